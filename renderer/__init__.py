@@ -1,0 +1,1 @@
+"""The World of Warcraft client's graphics layer (Gx), on OpenGL."""

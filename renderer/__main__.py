@@ -1,0 +1,6 @@
+"""`python -m renderer` is `gxr`."""
+
+from renderer.cli.main import main
+
+if __name__ == "__main__":
+    raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""The `gxr` command: one module for each subcommand."""

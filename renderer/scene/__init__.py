@@ -1,0 +1,1 @@
+"""What to draw: plain values in host memory. No GL."""

@@ -1,0 +1,38 @@
+"""What the tests need from the machine. Outside CI a missing piece skips; in CI it fails."""
+
+import csv
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+DATA = Path(os.environ.get("GXR_TEST_DATA", ROOT.parent / "shared" / "data"))
+
+
+def missing(what):
+    if os.environ.get("CI"):
+        pytest.fail(f"CI needs {what}")
+    pytest.skip(f"needs {what}")
+
+
+def real_files(*suffixes):
+    """{path: expected} for the real files with these suffixes, from INDEX.tsv. Call it inside a test."""
+    if not (DATA / "INDEX.tsv").exists():
+        missing("the real game files (set GXR_TEST_DATA)")
+    with (DATA / "INDEX.tsv").open(encoding="utf-8") as index:
+        rows = list(csv.DictReader(index, delimiter="\t"))
+    return {DATA / row["file"]: row["expected"] for row in rows if row["file"].lower().endswith(suffixes)}
+
+
+def python(*words, cwd=None, timeout=120, **environment):
+    """Run Python in a process of its own. A variable given as None is unset."""
+    env = {name: value for name, value in (os.environ | environment).items() if value is not None}
+    command = [sys.executable, *map(str, words)]
+    return subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True, timeout=timeout)
+
+
+def gxr(*words, **options):
+    return python("-m", "renderer", *words, **options)
