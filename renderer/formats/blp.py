@@ -1,0 +1,200 @@
+"""BLP1 and BLP2 texture files."""
+
+import io
+import struct
+import warnings
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from renderer.errors import GxError, GxWarning
+from renderer.formats.picture import Picture
+from renderer.formats.pixels import BC_NUMBERS, check_size, decode, look_up
+from renderer.gx.texture import EGxTexFormat
+
+BLP1 = struct.Struct("<4x6I32I")
+BLP2 = struct.Struct("<4xI4B2I32I")
+
+ENCODINGS = {0: "JPEG", 1: "palette", 2: "DXT", 3: "BGRA", 4: "BGRA"}
+DXT_FORMATS = {0: EGxTexFormat.Dxt1, 1: EGxTexFormat.Dxt3, 7: EGxTexFormat.Dxt5}
+ALPHA_DEPTHS = (8, 4, 1, 0)
+
+# For each byte of a packed alpha plane, the alphas that it holds, low bits first.
+UNPACKED_ALPHA = {
+    depth: ((np.arange(256)[:, None] >> np.arange(0, 8, depth) & most) * (255 // most)).astype(np.uint8)
+    for depth, most in ((1, 1), (4, 15))
+}
+
+# A JPEG spends at least one bit on each block of 8x8 pixels.
+JPEG_PIXELS_PER_BYTE = 512
+
+
+class Header(NamedTuple):
+    version: int
+    encoding: str
+    format: EGxTexFormat  # of the Picture
+    alpha_depth: int
+    width: int
+    height: int
+    offsets: tuple[int, ...]
+    sizes: tuple[int, ...]
+    end: int  # where the palette or the shared JPEG header starts
+
+    def level_size(self, level: int) -> tuple[int, int]:
+        return max(1, self.width >> level), max(1, self.height >> level)
+
+    def stored_bytes(self, level: int) -> int:
+        """What a whole level takes in the file. A JPEG level is as long as the table says."""
+        width, height = self.level_size(level)
+        if self.encoding == "JPEG":
+            return self.sizes[level]
+        if self.encoding == "palette":
+            return width * height + -(-width * height * self.alpha_depth // 8)
+        return self.format.byte_size(width, height)
+
+
+def is_blp(head: bytes) -> bool:
+    return head[:4] in (b"BLP0", b"BLP1", b"BLP2")
+
+
+def read_header(data: bytes) -> Header:
+    """The header of a whole file, with the alpha depth that its pixels really have."""
+    if data[:4] not in (b"BLP1", b"BLP2"):
+        raise GxError(f"the file starts with {data[:4]!r}; only BLP1 and BLP2 can be read")
+    version, layout = (1, BLP1) if data[:4] == b"BLP1" else (2, BLP2)
+    if len(data) < layout.size:
+        raise GxError(f"truncated: a BLP{version} header is {layout.size} bytes, the file {len(data)}")
+    # The mip flag is not read: real files set it with one level, and give it five different values.
+    if version == 1:
+        code, depth, width, height, _, _, *table = layout.unpack_from(data)
+    else:
+        direct, code, depth, dxt, _, width, height, *table = layout.unpack_from(data)
+        code = code if direct else 0
+    check_size(width, height)
+    if code not in ENCODINGS or (version == 1 and code > 1):
+        raise GxError(f"BLP{version} has no encoding {code}")
+    encoding = ENCODINGS[code]
+    format = EGxTexFormat.Argb8888 if encoding == "BGRA" else EGxTexFormat.Abgr8888
+    if encoding == "DXT":
+        if dxt not in DXT_FORMATS:
+            raise GxError(f"pixel format {dxt} is none of 0 (DXT1), 1 (DXT3) and 7 (DXT5)")
+        format = DXT_FORMATS[dxt]
+    depth = depth if depth in ALPHA_DEPTHS else depth & 8  # 9 and 136 are 8 with other bits set
+    offsets, sizes = tuple(table[:16]), tuple(table[16:])
+    header = Header(version, encoding, format, depth, width, height, offsets, sizes, layout.size)
+    if encoding == "palette" and _room(header, data) < header.stored_bytes(0):
+        # Some writers declare an alpha plane that they do not store.
+        others = (header._replace(alpha_depth=other) for other in ALPHA_DEPTHS)
+        return next((other for other in others if other.stored_bytes(0) == sizes[0]), header)
+    return header
+
+
+def read_blp(data: bytes) -> Picture:
+    """Every level that the file holds. DXT and BGRA stay as they are; the rest becomes Abgr8888."""
+    header = read_header(data)
+    first = _first_level(header, data)
+    levels = [_expand(header, data, 0, first)]
+    taken = [(0, header.end), (header.offsets[0], header.offsets[0] + len(first))]
+    for level in range(1, max(header.width, header.height).bit_length()):
+        start, needed = header.offsets[level], header.stored_bytes(level)
+        stop = min(start + min(header.sizes[level], needed), len(data))
+        # Tables go on with zeros, with junk, or with the first level's entry over again.
+        if stop <= start or any(start < end and begin < stop for begin, end in taken):
+            break
+        taken.append((start, stop))
+        if stop - start == needed:
+            try:
+                levels.append(_expand(header, data, level, data[start:stop]))
+            except GxError:
+                break
+        elif header.encoding == "DXT":
+            levels.append(_halved(header, level, levels[-1]))
+        else:
+            break
+    opaque = header.format is EGxTexFormat.Dxt1 and header.alpha_depth == 0
+    return Picture(header.format, header.width, header.height, tuple(levels), opaque)
+
+
+def _room(header: Header, data: bytes) -> int:
+    """The bytes from the start of level 0 to whatever comes next."""
+    start = header.offsets[0]
+    return min(len(data), *(offset if offset > start else len(data) for offset in header.offsets)) - start
+
+
+def _first_level(header: Header, data: bytes) -> bytes:
+    start, stated, needed = header.offsets[0], header.sizes[0], header.stored_bytes(0)
+    if not header.end <= start < len(data):
+        raise GxError(f"truncated or damaged: the pixels start at byte {start} of {len(data)}")
+    there = len(data) - start if stated >= needed else _room(header, data)
+    if there >= needed or header.encoding == "JPEG":
+        return data[start : start + needed]
+    block = header.format.row.block_bytes
+    if header.encoding == "DXT" and min(header.width, header.height) < 4 and block <= stated <= there:
+        warnings.warn("the file holds only part of the picture, which is repeated", GxWarning, stacklevel=3)
+        blocks = np.frombuffer(data, np.uint8, stated - stated % block, start)
+        return np.resize(blocks, needed).tobytes()
+    raise GxError(f"truncated: {header.width}x{header.height} pixels need {needed} bytes; {there} are there")
+
+
+def _expand(header: Header, data: bytes, level: int, stored: bytes) -> bytes:
+    if header.encoding == "palette":
+        return _from_palette(header, data, level, stored)
+    if header.encoding == "JPEG":
+        return _from_jpeg(header, data, level, stored)
+    return stored
+
+
+def _from_palette(header: Header, data: bytes, level: int, stored: bytes) -> bytes:
+    width, height = header.level_size(level)
+    count = width * height
+    palette = data[header.end : header.end + 1024].ljust(1024)
+    # An entry is B, G, R, X. Turned round it is X, R, G, B; the shift drops X and leaves room for alpha.
+    colours = (np.frombuffer(palette, ">u4") >> 8 | 0xFF000000).astype("<u4")
+    pixels = look_up(colours.view(np.uint8), np.frombuffer(stored, np.uint8, count))
+    if header.alpha_depth:
+        alpha = np.frombuffer(stored, np.uint8, offset=count)
+        if header.alpha_depth in UNPACKED_ALPHA:
+            alpha = UNPACKED_ALPHA[header.alpha_depth].take(alpha, axis=0).ravel()[:count]
+        pixels[:, 3] = alpha
+    return pixels.tobytes()
+
+
+def _from_jpeg(header: Header, data: bytes, level: int, stored: bytes) -> bytes:
+    from PIL.JpegImagePlugin import JpegImageFile  # few files need it, and it slows the start
+
+    size = width, height = header.level_size(level)
+    start = header.end + 4
+    stream = data[start : start + int.from_bytes(data[header.end : start], "little")] + stored
+    try:
+        image = JpegImageFile(io.BytesIO(stream))
+        if image.width < width or image.height < height:
+            raise ValueError(f"it is {image.width}x{image.height}, and the header says {width}x{height}")
+        check_size(*image.size)
+        if image.width * image.height > len(stream) * JPEG_PIXELS_PER_BYTE:
+            raise ValueError(f"{len(stream)} bytes cannot hold {image.width}x{image.height} pixels")
+        if image.mode == "CMYK":
+            # Four channels are B, G, R, A as they stand: no inversion, and no colour transform.
+            image.tile = [image.tile[0]._replace(args=("CMYK", "CMYK"))]
+            channels = np.asarray(image)
+        else:
+            channels = np.asarray(image.convert("RGBA"))
+    except (OSError, SyntaxError, ValueError) as error:
+        raise GxError(f"the JPEG inside is damaged: {error}") from None
+    bgra = channels[:height, :width].tobytes()
+    return decode(EGxTexFormat.Argb8888, *size, bgra, opaque=not header.alpha_depth).tobytes()
+
+
+def _halved(header: Header, level: int, above: bytes) -> bytes:
+    """A DXT level made from the one above it, in place of one that is stored too short."""
+    width, height = header.level_size(level)
+    opaque = header.format is EGxTexFormat.Dxt1 and header.alpha_depth == 0
+    larger = decode(header.format, *header.level_size(level - 1), above, opaque=opaque)
+    # As CMYK, because Pillow would weigh RGBA by its alpha and so blacken colours that Opaque shows.
+    image = Image.frombytes("CMYK", larger.shape[1::-1], larger).resize((width, height), Image.Resampling.BOX)
+    # The encoder would fill part blocks with black, and spend one of their two colours on it.
+    rows, columns = (np.minimum(np.arange(-(-side // 4) * 4), side - 1) for side in (height, width))
+    pixels = np.asarray(image)[rows[:, None], columns]
+    if header.format is EGxTexFormat.Dxt1:
+        pixels[..., 3] = np.where(pixels[..., 3] < 128, 0, 255)
+    return Image.fromarray(pixels).tobytes("bcn", BC_NUMBERS[header.format])

@@ -1,0 +1,128 @@
+"""Picture files: BLP through our own reader, everything else through Pillow."""
+
+import io
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from renderer.errors import GxError, naming
+from renderer.files import StrPath, read_file, replacing
+from renderer.formats.blp import JPEG_PIXELS_PER_BYTE, is_blp, read_blp
+from renderer.formats.picture import Picture
+from renderer.formats.pixels import check_size
+from renderer.gx.texture import EGxTexFormat
+from renderer.limits import MAX_TEXTURE_SIDE
+
+# Pillow has these at hand; asking for any other loads all of its plugins.
+COMMON_FORMATS = ("PNG", "JPEG", "GIF", "BMP")
+# Its BLP plugin is wrong on most real files, IPTC can wrap a BLP, and EPS is a program for Ghostscript.
+SHUNNED_FORMATS = ("BLP", "IPTC", "EPS")
+# The most that each format can pack. Their decoders invent the pixels that a shorter file lacks.
+PIXELS_PER_BYTE = {"JPEG": JPEG_PIXELS_PER_BYTE, "MPO": JPEG_PIXELS_PER_BYTE, "PNG": 1032 * 8, "GIF": 4096}
+
+_JPEG = {"format": "JPEG", "quality": 95, "subsampling": 0}
+SAVE_OPTIONS: dict[str, dict[str, Any]] = {
+    ".png": {"format": "PNG", "compress_level": 1},
+    ".tga": {"format": "TGA"},
+    ".tif": {"format": "TIFF"},
+    ".tiff": {"format": "TIFF"},
+    ".webp": {"format": "WEBP", "lossless": True, "exact": True, "method": 0},
+    ".jpg": _JPEG,
+    ".jpeg": _JPEG,
+    ".bmp": {"format": "BMP"},
+}
+FORMATS_WITHOUT_ALPHA = ("JPEG", "BMP")
+
+_pillow_settings = threading.Lock()
+
+
+def read_picture(path: StrPath) -> Picture:
+    """The picture in a file of any supported kind, which is told by its content."""
+    with naming(path):
+        data = read_file(path)
+        return read_blp(data) if is_blp(data) else read_image(data)[1]
+
+
+def read_image(data: bytes) -> tuple[str, Picture]:
+    """The name of the format, and the picture, of a file that is no BLP."""
+    try:
+        with _our_limit(), _identify(data) as image:
+            kind = str(image.format)
+            check_size(*image.size)
+            if image.width * image.height > len(data) * PIXELS_PER_BYTE.get(kind, MAX_TEXTURE_SIDE**2):
+                raise GxError(f"truncated: {len(data)} bytes cannot hold {image.width}x{image.height} pixels")
+            image.load()
+            with suppress(Exception):  # damaged EXIF data does not cost the picture
+                ImageOps.exif_transpose(image, in_place=True)
+            return kind, Picture(EGxTexFormat.Abgr8888, image.width, image.height, (_rgba(image),))
+    except GxError:
+        raise
+    except Image.UnidentifiedImageError:
+        raise GxError("not a BLP, PNG, TGA, JPEG or other known kind of picture") from None
+    except Image.DecompressionBombError:
+        raise GxError(f"the picture is too large; a side must be 1 to {MAX_TEXTURE_SIDE} pixels") from None
+    except Exception as error:  # Pillow's plugins raise every type there is on damaged files
+        raise GxError(f"the picture cannot be read: {error}") from None
+
+
+def check_image_path(path: StrPath) -> None:
+    """Refuse a name that `write_image` would refuse, before the work of making the picture."""
+    with naming(path):
+        if Path(path).suffix.lower() not in SAVE_OPTIONS:
+            raise GxError(f"a picture's name must end in one of {', '.join(SAVE_OPTIONS)}")
+
+
+def write_image(path: StrPath, pixels: np.ndarray) -> None:
+    """Save a uint8 (height, width, 3 or 4) array in the format of the suffix, whole or not at all."""
+    check_image_path(path)
+    options = SAVE_OPTIONS[Path(path).suffix.lower()]
+    with naming(path):
+        if pixels.dtype != np.uint8 or pixels.shape[2:] not in ((3,), (4,)) or not pixels.size:
+            raise GxError(f"pixels must be uint8 (height, width, 3 or 4), not {pixels.dtype} {pixels.shape}")
+        if options["format"] in FORMATS_WITHOUT_ALPHA:
+            if (pixels[..., 3:] != 255).any():
+                raise GxError(f"{options['format']} cannot hold this picture's alpha; write a .png")
+            pixels = pixels[..., :3]
+    with replacing(path) as file:
+        try:
+            Image.fromarray(pixels).save(file, **options)
+        except ValueError as error:  # a size that the format cannot hold
+            raise GxError(str(error)) from None
+
+
+@contextmanager
+def _our_limit() -> Iterator[None]:
+    """Move Pillow's guard, which is global and refuses twice its setting, to the largest texture."""
+    with _pillow_settings, warnings.catch_warnings(action="ignore"):
+        before, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, MAX_TEXTURE_SIDE**2 // 2
+        try:
+            yield
+        finally:
+            Image.MAX_IMAGE_PIXELS = before
+
+
+def _identify(data: bytes) -> Image.Image:
+    with suppress(Image.UnidentifiedImageError):
+        return Image.open(io.BytesIO(data), formats=COMMON_FORMATS)
+    Image.init()
+    others = [name for name in Image.ID if name not in COMMON_FORMATS + SHUNNED_FORMATS]
+    # TGA has no magic, and a true-colour one starts with the four bytes of a cursor.
+    return Image.open(io.BytesIO(data), formats=sorted(others, key=lambda name: name == "CUR"))
+
+
+def _rgba(image: Image.Image) -> bytes:
+    if image.mode.startswith(("I", "F")):
+        # Pillow's own conversion cuts deep greys off at 255, which makes nearly all of them white.
+        grey = np.asarray(image)
+        white = 1 if image.mode == "F" else 65535
+        pixels = np.empty((*grey.shape, 4), np.uint8)
+        pixels[..., :3] = np.rint(np.nan_to_num(grey * np.float32(255 / white)).clip(0, 255))[..., None]
+        pixels[..., 3] = (grey != image.info.get("transparency")) * np.uint8(255)
+        return pixels.tobytes()
+    return (image if image.mode == "RGBA" else image.convert("RGBA")).tobytes()
