@@ -1,0 +1,60 @@
+"""What `gxr info` and `gxr convert` do with a WDB cache."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+from renderer import wdb
+from renderer.errors import GxError, naming
+from renderer.wdb.header import tag
+
+_WRITERS = {".json": wdb.write_json, ".csv": wdb.write_csv}
+
+
+def is_cache(head: bytes) -> bool:
+    """Whether a file that starts with these bytes is a cache."""
+    return tag(head[:4]) in wdb.KINDS
+
+
+def describe(path: Path, *, salvage: bool = False) -> dict[str, object]:
+    """The header and the record count, then only those oddities that the file has."""
+    cache = wdb.read(path, salvage=salvage)
+    if cache.layout is None:
+        layout = "none for this build; records are raw bytes"
+    else:
+        layout = "confirmed by real files" if cache.layout.confirmed else "not confirmed by any real file"
+    oddities = {
+        "duplicate_keys": len(cache) - len({record.key for record in cache}),
+        "records_not_fitting_layout": cache.layout and sum(not _fits(record) for record in cache),
+        "trailing_bytes": len(cache.trailing),
+        "damage": cache.damage,
+    }
+    return {
+        "format": "WDB",
+        "cache": cache.kind.file_name,
+        "clients": cache.kind.clients,
+        **asdict(cache.header),
+        "header_size": cache.header.size,
+        "key_size": cache.key_size,
+        "records": len(cache),
+        "layout": layout,
+        **{name: value for name, value in oddities.items() if value},
+    }
+
+
+def export(path: Path, out: Path, *, salvage: bool = False) -> None:
+    """Write the cache in the format that the suffix of `out` names."""
+    with naming(out):
+        write = _WRITERS.get(out.suffix.lower())
+        if write is None:
+            raise GxError(f"a WDB cache converts to {' or '.join(_WRITERS)}; name a file that ends in one")
+        if out.exists() and path.exists() and out.samefile(path):
+            raise GxError("this is the cache itself; name another file to write")
+    write(wdb.read(path, salvage=salvage), out)
+
+
+def _fits(record: wdb.Record) -> bool:
+    try:
+        record.row()
+    except GxError:
+        return False
+    return True
