@@ -10,7 +10,7 @@ from PIL import Image
 
 from renderer.errors import GxError, GxWarning
 from renderer.formats.picture import Picture
-from renderer.formats.pixels import BC_NUMBERS, check_size, decode, look_up
+from renderer.formats.pixels import check_size, decode, encode_dxt, look_up
 from renderer.gx.texture import EGxTexFormat
 
 BLP1 = struct.Struct("<4x6I32I")
@@ -40,6 +40,14 @@ class Header(NamedTuple):
     offsets: tuple[int, ...]
     sizes: tuple[int, ...]
     end: int  # where the palette or the shared JPEG header starts
+
+    @property
+    def opaque(self) -> bool:
+        return self.format is EGxTexFormat.Dxt1 and self.alpha_depth == 0
+
+    def is_thin_dxt(self, level: int) -> bool:
+        """Whether real files store the level too short: they count its pixels, not its blocks."""
+        return self.encoding == "DXT" and min(self.level_size(level)) < 4
 
     def level_size(self, level: int) -> tuple[int, int]:
         return max(1, self.width >> level), max(1, self.height >> level)
@@ -108,12 +116,12 @@ def read_blp(data: bytes) -> Picture:
                 levels.append(_expand(header, data, level, data[start:stop]))
             except GxError:
                 break
-        elif header.encoding == "DXT":
-            levels.append(_halved(header, level, levels[-1]))
+        elif header.is_thin_dxt(level):
+            blocks = _whole_blocks(header, data[start:stop])
+            levels.append(blocks + _halved(header, level, levels[-1])[len(blocks) :])
         else:
             break
-    opaque = header.format is EGxTexFormat.Dxt1 and header.alpha_depth == 0
-    return Picture(header.format, header.width, header.height, tuple(levels), opaque)
+    return Picture(header.format, header.width, header.height, tuple(levels), header.opaque)
 
 
 def _room(header: Header, data: bytes) -> int:
@@ -129,12 +137,14 @@ def _first_level(header: Header, data: bytes) -> bytes:
     there = len(data) - start if stated >= needed else _room(header, data)
     if there >= needed or header.encoding == "JPEG":
         return data[start : start + needed]
-    block = header.format.row.block_bytes
-    if header.encoding == "DXT" and min(header.width, header.height) < 4 and block <= stated <= there:
+    if header.is_thin_dxt(0) and stated <= there and (blocks := _whole_blocks(header, data[start:][:stated])):
         warnings.warn("the file holds only part of the picture, which is repeated", GxWarning, stacklevel=3)
-        blocks = np.frombuffer(data, np.uint8, stated - stated % block, start)
-        return np.resize(blocks, needed).tobytes()
+        return (blocks * -(-needed // len(blocks)))[:needed]
     raise GxError(f"truncated: {header.width}x{header.height} pixels need {needed} bytes; {there} are there")
+
+
+def _whole_blocks(header: Header, stored: bytes) -> bytes:
+    return stored[: len(stored) - len(stored) % header.format.row.block_bytes]
 
 
 def _expand(header: Header, data: bytes, level: int, stored: bytes) -> bytes:
@@ -149,7 +159,7 @@ def _from_palette(header: Header, data: bytes, level: int, stored: bytes) -> byt
     width, height = header.level_size(level)
     count = width * height
     palette = data[header.end : header.end + 1024].ljust(1024)
-    # An entry is B, G, R, X. Turned round it is X, R, G, B; the shift drops X and leaves room for alpha.
+    # An entry's bytes B, G, R, X become R, G, B, 255: X is not alpha, whatever it holds.
     colours = (np.frombuffer(palette, ">u4") >> 8 | 0xFF000000).astype("<u4")
     pixels = look_up(colours.view(np.uint8), np.frombuffer(stored, np.uint8, count))
     if header.alpha_depth:
@@ -186,15 +196,10 @@ def _from_jpeg(header: Header, data: bytes, level: int, stored: bytes) -> bytes:
 
 
 def _halved(header: Header, level: int, above: bytes) -> bytes:
-    """A DXT level made from the one above it, in place of one that is stored too short."""
-    width, height = header.level_size(level)
-    opaque = header.format is EGxTexFormat.Dxt1 and header.alpha_depth == 0
-    larger = decode(header.format, *header.level_size(level - 1), above, opaque=opaque)
-    # As CMYK, because Pillow would weigh RGBA by its alpha and so blacken colours that Opaque shows.
-    image = Image.frombytes("CMYK", larger.shape[1::-1], larger).resize((width, height), Image.Resampling.BOX)
-    # The encoder would fill part blocks with black, and spend one of their two colours on it.
-    rows, columns = (np.minimum(np.arange(-(-side // 4) * 4), side - 1) for side in (height, width))
-    pixels = np.asarray(image)[rows[:, None], columns]
-    if header.format is EGxTexFormat.Dxt1:
-        pixels[..., 3] = np.where(pixels[..., 3] < 128, 0, 255)
-    return Image.fromarray(pixels).tobytes("bcn", BC_NUMBERS[header.format])
+    """A DXT level made from the one above it."""
+    larger = decode(header.format, *header.level_size(level - 1), above, opaque=header.opaque)
+    # Pillow weighs RGBA by alpha. That is right for DXT1, whose clear texels have no colour. The others
+    # keep theirs for Opaque to show, and CMYK is four channels that are averaged each on its own.
+    mode = "RGBA" if header.format is EGxTexFormat.Dxt1 else "CMYK"
+    image = Image.frombytes(mode, header.level_size(level - 1), larger.tobytes())
+    return encode_dxt(header.format, np.asarray(image.resize(header.level_size(level), Image.Resampling.BOX)))

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from renderer.errors import GxError, naming
 from renderer.files import StrPath, read_file, replacing
@@ -63,7 +63,7 @@ def read_image(data: bytes) -> tuple[str, Picture]:
             return kind, Picture(EGxTexFormat.Abgr8888, image.width, image.height, (_rgba(image),))
     except GxError:
         raise
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise GxError("not a BLP, PNG, TGA, JPEG or other known kind of picture") from None
     except Image.DecompressionBombError:
         raise GxError(f"the picture is too large; a side must be 1 to {MAX_TEXTURE_SIDE} pixels") from None
@@ -108,7 +108,7 @@ def _our_limit() -> Iterator[None]:
 
 
 def _identify(data: bytes) -> Image.Image:
-    with suppress(Image.UnidentifiedImageError):
+    with suppress(UnidentifiedImageError):
         return Image.open(io.BytesIO(data), formats=COMMON_FORMATS)
     Image.init()
     others = [name for name in Image.ID if name not in COMMON_FORMATS + SHUNNED_FORMATS]
