@@ -3,6 +3,8 @@
 import io
 import struct
 import warnings
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -102,7 +104,8 @@ def read_blp(data: bytes) -> Picture:
     """Every level that the file holds. DXT and BGRA stay as they are; the rest becomes Abgr8888."""
     header = read_header(data)
     first = _first_level(header, data)
-    levels = [_expand(header, data, 0, first)]
+    expand = _expander(header, data)
+    levels = [expand(0, first)]
     taken = [(0, header.end), (header.offsets[0], header.offsets[0] + len(first))]
     for level in range(1, max(header.width, header.height).bit_length()):
         start, needed = header.offsets[level], header.stored_bytes(level)
@@ -113,7 +116,7 @@ def read_blp(data: bytes) -> Picture:
         taken.append((start, stop))
         if stop - start == needed:
             try:
-                levels.append(_expand(header, data, level, data[start:stop]))
+                levels.append(expand(level, data[start:stop]))
             except GxError:
                 break
         elif header.is_thin_dxt(level):
@@ -147,21 +150,23 @@ def _whole_blocks(header: Header, stored: bytes) -> bytes:
     return stored[: len(stored) - len(stored) % header.format.row.block_bytes]
 
 
-def _expand(header: Header, data: bytes, level: int, stored: bytes) -> bytes:
+def _expander(header: Header, data: bytes) -> Callable[[int, bytes], bytes]:
+    """What turns a level's number and stored bytes into bytes of the Picture's format."""
     if header.encoding == "palette":
-        return _from_palette(header, data, level, stored)
+        # An entry's bytes B, G, R, X become R, G, B, 255: X is not alpha, whatever it holds.
+        entries = np.frombuffer(data[header.end : header.end + 1024].ljust(1024, b"\0"), ">u4")
+        return partial(_from_palette, header, (entries >> 8 | 0xFF000000).astype("<u4").view(np.uint8))
     if header.encoding == "JPEG":
-        return _from_jpeg(header, data, level, stored)
-    return stored
+        start = header.end + 4
+        length = int.from_bytes(data[header.end : start], "little")
+        return partial(_from_jpeg, header, data[start : start + length])
+    return lambda _, stored: stored
 
 
-def _from_palette(header: Header, data: bytes, level: int, stored: bytes) -> bytes:
+def _from_palette(header: Header, colours: np.ndarray, level: int, stored: bytes) -> bytes:
     width, height = header.level_size(level)
     count = width * height
-    palette = data[header.end : header.end + 1024].ljust(1024)
-    # An entry's bytes B, G, R, X become R, G, B, 255: X is not alpha, whatever it holds.
-    colours = (np.frombuffer(palette, ">u4") >> 8 | 0xFF000000).astype("<u4")
-    pixels = look_up(colours.view(np.uint8), np.frombuffer(stored, np.uint8, count))
+    pixels = look_up(colours, np.frombuffer(stored, np.uint8, count))
     if header.alpha_depth:
         alpha = np.frombuffer(stored, np.uint8, offset=count)
         if header.alpha_depth in UNPACKED_ALPHA:
@@ -170,12 +175,11 @@ def _from_palette(header: Header, data: bytes, level: int, stored: bytes) -> byt
     return pixels.tobytes()
 
 
-def _from_jpeg(header: Header, data: bytes, level: int, stored: bytes) -> bytes:
+def _from_jpeg(header: Header, shared: bytes, level: int, stored: bytes) -> bytes:
     from PIL.JpegImagePlugin import JpegImageFile  # few files need it, and it slows the start
 
     size = width, height = header.level_size(level)
-    start = header.end + 4
-    stream = data[start : start + int.from_bytes(data[header.end : start], "little")] + stored
+    stream = shared + stored
     try:
         image = JpegImageFile(io.BytesIO(stream))
         if image.width < width or image.height < height:
@@ -189,7 +193,7 @@ def _from_jpeg(header: Header, data: bytes, level: int, stored: bytes) -> bytes:
             channels = np.asarray(image)
         else:
             channels = np.asarray(image.convert("RGBA"))
-    except (OSError, SyntaxError, ValueError) as error:
+    except Exception as error:  # damage reaches us from Pillow as IndexError, SyntaxError and more
         raise GxError(f"the JPEG inside is damaged: {error}") from None
     bgra = channels[:height, :width].tobytes()
     return decode(EGxTexFormat.Argb8888, *size, bgra, opaque=not header.alpha_depth).tobytes()

@@ -214,6 +214,18 @@ def test_damage_gives_a_whole_picture_or_a_gxerror(data, changes, length):
         assert len(level) == picture.format.byte_size(*size)
 
 
+def test_damage_to_any_byte_of_a_jpeg_gives_a_picture_or_a_gxerror():
+    data = build.jpeg_blp(8, 8, [build.jpeg_stream((8, 8), (1, 2, 3, 4))])
+    refused = 0
+    for place in range(160, len(data)):
+        for value in (b"\0", b"\2", b"\xff"):
+            try:
+                assert len(read_blp(data[:place] + value + data[place + 1 :]).levels[0]) == 256
+            except GxError:
+                refused += 1
+    assert refused
+
+
 def test_real_files_have_their_known_size_and_mean():
     files = real_files(".blp")
     assert files
