@@ -1,0 +1,66 @@
+"""`gxr convert`: textures to PNG, caches to JSON or CSV."""
+
+import argparse
+import os
+from functools import partial
+from pathlib import Path
+
+from renderer.cli import caches
+from renderer.cli.batch import plan, plan_one, run_batch
+from renderer.cli.info import add_salvage, read_head
+from renderer.errors import GxError
+from renderer.formats.images import SAVE_OPTIONS, check_image_path, read_picture, write_image
+from renderer.formats.pixels import decode
+
+FOLDER_SUFFIXES = (".blp", ".wdb")
+OUTPUT_SUFFIXES = (*SAVE_OPTIONS, ".json", ".csv")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "inputs",
+        nargs="+",
+        type=Path,
+        metavar="FILE_OR_FOLDER",
+        help="folders give their .blp and .wdb files",
+    )
+    parser.add_argument(
+        "-o", "--out", required=True, help="a folder; or for one file, a name whose suffix picks the format"
+    )
+    parser.add_argument(
+        "--level", type=int, default=0, metavar="N", help="the mip level (default 0, largest)"
+    )
+    add_salvage(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.level < 0:
+        raise GxError(f"--level is {args.level}; levels count up from 0, the largest")
+    # Unlike Path's, these tests never raise, and they see a trailing slash.
+    suffix = "" if os.path.isdir(args.out) else os.path.splitext(args.out)[1]  # noqa: PTH112, PTH122
+    if suffix and len(args.inputs) == 1 and not os.path.isdir(args.inputs[0]):  # noqa: PTH112
+        tasks = plan_one(args.inputs[0], args.out)
+    elif suffix.lower() in OUTPUT_SUFFIXES:
+        raise GxError(f"{args.out}: a folder or several files cannot go into one file; name a folder")
+    else:
+        tasks = plan(args.inputs, args.out, FOLDER_SUFFIXES, _new_suffix)
+    return run_batch(partial(convert, level=args.level, salvage=args.salvage), tasks)
+
+
+def convert(source: Path, target: Path, *, level: int = 0, salvage: bool = False) -> None:
+    if caches.is_cache(read_head(source)):
+        caches.export(source, target, salvage=salvage)
+        return
+    check_image_path(target)
+    format, width, height, levels, opaque = read_picture(source)
+    if level >= len(levels):
+        raise GxError(f"{source}: there is no level {level}; the last one stored is {len(levels) - 1}")
+    size = max(1, width >> level), max(1, height >> level)
+    write_image(target, decode(format, *size, levels[level], opaque=opaque))
+
+
+def _new_suffix(source: Path) -> str:
+    try:
+        return ".json" if caches.is_cache(read_head(source)) else ".png"
+    except GxError:
+        return ".png"  # the conversion meets the same error, and reports it

@@ -1,0 +1,111 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from renderer.cli import batch
+from renderer.cli.main import main
+from tests.support import blp_files, wdb_files
+
+pytestmark = pytest.mark.filterwarnings("default::renderer.errors.GxWarning")
+
+LEVELS = blp_files.noise(4, 2) & np.uint8([255, 255, 255, 0x80]), blp_files.noise(2, 1, seed=1)
+TEXTURE = blp_files.bgra_blp(*LEVELS)
+CACHE = wdb_files.pages("Once upon a time", "The end")
+
+
+@pytest.fixture
+def convert(tmp_path, monkeypatch, capsys):
+    """Runs the command among a few files, and gives its status and what it complained of."""
+    monkeypatch.chdir(tmp_path)
+    Path("in/Deep").mkdir(parents=True)
+    for name, data in {"a.blp": TEXTURE, "Deep/B.BLP": TEXTURE, "pages.wdb": CACHE, "notes.txt": b""}.items():
+        Path("in", name).write_bytes(data)
+    return lambda line: (main(["convert", *line.split()]), capsys.readouterr().err)
+
+
+def pixels(path):
+    with Image.open(path) as image:
+        return np.asarray(image).tolist()
+
+
+def outputs():
+    return sorted(path.as_posix() for path in Path().glob("out*/**/*") if path.is_file())
+
+
+@pytest.mark.parametrize(
+    ("out", "made"),
+    [("x.png", "x.png"), ("new/x.tga", "new/x.tga"), ("out", "out/a.png"), ("v1.2/", "v1.2/a.png")],
+)
+def test_one_file_with_exact_alpha(convert, out, made):
+    assert convert(f"in/a.blp -o {out}") == (0, "")
+    assert pixels(made) == LEVELS[0].tolist()
+
+
+def test_opaque_dxt1_has_no_holes(convert):
+    block = blp_files.colour_block(0, 1, [3] * 16)
+    Path("dark.blp").write_bytes(blp_files.dxt_blp(1, 1, 1, [block], alpha_depth=0))
+    convert("dark.blp -o dark.png")
+    assert pixels("dark.png") == [[[0, 0, 0, 255]]]
+
+
+def test_level(convert):
+    assert convert("in/a.blp -o a.png --level 1") == (0, "")
+    assert pixels("a.png") == LEVELS[1].tolist()
+
+
+@pytest.mark.parametrize("threshold", [1000, 0], ids=["here", "workers"])
+def test_a_folder_with_a_bad_file(convert, monkeypatch, threshold):
+    monkeypatch.setattr(batch, "WORTH_WORKERS_SECONDS", threshold)
+    Path("in/cut.blp").write_bytes(TEXTURE[:160])
+    status, errors = convert("in -o out")
+    assert status == 1
+    assert errors.splitlines() == [
+        "gxr: error: in/cut.blp: truncated: 4x2 pixels need 32 bytes; 12 are there",
+        "gxr: error: 1 of 4 files failed",
+    ]
+    assert outputs() == ["out/Deep/B.png", "out/a.png", "out/pages.json"]
+    assert pixels("out/Deep/B.png") == LEVELS[0].tolist()
+
+
+def test_content_decides_the_output(convert):
+    Path("pages.blp").write_bytes(CACHE)
+    Path("a.wdb").write_bytes(TEXTURE)
+    assert convert("pages.blp a.wdb -o out") == (0, "")
+    assert outputs() == ["out/a.png", "out/pages.json"]
+
+
+def test_a_damaged_cache_needs_salvage(convert):
+    Path("cut.wdb").write_bytes(CACHE[:-12])
+    assert convert("cut.wdb -o cut.csv")[0] == 1
+    assert convert("cut.wdb -o cut.csv --salvage")[0] == 0
+    assert "Once upon a time" in Path("cut.csv").read_text()
+
+
+def test_a_warning_names_its_file(convert):
+    Path("thin.blp").write_bytes(blp_files.dxt_blp(1, 32, 2, [bytes(8)]))
+    status, errors = convert("thin.blp -o thin.png")
+    assert status == 0
+    assert errors.startswith("gxr: warning: thin.blp: the file holds only part")
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("in/a.blp -o out/a.png --level 2", "in/a.blp: there is no level 2; the last one stored is 1"),
+        ("in/a.blp -o out/a.png --level -1", "levels count up from 0"),
+        ("in/a.blp -o out/a.json", "must end in one of .png"),
+        ("in/pages.wdb -o out/a.png", ".json or .csv"),
+        ("in -o out.png", "name a folder"),
+        ("in/a.blp in/Deep/B.BLP -o out.png", "name a folder"),
+        ("in -o in/notes.txt", "this is a file"),
+        ("in/a.blp -o in/a.blp", "is an input"),
+        ("gone.blp -o out", "gone.blp: No such file"),
+        ("in/notes.txt -o out", "notes.txt: not a BLP"),
+    ],
+)
+def test_mistakes_get_one_line_and_no_file(convert, line, cause):
+    status, errors = convert(line)
+    assert (status, errors.count("\n"), outputs()) == (1, 1, [])
+    assert cause in errors

@@ -1,0 +1,95 @@
+import json
+import os
+
+import pytest
+from PIL import Image
+
+from renderer.cli.main import main
+from tests.support import blp_files, wdb_files
+from tests.support.environment import gxr, python
+
+GLOW = blp_files.solid_dxt_blp(5, 8, 4, [0, 0, 0])
+
+
+@pytest.fixture
+def info(tmp_path, capsys):
+    def run(data, *options, name="file"):
+        (tmp_path / name).write_bytes(data)
+        status = main(["info", str(tmp_path / name), *options])
+        return status, *capsys.readouterr()
+
+    return run
+
+
+def test_a_blp_as_json(info, tmp_path):
+    status, out, _ = info(GLOW, "--json", name="glow.wdb")
+    assert status == 0
+    assert json.loads(out) == {
+        "file": str(tmp_path / "glow.wdb"),
+        "format": "BLP2",
+        "encoding": "DXT",
+        "alpha_depth": 8,
+        "pixel_format": "Dxt5",
+        "width": 8,
+        "height": 4,
+        "levels": 3,
+    }
+
+
+def test_a_blp_as_text(info):
+    lines = info(blp_files.noisy_palette_blp(7, 5, 4, version=1))[1].splitlines()
+    assert lines[1:4] == ["format:       BLP1", "encoding:     palette", "alpha depth:  4"]
+
+
+def test_another_picture(info, tmp_path):
+    Image.new("RGB", (3, 2)).save(tmp_path / "a.tga")
+    facts = json.loads(info((tmp_path / "a.tga").read_bytes(), "--json")[1])
+    assert (facts["format"], facts["width"], facts["height"]) == ("TGA", 3, 2)
+
+
+@pytest.mark.filterwarnings("default::renderer.errors.GxWarning")
+def test_a_cache_and_salvaging_it(info):
+    data = wdb_files.pages("first", "second")
+    assert json.loads(info(data, "--json", name="a.blp")[1])["records"] == 2
+    assert info(data[:-12])[0] == 1
+    assert json.loads(info(data[:-12], "--json", "--salvage")[1])["records"] == 1
+
+
+@pytest.mark.parametrize(("data", "cause"), [(GLOW[:1180], "truncated"), (b"", "not a"), (b"hello", "not a")])
+def test_a_bad_file_is_one_line(info, tmp_path, data, cause):
+    status, out, errors = info(data)
+    assert (status, out, errors.count("\n")) == (1, "", 1)
+    assert errors.startswith(f"gxr: error: {tmp_path / 'file'}: {cause}")
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+@pytest.mark.parametrize(("name", "cause"), [("gone", "No such file"), (".", "folder"), ("pipe", "device")])
+def test_what_is_no_file(tmp_path, name, cause):
+    os.mkfifo(tmp_path / "pipe")
+    result = gxr("info", name, cwd=tmp_path, timeout=30)
+    assert result.returncode == 1
+    assert cause in result.stderr
+
+
+def test_a_name_cannot_drive_the_terminal(info):
+    assert "a\\x1b[2J.blp" in info(GLOW, name="a\x1b[2J.blp")[1]
+
+
+@pytest.mark.parametrize("words", [["info", "a.blp"], ["convert", "a.blp", "-o", "a.png"]])
+def test_a_file_needs_no_gl(tmp_path, words):
+    (tmp_path / "a.blp").write_bytes(GLOW)
+    script = f"""
+import sys
+from renderer.cli.main import main
+print(main({words}), sorted({{"moderngl", "glcontext", "glfw"}} & set(sys.modules)))
+"""
+    assert python("-c", script, cwd=tmp_path).stdout.splitlines()[-1] == "0 []"
+
+
+def test_no_file_describes_the_device():
+    result = gxr("info", "--json")
+    assert result.returncode == 0, result.stderr
+    facts = json.loads(result.stdout)
+    assert facts
+    text = gxr("info").stdout
+    assert all(f"{name.replace('_', ' ')}:" in text for name in facts)
