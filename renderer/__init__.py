@@ -1,1 +1,54 @@
-"""The World of Warcraft client's graphics layer (Gx), on OpenGL."""
+"""The World of Warcraft client's graphics layer (Gx), on OpenGL. Importing this loads neither GL nor glfw."""
+
+import importlib
+from typing import TYPE_CHECKING
+
+from renderer.errors import GxError, GxWarning
+from renderer.gl.translate import blend_state, combiner_glsl, raster_state, tex_op_formula, vertex_layout
+from renderer.gx.blend import EGxBlend
+from renderer.gx.client import Client
+from renderer.gx.combiner import EGxTexBlend, EGxTexGen, EGxTexOp, TexOpRow
+from renderer.gx.enums import GL
+from renderer.gx.fog import FogSlot
+from renderer.gx.raster import EGxCull, EGxDepthFunc, EGxPrim
+from renderer.gx.texture import EGxTexFilter, EGxTexFormat, EGxTexTarget, EGxTexWrapMode
+from renderer.gx.vertex import EGxVertexAttrib, EGxVertexBufferFormat
+from renderer.scene.camera import Camera
+from renderer.scene.draw_list import Draw, DrawList
+from renderer.scene.fog import Fog, FogInfo
+from renderer.scene.light import Light
+from renderer.scene.material import Material, Stage
+from renderer.scene.mesh import Mesh
+from renderer.scene.scene import Clip, Scene
+from renderer.scene.texture import Texture
+
+# Names whose modules are loaded on first use.
+_LAZY = {
+    "Device": "renderer.gl.device",
+    "draw_scene": "renderer.rendering",
+    "photograph": "renderer.rendering",
+    "render": "renderer.rendering",
+    "view": "renderer.viewer.loop",
+    "Model": "renderer.model.model",
+}
+
+if TYPE_CHECKING:
+    from renderer.gl.device import Device
+    from renderer.model.model import Model
+    from renderer.rendering import draw_scene, photograph, render
+    from renderer.viewer.loop import view
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _LAZY:
+            raise AttributeError(f"module 'renderer' has no attribute {name!r}")
+        return getattr(importlib.import_module(_LAZY[name]), name)
+
+
+__all__ = [
+    "GL", "Camera", "Client", "Clip", "Device", "Draw", "DrawList", "EGxBlend", "EGxCull", "EGxDepthFunc", "EGxPrim",
+    "EGxTexBlend", "EGxTexFilter", "EGxTexFormat", "EGxTexGen", "EGxTexOp", "EGxTexTarget", "EGxTexWrapMode",
+    "EGxVertexAttrib", "EGxVertexBufferFormat", "Fog", "FogInfo", "FogSlot", "GxError", "GxWarning", "Light",
+    "Material", "Mesh", "Model", "Scene", "Stage", "TexOpRow", "Texture", "blend_state", "combiner_glsl",
+    "draw_scene", "photograph", "raster_state", "render", "tex_op_formula", "vertex_layout", "view",
+]  # fmt: skip

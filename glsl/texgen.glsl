@@ -1,0 +1,14 @@
+// One function for each EGxTexGen; Off is one for each coordinate set.
+
+vec4 TexCoord0(Vertex v) { return vec4(a_tc, 0.0, 1.0); }
+vec4 TexCoord1(Vertex v) { return vec4(a_tc1, 0.0, 1.0); }
+vec4 GxTexGen_Object(Vertex v) { return v.object; }
+vec4 GxTexGen_World(Vertex v) { return v.world; }
+vec4 GxTexGen_Eye(Vertex v) { return v.eye; }
+vec4 GxTexGen_Reflection(Vertex v) { return vec4(reflect(unit(v.eye.xyz), v.normal), 1.0); }
+vec4 GxTexGen_Normal(Vertex v) { return vec4(v.normal, 1.0); }
+
+vec4 GxTexGen_Sphere(Vertex v) {
+    vec3 halfway = unit(GxTexGen_Reflection(v).xyz + vec3(0.0, 0.0, 1.0));
+    return vec4(halfway.xy * 0.5 + 0.5, 0.0, 1.0);
+}

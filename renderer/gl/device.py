@@ -1,0 +1,350 @@
+"""The Gx device: the one object that turns values into pixels."""
+
+import weakref
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from threading import get_ident
+from typing import Any, Generic, Self, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from renderer.errors import GxError
+from renderer.gl import surfaces
+from renderer.gl.plan import Conditions, Plan
+from renderer.gl.resources import Resources, Shading
+from renderer.gl.session import HostSession, OwnSession, Session
+from renderer.gl.state import Counters
+from renderer.gl.steps import Batch, Piece
+from renderer.gl.surfaces import Framebuffer, Surface
+from renderer.gl.textures import LAYOUTS
+from renderer.gl.uniforms import Frame, Rectangle
+from renderer.gl.vertex_arrays import MeshCopy
+from renderer.gx.client import Client
+from renderer.gx.texture import EGxTexFormat
+from renderer.limits import MAX_LIGHTS, MAX_TEXTURE_SIDE
+from renderer.scene import checks, edits
+from renderer.scene.draw_list import DEFAULT_MATERIAL, DrawList
+from renderer.scene.fog import Fog
+from renderer.scene.light import Light
+from renderer.scene.material import Material
+from renderer.scene.mesh import Mesh
+from renderer.scene.texture import Texture
+
+T = TypeVar("T")
+
+# Waiting draws keep their meshes and textures alive, so there is a bound on both.
+MOST_WAITING_DRAWS = 1 << 16
+MOST_WAITING_BYTES = 32 << 20
+
+
+class _Setting(Generic[T]):
+    """A field of the device's Frame. Draws made before it is set keep the old value."""
+
+    def __init__(self, check: Callable[[str, Any], T]) -> None:
+        self._check = check
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, device: "Device", owner: type) -> T:
+        value: T = self if device is None else getattr(device._frame, self._name)
+        return value
+
+    def __set__(self, device: "Device", value: Any) -> None:
+        change: dict[str, Any] = {self._name: self._check(self._name, value)}
+        device.flush()
+        device._frame = replace(device._frame, **change)
+
+
+def _or_none(check: Callable[[str, Any], T]) -> Callable[[str, Any], T | None]:
+    return lambda name, value: None if value is None else check(name, value)
+
+
+def _rectangle(name: str, value: Any) -> Rectangle:
+    rectangle = checks.integers(name, value, 4, -MAX_TEXTURE_SIDE, MAX_TEXTURE_SIDE)
+    if min(rectangle[2:]) < 0:
+        raise checks.wrong(name, "(x, y, width, height) with no negative size", value)
+    return rectangle
+
+
+class Device:
+    """Made by `Device.offscreen` or `Device.attach`, and used on the thread that made it."""
+
+    view = _Setting(checks.matrix)
+    projection = _Setting(checks.matrix)
+    lights = _Setting(_or_none(lambda name, value: checks.instances(name, value, Light, MAX_LIGHTS)))
+    fog = _Setting(_or_none(lambda name, value: checks.instance(name, value, Fog)))
+    clip_plane = _Setting(_or_none(lambda name, value: checks.numbers(name, value, 4)))
+    viewport = _Setting(_or_none(_rectangle))
+    scissor = _Setting(_or_none(_rectangle))
+    wireframe = _Setting(lambda name, value: bool(value))
+
+    def __init__(self, session: Session, client: Client) -> None:
+        self._session, self._client = session, client
+        self._frame = Frame()
+        self._target: Surface | None = None  # inside `render_to`
+        self._waits = isinstance(session, OwnSession)  # a host can look at its framebuffer at any moment
+        self._forget_waiting()
+        weakref.finalize(self, session.abandon)
+
+    @classmethod
+    def offscreen(
+        cls,
+        size: Sequence[int] = (512, 512),
+        *,
+        client: Client | int | str = Client.LEGION,
+        samples: int = 0,
+        adapter: int | str | None = None,
+    ) -> Self:
+        """A device with its own context and a framebuffer of (width, height). It needs no display.
+
+        `adapter` is an EGL device's number or a part of its name. By default it is GXR_ADAPTER, or else the
+        first that is hardware.
+        """
+        width, height = checks.integers("the size", size, 2, 1, MAX_TEXTURE_SIDE)
+        client = Client.of(client)
+        return cls(OwnSession((width, height), _samples(samples), adapter), client)
+
+    @classmethod
+    def attach(cls, *, client: Client | int | str = Client.LEGION) -> Self:
+        """A device that draws into the current context's bound framebuffer, and leaves its state as found."""
+        client = Client.of(client)
+        return cls(HostSession(), client)
+
+    # Drawing
+
+    def clear(self, color: checks.Floats | None = (0.0, 0.0, 0.0, 0.0), depth: float | None = 1.0) -> None:
+        """Fill colour and depth, inside the scissor if there is one. None leaves either alone."""
+        rgba = None if color is None else checks.rgba("the clear colour", color)
+        depth = None if depth is None else checks.number("the clear depth", depth, 0, 1)
+        with self.aimed() as resources:
+            surfaces.clear(resources.context, resources.state, rgba, depth)
+
+    def draw(
+        self,
+        mesh: Mesh,
+        material: Material = DEFAULT_MATERIAL,
+        transform: checks.MatrixLike = None,
+        first: int = 0,
+        length: int | None = None,
+        bones: ArrayLike | None = None,
+    ) -> None:
+        """One draw, with the arguments of `DrawList.add`. It waits to be merged with those that follow."""
+        try:
+            known = mesh in self._meshes and material in self._shadings
+        except TypeError:
+            known = False
+        if not known or edits.latest != self._edits or get_ident() != self._session.thread:
+            self._admit(mesh, material)
+        number = self._waiting.add(mesh, material, transform, first, length, bones)
+        if number == MOST_WAITING_DRAWS or not self._waits:
+            self.flush()
+
+    def submit(self, draws: DrawList) -> None:
+        """All the list's draws, in order."""
+        checks.instance("draws", draws, DrawList)
+        with self.aimed() as resources:
+            batch = _batch(draws, resources.mesh, lambda material: resources.shading(material, self._client))
+            conditions = Conditions.of(self._frame, self._surface)
+            plan: Plan | None = resources.plans.get(draws)
+            if plan is None or not plan.serves(batch, conditions):
+                plan = resources.plans.put(draws, Plan(resources, batch, conditions))
+            plan.run(draws.transforms, self._frame)
+
+    def flush(self) -> None:
+        """Hand the waiting draws to GL. Everything that could show them does this first."""
+        self._session.check()
+        if self._waiting:
+            with self.aimed():
+                pass
+
+    @contextmanager
+    def batch(self) -> Iterator[None]:
+        """Hold the context for the whole block, in which the host must make no GL call of its own.
+
+        On an attached device, this lets draws merge and saves the host's state once, not for each call.
+        """
+        with self._session.entered():
+            before, self._waits = self._waits, True
+            try:
+                yield
+            finally:
+                self._waits = before
+                self.flush()
+
+    # Textures to draw into
+
+    @contextmanager
+    def render_to(self, texture: Texture, *, samples: int = 0) -> Iterator[None]:
+        """Draws inside the block land in a texture that was made with no data; D24X8 takes their depth."""
+        _check_drawable(texture)
+        depth = texture.format is EGxTexFormat.D24X8
+        color = LAYOUTS[EGxTexFormat.Abgr8888 if depth else texture.format].internal
+        model = Surface(0, (texture.width, texture.height), _samples(samples), color)
+        with self.batch():
+            with self.aimed() as resources:
+                # Drawing beside the texture and copying at the end lets the draws sample its old pixels.
+                derived = resources.texture(texture).derived
+                framebuffer = derived.get(model)
+                if not isinstance(framebuffer, Framebuffer):
+                    framebuffer = derived[model] = Framebuffer(resources.context, resources.state, model)
+            outer = self._target, self.viewport, self.scissor
+            self._target, self.viewport, self.scissor = framebuffer.surface, None, None
+            try:
+                yield
+                self.capture(texture)
+            finally:
+                self.flush()
+                self._target, self.viewport, self.scissor = outer
+
+    def capture(self, texture: Texture) -> None:
+        """Copy what has been drawn so far into a texture of the same size with no data; D24X8 takes depth."""
+        _check_drawable(texture)
+        with self.aimed() as resources:
+            if texture.size != self._surface.size:
+                raise GxError(f"{texture!r} cannot take a framebuffer of another size, {self._surface.size}")
+            copy = resources.texture(texture)
+            resources.reader.bind(self._surface, depth=texture.format is EGxTexFormat.D24X8)
+            copy.copy_framebuffer()
+
+    # Results
+
+    def read(self) -> NDArray[Any]:
+        """(height, width, RGBA), top row first: uint8, or float32 while drawing into a float texture."""
+        with self.aimed() as resources:
+            return resources.reader.read(self._surface, depth=False)
+
+    def read_depth(self) -> NDArray[np.float32]:
+        """(height, width), top row first, from 0 at the near plane to 1 at the far one."""
+        with self.aimed() as resources:
+            return resources.reader.read(self._surface, depth=True)
+
+    @property
+    def counters(self) -> Counters:
+        """The work done since the device was made, or since `reset_counters`."""
+        self.flush()
+        return replace(self._session.resources.state.counters)
+
+    def reset_counters(self) -> None:
+        self.flush()
+        self._session.resources.state.counters = Counters()
+
+    # The device itself
+
+    @property
+    def client(self) -> Client:
+        return self._client
+
+    @client.setter
+    def client(self, client: Client | int | str) -> None:
+        self.flush()
+        self._client = Client.of(client)
+        self._forget_waiting()
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """(width, height) of the framebuffer that draws land in now."""
+        with self._session.entered():
+            return self._surface.size
+
+    @property
+    def info(self) -> dict[str, object]:
+        return self._session.resources.context.info
+
+    @contextmanager
+    def preserved(self) -> Iterator[None]:
+        """When the block ends, the client and every setting are as they were."""
+        before = self._frame, self._client
+        try:
+            yield
+        finally:
+            self.flush()
+            self._frame, self.client = before
+
+    def close(self) -> None:
+        """Free everything that the device holds in GL. Closing twice does no harm."""
+        if self._session.depth:
+            raise GxError("a device cannot be closed inside its own batch or render_to block")
+        self._session.close()
+        self._forget_waiting()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __reduce__(self) -> Any:
+        raise GxError(
+            "a device cannot be pickled or copied; send the values, and make a device where they go"
+        )
+
+    # For the other modules of renderer.gl
+
+    @contextmanager
+    def aimed(self) -> Iterator[Resources]:
+        """The context is current, the waiting draws are made, and the framebuffer is bound."""
+        with self._session.entered() as resources:
+            resources.state.set_region(self._surface.name, self._surface.size, self._frame)
+            if self._waiting:
+                self._draw_waiting(resources)
+            yield resources
+
+    @property
+    def _surface(self) -> Surface:
+        return self._target or self._session.surface
+
+    def _admit(self, mesh: Mesh, material: Material) -> None:
+        """Check and upload now, so that a draw raises its own errors and later updates do not reach it."""
+        self._session.check()
+        if edits.latest != self._edits or self._held_bytes > MOST_WAITING_BYTES:
+            self.flush()
+            self._forget_waiting()
+        resources = self._session.resources
+        if checks.instance("mesh", mesh, Mesh) not in self._meshes:
+            self._meshes[mesh] = resources.mesh(mesh)
+            self._held_bytes += mesh.geometry.vertices.nbytes
+        if checks.instance("material", material, Material) not in self._shadings:
+            shading = resources.ready_shading(material, self._client)
+            if shading is None:
+                with self._session.entered():
+                    shading = resources.shading(material, self._client)
+                self._held_bytes += sum(
+                    4 * s.texture.width * s.texture.height for s in material.stages if s.texture
+                )
+            self._shadings[material] = shading
+
+    def _draw_waiting(self, resources: Resources) -> None:
+        draws, meshes, shadings = self._waiting, self._meshes, self._shadings
+        self._forget_waiting()
+        batch = _batch(draws, meshes.__getitem__, shadings.__getitem__)
+        plan = Plan(resources, batch, Conditions.of(self._frame, self._surface))
+        try:
+            plan.run(draws.transforms, self._frame)
+        finally:
+            plan.release()
+
+    def _forget_waiting(self) -> None:
+        self._waiting = DrawList()
+        self._meshes: dict[Mesh, MeshCopy] = {}
+        self._shadings: dict[Material, Shading] = {}
+        self._edits, self._held_bytes = edits.latest, 0
+
+
+def _batch(
+    draws: DrawList, copy_of: Callable[[Mesh], MeshCopy], shading_of: Callable[[Material], Shading]
+) -> Batch:
+    pieces = [Piece.of(part, copy_of(part.mesh)) for part in draws.parts]
+    shadings = [shading_of(material) for material in draws.materials]
+    return Batch(pieces, shadings, draws.part_of.copy(), draws.material_of.copy())
+
+
+def _samples(samples: int) -> int:
+    return 0 if checks.integer("samples", samples, 0) == 1 else samples
+
+
+def _check_drawable(texture: Texture) -> None:
+    if checks.instance("texture", texture, Texture).levels:
+        raise GxError("only a texture made with no data can be drawn into: Texture(format, size)")

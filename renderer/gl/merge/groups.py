@@ -1,0 +1,163 @@
+"""Which materials one program and one GL state can stand in for."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from renderer.gl import raw
+from renderer.gl.context import Context
+from renderer.gl.keys import PASS_THROUGH, Look, Output, StageKey
+from renderer.gl.merge.pages import Page
+from renderer.gl.resources import Sampling, Shading
+from renderer.gl.shaders import FETCH_COLOR, FETCH_DEPTH
+from renderer.gl.state import STAGE_UNITS, Source
+from renderer.gl.surfaces import Surface
+from renderer.gl.translate import RasterState
+from renderer.gl.uniforms import Row
+from renderer.gx.enums import GL
+from renderer.limits import MAX_STAGES
+
+T = TypeVar("T", bound=Hashable)
+
+# llvmpipe runs every branch, so each further sampler of a stage costs as much as the first.
+SOURCES_A_STAGE = 4
+
+REPLACE = (GL.ONE, GL.ZERO, GL.ONE, GL.ZERO)
+DUAL_SOURCE = (GL.ONE, raw.SRC1_COLOR, GL.ONE, raw.SRC1_ALPHA)
+CULLED_FACING = {None: 0, GL.CCW: 1, GL.CW: -1}
+
+
+class Abilities(NamedTuple):
+    """What of GL's fixed state a shader can take over, on this driver and surface."""
+
+    blend: bool
+    fetch_color: bool
+    fetch_depth: bool
+    in_bytes: bool
+
+    @classmethod
+    def of(cls, context: Context, surface: Surface) -> "Abilities":
+        blend = surface.color in (raw.RGBA8, raw.RGB8)
+        fetch = not surface.samples  # or the shader would run for every sample
+        return cls(
+            blend,
+            fetch and blend and FETCH_COLOR in context.extensions,
+            fetch and surface.depth == raw.DEPTH_COMPONENT32F and FETCH_DEPTH in context.extensions,
+            context.software,
+        )
+
+    def left_to_gl(self, raster: RasterState) -> Hashable:
+        """The part of the state in which merged draws must agree."""
+        factors = raster.blend_factors or REPLACE
+        # A second output is clamped to 1, so it cannot stand in for Mod2x or ModAdd, which brighten dst.
+        brightens = factors[0] is GL.DST_COLOR and factors[1] is not GL.ZERO
+        blend = self.fetch_color or (self.blend and not brightens) or (factors, raster.blend_color)
+        depth = self.fetch_depth or (raster.depth_func, raster.depth_write)
+        return blend, depth, raster.color_mask, raster.polygon_offset
+
+
+class Group:
+    def __init__(self, abilities: Abilities, pages: Mapping[Sampling, Page]) -> None:
+        self._abilities, self._pages = abilities, pages
+        self.members: dict[int, Shading] = {}  # by the material's number in the list
+        self._sources: list[list[Source]] = [[] for _ in range(MAX_STAGES)]
+
+    def admit(self, number: int, shading: Shading) -> bool:
+        """Take the material in, if there are samplers left for it."""
+        wanted = {stage: self._source(sampling) for stage, sampling in shading.samplings.items()}
+        new = {stage: source for stage, source in wanted.items() if source not in self._sources[stage]}
+        if len(self.sources) + len(new) > STAGE_UNITS:
+            return False
+        if any(len(self._sources[stage]) == SOURCES_A_STAGE for stage in new):
+            return False
+        for stage, source in new.items():
+            self._sources[stage].append(source)
+        self.members[number] = shading
+        return True
+
+    @property
+    def sources(self) -> tuple[Source, ...]:
+        return tuple(source for stage in self._sources for source in stage)
+
+    def compile(self, table: NDArray[np.float32]) -> tuple[Look, Output, RasterState]:
+        """The program and state for all members. Their rows of `table` are told which options to pick."""
+        looks = [shading.look for shading in self.members.values()]
+        stages = tuple(self._stage(n, table) for n in range(max(len(look.stages) for look in looks)))
+        flags = (any(column) for column in zip(*(look[1:] for look in looks), strict=True))
+        return Look(stages, *flags), *self._output(table)
+
+    def _stage(self, n: int, table: NDArray[np.float32]) -> StageKey:
+        keys = [s.look.stages[n] if n < len(s.look.stages) else PASS_THROUGH for s in self.members.values()]
+        merged = StageKey(
+            color_ops=_options(op for key in keys for op in key.color_ops),
+            alpha_ops=_options(op for key in keys for op in key.alpha_ops),
+            targets=tuple(GL(source.texture.target) for source in self._sources[n]),
+            coords=_options(coord for key in keys for coord in key.coords),
+            matrix=any(key.matrix for key in keys),
+            projective=any(key.projective for key in keys),
+            window=any(key.window for key in keys),
+        )
+        for key, (number, shading) in zip(keys, self.members.items(), strict=True):
+            choices, window = table[number, Row.CHOICES + n], table[number, Row.WINDOW + n]
+            choices[:2] = merged.color_ops.index(key.color_ops[0]), merged.alpha_ops.index(key.alpha_ops[0])
+            if sampling := shading.samplings.get(n):
+                choices[2] = self._sources[n].index(self._source(sampling))
+                window[3] = merged.coords.index(key.coords[0])
+                if page := self._pages.get(sampling):
+                    choices[3], window[:2] = page.layer, page.scale
+                    merged = merged._replace(window=merged.window or page.scale != (1, 1))
+        return merged
+
+    def _output(self, table: NDArray[np.float32]) -> tuple[Output, RasterState]:
+        rasters = [shading.raster for shading in self.members.values()]
+        raster, output, numbers = rasters[0], Output(), list(self.members)
+        if len({(r.blend_factors, r.blend_color) for r in rasters}) > 1:
+            blends, by_fetch = (
+                _options(r.blend_factors or REPLACE for r in rasters),
+                self._abilities.fetch_color,
+            )
+            table[numbers, Row.OUTPUT, 1] = [blends.index(r.blend_factors or REPLACE) for r in rasters]
+            output = Output(blends, by_fetch, self._abilities.in_bytes)
+            raster = raster._replace(blend_factors=None if by_fetch else DUAL_SOURCE, blend_color=None)
+        if len({(r.depth_func, r.depth_write) for r in rasters}) > 1:
+            # The low three bits of GL's depth functions say whether less, equal and greater pass.
+            rules = [(r.depth_func & 1, r.depth_func & 2, r.depth_func & 4, r.depth_write) for r in rasters]
+            table[numbers, Row.DEPTH] = rules
+            output = output._replace(tests_depth=True)
+            raster = raster._replace(depth_func=GL.ALWAYS, depth_write=True)
+        if len({r.front_face for r in rasters}) > 1:
+            table[numbers, Row.OUTPUT, 3] = [CULLED_FACING[r.front_face] for r in rasters]
+            output, raster = output._replace(culls=True), raster._replace(front_face=None)
+        return output, raster
+
+    def _source(self, sampling: Sampling) -> Source:
+        page = self._pages.get(sampling)
+        return Source(page.book if page else sampling.texture, sampling.sampler)
+
+
+def group(
+    shadings: Mapping[int, Shading], abilities: Abilities, pages: Mapping[Sampling, Page]
+) -> list[Group]:
+    groups: list[Group] = []
+    newest: dict[Hashable, Group] = {}
+    for number, shading in shadings.items():
+        if _reads_no_texture(shading):
+            continue
+        key = abilities.left_to_gl(shading.raster)
+        if key not in newest or not newest[key].admit(number, shading):
+            newest[key] = Group(abilities, pages)
+            newest[key].admit(number, shading)
+            groups.append(newest[key])
+    return groups
+
+
+def _reads_no_texture(shading: Shading) -> bool:
+    """Whether a stage may rely on the white texel of an absent texture, where others would put their own."""
+    return any(not key.targets and key != PASS_THROUGH for key in shading.look.stages)
+
+
+def _options(values: Iterable[T]) -> tuple[T, ...]:
+    """Sorted, so that the order of the draws does not make another program."""
+    return tuple(sorted(set(values)))  # type: ignore[type-var]

@@ -1,0 +1,112 @@
+"""Finding the runs of a draw list that one GL draw can make. Draws are never reordered."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from renderer.gl.keys import Features, Placement, program_key
+from renderer.gl.merge import stream
+from renderer.gl.merge.groups import Abilities, Group, group
+from renderer.gl.merge.pages import Shelf
+from renderer.gl.resources import Resources, Sampling, Shading
+from renderer.gl.steps import Batch, Call, Step
+from renderer.gl.surfaces import Surface
+from renderer.gl.uniforms import Row
+from renderer.gl.vertex_arrays import VertexBuffers
+from renderer.gx.raster import EGxPrim
+
+FEWEST_DRAWS = 128  # a shorter list is drawn sooner than it is merged
+SHORTEST_RUN = 4  # a group with no run this long does not repay compiling its program
+
+
+class Merger:
+    @classmethod
+    def of(cls, resources: Resources, batch: Batch, surface: Surface) -> "Merger | None":
+        """None where merging would not pay."""
+        rows = max(4 * len(batch.part_of), Row.MATERIAL_ROWS * len(batch.shadings))
+        if len(batch.part_of) < FEWEST_DRAWS or rows > resources.context.limits["GL_MAX_TEXTURE_BUFFER_SIZE"]:
+            return None
+        parts = [stream.triangles_of(piece) for piece in batch.pieces]
+        part_of, material_of = np.array(batch.part_of), np.array(batch.material_of)
+        small = np.array([part is not None for part in parts])[part_of]
+        if small.sum() < FEWEST_DRAWS:
+            return None
+        shadings = {n: batch.shadings[n] for n in np.flatnonzero(np.bincount(material_of[small])).tolist()}
+        merger = cls(resources, batch, shadings, surface)
+        merged = merger._find_runs(small, material_of)
+        if not merged.any():
+            return None
+        # A last, empty part stands for the draws that are not merged.
+        filled = [part or stream.NOTHING for part in (*parts, None)]
+        laid = stream.lay_out(filled, np.where(merged, part_of, len(parts)))
+        return (
+            merger._upload(laid, material_of) if len(laid.draw_of_vertex) and laid.index_starts[-1] else None
+        )
+
+    def __init__(
+        self, resources: Resources, batch: Batch, shadings: dict[int, Shading], surface: Surface
+    ) -> None:
+        self._resources = resources
+        self._pages = resources.extra(Shelf).pages(_crowded(shadings))
+        self._groups = group(shadings, Abilities.of(resources.context, surface), self._pages)
+        self._table = np.stack([shading.rows for shading in batch.shadings])
+        self._identity = object()
+
+    @property
+    def is_fresh(self) -> bool:
+        """False once a texture has been updated, which takes its page away."""
+        return not any(page.released for page in self._pages.values())
+
+    def steps(self, features: Features) -> Iterator[Step]:
+        calls: dict[int, Call] = {}
+        for number, start, stop in self._runs:
+            if number not in calls:
+                calls[number] = self._call(self._groups[number], features)
+            first = self._index_starts[start]
+            yield Step(calls[number], start, stop, first, self._index_starts[stop] - first)
+
+    def show_tables(self, transforms: NDArray[np.float32]) -> None:
+        self._resources.transforms.show(transforms)
+        self._resources.materials.show(self._table, self._identity)
+
+    def release(self) -> None:
+        self._buffers.release()
+        self._numbers.release()
+
+    def _find_runs(self, small: NDArray[np.bool_], material_of: stream.Numbers) -> NDArray[np.bool_]:
+        """Note the runs of draws in one group, and say which draws they hold."""
+        of_material = np.full(len(self._table), -1)
+        for number, each in enumerate(self._groups):
+            of_material[list(each.members)] = number
+        of_draw = np.where(small, of_material[material_of], -1)
+        edges = np.concatenate([[0], np.flatnonzero(np.diff(of_draw)) + 1, [len(of_draw)]])
+        numbers, lengths = of_draw[edges[:-1]], np.diff(edges)
+        kept = (numbers >= 0) & np.isin(numbers, numbers[lengths >= SHORTEST_RUN])
+        self._runs: list[list[int]] = np.stack([numbers, edges[:-1], edges[1:]], axis=1)[kept].tolist()
+        return np.repeat(kept, lengths)
+
+    def _upload(self, laid: stream.Stream, material_of: stream.Numbers) -> "Merger":
+        context = self._resources.context
+        numbers = np.stack([laid.draw_of_vertex, material_of[laid.draw_of_vertex]], axis=1, dtype=np.int32)
+        self._buffers = VertexBuffers(context, laid.geometry)
+        self._numbers = context.mgl.buffer(numbers)
+        self._index_starts: list[int] = laid.index_starts.tolist()
+        return self
+
+    def _call(self, members: Group, features: Features) -> Call:
+        look, output, raster = members.compile(self._table)
+        key = program_key(look, stream.FORMAT, features, Placement.MERGED, output=output)
+        program = self._resources.programs.get(key)
+        array = self._buffers.array(program, [(self._numbers, "2i4", "a_draw")])
+        return Call(program, array, EGxPrim.Triangles.row.gl_mode, Placement.MERGED, raster, members.sources)
+
+
+def _crowded(shadings: dict[int, Shading]) -> list[Sampling]:
+    """The samplings of each stage that reads more than one texture. A lone texture needs no page."""
+    by_stage = defaultdict(list)
+    for shading in shadings.values():
+        for stage, sampling in shading.samplings.items():
+            by_stage[stage].append(sampling)
+    return [s for each in by_stage.values() if len({s.texture for s in each}) > 1 for s in each]

@@ -1,0 +1,103 @@
+"""From a list of draws to GL draws: a run that shares mesh and material is one, and so is a merged run."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from renderer.gl.keys import Features, Placement, program_key
+from renderer.gl.merge.merger import Merger
+from renderer.gl.resources import Resources, Shading
+from renderer.gl.steps import Batch, Call, Step
+from renderer.gl.surfaces import Surface
+from renderer.gl.uniforms import Frame
+from renderer.gl.vertex_arrays import refill
+
+
+class Conditions(NamedTuple):
+    """What a plan depends on, beside its draws."""
+
+    features: Features
+    wireframe: bool
+    surface: Surface  # its formats alone
+
+    @classmethod
+    def of(cls, frame: Frame, surface: Surface) -> "Conditions":
+        return cls(frame.features, frame.wireframe, surface._replace(name=0, size=(0, 0)))
+
+
+class Plan:
+    def __init__(self, resources: Resources, batch: Batch, conditions: Conditions) -> None:
+        self._resources, self.batch, self.conditions = resources, batch, conditions
+        self._merger = None if conditions.wireframe else Merger.of(resources, batch, conditions.surface)
+        self._calls: dict[tuple[int, int, bool], Call | None] = {}
+        self._steps: list[Step] = []
+        done = 0
+        for step in self._merger.steps(conditions.features) if self._merger else ():
+            self._add_plain(done, step.start)
+            self._steps.append(step)
+            done = step.stop
+        self._add_plain(done, len(batch.part_of))
+
+    def serves(self, batch: Batch, conditions: Conditions) -> bool:
+        same = batch == self.batch and conditions == self.conditions
+        return same and (self._merger is None or self._merger.is_fresh)
+
+    def run(self, transforms: NDArray[np.float32], frame: Frame) -> None:
+        resources, state = self._resources, self._resources.state
+        if self._merger:
+            self._merger.show_tables(transforms)
+        last = None
+        for call, start, stop, first, count in self._steps:
+            if call is not last:
+                self._prepare(last := call, frame)
+            instances = 1
+            if call.placement is Placement.UNIFORM:
+                call.program.uniforms["u_transform"].write(transforms[start])
+            elif call.placement is Placement.INSTANCED:
+                refill(resources.instances, transforms[start:stop])
+                instances = stop - start
+            call.array.render(call.mode, count, first, instances)
+        state.counters.draws += len(transforms)
+        state.counters.gl_draws += len(self._steps)
+
+    def release(self) -> None:
+        if self._merger:
+            self._merger.release()
+
+    def _prepare(self, call: Call, frame: Frame) -> None:
+        state = self._resources.state
+        state.set_raster(call.raster)
+        for unit, (texture, sampler) in enumerate(call.sources):
+            state.bind(unit, texture, sampler)
+        if call.bones is not None:
+            self._resources.bones.show(np.frombuffer(call.bones, np.float32), call.bones)
+        call.program.set_frame(frame)
+        call.program.write("u_material", call.material)
+
+    def _add_plain(self, start: int, end: int) -> None:
+        part_of, material_of = self.batch.part_of, self.batch.material_of
+        while start < end:
+            part, material, stop = part_of[start], material_of[start], start + 1
+            while stop < end and part_of[stop] == part and material_of[stop] == material:
+                stop += 1
+            key = part, material, stop - start > 1
+            if key not in self._calls:
+                self._calls[key] = self._plain_call(part, self.batch.shadings[material], instanced=key[2])
+            if call := self._calls[key]:
+                piece = self.batch.pieces[part]
+                self._steps.append(Step(call, start, stop, piece.first, piece.length))
+            start = stop
+
+    def _plain_call(self, part: int, shading: Shading, *, instanced: bool) -> Call | None:
+        piece, resources = self.batch.pieces[part], self._resources
+        if not piece.length:
+            return None
+        placement = Placement.INSTANCED if instanced else Placement.UNIFORM
+        geometry, skinned = piece.geometry, piece.bones is not None
+        key = program_key(shading.look, geometry.format, self.conditions.features, placement, skinned=skinned)
+        program = resources.programs.get(key)
+        more = [(resources.instances, "16f/i", "a_transform")] if instanced else []
+        array = piece.mesh.buffers().array(program, more)
+        state = shading.raster, shading.sources, shading.rows.tobytes(), piece.bones
+        return Call(program, array, geometry.primitive.row.gl_mode, placement, *state)

@@ -1,0 +1,157 @@
+"""From the client's tables to OpenGL's terms. Needs no context, so any renderer can use it."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from renderer.errors import GxError
+from renderer.gl import glsl
+from renderer.gx.blend import ALPHA_REFS, EGxBlend
+from renderer.gx.client import Client
+from renderer.gx.combiner import STAGE_TEXELS, TEX_OPS, EGxTexBlend, EGxTexOp, TexOpRow
+from renderer.gx.enums import GL
+from renderer.gx.raster import DEPTH_FUNCS, FRONT_FACES
+from renderer.gx.vertex import EGxVertexAttrib, EGxVertexBufferFormat
+from renderer.scene.material import Material, tex_op_row
+
+# EGxBlend -> glBlendFuncSeparate
+
+
+class BlendState(NamedTuple):
+    enabled: bool  # glEnable(GL_BLEND)
+    factors: tuple[GL, GL, GL, GL]  # glBlendFuncSeparate(*factors)
+    color: tuple[float, float, float, float] | None  # glBlendColor(*color), where a factor reads it
+    alpha_ref: int  # a fragment survives when alpha >= alpha_ref / 255; 0 is no test
+
+
+def blend_state(
+    blend: EGxBlend | int | str, client: Client | int | str = Client.LEGION, *, constant_alpha: float = 1.0
+) -> BlendState:
+    blend, client = EGxBlend.of(blend), Client.of(client)
+    if blend not in client.blends:
+        having = " or ".join(other.name for other in Client if blend in other.blends)
+        raise GxError(f"the {client.name} client has no {blend.client_name}; it needs {having}")
+    row = blend.row
+    color = (row.src_color, row.dst_color)
+    alpha = (row.src_alpha, row.dst_alpha) if client.row.separate_alpha else color
+    constant = (constant_alpha,) * 4 if GL.CONSTANT_ALPHA in color else None
+    alpha_ref = client.row.alpha_key_ref if blend is EGxBlend.AlphaKey else ALPHA_REFS.get(blend, 0)
+    return BlendState(row.enabled, (*color, *alpha), constant, alpha_ref)
+
+
+# Material -> the state that is no shader's business
+
+
+class RasterState(NamedTuple):
+    blend_factors: tuple[int, int, int, int] | None  # None: blending is off
+    blend_color: tuple[float, ...] | None
+    depth_func: GL  # ALWAYS with no writes is a depth test that is off
+    depth_write: bool
+    front_face: GL | None  # None: culling is off
+    color_mask: tuple[bool, ...]
+    polygon_offset: tuple[float, ...]
+
+
+def raster_state(material: Material, client: Client | int | str = Client.LEGION) -> RasterState:
+    blend = blend_state(material.blend, client, constant_alpha=material.constant_alpha)
+    return RasterState(
+        blend.factors if blend.enabled else None,
+        blend.color,
+        DEPTH_FUNCS[material.depth_func] if material.depth_test else GL.ALWAYS,
+        material.depth_write and material.depth_test,  # in GL and Direct3D alike, no test means no write
+        FRONT_FACES[material.cull],
+        tuple(material.color_mask),
+        tuple(material.polygon_offset),
+    )
+
+
+# EGxTexOp -> GLSL
+
+SOURCE_NAMES = {
+    GL.PREVIOUS: "previous",
+    GL.TEXTURE: "texel",
+    GL.CONSTANT: "constant",
+    GL.PRIMARY_COLOR: "color0",
+    GL.SECONDARY_COLOR: "color1",
+    **{source: f"texel{stage}" for stage, source in enumerate(STAGE_TEXELS)},
+}
+
+
+def snippet_name(row: TexOpRow) -> str:
+    """The file in glsl/texop for a row. One that a user wrote borrows that of a row with its op."""
+    same = [
+        op for op, known in TEX_OPS.items() if (known.op, known.scale, known.args) == (*row[:2], row.args)
+    ]
+    alike = [op for op, known in TEX_OPS.items() if known.op is row.op]
+    return (same or alike)[0].name if alike else "ModAdd"
+
+
+def tex_op_call(row: TexOpRow) -> str:
+    arguments = ", ".join(SOURCE_NAMES[source] for source in row.args)
+    return f"GxTexOp_{snippet_name(row)}({arguments}, {row.scale})"
+
+
+def tex_op_snippets(rows: Iterable[TexOpRow]) -> str:
+    return "\n".join(glsl.text(f"texop/{name}.glsl") for name in dict.fromkeys(map(snippet_name, rows)))
+
+
+def combiner_glsl(
+    blend: EGxTexBlend | int | str = EGxTexBlend.Mod,
+    *,
+    color_op: EGxTexOp | TexOpRow | int | str | None = None,
+    alpha_op: EGxTexOp | TexOpRow | int | str | None = None,
+    name: str = "combine",
+) -> str:
+    """GLSL for `vec4 name(vec4 previous, vec4 texel, vec4 constant)`, with the snippets that it calls."""
+    if not (name.isidentifier() and name.isascii()):
+        raise GxError(f"{name!r} cannot be the name of a GLSL function")
+    row = EGxTexBlend.of(blend).row
+    color = tex_op_row(row.color_op if color_op is None else color_op)
+    alpha = tex_op_row(row.alpha_op if alpha_op is None else alpha_op)
+    function = glsl.filled("combine.glsl", name=name, color=tex_op_call(color), alpha=tex_op_call(alpha))
+    return f"{tex_op_snippets([color, alpha])}\n{function}"
+
+
+def tex_op_formula(op: EGxTexOp | TexOpRow | int | str) -> str:
+    """The op as arithmetic, for people to read: `previous * texel * 2`."""
+    row = tex_op_row(op)
+    body = glsl.text(f"texop/{snippet_name(row)}.glsl").split("return ")[1].split(" * scale;")[0]
+    for place, source in enumerate(row.args):
+        body = body.replace(f"arg{place}", SOURCE_NAMES[source])
+    if row.scale != 1:
+        return f"{body} * {row.scale:g}"
+    return body[1:-1] if body.startswith("(") else body
+
+
+# EGxVertexBufferFormat -> glVertexAttribPointer
+
+
+class AttribPointer(NamedTuple):
+    attribute: EGxVertexAttrib
+    name: str  # in GLSL
+    components: int
+    gl_type: GL
+    normalized: bool
+    integer: bool  # set with glVertexAttribIPointer
+    stride: int
+    offset: int
+
+    @property
+    def glsl_type(self) -> str:
+        return f"{'u' if self.integer else ''}vec{self.components}"
+
+    @property
+    def moderngl_format(self) -> str:
+        return f"{self.components}{'u1' if self.integer else 'f1' if self.normalized else 'f4'}"
+
+
+def vertex_layout(format: EGxVertexBufferFormat | int | str) -> tuple[AttribPointer, ...]:
+    """A colour reaches the shader as stored, so read it as `.bgra`."""
+    format = EGxVertexBufferFormat.of(format)
+    pointers = []
+    for attribute, offset in format.offsets.items():
+        row = attribute.row
+        gl_type = GL.UNSIGNED_BYTE if row.scalar == "u1" else GL.FLOAT
+        integer = gl_type is GL.UNSIGNED_BYTE and not row.normalized
+        described = (f"a_{row.field}", row.components, gl_type, row.normalized, integer)
+        pointers.append(AttribPointer(attribute, *described, format.stride, offset))
+    return tuple(pointers)

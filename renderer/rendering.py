@@ -1,0 +1,86 @@
+"""Drawing a Scene: the one path that the window, the command and `render` share."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from renderer.gl.device import Device
+from renderer.scene import checks
+from renderer.scene.fog import FogInfo
+from renderer.scene.scene import Scene
+
+
+def draw_scene(device: Device, scene: Scene, time: float = 0.0) -> None:
+    """Clear the device's framebuffer and draw the scene as it is at `time`, in seconds."""
+    time = checks.number("time", time)
+    camera = checks.instance("scene", scene, Scene).camera_in_use()
+    with device.batch(), device.preserved():
+        width, height = device.viewport[2:] if device.viewport else device.size
+        if not width or not height:
+            return
+        if scene.client is not None:
+            device.client = scene.client
+        device.view, device.projection = camera.view, camera.projection(width / height)
+        device.lights = scene.lights
+        device.fog = (
+            scene.fog.choose(interior=scene.interior) if isinstance(scene.fog, FogInfo) else scene.fog
+        )
+        wireframe, device.wireframe = device.wireframe, False
+        device.clear(scene.background)
+        if scene.backdrop:
+            device.submit(scene.backdrop)
+        device.wireframe = wireframe
+        device.submit(scene.draws_at(time, camera))
+        if scene.labels:
+            device.wireframe = False
+            device.submit(scene.labels)
+
+
+def photograph(
+    device: Device, scene: Scene, time: float = 0.0, *, transparent: bool = False
+) -> NDArray[np.uint8]:
+    """The scene as RGBA that is fit to save: opaque, or with the background taken out.
+
+    The framebuffer's own alpha is not coverage, so transparency comes from drawing over black and over white.
+    """
+    if not transparent:
+        draw_scene(device, scene, time)
+        pixels: NDArray[np.uint8] = device.read()
+        pixels[..., 3] = 255
+        return pixels
+    bare = replace(scene, camera=scene.camera_in_use(), backdrop=None)
+    black, white = (photograph(device, replace(bare, background=(grey,) * 3), time) for grey in (0.0, 1.0))
+    return _unmixed(black, white)
+
+
+def _unmixed(black: NDArray[np.uint8], white: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """The straight-alpha picture that is `black` over black, and as near as can be to `white` over white."""
+    light, through = black[..., :3], np.maximum(white, black)[..., :3] - black[..., :3]
+    # A glow hides nothing but needs as much alpha as it is bright. Over white it clips, which gives that.
+    alpha = 255 - np.minimum(np.minimum(through[..., 0], through[..., 1]), through[..., 2])[..., None]
+    pixels = np.empty_like(black)
+    pixels[..., :3] = (light * np.uint16(255) + alpha // 2) // np.maximum(alpha, 1)
+    pixels[..., 3:] = alpha
+    return pixels
+
+
+def device_for(scene: Scene, size: Sequence[int] | None = None, samples: int | None = None) -> Device:
+    """An offscreen device with the scene's own size and multisampling, unless others are given."""
+    checks.instance("scene", scene, Scene)
+    size, samples = scene.size if size is None else size, scene.samples if samples is None else samples
+    return Device.offscreen(size, samples=samples)
+
+
+def render(
+    scene: Scene,
+    size: Sequence[int] | None = None,
+    *,
+    time: float = 0.0,
+    transparent: bool = False,
+    samples: int | None = None,
+) -> NDArray[np.uint8]:
+    """One picture of the scene, on a device of its own: (height, width, RGBA), top row first."""
+    with device_for(scene, size, samples) as device:
+        return photograph(device, scene, time, transparent=transparent)

@@ -1,0 +1,118 @@
+"""Where the picture is taken from. The world is right-handed with Z up."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from pyglm import glm
+
+from renderer.errors import GxError
+from renderer.scene import checks
+
+_STEEPEST = 89.5  # degrees; at the pole, left and right have no meaning
+
+
+@dataclass(frozen=True)
+class Camera:
+    eye: Sequence[float] = (0.0, -3.0, 0.0)
+    target: Sequence[float] = (0.0, 0.0, 0.0)
+    _: KW_ONLY
+    up: Sequence[float] = (0.0, 0.0, 1.0)
+    fov: float = 40.0  # degrees, from top to bottom
+    aspect: float = 0.0  # a narrower picture than this widens the view, so that nothing leaves its sides
+    orthographic: bool = False  # shows at every depth what the perspective camera shows at the target
+    near: float | None = None  # None: a fiftieth of the distance to the target
+    far: float | None = None  # None: 200 times that distance
+
+    def __post_init__(self) -> None:
+        for name in ("eye", "target", "up"):
+            checks.settle(self, **{name: checks.numbers(name, getattr(self, name), 3)})
+        checks.number("fov", self.fov, 0.01, 179)
+        checks.number("aspect", self.aspect, 0)
+        if not self.distance or not any(self.up):
+            raise GxError("a camera's eye and target must differ, and its up must not be (0, 0, 0)")
+        near, far = self.depth_range
+        if not 0 < checks.number("near", near) < checks.number("far", far):
+            raise GxError(f"a camera needs 0 < near < far, not {near} and {far}")
+
+    @classmethod
+    def framing(
+        cls,
+        points: ArrayLike,
+        azimuth: float = -60.0,
+        elevation: float = 20.0,
+        *,
+        fov: float = 30.0,
+        aspect: float = 1.0,
+        margin: float = 1.08,
+    ) -> Self:
+        """The nearest camera at these angles that shows all the points. Azimuth 0 stands on +X, 90 on +Y."""
+        cloud = checks.array("points", points).reshape(-1, 3).astype(np.float64)
+        cloud = cloud[np.isfinite(cloud).all(axis=1)]
+        if not len(cloud):
+            cloud = np.zeros((1, 3))
+        axes = np.array(cls(_heading(azimuth, elevation)).view[:3, :3], np.float64)
+        seen = cloud @ axes.T
+        centre = (seen.min(axis=0) + seen.max(axis=0)) / 2
+        seen -= centre
+        slope = math.tan(math.radians(fov) / 2) / margin
+        reach = np.maximum(abs(seen[:, 0]) / aspect, abs(seen[:, 1])) / slope
+        # Far enough for the sides, and for the nearest point to clear the near plane.
+        distance = max((reach + seen[:, 2]).max(), 1.1 * seen[:, 2].max()) or 1.0
+        target = centre @ axes
+        return cls(tuple(target + axes[2] * distance), tuple(target), fov=fov, aspect=aspect)
+
+    @property
+    def distance(self) -> float:
+        return math.dist(self.eye, self.target)
+
+    @property
+    def depth_range(self) -> tuple[float, float]:
+        near = self.distance / 50 if self.near is None else self.near
+        return near, self.distance * 200 if self.far is None else self.far
+
+    @property
+    def angles(self) -> tuple[float, float]:
+        """The eye's azimuth and elevation about the target, in degrees."""
+        x, y, z = np.subtract(self.eye, self.target)
+        return math.degrees(math.atan2(y, x)), math.degrees(math.atan2(z, math.hypot(x, y)))
+
+    @property
+    def view(self) -> checks.Matrix:
+        eye, target, up = glm.dvec3(*self.eye), glm.dvec3(*self.target), glm.dvec3(*self.up)
+        if glm.length(glm.cross(glm.normalize(target - eye), glm.normalize(up))) < 1e-9:
+            up = glm.dvec3(0, 1, 0) if up.x or up.z else glm.dvec3(0, 0, 1)  # looking straight along it
+        return checks.matrix("view", glm.lookAt(eye, target, up))
+
+    def projection(self, aspect: float) -> checks.Matrix:
+        """For a picture of this width / height."""
+        near, far = self.depth_range
+        top = self._slope(aspect) * (self.distance if self.orthographic else near)
+        make = glm.ortho if self.orthographic else glm.frustum
+        return checks.matrix("projection", make(-top * aspect, top * aspect, -top, top, near, far))
+
+    def orbited(self, azimuth: float, elevation: float = 0.0) -> Self:
+        """Turned about the target by these degrees."""
+        around, above = self.angles
+        eye = np.multiply(_heading(around + azimuth, above + elevation), self.distance) + self.target
+        return replace(self, eye=tuple(eye))
+
+    def panned(self, right: float, up: float, aspect: float = 1.0) -> Self:
+        """Moved sideways; 1 is the picture's height at the target."""
+        step = (right * self.view[0, :3] + up * self.view[1, :3]) * 2 * self._slope(aspect) * self.distance
+        return replace(self, eye=tuple(step + self.eye), target=tuple(step + self.target))
+
+    def zoomed(self, factor: float) -> Self:
+        """With the distance to the target multiplied."""
+        return replace(self, eye=tuple(np.subtract(self.eye, self.target) * factor + self.target))
+
+    def _slope(self, aspect: float) -> float:
+        return math.tan(math.radians(self.fov) / 2) * max(1.0, self.aspect / aspect)
+
+
+def _heading(azimuth: float, elevation: float) -> tuple[float, float, float]:
+    around, above = math.radians(azimuth), math.radians(max(-_STEEPEST, min(_STEEPEST, elevation)))
+    return math.cos(around) * math.cos(above), math.sin(around) * math.cos(above), math.sin(above)

@@ -1,0 +1,124 @@
+"""Turning what users pass into plain numbers, or saying what would be right."""
+
+import math
+import operator
+import reprlib
+from collections.abc import Iterable
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from renderer.errors import GxError
+
+T = TypeVar("T")
+Matrix = NDArray[np.float32]
+Floats = Iterable[float]  # a tuple, a list, an array or a glm vector
+MatrixLike = Any  # a glm.mat4, or whatever numpy reads as 4x4
+
+IDENTITY: Matrix = np.eye(4, dtype=np.float32)
+IDENTITY.flags.writeable = False
+
+
+def wrong(name: str, wanted: str, value: object) -> GxError:
+    return GxError(f"{name} must be {wanted}, not {reprlib.repr(value)}")
+
+
+def instance(name: str, value: object, kind: type[T]) -> T:
+    if not isinstance(value, kind):
+        raise wrong(name, f"a {kind.__name__}", value)
+    return value
+
+
+def instances(name: str, values: object, kind: type[T], most: int) -> tuple[T, ...]:
+    if not isinstance(values, Iterable):
+        raise wrong(name, f"a list of {kind.__name__}s", values)
+    items = tuple(instance(f"each of {name}", value, kind) for value in values)
+    if len(items) > most:
+        raise GxError(f"{len(items)} {name} were given; the limit is {most}")
+    return items
+
+
+def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> float:
+    try:
+        if math.isfinite(value) and low <= value <= high:
+            return float(value)
+    except (TypeError, OverflowError):
+        pass
+    raise wrong(name, "a finite number" + _span(low, high), value)
+
+
+def integer(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> int:
+    try:
+        if low <= operator.index(value) <= high:
+            return operator.index(value)
+    except TypeError:
+        pass
+    raise wrong(name, "a whole number" + _span(low, high), value)
+
+
+def _span(low: float, high: float) -> str:
+    if high < math.inf:
+        return f" from {low} to {high}"
+    return f" of at least {low}" if low > -math.inf else ""
+
+
+def numbers(name: str, values: Any, *lengths: int) -> tuple[float, ...]:
+    try:
+        if len(values) in lengths and all(map(math.isfinite, values)):
+            return tuple(map(float, values))
+    except (TypeError, OverflowError):
+        pass
+    raise wrong(name, f"{' or '.join(map(str, lengths))} finite numbers", values)
+
+
+def integers(name: str, values: Any, length: int, low: int, high: int) -> tuple[int, ...]:
+    numbers(name, values, length)
+    return tuple(integer(f"each number of {name}", value, low, high) for value in values)
+
+
+def rgba(name: str, values: Any) -> tuple[float, ...]:
+    return (*numbers(name, values, 3, 4), 1.0)[:4]
+
+
+def array(name: str, values: Any) -> NDArray[Any]:
+    try:
+        result = np.asarray(values)
+        if result.dtype.kind in "iuf":
+            return result
+    except ValueError:
+        pass
+    raise wrong(name, "an array of numbers", values)
+
+
+def matrix(name: str, value: MatrixLike) -> Matrix:
+    """A read-only float32 copy, with the translation in the last column."""
+    result = np.array(array(name, value), np.float32, order="C")
+    if result.shape != (4, 4):
+        raise GxError(f"{name} must be a glm.mat4 or a 4x4 array, not one of shape {result.shape}")
+    result.flags.writeable = False
+    return result
+
+
+def unit_bytes(name: str, values: NDArray[Any]) -> NDArray[np.uint8]:
+    """Bytes from floats in 0..1 or integers in 0..255."""
+    if values.dtype == np.uint8 or not values.size:
+        return values.astype(np.uint8, copy=False)
+    low, high = values.min(), values.max()
+    # Python's (1, 0, 0, 1) is an integer array by accident, and means red.
+    top = 1 if values.dtype.kind == "f" or high <= 1 else 255
+    if not (low > -1e-3 and high < top + 1e-3):
+        raise GxError(f"{name} must be floats from 0 to 1 or integers from 0 to 255; found {low} to {high}")
+    return np.asarray(np.rint(values * np.float32(255 / top)), np.uint8)
+
+
+def raw_bytes(name: str, data: Any) -> bytes:
+    try:
+        return data if type(data) is bytes else memoryview(data).tobytes()
+    except (TypeError, ValueError):
+        raise wrong(name, "bytes, or an array whose memory is those bytes", data) from None
+
+
+def settle(frozen: object, **fields: object) -> None:
+    """Store the checked form of a frozen dataclass's fields."""
+    frozen.__dict__.update(fields)

@@ -1,0 +1,181 @@
+"""Everything about a draw but its vertices and its place."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, fields
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from renderer.errors import GxError
+from renderer.gx.blend import EGxBlend
+from renderer.gx.combiner import (
+    OP_ARGUMENTS,
+    SOURCES,
+    STAGE_TEXELS,
+    EGxTexBlend,
+    EGxTexGen,
+    EGxTexOp,
+    TexOpRow,
+)
+from renderer.gx.enums import GL
+from renderer.gx.raster import EGxCull, EGxDepthFunc
+from renderer.gx.texture import EGxTexFilter, EGxTexTarget, EGxTexWrapMode
+from renderer.limits import MAX_STAGES
+from renderer.scene import checks
+from renderer.scene.texture import Texture
+
+_ZERO = (0.0, 0.0, 0.0)
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One texture, and how it meets the colour so far. With no texture the texel is white."""
+
+    texture: Texture | None
+    blend: EGxTexBlend = EGxTexBlend.Mod
+    _: KW_ONLY
+    filter: EGxTexFilter | None = None  # None: LinearMipLinear if the texture stores mips, else Linear
+    wrap: EGxTexWrapMode | tuple[EGxTexWrapMode, ...] = EGxTexWrapMode.Clamp  # or one for each axis
+    color_op: EGxTexOp | TexOpRow | None = None  # None: the blend's
+    alpha_op: EGxTexOp | TexOpRow | None = None
+    coord_set: int | None = None  # None: the stage's own number, or the last set that the format has
+    texgen: EGxTexGen = EGxTexGen.Off
+    matrix: checks.MatrixLike = None
+    constant: Sequence[float] = (0.0, 0.0, 0.0, 0.0)  # what GL.CONSTANT reads
+
+    if TYPE_CHECKING:  # names and indexes go in, members come out
+
+        def __init__(self, texture: Texture | None, blend: int | str = ..., **options: Any) -> None: ...
+
+    def __post_init__(self) -> None:
+        axes = self.wrap if isinstance(self.wrap, tuple | list) else (self.wrap,) * 3
+        if len(axes) not in (2, 3):
+            raise checks.wrong("wrap", "one mode, or one for each of two or three axes", self.wrap)
+        checks.settle(
+            self,
+            blend=EGxTexBlend.of(self.blend),
+            filter=None if self.filter is None else EGxTexFilter.of(self.filter),
+            wrap=tuple(EGxTexWrapMode.of(_index(mode)) for mode in (*axes, 0)[:3]),
+            color_op=_op(self.color_op),
+            alpha_op=_op(self.alpha_op),
+            coord_set=None if self.coord_set is None else checks.integer("coord_set", self.coord_set, 0, 1),
+            texgen=EGxTexGen.of(self.texgen),
+            constant=checks.rgba("constant", self.constant),
+        )
+        if self.matrix is not None:
+            checks.settle(self, matrix=tuple(map(tuple, checks.matrix("matrix", self.matrix).tolist())))
+        if self.texture is not None:
+            target = checks.instance("a stage's texture", self.texture, Texture).target
+            if target is EGxTexTarget.Rectangle and (any(self.wraps) or self.sampling.uses_mips):
+                raise GxError(
+                    "a Rectangle texture has no mips and cannot wrap; use Clamp, and Nearest or Linear"
+                )
+
+    @property
+    def ops(self) -> tuple[TexOpRow, TexOpRow]:
+        """The rows in force for colour and for alpha."""
+        color = self.blend.row.color_op if self.color_op is None else self.color_op
+        alpha = self.blend.row.alpha_op if self.alpha_op is None else self.alpha_op
+        return tex_op_row(color), tex_op_row(alpha)
+
+    @property
+    def sampling(self) -> EGxTexFilter:
+        """The filter in force."""
+        if self.filter is not None:
+            return self.filter
+        return EGxTexFilter.LinearMipLinear if self.texture and self.texture.has_mips else EGxTexFilter.Linear
+
+    @property
+    def wraps(self) -> tuple[EGxTexWrapMode, ...]:
+        """The wrap modes of u, v and w."""
+        assert isinstance(self.wrap, tuple)
+        return self.wrap
+
+
+@dataclass(frozen=True)
+class Material:
+    blend: EGxBlend = EGxBlend.Opaque
+    stages: tuple[Stage, ...] = ()
+    color: Sequence[float] = (1.0, 1.0, 1.0, 1.0)  # multiplies the vertex colour
+    _: KW_ONLY
+    alpha_ref: int | None = None  # 0..255; None: the blend mode's
+    constant_alpha: float = 1.0
+    depth_test: bool = True
+    depth_write: bool = True
+    depth_func: EGxDepthFunc = EGxDepthFunc.LessEqual
+    cull: EGxCull = EGxCull.CounterClockwise  # True and False also serve
+    color_mask: Sequence[bool] = (True, True, True, True)
+    polygon_offset: Sequence[float] = (0.0, 0.0)  # factor and units
+    lit: bool = True
+    fogged: bool = True
+    emissive: Sequence[float] = _ZERO
+    specular: Sequence[float] = _ZERO  # scales the lights' highlights and the vertex's Color1
+    shininess: float = 0.0
+
+    if TYPE_CHECKING:
+
+        def __init__(
+            self,
+            blend: int | str = ...,
+            stages: Sequence[Stage] = ...,
+            color: Sequence[float] = ...,
+            **options: Any,
+        ) -> None: ...
+
+    def __post_init__(self) -> None:
+        checks.settle(
+            self,
+            blend=EGxBlend.of(self.blend),
+            stages=checks.instances("stages", self.stages, Stage, MAX_STAGES),
+            color=checks.rgba("color", self.color),
+            alpha_ref=None if self.alpha_ref is None else checks.integer("alpha_ref", self.alpha_ref, 0, 255),
+            constant_alpha=checks.number("constant_alpha", self.constant_alpha, 0, 1),
+            depth_test=bool(self.depth_test),
+            depth_write=bool(self.depth_write),
+            depth_func=EGxDepthFunc.of(self.depth_func),
+            cull=EGxCull.of(_index(self.cull)),
+            color_mask=tuple(map(bool, checks.numbers("color_mask", self.color_mask, 4))),
+            polygon_offset=checks.numbers("polygon_offset", self.polygon_offset, 2),
+            lit=bool(self.lit),
+            fogged=bool(self.fogged),
+            emissive=checks.rgba("emissive", self.emissive)[:3],
+            specular=checks.rgba("specular", self.specular)[:3],
+            shininess=checks.number("shininess", self.shininess, 0, 128),
+        )
+        for stage in self.stages:
+            if stage.color_op is not None or stage.alpha_op is not None:
+                for source in STAGE_TEXELS[len(self.stages) :]:
+                    if any(source in op.args for op in stage.ops):
+                        raise GxError(f"an op reads {source.name}, but there are {len(self.stages)} stages")
+
+    def __getstate__(self) -> dict[str, object]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    @cached_property
+    def _hash(self) -> int:
+        """Kept, because every draw asks; not pickled, because it depends on the textures' addresses."""
+        return hash((self.blend, self.stages, self.color, self.alpha_ref, self.constant_alpha, self.emissive))
+
+    def __hash__(self) -> int:
+        return self._hash
+
+
+def tex_op_row(op: EGxTexOp | TexOpRow | int | str) -> TexOpRow:
+    """The table's row for a member, index or name; a row of the user's own, checked."""
+    if not isinstance(op, TexOpRow):
+        return EGxTexOp.of(op).row
+    for values, choices in ((op[:1], tuple(OP_ARGUMENTS)), (op[2:], SOURCES)):
+        for value in values:
+            if value not in choices:
+                raise checks.wrong("this part of a TexOpRow", f"one of {[c.name for c in choices]}", value)
+    return TexOpRow(GL(op.op), checks.number("scale", op.scale, 0, 255), *map(GL, op[2:]))
+
+
+def _index(value: int) -> int:
+    """True and False serve for an enum whose 0 is off and whose 1 is the usual choice."""
+    return int(value) if isinstance(value, bool) else value
+
+
+def _op(op: EGxTexOp | TexOpRow | None) -> EGxTexOp | TexOpRow | None:
+    if op is None:
+        return None
+    return tex_op_row(op) if isinstance(op, TexOpRow) else EGxTexOp.of(op)

@@ -1,0 +1,227 @@
+"""Pixels in one of the client's formats."""
+
+from collections import deque
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from renderer.errors import GxError
+from renderer.files import StrPath
+from renderer.formats.images import read_picture
+from renderer.formats.pixels import decode
+from renderer.gx.texture import EGxTexFormat, EGxTexTarget
+from renderer.limits import MAX_TEXTURE_SIDE
+from renderer.scene import checks, edits
+
+COLOR_FORMATS = frozenset(f for f in EGxTexFormat if EGxTexFormat.Abgr8888 <= f <= EGxTexFormat.Dxt5)
+RENDERABLE = (EGxTexFormat.Abgr8888, EGxTexFormat.Gr1616F, EGxTexFormat.R32F, EGxTexFormat.D24X8)
+
+
+class Region(NamedTuple):
+    """A box of texels in one level. A layer is a cube's face or a volume's slice."""
+
+    level: int
+    x: int
+    y: int
+    layer: int
+    width: int
+    height: int
+    layers: int
+
+
+class Texture:
+    """`data` is one level's bytes, or a list of them, largest first; rows run from the top.
+
+    A cube map's level is its faces +X, -X, +Y, -Y, +Z, -Z in turn. A volume's `size` has three numbers.
+    With no data, the texture is for a device to draw into. `opaque` makes alpha read as 1.
+    """
+
+    def __init__(
+        self,
+        format: EGxTexFormat | int | str,
+        size: Sequence[int],
+        data: Any = None,
+        *,
+        target: EGxTexTarget | int | str = EGxTexTarget.Tex2d,
+        opaque: bool = False,
+    ) -> None:
+        self.format, self.target, self.opaque = EGxTexFormat.of(format), EGxTexTarget.of(target), bool(opaque)
+        sides = 3 if self.target is EGxTexTarget.Volume else 2
+        self.size = checks.integers("a texture's size", size, sides, 1, MAX_TEXTURE_SIDE)
+        chain = [] if data is None else list(data) if isinstance(data, list | tuple) else [data]
+        self._check(len(chain))
+        self._levels = [self._blocks_of(stored, self.whole(n)) for n, stored in enumerate(chain)]
+        self.has_mips = len(chain) > 1  # stays true when an update hands the smaller levels to the device
+        self.revision = 0
+        self._recent: deque[Region | None] = deque(maxlen=64)  # None: the format or the chain changed
+
+    def _check(self, levels: int) -> None:
+        self.format.byte_size(1, 1)
+        if not self.target.gl:
+            raise GxError(f"{self.target.client_name} has no OpenGL target; use GxTex_2d")
+        if self.target is EGxTexTarget.CubeMap and self.width != self.height:
+            raise GxError(f"a cube map's faces must be square, not {self.width}x{self.height}")
+        if self.target is EGxTexTarget.Volume and self.format is EGxTexFormat.D24X8:
+            raise GxError("OpenGL has no depth volumes; use R32F")
+        most = 1 if self.target is EGxTexTarget.Rectangle else max(self.size).bit_length()
+        if levels > most:
+            raise GxError(
+                f"{levels} levels were given; a {self.target.name} of {self.size} has at most {most}"
+            )
+        if not levels and (self.format not in RENDERABLE or self.layered):
+            names = ", ".join(format.name for format in RENDERABLE)
+            raise GxError(
+                f"a texture with no data is one to draw into, so it must be flat and one of {names}"
+            )
+
+    @classmethod
+    def open(cls, path: StrPath) -> Self:
+        """A BLP file with all its levels, or any picture that Pillow opens."""
+        picture = read_picture(path)
+        return cls(picture.format, (picture.width, picture.height), picture.levels, opaque=picture.opaque)
+
+    @classmethod
+    def from_array(cls, pixels: ArrayLike, *, target: EGxTexTarget | int | str = EGxTexTarget.Tex2d) -> Self:
+        """From (height, width, 3 or 4) bytes or floats in 0..1; a cube or volume has its layers in front."""
+        target = EGxTexTarget.of(target)
+        stack = _rgba_layers(pixels)
+        layers, height, width = stack.shape[:3]
+        size = (width, height, layers) if target is EGxTexTarget.Volume else (width, height)
+        return cls(EGxTexFormat.Abgr8888, size, stack, target=target)
+
+    @property
+    def width(self) -> int:
+        return self.size[0]
+
+    @property
+    def height(self) -> int:
+        return self.size[1]
+
+    @property
+    def levels(self) -> int:
+        """How many levels are stored; 0 for a texture to draw into."""
+        return len(self._levels)
+
+    @property
+    def layered(self) -> bool:
+        return self.target in (EGxTexTarget.CubeMap, EGxTexTarget.Volume)
+
+    def whole(self, level: int) -> Region:
+        width, height, depth = (max(1, side >> level) for side in (*self.size, 1)[:3])
+        return Region(level, 0, 0, 0, width, height, 6 if self.target is EGxTexTarget.CubeMap else depth)
+
+    def to_array(self, level: int = 0) -> NDArray[Any]:
+        """RGBA, top row first: uint8, or float32 for the signed, float and depth formats."""
+        pixels = self.decoded(self.whole(self._stored_level(level)))
+        return pixels if self.layered else pixels[0]
+
+    def update(
+        self,
+        pixels: Any,
+        x: int = 0,
+        y: int = 0,
+        *,
+        layer: int = 0,
+        level: int | None = None,
+        size: Sequence[int] | None = None,
+    ) -> None:
+        """Write an array, as `from_array` takes it, with its top left at (x, y).
+
+        With `size`, `pixels` is bytes in the texture's own format. With no `level`, the largest is written
+        and the stored smaller ones, now stale, give way to generated ones.
+        """
+        number = self._stored_level(level or 0)
+        if size is None:
+            if self.format not in COLOR_FORMATS:
+                raise GxError(f"a {self.format.name} texture is updated with its own bytes and their size")
+            pixels = _rgba_layers(pixels)
+            extent = pixels.shape[2::-1]
+        else:
+            extent = (*checks.integers("size", size, 2, 1, MAX_TEXTURE_SIDE), 1)
+        corner = (checks.integer("x", x, 0), checks.integer("y", y, 0), checks.integer("layer", layer, 0))
+        region = Region(number, *corner, *extent)
+        self._check_inside(region, side=1 if size is None else self.format.row.block_side)
+        before = self.format, self.opaque, self.levels
+        if size is not None:
+            pixels = self._blocks_of(pixels, region)
+        if level is None:
+            del self._levels[1:]
+        if size is None and (self.format is not EGxTexFormat.Abgr8888 or self.opaque):
+            self._levels = [self.decoded(self.whole(n)) for n in range(self.levels)]
+            self.format, self.opaque = EGxTexFormat.Abgr8888, False
+        self._levels[number] = np.require(self._levels[number], requirements="W")
+        self.stored(region)[...] = pixels
+        self._recent.append(region if before == (self.format, self.opaque, self.levels) else None)
+        self.revision += 1
+        edits.note()
+
+    def changes_since(self, revision: int) -> list[Region] | None:
+        """The regions written since, or None where all of the texture must be read again."""
+        count = self.revision - revision
+        regions = [region for region in list(self._recent)[len(self._recent) - count :] if region]
+        return regions if len(regions) == count else None
+
+    def stored(self, region: Region) -> NDArray[np.uint8]:
+        """A view of the region's bytes: (layers, rows of blocks, blocks, bytes)."""
+        side = self.format.row.block_side
+        rows = slice(region.y // side, -(-(region.y + region.height) // side))
+        columns = slice(region.x // side, -(-(region.x + region.width) // side))
+        return self._levels[region.level][region.layer : region.layer + region.layers, rows, columns]
+
+    def decoded(self, region: Region) -> NDArray[Any]:
+        """The region as (layers, height, width, RGBA)."""
+        layers = [
+            decode(self.format, region.width, region.height, _bytes(layer), opaque=self.opaque)
+            for layer in self.stored(region)
+        ]
+        return layers[0][None] if len(layers) == 1 else np.stack(layers)
+
+    def _stored_level(self, level: int) -> int:
+        if not self._levels:
+            raise GxError("this texture's pixels are on the device; call device.read() inside render_to")
+        return checks.integer("level", level, 0, self.levels - 1)
+
+    def _check_inside(self, region: Region, side: int) -> None:
+        ends = zip(region[1:4], region[4:], self.whole(region.level)[4:], strict=True)
+        for axis, (start, length, limit) in zip(("x", "y", "layer"), ends, strict=True):
+            end = start + length
+            if end > limit:
+                raise GxError(f"the update ends at {axis} = {end}, but level {region.level} ends at {limit}")
+            if axis != "layer" and (start % side or (end % side and end != limit)):
+                raise GxError(f"{self.format.name} is updated in whole blocks of {side}x{side} texels")
+
+    def _blocks_of(self, data: Any, region: Region) -> NDArray[np.uint8]:
+        stored = checks.raw_bytes("texture data", data)
+        wanted = self.format.byte_size(region.width, region.height) * region.layers
+        if len(stored) != wanted:
+            raise GxError(
+                f"{region.layers} layer(s) of {region.width}x{region.height} {self.format.name} "
+                f"(level {region.level}) take {wanted} bytes, not {len(stored)}"
+            )
+        row = self.format.row
+        shape = (region.layers, -(-region.height // row.block_side), -1, row.block_bytes)
+        return np.frombuffer(stored, np.uint8).reshape(shape)
+
+    def __repr__(self) -> str:
+        return f"<Texture {self.format.name} {'x'.join(map(str, self.size))}, {self.levels} levels>"
+
+
+def _bytes(blocks: NDArray[np.uint8]) -> bytes:
+    """The blocks' bytes, with no copy where they are still those that the texture was made from."""
+    owner: Any = blocks
+    while isinstance(owner, np.ndarray):
+        owner = owner.base
+    return owner if isinstance(owner, bytes) and len(owner) == blocks.nbytes else blocks.tobytes()
+
+
+def _rgba_layers(pixels: ArrayLike) -> NDArray[np.uint8]:
+    values = checks.array("pixels", pixels)
+    if values.ndim not in (3, 4) or values.shape[-1] not in (3, 4):
+        raise GxError(f"pixels must have shape (height, width, 3 or 4), not {values.shape}")
+    checks.integers("a texture's size", values.shape[-2:-4:-1], 2, 1, MAX_TEXTURE_SIDE)
+    values = checks.unit_bytes("pixels", values if values.ndim == 4 else values[None])
+    if values.shape[-1] == 3:
+        values = np.concatenate([values, np.full_like(values[..., :1], 255)], axis=-1)
+    return values
