@@ -10,6 +10,7 @@ from renderer.gx.client import Client
 from renderer.gx.combiner import EGxTexBlend, EGxTexGen, EGxTexOp, TexOpRow
 from renderer.gx.enums import GL
 from renderer.gx.fog import FogSlot
+from renderer.gx.liquid import WaterDetail
 from renderer.gx.raster import EGxCull, EGxDepthFunc, EGxPrim
 from renderer.gx.texture import EGxTexFilter, EGxTexFormat, EGxTexTarget, EGxTexWrapMode
 from renderer.gx.vertex import EGxVertexAttrib, EGxVertexBufferFormat
@@ -21,6 +22,7 @@ from renderer.scene.material import Material, Stage
 from renderer.scene.mesh import Mesh
 from renderer.scene.scene import Clip, Scene
 from renderer.scene.texture import Texture
+from renderer.scene.water import Water
 
 # Names whose modules are loaded on first use.
 _LAZY = {
@@ -49,6 +51,7 @@ __all__ = [
     "GL", "Camera", "Client", "Clip", "Device", "Draw", "DrawList", "EGxBlend", "EGxCull", "EGxDepthFunc", "EGxPrim",
     "EGxTexBlend", "EGxTexFilter", "EGxTexFormat", "EGxTexGen", "EGxTexOp", "EGxTexTarget", "EGxTexWrapMode",
     "EGxVertexAttrib", "EGxVertexBufferFormat", "Fog", "FogInfo", "FogSlot", "GxError", "GxWarning", "Light",
-    "Material", "Mesh", "Model", "Scene", "Stage", "TexOpRow", "Texture", "blend_state", "combiner_glsl",
-    "draw_scene", "photograph", "raster_state", "render", "tex_op_formula", "vertex_layout", "view",
+    "Material", "Mesh", "Model", "Scene", "Stage", "TexOpRow", "Texture", "Water", "WaterDetail",
+    "blend_state", "combiner_glsl", "draw_scene", "photograph", "raster_state", "render", "tex_op_formula",
+    "vertex_layout", "view",
 ]  # fmt: skip

@@ -16,6 +16,7 @@ from renderer.scene.camera import Camera
 from renderer.scene.draw_list import DrawList
 from renderer.scene.fog import Fog, FogInfo
 from renderer.scene.light import Light
+from renderer.scene.water import Water
 
 Animation = Callable[[float, Camera], DrawList]
 
@@ -40,6 +41,7 @@ class Scene:
     lights: Sequence[Light] | None = None
     fog: Fog | FogInfo | None = None
     interior: bool = False  # whether the camera is indoors, for a FogInfo
+    water: Water | None = None
     backdrop: DrawList | None = None  # drawn first; left out of a transparent picture
     labels: DrawList | None = None  # drawn last. The viewer's keys change neither of the two.
     duration: float = 0.0  # of one loop, in seconds; 0 for a still scene

@@ -1,0 +1,78 @@
+"""A flat body of water."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from renderer.errors import GxError
+from renderer.gx.liquid import WaterDetail
+from renderer.scene import checks
+from renderer.scene.texture import Texture
+
+Grid = tuple[tuple[float, ...], ...]
+MOST_FLIPBOOK_FRAMES = 256
+
+
+@dataclass(frozen=True)
+class Water:
+    """A level surface at z = `height`, over the rectangle `bounds`: least x and y, then greatest x and y."""
+
+    height: float = 0.0
+    bounds: Sequence[float] = (-50.0, -50.0, 50.0, 50.0)
+    detail: WaterDetail = WaterDetail.DynamicReflection
+    _: KW_ONLY
+    shallow: Sequence[float] = (0.16, 0.5, 0.48, 0.15)  # the ramp's colour and alpha at the shore
+    deep: Sequence[float] = (0.03, 0.16, 0.26, 0.95)  # and from `deep_at` down
+    deep_at: float = 3.0
+    ripples: float = 0.04  # the surface's typical slope; 0 is still water
+    ripple_size: float = 8.0  # of one tile of the pattern
+    period: float = 6.0  # seconds after which the surface repeats
+    # Old water alone reads these two. The depths are those of its vertices: rows of rising y, across `bounds`.
+    depths: Grid | None = field(default=None, repr=False)  # None: deep everywhere
+    flipbook: Sequence[Texture] = field(default=(), repr=False)  # none: frames made from the ripples
+
+    if TYPE_CHECKING:
+
+        def __init__(
+            self, height: float = ..., bounds: Sequence[float] = ..., detail: int | str = ..., **options: Any
+        ) -> None: ...
+
+    def __post_init__(self) -> None:
+        checks.settle(
+            self,
+            height=checks.number("height", self.height),
+            bounds=checks.numbers("bounds", self.bounds, 4),
+            detail=WaterDetail.of(self.detail),
+            shallow=_color("shallow", self.shallow),
+            deep=_color("deep", self.deep),
+            ripples=checks.number("ripples", self.ripples, 0, 1),
+            depths=None if self.depths is None else _grid(self.depths),
+            flipbook=checks.instances("flipbook frames", self.flipbook, Texture, MOST_FLIPBOOK_FRAMES),
+        )
+        for name in ("deep_at", "ripple_size", "period"):
+            if (value := checks.number(name, getattr(self, name))) <= 0:
+                raise checks.wrong(name, "above 0", value)
+            checks.settle(self, **{name: value})
+        west, south, east, north = self.bounds
+        if west >= east or south >= north:
+            raise checks.wrong("bounds", "least x and y, then greater x and y", self.bounds)
+
+    def covers(self, point: checks.Floats) -> bool:
+        """Whether the point is under the surface."""
+        (x, y, z), (west, south, east, north) = checks.numbers("point", point, 3), self.bounds
+        return z < self.height and west <= x <= east and south <= y <= north
+
+
+def _color(name: str, given: Any) -> tuple[float, ...]:
+    return tuple(checks.number(f"each number of {name}", value, 0, 1) for value in checks.rgba(name, given))
+
+
+def _grid(given: Any) -> Grid:
+    values = checks.array("depths", given)
+    if values.ndim != 2 or min(values.shape) < 2:
+        raise GxError(f"depths must have shape (rows, columns), two or more of each, not {values.shape}")
+    if not np.isfinite(values).all():
+        raise GxError("depths must be finite; give dry land a depth of 0 or less")
+    return tuple(map(tuple, values.astype(float).tolist()))
