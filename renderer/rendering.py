@@ -10,6 +10,7 @@ from renderer.gl.device import Device
 from renderer.scene import checks
 from renderer.scene.fog import FogInfo
 from renderer.scene.scene import Scene
+from renderer.scene.water import Water
 
 
 def draw_scene(device: Device, scene: Scene, time: float = 0.0) -> None:
@@ -24,15 +25,23 @@ def draw_scene(device: Device, scene: Scene, time: float = 0.0) -> None:
             device.client = scene.client
         device.view, device.projection = camera.view, camera.projection(width / height)
         device.lights = scene.lights
-        device.fog = (
-            scene.fog.choose(interior=scene.interior) if isinstance(scene.fog, FogInfo) else scene.fog
-        )
+        water = None if scene.water is None else checks.instance("a scene's water", scene.water, Water)
+        fog = scene.fog
+        if isinstance(fog, FogInfo):
+            underwater = water is not None and water.covers(camera.eye)
+            fog = fog.choose(interior=scene.interior, underwater=underwater)
+        device.fog = fog
         wireframe, device.wireframe = device.wireframe, False
         device.clear(scene.background)
         if scene.backdrop:
             device.submit(scene.backdrop)
         device.wireframe = wireframe
-        device.submit(scene.draws_at(time, camera))
+        if water is None:
+            device.submit(scene.draws_at(time, camera))
+        else:
+            from renderer.water.passes import draw_with_water
+
+            draw_with_water(device, scene, water, time)
         if scene.labels:
             device.wireframe = False
             device.submit(scene.labels)

@@ -29,7 +29,7 @@ class Water:
     ripples: float = 0.04  # the surface's typical slope; 0 is still water
     ripple_size: float = 8.0  # of one tile of the pattern
     period: float = 6.0  # seconds after which the surface repeats
-    # Old water alone reads these two. The depths are those of its vertices: rows of rising y, across `bounds`.
+    # Old water alone reads these two. The depths are its vertices': rows of rising y, across `bounds`.
     depths: Grid | None = field(default=None, repr=False)  # None: deep everywhere
     flipbook: Sequence[Texture] = field(default=(), repr=False)  # none: frames made from the ripples
 

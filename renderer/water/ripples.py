@@ -1,0 +1,43 @@
+"""One tile of waves, from which all three levels take their pattern."""
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+import renderer as gx
+
+SLOPE_RANGE = 3.0  # a byte's full swing either side of 128, in typical slopes
+
+
+def _waves(side: int, longest: float) -> NDArray[np.complex128]:
+    """The height, and its slope along x and y, of waves of which about `longest` fit into the tile.
+
+    They are complex: multiplying by exp(i * angle) and taking the real part moves each along its own way.
+    """
+    kx, ky = np.meshgrid(*[np.fft.fftfreq(side, 1 / side)] * 2)
+    k = np.maximum(np.hypot(kx, ky), 1e-3)
+    downwind = (0.6 + 0.4 * ky / k) ** 2
+    strength = downwind * np.exp(-((longest / k) ** 2) - (k / (4 * longest)) ** 2) / k**2
+    spectrum = strength * np.exp(2j * np.pi * np.random.default_rng(5).random((side, side)))
+    fields = np.fft.ifft2(spectrum * np.stack([np.ones_like(k), 1j * kx, 1j * ky]))
+    fields[0] /= fields[0].real.std()
+    fields[1:] /= fields[1:].real.std()
+    return fields
+
+
+@cache
+def slopes() -> gx.Texture:
+    """Red and green: the slope. Blue and alpha: the slope a quarter of a cycle away."""
+    x, y = _waves(256, 4)[1:]
+    texels = 128 + np.dstack([x.real, y.real, x.imag, y.imag]) * (127 / SLOPE_RANGE)
+    return gx.Texture.from_array(np.rint(texels).clip(0, 255).astype(np.uint8))
+
+
+@cache
+def flipbook(frames: int = 30) -> tuple[gx.Texture, ...]:
+    """Old water's highlights: a net of bright lines on black."""
+    height = _waves(128, 4)[0]
+    turns = np.exp(2j * np.pi * np.arange(frames) / frames)
+    lines = (np.exp(-3.5 * abs((height * turn).real - 0.7)) for turn in turns)
+    return tuple(gx.Texture.from_array(line[..., None] * (0.24, 0.28, 0.3)) for line in lines)
