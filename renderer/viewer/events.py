@@ -1,0 +1,35 @@
+"""What a window reports, in terms that do not depend on glfw."""
+
+from typing import NamedTuple
+
+
+class Key(NamedTuple):
+    name: str  # as in the table of bindings
+    shift: bool = False
+
+
+class Drag(NamedTuple):
+    """In heights of the window."""
+
+    right: float
+    down: float
+    pans: bool = False
+
+
+class Wheel(NamedTuple):
+    notches: float
+
+
+class Drop(NamedTuple):
+    path: str | None  # None: its name is not UTF-8
+
+
+class Damage(NamedTuple):
+    """The window has lost its pixels."""
+
+
+class Close(NamedTuple):
+    """The window's close button."""
+
+
+Event = Key | Drag | Wheel | Drop | Damage | Close

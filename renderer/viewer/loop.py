@@ -1,0 +1,48 @@
+"""Wait for input, change the state, draw what changed."""
+
+from collections.abc import Sequence
+from time import perf_counter
+
+import renderer as gx
+from renderer import samples
+from renderer.viewer.controls import handle
+from renderer.viewer.opening import Opener, Source, open_source
+from renderer.viewer.painter import Painter
+from renderer.viewer.state import Echo, Viewer
+from renderer.viewer.window import Window
+
+IDLE_SECONDS = 0.2  # between looks at the scene's files while nothing moves
+
+
+def view(
+    source: Source | None = None,
+    *,
+    time: float = 0.0,
+    others: Sequence[str] = samples.NAMES,
+    opener: Opener = open_source,
+    echo: Echo | None = None,
+) -> None:
+    """Show a scene in a window, until the window is closed.
+
+    `source` is a Scene, a function that makes one, a sample's name or a file. Tab steps through `others`.
+    `opener(name, client)` opens those and dropped files, and `echo(kind, text)` hears of each message.
+    """
+    viewer = Viewer(source, time=time, others=others, opener=opener, echo=echo)
+    with Window(viewer.scene.size) as window, gx.Device.attach() as device:
+        painter = Painter(device)
+        while not viewer.finished:
+            turn(viewer, window, painter)
+
+
+def turn(viewer: Viewer, window: Window, painter: Painter) -> None:
+    busy = window.visible and (viewer.moving or viewer.stale)
+    for event in window.events(wait=0 if busy else IDLE_SECONDS):
+        with viewer.guarded():
+            handle(viewer, event, window.size)
+            if viewer.wants_screenshot:
+                painter.save(viewer, window.size)
+    with viewer.guarded():
+        viewer.tick(perf_counter())
+    window.name(viewer.title)
+    if window.visible:
+        painter.paint(viewer, window.size, window.scale, window.swap)

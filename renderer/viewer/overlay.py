@@ -1,0 +1,97 @@
+"""Panels of text in the window's corners, written with Pillow and drawn by our own device."""
+
+import math
+import textwrap
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+import renderer as gx
+from renderer.samples.shapes import card
+from renderer.samples.sheet import FLAT, flat, placed
+from renderer.samples.text import Lettering, font
+from renderer.viewer.status import Row
+
+TEXT_HEIGHT = 13  # pixels, at a content scale of 1
+LABEL_INK = 165
+MOST_LINES = 40
+MOST_CHARACTERS = 600  # of a row
+
+
+class Panel(NamedTuple):
+    rows: tuple[Row, ...]
+    corner: tuple[int, int]  # 0 is left or top, 1 is right or bottom
+    color: tuple[float, ...] = (0.04, 0.05, 0.07, 0.8)
+
+
+class Overlay:
+    def __init__(self) -> None:
+        self._card = card()
+        self._picture: dict[gx.Texture, gx.DrawList] = {}
+        self._drawn: dict[tuple[Panel, tuple[int, int], float], gx.DrawList] = {}
+
+    def draw_picture(self, device: gx.Device, picture: gx.Texture, size: tuple[int, int]) -> None:
+        """Texel for pixel, with an alpha of 1."""
+        if picture not in self._picture:
+            look = flat(picture, filter=gx.EGxTexFilter.Nearest)
+            look = replace(look, stages=(replace(look.stages[0], blend=gx.EGxTexBlend.Opaque),))
+            self._picture = {picture: gx.DrawList([gx.Draw(self._card, look, placed(0, 0, *size))])}
+        _aim_at_pixels(device, size)
+        device.submit(self._picture[picture])
+
+    def draw_panels(
+        self, device: gx.Device, panels: list[Panel], size: tuple[int, int], scale: float
+    ) -> None:
+        """Only a panel that differs from the last frame's is written again."""
+        keys = [(panel, size, scale) for panel in panels]
+        self._drawn = {key: self._drawn.get(key) or self._lay_out(*key) for key in keys}
+        _aim_at_pixels(device, size)
+        for draws in self._drawn.values():
+            device.submit(draws)
+
+    def _lay_out(self, panel: Panel, size: tuple[int, int], scale: float) -> gx.DrawList:
+        height = max(6, round(TEXT_HEIGHT * scale))
+        margin = height * 2 // 3
+        text = _written(panel.rows, height, margin, size[0] - 2 * margin)
+        x, y = (
+            room - margin - side if far else margin
+            for room, side, far in zip(size, text.size, panel.corner, strict=True)
+        )
+        place, draws = placed(x, y, *text.size), gx.DrawList()
+        draws.add(self._card, replace(FLAT, blend=gx.EGxBlend.Alpha, color=panel.color), place)
+        draws.add(self._card, flat(text, gx.EGxBlend.Alpha, filter=gx.EGxTexFilter.Nearest), place)
+        return draws
+
+
+def _aim_at_pixels(device: gx.Device, size: tuple[int, int]) -> None:
+    """Make the space of `placed` the window's."""
+    device.view = np.eye(4)
+    device.projection = np.array(
+        [(2 / size[0], 0, 0, -1), (0, 0, 2 / size[1], 1), (0, 0, 0, 0), (0, 0, 0, 1)]
+    )
+
+
+def _written(rows: tuple[Row, ...], height: int, padding: int, room: int) -> gx.Texture:
+    measure, pitch = font(height).getlength, round(height * 1.3)
+    indent = padding + max(measure(label) + height * bool(label) for label, _ in rows)
+    lines: list[Row] = []
+    for label, text in rows:
+        text = legible(text[:MOST_CHARACTERS])
+        fitting = (room - indent - padding) / max(measure(text), 1)
+        # Letters differ in width, so a wrapped line is given some slack.
+        pieces = [text] if fitting >= 1 else textwrap.wrap(text, max(12, int(len(text) * fitting * 0.9)))
+        lines += [(label if number == 0 else "", piece) for number, piece in enumerate(pieces)]
+    lines = lines[:MOST_LINES]
+    width = math.ceil(indent + max((measure(text) for _, text in lines), default=0)) + padding
+    lettering = Lettering((width, pitch * len(lines) + padding * 2 - (pitch - height)))
+    for number, (label, text) in enumerate(lines):
+        baseline = padding + pitch * number + height * 0.85
+        lettering.write(label, padding, baseline, height, anchor="ls", ink=LABEL_INK)
+        lettering.write(text, indent, baseline, height, anchor="ls")
+    return lettering.texture()
+
+
+def legible(text: str) -> str:
+    """Pillow's font has little beyond ASCII, so the rest is spelled out and not shown as boxes."""
+    return "\\".join(piece.encode("unicode_escape").decode() for piece in text.split("\\"))

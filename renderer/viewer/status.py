@@ -1,0 +1,91 @@
+"""The viewer's state in words: rows of a label and a text."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+import renderer as gx
+from renderer.viewer.state import Viewer
+
+Row = tuple[str, str]
+
+MOST_NAMES = 4
+
+
+def status(viewer: Viewer) -> Iterator[Row]:
+    client, draws, tweaks = viewer.client_in_use, viewer.listed, viewer.tweaks
+    yield "Client", client.name.title()
+    if tweaks.selected is None:
+        yield "Draws", f"all {len(draws)}"
+    elif (number := tweaks.number(draws)) is None:
+        yield "Draw", "the selected one is not in this frame"
+    else:
+        yield "Draw", f"{number + 1} of {len(draws)}" + ", alone" * tweaks.alone
+    materials = tweaks.targets(draws)
+    yield from _blend(materials, client)
+    yield from _stages(materials)
+    if clip := viewer.clip_in_use:
+        yield "Animation", f"{clip.name}, {viewer.scene.clips.index(clip) + 1} of {len(viewer.scene.clips)}"
+    if viewer.fog or viewer.scene.fog:
+        yield "Fog", viewer.fog or "the scene's"
+    if water := viewer.water or viewer.scene.water:
+        yield "Water", f"{water.detail.name} ({water.detail.value})"
+    if viewer.background:
+        yield "Background", viewer.background
+    if viewer.wireframe:
+        yield "Polygons", "wireframe"
+
+
+def clock(viewer: Viewer) -> str:
+    """Empty for a scene that does not move."""
+    if not viewer.moving and not viewer.paused:
+        return ""
+    duration = viewer.duration
+    text = f"{viewer.time % duration:.2f} of {duration:.2f} s" if duration else f"{viewer.time:.2f} s"
+    return text + ", paused" * viewer.paused
+
+
+def _blend(materials: Sequence[gx.Material], client: gx.Client) -> Iterator[Row]:
+    blends = sorted({material.blend for material in materials})
+    if len(blends) > 1:
+        yield "Blend", _names(blends)
+    if len(blends) != 1:
+        return
+    yield "Blend", f"{blends[0].client_name} ({blends[0].value})"
+    if blends[0] not in client.blends:
+        yield "", "not in this client"
+        return
+    state = gx.blend_state(blends[0], client)
+    if state.enabled:
+        yield "  colour", ", ".join(factor.name for factor in state.factors[:2])
+        yield "  alpha", ", ".join(factor.name for factor in state.factors[2:])
+    else:
+        yield "", "blending is off"
+    refs = {state.alpha_ref if material.alpha_ref is None else material.alpha_ref for material in materials}
+    if len(refs) == 1 and (ref := refs.pop()):
+        yield "  keeps", f"alpha >= {ref} / 255"
+
+
+def _stages(materials: Sequence[gx.Material]) -> Iterator[Row]:
+    """Every stage where the materials agree in all; otherwise the last, which is the one that T changes."""
+    textured = [material.stages for material in materials if material.stages]
+    if len({tuple(stage.ops for stage in stages) for stages in textured}) == 1:
+        for number, stage in enumerate(textured[0]):
+            yield from _stage(f"Stage {number}", stage)
+    elif len({stages[-1].ops for stages in textured}) == 1:
+        yield from _stage("Last stage", textured[0][-1])
+    elif textured:
+        yield "Last stage", _names(sorted({stages[-1].blend for stages in textured}))
+
+
+def _stage(label: str, stage: gx.Stage) -> Iterator[Row]:
+    plain = stage.color_op is None and stage.alpha_op is None
+    yield label, f"{stage.blend.client_name} ({stage.blend.value})" if plain else "ops of its own"
+    for part, op in zip(("  colour", "  alpha"), stage.ops, strict=True):
+        yield part, _formula(op)
+
+
+def _names(members: Sequence[gx.EGxBlend | gx.EGxTexBlend]) -> str:
+    return ", ".join(m.name for m in members) if len(members) <= MOST_NAMES else f"{len(members)} modes"
+
+
+_formula = cache(gx.tex_op_formula)

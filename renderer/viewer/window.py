@@ -1,0 +1,138 @@
+"""A glfw window with an OpenGL 3.3 core context."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import glfw
+
+from renderer.errors import GxError
+from renderer.limits import MAX_TEXTURE_SIDE
+from renderer.scene import checks
+from renderer.viewer.events import Close, Damage, Drag, Drop, Event, Key, Wheel
+
+HINTS = {
+    glfw.CONTEXT_VERSION_MAJOR: 3,
+    glfw.CONTEXT_VERSION_MINOR: 3,
+    glfw.OPENGL_PROFILE: glfw.OPENGL_CORE_PROFILE,
+    glfw.OPENGL_FORWARD_COMPAT: True,  # macOS has no other kind
+    glfw.SCALE_TO_MONITOR: True,
+    glfw.ALPHA_BITS: 0,  # a compositor would take alpha for coverage
+    # The scene is drawn into a texture, which has its own depth.
+    glfw.DEPTH_BITS: 0,
+    glfw.STENCIL_BITS: 0,
+}
+KEY_NAMES = {
+    glfw.KEY_TAB: "Tab",
+    glfw.KEY_SPACE: "Space",
+    glfw.KEY_LEFT: "Left",
+    glfw.KEY_RIGHT: "Right",
+    glfw.KEY_F12: "F12",
+    glfw.KEY_ESCAPE: "Escape",
+}
+REPEATING = ("Left", "Right")
+
+
+class Window:
+    def __init__(self, size: Sequence[int]) -> None:
+        size = checks.integers("the size", size, 2, 1, MAX_TEXTURE_SIDE)
+        self._events: list[Event] = []
+        self._pointer = (0.0, 0.0)
+        self._pans: bool | None = None  # None: no button is held
+        self._title = ""
+        reasons: list[str] = []
+        self._their_handler: Any = glfw.set_error_callback(lambda _, text: reasons.append(_text(text)))
+        window = _create(size) if glfw.init() else None
+        if not window:
+            self.close()
+            raise GxError(
+                f"cannot open a window ({'; '.join(reasons[-1:])}); "
+                "`gxr render SOURCE -o OUT.png` draws without one"
+            )
+        self._window = window
+        glfw.set_error_callback(lambda *_: None)  # from here on, only features that a desktop lacks
+        glfw.make_context_current(window)
+        glfw.swap_interval(1)
+        glfw.set_key_callback(window, self._on_key)
+        glfw.set_mouse_button_callback(window, self._on_button)
+        glfw.set_cursor_pos_callback(window, self._on_pointer)
+        glfw.set_scroll_callback(window, lambda _, x, y: self._events.append(Wheel(y)))
+        glfw.set_drop_callback(window, self._on_drop)
+        glfw.set_window_refresh_callback(window, lambda _: self._events.append(Damage()))
+        glfw.set_window_close_callback(window, lambda _: self._events.append(Close()))
+        self._measure()
+
+    def events(self, wait: float) -> list[Event]:
+        """What has happened, waiting up to so many seconds for something to."""
+        try:
+            glfw.wait_events_timeout(wait) if wait else glfw.poll_events()
+        except UnicodeDecodeError:  # glfw's Python wrapper decodes dropped names strictly
+            self._events.append(Drop(None))
+        self._measure()
+        events, self._events = self._events, []
+        return events
+
+    def name(self, title: str) -> None:
+        if title != self._title:
+            self._title = title
+            glfw.set_window_title(self._window, title.encode(errors="backslashreplace").decode())
+
+    def swap(self) -> None:
+        glfw.swap_buffers(self._window)
+
+    def close(self) -> None:
+        glfw.terminate()
+        glfw.set_error_callback(self._their_handler)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _measure(self) -> None:
+        """Once a turn, since on X11 each of these is a trip to the server."""
+        self.size: tuple[int, int] = glfw.get_framebuffer_size(self._window)  # pixels, not screen units
+        self.scale: float = glfw.get_window_content_scale(self._window)[1]
+        self.visible = all(self.size) and not glfw.get_window_attrib(self._window, glfw.ICONIFIED)
+
+    def _on_key(self, _: object, key: int, scancode: int, action: int, mods: int) -> None:
+        name = KEY_NAMES.get(key) or _letter(key, scancode)
+        pressed = action == glfw.PRESS or (action == glfw.REPEAT and name in REPEATING)
+        if pressed and not mods & (glfw.MOD_CONTROL | glfw.MOD_ALT | glfw.MOD_SUPER):
+            self._events.append(Key(name, bool(mods & glfw.MOD_SHIFT)))
+
+    def _on_drop(self, *arguments: Any) -> None:
+        _, paths = arguments  # glfw's stubs give this callback a third, which it never passes
+        self._events.extend(map(Drop, paths[:1]))
+
+    def _on_button(self, _: object, button: int, action: int, mods: int) -> None:
+        pans = button != glfw.MOUSE_BUTTON_LEFT or bool(mods & glfw.MOD_SHIFT)
+        self._pans = pans if action == glfw.PRESS else None
+
+    def _on_pointer(self, _: object, x: float, y: float) -> None:
+        (old_x, old_y), self._pointer = self._pointer, (x, y)
+        if self._pans is not None:
+            height = glfw.get_window_size(self._window)[1] or 1  # in the pointer's units
+            self._events.append(Drag((x - old_x) / height, (y - old_y) / height, self._pans))
+
+
+def _create(size: Sequence[int]) -> "glfw._GLFWwindowPointerT | None":
+    for hint, value in HINTS.items():
+        glfw.window_hint(hint, value)
+    monitor = glfw.get_primary_monitor()
+    room = glfw.get_monitor_workarea(monitor)[2:] if monitor else size
+    shrink = min(1.0, *(limit / side or 1.0 for limit, side in zip(room, size, strict=True)))
+    width, height = (max(1, round(side * shrink)) for side in size)
+    return glfw.create_window(width, height, "gxr", None, None)
+
+
+def _letter(key: int, scancode: int) -> str:
+    """The letter on the key; on a layout with no Latin letters, the one that a US keyboard has there."""
+    printed = glfw.get_key_name(key, scancode) or ""
+    if printed and printed.isascii():
+        return printed.upper()
+    return chr(key) if glfw.KEY_A <= key <= glfw.KEY_Z else ""
+
+
+def _text(description: bytes | str) -> str:
+    return description.decode(errors="replace") if isinstance(description, bytes) else description
