@@ -1,4 +1,51 @@
-from hypothesis import settings
+import pytest
+from hypothesis import HealthCheck, settings
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+import renderer as gx
+from tests.support.environment import missing
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    max_examples=60,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
 settings.load_profile("seeded")
+
+SIZE = (64, 64)
+
+
+@pytest.fixture(scope="session")
+def shared_device():
+    try:
+        opened = gx.Device.offscreen(SIZE)
+    except gx.GxError as error:
+        missing(f"OpenGL ({error})")
+    with opened:
+        yield opened
+
+
+@pytest.fixture
+def device(shared_device):
+    """A 64x64 device with default settings. No test may leave a GL error on it."""
+    with shared_device.preserved():
+        shared_device.clear()
+        shared_device.reset_counters()
+        yield shared_device
+    with shared_device.aimed() as resources:
+        assert resources.context.mgl.error == "GL_NO_ERROR"
+
+
+@pytest.fixture(scope="session")
+def mesa(shared_device):
+    """The fixed-function pipeline, at the size of `device`."""
+    try:
+        from tests.support.fixed_function import FixedFunction
+
+        judge = FixedFunction(SIZE)
+    except Exception as error:
+        missing(f"Mesa's fixed-function pipeline through EGL ({error})")
+    yield judge
+    judge.close()

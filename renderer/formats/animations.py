@@ -24,7 +24,7 @@ SHORTEST_DELAY = 20  # browsers stretch a shorter one to 100 ms
 def write_animation(
     path: StrPath, frames: Iterable[NDArray[np.uint8]], count: int, size: tuple[int, int], seconds: float
 ) -> None:
-    """Save `count` RGBA frames of `size` as a loop. The name and limits are checked before any is asked for."""
+    """Save `count` RGBA frames of `size` as a loop. Name and limits are checked before the first is made."""
     with naming(path):
         if (suffix := Path(path).suffix.lower()) not in FORMATS:
             raise GxError(f"an animation's name must end in one of {', '.join(FORMATS)}")

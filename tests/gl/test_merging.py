@@ -1,0 +1,135 @@
+"""Merged draws against the same draws made one at a time. Mesa judges both in test_against_fixed_function."""
+
+import numpy as np
+import pytest
+
+import renderer as gx
+from renderer.gl.merge import pages
+from renderer.gl.shaders import FETCH_COLOR, FETCH_DEPTH
+from tests.support import random_frames
+from tests.support.drawing import assert_close, nearest, noise, place, quad, solid, submitted, unmerged
+from tests.support.environment import ROOT, python
+from tests.support.random_frames import CLEAR
+
+
+def gl_draws_of(device, draws):
+    """How many GL draws `submit` makes, having checked its colour and depth."""
+    expected, depth = unmerged(device, *draws, clear=CLEAR), device.read_depth()
+    device.reset_counters()
+    assert_close(submitted(device, *draws, clear=CLEAR), expected)
+    assert np.array_equal(device.read_depth(), depth)
+    return device.counters.gl_draws
+
+
+def scattered(rng, looks, count=200, meshes=None):
+    meshes = meshes or [quad(color=noise(rng, 4) | 128) for _ in range(3)]
+    pick = random_frames.pick
+    return [(pick(rng, meshes), pick(rng, looks), place(*rng.uniform(-1, 1, 3), 0.2)) for _ in range(count)]
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(11)
+
+
+@pytest.mark.parametrize("client", gx.Client)
+def test_deep_stacks_of_every_blend(device, rng, client):
+    device.client = client
+    textures = [gx.Texture.from_array(noise(rng, 8, 8)) for _ in range(4)]
+    looks = [
+        gx.Material(blend, [gx.Stage(textures[blend % 4])], constant_alpha=0.3, depth_test=False)
+        for blend in [*client.blends, *[gx.EGxBlend.Mod2x] * 4]
+    ]
+    assert gl_draws_of(device, scattered(rng, looks, 2000)) < 1200
+
+
+def test_with_framebuffer_fetch_every_state_is_one_gl_draw(device, rng):
+    with device.aimed() as resources:
+        if not {FETCH_COLOR, FETCH_DEPTH} <= resources.context.extensions:
+            pytest.skip("the driver has no framebuffer fetch")
+    looks = [
+        gx.Material(
+            blend, [nearest(solid(*noise(rng)))], depth_write=blend < 2, cull=blend % 3, depth_func=blend % 4
+        )
+        for blend in range(14)
+    ]
+    assert gl_draws_of(device, scattered(rng, looks)) == 1
+
+
+@pytest.mark.parametrize("filter", gx.EGxTexFilter)
+@pytest.mark.parametrize("wrap", ["Clamp", "Wrap", ("Clamp", "Wrap")])
+def test_pictures_of_many_sizes_share_one_sampler(device, rng, filter, wrap):
+    sizes = [(1, 1), (2, 32), (16, 4), (32, 32), (64, 16)]
+    textures = [gx.Texture.from_array(noise(rng, *size)) for size in sizes]
+    textures.append(gx.Texture("Dxt5", (8, 8), [rng.bytes(n) for n in (64, 16, 16, 16)]))
+    looks = [
+        gx.Material(stages=[gx.Stage(t, filter=filter, wrap=wrap, matrix=place(-0.3, -0.2, scale=1.7))])
+        for t in textures
+    ]
+    assert gl_draws_of(device, scattered(rng, looks)) == 1
+
+
+def test_textures_that_get_no_page(device, rng):
+    drawn = gx.Texture("Abgr8888", (64, 64))
+    submitted(device, (quad(), gx.Material(stages=[nearest(gx.Texture.from_array(noise(rng, 4, 4)))])))
+    device.capture(drawn)
+    odd = [
+        drawn,
+        gx.Texture.from_array(noise(rng, 2, 1024)),
+        gx.Texture.from_array(noise(rng, 6, 2, 2), target="CubeMap"),
+        gx.Texture.from_array(noise(rng, 2, 2, 2), target="Volume"),
+        gx.Texture("R32F", (2, 2), rng.random(4).astype("<f4")),
+        solid(9, 99, 199, 255),
+    ]
+    looks = [gx.Material(stages=[gx.Stage(t, texgen=g)]) for t in odd for g in ("Off", "Object")]
+    assert gl_draws_of(device, scattered(rng, looks, 400)) < 300
+
+
+def test_past_the_memory_budget_the_picture_is_the_same(rng, monkeypatch, shared_device):
+    monkeypatch.setattr(pages, "TOTAL_BYTES", 16 * 16 * 4)
+    monkeypatch.setattr(pages, "ONE_SIZE_BYTES", 0)
+    textures = [gx.Texture.from_array(noise(rng, side, side)) for side in [2, 4, 16] * 6]
+    with gx.Device.offscreen((64, 64)) as device:
+        assert gl_draws_of(device, scattered(rng, [gx.Material(stages=[nearest(t)]) for t in textures])) > 1
+
+
+def test_pages_are_reused_as_textures_come_and_go(device, rng):
+    kept = []
+    for _ in range(6):
+        kept = kept[::2] + [gx.Material(stages=[nearest(solid(*noise(rng), side=4))]) for _ in range(5)]
+        assert gl_draws_of(device, scattered(rng, kept)) == 1
+
+
+def test_draws_that_cannot_merge_keep_their_place(device, rng):
+    large = gx.Mesh.from_arrays(rng.uniform(-1, 1, (300, 3)), color=noise(rng, 300))
+    lines = gx.Mesh.from_arrays(rng.uniform(-1, 1, (4, 3)), primitive="LineStrip")
+    white = gx.Stage(None, "Add")
+    looks = [gx.Material("Alpha", [nearest(solid(*noise(rng)))], depth_test=False) for _ in range(6)]
+    looks.append(gx.Material("Alpha", [white], depth_test=False))
+    draws = scattered(rng, looks, 400, [large, lines, *[quad()] * 8])
+    assert 50 < gl_draws_of(device, draws) < 300
+
+
+def test_multisampled_and_float_targets(device, rng):
+    draws = random_frames.frame(3, 300)
+    with device.render_to(gx.Texture("Abgr8888", (32, 32)), samples=4):
+        assert gl_draws_of(device, draws) < 300
+    with device.render_to(gx.Texture("R32F", (32, 32))):
+        assert np.allclose(submitted(device, *draws), unmerged(device, *draws), atol=1e-3)
+
+
+def test_on_opengl_3_3_without_framebuffer_fetch(mesa):
+    """The comparisons again, on the baseline, where merged draws blend through a second output."""
+    baseline = {
+        "MESA_GL_VERSION_OVERRIDE": "3.3",
+        "MESA_EXTENSION_OVERRIDE": f"-{FETCH_COLOR} -{FETCH_DEPTH}",
+    }
+    version = python("-c", "import renderer; print(renderer.Device.offscreen().info['version'])", **baseline)
+    if "Mesa" not in version.stdout:
+        pytest.skip("only Mesa can be held to 3.3")
+    assert version.stdout.startswith("3.3")
+    files = [
+        f"tests/gl/test_{name}.py" for name in ("against_fixed_function", "merging", "textures", "device")
+    ]
+    result = python("-m", "pytest", "-q", *files, "-k", "not opengl_3_3", cwd=ROOT, timeout=1200, **baseline)
+    assert result.returncode == 0, result.stdout[-3000:]

@@ -1,0 +1,88 @@
+"""The translation alone, as someone with a renderer of their own would use it."""
+
+import numpy as np
+import pytest
+
+import renderer as gx
+from renderer.gl.keys import Features, look_of, program_key
+from renderer.gl.programs import Program
+from tests.support import specification as spec
+from tests.support.drawing import CORNERS, assert_close, solid
+from tests.support.environment import python
+
+# What Mesa's fixed-function pipeline gives for these inputs, with the op on both colour and alpha.
+PREVIOUS, TEXEL = (40, 160, 240, 192), (200, 100, 0, 64)
+KNOWN = {
+    "Mod": (31, 63, 0, 48),
+    "Mod2x": (63, 125, 0, 96),
+    "Add": (240, 255, 240, 255),
+    "PassThru": (40, 160, 240, 192),
+    "Decal": (160, 115, 60, 96),
+    "Fade": (80, 145, 180, 160),
+}
+
+
+def test_it_loads_no_gl():
+    code = "import sys, renderer as gx; gx.blend_state(2), gx.combiner_glsl(2), gx.vertex_layout(2); print(*sys.modules)"
+    loaded = python("-c", code).stdout.split()
+    assert "renderer.gl.translate" in loaded
+    assert not {"moderngl", "glcontext", "glfw", "OpenGL"} & set(loaded)
+
+
+@pytest.mark.parametrize("client", gx.Client)
+def test_blend_state(client):
+    for name in spec.blends_of(client.name):
+        enabled, *factors = spec.BLENDS[name]
+        state = gx.blend_state(name, client, constant_alpha=0.25)
+        assert state.enabled == (enabled == "yes")
+        assert [f.name for f in state.factors] == (factors if client.name == "LEGION" else factors[:2] * 2)
+        assert state.alpha_ref == spec.alpha_ref(name, client.name)
+        assert state.color == ((0.25,) * 4 if name == "ConstantAlpha" else None)
+
+
+@pytest.mark.parametrize("op", KNOWN)
+def test_the_glsl_works_in_a_strangers_shader(device, op):
+    vertex = "#version 330\nin vec3 p; void main() { gl_Position = vec4(p, 1); }"
+    main = f"out vec4 o; void main() {{ o = mine(vec4{PREVIOUS} / 255, vec4{TEXEL} / 255, vec4(0)); }}"
+    fragment = f"#version 330\n{gx.combiner_glsl(color_op=op, alpha_op=op, name='mine')}{main}"
+    with device.aimed() as resources:
+        mgl = resources.context.mgl
+        program, buffer = mgl.program(vertex, fragment), mgl.buffer(CORNERS)
+        array = mgl.vertex_array(program, buffer, "p")
+        array.render(mgl.TRIANGLE_STRIP)
+        for each in (array, buffer, program):
+            each.release()
+    assert_close(device.read(), np.array(KNOWN[op]), 1)
+
+
+def test_a_function_name_is_only_a_name():
+    with pytest.raises(gx.GxError, match="cannot be the name"):
+        gx.combiner_glsl(name="f() {} void g")
+
+
+def test_formulas():
+    assert gx.tex_op_formula("Mod2x") == "previous * texel * 2"
+    assert gx.tex_op_formula("Add") == "previous + texel"
+    assert gx.tex_op_formula(gx.TexOpRow(gx.GL.ADD, 4)) == "(previous + texel) * 4"
+    assert gx.tex_op_formula("Decal") == "mix(texel, previous, texel.a)"
+
+
+def test_what_cannot_show_is_not_in_the_key():
+    def key(format, features, *stages, **options):
+        look = look_of(gx.Material(stages=stages, **options), 0)
+        return program_key(look, gx.EGxVertexBufferFormat.of(format), features)
+
+    white, bright = solid(255, 255, 255, 255), Features(lights=(True,), fog=True)
+    plain = key("PT", Features(), gx.Stage(white))
+    assert key("PBNT2", Features(), gx.Stage(solid(1, 2, 3, 4), wrap=True), color=(0, 0, 1)) == plain
+    assert key("PNT", bright, gx.Stage(white), lit=False, fogged=False) == plain
+    assert key("PNT", bright, gx.Stage(white)) != plain
+    unread = {"color_op": "PassThru", "alpha_op": "PassThru"}
+    assert key("PT", bright, gx.Stage(white, texgen="Sphere", **unread)) == key(
+        "P", bright, gx.Stage(None, **unread)
+    )
+
+
+def test_a_refused_shader_is_listed_with_line_numbers(device):
+    with device.aimed() as resources, pytest.raises(gx.GxError, match=r"(?s)refused a shader.*   2 nonsense"):
+        Program(resources.context, "#version 330\nnonsense", "#version 330\nvoid main() {}", {})
