@@ -5,9 +5,9 @@ import os
 from functools import partial
 from pathlib import Path
 
-from renderer.cli import caches
+from renderer.cli import caches, models
 from renderer.cli.batch import plan, plan_one, run_batch
-from renderer.cli.info import add_salvage, read_head
+from renderer.cli.info import add_salvage, kind_of
 from renderer.errors import GxError
 from renderer.formats.images import SAVE_OPTIONS, check_image_path, read_picture, write_image
 from renderer.formats.pixels import decode
@@ -48,9 +48,13 @@ def run(args: argparse.Namespace) -> int:
 
 
 def convert(source: Path, target: Path, *, level: int = 0, salvage: bool = False) -> None:
-    if caches.is_cache(read_head(source)):
+    kind = kind_of(source)
+    if kind == ".wdb":
         caches.export(source, target, salvage=salvage)
         return
+    if kind == models.SUFFIX:
+        models.describe(source)  # a file that is no model is told so
+        raise GxError(f"{source}: this is a model; `gxr render` makes a picture of one")
     check_image_path(target)
     format, width, height, levels, opaque = read_picture(source)
     if level >= len(levels):
@@ -61,6 +65,6 @@ def convert(source: Path, target: Path, *, level: int = 0, salvage: bool = False
 
 def _new_suffix(source: Path) -> str:
     try:
-        return ".json" if caches.is_cache(read_head(source)) else ".png"
+        return ".json" if kind_of(source) == ".wdb" else ".png"
     except GxError:
         return ".png"  # the conversion meets the same error, and reports it

@@ -2,11 +2,12 @@
 
 import argparse
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 
 import renderer
-from renderer.cli import caches
+from renderer.cli import caches, models
 from renderer.cli.terminal import printable
 from renderer.errors import GxError, naming
 from renderer.files import read_file
@@ -44,13 +45,31 @@ def read_head(path: Path) -> bytes:
             return file.read(64)
 
 
-def describe(path: Path, *, salvage: bool = False) -> dict[str, object]:
+def kind_of(path: Path) -> str:
+    """By content. Where that tells nothing, by name, so that the reader that was meant says why."""
     head = read_head(path)
-    readers = [
-        (is_blp, _describe_blp),
-        (caches.is_cache, lambda path: caches.describe(path, salvage=salvage)),
-    ]
-    return next((reader for accepts, reader in readers if accepts(head)), _describe_image)(path)
+    tests = {".blp": is_blp, ".wdb": caches.is_cache, models.SUFFIX: models.is_model}
+    if kind := next((kind for kind, accepts in tests.items() if accepts(head)), None):
+        return kind
+    suffix = path.suffix.lower()
+    return suffix if suffix in (".wdb", models.SUFFIX) and not _is_image(path) else ""
+
+
+def _is_image(path: Path) -> bool:
+    try:
+        _describe_image(path)
+    except GxError:
+        return False
+    return True
+
+
+def describe(path: Path, *, salvage: bool = False) -> dict[str, object]:
+    readers: dict[str, Callable[[Path], dict[str, object]]] = {
+        ".blp": _describe_blp,
+        ".wdb": partial(caches.describe, salvage=salvage),
+        models.SUFFIX: models.describe,
+    }
+    return readers.get(kind_of(path), _describe_image)(path)
 
 
 def _describe_blp(path: Path) -> dict[str, object]:

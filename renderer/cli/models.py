@@ -1,26 +1,90 @@
-"""The options and commands that are particular to M2 models."""
+"""The options and commands that are particular to M2 models. The model code is loaded on first use."""
 
 import argparse
+import warnings
+from functools import partial
 from pathlib import Path
+from typing import Any
+
+import renderer as gx
 
 MAGICS = (b"MD20", b"MD21")
+SUFFIX = ".m2"
+
+
+class _UnsaidTime(float):
+    """The 0 that --time has when it is not given, which leaves a model free to start where it shows."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("models").add_argument
+    many: dict[str, Any] = {"action": "append", "default": []}
     add("--animation", metavar="NAME", help="a name such as Run, or a sequence's number (default: Stand)")
+    add("--data", type=Path, metavar="DIR", help="a game tree to find textures in; repeatable", **many)
+    add("--texture", metavar="TYPE=FILE", help="one that the game supplies: 11=Skin.blp; repeatable", **many)
     add(
-        "--data",
-        type=Path,
-        action="append",
-        default=[],
-        metavar="DIR",
-        help="a game tree to find textures in",
+        "--geoset", type=int, metavar="ID", help="show it in place of its group's default; repeatable", **many
     )
-    add(
-        "--texture", action="append", default=[], metavar="TYPE=FILE", help="a texture that the game supplies"
-    )
+    add("--camera", type=int, metavar="N", help="look through one of the model's own cameras")
+    parser.set_defaults(time=_UnsaidTime())
 
 
 def is_model(head: bytes) -> bool:
     return head.startswith(MAGICS)
+
+
+def open_model(path: Path, args: argparse.Namespace) -> gx.Scene:
+    options = _opening(args)
+    model = gx.Model.open(path, **options)
+    for type in options["textures"].keys() - model.texture_types:
+        warnings.warn(f"{path}: it has no texture of type {type} for --texture", gx.GxWarning, stacklevel=1)
+    turntable = getattr(args, "turntable", False)
+    exact = _time(args) is not None or turntable or getattr(args, "frames", None)
+    return model.scene(
+        args.animation,
+        size=args.size,
+        angle=args.angle,
+        camera=args.camera,
+        turntable=turntable,
+        time=args.time if exact else None,
+    )
+
+
+def render_folder(folder: Path, args: argparse.Namespace) -> int:
+    from renderer.cli.batch import plan, run_batch
+    from renderer.formats.images import SAVE_OPTIONS
+    from renderer.model.thumbnails import check_options, thumbnail
+
+    if args.output.suffix.lower() in SAVE_OPTIONS and not args.output.is_dir():
+        raise gx.GxError(f"{args.output}: a folder's models cannot go into one picture; name a folder")
+    if args.blend or args.stage or args.over or args.water_detail:
+        raise gx.GxError("--blend, --stage, --over and --water-detail are not for a folder of models")
+    names = "size", "animation", "angle", "camera", "background", "samples", "transparent"
+    options = {name: value for name in names if (value := getattr(args, name)) is not None} | _opening(args)
+    check_options(**options)
+    tasks = plan([folder], args.output, [SUFFIX], ".png")
+    return run_batch(partial(thumbnail, time=_time(args), **options), tasks)
+
+
+def describe(path: Path) -> dict[str, object]:
+    from renderer.model import facts
+
+    return facts.describe(path)
+
+
+def _time(args: argparse.Namespace) -> float | None:
+    return None if isinstance(args.time, _UnsaidTime) else float(args.time)
+
+
+def _opening(args: argparse.Namespace) -> dict[str, Any]:
+    """The arguments of `Model.open`."""
+    from renderer.model.textures import texture_type
+
+    textures = {}
+    for text in args.texture:
+        type, _, file = text.partition("=")
+        if not file:
+            raise gx.GxError(f"--texture takes TYPE=FILE, such as 11=WolfSkinGrey.blp, not {text!r}")
+        textures[texture_type(type)] = Path(file)
+    client = gx.Client.of(args.client) if args.client else None
+    return {"data": args.data, "textures": textures, "geosets": args.geoset, "client": client}

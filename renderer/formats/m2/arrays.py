@@ -1,0 +1,72 @@
+"""Following a file's counts, offsets and indexes, none of which is trusted."""
+
+import struct
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from renderer.errors import GxError
+from renderer.limits import MAX_MODEL_RECORDS
+
+Array = NDArray[Any]
+
+
+def record(data: bytes, offset: int, dtype: DTypeLike, what: str) -> Any:
+    return table(data, (1, offset), dtype, what)[0]
+
+
+def table(data: bytes, where: Any, dtype: DTypeLike, what: str, most: float = MAX_MODEL_RECORDS) -> Array:
+    """A view of the (count, offset) array."""
+    count, offset = int(where[0]), int(where[1])
+    end = offset + count * np.dtype(dtype).itemsize
+    if count and end > len(data):
+        raise _outside(what, end, data)
+    if count > most:
+        raise GxError(f"there are {count:,} {what}; the limit is {most:,}")
+    return np.frombuffer(data, dtype, count, offset if count else 0)
+
+
+def gather(data: bytes, offsets: Array, counts: Array, dtype: DTypeLike, what: str) -> Array:
+    """Many arrays, one after another. `offsets` and `counts` are int64."""
+    size = np.dtype(dtype).itemsize
+    end = int((offsets + counts * size).max(where=counts > 0, initial=0))
+    if end > len(data):
+        raise _outside(what, end, data)
+    if not end:
+        return np.empty(0, dtype)
+    starts = np.cumsum(counts) - counts
+    places = np.repeat(offsets - starts * size, counts) + np.arange(counts.sum()) * size
+    at_every_byte: Array = np.ndarray(end - size + 1, f"V{size}", data, strides=(1,))
+    return np.frombuffer(at_every_byte[places], dtype)
+
+
+def check_indexes(indexes: Array, count: int, what: str, among: str) -> None:
+    if indexes.size and (highest := int(indexes.max())) >= count:
+        raise GxError(f"{what} {highest}, but there are {count} {among}")
+
+
+def text(data: bytes, where: Any, what: str) -> str:
+    """A name's stated length can be short, so it is read to the NUL."""
+    if not len(table(data, (min(where[0], 1), where[1]), "u1", what)):
+        return ""
+    start = int(where[1])
+    return data[start : start + 512].partition(b"\0")[0].decode(errors="replace")
+
+
+def chunks(data: bytes, wanted: tuple[bytes, ...]) -> dict[bytes, bytes]:
+    found, place = {}, 0
+    while place + 8 <= len(data):
+        tag, size = struct.unpack_from("<4sI", data, place)
+        if not any(tag):  # padding
+            break
+        place += 8 + size
+        if place > len(data):
+            raise _outside(f"bytes of chunk {ascii(tag)[1:]}", place, data)
+        if tag in wanted:
+            found[tag] = data[place - size : place]
+    return found
+
+
+def _outside(what: str, end: int, data: bytes) -> GxError:
+    return GxError(f"damaged or cut short: the {what} end at byte {end:,}, but there are {len(data):,} bytes")

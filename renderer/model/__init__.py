@@ -1,0 +1,1 @@
+"""M2 models as scenes. Everything here draws through the public API alone."""

@@ -1,0 +1,51 @@
+"""What is in a model, for `gxr info`. No texture is decoded."""
+
+from pathlib import Path
+
+from renderer.errors import naming
+from renderer.formats.m2.names import sequence_names
+from renderer.model.parts import client_of, open_m2, open_view
+from renderer.model.search import Search, anim_names, skin_names
+from renderer.model.surface import Surface
+from renderer.model.textures import label, locate
+
+
+def describe(path: Path) -> dict[str, object]:
+    m2, search = open_m2(path), Search(path)
+    view = open_view(m2, search)
+    facts: dict[str, object] = {
+        "format": "M2" if m2.numbers is None else "M2 (MD21)",
+        "version": m2.version,
+        "client": client_of(m2).name.lower(),
+        "name": m2.name,
+        "vertices": len(m2.vertices),
+        "views": m2.view_count,
+    }
+    if view is None:
+        facts["skin"] = f"{skin_names(m2, path)[0]} not found"
+    else:
+        facts["skin"] = search.files[1].name if search.files[1:] else "inside the model"
+        facts["triangles"] = len(view.indices) // 3
+        facts["geosets"] = sorted({section.id for section in view.sections})
+    facts |= {name: len(getattr(m2, name)) for name in ("bones", "cameras", "lights")}
+    facts |= {"particles": m2.particles, "ribbons": m2.ribbons}
+    facts["textures"] = {
+        str(number): f"{label(m2.textures[number])} -> {file or 'not found'}"
+        for number, file in locate(m2.textures, range(len(m2.textures)), search).items()
+    }
+    animations = {}
+    for number, name in enumerate(sequence_names(sequence.id for sequence in m2.sequences)):
+        sequence = m2.sequences[number]
+        animations[str(number)] = f"{name}, {sequence.duration / 1000:g} s"
+        if sequence.external and not search.companion(names := anim_names(m2, path, sequence.source)):
+            animations[str(number)] += f", {names[0]} not found"
+    facts["animations"] = animations
+    if view is not None:
+        with naming(path):
+            surfaces = [Surface(m2, batch) for batch in view.batches]
+        facts["batches"] = {
+            str(number): f"geoset {view.sections[each.batch.section].id}, {each.blend.name}, "
+            f"textures {' + '.join(map(str, each.slots)) or 'none'}"
+            for number, each in enumerate(surfaces)
+        }
+    return facts

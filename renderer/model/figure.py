@@ -1,0 +1,54 @@
+"""All that a model draws, and the order in which the client draws it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+import renderer as gx
+from renderer.formats.m2.arrays import Array
+from renderer.model.animation import Animation
+from renderer.model.shape import Shape, placed
+from renderer.model.surface import FAINTEST, FULL, Surface
+
+SOLID, COAT, BLENDED = range(3)
+
+
+class Figure(NamedTuple):
+    shape: Shape
+    surfaces: list[Surface]
+    client: gx.Client
+
+    @np.errstate(all="ignore")
+    def add_to(
+        self, draws: gx.DrawList, animation: Animation, time: float, camera: gx.Camera, transform: Array
+    ) -> None:
+        to_eye = camera.view @ transform
+        pose, paint = animation.bones(time, facing(to_eye)), animation.paint(time)
+        centres = placed(self.shape.centres, pose) @ to_eye[:3, :3].T + to_eye[:3, 3]
+        distances = dict(
+            zip(self.shape.centres.sections.tolist(), (centres**2).sum(axis=1).tolist(), strict=True)
+        )
+        shown = [(each, alpha) for each in self.surfaces if (alpha := each.alpha(paint)) >= FAINTEST]
+        solids = {each.batch.section for each, alpha in shown if each.solid and alpha >= FULL}
+
+        def order(item: tuple[Surface, float]) -> tuple[float, ...]:
+            surface, alpha = item
+            batch = surface.batch
+            if surface.solid and alpha >= FULL and not batch.layer:
+                return SOLID, batch.priority
+            if batch.layer and batch.section in solids:  # later, it would cover a glow in front of it
+                return COAT, batch.priority, batch.layer
+            return BLENDED, batch.priority, -distances[batch.section], batch.layer
+
+        for surface, alpha in sorted(shown, key=order):
+            number = surface.batch.section
+            section, bones = self.shape.view.sections[number], self.shape.bones_for(number, pose)
+            material = surface.material(paint, alpha, self.client)
+            draws.add(self.shape.mesh, material, transform, section.first, section.length, bones)
+
+
+def facing(to_eye: Array) -> Array:
+    """The rotation of a billboard: its columns point at the camera, to the right and up."""
+    axes = to_eye[[2, 0, 1], :3].T
+    unit: Array = axes / np.linalg.norm(axes, axis=0)
+    return unit

@@ -1,0 +1,28 @@
+"""Which of a character's alternative parts are shown. An id is its group times 100, plus a variant."""
+
+from collections.abc import Collection, Iterable
+
+from renderer.formats.m2.model import M2
+
+CHARACTER_TEXTURES = {1, 6}  # body and hair
+# Sleeves, knees, shirt, kilt, tabard, cape, eye glow and belt: variant 1, which may be absent, is none.
+WORN_GROUPS = {8, 9, 10, 11, 12, 15, 17, 18}
+PREFERRED = {702, 3202}  # ears and face; 701 is for under a helmet, and 3201 only a neck
+
+
+def shown(m2: M2, ids: Collection[int], chosen: Iterable[int] = ()) -> set[int]:
+    """Each of `chosen` takes the place of its group's default."""
+    groups: dict[int, list[int]] = {}
+    for id in sorted(set(ids) - {0}):
+        groups.setdefault(id // 100, []).append(id)
+    if any(slot.type in CHARACTER_TEXTURES for slot in m2.textures):
+        groups = {group: _default(group, members) for group, members in groups.items()}
+    chosen = set(chosen)
+    replaced = {id // 100 for id in chosen}
+    return {0, *chosen, *(id for group in groups.keys() - replaced for id in groups[group])}
+
+
+def _default(group: int, members: list[int]) -> list[int]:
+    if group in WORN_GROUPS:
+        return [id for id in members if id % 100 == 1]
+    return [id for id in members if id in PREFERRED] or members[:1]

@@ -1,0 +1,102 @@
+"""The cameras and lights that a model brings, and the lights for one that brings none."""
+
+import math
+
+import numpy as np
+
+import renderer as gx
+from renderer.formats.m2.arrays import Array
+from renderer.formats.m2.layouts import WRATH
+from renderer.formats.m2.model import M2
+from renderer.formats.m2.tracks import Kind
+from renderer.limits import MAX_LIGHTS
+from renderer.model.animation import ONE, ZERO, Animation
+from renderer.model.figure import facing
+from renderer.model.shape import Points, placed
+
+PORTRAITS = (0, 1)  # the types of camera that show a creature's face and its figure
+POINT = 1  # a light's type; 0 is directional
+POINT_ATTENUATION = (0.0, 0.7, 0.03)  # the client's, whatever range the file gives
+AMBIENT = (0.55, 0.55, 0.57)
+
+
+def is_scene(m2: M2) -> bool:
+    """Whether it is made to be seen through its own camera, as a login screen is."""
+    return len(m2.cameras) > 0 and not np.isin(m2.cameras["type"], PORTRAITS).any()
+
+
+@np.errstate(all="ignore")
+def own_camera(m2: M2, number: int, animation: Animation, time: float, aspect: float) -> gx.Camera:
+    if number >= len(m2.cameras):
+        raise gx.GxError(f"{animation.path}: there is no camera {number}; it has {len(m2.cameras)}")
+    record = m2.cameras[number : number + 1]
+
+    def value(field: str, kind: Kind, *default: float) -> Array:
+        row: Array = animation.sample(animation.curves(record[field], kind, default), time)[0]
+        return row.astype(np.float64)
+
+    eye = record["eye"][0] + value("eye_path", Kind.VECTOR_SPLINE, *ZERO)
+    target = record["target"][0] + value("target_path", Kind.VECTOR_SPLINE, *ZERO)
+    diagonal = (record["fov"] if m2.version <= WRATH else value("fov_path", Kind.FLOAT_SPLINE, 0.8))[0]
+    roll = value("roll", Kind.FLOAT_SPLINE, 0)[0]
+    try:
+        right, up = gx.Camera(tuple(eye), tuple(target)).view[:2, :3]
+        return gx.Camera(
+            tuple(eye),
+            tuple(target),
+            up=tuple(up * np.cos(roll) + right * np.sin(roll)) if abs(np.sin(roll / 2)) > 1e-4 else (0, 0, 1),
+            fov=math.degrees(diagonal) / math.hypot(1, aspect),
+            near=float(record["near"][0]),
+            far=float(record["far"][0]),
+        )
+    except gx.GxError as error:
+        raise gx.GxError(f"{animation.path}: camera {number} is damaged: {error}") from None
+
+
+@np.errstate(all="ignore")
+def own_lights(m2: M2, animation: Animation, time: float, camera: gx.Camera) -> list[gx.Light]:
+    """As many as a device has: the directional ones, and then the points nearest to what is looked at."""
+    records = m2.lights
+
+    def values(field: str, kind: Kind, *default: float) -> Array:
+        return animation.sample(animation.curves(records[field], kind, default), time)
+
+    ambient, diffuse = (
+        np.nan_to_num(values(name, Kind.VECTOR, *ONE) * values(f"{name}_strength", Kind.FLOAT, 0)).clip(
+            0, 100
+        )
+        for name in ("ambient", "diffuse")
+    )
+    lit, points = values("visible", Kind.FLAG, 1)[:, 0] > 0, records["type"] == POINT
+    pose = animation.bones(time, facing(camera.view))
+    bones = np.where(records["bone"] < len(pose), records["bone"].clip(-1), -1)
+    places, below = (
+        placed(Points(records["position"] - step, bones, bones), pose) for step in (0, np.eye(3)[2])
+    )
+    lit &= np.isfinite(places + below).all(axis=1) & (points | (places != below).any(axis=1))
+
+    # The game adds an ambient light of its own to a scene that has none.
+    total = ambient[lit & ~points].sum(axis=0)
+    surround = tuple(total) if total.any() else AMBIENT
+    distances = np.where(points, np.linalg.norm(places - camera.target, axis=1), -1)
+    order = [n for n in np.argsort(distances, kind="stable") if lit[n] and diffuse[n].any()]
+    suns = [(below[n] - places[n], diffuse[n]) for n in order if not points[n]] or [((0, 0, -1), ZERO)]
+    lights = [
+        gx.Light(direction=tuple(direction), diffuse=tuple(color), ambient=ZERO if n else surround)
+        for n, (direction, color) in enumerate(suns[:MAX_LIGHTS])
+    ]
+    return lights + [
+        gx.Light(position=tuple(places[n]), diffuse=tuple(diffuse[n]), attenuation=POINT_ATTENUATION)
+        for n in [n for n in order if points[n]][: MAX_LIGHTS - len(lights)]
+    ]
+
+
+def studio_lights(camera: gx.Camera) -> list[gx.Light]:
+    """A key light over the camera's left shoulder, and a weaker one for the far side."""
+    right, up, back = camera.view[:3, :3]
+    return [
+        gx.Light(
+            direction=tuple(0.45 * right - 0.55 * up - back), ambient=AMBIENT, diffuse=(0.6, 0.58, 0.54)
+        ),
+        gx.Light(direction=tuple(back - 0.8 * right - 0.3 * up), diffuse=(0.4, 0.4, 0.43)),
+    ]

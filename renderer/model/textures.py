@@ -1,0 +1,131 @@
+"""Which picture each of a model's texture slots gets."""
+
+import os
+import re
+from collections import OrderedDict
+from collections.abc import Callable, Collection, Mapping
+from functools import cache
+from pathlib import Path
+
+import renderer as gx
+from renderer.errors import naming
+from renderer.files import StrPath
+from renderer.formats.m2.model import TextureSlot
+from renderer.formats.m2.names import TEXTURE_TYPES
+from renderer.model.search import Search
+
+Supplied = Mapping[int | str, gx.Texture | StrPath]
+Opener = Callable[[Path], gx.Texture]
+
+BODY, FIRST_SKIN, LAST_SKIN = 1, 11, 13
+
+
+class TextureCache:
+    """Keeps the textures last opened, up to a size. A device keeps its copies for as long."""
+
+    def __init__(self, most_bytes: int = 64 << 20) -> None:
+        self._most_bytes, self._bytes = most_bytes, 0
+        self._kept: OrderedDict[tuple[int, ...], gx.Texture] = OrderedDict()
+
+    def open(self, path: Path) -> gx.Texture:
+        with naming(path):
+            status = path.stat()
+        key = status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
+        texture = self._kept.pop(key, None)
+        if texture is None:
+            texture = gx.Texture.open(path)
+            self._bytes += _cost(texture)
+        self._kept[key] = texture
+        while self._bytes > self._most_bytes:
+            self._bytes -= _cost(self._kept.popitem(last=False)[1])
+        return texture
+
+
+def _cost(texture: gx.Texture) -> int:
+    """Decoded, with its mips; and a driver spends some kilobytes on even the smallest."""
+    return 16 * texture.width * texture.height // 3 + (16 << 10)
+
+
+def texture_type(name: int | str) -> int:
+    text = str(name).strip().lower()
+    if re.fullmatch("0*[1-9][0-9]{0,8}", text):
+        return int(text)
+    for type, known in TEXTURE_TYPES.items():
+        if text == known:
+            return type
+    raise gx.GxError(
+        f"{name!r} is no texture type; give a number from 1, or {', '.join(TEXTURE_TYPES.values())}"
+    )
+
+
+def label(slot: TextureSlot) -> str:
+    if not slot.type:
+        return slot.name or "one with no name"
+    return f"type {slot.type}" + (f" ({TEXTURE_TYPES[slot.type]})" if slot.type in TEXTURE_TYPES else "")
+
+
+def locate(slots: list[TextureSlot], wanted: Collection[int], search: Search) -> dict[int, Path | None]:
+    """The file of each wanted slot, as far as the model and its surroundings tell."""
+    types = sorted({slots[number].type for number in wanted} - {0})
+    guesses = _guesses(types, slots, search) if types else {}
+    found = {}
+    for number in wanted:
+        type, _, name = slots[number]
+        found[number] = (search.texture(name) if name else None) or guesses.get(type)
+    return found
+
+
+def _guesses(types: list[int], slots: list[TextureSlot], search: Search) -> dict[int, Path]:
+    """Files for the types that the game would supply. One that the model names is there for another use."""
+    named = {os.path.splitext(re.split(r"[\\/]", slot.name)[-1])[0].lower() for slot in slots}  # noqa: PTH122
+    files = {path.stem.lower(): path for path in search.namesakes()}
+    skip = len(search.model.stem)
+    free = sorted(files.keys() - named, key=lambda stem: (bool(re.search("glow|refl", stem[skip:])), stem))
+    guesses: dict[int, Path] = {}
+    for type in types:
+        # A character's hair, cape and so on come from elsewhere.
+        if free and (not guesses or (FIRST_SKIN < type <= LAST_SKIN and BODY not in types)):
+            choice = free[0]
+            if FIRST_SKIN in guesses:  # Skin2Red goes with Skin1Red
+                first = guesses[FIRST_SKIN].stem.lower()
+                partner = first[:skip] + str(type - FIRST_SKIN + 1).join(first[skip:].rsplit("1", 1))
+                choice = partner if partner in free else choice
+            free.remove(choice)
+            guesses[type] = files[choice]
+    return guesses
+
+
+def opened(supplied: Supplied, opener: Opener) -> dict[int, gx.Texture]:
+    return {
+        texture_type(type): source if isinstance(source, gx.Texture) else opener(Path(source))
+        for type, source in supplied.items()
+    }
+
+
+def load(
+    slots: list[TextureSlot], wanted: Collection[int], supplied: Supplied, search: Search, opener: Opener
+) -> tuple[dict[int, gx.Texture], list[str]]:
+    """The textures of the wanted slots, and what to tell the user about those that are left without."""
+
+    @cache
+    def texture(path: Path) -> gx.Texture:
+        search.note(path)
+        return opener(path)
+
+    given = opened(supplied, texture)
+    textures, absent, notes = {}, [], []
+    for number, path in locate(slots, wanted, search).items():
+        if slots[number].type in given:
+            textures[number] = given[slots[number].type]
+        elif path is None:
+            absent.append(slots[number])
+        else:
+            try:
+                textures[number] = texture(path)
+            except gx.GxError as error:
+                notes.append(f"a texture is left out: {error}")
+    if named := dict.fromkeys(label(slot) for slot in absent if not slot.type):
+        notes.append(f"textures not found: {', '.join(named)}; --data DIR names a tree to look in")
+    if typed := dict.fromkeys(label(slot) for slot in absent if slot.type):
+        notes.append(f"the game supplies texture {', '.join(typed)}; give one with --texture TYPE=FILE")
+    return textures, list(dict.fromkeys(notes))

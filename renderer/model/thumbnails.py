@@ -1,0 +1,70 @@
+"""One model to one picture, as a job for any pool of processes or threads."""
+
+import threading
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import renderer as gx
+from renderer.files import StrPath
+from renderer.formats.images import check_image_path, write_image
+from renderer.model.model import Model, data_folders
+from renderer.model.textures import Supplied, TextureCache, opened
+
+SIZE = (256, 256)
+
+
+class _Worker(threading.local):
+    """What each thread keeps from one job to the next."""
+
+    def __init__(self) -> None:
+        self.textures = TextureCache()
+        self._device: tuple[object, gx.Device] | None = None
+
+    def device(self, size: Sequence[int], samples: int) -> gx.Device:
+        size = tuple(size)
+        if self._device and self._device[0] != (size, samples):
+            self._device[1].close()
+            self._device = None
+        if not self._device:
+            self._device = (size, samples), gx.Device.offscreen(size, samples=samples)
+        return self._device[1]
+
+
+_worker = _Worker()
+
+
+def thumbnail(
+    source: StrPath,
+    target: StrPath,
+    *,
+    size: Sequence[int] = SIZE,
+    animation: int | str | None = None,
+    time: float | None = None,
+    angle: Sequence[float] | None = None,
+    camera: int | None = None,
+    background: Sequence[float] = gx.Scene.background,
+    samples: int = gx.Scene.samples,
+    transparent: bool = False,
+    **options: Any,
+) -> None:
+    """Draw the model in `source` and save it as `target`. Further options are those of `Model.open`."""
+    check_image_path(target)
+    model = Model.open(source, open_texture=_worker.textures.open, **options)
+    scene = model.scene(animation, size=size, angle=angle, camera=camera, time=time)
+    scene.background = background
+    pixels = gx.photograph(_worker.device(size, samples), scene, time or 0.0, transparent=transparent)
+    write_image(target, pixels if transparent else pixels[..., :3])
+
+
+def check_options(
+    *,
+    size: Sequence[int] = SIZE,
+    samples: int = gx.Scene.samples,
+    data: Iterable[StrPath] = (),
+    textures: Supplied | None = None,
+    **_: object,
+) -> None:
+    """Raise now, and once, what `thumbnail` would raise for every model."""
+    data_folders(data)
+    opened(textures or {}, _worker.textures.open)
+    _worker.device(size, samples)
