@@ -4,8 +4,8 @@
 
 const float MOST_STEPS = 48.0;
 const float LEAST_STEP = 2.0;   // pixels
-const int REFINEMENTS = 4;
-const float THICKNESS = 0.012;  // of what the depth buffer shows, as a share of its distance
+const int REFINEMENTS = 3;
+const float THICKNESS = 0.008;  // of what the depth buffer shows, as a share of its distance
 const float EDGE = 0.15;        // where a hit fades to the sky, as a share of half the screen
 
 // A point here is a pixel's x and y, and z in normalised device coordinates. Rays are straight in it.
@@ -14,10 +14,14 @@ vec3 on_screen(vec4 clip) {
     return vec3((u_screen.xy + point.xy * u_screen.zw) * vec2(textureSize(u_depth, 0)), point.z);
 }
 
-// Whether the ray is behind what the pixel shows, and has only just passed it.
-bool inside(vec3 point, float stride) {
-    float z = texelFetch(u_depth, ivec2(point.xy), 0).r * 2.0 - 1.0;
-    return point.z > z && eye_depth(point.z - abs(stride)) < eye_depth(z) * (1.0 + THICKNESS);
+// How far the point is behind what its pixel shows; negative in front of it.
+float behind(vec3 point) {
+    return point.z - (texelFetch(u_depth, ivec2(point.xy), 0).r * 2.0 - 1.0);
+}
+
+// Whether that gap is from `before` in front to `after` behind, and is not the far side of something.
+bool touches(float z, float gap, float before, float after) {
+    return gap > -before && eye_depth(z - after) < eye_depth(z - gap) * (1.0 + THICKNESS);
 }
 
 void main() {
@@ -32,20 +36,31 @@ void main() {
 
     float steps = clamp(floor(length(span.xy) / LEAST_STEP), 1.0, MOST_STEPS);
     vec3 stride = span / steps;
+    float half_step = 0.5 * abs(stride.z), gap = -4.0, closing = 0.0, after = 0.0;
     bool hit = false;
     for (float n = 0.0; n < steps && !hit; n++) {
+        // A step stands for the half step on either side of it, or for more where a slope leans into the ray.
+        after = max(1.1 * half_step, gap < 0.0 && gap + closing > 0.0 ? closing : 0.0);
         point += stride;
-        hit = inside(point, stride.z);
+        float last = gap;
+        gap = behind(point);
+        closing = n > 0.0 ? 1.25 * (gap - last) : 0.0;
+        hit = touches(point.z, gap, half_step, after);
     }
-    vec3 back = stride;
     for (int n = 0; n < REFINEMENTS; n++) {
-        back *= 0.5;
-        if (inside(point - back, stride.z)) point -= back;
+        stride *= 0.5;
+        vec3 other = point - sign(gap) * stride;
+        float other_gap = behind(other);
+        if (touches(other.z, other_gap, max(half_step, after), after)) {
+            point = other;
+            gap = other_gap;
+        }
     }
 
     vec2 from_centre = abs(point.xy / vec2(textureSize(u_depth, 0)) - u_screen.xy) / u_screen.zw;
-    // A ray that climbs the screen as it began, near one side, is no nearer to leaving for that.
-    vec2 room = (1.0 - from_centre) / min(vec2(EDGE), abs(point.xy - on_screen(start).xy) * 0.002 + 1e-4);
+    // A ray that runs along a side of the screen is not about to leave by it.
+    vec2 travelled = abs(from_centre - abs(start.xy / start.w));
+    vec2 room = (1.0 - from_centre) / clamp(travelled, 1e-4, EDGE);
     float trust = hit ? smoothstep(0.0, 1.0, min(room.x, room.y)) : 0.0;
     o_color = vec4(texelFetch(u_color, ivec2(point.xy), 0).rgb, trust);
 }

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -32,25 +32,19 @@ class Input(NamedTuple):
     wrap: EGxTexWrapMode = EGxTexWrapMode.Clamp
 
 
-class Reflection(NamedTuple):
-    """Where the mirrored camera's picture is drawn."""
-
-    texture: Texture
-    viewport: Rectangle
-
-
 class _Kept:
     """What a device keeps from frame to frame."""
 
     def __init__(self, resources: Resources) -> None:
         self._context, self._state = resources.context, resources.state
         self._programs: dict[tuple[object, ...], Program] = {}
-        self._textures: dict[str, Texture] = {}
+        self._textures: dict[tuple[str, EGxTexFormat], Texture] = {}
 
     def texture(self, role: str, format: EGxTexFormat, size: tuple[int, int]) -> Texture:
-        if role not in self._textures or self._textures[role].size != size:
-            self._textures[role] = Texture(format, size)
-        return self._textures[role]
+        texture = self._textures.get((role, format))
+        if texture is None or texture.size != size:
+            texture = self._textures[role, format] = Texture(format, size)
+        return texture
 
     def program(self, file: str, defines: Mapping[str, int], inputs: Mapping[str, Input]) -> Program:
         key = file, *defines.values()
@@ -67,14 +61,21 @@ class _Kept:
 
 
 class Liquid:
-    """One frame's water, as seen by the camera that the device has now. `side` is 1 above it, -1 below."""
+    """One frame's water, as seen by the camera that the device has now.
 
-    def __init__(self, device: Device, water: Water, side: int) -> None:
+    `side` is 1 above it and -1 below. The reflection has one pixel for every `shrink` along each side.
+    """
+
+    def __init__(self, device: Device, water: Water, side: int, shrink: int) -> None:
         self._device, self._water, self._side, self._size = device, water, side, device.size
-        self._viewport = device.viewport or (0, 0, *self._size)
-        self._captured: dict[str, Texture] = {}
+        viewport = device.viewport or (0, 0, *self._size)
         with device.aimed() as resources:
             self._kept = resources.extra(_Kept)
+        # Sized by the framebuffer, so that viewports of any size can share it.
+        width, height = (math.ceil(pixels / shrink) for pixels in self._size)
+        self.reflection = self._kept.texture(f"mirror {shrink}", EGxTexFormat.Abgr8888, (width, height))
+        used = (math.ceil(min(pair) / shrink) for pair in zip(viewport[2:], self._size, strict=True))
+        self.reflection_viewport: Rectangle = (0, 0, *used)
         eye_to_world = np.linalg.inv(device.view)
         (zz, zw), (wz, ww) = device.projection[2:, 2:]
         self._shared: dict[str, object] = {
@@ -83,42 +84,31 @@ class Liquid:
             "u_eye": eye_to_world[:, 3] if wz else eye_to_world[:, 2],
             "u_world_to_clip": device.projection @ device.view,
             "u_unproject": (zz, zw, wz, ww),
-            "u_screen": _window(self._viewport, self._size),
+            "u_screen": _window(viewport, self._size),
         }
 
-    def capture_bed_depth(self) -> None:
-        self._capture("bed depth", EGxTexFormat.D24X8)
-
-    def capture_bed_color(self) -> None:
-        self._capture("bed color", EGxTexFormat.Abgr8888)
-
-    def capture_frame(self) -> None:
-        self._capture("frame depth", EGxTexFormat.D24X8)
-        self._capture("frame color", EGxTexFormat.Abgr8888)
-
-    def reflection(self, shrink: int) -> Reflection:
-        """Its texture follows the framebuffer's size, so that viewports of any size can share it."""
-        width, height = (math.ceil(side / shrink) for side in self._size)
-        used = (math.ceil(min(pair) / shrink) for pair in zip(self._viewport[2:], self._size, strict=True))
-        texture = self._kept.texture(f"reflection / {shrink}", EGxTexFormat.Abgr8888, (width, height))
-        return Reflection(texture, (0, 0, *used))
+    def capture(self, role: Literal["bed", "frame"], *, depth: bool) -> None:
+        self._device.capture(self._captured(role, depth=depth))
 
     def draw_marched(self) -> None:
         """For the mirrored camera: what each reflected ray meets in the captured frame."""
-        inputs = {f"u_{kind}": Input(self._captured[f"frame {kind}"]) for kind in ("depth", "color")}
+        inputs = {
+            "u_depth": Input(self._captured("frame", depth=True)),
+            "u_color": Input(self._captured("frame", depth=False)),
+        }
         self._draw("water_march.frag", _MARCHED, inputs, {}, {})
 
-    def draw_surface(self, reflection: Reflection, slopes: Texture, slope_range: float, phase: float) -> None:
+    def draw_surface(self, slopes: Texture, slope_range: float, phase: float) -> None:
         water, fog = self._water, self._device.fog
         inputs = {
-            "u_depth": Input(self._captured["bed depth"]),
-            "u_color": Input(self._captured["bed color"], EGxTexFilter.Linear),
-            "u_reflection": Input(reflection.texture, EGxTexFilter.Linear),
+            "u_depth": Input(self._captured("bed", depth=True)),
+            "u_color": Input(self._captured("bed", depth=False), EGxTexFilter.Linear),
+            "u_reflection": Input(self.reflection, EGxTexFilter.Linear),
             "u_slopes": Input(slopes, EGxTexFilter.LinearMipLinear, EGxTexWrapMode.Wrap),
         }
         suns = [light for light in self._device.lights or () if light.direction and any(light.specular)]
         values: dict[str, object] = {
-            "u_mirror": _window(reflection.viewport, reflection.texture.size),
+            "u_mirror": _window(self.reflection_viewport, self.reflection.size),
             "u_ramp": (water.shallow, water.deep),
             "u_deep_at": water.deep_at,
             "u_ripples": (1 / water.ripple_size, water.ripples * slope_range, 2 * math.pi * phase),
@@ -134,9 +124,8 @@ class Liquid:
         }
         self._draw("water.frag", SURFACE, inputs, defines, values)
 
-    def _capture(self, role: str, format: EGxTexFormat) -> None:
-        self._captured[role] = self._kept.texture(role, format, self._size)
-        self._device.capture(self._captured[role])
+    def _captured(self, role: str, *, depth: bool) -> Texture:
+        return self._kept.texture(role, EGxTexFormat.D24X8 if depth else EGxTexFormat.Abgr8888, self._size)
 
     def _draw(
         self,

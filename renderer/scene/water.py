@@ -24,9 +24,9 @@ class Water:
     detail: WaterDetail = WaterDetail.DynamicReflection
     _: KW_ONLY
     shallow: Sequence[float] = (0.16, 0.5, 0.48, 0.15)  # the ramp's colour and alpha at the shore
-    deep: Sequence[float] = (0.03, 0.16, 0.26, 0.95)  # and from `deep_at` down
+    deep: Sequence[float] = (0.03, 0.16, 0.26, 0.85)  # and from `deep_at` down
     deep_at: float = 3.0
-    ripples: float = 0.04  # the surface's typical slope; 0 is still water
+    ripples: float = 0.02  # the surface's typical slope; 0 is still water
     ripple_size: float = 8.0  # of one tile of the pattern
     period: float = 6.0  # seconds after which the surface repeats
     # Old water alone reads these two. The depths are its vertices': rows of rising y, across `bounds`.

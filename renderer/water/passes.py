@@ -3,13 +3,15 @@
 Each half is the whole scene clipped at the surface's plane, so a draw that crosses it needs no sorting.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
 import renderer as gx
-from renderer.gl.water import Liquid, Reflection
+from renderer.gl.water import Liquid
 from renderer.water import lists, old, ripples
 
 
@@ -20,28 +22,37 @@ def draw_with_water(device: gx.Device, scene: gx.Scene, water: gx.Water, time: f
     # A hair beyond the surface, so that what lies exactly in it belongs to one half alone.
     near = np.array([0, 0, side, 1e-6 * (camera.distance + abs(water.height)) - side * water.height])
     phase = round(time / water.period % 1, 9) % 1
-    reflects = water.detail is not gx.WaterDetail.OldWater and not device.wireframe
+    detail = gx.WaterDetail.OldWater if device.wireframe else water.detail
+    marches = detail is gx.WaterDetail.ScreenSpaceReflection
+    liquid = None if detail is gx.WaterDetail.OldWater else Liquid(device, water, side, 2 if marches else 1)
     with device.preserved():
-        if device.fog is not None and water.covers(camera.eye) and not device.wireframe:
-            _draw_murk(device, water, camera, device.fog)
-        liquid = Liquid(device, water, side) if reflects else None
+        _draw_murk(device, water, camera)
+        device.clip_plane = near
+        if liquid and not marches:  # first, because asking for the draws again may change them in place
+            with _mirror(device, liquid, scene, water) as mirrored:
+                device.submit(*lists.copies(scene.draws_at(time, mirrored), lists.solid_then_blended))
         solid, blended = lists.copies(scene.draws_at(time, camera), lists.solid_and_blended)
 
         device.clip_plane = -near
         device.submit(solid)
         if liquid:
-            liquid.capture_bed_depth()  # now: a blended draw that writes depth is no bed
+            liquid.capture("bed", depth=True)  # now: a blended draw that writes depth is no bed
         device.submit(blended)
         if liquid:
-            liquid.capture_bed_color()
+            liquid.capture("bed", depth=False)
 
         device.clip_plane = near
         device.submit(solid)
-        # Drawing the reflection asks for the scene's draws again, and may be given the same list.
-        reflection = liquid and _reflect(device, liquid, scene, water, time)
+        if liquid and marches:
+            liquid.capture("frame", depth=True)
+            liquid.capture("frame", depth=False)
+            with _mirror(device, liquid, scene, water):
+                device.clip_plane = None
+                liquid.draw_marched()
+
         device.clip_plane = None
-        if liquid and reflection:
-            liquid.draw_surface(reflection, ripples.slopes(), ripples.SLOPE_RANGE, phase)
+        if liquid:
+            liquid.draw_surface(ripples.slopes(), ripples.SLOPE_RANGE, phase)
         else:
             device.submit(old.draws_at(water, phase))
         device.clip_plane = near
@@ -53,26 +64,18 @@ def _side(water: gx.Water, camera: gx.Camera) -> int:
     return 1 if camera.eye[2] >= (camera.target[2] if camera.orthographic else water.height) else -1
 
 
-def _reflect(device: gx.Device, liquid: Liquid, scene: gx.Scene, water: gx.Water, time: float) -> Reflection:
-    """The mirrored camera's picture. Over its sky goes the scene again, or what marching the frame finds."""
-    marches = water.detail is gx.WaterDetail.ScreenSpaceReflection
-    if marches:
-        liquid.capture_frame()
-    mirrored = _mirrored(scene.camera_in_use(), water.height)
-    reflection = liquid.reflection(shrink=2 if marches else 1)
-    with device.preserved(), device.render_to(reflection.texture):
-        device.view, device.viewport = mirrored.view, reflection.viewport
+@contextmanager
+def _mirror(device: gx.Device, liquid: Liquid, scene: gx.Scene, water: gx.Water) -> Iterator[gx.Camera]:
+    """Draws inside the block land in the reflection, over its sky, as the mirrored camera sees them."""
+    camera = scene.camera_in_use()
+    mirrored = _mirrored(camera, water.height)
+    with device.preserved(), device.render_to(liquid.reflection):
+        device.view, device.viewport = mirrored.view, liquid.reflection_viewport
         device.clear(scene.background)
         if scene.backdrop:
             device.submit(*lists.copies(scene.backdrop, lists.as_given))
-        if device.fog is not None and water.covers(scene.camera_in_use().eye):
-            _draw_murk(device, water, scene.camera_in_use(), device.fog)
-        if marches:
-            device.clip_plane = None
-            liquid.draw_marched()
-        else:
-            device.submit(*lists.copies(scene.draws_at(time, mirrored), lists.solid_then_blended))
-    return reflection
+        _draw_murk(device, water, camera)
+        yield mirrored
 
 
 def _mirrored(camera: gx.Camera, height: float) -> gx.Camera:
@@ -81,8 +84,10 @@ def _mirrored(camera: gx.Camera, height: float) -> gx.Camera:
     return replace(camera, eye=eye, target=target, up=tuple(camera.view[1, :3] * (-1, -1, 1)))
 
 
-def _draw_murk(device: gx.Device, water: gx.Water, camera: gx.Camera, fog: gx.Fog) -> None:
+def _draw_murk(device: gx.Device, water: gx.Water, camera: gx.Camera) -> None:
     """Walls and a floor of the fog's colour: under water, where nothing is in sight, there is no sky."""
+    if (fog := device.fog) is None or device.wireframe or not water.covers(camera.eye):
+        return
     west, south, east, north = water.bounds
     transform = np.diag([east - west, north - south, camera.eye[2] - camera.distance - water.height, 1])
     transform[:3, 3] = west, south, water.height

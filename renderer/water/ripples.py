@@ -37,7 +37,7 @@ def slopes() -> gx.Texture:
 @cache
 def flipbook(frames: int = 30) -> tuple[gx.Texture, ...]:
     """Old water's highlights: a net of bright lines on black."""
-    height = _waves(128, 4)[0]
+    height = _waves(256, 7)[0]
     turns = np.exp(2j * np.pi * np.arange(frames) / frames)
-    lines = (np.exp(-3.5 * abs((height * turn).real - 0.7)) for turn in turns)
-    return tuple(gx.Texture.from_array(line[..., None] * (0.24, 0.28, 0.3)) for line in lines)
+    lines = (np.exp(-3.5 * abs((height * turn).real - 0.3)) for turn in turns)
+    return tuple(gx.Texture.from_array(line[..., None] * (0.17, 0.2, 0.22)) for line in lines)
