@@ -4,38 +4,39 @@ import numpy as np
 
 import renderer as gx
 from renderer.samples.lake import plants, props, sky
-from renderer.samples.lake.land import Land
+from renderer.samples.lake.land import FIRE, Land
 from renderer.samples.lake.life import Life
 
 DURATION = 6.0
-BOUNDS = (-100, -72, 110, 190)
+BOUNDS = (-100, -80, 130, 240)
 
 
 def scene(client: gx.Client) -> gx.Scene:
     land, draws = Land(), gx.DrawList()
     props.add_to(draws, land)
-    land.add_to(draws)
     plants.add_to(draws, land)
-    x, y, z = *props.FIRE, float(land.height(*props.FIRE))
-    firelight = gx.Light(position=(x, y, z + 1), diffuse=(3.2, 1.4, 0.4), attenuation=(1, 0, 0.22))
+    land.add_to(draws)
+    x, y, z = *FIRE, float(land.height(*FIRE))
+    firelight = gx.Light(position=(x, y, z + 1), diffuse=(2.4, 1.05, 0.3), attenuation=(1, 0, 0.22))
     west, south, east, north = BOUNDS
     water = gx.Water(
         bounds=BOUNDS,
-        shallow=(0.1, 0.36, 0.36, 0.2),
-        deep=(0.03, 0.13, 0.22, 0.9),
-        ripples=0.022,
+        shallow=(0.06, 0.27, 0.3, 0.25),
+        deep=(0.03, 0.14, 0.25, 0.85),
+        ripples=0.016,
+        ripple_size=6,
         period=DURATION,
-        depths=-land.height(*np.meshgrid(np.linspace(west, east, 71), np.linspace(south, north, 88))),
+        depths=-land.height(*np.meshgrid(np.linspace(west, east, 93), np.linspace(south, north, 129))),
     )
     return gx.Scene(
         Life(draws, (x, y, z), DURATION),
-        gx.Camera((3, -26, 2.6), (3, 0, 2.9), fov=38, aspect=1.5, near=0.3, far=3 * sky.RADIUS),
+        gx.Camera((3, -26, 3.1), (3, 0, 3.0), fov=38, aspect=1.5, near=0.3, far=3 * sky.RADIUS),
         background=sky.HAZE,
         client=client,
         lights=[sky.GLOW, sky.GLINT, firelight],
         fog=gx.FogInfo(
-            exterior=gx.Fog(15, 2400, sky.HAZE, rate=1.8),
-            exterior_underwater=gx.Fog(-4, 45, (0.05, 0.24, 0.3), rate=1.6),
+            exterior=gx.Fog(15, 2400, sky.HAZE, rate=2.0),
+            exterior_underwater=gx.Fog(-8, 60, (0.06, 0.29, 0.36), rate=1.8),
         ),
         water=water,
         backdrop=sky.dome(),

@@ -1,4 +1,4 @@
-"""The ground, from the lake's bed to the mountains. It is laid out in rings, which widen with distance."""
+"""The ground, from the lake's bed to the mountains, laid out in rings that widen with distance."""
 
 from typing import Any
 
@@ -9,93 +9,103 @@ from renderer.samples.lake.painting import ease, fractal, look_up, mix, noise
 from renderer.samples.lake.sky import GLOW, SUN
 from renderer.samples.shapes import Floats, grid
 
-RINGS, SPOKES = 384, 1024  # of the heights and of the picture
-STEP = 4  # texels to a quad
-RADIUS, GROWTH = 1000.0, 5.0
-LIT_RINGS = 192  # beyond these the light is painted in, which shows crags smaller than a quad
 CAMP = (-5.0, -2.0)
-SHOAL = (6.5, -14.5)
+FIRE = (-2.8, -4.2)
+SHOAL = (7.0, -14.0)
+ISLET = (44.0, 52.0)
 
-
-def _radius(ring: Any) -> Any:
-    return RADIUS * np.expm1(GROWTH * ring / RINGS) / float(np.expm1(GROWTH))
-
-
-def _bump(x: Floats, y: Floats, centre: tuple[float, float], reach: tuple[float, float]) -> Floats:
-    return np.asarray(np.exp(-(((x - centre[0]) / reach[0]) ** 2) - ((y - centre[1]) / reach[1]) ** 2))
+# The heights and the picture have a texel at each radius and angle. The mesh has a vertex at every few.
+RADII = np.concatenate([14 * np.expm1(np.arange(192) / 60), np.linspace(330, 900, 161)], dtype=np.float32)
+ANGLES = np.linspace(0, 2 * np.pi, 1792, endpoint=False, dtype=np.float32)
+RING_STEP, SPOKE_STEP = 4, 8
+LIT_RINGS = 176  # beyond these the light is painted in, which shows crags smaller than a quad
 
 
 class Land:
     def __init__(self) -> None:
-        shape = RINGS, SPOKES
-        self._r = r = _radius(np.arange(RINGS, dtype=np.float32))[:, None]
-        self._angle = angle = np.arange(SPOKES, dtype=np.float32) * (2 * np.pi / SPOKES)
-        x, y = r * np.cos(angle), r * np.sin(angle)
-        self._rough = rough = fractal(1, shape, (12, 20), 6)
+        r, shape = RADII[:, None], (len(RADII), len(ANGLES))
+        x, y = r * np.cos(ANGLES), r * np.sin(ANGLES)
+        self._rough = rough = look_up(fractal(1, (512, 512), (7, 7), 6), 1.7 * x, 1.7 * y)
+
+        shingle = look_up(fractal(30, (64, 64), (8, 8), 3), 2 * x[:LIT_RINGS], 2 * y[:LIT_RINGS])
+        self._trodden = ease(3.2, 1.2, np.hypot(x - FIRE[0], y - FIRE[1])[:LIT_RINGS] + shingle)
+        rough[:LIT_RINGS] += 0.55 * shingle * ease(90, 30, r[:LIT_RINGS])
+
+        def mound(centre: tuple[float, float], reach_x: float, reach_y: float) -> Floats:
+            spread = ((x - centre[0]) / reach_x) ** 2 + ((y - centre[1]) / reach_y) ** 2
+            return ease(1.9, 0.3, np.sqrt(spread) + 0.14 * rough)
 
         # Metres inland. The lake reaches furthest towards the sun, which shines down a valley.
-        valley = np.exp(14 * (np.cos(angle - float(np.arctan2(SUN[1], SUN[0]))) - 1))
-        inland = r * (1 + 0.13 * rough) - (50 + 30 * np.maximum(np.sin(angle), 0) + 70 * valley)
-        ground = np.where(inland < 0, 4.5 * np.tanh(inland / 16), 16 * np.tanh(inland / 90))
-        spit = np.maximum(_bump(x, y, CAMP, (9, 6.5)), 1.15 * _bump(x, y, (-30, 9), (27, 11)))
-        ground += np.maximum(1.3 - ground, 0) * np.tanh(1.75 * spit * (1 + 0.2 * rough)) * 0.97
-        ground += 4.15 * _bump(x, y, SHOAL, (9, 6)) + 5.4 * _bump(x, y, (27, 38), (11, 8))
-        ground += 0.1 * rough * ease(0, 8, r)
+        valley = np.exp(16 * (np.cos(ANGLES - float(np.arctan2(SUN[1], SUN[0]))) - 1))
+        inland = r + 12 * rough - (58 + 55 * np.maximum(np.sin(ANGLES), 0) + 110 * valley)
+        ground = np.where(inland < 0, 9 * np.tanh(inland / 24), 13 * np.tanh(inland / 70))
+        spit = 1 - (1 - mound(CAMP, 10, 8)) * (1 - mound((-32, 10), 36, 12))
+        for top, share in ((0.95, spit), (-0.2, mound(SHOAL, 8, 5.5)), (0.9, mound(ISLET, 14, 12))):
+            ground += np.maximum(top - ground, 0) * share
 
-        crags = fractal(43, shape, (9, 13), 7, ridged=True)
-        foothills = ease(10, 170, inland) * (16 + 9 * rough) * (1 - 0.7 * valley)
-        peaks = ease(300, 720, r) * ease(RADIUS, 720, r) * (120 + 52 * crags) * (1 - 0.8 * valley)
-        self._z: Floats = ground + foothills + peaks
+        foothills = ease(20, 200, inland) * (20 + 9 * rough) * (1 - 0.9 * valley)
+        self._z: Floats = ground + foothills + 0.12 * rough
+        crags = fractal(130, (shape[0] - LIT_RINGS, shape[1]), (2, 19), 7, ridged=True)
+        range_ = ease(300, 680, r[LIT_RINGS:]) * ease(900, 700, r[LIT_RINGS:]) * (1 - 0.8 * valley)
+        self._z[LIT_RINGS:] += range_ * (126 + 56 * crags)
 
     def height(self, x: Any, y: Any) -> Floats:
-        ring = np.log1p(np.hypot(x, y) / RADIUS * np.expm1(GROWTH)) * RINGS / GROWTH
-        spoke = np.arctan2(y, x) * SPOKES / (2 * np.pi)
-        return look_up(self._z[::STEP, ::STEP], ring / STEP, spoke / STEP)
+        ring = np.interp(np.hypot(x, y), RADII[::RING_STEP], np.arange(len(RADII[::RING_STEP])))
+        spoke = np.arctan2(y, x) / ANGLES[SPOKE_STEP]
+        return look_up(self._z[::RING_STEP, ::SPOKE_STEP], ring, spoke)
 
     def add_to(self, draws: gx.DrawList) -> None:
         normals = self._normals()
-        columns, rows = SPOKES // STEP, RINGS // STEP - 1
+        columns, rows = len(ANGLES) // SPOKE_STEP, len(RADII) // RING_STEP
         u, v, indices = grid(columns, rows)
-        ring, spoke = np.rint(v * rows).astype(int) * STEP, np.rint(u * columns).astype(int) * STEP
-        at = ring, spoke % SPOKES
-        r, angle = _radius(ring), self._angle[at[1]]
+        ring = np.rint(v * rows).astype(int) * RING_STEP
+        spoke = np.rint(u * columns).astype(int) % columns * SPOKE_STEP
+        r, angle = RADII[ring], ANGLES[spoke]
         mesh = gx.Mesh.from_arrays(
-            np.stack([r * np.cos(angle), r * np.sin(angle), self._z[at]], 1),
-            normal=normals[at],
-            tc=np.stack([(spoke + 0.5) / SPOKES, (ring + 0.5) / RINGS], 1),
+            np.stack([r * np.cos(angle), r * np.sin(angle), self._z[ring, spoke]], 1),
+            normal=normals[ring, spoke],
+            tc=np.stack([u + 0.5 / len(ANGLES), (ring + 0.5) / len(RADII)], 1),
             indices=indices,
         )
+        # Half the colour, doubled after lighting, lets the fire make the ground brighter than its paint.
         paint = gx.Stage(gx.Texture.from_array(self._picture(normals)), "Mod2x", wrap=("Wrap", "Clamp"))
-        grain = 0.5 + 0.1 * noise(7, (128, 128), (64, 64)) + 0.07 * fractal(8, (128, 128), (6, 6), 3)
-        detail = gx.Stage(
-            gx.Texture.from_array(np.dstack([grain] * 3)),
-            "Mod2xNA",
-            texgen=gx.EGxTexGen.World,
-            matrix=np.diag([0.25, 0.25, 1, 1]),
-            wrap="Wrap",
-            filter="LinearMipNearest",
-        )
-        near, half = LIT_RINGS // STEP * columns * 6, (0.5, 0.5, 0.5)
-        draws.add(mesh, gx.Material(stages=[paint, detail], color=half), length=near)
+        near, half = LIT_RINGS // RING_STEP * columns * 6, (0.5, 0.5, 0.5)
+        draws.add(mesh, gx.Material(stages=[paint, _grain()], color=half), length=near)
         draws.add(mesh, gx.Material(stages=[paint], color=half, lit=False), first=near)
 
     def _normals(self) -> Floats:
-        z, r, cos, sin = self._z, self._r, np.cos(self._angle), np.sin(self._angle)
+        z, r, cos, sin = self._z, RADII[:, None], np.cos(ANGLES), np.sin(ANGLES)
         outward = np.gradient(z, axis=0) / np.gradient(r, axis=0)
-        around = (np.roll(z, -1, 1) - np.roll(z, 1, 1)) / (np.maximum(r, 1) * (4 * np.pi / SPOKES))
+        around = (np.roll(z, -1, 1) - np.roll(z, 1, 1)) / (np.maximum(r, 0.1) * ANGLES[2])
         normals = np.dstack([around * sin - outward * cos, -around * cos - outward * sin, np.ones_like(z)])
         return np.asarray(normals / np.sqrt(1 + outward**2 + around**2)[..., None])
 
     def _picture(self, normals: Floats) -> Floats:
-        z, rough, level = self._z, self._rough, normals[..., 2]
-        speckle = noise(9, z.shape, (RINGS // 2, SPOKES // 2))
-        color = mix((0.2, 0.29, 0.12), (0.4, 0.4, 0.16), ease(-0.6, 0.9, rough + 0.3 * speckle))
-        color = mix(color, (0.62, 0.53, 0.39), ease(0.6, 0.3, z + 0.2 * rough + 0.08 * speckle))  # sand
-        color = mix(color, (0.42, 0.39, 0.29), ease(0.16, 0.04, z))  # wet
-        color = mix(color, (0.08, 0.16, 0.12), ease(2, 7, z + speckle))  # under the trees
-        color = mix(color, (0.36, 0.32, 0.34), ease(50, 80, z + 12 * speckle))  # rock
-        color = mix(color, (0.96, 0.95, 0.98), ease(135, 150, z + 120 * (level - 0.6) + 14 * rough))  # snow
-        towards = -np.float32(GLOW.direction) / np.linalg.norm(GLOW.direction)
-        facing = np.maximum(normals[LIT_RINGS:] @ towards, 0)
-        color[LIT_RINGS:] *= mix(GLOW.ambient, np.add(GLOW.ambient, GLOW.diffuse), facing)
-        return np.clip(color, 0, 1)
+        z, rough = self._z[:LIT_RINGS], self._rough[:LIT_RINGS]
+        near = mix((0.17, 0.3, 0.1), (0.34, 0.4, 0.14), ease(-0.7, 0.7, rough))
+        near = mix(near, (0.6, 0.52, 0.39), ease(0.5, 0.3, z + 0.15 * rough))  # sand
+        near = mix(near, (0.33, 0.33, 0.25), ease(0.16, 0.04, z))  # wet sand
+        near = mix(near, (0.46, 0.36, 0.25), self._trodden)
+        forest = (0.1, 0.18, 0.13)
+        near = mix(near, forest, ease(1.2, 4, z))
+
+        z, normals = self._z[LIT_RINGS:], normals[LIT_RINGS:]
+        speckle = noise(9, (len(z), len(ANGLES)), (80, 800))
+        far = mix(forest, (0.3, 0.27, 0.31), ease(45, 75, z + 12 * speckle))  # rock
+        far = mix(far, (1, 0.98, 1), ease(108, 120, z + 150 * (normals[..., 2] - 0.7) + 9 * speckle))  # snow
+        towards = -np.array(GLOW.direction, np.float32)
+        facing = np.maximum(normals @ (towards / np.linalg.norm(towards)), 0)
+        far *= mix(GLOW.ambient, np.add(GLOW.ambient, GLOW.diffuse), facing)
+        return np.asarray(np.vstack([near, far]).clip(0, 1))
+
+
+def _grain() -> gx.Stage:
+    grey = 0.5 + 0.06 * noise(7, (128, 128), (64, 64)) + 0.06 * fractal(8, (128, 128), (6, 6), 3)
+    return gx.Stage(
+        gx.Texture.from_array(np.dstack([grey] * 3)),
+        gx.EGxTexBlend.Mod2xNA,
+        texgen=gx.EGxTexGen.World,
+        matrix=np.diag([0.25, 0.25, 1, 1]),
+        wrap="Wrap",
+        filter="LinearMipNearest",
+    )

@@ -72,4 +72,4 @@ def _pictures() -> tuple[Floats, Floats]:
     tongue = ease(1, 0, np.hypot((x + 0.12 * np.sin(5 * y)) / (0.62 + 0.36 * y), y))
     flame = gradient(tongue, {0: (0, 0, 0), 0.35: (0.5, 0.1, 0.01), 1: (0.85, 0.42, 0.1)})
     radius = np.hypot(x, y)
-    return flame, (np.exp(-4 * radius) * ease(1, 0.5, radius))[..., None] * np.float32([0.8, 0.34, 0.08])
+    return flame, (np.exp(-4 * radius) * ease(1, 0.5, radius))[..., None] * (0.8, 0.34, 0.08)

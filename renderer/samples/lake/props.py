@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pyglm import glm
 
 import renderer as gx
-from renderer.samples.lake.land import CAMP, SHOAL, Land
+from renderer.samples.lake.land import CAMP, FIRE, SHOAL, Land
 from renderer.samples.shapes import Floats, grid
-
-FIRE = (CAMP[0] + 2.2, CAMP[1] - 2.2)
 
 
 def add_to(draws: gx.DrawList, land: Land) -> None:
@@ -38,20 +37,18 @@ def turned(
     return np.asarray(np.hstack([points, points[:, :1]]).reshape(-1, 3)[indices].reshape(-1, 3, 3))
 
 
-def _placed(
-    triangles: Floats, at: Sequence[float], size: Sequence[float], turn: float, tilt: float = 0
-) -> Floats:
+def _placed(triangles: Floats, at: Sequence[float], size: ArrayLike, turn: float, tilt: float = 0) -> Floats:
     rotation = glm.rotate(turn, glm.vec3(0, 0, 1)) * glm.rotate(tilt, glm.vec3(0, 1, 0))
-    return np.asarray((triangles * size) @ np.array(rotation)[:3, :3].T + at)
+    return np.asarray(np.multiply(triangles, size) @ np.array(rotation)[:3, :3].T + at)
 
 
 def _stones(land: Land, random: np.random.Generator) -> list[Floats]:
     ring = np.exp(2j * np.pi * np.arange(10) / 10) * 0.75 + complex(*FIRE)
     spots = [(spot.real, spot.imag, 0.19) for spot in ring]
-    for centre, spread, count in ((SHOAL, (3.5, 2.5), 34), (CAMP, (8, 5), 50), ((0, 0), (22, 22), 50)):
-        for x, y in random.normal(centre, spread, (count, 2)):
-            if land.height(x, y) < 0.35:
-                spots.append((x, y, 0.15 + 0.75 * random.random() ** 2.5))
+    for centre, spread, count, depth in ((SHOAL, 3.5, 46, 0.7), (CAMP, 8, 420, 0.35), ((0, 0), 20, 50, 20)):
+        xs, ys = random.normal(centre, spread, (count, 2)).T
+        sizes, ground = 0.13 + 0.6 * random.random(count) ** 3, land.height(xs, ys)
+        spots += np.stack([xs, ys, sizes], 1)[(-depth < ground) & (ground < 0.35)].tolist()
     stones = []
     for x, y, size in spots:
         shape = turned(
@@ -70,10 +67,10 @@ def _timber(land: Land, random: np.random.Generator) -> list[Floats]:
         at = FIRE[0] + 0.5 * np.cos(turn), FIRE[1] + 0.5 * np.sin(turn), ground
         pieces.append(_placed(log, at, (0.07, 0.07, 0.8), turn, -0.75))
     for n in range(22):
-        x, y = CAMP[0] + 4.8 + 0.34 * n, CAMP[1] + 0.8
-        pieces.append(_placed(plank, (x, y, 0.55), (0.21, 1.1, 0.07), random.normal(0, 0.03)))
+        x, y = CAMP[0] + 5.6 + 0.34 * n, CAMP[1] + 0.8
+        pieces.append(_placed(plank, (x, y, 0.45), (0.21, 1.1, 0.07), random.normal(0, 0.03)))
         for side in (-0.75, 0.75) if n % 7 == 0 else ():
-            pieces.append(_placed(log, (x, y + side, -5), (0.09, 0.09, random.uniform(6, 6.3)), 0))
+            pieces.append(_placed(log, (x, y + side, -9), (0.09, 0.09, random.uniform(9.8, 10.1)), 0))
     return pieces
 
 

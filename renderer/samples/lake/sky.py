@@ -7,7 +7,7 @@ from renderer.samples.lake.painting import ease, fractal, gradient, look_up, mix
 from renderer.samples.shapes import Floats, grid
 
 RADIUS = 2500.0
-HAZE = (0.56, 0.5, 0.63)
+HAZE = (0.55, 0.5, 0.66)
 
 
 def _heading(azimuth: Floats, elevation: Floats) -> Floats:
@@ -17,9 +17,9 @@ def _heading(azimuth: Floats, elevation: Floats) -> Floats:
     )
 
 
-SUN = _heading(*np.radians([71.0, 5.2], dtype=np.float32))
+SUN = _heading(*np.radians([71.0, 4.9], dtype=np.float32))
 # The glow of the whole western sky shades the land. The sun itself only glints on the water.
-GLOW = gx.Light(direction=(-0.93, -0.2, -0.3), diffuse=(1.15, 0.72, 0.42), ambient=(0.3, 0.34, 0.5))
+GLOW = gx.Light(direction=(-0.95, -0.08, -0.3), diffuse=(1.15, 0.72, 0.42), ambient=(0.36, 0.41, 0.56))
 GLINT = gx.Light(direction=tuple(-SUN), diffuse=(0, 0, 0), specular=(0.9, 0.65, 0.35))
 
 
@@ -44,19 +44,19 @@ def _picture(rows: int, columns: int) -> Floats:
     elevation = _elevation(v)[:, None]
     ray, degrees = _heading(-2 * np.pi * u, elevation), np.degrees(elevation)
     from_sun = np.degrees(np.arccos(np.minimum(ray @ SUN, 1)))
-    away = {0: (0.9, 0.62, 0.6), 7: (0.66, 0.58, 0.72), 15: (0.3, 0.43, 0.7), 35: (0.15, 0.28, 0.56)}
-    towards = {0: (1, 0.5, 0.22), 6: (1, 0.7, 0.38), 12: (0.86, 0.72, 0.62), 22: (0.36, 0.5, 0.72)}
+    away = {0.0: (0.9, 0.62, 0.6), 7: (0.66, 0.58, 0.72), 15: (0.3, 0.43, 0.7), 35: (0.15, 0.28, 0.56)}
+    towards = {0.0: (1, 0.5, 0.22), 6: (1, 0.7, 0.38), 12: (0.86, 0.72, 0.62), 22: (0.36, 0.5, 0.72)}
     zenith = {90.0: (0.08, 0.17, 0.4)}
     warmth = np.exp(-((from_sun / 38) ** 2))
     color = mix(gradient(degrees, {**away, **zenith}), gradient(degrees, {**towards, **zenith}), warmth)
 
     # A level sheet of cloud, lit along the edges that face the sun.
-    vapour = fractal(20, (384, 384), (6, 6), 6)
+    vapour = fractal(20, (384, 384), (9, 9), 6)
     row, column = (ray[..., axis] / (ray[..., 2] + 0.1) * scale for axis, scale in ((1, 62), (0, 40)))
     density, sunward = look_up(vapour, row, column), look_up(vapour, row + 3, column + 1)
     bright = mix((0.98, 0.62, 0.58), (1.0, 0.8, 0.5), warmth)
     cloud = mix((0.43, 0.37, 0.54), bright, ease(-0.3, 0.25, density - sunward + 0.45 * (0.5 - density)))
-    color = mix(color, cloud, 0.9 * ease(0.05, 0.6, density) * ease(2, 9, degrees))
+    color = mix(color, cloud, 0.9 * ease(-0.05, 0.6, density) * ease(2, 9, degrees))
 
     shine = 0.55 * np.exp(-from_sun / 4.5) + ease(1.1, 0.6, from_sun)
-    return np.asarray(np.clip(color + shine[..., None] * np.float32([1, 0.8, 0.5]), 0, 1))
+    return np.asarray(np.clip(color + shine[..., None] * np.array([1, 0.8, 0.5], np.float32), 0, 1))
