@@ -53,15 +53,17 @@ void main() {
     float away = eye_depth(clip.z / clip.w);
     float beyond = max(bed_depth(clip.xy / clip.w, away) - away, 0.0);
     beyond *= mix(1.0, length(v_world - u_eye.xyz) / away, u_eye.w);  // from eye depth to length
-    float depth = beyond * abs(sight.z) / u_deep_at;  // 1 at the ramp's end
     float grazing = 1.0 - abs(dot(sight, normal));
 
 #if ABOVE
+    float depth = beyond * abs(sight.z) / u_deep_at;  // 1 at the ramp's end
+    float cover = smoothstep(0.0, SHORE, depth);
     vec4 body = mix(u_ramp[0], u_ramp[1], min(depth, 1.0));
     float fresnel = mix(HEAD_ON, 1.0, grazing * grazing * grazing);
     float gain = 1.0 + 0.5 * shimmer;
     float bend = 0.5 * min(beyond, u_deep_at);
 #else
+    float cover = 1.0;
     vec4 body = u_ramp[0];
     float fresnel = mix(HEAD_ON, 1.0, 0.85 * smoothstep(0.4, 1.0, grazing));  // total reflection, softened
     float gain = 1.0 + 0.6 * shimmer + 0.4 * smoothstep(0.11, 0.16, shimmer);
@@ -81,5 +83,5 @@ void main() {
 #if FOG
     color = fog(min(color, 1.0), away, vec4(0.0, 1.0, 1.0, 0.0));
 #endif
-    o_color = vec4(color, smoothstep(0.0, SHORE, depth));
+    o_color = vec4(color, cover);
 }

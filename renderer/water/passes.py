@@ -12,7 +12,8 @@ import numpy as np
 
 import renderer as gx
 from renderer.gl.water import Liquid
-from renderer.water import lists, old, ripples
+from renderer.water import old, ripples
+from renderer.water.sorting import solid_and_blended
 
 
 def draw_with_water(device: gx.Device, scene: gx.Scene, water: gx.Water, time: float) -> None:
@@ -30,8 +31,9 @@ def draw_with_water(device: gx.Device, scene: gx.Scene, water: gx.Water, time: f
         device.clip_plane = near
         if liquid and not marches:  # first, because asking for the draws again may change them in place
             with _mirror(device, liquid, scene, water) as mirrored:
-                device.submit(*lists.copies(scene.draws_at(time, mirrored), lists.solid_then_blended))
-        solid, blended = lists.copies(scene.draws_at(time, camera), lists.solid_and_blended)
+                for draws in solid_and_blended(scene.draws_at(time, mirrored)):
+                    device.submit(draws)
+        solid, blended = solid_and_blended(scene.draws_at(time, camera))
 
         device.clip_plane = -near
         device.submit(solid)
@@ -73,7 +75,7 @@ def _mirror(device: gx.Device, liquid: Liquid, scene: gx.Scene, water: gx.Water)
         device.view, device.viewport = mirrored.view, liquid.reflection_viewport
         device.clear(scene.background)
         if scene.backdrop:
-            device.submit(*lists.copies(scene.backdrop, lists.as_given))
+            device.submit(scene.backdrop)
         _draw_murk(device, water, camera)
         yield mirrored
 

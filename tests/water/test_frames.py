@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import renderer as gx
-from renderer.gl import device as device_module
+from renderer.gl import plan
 from renderer.samples import sample
 from tests.support.environment import python
 from tests.water.pond import GREEN, RED, SIZE, at, pond, square
@@ -49,7 +49,7 @@ def test_a_later_loop_of_the_lake_uploads_compiles_and_plans_nothing(device, lak
     scene, times = with_detail(lake, detail), (0.0, 0.5)
     first = [gx.photograph(device, scene, time) for time in times]
     device.reset_counters()
-    monkeypatch.setattr(device_module, "Plan", None)
+    monkeypatch.setattr(plan.Plan, "__init__", lambda *_: pytest.fail("a list was planned again"))
     again = [gx.photograph(device, scene, time + scene.duration) for time in times]
     assert (device.counters.uploads, device.counters.programs_compiled) == (0, 0)
     assert np.array_equal(first, again)

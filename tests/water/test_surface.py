@@ -71,14 +71,15 @@ def test_colour_follows_depth(device, detail, depth):
 
 
 @pytest.mark.parametrize("detail", [1, 2])
-def test_a_multisampled_shore_fades_in_without_a_seam(detail):
+@pytest.mark.parametrize("east", [1, -1])
+def test_a_multisampled_shore_fades_in_without_a_seam(detail, east):
     beach = gx.Mesh.from_arrays(
-        [(x, y, 0.03 * x + 0.015 * y) for y in (-9, 9) for x in (-9, 9)], primitive="TriangleStrip"
+        [(x, y, east * (0.03 * x + 0.015 * y)) for y in (-9, 9) for x in (-9, 9)], primitive="TriangleStrip"
     )
     scene = pond(detail, square((0, 0, 0), RED, 1, mesh=beach), camera=DOWN, water=HALF_BLUE)
     picture = gx.render(scene, SIZE, samples=4).astype(int)
-    assert at(picture, (1, 0, 0.04), DOWN) == pytest.approx((255, 0, 0))
-    assert at(picture, (-4.5, -2, -0.22), DOWN)[2] == pytest.approx(0.5 * 0.94 * 255, abs=3)
+    assert at(picture, (east, 0, 0.03), DOWN) == pytest.approx((255, 0, 0))
+    assert at(picture, (-4.5 * east, -2 * east, -0.165), DOWN)[2] == pytest.approx(0.5 * 0.94 * 255, abs=3)
     assert abs(np.diff(picture, axis=1)).max() <= 6
 
 
