@@ -1,8 +1,9 @@
 """Borrowing a host program's context: its state is noted, put out of the way, and handed back."""
 
 import ctypes
+import itertools
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from typing import Any
 
@@ -12,7 +13,10 @@ from renderer.gl.context import Context
 from renderer.gl.raw import RawGL
 from renderer.gx.enums import GL
 
-_FUNC_ADD, _DRAW_FRAMEBUFFER_BINDING, _PROFILE_MASK, _CORE_PROFILE = 0x8006, 0x8CA6, 0x9126, 1
+DRAW_FRAMEBUFFER_BINDING = 0x8CA6
+_FUNC_ADD, _PROFILE_MASK, _CORE_PROFILE, _MAX_DRAW_BUFFERS = 0x8006, 0x9126, 1, 0x8824
+_POLYGON_MODE, _COLOR_MASK, _SAMPLER_BINDING, _MAX_LOD = 0x0B40, 0x0C23, 0x8919, 0x813B
+_BLEND_FACTORS, _BLEND_EQUATIONS = (0x80C9, 0x80C8, 0x80CB, 0x80CA), (0x8009, 0x883D)
 
 # A capability, and what our draws need it to be; None where State sets it.
 CAPABILITIES: dict[int, bool | None] = {
@@ -24,7 +28,8 @@ CAPABILITIES: dict[int, bool | None] = {
     raw.PRIMITIVE_RESTART: None,
     raw.TEXTURE_CUBE_MAP_SEAMLESS: None,
     raw.MULTISAMPLE: True,
-    **{raw.CLIP_DISTANCE0 + plane: False for plane in range(8)},
+    raw.CLIP_DISTANCE0: None,
+    **{raw.CLIP_DISTANCE0 + plane: False for plane in range(1, 8)},
     0x0B90: False,  # STENCIL_TEST
     0x0BF2: False,  # COLOR_LOGIC_OP
     0x0B20: False,  # LINE_SMOOTH
@@ -39,13 +44,14 @@ CAPABILITIES: dict[int, bool | None] = {
     0x8C89: False,  # RASTERIZER_DISCARD
     0x8DB9: False,  # FRAMEBUFFER_SRGB
 }
-LEGACY_CAPABILITIES = {0x0BC0: False, 0x0B42: False}  # ALPHA_TEST and POLYGON_STIPPLE act on shaders too
-NEWER_CAPABILITIES = {0x8D69: False}  # PRIMITIVE_RESTART_FIXED_INDEX, from 4.3
+# Those of a compatibility context that act on shaders too: ALPHA_TEST, both stipples and POINT_SMOOTH.
+LEGACY_CAPABILITIES = dict.fromkeys((0x0BC0, 0x0B42, 0x0B24, 0x0B10), False)
+NEWER_CAPABILITIES = {0x8C36: (4, 0), 0x8D69: (4, 3)}  # SAMPLE_SHADING, PRIMITIVE_RESTART_FIXED_INDEX
 
 # The setter, its leading arguments, the names that glGet knows its values by, and the values that we need.
 Setting = tuple[str, tuple[int, ...], tuple[int, ...], tuple[float, ...] | None]
 SETTINGS: list[Setting] = [
-    ("BindFramebuffer", (raw.DRAW_FRAMEBUFFER,), (_DRAW_FRAMEBUFFER_BINDING,), None),
+    ("BindFramebuffer", (raw.DRAW_FRAMEBUFFER,), (DRAW_FRAMEBUFFER_BINDING,), None),
     ("BindFramebuffer", (raw.READ_FRAMEBUFFER,), (0x8CAA,), None),
     ("BindRenderbuffer", (raw.RENDERBUFFER,), (0x8CA7,), None),
     ("UseProgram", (), (0x8B8D,), None),
@@ -56,10 +62,10 @@ SETTINGS: list[Setting] = [
     ("ActiveTexture", (), (0x84E0,), None),
     ("Viewport", (), (0x0BA2,), None),
     ("Scissor", (), (0x0C10,), None),
-    ("BlendFuncSeparate", (), (0x80C9, 0x80C8, 0x80CB, 0x80CA), None),
-    ("BlendEquationSeparate", (), (0x8009, 0x883D), (_FUNC_ADD, _FUNC_ADD)),
+    ("BlendFuncSeparate", (), _BLEND_FACTORS, None),
+    ("BlendEquationSeparate", (), _BLEND_EQUATIONS, (_FUNC_ADD, _FUNC_ADD)),
     ("BlendColor", (), (0x8005,), None),
-    ("ColorMask", (), (0x0C23,), None),
+    ("ColorMask", (), (_COLOR_MASK,), None),
     ("DepthFunc", (), (0x0B74,), None),
     ("DepthMask", (), (0x0B72,), None),
     ("DepthRange", (), (0x0B70,), (0, 1)),
@@ -67,7 +73,7 @@ SETTINGS: list[Setting] = [
     ("ClearDepth", (), (0x0B73,), None),
     ("CullFace", (), (0x0B45,), (raw.BACK,)),
     ("FrontFace", (), (0x0B46,), None),
-    ("PolygonMode", (raw.FRONT_AND_BACK,), (0x0B40,), None),
+    ("PolygonMode", (raw.FRONT_AND_BACK,), (_POLYGON_MODE,), None),
     ("PolygonOffset", (), (0x8038, 0x2A00), None),
     ("PointSize", (), (0x0B11,), (1,)),
     ("LineWidth", (), (0x0B21,), (1,)),
@@ -79,6 +85,15 @@ SETTINGS: list[Setting] = [
         for name in (0x0CF0, 0x0CF2, 0x0CF3, 0x0CF4, 0x806D, 0x806E, 0x0D00, 0x0D02, 0x0D03, 0x0D04)
     ],
 ]
+# A compatibility context's colour map, and its scales and biases of R, G, B, A and depth, change each upload.
+LEGACY_SETTINGS: list[Setting] = [
+    ("PixelTransferf", (name,), (name,), (value,))
+    for value, names in (
+        (1, (0x0D14, 0x0D18, 0x0D1A, 0x0D1C, 0x0D1E)),
+        (0, (0x0D10, 0x0D15, 0x0D19, 0x0D1B, 0x0D1D, 0x0D1F)),
+    )
+    for name in names
+]
 CLIP_CONTROL: Setting = ("ClipControl", (), (0x935C, 0x935D), (0x8CA1, 0x935E))  # from 4.5
 
 TEXTURE_BINDINGS: dict[int, int] = {
@@ -89,24 +104,33 @@ TEXTURE_BINDINGS: dict[int, int] = {
     GL.TEXTURE_2D_ARRAY: 0x8C1D,
     raw.TEXTURE_BUFFER: 0x8C2C,
 }
-_SAMPLER_BINDING = 0x8919
+
+_signatures = itertools.count(1_000_003)
 
 
 class Loan:
     """The host's state, from now until `hand_back`."""
 
-    def __init__(self, gl: RawGL, capabilities: dict[int, bool | None], settings: list[Setting]) -> None:
+    def __init__(self, gl: RawGL) -> None:
         self._gl = gl
-        self._undo: list[Callable[[], Any]] = []
+        self._undo: list[Callable[[], Any]] = []  # done last to first
         self._textures: dict[tuple[int, int], int] = {}
         self._samplers: dict[int, int] = {}
+
+    def afterwards(self, call: Callable[..., Any], *arguments: object) -> None:
+        self._undo.append(partial(call, *arguments))
+
+    def take_capabilities(self, capabilities: dict[int, bool | None]) -> None:
+        gl = self._gl
         for capability, needed in capabilities.items():
             found = bool(gl.IsEnabled(capability))
-            if found != needed or capability == raw.CLIP_DISTANCE0:
-                self._undo.append(partial(gl.Enable if found else gl.Disable, capability))
+            if found != needed:
+                self.afterwards(gl.Enable if found else gl.Disable, capability)
                 if needed is not None:
                     gl.switch(capability, needed)
-        values = (ctypes.c_double * 4)()
+
+    def take_settings(self, settings: list[Setting]) -> None:
+        gl, values = self._gl, (ctypes.c_double * 4)()
         for name, leading, getters, wanted in settings:
             kinds, numbers = raw.SIGNATURES[name][len(leading) :], []
             for getter in getters:
@@ -114,11 +138,35 @@ class Loan:
                 numbers += values[: len(kinds) // len(getters)]
             if tuple(numbers) != wanted:
                 setter = getattr(gl, name)
-                self._undo.append(
-                    partial(setter, *leading, *(map(int, numbers) if "i" in kinds else numbers))
-                )
+                self.afterwards(setter, *leading, *(map(int, numbers) if "i" in kinds else numbers))
                 if wanted is not None:
                     setter(*leading, *wanted)
+
+    def note_draw_buffers(self, count: int, *, own_blends: bool) -> None:
+        """Each has its own blending and mask. The plain calls set them all; glGet tells of the first."""
+        gl, mask = self._gl, (ctypes.c_int * 4)()
+        blends = {"BlendFuncSeparatei": _BLEND_FACTORS, "BlendEquationSeparatei": _BLEND_EQUATIONS}
+
+        def calls(index: int) -> Iterator[tuple[Any, ...]]:
+            yield "Enablei" if gl.IsEnabledi(raw.BLEND, index) else "Disablei", (raw.BLEND,), ()
+            gl.GetIntegeri_v(_COLOR_MASK, index, mask)
+            yield "ColorMaski", (), mask[:]
+            for name, getters in blends.items() if own_blends else ():
+                yield name, (), [gl.integer(gl.GetIntegeri_v, getter, index) for getter in getters]
+
+        first = list(calls(0))
+        for index in range(1, count):
+            for call in calls(index):
+                if call not in first:
+                    name, leading, values = call
+                    self.afterwards(getattr(gl, name), *leading, index, *values)
+
+    def note_back_faces(self) -> None:
+        """A compatibility context can fill them in another way than the front ones."""
+        modes = (ctypes.c_int * 2)()
+        self._gl.GetIntegerv(_POLYGON_MODE, modes)
+        if modes[1] not in (0, modes[0]):
+            self.afterwards(self._gl.PolygonMode, raw.BACK, modes[1])
 
     def note_unit(self, unit: int, target: int) -> None:
         """Before a texture is bound to the active unit. Noting all units up front would take far longer."""
@@ -135,7 +183,7 @@ class Loan:
             gl.BindTexture(target, texture)
         for unit, sampler in self._samplers.items():
             gl.BindSampler(unit, sampler)
-        for undo in self._undo:
+        for undo in reversed(self._undo):
             undo()
 
 
@@ -145,36 +193,59 @@ class HostContext(Context):
         if binding is None:
             raise GxError("no OpenGL context is current on this thread; make the host's current, then attach")
         gl = self.gl = RawGL(binding.system.address_of)
-        version = gl.integer(gl.GetIntegerv, 0x821B), gl.integer(gl.GetIntegerv, 0x821C)
-        profile = gl.integer(gl.GetIntegerv, _PROFILE_MASK) if version >= (3, 3) else 0
-        if not profile:
+        self._version = gl.integer(gl.GetIntegerv, 0x821B), gl.integer(gl.GetIntegerv, 0x821C)
+        if self._version < (3, 3):  # as is every OpenGL ES
+            gl.GetError()  # before 3.0, the question itself is one
             raise GxError("the host's context is older than desktop OpenGL 3.3; ask for 3.3 when making it")
-        self._capabilities = CAPABILITIES | (NEWER_CAPABILITIES if version >= (4, 3) else {})
-        self._capabilities |= {} if profile == _CORE_PROFILE else LEGACY_CAPABILITIES
-        self._settings = SETTINGS + [CLIP_CONTROL] * (version >= (4, 5))
-        self.binding = binding
-        with self.borrowed():
+        self._legacy = gl.integer(gl.GetIntegerv, _PROFILE_MASK) != _CORE_PROFILE
+        self._capabilities = CAPABILITIES | (LEGACY_CAPABILITIES if self._legacy else {})
+        self._capabilities |= {c: False for c, since in NEWER_CAPABILITIES.items() if self._version >= since}
+        self._settings = (
+            SETTINGS + LEGACY_SETTINGS * self._legacy + [CLIP_CONTROL] * (self._version >= (4, 5))
+        )
+        self.draw_buffers = gl.integer(gl.GetIntegerv, _MAX_DRAW_BUFFERS)
+        with self._loan():
             super().__init__(binding)
+        # A new context often gets a dead one's address. A sampler with an unlikely setting tells them apart.
+        self._mark, self._signature = gl.integer(gl.GenSamplers, 1), next(_signatures)
+        gl.SamplerParameteri(self._mark, _MAX_LOD, self._signature)
+
+    def unmark(self) -> None:
+        self.gl.delete(self.gl.DeleteSamplers, self._mark)
 
     @property
     def is_current(self) -> bool:
-        now = current.current()
-        if now is None or now.context != self.binding.context:
+        gl, now = self.gl, current.current()
+        if now is None or now.context != self.binding.context or not gl.IsSampler(self._mark):
             return False
         self.binding = now  # its surfaces may be others
-        return True
+        return gl.integer(gl.GetSamplerParameteriv, self._mark, _MAX_LOD) == self._signature
 
     def require_current(self) -> None:
         if not self.is_current:
             raise GxError(
-                "the context that this device was attached to is not current; make it current first"
+                "the context that this device was attached to is not current; "
+                "make it current first, or attach anew if it has been destroyed"
             )
 
-    @contextmanager
-    def borrowed(self) -> Iterator[Loan]:
+    def borrowed(self) -> AbstractContextManager[Loan]:
         self.require_current()
-        loan = Loan(self.gl, self._capabilities, self._settings)
+        return self._loan()
+
+    @contextmanager
+    def _loan(self) -> Iterator[Loan]:
+        # An error that the host has not collected would be taken for ours. GL keeps one of each kind at most.
+        for _ in range(8):
+            if not self.gl.GetError():
+                break
+        loan = Loan(self.gl)
         try:
+            # What is noted first is handed back last, over what the plain calls have set.
+            loan.note_draw_buffers(self.draw_buffers, own_blends=self._version >= (4, 0))
+            if self._legacy:
+                loan.note_back_faces()
+            loan.take_capabilities(self._capabilities)
+            loan.take_settings(self._settings)
             yield loan
         finally:
             loan.hand_back()

@@ -4,7 +4,7 @@ import os
 import threading
 import weakref
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 
 from renderer.errors import GxError
 from renderer.gl.host import HostContext
@@ -99,7 +99,7 @@ class OwnSession(Session):
         return self._context.entered()
 
     def _release(self) -> None:
-        with self._claim():
+        with suppress(GxError), self._claim():  # a context that is lost has taken our objects with it
             self._parts.close()
         self._context.destroy()
 
@@ -118,7 +118,7 @@ class HostSession(Session):
             yield
             return
         with self._context.borrowed() as loan:
-            self.surface = bound_surface(self._context)
+            self.surface = bound_surface(self._context, loan)
             self.resources.state.forget()
             self.resources.state.before_binding = loan.note_unit
             yield
@@ -127,6 +127,7 @@ class HostSession(Session):
         # Otherwise the host has destroyed the context, or will, and our objects end with it.
         if self._context.is_current:
             self.resources.release()
+            self._context.unmark()
         self._context.mgl.release()
 
     def abandon(self) -> None:

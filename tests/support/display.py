@@ -1,5 +1,6 @@
 """An X server of the tests' own, and programs driven on it as a user would drive them."""
 
+import ctypes
 import os
 import shutil
 import subprocess
@@ -43,8 +44,25 @@ class Display:
         return subprocess.run(command, env=self.environment(), capture_output=True, timeout=PATIENCE).stdout
 
     @contextmanager
-    def running(self, *words, cwd, title, **variables):
-        """Python with these arguments, once it shows a window whose title matches."""
+    def scaled(self, scale):
+        """A HiDPI desktop, announced as desktops do: in the root window's resources."""
+        self._set_resources(f"Xft.dpi: {96 * scale}".encode())
+        try:
+            yield
+        finally:
+            self._set_resources(b"")
+
+    def _set_resources(self, text):
+        xlib, resource_manager, string = ctypes.CDLL("libX11.so.6"), ctypes.c_ulong(23), ctypes.c_ulong(31)
+        xlib.XOpenDisplay.restype = xlib.XDefaultRootWindow.restype = ctypes.c_void_p
+        server = ctypes.c_void_p(xlib.XOpenDisplay(self.name.encode()))
+        root = ctypes.c_void_p(xlib.XDefaultRootWindow(server))
+        xlib.XChangeProperty(server, root, resource_manager, string, 8, 0, text, len(text))
+        xlib.XCloseDisplay(server)
+
+    @contextmanager
+    def running(self, *words, cwd, **variables):
+        """Python with these arguments, once it shows a window."""
         log = cwd / ".output"
         with log.open("wb") as output:
             process = subprocess.Popen(
@@ -55,16 +73,16 @@ class Display:
                 stderr=output,
             )
         try:
-            yield Program(self, process, log, title)
+            yield Program(self, process, log)
         finally:
             process.kill()
             process.wait()
 
 
 class Program:
-    def __init__(self, display, process, log, title):
+    def __init__(self, display, process, log):
         self.process, self._display, self._log = process, display, log
-        search = "search", "--onlyvisible", "--name", title
+        search = "search", "--onlyvisible", "--pid", process.pid
         self.window = int(self.until(lambda: display.xdotool(*search), "the window").split()[0])
         self.do("windowmove", self.window, 0, 0, "windowfocus", self.window)
         self.do("mousemove", "--window", self.window, 20, 20)
