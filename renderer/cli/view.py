@@ -5,11 +5,17 @@ from pathlib import Path
 
 import renderer as gx
 from renderer import samples
-from renderer.cli import batch, sources
+from renderer.cli import batch, models, sources
 from renderer.cli.terminal import complain
 
 # These name parts of one file, and would be wrong for the next that is dropped on the window.
-FOR_THE_SOURCE_ALONE: dict[str, object] = {"animation": None, "texture": [], "stage": []}
+FOR_THE_SOURCE_ALONE: dict[str, object] = {
+    "animation": None,
+    "camera": None,
+    "geoset": [],
+    "texture": [],
+    "stage": [],
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,18 +25,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    given, others = [args.source], list(samples.NAMES)
-    if args.source.lower() in samples.NAMES:
-        given = [args.source.lower()]
-    elif Path(args.source).is_dir():
+    source, others = args.source, list(samples.NAMES)
+    if source.lower() in samples.NAMES:
+        source = source.lower()
+    elif Path(source).is_dir():
         # The plan's outputs are not used: this is how `gxr render` finds a folder's models.
-        given = others = [str(task.source) for task in batch.plan([args.source], ".", [".m2"], ".png")]
+        others = sorted(str(task.source) for task in batch.plan([source], ".", [models.SUFFIX], ".png"))
+        source = None
 
     def opener(name: str, client: gx.Client | None) -> gx.Scene:
-        options = vars(args) | ({} if name in given else FOR_THE_SOURCE_ALONE)
+        options = vars(args) | ({} if source in (name, None) else FOR_THE_SOURCE_ALONE)
         if client is not None:
             options["client"] = client.name
         return sources.open_scene(name, argparse.Namespace(**options))
 
-    gx.view(given[0], time=args.time, others=others, opener=opener, echo=complain)
+    gx.view(source, time=args.time, others=others, opener=opener, echo=complain)
     return 0

@@ -35,7 +35,7 @@ def view(
 
 
 def turn(viewer: Viewer, window: Window, painter: Painter) -> None:
-    busy = window.visible and (viewer.moving or viewer.stale)
+    busy = window.visible and (viewer.moving or viewer.stale or not painter.settled)
     for event in window.events(wait=0 if busy else IDLE_SECONDS):
         with viewer.guarded():
             handle(viewer, event, window.size)

@@ -39,17 +39,24 @@ class Painter:
         self._seconds: list[float] = []  # of the frames since the last reading
         self._frame_time = self._draw_count = ""
 
+    @property
+    def settled(self) -> bool:
+        """False while the window needs another frame although nothing has changed."""
+        return self._on_screen is not None
+
     def paint(self, viewer: Viewer, size: Size, scale: float, swap: Callable[[], object]) -> None:
         """Draw and swap, unless the window already shows just this."""
-        started, redraws = perf_counter(), viewer.stale or size != self._drawn_size
-        viewer.stale, self._drawn_size = False, size
+        started, resized = perf_counter(), size != self._drawn_size
+        redraws, viewer.stale, self._drawn_size = viewer.stale or resized, False, size
         if not redraws and self._on_screen == (self._panels(viewer, started), scale):
             return
         with viewer.guarded(), self._device.batch():
             if redraws:
                 with viewer.guarded():
                     self._draw_scene(viewer, size)
-            self._on_screen = (panels := self._panels(viewer, started)), scale
+            panels = self._panels(viewer, started)
+            # Mesa's software drivers resize the window's buffers at a swap, so a resize takes two frames.
+            self._on_screen = None if resized else (panels, scale)
             self._show(viewer, panels, size, scale)
         swap()
         if redraws:

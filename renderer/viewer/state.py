@@ -9,7 +9,6 @@ from typing import Literal
 
 import renderer as gx
 from renderer import samples
-from renderer.scene import checks
 from renderer.viewer.opening import Opener, Source, open_source
 from renderer.viewer.stepping import stepped
 from renderer.viewer.tweaks import Tweaks
@@ -46,17 +45,15 @@ class Viewer:
         echo: Echo | None = None,
     ) -> None:
         self._others, self._opener, self._echo = list(others), opener, echo
-        self._start = checks.number("time", time)
+        self._start = float(time)
         self._clock: float | None = None
         self.messages: dict[str, str] = {}  # text: kind
         self.overlay, self.help, self.paused, self.wireframe = True, False, False, False
         self.finished = self.wants_screenshot = self.outlined = False
         self.stale = True  # whether the picture must be drawn again
         self.touched = True  # whether the overlay's text may be out of date by more than the clock
-        if source is None and not others:
-            raise gx.GxError("there is nothing to view; give a source, or others")
         with self._hearing_warnings():
-            self.open(self._others[0] if source is None else source)
+            self._open_first(self._others if source is None else [source])
         self.aspect = self.scene.size[0] / (self.scene.size[1] or 1)
 
     # What is shown
@@ -79,7 +76,8 @@ class Viewer:
 
     @property
     def duration(self) -> float:
-        return clip.duration if (clip := self.clip_in_use) else self.scene.duration
+        clip = self.clip_in_use  # the scene knows better than its clip whether anything moves in it
+        return clip.duration if clip and clip.draws != self.scene.draws else self.scene.duration
 
     @property
     def moving(self) -> bool:
@@ -135,19 +133,30 @@ class Viewer:
         self._watch = Watch(() if isinstance(source, gx.Scene) else self.scene.files)
         self._forget_changes()
 
+    def _open_first(self, sources: Sequence[Source]) -> None:
+        """A broken model at the head of a folder must not keep the user from the rest."""
+        if not sources:
+            raise gx.GxError("there is nothing to view; give a source, or others")
+        for source in sources[:-1]:
+            with self.guarded():
+                return self.open(source)
+        self.open(sources[-1])
+
     def reload(self) -> None:
         """The changes stay, and so does the camera if it has been moved."""
         moved = self.camera is not self.scene.camera
         self._take(self._source, self.client)
         self.camera = self.camera if moved else self.scene.camera_in_use()
         self._watch.follow(self.scene.files)
-        self.tweaks.forget_scene()
+        self.tweaks.forget_materials()
         self.water = self.water and self.scene.water and replace(self.scene.water, detail=self.water.detail)
 
     def _take(self, source: Source, client: gx.Client | None) -> None:
         self.messages.clear()
         scene = self._opener(source, client) if isinstance(source, str) else source
-        made = checks.instance("the source", scene() if callable(scene) else scene, gx.Scene)
+        made = scene() if callable(scene) else scene
+        if not isinstance(made, gx.Scene):
+            raise gx.GxError(f"the viewer needs a Scene, a name or a file, not a {type(made).__name__}")
         made = replace(made)  # the caller's scene is not given a camera
         made.camera_in_use()
         self.scene, self.listed = made, gx.DrawList()

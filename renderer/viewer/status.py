@@ -5,10 +5,13 @@ from functools import cache
 
 import renderer as gx
 from renderer.viewer.state import Viewer
+from renderer.viewer.tweaks import tex_blend_of
 
 Row = tuple[str, str]
 
 MOST_NAMES = 4
+
+_formula = cache(gx.tex_op_formula)
 
 
 def status(viewer: Viewer) -> Iterator[Row]:
@@ -47,7 +50,7 @@ def clock(viewer: Viewer) -> str:
 def _blend(materials: Sequence[gx.Material], client: gx.Client) -> Iterator[Row]:
     blends = sorted({material.blend for material in materials})
     if len(blends) > 1:
-        yield "Blend", _names(blends)
+        yield "Blend", _names([blend.name for blend in blends])
     if len(blends) != 1:
         return
     yield "Blend", f"{blends[0].client_name} ({blends[0].value})"
@@ -74,18 +77,16 @@ def _stages(materials: Sequence[gx.Material]) -> Iterator[Row]:
     elif len({stages[-1].ops for stages in textured}) == 1:
         yield from _stage("Last stage", textured[0][-1])
     elif textured:
-        yield "Last stage", _names(sorted({stages[-1].blend for stages in textured}))
+        blends = {tex_blend_of(stages[-1]) for stages in textured}
+        yield "Last stage", _names(sorted("other" if blend is None else blend.name for blend in blends))
 
 
 def _stage(label: str, stage: gx.Stage) -> Iterator[Row]:
-    plain = stage.color_op is None and stage.alpha_op is None
-    yield label, f"{stage.blend.client_name} ({stage.blend.value})" if plain else "ops of its own"
+    blend = tex_blend_of(stage)
+    yield label, "ops of its own" if blend is None else f"{blend.client_name} ({blend.value})"
     for part, op in zip(("  colour", "  alpha"), stage.ops, strict=True):
         yield part, _formula(op)
 
 
-def _names(members: Sequence[gx.EGxBlend | gx.EGxTexBlend]) -> str:
-    return ", ".join(m.name for m in members) if len(members) <= MOST_NAMES else f"{len(members)} modes"
-
-
-_formula = cache(gx.tex_op_formula)
+def _names(names: Sequence[str]) -> str:
+    return ", ".join(names) if len(names) <= MOST_NAMES else f"{len(names)} modes"

@@ -9,6 +9,8 @@ import renderer as gx
 from renderer.samples.preview import CONSTANT_ALPHA
 from renderer.viewer.stepping import stepped
 
+_TEX_BLENDS = {gx.Stage(None, blend).ops: blend for blend in gx.EGxTexBlend}
+
 
 class Handle(NamedTuple):
     """Finds a draw again in a later list, which an animation may have sorted or thinned out."""
@@ -85,6 +87,10 @@ class Tweaks:
         number = self.number(draws)
         return [] if number is None else [self._material(draws, number, own)]
 
+    def forget_materials(self) -> None:
+        """Let go of those, and with them the textures, that a reload has replaced."""
+        self._styled.clear()
+
     def step_blend(self, draws: gx.DrawList, client: gx.Client, step: int) -> None:
         self._step("blend", client.blends, step, {material.blend for material in self._beneath(draws)})
 
@@ -92,8 +98,7 @@ class Tweaks:
         stages = [material.stages[-1] for material in self._beneath(draws) if material.stages]
         if not stages:
             raise gx.GxError("there is no texture stage here to change")
-        own = {s.blend if s.color_op is None and s.alpha_op is None else None for s in stages}
-        self._step("tex_blend", tuple(gx.EGxTexBlend), step, own)
+        self._step("tex_blend", tuple(gx.EGxTexBlend), step, set(map(tex_blend_of, stages)))
 
     def applied(
         self, draws: gx.DrawList, client: gx.Client, refused: Callable[[gx.EGxBlend], object]
@@ -157,9 +162,10 @@ class Tweaks:
             self._styled[style, material] = style.on(material)
         return self._styled[style, material]
 
-    def forget_scene(self) -> None:
-        """Let go of materials, and with them textures, that a reload has replaced."""
-        self._styled.clear()
+
+def tex_blend_of(stage: gx.Stage) -> gx.EGxTexBlend | None:
+    """The one with the stage's ops, if there is one. A model's stages name their ops and no blend."""
+    return _TEX_BLENDS.get(stage.ops)
 
 
 def _draws_of(draws: gx.DrawList, span: tuple[object, ...]) -> list[int]:

@@ -1,13 +1,11 @@
 """A glfw window with an OpenGL 3.3 core context."""
 
-from collections.abc import Sequence
 from typing import Any, Self
 
 import glfw
 
 from renderer.errors import GxError
 from renderer.limits import MAX_TEXTURE_SIDE
-from renderer.scene import checks
 from renderer.viewer.events import Close, Damage, Drag, Drop, Event, Key, Wheel
 
 HINTS = {
@@ -16,6 +14,7 @@ HINTS = {
     glfw.OPENGL_PROFILE: glfw.OPENGL_CORE_PROFILE,
     glfw.OPENGL_FORWARD_COMPAT: True,  # macOS has no other kind
     glfw.SCALE_TO_MONITOR: True,
+    glfw.VISIBLE: False,  # until it has been fitted to the screen
     glfw.ALPHA_BITS: 0,  # a compositor would take alpha for coverage
     # The scene is drawn into a texture, which has its own depth.
     glfw.DEPTH_BITS: 0,
@@ -33,15 +32,21 @@ REPEATING = ("Left", "Right")
 
 
 class Window:
-    def __init__(self, size: Sequence[int]) -> None:
-        size = checks.integers("the size", size, 2, 1, MAX_TEXTURE_SIDE)
+    def __init__(self, size: tuple[int, int]) -> None:
+        width, height = size
+        if not 1 <= min(size) <= max(size) <= MAX_TEXTURE_SIDE:
+            raise GxError(f"the size must be 1 to {MAX_TEXTURE_SIDE} pixels a side, not {width}x{height}")
         self._events: list[Event] = []
         self._pointer = (0.0, 0.0)
         self._pans: bool | None = None  # None: no button is held
         self._title = ""
         reasons: list[str] = []
         self._their_handler: Any = glfw.set_error_callback(lambda _, text: reasons.append(_text(text)))
-        window = _create(size) if glfw.init() else None
+        window = None
+        if glfw.init():
+            for hint, value in HINTS.items():
+                glfw.window_hint(hint, value)
+            window = glfw.create_window(width, height, "gxr", None, None)
         if not window:
             self.close()
             raise GxError(
@@ -59,6 +64,8 @@ class Window:
         glfw.set_drop_callback(window, self._on_drop)
         glfw.set_window_refresh_callback(window, lambda _: self._events.append(Damage()))
         glfw.set_window_close_callback(window, lambda _: self._events.append(Close()))
+        self._fit_to_screen()
+        glfw.show_window(window)
         self._measure()
 
     def events(self, wait: float) -> list[Event]:
@@ -89,6 +96,13 @@ class Window:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    def _fit_to_screen(self) -> None:
+        size, monitor = glfw.get_window_size(self._window), glfw.get_primary_monitor()
+        room = glfw.get_monitor_workarea(monitor)[2:] if monitor else size
+        shrink = min(limit / side for limit, side in zip(room, size, strict=True))
+        if 0 < shrink < 1:
+            glfw.set_window_size(self._window, *(max(1, round(side * shrink)) for side in size))
+
     def _measure(self) -> None:
         """Once a turn, since on X11 each of these is a trip to the server."""
         self.size: tuple[int, int] = glfw.get_framebuffer_size(self._window)  # pixels, not screen units
@@ -114,16 +128,6 @@ class Window:
         if self._pans is not None:
             height = glfw.get_window_size(self._window)[1] or 1  # in the pointer's units
             self._events.append(Drag((x - old_x) / height, (y - old_y) / height, self._pans))
-
-
-def _create(size: Sequence[int]) -> "glfw._GLFWwindowPointerT | None":
-    for hint, value in HINTS.items():
-        glfw.window_hint(hint, value)
-    monitor = glfw.get_primary_monitor()
-    room = glfw.get_monitor_workarea(monitor)[2:] if monitor else size
-    shrink = min(1.0, *(limit / side or 1.0 for limit, side in zip(room, size, strict=True)))
-    width, height = (max(1, round(side * shrink)) for side in size)
-    return glfw.create_window(width, height, "gxr", None, None)
 
 
 def _letter(key: int, scancode: int) -> str:

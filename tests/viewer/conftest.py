@@ -1,0 +1,1 @@
+from tests.support.display import display  # noqa: F401
