@@ -10,5 +10,5 @@ MAX_ANIMATION_PIXELS = 2**29  # of all frames together; Pillow holds them all in
 MAX_MODEL_RECORDS = 2**16  # in one of a model's tables, whose indexes are 16 bits
 MAX_MODEL_BONES = 4096
 MAX_MODEL_BATCHES = 4096
-MAX_MODEL_INDICES = 2**24  # of all sections, or all batches, together; they can overlap in the file
+MAX_MODEL_INDICES = 2**24  # of all batches together; they can overlap in the file
 MAX_MODEL_KEYS = 2**22  # of one kind of track in one sequence; likewise

@@ -47,6 +47,7 @@ def open_model(path: Path, args: argparse.Namespace) -> gx.Scene:
         camera=args.camera,
         turntable=turntable,
         time=args.time if exact else None,
+        client=_client(args),
     )
 
 
@@ -63,13 +64,17 @@ def render_folder(folder: Path, args: argparse.Namespace) -> int:
     options = {name: value for name in names if (value := getattr(args, name)) is not None} | _opening(args)
     check_options(**options)
     tasks = plan([folder], args.output, [SUFFIX], ".png")
-    return run_batch(partial(thumbnail, time=_time(args), **options), tasks)
+    return run_batch(partial(thumbnail, time=_time(args), client=_client(args), **options), tasks)
 
 
 def describe(path: Path) -> dict[str, object]:
     from renderer.model import facts
 
     return facts.describe(path)
+
+
+def _client(args: argparse.Namespace) -> gx.Client | None:
+    return None if args.client is None else gx.Client.of(args.client)
 
 
 def _time(args: argparse.Namespace) -> float | None:
@@ -86,5 +91,4 @@ def _opening(args: argparse.Namespace) -> dict[str, Any]:
         if not file:
             raise gx.GxError(f"--texture takes TYPE=FILE, such as 11=WolfSkinGrey.blp, not {text!r}")
         textures[texture_type(type)] = Path(file)
-    client = gx.Client.of(args.client) if args.client else None
-    return {"data": args.data, "textures": textures, "geosets": args.geoset, "client": client}
+    return {"data": args.data, "textures": textures, "geosets": args.geoset}

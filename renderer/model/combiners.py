@@ -70,7 +70,7 @@ SHADERS = {
 }
 
 # The client's table of specials: the pixel shader, and the coordinates of each texture.
-SPECIALS = (
+SPECIALS: tuple[str, ...] = (
     "Opaque_Mod2xNA_Alpha T1 Env",
     "Opaque_AddAlpha T1 Env",
     "Opaque_AddAlpha_Alpha T1 Env",

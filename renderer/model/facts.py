@@ -31,7 +31,7 @@ def describe(path: Path) -> dict[str, object]:
     facts |= {"particles": m2.particles, "ribbons": m2.ribbons}
     facts["textures"] = {
         str(number): f"{label(m2.textures[number])} -> {file or 'not found'}"
-        for number, file in locate(m2.textures, range(len(m2.textures)), search).items()
+        for number, file in locate(m2, range(len(m2.textures)), search).items()
     }
     animations = {}
     for number, name in enumerate(sequence_names(sequence.id for sequence in m2.sequences)):

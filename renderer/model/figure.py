@@ -16,11 +16,16 @@ SOLID, COAT, BLENDED = range(3)
 class Figure(NamedTuple):
     shape: Shape
     surfaces: list[Surface]
-    client: gx.Client
 
     @np.errstate(all="ignore")
     def add_to(
-        self, draws: gx.DrawList, animation: Animation, time: float, camera: gx.Camera, transform: Array
+        self,
+        draws: gx.DrawList,
+        animation: Animation,
+        time: float,
+        camera: gx.Camera,
+        transform: Array,
+        client: gx.Client,
     ) -> None:
         to_eye = camera.view @ transform
         pose, paint = animation.bones(time, facing(to_eye)), animation.paint(time)
@@ -43,7 +48,7 @@ class Figure(NamedTuple):
         for surface, alpha in sorted(shown, key=order):
             number = surface.batch.section
             section, bones = self.shape.view.sections[number], self.shape.bones_for(number, pose)
-            material = surface.material(paint, alpha, self.client)
+            material = surface.material(paint, alpha, client)
             draws.add(self.shape.mesh, material, transform, section.first, section.length, bones)
 
 

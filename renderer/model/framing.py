@@ -1,6 +1,7 @@
 """Where to stand, and when to look, to show a model well."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,10 +15,11 @@ from renderer.model.surface import FAINTEST
 
 Angle = Sequence[float]  # azimuth and elevation
 
-# A model faces +X. The others are for what is flat, or has one side, when seen from the first.
+# A model faces +X. The other angles are for what is flat, or has one side, when seen from the first.
 # Each has how many times as much of the model it must show to be chosen.
-ANGLES = {(35, 15): 1.0, (70, 15): 1.5, (-70, 15): 1.55, (35, 55): 2.2, (-145, 15): 3.0, (35, -55): 4.0}
-MOMENTS = 12
+ANGLES = {(35, 15): 1.0, (70, 15): 1.5, (-70, 15): 1.55, (35, 55): 1.7, (-145, 15): 3.0, (35, -55): 4.0}
+VIEWS = np.array([gx.Camera.framing([], *angle).view[:3, :3] for angle in ANGLES])
+MOMENTS, RINGS = 12, 64
 
 
 class Survey(NamedTuple):
@@ -27,11 +29,13 @@ class Survey(NamedTuple):
 
 @np.errstate(all="ignore")
 def best_angle(shape: Shape) -> Angle:
-    triangles = shape.corners.reshape(-1, 3)
-    a, b, c = shape.mesh.vertices["position"][triangles.T]
-    around, above = np.radians(list(ANGLES)).T
-    headings = np.array([np.cos(around) * np.cos(above), np.sin(around) * np.cos(above), np.sin(above)], "f4")
-    seen = np.nan_to_num(np.maximum(np.cross(b - a, c - a) @ headings, 0).sum(axis=0))
+    if not len(shape.corners):
+        return next(iter(ANGLES))
+    a, b, c = shape.mesh.vertices["position"][shape.corners.reshape(-1, 3).T]
+    fronts = np.maximum(VIEWS[:, 2] @ np.cross(b - a, c - a).T, 0).sum(axis=1) / 2
+    # Triangles that hide each other cannot show more than fits in the outline.
+    outlines = np.ptp(VIEWS[:, :2] @ shape.outline.positions.T, axis=2).prod(axis=1) / 2
+    seen = np.nan_to_num(np.minimum(fronts, outlines))
     return list(ANGLES)[int(np.argmax(seen / list(ANGLES.values())))]
 
 
@@ -52,21 +56,22 @@ def survey(figure: Figure, animation: Animation, angle: Angle, time: float) -> S
 
 
 def camera_for(points: Array, angle: Angle, aspect: float, turntable: bool) -> gx.Camera:
-    if turntable and len(points):
-        # The points sweep a stack of rings. The camera circles its target, which must be on their axis.
-        centre = (points.min(axis=0) + points.max(axis=0)) / 2
-        offsets = points.astype(np.float64) - centre
-        camera = gx.Camera.framing([], *angle, aspect=aspect)
-        turns = np.radians(np.arange(0, 360, 10))
-        radii, heights = np.hypot(offsets[:, 0], offsets[:, 1])[:, None], offsets[:, 2:]
-        rings = np.stack(np.broadcast_arrays(radii * np.cos(turns), radii * np.sin(turns), heights), axis=-1)
-        seen = rings.reshape(-1, 3) @ camera.view[:3, :3].T
-        slope = np.tan(np.radians(camera.fov) / 2) / 1.08
-        distance = (np.maximum(abs(seen[:, 0]) / aspect, abs(seen[:, 1])) / slope + seen[:, 2]).max()
-        return gx.Camera(
-            tuple(centre + camera.view[2, :3] * max(distance, 1e-3)),
-            tuple(centre),
-            fov=camera.fov,
-            aspect=aspect,
-        )
-    return gx.Camera.framing(points, *angle, aspect=aspect)
+    if not (turntable and len(points)):
+        return gx.Camera.framing(points, *angle, aspect=aspect)
+    axis = (points.min(axis=0) + points.max(axis=0))[:2] / 2
+    camera = gx.Camera.framing(_swept(points, axis), *angle, aspect=aspect)
+    # A camera circles its target, so that slides along the line of sight until it is on the axis.
+    back = camera.view[2, :3].astype(np.float64)
+    slide = min((axis - camera.target[:2]) @ back[:2] / (back[:2] @ back[:2]), camera.distance / 2)
+    return replace(camera, target=tuple(camera.target + slide * back))
+
+
+def _swept(points: Array, axis: Array) -> Array:
+    """Rings that hold the points however they are turned about the axis."""
+    heights = np.linspace(points[:, 2].min(), points[:, 2].max(), RINGS)
+    above, radii = np.searchsorted(heights, points[:, 2]).clip(1, RINGS - 1), np.zeros(RINGS)
+    for ring in (above - 1, above):
+        np.maximum.at(radii, ring, np.linalg.norm(points[:, :2] - axis, axis=1))
+    turns = np.radians(np.arange(0, 360, 10))[:, None]
+    columns = axis[0] + radii * np.cos(turns), axis[1] + radii * np.sin(turns), heights
+    return np.stack(np.broadcast_arrays(*columns), axis=-1)

@@ -28,8 +28,9 @@ from renderer.model.surface import Surface
 from renderer.model.textures import Opener, Supplied, load
 from renderer.scene import checks
 
+ClientLike = gx.Client | int | str | None  # None: the model's own
 FRONT = gx.Camera((100.0, 0.0, 0.0))
-SCENE_SIZE = (1024, 576)
+SCENE_SIZE = (1024, 768)  # the shape that login scenes were painted for
 
 
 class Model:
@@ -39,7 +40,10 @@ class Model:
         self._m2, self._figure, self._search = m2, figure, search
         self._skeleton = Skeleton(m2.bones, m2.depths)
         self._loaded: dict[int, Animation] = {}
-        self.path, self.version, self.client = search.model, m2.version, figure.client
+        self.path, self.version = search.model, m2.version
+        # Version 272 lasted from Cataclysm into Legion, and converted models keep the newer blend mode.
+        newer = any(surface.blend is gx.EGxBlend.BlendAdd for surface in figure.surfaces)
+        self.client = gx.Client.LEGION if newer else client_of(m2)
         self.mesh = figure.shape.mesh
         self.animations = tuple(sequence_names(sequence.id for sequence in m2.sequences))
         self.texture_types = frozenset(slot.type for slot in m2.textures) - {0}
@@ -52,7 +56,6 @@ class Model:
         data: StrPath | Iterable[StrPath] = (),
         textures: Supplied | None = None,
         geosets: Iterable[int] = (),
-        client: gx.Client | int | str | None = None,
         open_texture: Opener = gx.Texture.open,
     ) -> Self:
         """`data` is further trees to look for files in; `textures` those that the game supplies, by type."""
@@ -73,15 +76,11 @@ class Model:
             ]
         notes = list(_omissions(m2, surfaces, chosen - ids))
         slots = sorted({slot for surface in surfaces for slot in surface.slots})
-        found, absences = load(m2.textures, slots, textures or {}, search, open_texture)
+        found, absences = load(m2, slots, textures or {}, search, open_texture)
         surfaces = [surface for surface in surfaces if surface.dress(found)]
-        if client is None:
-            # Version 272 lasted from Cataclysm into Legion, and converted models keep the newer mode.
-            newer = any(surface.blend is gx.EGxBlend.BlendAdd for surface in surfaces)
-            client = gx.Client.LEGION if newer else client_of(m2)
         with naming(path):
             shape = Shape(m2, view, sorted({surface.batch.section for surface in surfaces}))
-        model = cls(m2, Figure(shape, surfaces, gx.Client.of(client)), search)
+        model = cls(m2, Figure(shape, surfaces), search)
         for note in absences + notes:
             warnings.warn(f"{path}: {note}", gx.GxWarning, stacklevel=2)
         return model
@@ -105,6 +104,7 @@ class Model:
         animation: int | str | None = None,
         time: float = 0.0,
         camera: gx.Camera = FRONT,
+        client: ClientLike = None,
     ) -> range:
         """Append the model's draws and return their numbers. Billboards and sorting follow the camera."""
         first = len(checks.instance("draws", draws, gx.DrawList))
@@ -114,6 +114,7 @@ class Model:
             checks.number("time", time),
             checks.instance("camera", camera, gx.Camera),
             checks.IDENTITY if transform is None else checks.matrix("transform", transform),
+            self._client(client),
         )
         return range(first, len(draws))
 
@@ -126,6 +127,7 @@ class Model:
         camera: int | None = None,
         turntable: bool = False,
         time: float | None = None,
+        client: ClientLike = None,
     ) -> gx.Scene:
         """The model framed and lit. `angle` is azimuth and elevation; `camera` picks one of its own.
 
@@ -151,11 +153,12 @@ class Model:
             if angle:
                 eye = eye.orbited(angle[0] - eye.angles[0], angle[1] - eye.angles[1])
         own = is_scene and len(m2.lights)
-        clips = self._clips(number, start)
+        client = self._client(client)
+        clips = self._clips(number, start, client)
         return gx.Scene(
-            clips[number].draws if clips else partial(self._draws, number, start),
+            clips[number].draws if clips else partial(self._draws, number, start, client),
             eye,
-            client=self.client,
+            client=client,
             lights=staging.own_lights(m2, playing, moment, eye) if own else staging.studio_lights(eye),
             duration=playing.duration,
             size=(width, height),
@@ -167,19 +170,26 @@ class Model:
     def __repr__(self) -> str:
         return f"<Model {self.path.name!r}, version {self.version}, {len(self.animations)} animations>"
 
-    def _clips(self, playing: int, start: float) -> dict[int, gx.Clip]:
+    def _client(self, client: ClientLike) -> gx.Client:
+        return self.client if client is None else gx.Client.of(client)
+
+    def _clips(self, playing: int, start: float, client: gx.Client) -> dict[int, gx.Clip]:
         """Those whose keys are at hand."""
         return {
-            n: gx.Clip(name, each.duration / 1000, partial(self._draws, n, start if n == playing else 0.0))
+            n: gx.Clip(
+                name, each.duration / 1000, partial(self._draws, n, start if n == playing else 0.0, client)
+            )
             for n, (name, each) in enumerate(zip(self.animations, self._m2.sequences, strict=True))
             if n == playing
             or not each.external
             or self._search.companion(anim_names(self._m2, self.path, each.source))
         }
 
-    def _draws(self, number: int, start: float, time: float, camera: gx.Camera) -> gx.DrawList:
+    def _draws(
+        self, number: int, start: float, client: gx.Client, time: float, camera: gx.Camera
+    ) -> gx.DrawList:
         draws = gx.DrawList()
-        self._figure.add_to(draws, self._animation(number), start + time, camera, checks.IDENTITY)
+        self._figure.add_to(draws, self._animation(number), start + time, camera, checks.IDENTITY, client)
         return draws
 
     def _animation(self, number: int) -> Animation:

@@ -28,10 +28,11 @@ class Shape:
     def __init__(self, m2: M2, view: View, sections: Collection[int]) -> None:
         self.view = view
         self._palettes: dict[int, Array] = {}
-        vertices, indices = m2.vertices, view.vertices[view.indices[: len(view.indices) // 3 * 3]]
+        whole_triangles = np.resize(view.indices, -(-len(view.indices) // 3) * 3)
+        vertices, indices = m2.vertices, view.vertices[whole_triangles]
         if len(m2.bones) > MAX_BONES:
             # A vertex's own indexes are bytes. As in the client, the view's take their place.
-            vertices, indices = _with_view_bones(m2, view), view.indices[: len(indices)]
+            vertices, indices = _with_view_bones(m2, view), whole_triangles
             used = int(np.extract(vertices["blend_weight"], vertices["blend_indices"]).max(initial=0)) + 1
             check_indexes(m2.bone_lookup, len(m2.bones), "damaged: the bone lookup names bone", "bones")
             lookup = np.append(m2.bone_lookup, 0)

@@ -17,7 +17,7 @@ from renderer.model.shape import Points, placed
 PORTRAITS = (0, 1)  # the types of camera that show a creature's face and its figure
 POINT = 1  # a light's type; 0 is directional
 POINT_ATTENUATION = (0.0, 0.7, 0.03)  # the client's, whatever range the file gives
-AMBIENT = (0.55, 0.55, 0.57)
+AMBIENT = (0.6, 0.6, 0.62)
 
 
 def is_scene(m2: M2) -> bool:

@@ -10,7 +10,7 @@ from pathlib import Path
 import renderer as gx
 from renderer.errors import naming
 from renderer.files import StrPath
-from renderer.formats.m2.model import TextureSlot
+from renderer.formats.m2.model import M2, TextureSlot
 from renderer.formats.m2.names import TEXTURE_TYPES
 from renderer.model.search import Search
 
@@ -64,10 +64,12 @@ def label(slot: TextureSlot) -> str:
     return f"type {slot.type}" + (f" ({TEXTURE_TYPES[slot.type]})" if slot.type in TEXTURE_TYPES else "")
 
 
-def locate(slots: list[TextureSlot], wanted: Collection[int], search: Search) -> dict[int, Path | None]:
+def locate(m2: M2, wanted: Collection[int], search: Search) -> dict[int, Path | None]:
     """The file of each wanted slot, as far as the model and its surroundings tell."""
+    slots = m2.textures
     types = sorted({slots[number].type for number in wanted} - {0})
-    guesses = _guesses(types, slots, search) if types else {}
+    # Without texture coordinates it has no skin, and a file of its name is something else.
+    guesses = _guesses(types, slots, search) if types and m2.vertices["tc"].view("<u4").any() else {}
     found = {}
     for number in wanted:
         type, _, name = slots[number]
@@ -103,7 +105,7 @@ def opened(supplied: Supplied, opener: Opener) -> dict[int, gx.Texture]:
 
 
 def load(
-    slots: list[TextureSlot], wanted: Collection[int], supplied: Supplied, search: Search, opener: Opener
+    m2: M2, wanted: Collection[int], supplied: Supplied, search: Search, opener: Opener
 ) -> tuple[dict[int, gx.Texture], list[str]]:
     """The textures of the wanted slots, and what to tell the user about those that are left without."""
 
@@ -112,9 +114,9 @@ def load(
         search.note(path)
         return opener(path)
 
-    given = opened(supplied, texture)
+    slots, given = m2.textures, opened(supplied, texture)
     textures, absent, notes = {}, [], []
-    for number, path in locate(slots, wanted, search).items():
+    for number, path in locate(m2, wanted, search).items():
         if slots[number].type in given:
             textures[number] = given[slots[number].type]
         elif path is None:

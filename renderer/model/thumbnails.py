@@ -7,7 +7,7 @@ from typing import Any
 import renderer as gx
 from renderer.files import StrPath
 from renderer.formats.images import check_image_path, write_image
-from renderer.model.model import Model, data_folders
+from renderer.model.model import ClientLike, Model, data_folders
 from renderer.model.textures import Supplied, TextureCache, opened
 
 SIZE = (256, 256)
@@ -42,6 +42,7 @@ def thumbnail(
     time: float | None = None,
     angle: Sequence[float] | None = None,
     camera: int | None = None,
+    client: ClientLike = None,
     background: Sequence[float] = gx.Scene.background,
     samples: int = gx.Scene.samples,
     transparent: bool = False,
@@ -49,8 +50,8 @@ def thumbnail(
 ) -> None:
     """Draw the model in `source` and save it as `target`. Further options are those of `Model.open`."""
     check_image_path(target)
-    model = Model.open(source, open_texture=_worker.textures.open, **options)
-    scene = model.scene(animation, size=size, angle=angle, camera=camera, time=time)
+    model = Model.open(source, **{"open_texture": _worker.textures.open, **options})
+    scene = model.scene(animation, size=size, angle=angle, camera=camera, time=time, client=client)
     scene.background = background
     pixels = gx.photograph(_worker.device(size, samples), scene, time or 0.0, transparent=transparent)
     write_image(target, pixels if transparent else pixels[..., :3])

@@ -35,6 +35,7 @@ class TextureSlot(NamedTuple):
 class FileNumbers(NamedTuple):
     """How a chunked file names other files."""
 
+    textures: list[int]
     skins: list[int]
     anims: dict[tuple[int, int], int]  # by a sequence's id and variation
     skeleton: int
@@ -74,9 +75,7 @@ class M2:
 
 
 def read_m2(data: bytes) -> M2:
-    numbers, texture_numbers = None, []
-    if data.startswith(b"MD21"):
-        data, numbers, texture_numbers = _unwrap(data)
+    data, numbers = _unwrap(data) if data.startswith(b"MD21") else (data, None)
     version = _version(data)
     layout = layouts.layouts(version)
     header = record(data, 0, layout.header, "header's fields")
@@ -103,7 +102,7 @@ def read_m2(data: bytes) -> M2:
         views=views,
         view_count=len(views) if old else int(header["view_count"]),
         colors=read("colors", layout.color),
-        textures=_textures(data, read("textures", layouts.TEXTURE), texture_numbers),
+        textures=_textures(data, read("textures", layouts.TEXTURE), numbers.textures if numbers else []),
         weights=read("weights", layout.weight),
         transforms=read("transforms", layout.transform),
         materials=read("materials", layouts.MATERIAL),
@@ -120,7 +119,7 @@ def read_m2(data: bytes) -> M2:
     )
 
 
-def _unwrap(data: bytes) -> tuple[bytes, FileNumbers, list[int]]:
+def _unwrap(data: bytes) -> tuple[bytes, FileNumbers]:
     found = chunks(data, (b"MD21", b"TXID", b"SFID", b"AFID", b"SKID"))
 
     def rows(tag: bytes, dtype: Any = "<u4") -> list[Any]:
@@ -128,8 +127,8 @@ def _unwrap(data: bytes) -> tuple[bytes, FileNumbers, list[int]]:
         return list(table(body, (len(body) // np.dtype(dtype).itemsize, 0), dtype, "file numbers").tolist())
 
     anims = {(id, variation): file for id, variation, file in rows(b"AFID", layouts.ANIM_FILE)}
-    numbers = FileNumbers(rows(b"SFID"), anims, max(rows(b"SKID"), default=0))
-    return found.get(b"MD21", b""), numbers, rows(b"TXID")
+    numbers = FileNumbers(rows(b"TXID"), rows(b"SFID"), anims, max(rows(b"SKID"), default=0))
+    return found.get(b"MD21", b""), numbers
 
 
 def _version(data: bytes) -> int:

@@ -56,11 +56,13 @@ def read_keys(
 ) -> Keys:
     """`anim` gives the .anim file of an external sequence; where it gives None, there are no such keys."""
     scalar, used, stored = kind.value
+    if not tracks["times"]["count"].any():
+        none = np.zeros(len(tracks), np.int64)
+        return Keys(none, none[:0], np.empty((0, used), np.float32), none > 0, none)
     dtype = np.dtype((scalar, (stored,)))
     looped = tracks["loop"] >= 0
-    periods = np.append(model.loops.astype(np.int64), 0)[
-        np.minimum(tracks["loop"], np.int64(len(model.loops)))
-    ]
+    # A global sequence that is not there has no length, so the track keeps its first key.
+    periods = np.append(model.loops.astype(np.int64), 0).take(tracks["loop"], mode="clip")
     files = [(model.data, np.ones(len(tracks), bool))]
     if model.version < layouts.WRATH:
         spans = _shared_timeline(model, tracks, looped, sequence, dtype.itemsize)

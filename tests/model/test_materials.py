@@ -1,0 +1,268 @@
+"""Pixels of built models, against the arithmetic of the client's model shaders."""
+
+import numpy as np
+import pytest
+
+import renderer as gx
+from tests.support.m2_files import NONE, VERSIONS, Bone, Layer, M2File, Quad, Track, constant, turn
+
+T, U, V = (200, 100, 40, 160), (60, 150, 220, 96), (30, 200, 90, 64)
+TINT, BEHIND = (0.9, 0.7, 0.5), (40, 80, 120)
+t, u, v, c, d = *(np.divide(texel[:3], 255) for texel in (T, U, V)), np.array(TINT), np.divide(BEHIND, 255)
+ta, ua, va = T[3] / 255, U[3] / 255, V[3] / 255
+RED, GREEN, BLUE, WHITE = (255, 0, 0, 255), (0, 255, 0, 255), (0, 0, 255, 255), (255,) * 4
+CORNERS = np.kron([[RED, GREEN], [BLUE, WHITE]], np.ones((8, 8, 1)))
+
+
+def mix(a, b, weight):
+    return a + (b - a) * weight
+
+
+def near(fractions):
+    return pytest.approx(np.clip(fractions, 0, 1) * 255, abs=2)
+
+
+def tinted(*layers, alpha=1, version=264, **options):
+    for layer in layers:
+        layer.color = 0
+    return M2File(version, [Quad(layers)], colors=[(constant(TINT), constant(alpha))], **options)
+
+
+def corners(picture):
+    """The colours at the quad's top left, top right, bottom left and bottom right, as letters."""
+    letters = {RED[:3]: "R", GREEN[:3]: "G", BLUE[:3]: "B", WHITE[:3]: "W"}
+    return "".join(letters.get(tuple(picture[y, x]), "?") for y in (5, 10) for x in (5, 10))
+
+
+@pytest.mark.parametrize(("version", "chunked"), [*((version, False) for version in VERSIONS), (274, True)])
+def test_a_quad_has_its_place_and_its_texture_the_right_way_round(opened, shoot, version, chunked):
+    picture = shoot(opened(M2File(version, chunked=chunked), CORNERS))
+    assert corners(picture) == "RGBW"
+    assert picture.any(axis=2).tolist() == np.pad(np.ones((8, 8), bool), 4).tolist()
+
+
+@pytest.mark.parametrize(
+    ("mode", "expected"),
+    list(
+        enumerate(
+            [c * t, c * t, mix(d, c * t, ta), d + c * t, d + c * t * ta, d * t, d * t, c * t + d * (1 - ta)]
+        )
+    ),
+)
+def test_blend_modes(opened, shoot, mode, expected):
+    model = opened(tinted(Layer(blend=mode, shader=0x10), version=272), T)
+    assert shoot(model, over=BEHIND)[8, 8] == near(expected)
+
+
+@pytest.mark.parametrize(
+    ("version", "client", "ref"),
+    [(256, "WRATH", 224), (264, "WRATH", 224), (272, "CATACLYSM", 128), (274, "LEGION", 128)],
+)
+@pytest.mark.parametrize("alpha", [1, 0.5])
+def test_the_alpha_key_follows_the_version_and_fades_with_the_batch(
+    opened, shoot, version, client, ref, alpha
+):
+    halves = np.repeat([[(*T[:3], ref - 3), (*T[:3], ref + 3)]], 8, axis=1)
+    model = opened(tinted(Layer(blend=1, shader=0x10), alpha=alpha, version=version), halves)
+    assert model.client.name == client
+    picture = shoot(model, over=BEHIND)
+    assert picture[8, 5] == near(d)
+    assert picture[8, 10] == near(mix(d, c * t, 1 if alpha == 1 else alpha * (ref + 3) / 255))
+
+
+def test_another_client_can_be_chosen(opened, shoot):
+    model = opened(tinted(Layer(blend=1)), T)
+    assert shoot(model)[8, 8] == near([0, 0, 0])
+    assert shoot(model, client="legion")[8, 8] == near(c * t)
+
+
+@pytest.mark.parametrize("version", [264, 272])
+@pytest.mark.parametrize("alpha", [1, 0.5])
+def test_the_alpha_of_an_opaque_material_makes_no_hole_and_no_black(opened, shoot, version, alpha):
+    layer = Layer([0, 1], shader=0x11 if version == 272 else 0)
+    model = opened(tinted(layer, alpha=alpha, version=version, combiners=[1, 1]), (*T[:3], 0), (*U[:3], 0))
+    assert shoot(model, over=BEHIND)[8, 8] == near(mix(d, c * t * u, alpha))
+
+
+SECOND = {  # an op of stage 1: the colour and the alpha
+    0: (c * t * u, ta),
+    1: (c * t * u, ta * ua),
+    2: (mix(u, c * t, ta), ta),
+    3: (c * t + u, min(ta + ua, 1)),
+    4: (2 * c * t * u, 2 * ta * ua),
+    5: (mix(c * t, u, ta), ta),
+    6: (2 * c * t * u, ta),
+    7: (c * t + u, ta),
+}
+
+
+@pytest.mark.parametrize("op", SECOND)
+@pytest.mark.parametrize("version", [264, 272])
+def test_two_textures_combine_by_the_table_or_by_the_id(opened, shoot, version, op):
+    layer = Layer([0, 1], blend=2, shader=2 if version == 264 else 0x10 | op)
+    model = opened(tinted(layer, version=version, combiners=[0, 0, 1, op]), T, U)
+    color, alpha = SECOND[1 if version == 272 and op in (2, 5) else op]
+    assert shoot(model, over=BEHIND)[8, 8] == near(mix(d, color.clip(0, 1), alpha))
+
+
+@pytest.mark.parametrize(
+    ("version", "shader", "color", "alpha"),
+    [
+        (264, 0x8001, c * t * mix(2 * u, 1, ta), 1),
+        (264, 0x8002, c * t + u * ua, 1),
+        (264, 0x8003, c * t + u * ua * (1 - ta), 1),
+        (272, 0x8000, c * t * mix(2 * u, 1, ta), 1),
+        (272, 0x8001, c * t + u * ua, 1),
+        (272, 0x8002, c * t + u * ua * (1 - ta), 1),
+        (272, 0x8004, c * t + u * ua, ta),
+        (272, 0x8008, c * mix(mix(t, u, ua), t, ta), 1),
+        (272, 0x8009, c * mix(2 * t * u, v, va), 1),
+        (272, 0x800C, c * t * mix(u, 1, ta), 1),
+        (272, 0x8017, c * mix(t, u, ua), 1),
+    ],
+)
+def test_specials(opened, shoot, version, shader, color, alpha):
+    model = opened(tinted(Layer([0, 1, 2], blend=2, shader=shader), version=version), T, U, V)
+    assert shoot(model, over=BEHIND)[8, 8] == near(mix(d, color, alpha))
+
+
+@pytest.mark.parametrize(
+    ("shader", "name", "expected"),
+    [
+        (0x8003, r"0x8003 \(Opaque_Mod2xNA_Alpha_Add\)", c * t * mix(2 * u, 1, ta)),
+        (0x8015, r"0x8015 \(Mod_Mod_EdgeFade\)", c * t * u),
+        (0x8123, "0x8123", c * t),
+    ],
+)
+def test_a_combiner_that_we_lack_is_named_once(opened, shoot, shader, name, expected):
+    with pytest.warns(gx.GxWarning, match=f"in place of {name}$") as caught:
+        model = opened(tinted(*(Layer([0, 1, 2], shader=shader) for _ in range(2)), version=272), T, U, V)
+    assert len(caught) == 1
+    assert shoot(model)[8, 8] == near(expected)
+
+
+@pytest.mark.parametrize(
+    "built",
+    [
+        tinted(Layer([0, 1], coords=[0, NONE]), Layer(blend=2, layer=1), combiners=[1, 4]),
+        tinted(Layer([0, 1], coords=[0, NONE]), Layer(blend=2, layer=1), combiners=[], version=256),
+        tinted(Layer(), Layer([1], blend=6, coords=[NONE], layer=1), Layer(blend=2, layer=2)),
+    ],
+)
+def test_reflection_layers_add_up_to_the_first_special(opened, shoot, built):
+    assert shoot(opened(built, T, U))[8, 8] == near(c * t * mix(2 * u, 1, ta))
+
+
+@pytest.mark.parametrize(("version", "shader"), [(264, 0), (272, 0x4000)])
+def test_the_second_layer_reads_the_second_coordinates(opened, shoot, version, shader):
+    quad = Quad([Layer([0, 1], coords=[0, 1], shader=shader)], second_uv=(0.2, 0.8))
+    assert corners(shoot(opened(M2File(version, [quad]), WHITE, CORNERS))) == "BBBB"
+
+
+@pytest.mark.parametrize(("version", "shader"), [(264, 0), (272, 0x80)])
+@pytest.mark.parametrize(
+    ("normal", "seen"), [((1, 0.6, 0.6), "R"), ((1, -0.6, 0.6), "G"), ((1, 0.6, -0.6), "B")]
+)
+def test_the_sphere_map_puts_up_at_the_top_and_right_on_the_left(
+    opened, shoot, version, shader, normal, seen
+):
+    quad = Quad([Layer(coords=[NONE], shader=shader)], normal=normal)
+    assert corners(shoot(opened(M2File(version, [quad]), CORNERS))) == seen * 4
+
+
+@pytest.mark.parametrize(("wrap", "seen"), [(0, "RGBW"), (1, "RRBB"), (2, "RGRG"), (3, "RRRR")])
+def test_wrap_flags(opened, shoot, wrap, seen):
+    # The columns and rows that are looked at have coordinates of 0.29 and 1.26.
+    assert corners(shoot(opened(M2File(quads=[Quad(uv_scale=1.55)]), CORNERS, wrap=wrap))) == seen
+
+
+@pytest.mark.parametrize("version", [256, 264])
+@pytest.mark.parametrize(
+    ("movement", "seen"),
+    [
+        (Bone(translation=Track([(0, (0, 0, 0)), (1000, (1, 0, 0))])), "GRWB"),
+        (Bone(rotation=constant(turn((0, 0, 1), 90))), "GWRB"),
+        (Bone(scale=constant((1, -1, 1))), "BWRG"),
+    ],
+)
+def test_texture_transforms_act_about_the_middle(opened, shoot, version, movement, seen):
+    built = M2File(version, [Quad([Layer(transforms=[0])])], transforms=[movement])
+    assert corners(shoot(opened(built, CORNERS, wrap=3), 0.5)) == seen
+
+
+@pytest.mark.parametrize("version", [256, 264])
+def test_colour_and_weight_tracks(opened, shoot, version):
+    color, fade = Track([(0, (1, 0, 0)), (800, (0, 1, 0))]), Track([(0, 1), (800, 0)])
+    layer = Layer(blend=2, color=0, weight=0)
+    model = opened(M2File(version, [Quad([layer])], colors=[(color, fade)], weights=[constant(0.5)]), WHITE)
+    assert shoot(model, 0.2)[8, 8] == near(np.array([0.75, 0.25, 0]) * 0.75 * 0.5)
+    assert not shoot(model, 0.9).any()
+
+
+def test_flags_for_light_fog_and_sides(opened, shoot):
+    lights = [gx.Light(direction=(-1, 0, 0), ambient=(0.2,) * 3, diffuse=(0.3,) * 3)]
+    fog, behind = gx.Fog(0, 20, (0, 0, 0)), gx.Camera((-10, 0, 0))
+    for flags, lit, fogged, back in [(0, 0.5, 0.5, 0), (1, 1, 0.5, 0), (2, 0.5, 1, 0), (4, 0.5, 0.5, 1)]:
+        model = opened(M2File(quads=[Quad([Layer(flags=flags)])]), T)
+        assert shoot(model, lights=lights)[8, 8] == near(t * lit)
+        assert shoot(model, fog=fog)[8, 8] == near(t * fogged)
+        assert shoot(model, camera=behind)[8, 8] == near(t * back)
+
+
+@pytest.mark.parametrize(("front", "back", "expected"), [(0x1, 0x1, t), (0x11, 0x1, u), (0x1, 0x9, u)])
+def test_flags_for_depth(opened, shoot, front, back, expected):
+    quads = [Quad([Layer(flags=front)], centre=(1, 0, 0)), Quad([Layer([1], flags=back)])]
+    assert shoot(opened(M2File(quads=quads), T, U))[8, 8] == near(expected)
+
+
+def test_glass_that_comes_first_in_the_file_hides_nothing(opened, shoot):
+    quads = [Quad([Layer([n], blend)], centre=(-n, 0, 0)) for n, blend in enumerate([2, 2, 0])]
+    assert shoot(opened(M2File(quads=quads), T, U, V))[8, 8] == near(mix(mix(v, u, ua), t, ta))
+
+
+def test_depth_order_follows_the_camera_and_the_bones(opened, shoot):
+    quads = [Quad([Layer([n], 2, 0x15)], centre=(-n, 0, 0), bone=n) for n in range(2)]
+    bones = [Bone(), Bone(translation=Track([(0, (0, 0, 0)), (500, (3, 0, 0))]))]
+    model = opened(M2File(quads=quads, bones=bones), T, U)
+    assert shoot(model)[8, 8] == near(mix(u * ua, t, ta))
+    assert shoot(model, camera=gx.Camera((-10, 0, 0)))[8, 8] == near(mix(t * ta, u, ua))
+    assert shoot(model, 0.5)[8, 8] == near(mix(t * ta, u, ua))
+
+
+def test_priority_outranks_depth_and_layers_break_ties(opened, shoot):
+    far = Quad([Layer([0], 2, 0x11, priority=1, layer=1), Layer([1], 2, 0x11, priority=1)], centre=(-1, 0, 0))
+    model = opened(M2File(quads=[far, Quad([Layer([2], 2, 0x11, priority=-1)])]), T, U, V)
+    assert shoot(model)[8, 8] == near(mix(mix(v * va, u, ua), t, ta))
+
+
+def test_a_layer_on_an_opaque_body_does_not_cover_a_glow_in_front(opened, shoot):
+    body = Quad([Layer([0]), Layer([1], 2, 0x11, priority=1, layer=1)])
+    model = opened(M2File(quads=[body, Quad([Layer([2], 4, 0x11)], centre=(1, 0, 0))]), T, U, V)
+    assert shoot(model)[8, 8] == near(mix(t, u, ua) + v * va)
+
+
+@pytest.mark.parametrize(
+    ("layer", "expected"),
+    [
+        (Layer([1]), c * 170 / 255),
+        (Layer([1], blend=2, flags=0), c * 170 / 255),
+        *((Layer([1], blend=blend), d) for blend in range(2, 8)),
+        (Layer([0, 1], shader=4), c * t),
+        (Layer([0, 1], shader=3), c * t),
+        (Layer([0, 1], shader=0x8000), c * t),
+        (Layer([0, 1], shader=0x8001), c * t),
+    ],
+)
+def test_a_missing_texture_is_neutral(opened, shoot, layer, expected):
+    with pytest.warns(gx.GxWarning, match=r"not found: 101\.blp"):
+        model = opened(tinted(layer, version=272), T, None)
+    assert shoot(model, over=BEHIND)[8, 8] == near(expected)
+
+
+def test_a_batch_without_textures_has_its_colour(opened, shoot):
+    assert shoot(opened(tinted(Layer([]))))[8, 8] == near(c)
+
+
+def test_an_unknown_blend_mode_is_refused(opened):
+    with pytest.raises(gx.GxError, match=r"model\.m2: material 0 has blend mode 8"):
+        opened(tinted(Layer(blend=8)), T)

@@ -1,0 +1,135 @@
+"""Which files a model takes."""
+
+import os
+import warnings
+
+import pytest
+
+import renderer as gx
+from renderer.model.textures import TextureCache
+from tests.support.m2_files import Layer, M2File, Quad, write_texture
+
+RED = (255, 0, 0, 255)
+
+
+def taken(tmp_path, slots, *files, stem="Wolf", **options):
+    """For each slot, the file that its texture came from; and the warnings."""
+    for number, file in enumerate(files):
+        write_texture(tmp_path / file, (number, 0, 0, 255))
+    built = M2File(quads=[Quad([Layer([n])]) for n in range(len(slots))], textures=slots)
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        model = gx.Model.open(built.write(tmp_path / "game/Creature/Wolf", stem), **options)
+    model.add_to(draws := gx.DrawList())
+    reds = [draw.material.stages[0].texture.to_array()[0, 0, 0] for draw in draws]
+    return [dict(enumerate(files)).get(red) for red in reds], [str(each.message) for each in caught]
+
+
+@pytest.mark.parametrize("stored", ["World\\Rock\\Moss.blp", "WORLD/ROCK/MOSS.BLP", "world\\\\rock/moss.tga"])
+@pytest.mark.parametrize(
+    "file",
+    [
+        "game/Creature/Wolf/moss.Blp",
+        "game/Creature/Wolf/World/Rock/Moss.blp",
+        "game/wORLD/rOCK/MOSS.blp",
+        "world/rock/moss.blp",
+        "data/World/ROCK/Moss.BLP",
+        "data/moss.blp",
+    ],
+)
+def test_a_stored_path_is_found_in_any_case_with_either_slash(tmp_path, stored, file):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "game/World/Rock").mkdir(parents=True)
+    assert taken(tmp_path, [(0, 0, stored)], file, data=tmp_path / "data") == ([file], [])
+
+
+@pytest.mark.parametrize(
+    "stored",
+    ["..\\Secret.blp", "x/../../Secret.blp", "{}/Secret.blp", "C:Creature\\Secret.blp", "Secret.blp"],
+)
+def test_a_stored_path_cannot_lead_out(tmp_path, stored):
+    (tmp_path / "game/Creature/Wolf/x").mkdir(parents=True)
+    slots = [(0, 0, stored.format(tmp_path / "game/Creature"))]
+    found, told = taken(tmp_path, slots, "game/Creature/Secret.blp")
+    assert found == [None]
+    assert "textures not found" in told[0]
+    assert taken(tmp_path, slots, "game/Creature/Wolf/secret.blp")[1] == []
+
+
+def test_folders_off_the_way_are_not_listed(tmp_path, monkeypatch):
+    listed, listdir = [], os.listdir
+    monkeypatch.setattr(os, "listdir", lambda folder: listed.append(folder.name) or listdir(folder))
+    taken(tmp_path, [(0, 0, "World\\Rock\\A.blp")], "game/Sound/Music/A.blp", "game/World/Tree/A.blp")
+    assert "World" in listed
+    assert not {"Sound", "Music", "Tree"} & set(listed)
+
+
+@pytest.mark.parametrize(
+    ("types", "names", "expected"),
+    [
+        ([11], ["Bear", "WOLFSKIN"], ["WOLFSKIN"]),
+        ([2], ["Bear"], [None]),
+        ([11], ["WolfGlow", "WolfSkin"], ["WolfSkin"]),
+        ([11, 12], ["WolfSkin1Grey", "WolfSkin1Red", "WolfSkin2Grey"], ["WolfSkin1Grey", "WolfSkin2Grey"]),
+        ([11, 12], ["WolfSkin"], ["WolfSkin", None]),
+        ([1, 6], ["WolfSkin00", "WolfSkin01"], ["WolfSkin00", None]),
+        ([0], ["Wolf"], [None]),
+    ],
+)
+def test_what_the_game_supplies_is_taken_from_a_namesake(tmp_path, types, names, expected):
+    files = {name: f"game/Creature/Wolf/{name}.blp" for name in names}
+    found, told = taken(tmp_path, [(type, 0, "") for type in types], *files.values())
+    assert found == [files.get(name) for name in expected]
+    assert len(told) == (None in expected)
+
+
+def test_a_namesake_with_another_use_is_no_skin(tmp_path):
+    M2File().write(tmp_path / "game/Creature/Wolf", "WolfRider")
+    armour, rider = "game/Creature/Wolf/Wolf_Armor.blp", "game/Creature/Wolf/WolfRiderSkin.blp"
+    found, told = taken(tmp_path, [(11, 0, ""), (0, 0, "X\\WOLF_ARMOR.BLP")], armour, rider)
+    assert found == [None, armour]
+    assert "type 11 (skin1); give one with --texture TYPE=FILE" in told[0]
+
+
+def test_a_model_without_coordinates_takes_no_namesake(opened, tmp_path):
+    write_texture(tmp_path / "model.blp", RED)
+    with pytest.warns(gx.GxWarning, match="type 2"):
+        opened(M2File(quads=[Quad(uv_scale=0)], textures=[(2, 0, "")]))
+
+
+@pytest.mark.parametrize("type", [11, "11", "Skin1"])
+def test_a_given_texture_outranks_a_namesake(tmp_path, type):
+    files = "game/Creature/Wolf/WolfSkin.blp", "mine.blp"
+    assert taken(tmp_path, [(11, 0, "")], *files, textures={type: tmp_path / "mine.blp"}) == (
+        ["mine.blp"],
+        [],
+    )
+
+
+def test_a_broken_texture_is_a_warning_if_found_and_an_error_if_given(opened, tmp_path):
+    (tmp_path / "A.blp").write_bytes(b"BLP2 and no more")
+    with pytest.warns(gx.GxWarning, match=r"a texture is left out: .*A\.blp"):
+        opened(M2File())
+    with pytest.raises(gx.GxError, match=r"A\.blp"):
+        opened(M2File(), textures={11: tmp_path / "A.blp"})
+
+
+def test_the_skin_is_the_most_detailed_there_is_in_any_case(tmp_path):
+    path = M2File(quads=[Quad([Layer([])])]).write(tmp_path)
+    skin = (tmp_path / "model00.skin").rename(tmp_path / "MODEL01.Skin")
+    (tmp_path / "model02.skin").write_bytes(b"not read")
+    assert gx.Model.open(path).scene().files == (path, skin)
+    alone = M2File(quads=[Quad([Layer([])])]).write(tmp_path / "alone")
+    alone.with_name("model00.skin").unlink()
+    with pytest.raises(gx.GxError, match=r"model\.m2: its triangles are in model00\.skin"):
+        gx.Model.open(alone)
+
+
+def test_the_cache_drops_the_least_used_and_notices_a_change(tmp_path):
+    a, b, c = (write_texture(tmp_path / name, [[RED] * 128] * 128) for name in "abc")
+    cache = TextureCache(most_bytes=250_000)
+    first, second = cache.open(a), cache.open(b)
+    assert cache.open(a) is first
+    cache.open(c)
+    assert cache.open(a) is first
+    assert cache.open(b) is not second
+    assert cache.open(write_texture(b, RED)).size == (1, 1)
