@@ -48,10 +48,10 @@ else:
 
 
 __all__ = [
-    "GL", "Camera", "Client", "Clip", "Device", "Draw", "DrawList", "EGxBlend", "EGxCull", "EGxDepthFunc", "EGxPrim",
-    "EGxTexBlend", "EGxTexFilter", "EGxTexFormat", "EGxTexGen", "EGxTexOp", "EGxTexTarget", "EGxTexWrapMode",
-    "EGxVertexAttrib", "EGxVertexBufferFormat", "Fog", "FogInfo", "FogSlot", "GxError", "GxWarning", "Light",
-    "Material", "Mesh", "Model", "Scene", "Stage", "TexOpRow", "Texture", "Water", "WaterDetail",
-    "blend_state", "combiner_glsl", "draw_scene", "photograph", "raster_state", "render", "tex_op_formula",
-    "vertex_layout", "view",
+    "GL", "Camera", "Client", "Clip", "Device", "Draw", "DrawList", "EGxBlend", "EGxCull", "EGxDepthFunc",
+    "EGxPrim", "EGxTexBlend", "EGxTexFilter", "EGxTexFormat", "EGxTexGen", "EGxTexOp", "EGxTexTarget",
+    "EGxTexWrapMode", "EGxVertexAttrib", "EGxVertexBufferFormat", "Fog", "FogInfo", "FogSlot", "GxError",
+    "GxWarning", "Light", "Material", "Mesh", "Model", "Scene", "Stage", "TexOpRow", "Texture", "Water",
+    "WaterDetail", "blend_state", "combiner_glsl", "draw_scene", "photograph", "raster_state", "render",
+    "tex_op_formula", "vertex_layout", "view",
 ]  # fmt: skip

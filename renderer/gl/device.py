@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from renderer.errors import GxError
 from renderer.gl import surfaces
-from renderer.gl.plan import Conditions, Plan
+from renderer.gl.plan import Plans
 from renderer.gl.resources import Resources, Shading
 from renderer.gl.session import HostSession, OwnSession, Session
 from renderer.gl.state import Counters
@@ -147,11 +147,10 @@ class Device:
         checks.instance("draws", draws, DrawList)
         with self.aimed() as resources:
             batch = _batch(draws, resources.mesh, lambda material: resources.shading(material, self._client))
-            conditions = Conditions.of(self._frame, self._surface)
-            plan: Plan | None = resources.plans.get(draws)
-            if plan is None or not plan.serves(batch, conditions):
-                plan = resources.plans.put(draws, Plan(resources, batch, conditions))
-            plan.run(draws.transforms, self._frame)
+            plans: Plans | None = resources.plans.get(draws)
+            if plans is None or plans.batch != batch:
+                plans = resources.plans.put(draws, Plans(resources, batch))
+            plans.run(draws.transforms, self._frame, self._surface)
 
     def flush(self) -> None:
         """Hand the waiting draws to GL. Everything that could show them does this first."""
@@ -319,12 +318,11 @@ class Device:
     def _draw_waiting(self, resources: Resources) -> None:
         draws, meshes, shadings = self._waiting, self._meshes, self._shadings
         self._forget_waiting()
-        batch = _batch(draws, meshes.__getitem__, shadings.__getitem__)
-        plan = Plan(resources, batch, Conditions.of(self._frame, self._surface))
+        plans = Plans(resources, _batch(draws, meshes.__getitem__, shadings.__getitem__))
         try:
-            plan.run(draws.transforms, self._frame)
+            plans.run(draws.transforms, self._frame, self._surface)
         finally:
-            plan.release()
+            plans.release()
 
     def _forget_waiting(self) -> None:
         self._waiting = DrawList()

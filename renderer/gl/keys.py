@@ -38,6 +38,7 @@ class StageKey(NamedTuple):
     matrix: bool = False
     projective: bool = False
     window: bool = False
+    white: bool = False  # an op reads the texel of a stage that has no texture
 
 
 class Look(NamedTuple):
@@ -78,8 +79,8 @@ def look_of(material: Material, alpha_ref: int) -> Look:
     sources = [{source for op in pair for source in op.args} for pair in ops]
     stages = []
     for number, (stage, (color, alpha)) in enumerate(zip(material.stages, ops, strict=True)):
-        key = StageKey((color,), (alpha,))
         read = GL.TEXTURE in sources[number] or any(STAGE_TEXELS[number] in named for named in sources)
+        key = StageKey((color,), (alpha,), white=read and stage.texture is None)
         if read and stage.texture is not None:
             coord_set = min(number, 1) if stage.coord_set is None else stage.coord_set
             key = key._replace(

@@ -5,7 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from renderer.gl.context import Context
 from renderer.gl.keys import Features, Placement, program_key
+from renderer.gl.merge import overdraw
+from renderer.gl.merge.groups import Abilities
 from renderer.gl.merge.merger import Merger
 from renderer.gl.resources import Resources, Shading
 from renderer.gl.steps import Batch, Call, Step
@@ -14,22 +17,54 @@ from renderer.gl.uniforms import Frame
 from renderer.gl.vertex_arrays import refill
 
 
+PLANS_A_LIST = 4  # a frame can draw one list several ways: mirrored and clipped for water, say
+
+
 class Conditions(NamedTuple):
     """What a plan depends on, beside its draws."""
 
     features: Features
-    wireframe: bool
-    surface: Surface  # its formats alone
+    merging: Abilities | None
 
     @classmethod
-    def of(cls, frame: Frame, surface: Surface) -> "Conditions":
-        return cls(frame.features, frame.wireframe, surface._replace(name=0, size=(0, 0)))
+    def of(
+        cls, context: Context, batch: Batch, transforms: NDArray[np.float32], frame: Frame, surface: Surface
+    ) -> "Conditions":
+        # In wireframe, a line has no back for a merged shader to cull.
+        if frame.wireframe or (
+            context.software and overdraw.is_heavy(batch, transforms, frame, surface.size)
+        ):
+            return cls(frame.features, None)
+        return cls(frame.features, Abilities.of(context, surface))
+
+
+class Plans:
+    """The plans of one list, for as long as its draws stay the same."""
+
+    def __init__(self, resources: Resources, batch: Batch) -> None:
+        self._resources, self.batch = resources, batch
+        self._plans: dict[Conditions, Plan] = {}  # the one used last is last
+
+    def run(self, transforms: NDArray[np.float32], frame: Frame, surface: Surface) -> None:
+        conditions = Conditions.of(self._resources.context, self.batch, transforms, frame, surface)
+        plan = self._plans.pop(conditions, None)
+        if plan is not None and not plan.is_fresh:
+            plan.release()
+            plan = None
+        if len(self._plans) == PLANS_A_LIST:
+            self._plans.pop(next(iter(self._plans))).release()
+        plan = self._plans[conditions] = plan or Plan(self._resources, self.batch, conditions)
+        plan.run(transforms, frame)
+
+    def release(self) -> None:
+        while self._plans:
+            self._plans.popitem()[1].release()
 
 
 class Plan:
     def __init__(self, resources: Resources, batch: Batch, conditions: Conditions) -> None:
-        self._resources, self.batch, self.conditions = resources, batch, conditions
-        self._merger = None if conditions.wireframe else Merger.of(resources, batch, conditions.surface)
+        self._resources, self._batch, self._features = resources, batch, conditions.features
+        self._merger = conditions.merging and Merger.of(resources, batch, conditions.merging)
         self._calls: dict[tuple[int, int, bool], Call | None] = {}
         self._steps: list[Step] = []
         done = 0
@@ -39,9 +74,9 @@ class Plan:
             done = step.stop
         self._add_plain(done, len(batch.part_of))
 
-    def serves(self, batch: Batch, conditions: Conditions) -> bool:
-        same = batch == self.batch and conditions == self.conditions
-        return same and (self._merger is None or self._merger.is_fresh)
+    @property
+    def is_fresh(self) -> bool:
+        return not self._merger or self._merger.is_fresh
 
     def run(self, transforms: NDArray[np.float32], frame: Frame) -> None:
         resources, state = self._resources, self._resources.state
@@ -76,26 +111,26 @@ class Plan:
         call.program.write("u_material", call.material)
 
     def _add_plain(self, start: int, end: int) -> None:
-        part_of, material_of = self.batch.part_of, self.batch.material_of
+        part_of, material_of = self._batch.part_of, self._batch.material_of
         while start < end:
             part, material, stop = part_of[start], material_of[start], start + 1
             while stop < end and part_of[stop] == part and material_of[stop] == material:
                 stop += 1
             key = part, material, stop - start > 1
             if key not in self._calls:
-                self._calls[key] = self._plain_call(part, self.batch.shadings[material], instanced=key[2])
+                self._calls[key] = self._plain_call(part, self._batch.shadings[material], instanced=key[2])
             if call := self._calls[key]:
-                piece = self.batch.pieces[part]
+                piece = self._batch.pieces[part]
                 self._steps.append(Step(call, start, stop, piece.first, piece.length))
             start = stop
 
     def _plain_call(self, part: int, shading: Shading, *, instanced: bool) -> Call | None:
-        piece, resources = self.batch.pieces[part], self._resources
+        piece, resources = self._batch.pieces[part], self._resources
         if not piece.length:
             return None
         placement = Placement.INSTANCED if instanced else Placement.UNIFORM
         geometry, skinned = piece.geometry, piece.bones is not None
-        key = program_key(shading.look, geometry.format, self.conditions.features, placement, skinned=skinned)
+        key = program_key(shading.look, geometry.format, self._features, placement, skinned=skinned)
         program = resources.programs.get(key)
         more = [(resources.instances, "16f/i", "a_transform")] if instanced else []
         array = piece.mesh.buffers().array(program, more)

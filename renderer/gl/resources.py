@@ -43,6 +43,8 @@ class Shading:
         alpha_ref = material.alpha_ref
         if alpha_ref is None:
             alpha_ref = blend_state(material.blend, client).alpha_ref
+        if alpha_ref == 1 and self.raster.ignores_clear_fragments:
+            alpha_ref = 0  # the test could change nothing, and a shader that discards is slower
         self.look: Look = look_of(material, alpha_ref)
         self.rows: NDArray[np.float32] = material_rows(material, alpha_ref)
         self.samplings: dict[int, Sampling] = {}  # by stage, for those that read a texture

@@ -50,6 +50,14 @@ class RasterState(NamedTuple):
     color_mask: tuple[bool, ...]
     polygon_offset: tuple[float, ...]
 
+    @property
+    def ignores_clear_fragments(self) -> bool:
+        """Whether a fragment of alpha 0 leaves colour and depth as they are."""
+        if self.depth_write or self.blend_factors is None:
+            return False
+        src_color, dst_color, _, dst_alpha = self.blend_factors
+        return src_color == GL.SRC_ALPHA and {dst_color, dst_alpha} <= {GL.ONE, GL.ONE_MINUS_SRC_ALPHA}
+
 
 def raster_state(material: Material, client: Client | int | str = Client.LEGION) -> RasterState:
     blend = blend_state(material.blend, client, constant_alpha=material.constant_alpha)

@@ -42,7 +42,8 @@ def texel_centres(side: int) -> tuple[Floats, Floats]:
 
 def rainbow(turns: Floats) -> Floats:
     """RGB around the colour wheel."""
-    return 0.5 + 0.5 * np.cos(2 * np.pi * (turns[..., None] - np.array([0, 1 / 3, 2 / 3], np.float32)))
+    phases = turns[..., None] - np.array([0, 1 / 3, 2 / 3], np.float32)
+    return np.asarray(0.5 + 0.5 * np.cos(2 * np.pi * phases))
 
 
 def emblem(side: int = 128) -> Floats:

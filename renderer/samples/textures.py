@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -60,7 +61,7 @@ def _encoded(rgba: Floats) -> Iterator[tuple[gx.EGxTexFormat, object]]:
 
 
 def _targets() -> Iterator[tuple[gx.EGxTexTarget, str, gx.Mesh, gx.Stage]]:
-    def stage(pixels: Floats, target: gx.EGxTexTarget, **options: object) -> gx.Stage:
+    def stage(pixels: Floats, target: gx.EGxTexTarget, **options: Any) -> gx.Stage:
         return gx.Stage(gx.Texture.from_array(pixels, target=target), **options)
 
     ball = gx.Mesh.from_arrays(**sphere())

@@ -39,11 +39,11 @@ class Geometry:
         if self.indices is None:
             return self.vertices[first : first + count], np.arange(count)
         used, indices = np.unique(self.indices[first : first + count], return_inverse=True)
-        return self.vertices[used], indices
+        return self.vertices.take(used.astype(np.intp)), indices
 
     @cached_property
     def bones_used(self) -> int:
-        weighted = np.extract(self.vertices["blend_weight"], self.vertices["blend_indices"])
+        weighted = self.vertices["blend_indices"][self.vertices["blend_weight"] > 0]
         return int(weighted.max()) + 1 if weighted.size else 0
 
     def check_bones(self, count: int) -> None:

@@ -100,6 +100,21 @@ def test_pages_are_reused_as_textures_come_and_go(device, rng):
         assert gl_draws_of(device, scattered(rng, kept)) == 1
 
 
+def test_large_draws_that_hide_each_other_are_not_merged_in_software(device, rng):
+    looks = [gx.Material(color=tuple(rng.random(3)), depth_write=write) for write in (True, False)]
+    draws = [(*draw[:2], draw[2] @ place(scale=(5, 5, 1))) for draw in scattered(rng, looks)]
+    assert (gl_draws_of(device, draws) > 150) == device.info["software"]
+
+
+def test_one_list_drawn_in_many_ways(device, rng):
+    draws = gx.DrawList(scattered(rng, [gx.Material(color=tuple(rng.random(3))) for _ in range(3)]))
+    for count in [0, 1, 2, 3, 4, 0, 4, 1]:
+        device.lights = [gx.Light(direction=(0, 0, -1), diffuse=(0.2, 0.2, 0.2))] * count
+        device.clear()
+        device.submit(draws)
+        assert_close(device.read(), unmerged(device, *draws))
+
+
 def test_draws_that_cannot_merge_keep_their_place(device, rng):
     large = gx.Mesh.from_arrays(rng.uniform(-1, 1, (300, 3)), color=noise(rng, 300))
     lines = gx.Mesh.from_arrays(rng.uniform(-1, 1, (4, 3)), primitive="LineStrip")

@@ -12,6 +12,7 @@ os.environ["PYOPENGL_PLATFORM"] = "egl"
 
 from OpenGL import EGL, GL
 
+__all__ = ["GL", "CompatibilityContext"]  # PyOpenGL must be imported after the variable is set
 _SURFACELESS = 0x31DD
 
 

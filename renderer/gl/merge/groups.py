@@ -143,7 +143,7 @@ def group(
     groups: list[Group] = []
     newest: dict[Hashable, Group] = {}
     for number, shading in shadings.items():
-        if _reads_no_texture(shading):
+        if any(key.white for key in shading.look.stages):  # other members would put their texel there
             continue
         key = abilities.left_to_gl(shading.raster)
         if key not in newest or not newest[key].admit(number, shading):
@@ -151,11 +151,6 @@ def group(
             newest[key].admit(number, shading)
             groups.append(newest[key])
     return groups
-
-
-def _reads_no_texture(shading: Shading) -> bool:
-    """Whether a stage may rely on the white texel of an absent texture, where others would put their own."""
-    return any(not key.targets and key != PASS_THROUGH for key in shading.look.stages)
 
 
 def _options(values: Iterable[T]) -> tuple[T, ...]:

@@ -12,45 +12,45 @@ from renderer.gl.merge.groups import Abilities, Group, group
 from renderer.gl.merge.pages import Shelf
 from renderer.gl.resources import Resources, Sampling, Shading
 from renderer.gl.steps import Batch, Call, Step
-from renderer.gl.surfaces import Surface
 from renderer.gl.uniforms import Row
 from renderer.gl.vertex_arrays import VertexBuffers
 from renderer.gx.raster import EGxPrim
 
-FEWEST_DRAWS = 128  # a shorter list is drawn sooner than it is merged
 SHORTEST_RUN = 4  # a group with no run this long does not repay compiling its program
 
 
 class Merger:
     @classmethod
-    def of(cls, resources: Resources, batch: Batch, surface: Surface) -> "Merger | None":
+    def of(cls, resources: Resources, batch: Batch, abilities: Abilities) -> "Merger | None":
         """None where merging would not pay."""
         rows = max(4 * len(batch.part_of), Row.MATERIAL_ROWS * len(batch.shadings))
-        if len(batch.part_of) < FEWEST_DRAWS or rows > resources.context.limits["GL_MAX_TEXTURE_BUFFER_SIZE"]:
+        if (
+            len(batch.part_of) < stream.FEWEST_DRAWS
+            or rows > resources.context.limits["GL_MAX_TEXTURE_BUFFER_SIZE"]
+        ):
             return None
         parts = [stream.triangles_of(piece) for piece in batch.pieces]
         part_of, material_of = np.array(batch.part_of), np.array(batch.material_of)
         small = np.array([part is not None for part in parts])[part_of]
-        if small.sum() < FEWEST_DRAWS:
+        if small.sum() < stream.FEWEST_DRAWS:
             return None
         shadings = {n: batch.shadings[n] for n in np.flatnonzero(np.bincount(material_of[small])).tolist()}
-        merger = cls(resources, batch, shadings, surface)
+        merger = cls(resources, batch, shadings, abilities)
         merged = merger._find_runs(small, material_of)
         if not merged.any():
             return None
         # A last, empty part stands for the draws that are not merged.
         filled = [part or stream.NOTHING for part in (*parts, None)]
         laid = stream.lay_out(filled, np.where(merged, part_of, len(parts)))
-        return (
-            merger._upload(laid, material_of) if len(laid.draw_of_vertex) and laid.index_starts[-1] else None
-        )
+        merger._upload(laid, material_of)
+        return merger
 
     def __init__(
-        self, resources: Resources, batch: Batch, shadings: dict[int, Shading], surface: Surface
+        self, resources: Resources, batch: Batch, shadings: dict[int, Shading], abilities: Abilities
     ) -> None:
         self._resources = resources
         self._pages = resources.extra(Shelf).pages(_crowded(shadings))
-        self._groups = group(shadings, Abilities.of(resources.context, surface), self._pages)
+        self._groups = group(shadings, abilities, self._pages)
         self._table = np.stack([shading.rows for shading in batch.shadings])
         self._identity = object()
 
@@ -87,13 +87,12 @@ class Merger:
         self._runs: list[list[int]] = np.stack([numbers, edges[:-1], edges[1:]], axis=1)[kept].tolist()
         return np.repeat(kept, lengths)
 
-    def _upload(self, laid: stream.Stream, material_of: stream.Numbers) -> "Merger":
+    def _upload(self, laid: stream.Stream, material_of: stream.Numbers) -> None:
         context = self._resources.context
         numbers = np.stack([laid.draw_of_vertex, material_of[laid.draw_of_vertex]], axis=1, dtype=np.int32)
         self._buffers = VertexBuffers(context, laid.geometry)
         self._numbers = context.mgl.buffer(numbers)
         self._index_starts: list[int] = laid.index_starts.tolist()
-        return self
 
     def _call(self, members: Group, features: Features) -> Call:
         look, output, raster = members.compile(self._table)

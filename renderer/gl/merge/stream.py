@@ -16,6 +16,7 @@ FORMAT = EGxVertexBufferFormat.PNC2T2
 # Each merged vertex looks up its draw's matrix and material. Past these sizes that costs more than a GL draw.
 MOST_VERTICES = 128
 MOST_INDICES = 6 * MOST_VERTICES
+FEWEST_DRAWS = 128  # a shorter list is drawn sooner than it is merged
 
 Numbers = NDArray[np.intp]
 
@@ -23,6 +24,7 @@ Numbers = NDArray[np.intp]
 class Triangles(NamedTuple):
     vertices: NDArray[np.uint8]  # a row of bytes for each
     indices: Numbers
+    first: NDArray[np.float32]  # the first triangle's corners, as columns of x, y, z, 1
 
 
 class Stream(NamedTuple):
@@ -32,7 +34,7 @@ class Stream(NamedTuple):
 
 
 _converted: WeakKeyDictionary[Geometry, dict[tuple[int, int], Triangles | None]] = WeakKeyDictionary()
-NOTHING = Triangles(np.empty((0, FORMAT.stride), np.uint8), np.empty(0, np.intp))
+NOTHING = Triangles(np.empty((0, FORMAT.stride), np.uint8), np.empty(0, np.intp), np.ones((4, 3), np.float32))
 
 
 def triangles_of(piece: Piece) -> Triangles | None:
@@ -48,19 +50,21 @@ def triangles_of(piece: Piece) -> Triangles | None:
 
 def _convert(geometry: Geometry, first: int, length: int) -> Triangles | None:
     vertices, indices = geometry.excerpt(first, length)
-    if len(vertices) > MOST_VERTICES:
+    if len(vertices) > MOST_VERTICES or length < 3:
         return None
     if geometry.primitive is EGxPrim.Triangles:
         indices = indices[: length - length % 3]
     else:
-        n = np.arange(max(length - 2, 0))
+        n = np.arange(length - 2)
         if geometry.primitive is EGxPrim.TriangleFan:
-            corners = [0 * n, n + 1, n + 2]
+            order = [0 * n, n + 1, n + 2]
         else:  # every second triangle of a strip is turned over
-            corners = [n + n % 2, n + 1 - n % 2, n + 2]
-        indices = indices[np.stack(corners, axis=1).ravel()]
+            order = [n + n % 2, n + 1 - n % 2, n + 2]
+        indices = indices[np.stack(order, axis=1).ravel()]
     widened = pack(FORMAT, len(vertices), {a: vertices[a.row.field] for a in geometry.format.attributes})
-    return Triangles(widened.view(np.uint8).reshape(-1, FORMAT.stride), indices)
+    corners = NOTHING.first.copy()
+    corners[:3] = vertices["position"][indices[:3]].T
+    return Triangles(widened.view(np.uint8).reshape(-1, FORMAT.stride), indices, corners)
 
 
 def lay_out(parts: list[Triangles], part_of: Numbers) -> Stream:
