@@ -20,6 +20,8 @@ def missing(what):
 
 def real_files(*suffixes):
     """{path: expected} for the real files with these suffixes, from INDEX.tsv. Call it inside a test."""
+    if str(DATA) == "none":
+        pytest.skip("GXR_TEST_DATA=none says that the real game files cannot be had")
     if not (DATA / "INDEX.tsv").exists():
         missing("the real game files (set GXR_TEST_DATA)")
     with (DATA / "INDEX.tsv").open(encoding="utf-8") as index:
