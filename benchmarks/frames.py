@@ -1,0 +1,117 @@
+"""Whole frames, from new transforms to pixels in memory, beside the alternatives."""
+
+import argparse
+import statistics
+import time
+import tracemalloc
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+import renderer as gx
+from benchmarks.rivals.fixed_function import c_loop, pyopengl_loop
+from benchmarks.rivals.moderngl_loop import moderngl_loop
+from benchmarks.rivals.panda import panda3d
+from benchmarks.workloads import CLEAR, SIZE, WORKLOADS, Painter, Pixels, Workload, small_draws
+
+# Contenders round positions differently, so an edge or an alpha test can go either way in a few pixels.
+MOST_DIFFERING = 0.005
+
+
+@contextmanager
+def gxrender(workload: Workload, one_call_each: bool = False) -> Iterator[Painter]:
+    draws = gx.DrawList(workload.draws)
+    pairs = [(draw.mesh, draw.material) for draw in draws]
+    with gx.Device.offscreen(SIZE) as device:
+        device.lights, device.fog = workload.light and [workload.light], workload.fog
+
+        def paint(transforms: NDArray[np.float32]) -> Pixels:
+            device.clear(CLEAR)
+            if one_call_each:
+                for (mesh, material), transform in zip(pairs, transforms, strict=True):
+                    device.draw(mesh, material, transform)
+            else:
+                draws.transforms = transforms
+                device.submit(draws)
+            return device.read()
+
+        yield paint
+
+
+CONTENDERS: dict[str, Callable[[Workload], AbstractContextManager[Painter]]] = {
+    "submit": gxrender,
+    "draw": partial(gxrender, one_call_each=True),
+    "C loop": c_loop,
+    "moderngl": moderngl_loop,
+    "PyOpenGL": pyopengl_loop,
+    "Panda3D": panda3d,
+}
+
+
+def race(workload: Workload, names: list[str], seconds: float) -> dict[str, float]:
+    """Each contender's median milliseconds a frame. They take turns, so that all meet the same noise."""
+    with ExitStack() as stack:
+        painters = {name: stack.enter_context(CONTENDERS[name](workload)) for name in names}
+        pictures = {name: paint(workload.transforms(0)).astype(int) for name, paint in painters.items()}
+        for name, picture in pictures.items():
+            differing = (abs(picture - pictures[names[0]]).max(axis=2) > 2).mean()
+            if differing > MOST_DIFFERING:
+                raise SystemExit(f"{name} and {names[0]} differ in {differing:.1%} of the pixels")
+        times: dict[str, list[float]] = {name: [] for name in names}
+        frame, end = 0, time.perf_counter() + seconds
+        while frame < 7 or time.perf_counter() < end:
+            frame += 1
+            for name, paint in painters.items():
+                transforms, start = workload.transforms(frame), time.perf_counter()
+                paint(transforms)
+                times[name].append(time.perf_counter() - start)
+    return {name: 1000 * statistics.median(each) for name, each in times.items()}
+
+
+def peak_megabytes(workload: Workload) -> float:
+    """Of Python and numpy, from an empty DrawList to the end of the first frame."""
+    tracemalloc.start()
+    with gxrender(workload) as paint:
+        paint(workload.draws.transforms)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 1e6
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("only", nargs="*", help="parts of the workloads' names")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seconds", type=float, default=5, help="for each workload")
+    parser.add_argument("--contenders", nargs="+", choices=CONTENDERS, default=list(CONTENDERS))
+    args = parser.parse_args()
+    with gx.Device.offscreen((1, 1)) as device:
+        print(f"{device.info['renderer']}, {device.info['version']}; median ms a frame\n")
+    print(
+        "| Work |", " | ".join(args.contenders), "| C loop / submit | moderngl / submit | moderngl / draw |"
+    )
+    print("|---" * (len(args.contenders) + 4) + "|")
+    for title, make in WORKLOADS.items():
+        if args.only and not any(part in title for part in args.only):
+            continue
+        workload = make(args.seed)
+        names = [name for name in args.contenders if name != "Panda3D" or not workload.light]
+        ms = race(workload, names, args.seconds)
+        cells = [f"{ms[name]:.1f}" if name in ms else "" for name in args.contenders]
+        ratios = ("C loop", "submit"), ("moderngl", "submit"), ("moderngl", "draw")
+        cells += [
+            f"{ms[rival] / ms[ours]:.2f}" if {rival, ours} <= ms.keys() else "" for rival, ours in ratios
+        ]
+        print("|", title, "|", " | ".join(cells), "|", flush=True)
+    if not args.only:
+        few, many = (peak_megabytes(small_draws(args.seed, count=count)) for count in (5000, 50_000))
+        print(
+            f"\nPeak memory: {few:.1f} MB for 5,000 draws, {many:.1f} MB for 50,000 ({many / few:.1f} times)"
+        )
+
+
+if __name__ == "__main__":
+    main()
