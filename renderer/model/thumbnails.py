@@ -1,5 +1,6 @@
 """One model to one picture, as a job for any pool of processes or threads."""
 
+import os
 import threading
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -52,6 +53,8 @@ def thumbnail(
     check_image_path(target)
     model = Model.open(source, **{"open_texture": _worker.textures.open, **options})
     scene = model.scene(animation, size=size, angle=angle, camera=camera, time=time, client=client)
+    if os.path.realpath(target) in map(os.path.realpath, scene.files):
+        raise gx.GxError(f"{source}: the output {target} is one of its files; name another output")
     scene.background = background
     pixels = gx.photograph(_worker.device(size, samples), scene, time or 0.0, transparent=transparent)
     write_image(target, pixels if transparent else pixels[..., :3])

@@ -84,6 +84,14 @@ def test_a_wrong_option_is_one_error_and_no_file(gxr, tmp_path, source, options,
     assert not list(tmp_path.glob("out*"))
 
 
+def test_a_thumbnail_never_replaces_the_models_own_texture(gxr, tmp_path):
+    M2File(textures=[(0, 0, "model.png")]).write(tmp_path)
+    Image.new("RGB", (2, 2)).save("model.png")
+    status, _, [error] = gxr("render . -o .")
+    assert (status, pixels("model.png").shape) == (1, (2, 2, 3))
+    assert "model.png is one of its files" in error
+
+
 def test_a_texture_that_nothing_uses_is_a_warning(gxr, tmp_path):
     write_example(tmp_path)
     _, _, err = gxr("render model.m2 -o out.png --size 8 --texture 12=modelSkin.blp")
