@@ -1,0 +1,113 @@
+"""Writes docs/tables.md from the tables in the code, and draws its pictures. Run it with `make docs`."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from PIL import Image
+
+import renderer as gx
+from renderer import samples
+from renderer.gx.enums import GxEnum
+from renderer.gx.fog import NEUTRAL_FOG
+
+DOCS = Path(__file__).parent
+PICTURES = ("blends", "combiners", "formats", "textures")
+
+
+def table(heading: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
+    lines = [heading, ["---"] * len(heading), *rows]
+    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
+
+
+def names(constants: Iterable[gx.GL | GxEnum]) -> list[str]:
+    return [constant.name for constant in constants]
+
+
+def blends() -> str:
+    def row(blend: gx.EGxBlend) -> list[object]:
+        state = gx.blend_state(blend)
+        ref = "the client's" if blend is gx.EGxBlend.AlphaKey else state.alpha_ref or ""
+        fog = f"#{f'{NEUTRAL_FOG[blend]:02X}' * 3}" if blend in NEUTRAL_FOG else "its own"
+        return [blend.value, blend.name, "yes" if state.enabled else "no", *names(state.factors), ref, fog]
+
+    factors = ["Src colour", "Dst colour", "Src alpha", "Dst alpha"]
+    return table(["Idx", "EGxBlend", "Blends", *factors, "Alpha ref", "Fog colour"], map(row, gx.EGxBlend))
+
+
+def page() -> str:
+    clients = [
+        (
+            c.name,
+            "its own factors" if c.row.separate_alpha else "the colour factors",
+            c.row.alpha_key_ref,
+            len(c.blends),
+        )
+        for c in gx.Client
+    ]
+    ops = [
+        (op.value, op.name, op.row.op.name, op.row.scale, *names(op.row[2:]), f"`{gx.tex_op_formula(op)}`")
+        for op in gx.EGxTexOp
+    ]
+    formats = [
+        (f.value, f.name, f.stride, ", ".join(f"{a.name} {offset}" for a, offset in f.offsets.items()))
+        for f in gx.EGxVertexBufferFormat
+    ]
+    attributes = [
+        (
+            a.value,
+            a.name,
+            a.size,
+            f"`{a.row.field}`",
+            f"{a.row.components} x `{a.row.scalar}`" + ", BGRA" * a.row.bgra,
+        )
+        for a in gx.EGxVertexAttrib
+    ]
+    pixels = [
+        (
+            f.value,
+            f.name,
+            f.row.block_bytes * 8 // f.row.block_side**2 or "",
+            f.row.oldest_known_support or "?",
+        )
+        for f in gx.EGxTexFormat
+    ]
+    targets = [(t.value, t.name, t.client_name, t.gl.name) for t in gx.EGxTexTarget]
+    others: list[type[GxEnum]] = [gx.EGxTexFilter, gx.EGxTexWrapMode, gx.EGxTexGen, gx.EGxPrim, gx.EGxCull]
+    others += [gx.EGxDepthFunc, gx.FogSlot, gx.WaterDetail]
+    parts = [
+        "# The Gx tables",
+        "`make docs` writes this page from [renderer/gx](../renderer/gx). The tables follow wowdev.wiki's "
+        '"Rendering" page; [Fidelity](fidelity.md) says what else went into them. `gxr explain NAME` prints a '
+        "row as GL calls and GLSL.",
+        "## EGxBlend",
+        "![One picture under each blend mode](pictures/blends.png)",
+        blends(),
+        "A fragment survives when its alpha, as a byte, is at least the reference.",
+        table(["Client", "Alpha is blended with", "AlphaKey ref", "Blend modes"], clients),
+        "## EGxTexBlend and EGxTexOp",
+        "![Two textures under each texture blend](pictures/combiners.png)",
+        table(
+            ["Idx", "EGxTexBlend", "Colour op", "Alpha op"],
+            ((b.value, b.name, *names(b.row)) for b in gx.EGxTexBlend),
+        ),
+        table(["Idx", "EGxTexOp", "Op", "Scale", "Arg0", "Arg1", "Arg2", "Result"], ops),
+        "Each stage's result is clamped to 0..1.",
+        "## EGxVertexBufferFormat and EGxVertexAttrib",
+        "![One ball in each vertex format](pictures/formats.png)",
+        table(["Idx", "Format", "Stride", "Attributes and offsets"], formats),
+        table(["Idx", "Attribute", "Bytes", "Field", "Stored as"], attributes),
+        "## EGxTexFormat and EGxTexTarget",
+        "![One picture in each texture format and target](pictures/textures.png)",
+        table(["Idx", "EGxTexFormat", "Bits a texel", "Oldest known support"], pixels),
+        table(["Idx", "EGxTexTarget", "The client's name", "OpenGL"], targets),
+        "## The other enums",
+        table(["Enum", "Members, from 0"], ((enum.__name__, ", ".join(names(enum))) for enum in others)),
+    ]
+    return "\n\n".join(parts) + "\n"
+
+
+if __name__ == "__main__":
+    (DOCS / "tables.md").write_text(page(), encoding="utf-8")
+    for name in PICTURES:
+        pixels = gx.render(samples.sample(name))[..., :3]
+        Image.fromarray(pixels).save(DOCS / "pictures" / f"{name}.png", optimize=True)

@@ -1,0 +1,69 @@
+import re
+import runpy
+
+import pytest
+
+import renderer as gx
+from renderer import limits
+from renderer.cli.main import COMMANDS, main
+from tests.support.environment import ROOT, python
+from tests.support.m2_files import write_example, write_texture
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def text(name):
+    return (ROOT / "docs" / name).read_text(encoding="utf-8")
+
+
+def code_of(page):
+    return "\n".join(re.findall(r"^```python\n(.*?)^```", page.read_text(encoding="utf-8"), re.S | re.M))
+
+
+@pytest.mark.parametrize("page", list(filter(code_of, PAGES)), ids=lambda page: page.name)
+def test_the_python_blocks_run(shared_device, tmp_path, page):
+    write_example(tmp_path)
+    write_texture(tmp_path / "glow.blp", [[(255, 160, 40, 255), (255, 160, 40, 0)]] * 2)
+    (tmp_path / "page.py").write_text(code_of(page), encoding="utf-8")
+    result = python("page.py", cwd=tmp_path, DISPLAY=None, GXR_UPDATE_PICTURES="1")
+    assert (result.returncode, result.stderr) == (0, "")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for link in re.findall(r"\]\((?!https?:)([^)]+)\)", page.read_text(encoding="utf-8")):
+        file, _, anchor = link.partition("#")
+        target = page.parent / file if file else page
+        assert target.exists(), link
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings], link
+
+
+def test_the_readme_lists_every_page():
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text("utf-8")] == []
+
+
+def test_the_tables_are_those_of_the_code():
+    assert text("tables.md") == runpy.run_path(ROOT / "docs" / "generate.py")["page"](), "run `make docs`"
+
+
+def test_every_limit_is_stated():
+    stated = dict(re.findall(r"\| `(MAX_\w+)` \| ([\d,]+) \|", text("limits.md")))
+    assert stated == {name: f"{value:,}" for name, value in vars(limits).items() if name.startswith("MAX_")}
+
+
+def test_every_public_name_is_in_the_manual():
+    manual = " ".join(page.read_text(encoding="utf-8") for page in PAGES)
+    members = [name for name in dir(gx.Device) if not name.startswith("_") and name != "aimed"]
+    assert [name for name in gx.__all__ + members if not re.search(rf"\b{name}\b", manual)] == []
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_option_is_in_the_manual(capsys, command):
+    with pytest.raises(SystemExit):
+        main([command, "--help"])
+    options = set(re.findall(r"--[a-z-]+", capsys.readouterr().out)) - {"--help", "--output"}
+    manual = " ".join(page.read_text(encoding="utf-8") for page in PAGES)
+    assert options
+    assert [option for option in options if option not in manual] == []

@@ -1,0 +1,63 @@
+"""Data flows from file to values to device to pixels. Imports point the other way only."""
+
+import ast
+
+import pytest
+
+from tests.support.environment import ROOT
+
+BASE = {"errors", "limits", "files"}
+PUBLIC = ""  # `import renderer as gx`
+
+# What each part of the package may import from the others.
+ALLOWED = {
+    "errors": set(),
+    "limits": set(),
+    "files": BASE,
+    "wdb": BASE,
+    "gx": BASE,
+    "formats": BASE | {"gx"},
+    "scene": BASE | {"gx", "formats"},
+    "gl": BASE | {"gx", "scene"},
+    "water": BASE | {"gx", "scene", "gl"},
+    "rendering": BASE | {"scene", "gl", "water"},
+    "model": BASE | {PUBLIC, "formats"},
+    "samples": {PUBLIC},
+    "testing": BASE | {PUBLIC, "formats"},
+    "viewer": BASE | {PUBLIC, "formats", "samples"},
+    "cli": BASE | {PUBLIC, "gx", "formats", "rendering", "model", "samples", "viewer", "wdb"},
+    "__init__": BASE | {"gx", "scene", "gl", "rendering", "model", "viewer"},
+    "__main__": {"cli"},
+}
+EXCEPTIONS = {("scene/scene.py", PUBLIC)}  # Scene._repr_png_ renders, when a notebook asks
+LIBRARIES = {"moderngl": "gl", "glcontext": "gl", "ctypes": "gl", "glfw": "viewer", "OpenGL": None}
+PACKAGE = ROOT / "renderer"
+
+
+def imports_of(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level, "imports are absolute"
+            for alias in node.names:
+                yield (
+                    f"renderer.{alias.name}"
+                    if node.module == "renderer" and alias.name in ALLOWED
+                    else node.module
+                )
+
+
+@pytest.mark.parametrize("part", sorted({path.stem for path in PACKAGE.iterdir()} - {"py", "__pycache__"}))
+def test_direction(part):
+    wrong = []
+    for path in [*PACKAGE.glob(f"{part}.py"), *PACKAGE.glob(f"{part}/**/*.py")]:
+        file = path.relative_to(PACKAGE).as_posix()
+        for name in imports_of(path):
+            top, other = [*name.split("."), PUBLIC][:2]
+            inside = (
+                top == "renderer" and other not in {part, *ALLOWED[part]} and (file, other) not in EXCEPTIONS
+            )
+            if inside or LIBRARIES.get(top, part) != part:
+                wrong.append(f"{file} imports {name}")
+    assert not wrong

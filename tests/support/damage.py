@@ -1,0 +1,123 @@
+"""Seeded damage to the files that the tests build. The only outcomes allowed are a result and a GxError.
+
+    python -m tests.support.damage [CASES] [FORMAT...]
+
+It runs under a cap on memory and on each case's time, prints what became of the cases, and fails on the first
+that ends any other way.
+"""
+
+import random
+import resource
+import signal
+import sys
+import tempfile
+import warnings
+from collections import Counter
+from pathlib import Path
+
+import renderer as gx
+from renderer import wdb
+from tests.support import blp_files, m2_files, wdb_files
+
+SPARE_MEMORY = 1 << 30
+SECONDS_A_CASE = 10
+HUGE = [
+    0xFFFFFFFF,
+    0x80000000,
+    0x7FFFFFFF,
+    0x10000000,
+    0x00FFFFFF,
+    0x10000,
+    0xFFFF,
+    16384,
+    0,
+    0x7FC00000,
+    0x7F800000,
+]
+
+
+def damaged(rng, data):
+    data = bytearray(data)
+    kind = rng.choice(["cut", "flip", "flip", "huge", "huge"])
+    if kind == "cut":
+        return data[: rng.randrange(len(data))]
+    for _ in range(rng.choice([1, 1, 2, 8])):
+        at = rng.randrange(rng.choice([len(data), min(len(data), 330)]))  # headers hold most of the counts
+        if kind == "flip":
+            data[at] ^= rng.choice([1 << rng.randrange(8), rng.randrange(1, 256)])
+        else:
+            data[at & ~3 : (at & ~3) + 4] = rng.choice(HUGE).to_bytes(4, "little")
+    return data
+
+
+def use_texture(path, device):
+    texture = gx.Texture.open(path)
+    for level in range(texture.levels):
+        texture.to_array(level)
+
+
+def use_cache(path, device):
+    try:
+        cache = wdb.read(path)
+        assert cache.to_bytes() == path.read_bytes()
+    except gx.GxError:
+        cache = wdb.read(path, salvage=True)
+    wdb.write_json(cache, path.with_suffix(".json"))
+    wdb.write_csv(cache, path.with_suffix(".csv"))
+
+
+def use_model(path, device):
+    model = gx.Model.open(path)
+    for animation in range(min(len(model.animations), 3)) or [None]:
+        gx.photograph(device, model.scene(animation, size=device.size), 0.3)
+
+
+def _models(*suffixes):
+    return [(files, name) for files in m2_files.samples() for name in files if name.endswith(suffixes)]
+
+
+# For each format: its valid cases, as (files, the one to damage), and what a user does with the first file.
+FORMATS = {
+    "blp": (lambda: [({"a.blp": data}, "a.blp") for data in blp_files.samples()], use_texture),
+    "wdb": (lambda: [({"a.wdb": data}, "a.wdb") for data in wdb_files.samples()], use_cache),
+    "m2": (lambda: _models(".m2"), use_model),
+    "skin": (lambda: _models(".skin", ".anim"), use_model),
+}
+
+
+def run(format, cases, device):
+    make, use = FORMATS[format]
+    valid, outcomes = make(), Counter()
+    for case in range(cases):
+        rng = random.Random(f"{format} {case}")
+        files, victim = rng.choice(valid)
+        with tempfile.TemporaryDirectory() as folder:
+            for name, data in files.items():
+                Path(folder, name).write_bytes(damaged(rng, data) if name == victim else data)
+            signal.alarm(SECONDS_A_CASE)  # whose default action also ends a hang inside C
+            try:
+                use(Path(folder, next(iter(files))), device)
+                outcomes["results"] += 1
+            except gx.GxError:
+                outcomes["errors"] += 1
+            except Exception as error:
+                error.add_note(f"in case {case} of {format}")
+                raise
+    signal.alarm(0)
+    return outcomes
+
+
+def main():
+    cases, *formats = sys.argv[1:] or [10_000]
+    warnings.simplefilter("error")  # numpy's complaints about NaN would reach a user's terminal
+    warnings.simplefilter("ignore", gx.GxWarning)
+    with gx.Device.offscreen((16, 16)) as device:
+        in_use = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+        resource.setrlimit(resource.RLIMIT_AS, (in_use + SPARE_MEMORY,) * 2)
+        for format in formats or FORMATS:
+            outcomes = run(format, int(cases), device)
+            print(format, outcomes["results"], "results,", outcomes["errors"], "errors", flush=True)
+
+
+if __name__ == "__main__":
+    main()
