@@ -1,5 +1,6 @@
 """`gxr`, from process start to finished file, beside a bare script that saves one triangle."""
 
+import compileall
 import statistics
 import subprocess
 import sys
@@ -9,6 +10,8 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
+
+import renderer
 
 BARE = """
 import moderngl, numpy as np
@@ -45,6 +48,7 @@ ROUNDS = 9
 def main() -> None:
     runs = {"the bare script": [sys.executable, "-c", BARE]}
     runs |= {f"`gxr {words}`": [sys.executable, "-m", "renderer", *words.split()] for words in COMMANDS}
+    compileall.compile_dir(Path(renderer.__file__).parent, quiet=1)  # as pip does on installing
     times: dict[str, list[float]] = {name: [] for name in runs}
     with tempfile.TemporaryDirectory() as folder:
         noise = Image.fromarray(np.random.default_rng(1).integers(0, 256, (16, 16, 4), np.uint8))

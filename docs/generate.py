@@ -77,8 +77,8 @@ def page() -> str:
     parts = [
         "# The Gx tables",
         "`make docs` writes this page from [renderer/gx](../renderer/gx). The tables follow wowdev.wiki's "
-        '"Rendering" page; [Fidelity](fidelity.md) says what else went into them. `gxr explain NAME` prints a '
-        "row as GL calls and GLSL.",
+        '"Rendering" page; [Fidelity](fidelity.md) says what else went into them. `gxr explain NAME` '
+        "prints a row as GL calls and GLSL.",
         "## EGxBlend",
         "![One picture under each blend mode](pictures/blends.png)",
         blends(),

@@ -1,4 +1,4 @@
-"""Two thousand sparks in three materials, moved with numpy and drawn in one GL draw. Writes many_draws.png."""
+"""Two thousand sparks in three materials, moved with numpy, in one GL draw. Writes many_draws.png."""
 
 import numpy as np
 from PIL import Image

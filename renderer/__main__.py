@@ -1,6 +1,6 @@
 """`python -m renderer` is `gxr`."""
 
-from renderer.cli.main import main
+from renderer.cli.main import command
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    command()

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from renderer import checks
 from renderer.gl.device import Device
-from renderer.scene import checks
 from renderer.scene.fog import FogInfo
 from renderer.scene.scene import Scene
 from renderer.scene.water import Water

@@ -1,12 +1,14 @@
 """Choosing the subcommand, and turning errors into one line and an exit status."""
 
 import argparse
+import gc
 import importlib
 import io
 import os
 import sys
 import warnings
 from collections.abc import Sequence
+from typing import NoReturn
 
 from renderer.cli.terminal import complain
 from renderer.errors import GxError
@@ -48,3 +50,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     return status
+
+
+def command() -> NoReturn:
+    """The whole process."""
+    status = main()
+    gc.freeze()  # or Python looks through every module's objects on its way out, for 5% of a short run
+    sys.exit(status)

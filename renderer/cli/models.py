@@ -12,10 +12,6 @@ MAGICS = (b"MD20", b"MD21")
 SUFFIX = ".m2"
 
 
-class _UnsaidTime(float):
-    """The 0 that --time has when it is not given, which leaves a model free to start where it shows."""
-
-
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("models").add_argument
     many: dict[str, Any] = {"action": "append", "default": []}
@@ -26,7 +22,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--geoset", type=int, metavar="ID", help="show it in place of its group's default; repeatable", **many
     )
     add("--camera", type=int, metavar="N", help="look through one of the model's own cameras")
-    parser.set_defaults(time=_UnsaidTime())
 
 
 def is_model(head: bytes) -> bool:
@@ -39,14 +34,15 @@ def open_model(path: Path, args: argparse.Namespace) -> gx.Scene:
     for type in options["textures"].keys() - model.texture_types:
         warnings.warn(f"{path}: it has no texture of type {type} for --texture", gx.GxWarning, stacklevel=1)
     turntable = getattr(args, "turntable", False)
-    exact = _time(args) is not None or turntable or getattr(args, "frames", None)
+    # With no time, a still picture is free to show the model where it is fullest.
+    start = 0.0 if turntable or getattr(args, "frames", None) else None
     return model.scene(
         args.animation,
         size=args.size,
         angle=args.angle,
         camera=args.camera,
         turntable=turntable,
-        time=args.time if exact else None,
+        time=start if args.time is None else args.time,
         client=_client(args),
     )
 
@@ -64,7 +60,7 @@ def render_folder(folder: Path, args: argparse.Namespace) -> int:
     options = {name: value for name in names if (value := getattr(args, name)) is not None} | _opening(args)
     check_options(**options)
     tasks = plan([folder], args.output, [SUFFIX], ".png")
-    return run_batch(partial(thumbnail, time=_time(args), client=_client(args), **options), tasks)
+    return run_batch(partial(thumbnail, time=args.time, client=_client(args), **options), tasks)
 
 
 def describe(path: Path) -> dict[str, object]:
@@ -75,10 +71,6 @@ def describe(path: Path) -> dict[str, object]:
 
 def _client(args: argparse.Namespace) -> gx.Client | None:
     return None if args.client is None else gx.Client.of(args.client)
-
-
-def _time(args: argparse.Namespace) -> float | None:
-    return None if isinstance(args.time, _UnsaidTime) else float(args.time)
 
 
 def _opening(args: argparse.Namespace) -> dict[str, Any]:

@@ -35,13 +35,14 @@ def run(args: argparse.Namespace) -> int:
         if frames is not None:
             raise gx.GxError("--frames and --turntable take one source, not a folder")
         return models.render_folder(Path(args.source), args)
-    if frames is None and args.output.suffix.lower() != ".gif":
+    still = frames is None and args.output.suffix.lower() != ".gif"
+    if still:
         check_image_path(args.output)
     scene = sources.open_scene(args.source, args)
     _check_options(scene, args)
     with device_for(scene) as device:
-        if frames is None and args.output.suffix.lower() != ".gif":
-            pixels = gx.photograph(device, scene, args.time, transparent=args.transparent)
+        if still:
+            pixels = gx.photograph(device, scene, args.time or 0.0, transparent=args.transparent)
             write_image(args.output, pixels if args.transparent else pixels[..., :3])
         else:
             from renderer.formats.animations import write_animation
@@ -77,4 +78,6 @@ def _frames(
     camera = scene.camera_in_use()
     for frame in trange(count, unit="frame", leave=False, delay=1, disable=None):
         turned = replace(scene, camera=camera.orbited(360 * frame / count)) if args.turntable else scene
-        yield gx.photograph(device, turned, args.time + seconds * frame / count, transparent=args.transparent)
+        yield gx.photograph(
+            device, turned, (args.time or 0.0) + seconds * frame / count, transparent=args.transparent
+        )

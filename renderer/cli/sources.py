@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--size", type=options.size, metavar="WxH", help="in pixels (default: the source's own)")
     add("--client", metavar="NAME", help="legion (the default; a model's own version), cataclysm or wrath")
-    add("--time", type=options.finite, default=0.0, metavar="SECONDS", help="the moment to show")
+    add("--time", type=options.finite, metavar="SECONDS", help="the moment to show")
     add("--angle", type=options.angle, metavar="AZ,EL", help="where the camera stands, in degrees")
     add("--background", type=options.color, metavar="COLOR", help="a name or #RRGGBB")
     add("--samples", type=int, metavar="N", help="of multisampling; 0 turns it off")
@@ -62,7 +62,7 @@ def _texture(path: Path, client: gx.Client, args: argparse.Namespace) -> gx.Scen
     ]
     over = args.over and gx.Texture.open(args.over)
     if (args.blend or "").lower() == "all":
-        scene = every_blend(stages, client, over, side=256)
+        scene = every_blend(stages, client, over, side=256, columns=5)
     else:
         scene = preview(stages, gx.EGxBlend.of(args.blend or gx.EGxBlend.Alpha), client, over)
     files = [file for _, file in layers] + ([args.over] if over else [])

@@ -39,5 +39,5 @@ def run(args: argparse.Namespace) -> int:
             options["client"] = client.name
         return sources.open_scene(name, argparse.Namespace(**options))
 
-    gx.view(source, time=args.time, others=others, opener=opener, echo=complain)
+    gx.view(source, time=args.time or 0.0, others=others, opener=opener, echo=complain)
     return 0

@@ -10,11 +10,12 @@ from typing import Any, Generic, Self, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from renderer import checks
 from renderer.errors import GxError
 from renderer.gl import surfaces
 from renderer.gl.plan import Plans
 from renderer.gl.resources import Resources, Shading
-from renderer.gl.session import HostSession, OwnSession, Session
+from renderer.gl.session import OwnSession, Session
 from renderer.gl.state import Counters
 from renderer.gl.steps import Batch, Piece
 from renderer.gl.surfaces import Framebuffer, Surface
@@ -24,7 +25,7 @@ from renderer.gl.vertex_arrays import MeshCopy
 from renderer.gx.client import Client
 from renderer.gx.texture import EGxTexFormat
 from renderer.limits import MAX_LIGHTS, MAX_TEXTURE_SIDE
-from renderer.scene import checks, edits
+from renderer.scene import edits
 from renderer.scene.draw_list import DEFAULT_MATERIAL, DrawList
 from renderer.scene.fog import Fog
 from renderer.scene.light import Light
@@ -110,6 +111,8 @@ class Device:
     @classmethod
     def attach(cls, *, client: Client | int | str = Client.LEGION) -> Self:
         """A device that draws into the current context's bound framebuffer, and leaves its state as found."""
+        from renderer.gl.host_session import HostSession
+
         client = Client.of(client)
         return cls(HostSession(), client)
 

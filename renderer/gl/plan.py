@@ -16,7 +16,6 @@ from renderer.gl.surfaces import Surface
 from renderer.gl.uniforms import Frame
 from renderer.gl.vertex_arrays import refill
 
-
 PLANS_A_LIST = 4  # a frame can draw one list several ways: mirrored and clipped for water, say
 
 
@@ -83,7 +82,7 @@ class Plan:
         if self._merger:
             self._merger.show_tables(transforms)
         last = None
-        for call, start, stop, first, count in self._steps:
+        for call, start, stop, first, count, flush in self._steps:
             if call is not last:
                 self._prepare(last := call, frame)
             instances = 1
@@ -93,6 +92,8 @@ class Plan:
                 refill(resources.instances, transforms[start:stop])
                 instances = stop - start
             call.array.render(call.mode, count, first, instances)
+            if flush:
+                resources.context.gl.Flush()
         state.counters.draws += len(transforms)
         state.counters.gl_draws += len(self._steps)
 

@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 
 from renderer.errors import GxError
-from renderer.gl.host import HostContext
-from renderer.gl.host_surface import bound_surface
 from renderer.gl.offscreen import OwnContext, open_context
 from renderer.gl.resources import Resources
 from renderer.gl.surfaces import Framebuffer, Surface
@@ -35,9 +33,10 @@ class Session:
         self.thread: int | None = threading.get_ident()  # None once it cannot be used
         self.depth = 0  # of nested `entered` blocks
         _sessions.add(self)
-        for session in [each for each in _abandoned if each.thread == self.thread]:
-            _abandoned.remove(session)
-            session.close()
+        with suppress(IndexError):  # other threads may be emptying the list too
+            while session := _abandoned.pop():
+                session.thread = self.thread  # its context is current nowhere, so any thread can close it
+                session.close()
 
     def check(self) -> None:
         if self.thread == threading.get_ident():
@@ -102,36 +101,6 @@ class OwnSession(Session):
         with suppress(GxError), self._claim():  # a context that is lost has taken our objects with it
             self._parts.close()
         self._context.destroy()
-
-
-class HostSession(Session):
-    def __init__(self) -> None:
-        super().__init__()
-        self._context = HostContext()
-        with self._context.borrowed():
-            self.resources = Resources(self._context)
-
-    @contextmanager
-    def _claim(self) -> Iterator[None]:
-        if self.depth:
-            self._context.require_current()
-            yield
-            return
-        with self._context.borrowed() as loan:
-            self.surface = bound_surface(self._context, loan)
-            self.resources.state.forget()
-            self.resources.state.before_binding = loan.note_unit
-            yield
-
-    def _release(self) -> None:
-        # Otherwise the host has destroyed the context, or will, and our objects end with it.
-        if self._context.is_current:
-            self.resources.release()
-            self._context.unmark()
-        self._context.mgl.release()
-
-    def abandon(self) -> None:
-        """Left alone: by then another context can have the old one's address, and other objects our names."""
 
 
 def _after_fork() -> None:

@@ -61,3 +61,4 @@ class Step(NamedTuple):
     stop: int
     first: int
     length: int
+    flush: bool = False

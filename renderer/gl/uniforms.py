@@ -8,11 +8,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from renderer.checks import IDENTITY, Matrix
 from renderer.gl.keys import Features
 from renderer.gx.fog import NEUTRAL_FOG
 from renderer.gx.texture import EGxTexTarget
 from renderer.limits import MAX_LIGHTS, MAX_STAGES
-from renderer.scene.checks import IDENTITY, Matrix
 from renderer.scene.fog import Fog
 from renderer.scene.light import Light
 from renderer.scene.material import Material

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import renderer as gx
+from renderer import checks
 from renderer.errors import naming
 from renderer.files import StrPath
 from renderer.formats.m2.model import M2
@@ -26,7 +27,6 @@ from renderer.model.shape import Shape
 from renderer.model.skeleton import Skeleton
 from renderer.model.surface import Surface
 from renderer.model.textures import Opener, Supplied, load
-from renderer.scene import checks
 
 ClientLike = gx.Client | int | str | None  # None: the model's own
 FRONT = gx.Camera((100.0, 0.0, 0.0))

@@ -6,4 +6,4 @@ from renderer.samples.shapes import emblem
 
 
 def scene(client: gx.Client) -> gx.Scene:
-    return every_blend([gx.Stage(gx.Texture.from_array(emblem()))], client)
+    return every_blend([gx.Stage(gx.Texture.from_array(emblem()))], client, side=144, columns=7)

@@ -34,10 +34,10 @@ def preview(
 
 
 def every_blend(
-    stages: Sequence[gx.Stage], client: gx.Client, over: gx.Texture | None = None, side: int = 176
+    stages: Sequence[gx.Stage], client: gx.Client, over: gx.Texture | None = None, *, side: int, columns: int
 ) -> gx.Scene:
     title = f"EGxBlend in the {client.name.title()} client"
-    sheet = Sheet(title, len(client.blends), 5 if client.row.blend_add else 7, (side, side))
+    sheet = Sheet(title, len(client.blends), columns, (side, side))
     width, height = _fitted(_size(stages), (side, side))
     behind = _behind(over)
     for blend in client.blends:

@@ -57,8 +57,9 @@ class Sheet:
         self._caption = NAME_HEIGHT + NOTE_HEIGHT * notes
         self._pitch = cell[0] + GAP, cell[1] + self._caption + GAP
         self._size = GAP + columns * self._pitch[0], HEADING + math.ceil(count / columns) * self._pitch[1]
-        self._lettering = Lettering(self._size)
-        self._lettering.write(title, GAP, HEADING - 15, 18, anchor="ls")
+        heading = Lettering((self._size[0], HEADING))
+        heading.write(title, GAP, HEADING - 15, 18, anchor="ls")
+        self._label(heading, 0, 0)
 
     def cell(
         self, name: str, notes: Sequence[str] = (), behind: gx.Material | None = None
@@ -67,16 +68,22 @@ class Sheet:
         row, column = divmod(self._made, self._columns)
         self._made += 1
         x, y = GAP + column * self._pitch[0], HEADING + row * self._pitch[1]
-        middle, baseline = x + self._cell[0] / 2, y + self._cell[1] + NAME_HEIGHT - 5
-        self._lettering.write(name, middle, baseline, 15)
+        caption = Lettering((self._pitch[0] + 2 * GAP, self._caption + GAP // 2))
+        middle, baseline = (self._pitch[0] + 2 * GAP) / 2, NAME_HEIGHT - 5
+        caption.write(name, middle, baseline, 15)
         for line, note in enumerate(notes, 1):
-            self._lettering.write(note, middle, baseline + line * NOTE_HEIGHT + 1, 11, ink=165)
+            caption.write(note, middle, baseline + line * NOTE_HEIGHT + 1, 11, ink=165)
+        self._label(caption, x - GAP - GAP // 2, y + self._cell[1])
         if behind is not None:
             self._behind.add(self.card, behind, placed(x, y, *self._cell))
         return placed(x, y, *self._cell, nearness=1)
 
     def scene(self, client: gx.Client, **options: Any) -> gx.Scene:
-        lettering = flat(self._lettering.texture(), gx.EGxBlend.Alpha)
-        self._labels.add(self.card, lettering, placed(0, 0, *self._size))
         layers = {"backdrop": self._behind, "labels": self._labels}
         return page(self._size, self.draws, client=client, title=self._title, **layers, **options)
+
+    def _label(self, lettering: Lettering, x: int, y: int) -> None:
+        texture = lettering.texture()
+        self._labels.add(
+            self.card, flat(texture, gx.EGxBlend.Alpha), placed(x, y, texture.width, texture.height)
+        )

@@ -3,14 +3,14 @@
 import math
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pyglm import glm
 
+from renderer import checks
 from renderer.errors import GxError
-from renderer.scene import checks
 
 _STEEPEST = 89.5  # degrees; at the pole, left and right have no meaning
 
@@ -80,19 +80,29 @@ class Camera:
         x, y, z = np.subtract(self.eye, self.target)
         return math.degrees(math.atan2(y, x)), math.degrees(math.atan2(z, math.hypot(x, y)))
 
-    @property
+    # As glm.lookAt, glm.ortho and glm.perspective. Loading pyglm would add 5% to each `gxr render`.
+
+    @cached_property
     def view(self) -> checks.Matrix:
-        eye, target, up = glm.dvec3(*self.eye), glm.dvec3(*self.target), glm.dvec3(*self.up)
-        if glm.length(glm.cross(glm.normalize(target - eye), glm.normalize(up))) < 1e-9:
-            up = glm.dvec3(0, 1, 0) if up.x or up.z else glm.dvec3(0, 0, 1)  # looking straight along it
-        return checks.matrix("view", glm.lookAt(eye, target, up))
+        back = np.subtract(self.eye, self.target) / self.distance
+        # Where the camera looks straight along its up, another axis has to serve.
+        sides = (np.cross(up, back) for up in (self.up, (0, 1, 0), (0, 0, 1)))
+        right = next(side / length for side in sides if (length := math.hypot(*side)) > 1e-9)
+        matrix = np.eye(4)
+        matrix[:3, :3] = right, np.cross(back, right), back
+        matrix[:3, 3] = -matrix[:3, :3] @ self.eye
+        return checks.matrix("view", matrix)
 
     def projection(self, aspect: float) -> checks.Matrix:
         """For a picture of this width / height."""
         near, far = self.depth_range
-        top = self._slope(aspect) * (self.distance if self.orthographic else near)
-        make = glm.ortho if self.orthographic else glm.frustum
-        return checks.matrix("projection", make(-top * aspect, top * aspect, -top, top, near, far))
+        zoom = 1 / (self._slope(aspect) * (self.distance if self.orthographic else 1))
+        matrix = np.diag([zoom / aspect, zoom, 0, 0])
+        if self.orthographic:
+            matrix[2:, 2:] = (2 / (near - far), (far + near) / (near - far)), (0, 1)
+        else:
+            matrix[2:, 2:] = ((far + near) / (near - far), 2 * far * near / (near - far)), (-1, 0)
+        return checks.matrix("projection", matrix)
 
     def orbited(self, azimuth: float, elevation: float = 0.0) -> Self:
         """Turned about the target by these degrees."""

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from renderer import checks
 from renderer.errors import GxError
 from renderer.limits import MAX_BONES
-from renderer.scene import checks
 from renderer.scene.material import Material
 from renderer.scene.mesh import Mesh
 

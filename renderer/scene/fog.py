@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from renderer import checks
 from renderer.errors import GxError
 from renderer.gx.fog import FogSlot
-from renderer.scene import checks
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from renderer import checks
 from renderer.errors import GxError
-from renderer.scene import checks
 
 
 @dataclass(frozen=True, kw_only=True)

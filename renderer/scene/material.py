@@ -5,6 +5,7 @@ from dataclasses import KW_ONLY, dataclass, fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from renderer import checks
 from renderer.errors import GxError
 from renderer.gx.blend import EGxBlend
 from renderer.gx.combiner import (
@@ -20,7 +21,6 @@ from renderer.gx.enums import GL
 from renderer.gx.raster import EGxCull, EGxDepthFunc
 from renderer.gx.texture import EGxTexFilter, EGxTexTarget, EGxTexWrapMode
 from renderer.limits import MAX_STAGES
-from renderer.scene import checks
 from renderer.scene.texture import Texture
 
 _ZERO = (0.0, 0.0, 0.0)

@@ -8,10 +8,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from renderer import checks
 from renderer.errors import GxError
 from renderer.gx.raster import EGxPrim
 from renderer.gx.vertex import STAND_INS, EGxVertexAttrib, EGxVertexBufferFormat
-from renderer.scene import checks, edits
+from renderer.scene import edits
 
 Indices = NDArray[np.uint16] | NDArray[np.uint32]
 

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from renderer import checks
 from renderer.gx.client import Client
-from renderer.scene import checks
 from renderer.scene.camera import Camera
 from renderer.scene.draw_list import DrawList
 from renderer.scene.fog import Fog, FogInfo

@@ -7,13 +7,14 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from renderer import checks
 from renderer.errors import GxError
 from renderer.files import StrPath
 from renderer.formats.images import read_picture
 from renderer.formats.pixels import decode
 from renderer.gx.texture import EGxTexFormat, EGxTexTarget
 from renderer.limits import MAX_TEXTURE_SIDE
-from renderer.scene import checks, edits
+from renderer.scene import edits
 
 COLOR_FORMATS = frozenset(f for f in EGxTexFormat if EGxTexFormat.Abgr8888 <= f <= EGxTexFormat.Dxt5)
 RENDERABLE = (EGxTexFormat.Abgr8888, EGxTexFormat.Gr1616F, EGxTexFormat.R32F, EGxTexFormat.D24X8)

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from renderer import checks
 from renderer.errors import GxError
 from renderer.gx.liquid import WaterDetail
-from renderer.scene import checks
 from renderer.scene.texture import Texture
 
 Grid = tuple[tuple[float, ...], ...]

@@ -40,7 +40,7 @@ def test_deep_stacks_of_every_blend(device, rng, client):
         gx.Material(blend, [gx.Stage(textures[blend % 4])], constant_alpha=0.3, depth_test=False)
         for blend in [*client.blends, *[gx.EGxBlend.Mod2x] * 4]
     ]
-    assert gl_draws_of(device, scattered(rng, looks, 2000)) < 1200
+    assert gl_draws_of(device, scattered(rng, looks, 2600)) < 1600
 
 
 def test_with_framebuffer_fetch_every_state_is_one_gl_draw(device, rng):

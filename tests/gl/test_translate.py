@@ -23,7 +23,8 @@ KNOWN = {
 
 
 def test_it_loads_no_gl():
-    code = "import sys, renderer as gx; gx.blend_state(2), gx.combiner_glsl(2), gx.vertex_layout(2); print(*sys.modules)"
+    calls = "gx.blend_state(2), gx.combiner_glsl(2), gx.vertex_layout(2)"
+    code = f"import sys, renderer as gx; {calls}; print(*sys.modules)"
     loaded = python("-c", code).stdout.split()
     assert "renderer.gl.translate" in loaded
     assert not {"moderngl", "glcontext", "glfw", "OpenGL"} & set(loaded)

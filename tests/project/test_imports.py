@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.environment import ROOT
 
-BASE = {"errors", "limits", "files"}
+BASE = {"errors", "limits", "files", "checks"}
 PUBLIC = ""  # `import renderer as gx`
 
 # What each part of the package may import from the others.
@@ -14,12 +14,13 @@ ALLOWED = {
     "errors": set(),
     "limits": set(),
     "files": BASE,
+    "checks": BASE,
     "wdb": BASE,
     "gx": BASE,
     "formats": BASE | {"gx"},
     "scene": BASE | {"gx", "formats"},
     "gl": BASE | {"gx", "scene"},
-    "water": BASE | {"gx", "scene", "gl"},
+    "water": BASE | {PUBLIC, "gl"},
     "rendering": BASE | {"scene", "gl", "water"},
     "model": BASE | {PUBLIC, "formats"},
     "samples": {PUBLIC},

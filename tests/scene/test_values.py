@@ -102,6 +102,20 @@ def test_framing_shows_every_point_and_wastes_little(aspect):
     assert camera.angles == pytest.approx((30, 40))
 
 
+def test_camera_matrices_are_glms():
+    camera = gx.Camera((1, -2, 3), (0, 1, 1), up=(0.1, 0, 1), fov=50, near=0.5, far=20)
+    top = np.tan(np.radians(25)) * camera.distance
+    for ours, glms in [
+        (camera.view, glm.lookAt((1, -2, 3), (0, 1, 1), (0.1, 0, 1))),
+        (camera.projection(2), glm.perspective(np.radians(50), 2, 0.5, 20)),
+        (
+            dataclasses.replace(camera, orthographic=True).projection(2),
+            glm.ortho(-2 * top, 2 * top, -top, top, 0.5, 20),
+        ),
+    ]:
+        assert np.allclose(ours, np.array(glms), atol=1e-5)
+
+
 def test_camera_moves():
     camera = gx.Camera((0, -2, 0), fov=90)
     assert camera.orbited(90).eye == pytest.approx((2, 0, 0))

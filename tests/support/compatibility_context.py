@@ -28,7 +28,7 @@ class CompatibilityContext:
         EGL.eglChooseConfig(self._display, wanted, ctypes.pointer(config), 1, ctypes.pointer(EGL.EGLint()))
         self._context = EGL.eglCreateContext(self._display, config, EGL.EGL_NO_CONTEXT, None)
         with self.current():
-            # A framebuffer object, not a pbuffer, which is stored upside down and so breaks ties the other way.
+            # Not a pbuffer, which is stored upside down and so breaks ties the other way.
             GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, GL.glGenFramebuffers(1))
             formats = {GL.GL_COLOR_ATTACHMENT0: GL.GL_RGBA8, GL.GL_DEPTH_ATTACHMENT: GL.GL_DEPTH_COMPONENT24}
             for attachment, format in formats.items():

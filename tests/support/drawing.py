@@ -57,7 +57,7 @@ def unmerged(device, *draws, clear=(0, 0, 0, 0)):
 
 
 def assert_close(actual, expected, tolerance=2, *, edge_pixels=0):
-    """`edge_pixels` may differ by any amount: where an edge meets a pixel's centre, rounding picks the side."""
+    """`edge_pixels` may differ freely: where an edge meets a pixel's centre, rounding picks the side."""
     error = abs(np.asarray(actual, float) - np.asarray(expected, float))
     for _ in range(edge_pixels):
         error[np.unravel_index(error.argmax(), error.shape)[:2]] = 0

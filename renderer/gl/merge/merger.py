@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,7 @@ from renderer.gl.uniforms import Row
 from renderer.gl.vertex_arrays import VertexBuffers
 from renderer.gx.raster import EGxPrim
 
+LONG_RUN = 2500
 SHORTEST_RUN = 4  # a group with no run this long does not repay compiling its program
 
 
@@ -64,8 +66,20 @@ class Merger:
         for number, start, stop in self._runs:
             if number not in calls:
                 calls[number] = self._call(self._groups[number], features)
-            first = self._index_starts[start]
-            yield Step(calls[number], start, stop, first, self._index_starts[stop] - first)
+            cuts = [start, stop]
+            # llvmpipe's threads wait for a flush. Given the first fifth early, they fill it in while this
+            # thread prepares the rest.
+            if (
+                self._resources.context.software
+                and stop - start >= LONG_RUN
+                and len(self._groups[number].members) > 1
+            ):
+                cuts.insert(1, start + (stop - start) // 5)
+            for begin, end in pairwise(cuts):
+                first = self._index_starts[begin]
+                yield Step(
+                    calls[number], begin, end, first, self._index_starts[end] - first, flush=end != stop
+                )
 
     def show_tables(self, transforms: NDArray[np.float32]) -> None:
         self._resources.transforms.show(transforms)
