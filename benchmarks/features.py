@@ -3,6 +3,7 @@
 import statistics
 import timeit
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 
@@ -23,7 +24,10 @@ def jobs(device: gx.Device, side: int) -> Iterator[Job]:
         gx.Mesh.from_arrays(points, primitive="Points"),
     )
     material, canvas = gx.Material(stages=[gx.Stage(texture)]), gx.Texture("Abgr8888", (side, side))
-    weights = {"blend_weight": (0.4, 0.3, 0.2, 0.1), "blend_indices": rng.integers(0, 256, (len(points), 4))}
+    weights: dict[str, Any] = {
+        "blend_weight": (0.4, 0.3, 0.2, 0.1),
+        "blend_indices": rng.integers(0, 256, (len(points), 4)),
+    }
     skinned, bones = (
         gx.Mesh.from_arrays(points, primitive="Points", **weights),
         np.tile(np.eye(4), (256, 1, 1)),

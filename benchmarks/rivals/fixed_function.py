@@ -151,7 +151,7 @@ def _set_frame(workload: Workload) -> None:
 
 def _upload(texture: gx.Texture) -> int:
     GL.glBindTexture(GL.GL_TEXTURE_2D, name := int(GL.glGenTextures(1)))
-    pixels = texture.width, texture.height, 0, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, texture.to_array()
+    pixels: Any = texture.width, texture.height, 0, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, texture.to_array()
     GL.glTexImage2D(GL.GL_TEXTURE_2D, 0, GL.GL_RGBA8, *pixels)
     GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR)
     for axis in (GL.GL_TEXTURE_WRAP_S, GL.GL_TEXTURE_WRAP_T):

@@ -25,7 +25,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="folders give their .blp and .wdb files",
     )
     parser.add_argument(
-        "-o", "--out", required=True, help="a folder; or for one file, a name whose suffix picks the format"
+        "-o",
+        "--output",
+        required=True,
+        help="a folder; or for one file, a name whose suffix picks the format",
     )
     parser.add_argument(
         "--level", type=int, default=0, metavar="N", help="the mip level (default 0, largest)"
@@ -37,13 +40,13 @@ def run(args: argparse.Namespace) -> int:
     if args.level < 0:
         raise GxError(f"--level is {args.level}; levels count up from 0, the largest")
     # Unlike Path's, these tests never raise, and they see a trailing slash.
-    suffix = "" if os.path.isdir(args.out) else os.path.splitext(args.out)[1]  # noqa: PTH112, PTH122
+    suffix = "" if os.path.isdir(args.output) else os.path.splitext(args.output)[1]  # noqa: PTH112, PTH122
     if suffix and len(args.inputs) == 1 and not os.path.isdir(args.inputs[0]):  # noqa: PTH112
-        tasks = plan_one(args.inputs[0], args.out)
+        tasks = plan_one(args.inputs[0], args.output)
     elif suffix.lower() in OUTPUT_SUFFIXES:
-        raise GxError(f"{args.out}: a folder or several files cannot go into one file; name a folder")
+        raise GxError(f"{args.output}: a folder or several files cannot go into one file; name a folder")
     else:
-        tasks = plan(args.inputs, args.out, FOLDER_SUFFIXES, _new_suffix)
+        tasks = plan(args.inputs, args.output, FOLDER_SUFFIXES, _new_suffix)
     return run_batch(partial(convert, level=args.level, salvage=args.salvage), tasks)
 
 
