@@ -1,8 +1,9 @@
 """Reading and writing whole files."""
 
 import os
+import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -12,24 +13,27 @@ from renderer.limits import MAX_FILE_BYTES
 StrPath = str | os.PathLike[str]
 
 
-def read_file(path: StrPath) -> bytes:
-    """The file's bytes. Call it, and the parser, inside `naming(path)`."""
-    size = Path(path).stat().st_size
-    if size > MAX_FILE_BYTES:
-        raise GxError(f"the file is {size:,} bytes; the limit is {MAX_FILE_BYTES:,}")
-    with Path(path).open("rb") as file:
-        return file.read(size)
+def read_file(path: StrPath, most: int = MAX_FILE_BYTES) -> bytes:
+    """The file's bytes, or the first `most` of them. Call it, and the parser, inside `naming(path)`."""
+    status = os.stat(path)  # noqa: PTH116 (making a Path takes as long as reading a small file)
+    if not stat.S_ISREG(status.st_mode):  # opening a pipe would wait for ever
+        raise GxError("this is a folder or a device, not a file")
+    if status.st_size > MAX_FILE_BYTES:
+        raise GxError(f"the file is {status.st_size:,} bytes; the limit is {MAX_FILE_BYTES:,}")
+    with open(path, "rb") as file:  # noqa: PTH123
+        return file.read(min(most, status.st_size))
 
 
 @contextmanager
 def replacing(path: StrPath) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` once the block has succeeded, and vanishes otherwise."""
-    target = Path(path).resolve()
+    target = Path(os.path.realpath(path))  # resolve() raises RuntimeError on a loop of links
     partial = target.parent / f".gxr-{os.urandom(6).hex()}.part"
     with naming(path):
         if target.exists() and not target.is_file():
             raise GxError("this is a folder or a device; name a file to write")
-        target.parent.mkdir(parents=True, exist_ok=True)
+        with suppress(FileExistsError):  # if that is no folder, opening says so more clearly
+            target.parent.mkdir(parents=True)
         try:
             with partial.open("x+b") as file:
                 yield file

@@ -6,8 +6,9 @@ from functools import partial
 from pathlib import Path
 
 from renderer.cli import caches, models
-from renderer.cli.batch import plan, plan_one, run_batch
+from renderer.cli.batch import run_batch
 from renderer.cli.info import add_salvage, kind_of
+from renderer.cli.tasks import plan, plan_one
 from renderer.errors import GxError
 from renderer.formats.images import SAVE_OPTIONS, check_image_path, read_picture, write_image
 from renderer.formats.pixels import decode
@@ -53,6 +54,8 @@ def run(args: argparse.Namespace) -> int:
 def convert(source: Path, target: Path, *, level: int = 0, salvage: bool = False) -> None:
     kind = kind_of(source)
     if kind == ".wdb":
+        if level:
+            raise GxError(f"{source}: --level is for a texture, and this is a cache")
         caches.export(source, target, salvage=salvage)
         return
     if kind == models.SUFFIX:

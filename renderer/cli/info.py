@@ -12,8 +12,7 @@ from renderer.cli.terminal import printable
 from renderer.errors import GxError, naming
 from renderer.files import read_file
 from renderer.formats.blp import is_blp, read_blp, read_header
-from renderer.formats.images import read_image
-from renderer.formats.picture import Picture
+from renderer.formats.images import open_image
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,18 +35,10 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def read_head(path: Path) -> bytes:
-    """Enough of a file to tell its kind."""
-    with naming(path):
-        if path.exists() and not path.is_file():  # opening a pipe would wait for ever
-            raise GxError("this is a folder or a device, not a file")
-        with path.open("rb") as file:
-            return file.read(64)
-
-
 def kind_of(path: Path) -> str:
     """By content. Where that tells nothing, by name, so that the reader that was meant says why."""
-    head = read_head(path)
+    with naming(path):
+        head = read_file(path, 4)
     tests = {".blp": is_blp, ".wdb": caches.is_cache, models.SUFFIX: models.is_model}
     if kind := next((kind for kind, accepts in tests.items() if accepts(head)), None):
         return kind
@@ -76,27 +67,22 @@ def _describe_blp(path: Path) -> dict[str, object]:
     with naming(path):
         data = read_file(path)
         header, picture = read_header(data), read_blp(data)
-    stored = {
+    return {
         "format": f"BLP{header.version}",
         "encoding": header.encoding,
         "alpha_depth": header.alpha_depth,
-    }
-    return stored | _picture_facts(picture)
-
-
-def _describe_image(path: Path) -> dict[str, object]:
-    with naming(path):
-        kind, picture = read_image(read_file(path))
-    return {"format": kind} | _picture_facts(picture)
-
-
-def _picture_facts(picture: Picture) -> dict[str, object]:
-    return {
         "pixel_format": picture.format.name,
         "width": picture.width,
         "height": picture.height,
         "levels": len(picture.levels),
     }
+
+
+def _describe_image(path: Path) -> dict[str, object]:
+    with naming(path):
+        data = read_file(path)
+        with open_image(data) as image:
+            return {"format": image.format, "mode": image.mode, "width": image.width, "height": image.height}
 
 
 def _lines(facts: Mapping[str, object], indent: str = "") -> Iterator[str]:

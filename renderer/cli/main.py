@@ -23,9 +23,39 @@ COMMANDS = {
 }
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        complain("error", f"{message}; see `{self.prog} --help`")
+        sys.exit(2)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if argv is None else argv)
-    parser = argparse.ArgumentParser(prog="gxr", description="World of Warcraft's Gx layer, on OpenGL.")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        args = _parse(list(sys.argv[1:] if argv is None else argv))
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: complain("warning", message)
+            status: int = args.run(args)
+        print(end="", flush=True)
+        return status
+    except GxError as error:
+        complain("error", error)
+    except BrokenPipeError:
+        pass
+    except OSError as error:
+        complain(
+            "error", f"{error.filename}: {error.strerror}" if error.filename else error.strerror or error
+        )
+    except MemoryError:
+        complain("error", "out of memory")
+    except KeyboardInterrupt:
+        return 130
+    return 1
+
+
+def _parse(words: list[str]) -> argparse.Namespace:
+    parser = _Parser(prog="gxr", description="World of Warcraft's Gx layer, on OpenGL.")
     subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         subparser = subparsers.add_parser(name, help=summary, description=summary)
@@ -33,27 +63,12 @@ def main(argv: Sequence[str] | None = None) -> int:
             command = importlib.import_module(f"renderer.cli.{name}")
             command.add_arguments(subparser)
             subparser.set_defaults(run=command.run)
-    args = parser.parse_args(words or ["--help"])
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    try:
-        with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_, **__: complain("warning", message)
-            status: int = args.run(args)
-        sys.stdout.flush()
-    except GxError as error:
-        complain("error", error)
-        return 1
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the exit flushes again
-        return 1
-    except KeyboardInterrupt:
-        return 130
-    return status
+    return parser.parse_args(words or ["--help"])
 
 
 def command() -> NoReturn:
     """The whole process."""
     status = main()
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or output that could not be written fails again at exit
     gc.freeze()  # or Python looks through every module's objects on its way out, for 5% of a short run
     sys.exit(status)

@@ -48,14 +48,15 @@ def open_model(path: Path, args: argparse.Namespace) -> gx.Scene:
 
 
 def render_folder(folder: Path, args: argparse.Namespace) -> int:
-    from renderer.cli.batch import plan, run_batch
+    from renderer.cli.batch import run_batch
+    from renderer.cli.tasks import plan
     from renderer.formats.images import SAVE_OPTIONS
     from renderer.model.thumbnails import check_options, thumbnail
 
     if args.output.suffix.lower() in SAVE_OPTIONS and not args.output.is_dir():
         raise gx.GxError(f"{args.output}: a folder's models cannot go into one picture; name a folder")
-    if args.blend or args.stage or args.over or args.water_detail:
-        raise gx.GxError("--blend, --stage, --over and --water-detail are not for a folder of models")
+    if args.water_detail:
+        raise gx.GxError(f"{folder}: models have no water for --water-detail to change")
     names = "size", "animation", "angle", "camera", "background", "samples", "transparent"
     options = {name: value for name in names if (value := getattr(args, name)) is not None} | _opening(args)
     check_options(**options)

@@ -6,12 +6,18 @@ import re
 
 from PIL import ImageColor
 
+from renderer.errors import naming
+from renderer.formats.pixels import check_size
+
 
 def size(text: str) -> tuple[int, int]:
     match = re.fullmatch(r"([0-9]{1,9})(?:[xX,]([0-9]{1,9}))?", text.strip())
     if not match:
         raise argparse.ArgumentTypeError(f"{text!r} is no size; write WIDTHxHEIGHT, such as 800x600")
-    return int(match[1]), int(match[2] or match[1])
+    width, height = int(match[1]), int(match[2] or match[1])
+    with naming("--size"):
+        check_size(width, height)
+    return width, height
 
 
 def finite(text: str) -> float:

@@ -30,6 +30,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.transparent and args.background:
+        raise gx.GxError("--transparent leaves the background out; give it or --background, not both")
+    sources.check_options(args.source, args)
     frames = 36 if args.frames is None and args.turntable else args.frames
     if args.source.lower() not in samples.NAMES and Path(args.source).is_dir():
         if frames is not None:
@@ -40,17 +43,14 @@ def run(args: argparse.Namespace) -> int:
         check_image_path(args.output)
     scene = sources.open_scene(args.source, args)
     _check_options(scene, args)
-    with device_for(scene) as device:
-        if still:
-            pixels = gx.photograph(device, scene, args.time or 0.0, transparent=args.transparent)
-            write_image(args.output, pixels if args.transparent else pixels[..., :3])
-        else:
-            from renderer.formats.animations import write_animation
+    if still:
+        pixels = gx.render(scene, time=args.time or 0.0, transparent=args.transparent)
+        write_image(args.output, pixels if args.transparent else pixels[..., :3])
+    else:
+        from renderer.formats.animations import write_animation
 
-            count, seconds = 1 if frames is None else frames, _loop_seconds(scene, args)
-            write_animation(
-                args.output, _frames(device, scene, count, seconds, args), count, scene.size, seconds
-            )
+        count, seconds = 1 if frames is None else frames, _loop_seconds(scene, args)
+        write_animation(args.output, _frames(scene, count, seconds, args), count, scene.size, seconds)
     return 0
 
 
@@ -59,8 +59,6 @@ def _check_options(scene: gx.Scene, args: argparse.Namespace) -> None:
         raise gx.GxError(f"{args.output}: this is an input; name another file to write")
     if args.water_detail is not None and scene.water is None:
         raise gx.GxError(f"{args.source} has no water for --water-detail to change")
-    if (args.blend or args.stage or args.over) and not sources.is_texture(args.source):
-        raise gx.GxError(f"--blend, --stage and --over are for a texture file, and {args.source} is none")
 
 
 def _loop_seconds(scene: gx.Scene, args: argparse.Namespace) -> float:
@@ -71,13 +69,12 @@ def _loop_seconds(scene: gx.Scene, args: argparse.Namespace) -> float:
 
 
 def _frames(
-    device: gx.Device, scene: gx.Scene, count: int, seconds: float, args: argparse.Namespace
+    scene: gx.Scene, count: int, seconds: float, args: argparse.Namespace
 ) -> Iterator[NDArray[np.uint8]]:
     from tqdm import trange
 
-    camera = scene.camera_in_use()
-    for frame in trange(count, unit="frame", leave=False, delay=1, disable=None):
-        turned = replace(scene, camera=camera.orbited(360 * frame / count)) if args.turntable else scene
-        yield gx.photograph(
-            device, turned, (args.time or 0.0) + seconds * frame / count, transparent=args.transparent
-        )
+    camera, start = scene.camera_in_use(), args.time or 0.0
+    with device_for(scene) as device:
+        for frame in trange(count, unit="frame", leave=False, delay=1, disable=None):
+            turned = replace(scene, camera=camera.orbited(360 * frame / count)) if args.turntable else scene
+            yield gx.photograph(device, turned, start + seconds * frame / count, transparent=args.transparent)

@@ -1,6 +1,7 @@
 """From SOURCE and the options that `gxr render` and `gxr view` share, to a Scene."""
 
 import argparse
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,9 +9,16 @@ import renderer as gx
 from renderer import samples
 from renderer.cli import models, options
 from renderer.errors import naming
+from renderer.files import read_file
 from renderer.samples.preview import every_blend, preview
 
 SOURCE_HELP = f"a sample ({', '.join(samples.NAMES)}), a texture file or an M2 model"
+
+SAMPLE, TEXTURE, MODEL = "a sample", "a texture file", "a model"
+OPTION_KINDS = {
+    **dict.fromkeys(("blend", "stage", "over"), TEXTURE),
+    **dict.fromkeys(("animation", "data", "texture", "geoset", "camera"), MODEL),
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,13 +38,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def open_scene(source: str, args: argparse.Namespace) -> gx.Scene:
-    """A sample's name means the sample; write ./NAME for a file of that name."""
-    path, client = Path(source), gx.Client.of(args.client or gx.Client.LEGION)
-    if source.lower() in samples.NAMES:
+    path, kind, client = Path(source), _kind(source), gx.Client.of(args.client or gx.Client.LEGION)
+    if kind == SAMPLE:
         scene = _turned(samples.sample(source, client), args)
-    elif not path.suffix and not path.exists():
-        raise gx.GxError(f"{source}: no such file, and no sample; choose from {', '.join(samples.NAMES)}")
-    elif _is_model(path):
+    elif kind == MODEL:
         scene = models.open_model(path, args)
     else:
         scene = _turned(_texture(path, client, args), args)
@@ -46,13 +51,23 @@ def open_scene(source: str, args: argparse.Namespace) -> gx.Scene:
     return replace(scene, **{name: value for name, value in chosen.items() if value is not None})
 
 
-def is_texture(source: str) -> bool:
-    return source.lower() not in samples.NAMES and not _is_model(Path(source))
+def check_options(source: str, args: argparse.Namespace, names: Iterable[str] = OPTION_KINDS) -> None:
+    """Refuse any of the named options that was given and would do nothing to this source."""
+    for name in names:
+        if getattr(args, name) not in (None, []) and OPTION_KINDS[name] != _kind(source):
+            raise gx.GxError(f"--{name} is for {OPTION_KINDS[name]}, and {source} is none")
 
 
-def _is_model(path: Path) -> bool:
-    with naming(path), path.open("rb") as file:
-        return models.is_model(file.read(4)) or path.suffix.lower() == ".m2"
+def _kind(source: str) -> str:
+    """A sample's name means the sample; write ./NAME for a file of that name."""
+    path = Path(source)
+    if source.lower() in samples.NAMES:
+        return SAMPLE
+    with naming(path):
+        if not path.suffix and not path.exists():
+            raise gx.GxError(f"no such file, and no sample; choose from {', '.join(samples.NAMES)}")
+        named = path.suffix.lower() == models.SUFFIX
+        return MODEL if named or path.is_dir() or models.is_model(read_file(path, 4)) else TEXTURE
 
 
 def _texture(path: Path, client: gx.Client, args: argparse.Namespace) -> gx.Scene:
@@ -65,6 +80,8 @@ def _texture(path: Path, client: gx.Client, args: argparse.Namespace) -> gx.Scen
         scene = every_blend(stages, client, over, side=256, columns=5)
     else:
         scene = preview(stages, gx.EGxBlend.of(args.blend or gx.EGxBlend.Alpha), client, over)
+        if args.background and not over:  # the bands would hide all of it
+            scene.backdrop = None
     files = [file for _, file in layers] + ([args.over] if over else [])
     return replace(scene, title=path.name, files=files)
 

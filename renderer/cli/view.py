@@ -5,7 +5,7 @@ from pathlib import Path
 
 import renderer as gx
 from renderer import samples
-from renderer.cli import batch, models, sources
+from renderer.cli import models, sources, tasks
 from renderer.cli.terminal import complain
 
 # These name parts of one file, and would be wrong for the next that is dropped on the window.
@@ -25,12 +25,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    sources.check_options(args.source, args, FOR_THE_SOURCE_ALONE)
     source, others = args.source, list(samples.NAMES)
     if source.lower() in samples.NAMES:
         source = source.lower()
     elif Path(source).is_dir():
-        # The plan's outputs are not used: this is how `gxr render` finds a folder's models.
-        others = sorted(str(task.source) for task in batch.plan([source], ".", [models.SUFFIX], ".png"))
+        others = sorted(str(found.source) for found in tasks.find([source], [models.SUFFIX]))
         source = None
 
     def opener(name: str, client: gx.Client | None) -> gx.Scene:

@@ -46,22 +46,29 @@ def read_picture(path: StrPath) -> Picture:
     """The picture in a file of any supported kind, which is told by its content."""
     with naming(path):
         data = read_file(path)
-        return read_blp(data) if is_blp(data) else read_image(data)[1]
+        return read_blp(data) if is_blp(data) else read_image(data)
 
 
-def read_image(data: bytes) -> tuple[str, Picture]:
-    """The name of the format, and the picture, of a file that is no BLP."""
+def read_image(data: bytes) -> Picture:
+    """The picture in a file that is no BLP."""
+    with open_image(data) as image:
+        image.load()
+        with suppress(Exception):  # damaged EXIF data does not cost the picture
+            ImageOps.exif_transpose(image, in_place=True)
+        return Picture(EGxTexFormat.Abgr8888, image.width, image.height, (_rgba(image),))
+
+
+@contextmanager
+def open_image(data: bytes) -> Iterator[Image.Image]:
+    """An image of which only the header has been read. What Pillow raises in the block becomes a GxError."""
     try:
         with _our_limit(), _identify(data) as image:
-            kind = str(image.format)
             check_size(*image.size)
-            if image.width * image.height > len(data) * PIXELS_PER_BYTE.get(kind, MAX_TEXTURE_SIDE**2):
+            densest = PIXELS_PER_BYTE.get(str(image.format), MAX_TEXTURE_SIDE**2)
+            if image.width * image.height > len(data) * densest:
                 raise GxError(f"truncated: {len(data)} bytes cannot hold {image.width}x{image.height} pixels")
-            image.load()
-            with suppress(Exception):  # damaged EXIF data does not cost the picture
-                ImageOps.exif_transpose(image, in_place=True)
-            return kind, Picture(EGxTexFormat.Abgr8888, image.width, image.height, (_rgba(image),))
-    except GxError:
+            yield image
+    except (GxError, MemoryError):
         raise
     except UnidentifiedImageError:
         raise GxError("not a BLP, PNG, TGA, JPEG or other known kind of picture") from None

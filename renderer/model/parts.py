@@ -13,8 +13,6 @@ from renderer.model.search import Search, skin_names
 
 def open_m2(path: Path) -> M2:
     with naming(path):
-        if path.exists() and not path.is_file():  # opening a pipe would wait for ever
-            raise gx.GxError("this is a folder or a device, not a model")
         return read_m2(read_file(path))
 
 

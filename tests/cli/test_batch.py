@@ -11,7 +11,8 @@ from pathlib import Path
 import pytest
 
 from renderer.cli import batch
-from renderer.cli.batch import plan, plan_one, run_batch
+from renderer.cli.batch import run_batch
+from renderer.cli.tasks import plan, plan_one
 from renderer.errors import GxError, GxWarning
 from renderer.files import replacing
 from tests.support.environment import ROOT

@@ -95,6 +95,7 @@ def test_a_warning_names_its_file(convert):
     [
         ("in/a.blp -o out/a.png --level 2", "in/a.blp: there is no level 2; the last one stored is 1"),
         ("in/a.blp -o out/a.png --level -1", "levels count up from 0"),
+        ("in/pages.wdb -o out/a.json --level 1", "--level is for a texture"),
         ("in/a.blp -o out/a.json", "must end in one of .png"),
         ("in/pages.wdb -o out/a.png", ".json or .csv"),
         ("in -o out.png", "name a folder"),

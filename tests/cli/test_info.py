@@ -1,8 +1,7 @@
 import json
-import os
 
 import pytest
-from PIL import Image
+from PIL import Image, ImageFile
 
 from renderer.cli.main import main
 from tests.support import blp_files, wdb_files
@@ -41,10 +40,12 @@ def test_a_blp_as_text(info):
     assert lines[1:4] == ["format:       BLP1", "encoding:     palette", "alpha depth:  4"]
 
 
-def test_another_picture(info, tmp_path):
-    Image.new("RGB", (3, 2)).save(tmp_path / "a.tga")
-    facts = json.loads(info((tmp_path / "a.tga").read_bytes(), "--json")[1])
-    assert (facts["format"], facts["width"], facts["height"]) == ("TGA", 3, 2)
+@pytest.mark.parametrize("format", ["TGA", "PNG", "JPEG"])
+def test_another_picture_is_described_without_decoding_it(info, tmp_path, monkeypatch, format):
+    Image.new("RGB", (3, 2)).save(tmp_path / "a", format)
+    monkeypatch.setattr(ImageFile.ImageFile, "load", lambda self: pytest.fail("decoded"))
+    facts = json.loads(info((tmp_path / "a").read_bytes(), "--json")[1])
+    assert (facts["format"], facts["width"], facts["height"]) == (format, 3, 2)
 
 
 @pytest.mark.filterwarnings("default::renderer.errors.GxWarning")
@@ -60,15 +61,6 @@ def test_a_bad_file_is_one_line(info, tmp_path, data, cause):
     status, out, errors = info(data)
     assert (status, out, errors.count("\n")) == (1, "", 1)
     assert errors.startswith(f"gxr: error: {tmp_path / 'file'}: {cause}")
-
-
-@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
-@pytest.mark.parametrize(("name", "cause"), [("gone", "No such file"), (".", "folder"), ("pipe", "device")])
-def test_what_is_no_file(tmp_path, name, cause):
-    os.mkfifo(tmp_path / "pipe")
-    result = gxr("info", name, cwd=tmp_path, timeout=30)
-    assert result.returncode == 1
-    assert cause in result.stderr
 
 
 def test_a_name_cannot_drive_the_terminal(info):

@@ -73,6 +73,7 @@ def test_a_folder_goes_on_past_failures_and_lists_them_last(gxr, tmp_path):
         ("--client classic", "no Client"),
         ("--size 99999", "size"),
         ("--blend Add", "--blend"),
+        ("--transparent --background red", "--background"),
     ],
 )
 def test_a_wrong_option_is_one_error_and_no_file(gxr, tmp_path, source, options, message):

@@ -61,6 +61,10 @@ def test_a_texture_over_a_picture(render, options, expected):
     assert (pixels[:4] == BEHIND).all()
 
 
+def test_a_background_takes_the_place_of_the_bands(render):
+    assert_close(render("glow.png", "--background", "#2850A0"), (TEXEL[:3] + BEHIND) / 2, 1)
+
+
 def test_a_texture_is_shown_upright_and_texel_for_pixel(render):
     pixels = noise(np.random.default_rng(1), 300, 513)
     Image.fromarray(pixels).save("noise.png")
@@ -131,10 +135,17 @@ def test_frames_follow_time(render):
         ("glow.png" + " --stage 1:wall.png" * 4 + " -o out.png", "the limit is 4"),
         ("glow.png -o glow.png", "this is an input"),
         ("blends --blend add -o out.png", "for a texture file"),
+        ("blends --animation Run -o out.png", "--animation is for a model, and blends is none"),
+        ("glow.png --camera 0 -o out.png", "--camera is for a model"),
+        ("glow.png --texture 11=wall.png -o out.png", "--texture is for a model"),
         ("blends --water-detail 1 -o out.png", "no water"),
+        ("blends --transparent --background red -o out.png", "--transparent leaves the background out"),
+        ("blends --size 0 --frames 2 -o out.gif", "--size: the picture is 0x0"),
+        pytest.param("a" * 300 + " -o out.png", "aaa: File name too long", id="long source"),
+        pytest.param("blends -o " + "a" * 300 + ".png", "aaa.png: File name too long", id="long output"),
         ("blends --size 99999x1 -o out.png", "16384"),
         ("blends -o out.xyz", "must end in"),
-        ("blends -o glow.png/out.png", "glow.png/out.png: "),
+        ("blends -o glow.png/out.png", "glow.png/out.png: Not a directory"),
         ("blends --frames 0 -o out.gif", "1 to"),
         ("blends --frames 99999 -o out.gif", "frames, not 99999"),
         ("blends --frames 2 -o out.jpg", ".gif, .webp, .png"),
@@ -148,6 +159,12 @@ def test_bad_input_is_one_line_and_no_file(render, tmp_path, capsys, words, mess
     assert line.startswith("gxr: error: ")
     assert message in line
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_an_animations_limit_comes_before_its_framebuffer(render, monkeypatch, capsys):
+    monkeypatch.setattr(gx.Device, "offscreen", lambda *_, **__: pytest.fail("allocated"))
+    assert main(["render", "glow.png", "--size", "16384", "--frames", "3", "-o", "a.gif"]) == 1
+    assert "1 to 2 frames, not 3" in capsys.readouterr().err
 
 
 def test_drawing_a_scene_leaves_the_devices_settings(device):

@@ -22,7 +22,7 @@ def saved(image, format="PNG", **options):
 
 
 def pixels_of(data):
-    picture = read_image(data)[1]
+    picture = read_image(data)
     assert picture.format is EGxTexFormat.Abgr8888
     return np.frombuffer(picture.levels[0], np.uint8).reshape(picture.height, picture.width, 4)
 
@@ -123,7 +123,7 @@ def test_damage_gives_a_whole_picture_or_a_gxerror(format, place, value):
     data = bytearray(saved(Image.fromarray(noise(6, 6)), format))
     before, data[place] = data[place], value
     try:
-        picture = read_image(bytes(data))[1]
+        picture = read_image(bytes(data))
     except GxError:
         assert before != value
     else:

@@ -1,0 +1,74 @@
+"""A pool of processes in which a death costs one item. ProcessPoolExecutor would lose all the rest."""
+
+import signal
+import sys
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from multiprocessing import connection, get_context
+from multiprocessing.connection import Connection
+from typing import TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+def in_workers(
+    work: Callable[[T], R], queue: deque[T], count: int, lost: Callable[[T, int | None], R]
+) -> Iterator[R]:
+    """`work(item)` for each item as it is finished, or `lost(item, exit_status)` if its process died."""
+    context = get_context("spawn")  # a forked child hangs once its parent has a GL context
+    processes = {}
+    busy: dict[Connection, T] = {}
+
+    def assign(pipe: Connection) -> None:
+        busy[pipe] = queue.popleft()
+        with suppress(OSError):  # a dead worker is noticed when its answer is read
+            pipe.send(busy[pipe])
+
+    def start() -> Connection:
+        ours, theirs = context.Pipe()
+        process = context.Process(target=_serve, args=(work, theirs), daemon=True)
+        # Ctrl-C reaches the whole group. A child inherits this, and so stays quiet even while it starts.
+        before = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        try:
+            process.start()
+            processes[ours] = process
+        finally:
+            signal.signal(signal.SIGINT, before)
+        theirs.close()
+        return ours
+
+    try:
+        while queue or busy:
+            while queue and len(busy) < count:
+                assign(start())
+            ready = connection.wait(busy)
+            for pipe in [pipe for pipe in busy if pipe in ready]:
+                item = busy.pop(pipe)
+                try:
+                    result = pipe.recv()
+                except (EOFError, OSError):
+                    pipe.close()
+                    dead = processes.pop(pipe)
+                    dead.join()
+                    result = lost(item, dead.exitcode)
+                else:
+                    if queue:
+                        assign(pipe)
+                yield result
+    finally:
+        for pipe, process in processes.items():
+            pipe.close()
+            if pipe in busy:
+                process.terminate()
+        for process in processes.values():
+            process.join()
+
+
+def _serve(work: Callable[[T], R], pipe: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # unwinding removes a half-written file
+    with suppress(EOFError, OSError):
+        while True:
+            pipe.send(work(pipe.recv()))

@@ -1,0 +1,99 @@
+"""What every subcommand does when its surroundings fail it."""
+
+import importlib
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from renderer.cli import explain
+from renderer.cli.main import main
+from tests.support import blp_files
+from tests.support.environment import ROOT, gxr
+
+
+@pytest.fixture(autouse=True)
+def beside_a_texture(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("a.blp").write_bytes(blp_files.solid_dxt_blp(1, 4, 4, [0]))
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("info gone", "gone: No such file"),
+        ("info .", ".: this is a folder"),
+        ("info pipe", "pipe: this is a folder or a device"),
+        ("render pipe -o a.png", "pipe: this is a folder or a device"),
+        ("render a.blp --over pipe -o a.png", "pipe: this is a folder or a device"),
+        ("convert a.blp -o loop/a.png", "a.blp: loop/a.png: Too many levels of symbolic links"),
+    ],
+)
+def test_what_is_no_file(tmp_path, line, cause):
+    os.mkfifo("pipe")
+    Path("loop").symlink_to("loop")
+    result = gxr(*line.split(), cwd=tmp_path, timeout=20)
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
+    assert result.stderr.startswith(f"gxr: error: {cause}")
+
+
+def explain_into(output):
+    options = {"stdout": output, "stderr": subprocess.PIPE, "text": True, "cwd": ROOT}
+    result = subprocess.run([sys.executable, "-m", "renderer", "explain"], **options)
+    return result.returncode, result.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_a_full_disk_is_one_line():
+    with Path("/dev/full").open("w") as full:
+        assert explain_into(full) == (1, "gxr: error: No space left on device\n")
+
+
+def test_a_closed_pipe_is_quiet():
+    reading, writing = os.pipe()
+    os.close(reading)
+    with os.fdopen(writing, "w") as pipe:
+        assert explain_into(pipe) == (1, "")
+
+
+def test_running_out_of_memory_is_one_line(monkeypatch, capsys):
+    monkeypatch.setattr(explain, "run", lambda _: bytes(2**62))
+    assert main(["explain"]) == 1
+    assert capsys.readouterr().err == "gxr: error: out of memory\n"
+
+
+def test_ctrl_c_while_a_subcommand_loads(monkeypatch):
+    def interrupted(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(importlib, "import_module", interrupted)
+        try:
+            status = main(["render"])
+        except KeyboardInterrupt:  # it would end the whole test run
+            status = None
+    assert status == 130
+
+
+def test_a_mistyped_option_is_one_line(capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["render", "blends", "-o", "a.png", "--size", "big"])
+    (line,) = capsys.readouterr().err.splitlines()
+    assert line.startswith("gxr: error: argument --size: 'big' is no size")
+    assert line.endswith("see `gxr render --help`")
+
+
+def test_the_viewer_refuses_an_option_that_could_never_apply(tmp_path):
+    result = gxr("view", "a.blp", "--animation", "Run", cwd=tmp_path, DISPLAY=None, WAYLAND_DISPLAY=None)
+    assert "--animation is for a model, and a.blp is none" in result.stderr
+
+
+def test_the_viewer_says_nothing_about_a_folders_outputs(tmp_path):
+    for name in ("a.m2", "A.M2"):
+        Path(name).touch()
+    result = gxr("view", ".", cwd=tmp_path, DISPLAY=None, WAYLAND_DISPLAY=None)
+    assert "not an M2 model" in result.stderr
+    assert "output" not in result.stderr
