@@ -39,9 +39,9 @@ def _encoded(rgba: Floats) -> Iterator[tuple[gx.EGxTexFormat, object]]:
             words = words << bits | np.rint(rgba[..., channel] * (2**bits - 1)).astype(np.uint32)
         return words.astype(f"<u{sum(bits for _, bits in fields) // 8}")
 
-    def blocks(name: str) -> np.ndarray:
+    def blocks(name: str, pixels: Floats) -> np.ndarray:
         file = io.BytesIO()
-        Image.fromarray(np.rint(rgba * 255).astype(np.uint8)).save(file, "DDS", pixel_format=name)
+        Image.fromarray(np.rint(pixels * 255).astype(np.uint8)).save(file, "DDS", pixel_format=name)
         return np.frombuffer(file.getvalue(), np.uint8, offset=128).reshape((SIDE // 4) ** 2, -1)
 
     alpha = packed((3, 8)) >> 4
@@ -51,9 +51,10 @@ def _encoded(rgba: Floats) -> Iterator[tuple[gx.EGxTexFormat, object]]:
     yield Format.Argb4444, packed((3, 4), (0, 4), (1, 4), (2, 4))
     yield Format.Argb1555, packed((3, 1), (0, 5), (1, 5), (2, 5))
     yield Format.Rgb565, packed((0, 5), (1, 6), (2, 5))
-    yield Format.Dxt1, blocks("DXT1")
-    yield Format.Dxt3, np.hstack([nibbles.reshape(-1, 8), blocks("DXT5")[:, 8:]])
-    yield Format.Dxt5, blocks("DXT5")
+    # Pillow clears only the texels whose alpha is exactly 0.
+    yield Format.Dxt1, blocks("DXT1", np.dstack([rgba[..., :3], np.rint(rgba[..., 3])]))
+    yield Format.Dxt3, np.hstack([nibbles.reshape(-1, 8), blocks("DXT5", rgba)[:, 8:]])
+    yield Format.Dxt5, blocks("DXT5", rgba)
     yield Format.Uv88, (rgba[..., :2] * 254 - 127).astype(np.int8)
     yield Format.Gr1616F, rgba[..., :2].astype("<f2")
     yield Format.R32F, rgba[..., 0].astype("<f4")

@@ -33,6 +33,14 @@ def test_sample(render, name, client):
     assert len(picture.getcolors(300 * 200)) > 1000
 
 
+def test_the_dxt1_cell_has_the_outline_of_the_other_one_bit_alpha():
+    textures = [draw.material.stages[0].texture for draw in samples.sample("textures").draws]
+    pixels = {texture.format.name: texture.to_array() for texture in textures}
+    solid = pixels["Dxt1"][..., 3] > 0
+    assert np.array_equal(solid, pixels["Argb1555"][..., 3] > 0)
+    assert pixels["Dxt1"][solid, :3].max(axis=1).min() > 100
+
+
 def test_the_command_needs_no_display(shared_device, tmp_path):
     result = gxr("render", "BLENDS", "-o", "new/out.png", cwd=tmp_path, DISPLAY=None, WAYLAND_DISPLAY=None)
     assert (result.returncode, result.stdout, result.stderr) == (0, "", "")
