@@ -42,7 +42,7 @@ def test_toolkits(display, tmp_path, name, package, shown):
     scene = sample(shown)
     with example(display, name, tmp_path) as host:
         host.until_it_shows(gx.render(scene), tolerance=2)
-        larger = scene.size[0] + 200, scene.size[1]
+        larger = scene.size[0] + 100, scene.size[1]  # still within the screen
         host.resize(*larger)
         host.until_it_shows(gx.render(scene, larger), tolerance=2)
         host.press("Escape")

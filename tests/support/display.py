@@ -140,7 +140,7 @@ def display():
             missing(program)
     ours, theirs = os.pipe()
     # Without -noreset the server starts afresh, refusing clients, each time that its last one leaves.
-    options = "-screen", "0", "1600x1024x24", "-nolisten", "tcp", "-noreset"
+    options = "-screen", "0", "1280x1024x24", "-nolisten", "tcp", "-noreset"
     command = ["Xvfb", "-displayfd", str(theirs), *options]
     with subprocess.Popen(command, pass_fds=[theirs], stderr=subprocess.DEVNULL) as server:
         os.close(theirs)
