@@ -52,7 +52,7 @@ class Header(NamedTuple):
         return self.encoding == "DXT" and min(self.level_size(level)) < 4
 
     def level_size(self, level: int) -> tuple[int, int]:
-        return max(1, self.width >> level), max(1, self.height >> level)
+        return self.width >> level or 1, self.height >> level or 1
 
     def stored_bytes(self, level: int) -> int:
         """What a whole level takes in the file. A JPEG level is as long as the table says."""
@@ -107,13 +107,15 @@ def read_blp(data: bytes) -> Picture:
     expand = _expander(header, data)
     levels = [expand(0, first)]
     taken = [(0, header.end), (header.offsets[0], header.offsets[0] + len(first))]
+    furthest = taken[1][1]
     for level in range(1, max(header.width, header.height).bit_length()):
         start, needed = header.offsets[level], header.stored_bytes(level)
         stop = min(start + min(header.sizes[level], needed), len(data))
         # Tables go on with zeros, with junk, or with the first level's entry over again.
-        if stop <= start or any(start < end and begin < stop for begin, end in taken):
+        if stop <= start or (start < furthest and any(start < end and begin < stop for begin, end in taken)):
             break
         taken.append((start, stop))
+        furthest = max(furthest, stop)
         if stop - start == needed:
             try:
                 levels.append(expand(level, data[start:stop]))

@@ -52,10 +52,13 @@ def decode(format: EGxTexFormat, width: int, height: int, data: bytes, *, opaque
 def look_up(colours: np.ndarray, indexes: np.ndarray) -> np.ndarray:
     """`colours[indexes]` for an (n, 4) uint8 table, several times as fast."""
     table = colours.view(np.uint32).ravel()
-    words = np.empty(len(indexes), np.uint32)
     step = 1 << 14  # `take` widens its indexes to eight bytes each; this many stay in the cache
-    for start in range(0, len(indexes), step):
-        table.take(indexes[start : start + step], out=words[start : start + step], mode="wrap")
+    if len(indexes) <= step:
+        words = table.take(indexes, mode="wrap")
+    else:
+        words = np.empty(len(indexes), np.uint32)
+        for start in range(0, len(indexes), step):
+            table.take(indexes[start : start + step], out=words[start : start + step], mode="wrap")
     return words.view(np.uint8).reshape(-1, 4)
 
 

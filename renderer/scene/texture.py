@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
+from copy import deepcopy
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -110,8 +111,9 @@ class Texture:
         return self.target in (EGxTexTarget.CubeMap, EGxTexTarget.Volume)
 
     def whole(self, level: int) -> Region:
-        width, height, depth = (max(1, side >> level) for side in (*self.size, 1)[:3])
-        return Region(level, 0, 0, 0, width, height, 6 if self.target is EGxTexTarget.CubeMap else depth)
+        width, height, depth = (*self.size, 1)[:3]
+        layers = 6 if self.target is EGxTexTarget.CubeMap else depth >> level or 1
+        return Region(level, 0, 0, 0, width >> level or 1, height >> level or 1, layers)
 
     def to_array(self, level: int = 0) -> NDArray[Any]:
         """RGBA, top row first: uint8, or float32 for the signed, float and depth formats."""
@@ -195,15 +197,19 @@ class Texture:
 
     def _blocks_of(self, data: Any, region: Region) -> NDArray[np.uint8]:
         stored = checks.raw_bytes("texture data", data)
-        wanted = self.format.byte_size(region.width, region.height) * region.layers
+        _, side, block = self.format.row
+        rows, columns = -(-region.height // side), -(-region.width // side)
+        wanted = region.layers * rows * columns * block
         if len(stored) != wanted:
             raise GxError(
                 f"{region.layers} layer(s) of {region.width}x{region.height} {self.format.name} "
                 f"(level {region.level}) take {wanted} bytes, not {len(stored)}"
             )
-        row = self.format.row
-        shape = (region.layers, -(-region.height // row.block_side), -1, row.block_bytes)
-        return np.frombuffer(stored, np.uint8).reshape(shape)
+        return np.ndarray((region.layers, rows, columns, block), np.uint8, stored)
+
+    def __copy__(self) -> Self:
+        """With pixels of its own, since `update` writes them in place."""
+        return deepcopy(self)
 
     def __repr__(self) -> str:
         return f"<Texture {self.format.name} {'x'.join(map(str, self.size))}, {self.levels} levels>"
