@@ -48,6 +48,12 @@ def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf
     raise wrong(name, "a finite number" + _span(low, high), value)
 
 
+def positive(name: str, value: Any) -> float:
+    if number(name, value) <= 0:
+        raise wrong(name, "above 0", value)
+    return float(value)
+
+
 def integer(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> int:
     try:
         if low <= operator.index(value) <= high:
@@ -113,6 +119,9 @@ def unit_bytes(name: str, values: NDArray[Any]) -> NDArray[np.uint8]:
 
 
 def raw_bytes(name: str, data: Any) -> bytes:
+    # What numpy makes of Python's numbers. No format holds them, though their length may happen to fit.
+    if isinstance(data, np.ndarray) and data.dtype in (np.float64, np.int64, object):
+        raise GxError(f"{name} is an array of {data.dtype}; give the format's own types, such as float32")
     try:
         return data if type(data) is bytes else memoryview(data).tobytes()
     except (TypeError, ValueError):

@@ -15,6 +15,7 @@ from renderer.scene.water import Water
 
 def draw_scene(device: Device, scene: Scene, time: float = 0.0) -> None:
     """Clear the device's framebuffer and draw the scene as it is at `time`, in seconds."""
+    checks.instance("device", device, Device)
     time = checks.number("time", time)
     camera = checks.instance("scene", scene, Scene).camera_in_use()
     with device.batch(), device.preserved():
@@ -59,7 +60,8 @@ def photograph(
         pixels: NDArray[np.uint8] = device.read()
         pixels[..., 3] = 255
         return pixels
-    bare = replace(scene, camera=scene.camera_in_use(), backdrop=None)
+    camera = checks.instance("scene", scene, Scene).camera_in_use()
+    bare = replace(scene, camera=camera, backdrop=None)
     black, white = (photograph(device, replace(bare, background=(grey,) * 3), time) for grey in (0.0, 1.0))
     return _unmixed(black, white)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from renderer import checks
 from renderer.errors import GxError
 from renderer.gl import glsl
 from renderer.gx.blend import ALPHA_REFS, EGxBlend
@@ -30,7 +31,7 @@ def blend_state(
     if blend not in client.blends:
         having = " or ".join(other.name for other in Client if blend in other.blends)
         raise GxError(f"the {client.name} client has no {blend.client_name}; it needs {having}")
-    row = blend.row
+    row, constant_alpha = blend.row, checks.number("constant_alpha", constant_alpha, 0, 1)
     color = (row.src_color, row.dst_color)
     alpha = (row.src_alpha, row.dst_alpha) if client.row.separate_alpha else color
     constant = (constant_alpha,) * 4 if GL.CONSTANT_ALPHA in color else None
@@ -60,6 +61,7 @@ class RasterState(NamedTuple):
 
 
 def raster_state(material: Material, client: Client | int | str = Client.LEGION) -> RasterState:
+    checks.instance("material", material, Material)
     blend = blend_state(material.blend, client, constant_alpha=material.constant_alpha)
     return RasterState(
         blend.factors if blend.enabled else None,

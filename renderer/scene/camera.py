@@ -50,7 +50,10 @@ class Camera:
         margin: float = 1.08,
     ) -> Self:
         """The nearest camera at these angles that shows all the points. Azimuth 0 stands on +X, 90 on +Y."""
-        cloud = checks.array("points", points).reshape(-1, 3).astype(np.float64)
+        cloud = checks.array("points", points)
+        if cloud.size and cloud.shape[-1:] != (3,):
+            raise GxError(f"points must be rows of x, y, z, not an array of shape {cloud.shape}")
+        cloud = cloud.reshape(-1, 3).astype(np.float64)
         cloud = cloud[np.isfinite(cloud).all(axis=1)]
         if not len(cloud):
             cloud = np.zeros((1, 3))
@@ -120,7 +123,9 @@ class Camera:
         return replace(self, eye=tuple(np.subtract(self.eye, self.target) * factor + self.target))
 
     def _slope(self, aspect: float) -> float:
-        return math.tan(math.radians(self.fov) / 2) * max(1.0, self.aspect / aspect)
+        return math.tan(math.radians(self.fov) / 2) * max(
+            1.0, self.aspect / checks.positive("aspect", aspect)
+        )
 
 
 def _heading(azimuth: float, elevation: float) -> tuple[float, float, float]:

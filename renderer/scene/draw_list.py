@@ -60,8 +60,15 @@ class DrawList:
 
     def __init__(self, draws: Iterable[Draw] = ()) -> None:
         self.clear()
+        if not isinstance(draws, Iterable):
+            raise checks.wrong("draws", "a list of Draws", draws)
         for draw in draws:
+            if not isinstance(draw, tuple | list):
+                raise checks.wrong("each of draws", "a Draw, or a tuple of add's arguments", draw)
             self.add(*draw)
+
+    def __copy__(self) -> "DrawList":
+        return DrawList(self)
 
     def clear(self) -> None:
         # A draw is two numbers, which index the distinct parts and materials.
@@ -131,6 +138,7 @@ class DrawList:
         return len(self.part_of)
 
     def __getitem__(self, number: int) -> Draw:
+        number = checks.integer("a draw's number", number)
         part, material = self.parts[self.part_of[number]], self.materials[self.material_of[number]]
         return Draw(part.mesh, material, self.transforms[number], part.first, part.length, part.pose)
 

@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, fields
 from functools import cached_property
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from renderer import checks
 from renderer.errors import GxError
@@ -153,10 +156,13 @@ class Material:
     @cached_property
     def _hash(self) -> int:
         """Kept, because every draw asks; not pickled, because it depends on the textures' addresses."""
-        return hash((self.blend, self.stages, self.color, self.alpha_ref, self.constant_alpha, self.emissive))
+        return hash(_field_values(self))
 
     def __hash__(self) -> int:
         return self._hash
+
+
+_field_values = attrgetter(*(field.name for field in fields(Material)))
 
 
 def tex_op_row(op: EGxTexOp | TexOpRow | int | str) -> TexOpRow:
@@ -172,7 +178,7 @@ def tex_op_row(op: EGxTexOp | TexOpRow | int | str) -> TexOpRow:
 
 def _index(value: int) -> int:
     """True and False serve for an enum whose 0 is off and whose 1 is the usual choice."""
-    return int(value) if isinstance(value, bool) else value
+    return int(value) if isinstance(value, bool | np.bool_) else value
 
 
 def _op(op: EGxTexOp | TexOpRow | None) -> EGxTexOp | TexOpRow | None:

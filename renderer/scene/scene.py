@@ -12,6 +12,7 @@ from PIL import Image
 
 from renderer import checks
 from renderer.gx.client import Client
+from renderer.limits import MAX_TEXTURE_SIDE
 from renderer.scene.camera import Camera
 from renderer.scene.draw_list import DrawList
 from renderer.scene.fog import Fog, FogInfo
@@ -58,8 +59,9 @@ class Scene:
     def camera_in_use(self) -> Camera:
         """The scene's camera. A scene without one is given one now."""
         if self.camera is None:
-            self.camera = Camera.framing(self.points(), aspect=self.size[0] / self.size[1])
-        return self.camera
+            width, height = checks.integers("a scene's size", self.size, 2, 1, MAX_TEXTURE_SIDE)
+            self.camera = Camera.framing(self.points(), aspect=width / height)
+        return checks.instance("a scene's camera", self.camera, Camera)
 
     def points(self, time: float = 0.0) -> NDArray[np.float32]:
         """World-space points whose hull holds every draw: for `Camera.framing`."""

@@ -52,9 +52,7 @@ class Water:
             flipbook=checks.instances("flipbook frames", self.flipbook, Texture, MOST_FLIPBOOK_FRAMES),
         )
         for name in ("deep_at", "ripple_size", "period"):
-            if (value := checks.number(name, getattr(self, name))) <= 0:
-                raise checks.wrong(name, "above 0", value)
-            checks.settle(self, **{name: value})
+            checks.settle(self, **{name: checks.positive(name, getattr(self, name))})
         west, south, east, north = self.bounds
         if west >= east or south >= north:
             raise checks.wrong("bounds", "least x and y, then greater x and y", self.bounds)

@@ -287,6 +287,8 @@ def test_a_range_is_checked_again_after_an_update(device):
         (lambda d: d.draw("mesh"), "mesh must be a Mesh"),
         (lambda d: d.draw(quad(), [RED]), "material must be a Material"),
         (lambda d: d.submit([]), "must be a DrawList"),
+        (lambda d: gx.photograph(d, gx.DrawList(), transparent=True), "scene must be a Scene"),
+        (lambda d: gx.draw_scene(gx.Scene(), d), "device must be a Device"),
         (lambda d: d.clear("red"), "3 or 4 finite numbers"),
         (lambda d: setattr(d, "view", np.eye(3)), "4x4"),
         (lambda d: setattr(d, "viewport", (0, 0, -1, 1)), "no negative size"),

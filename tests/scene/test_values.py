@@ -1,3 +1,4 @@
+import copy
 import dataclasses
 import pickle
 import struct
@@ -65,11 +66,39 @@ def test_materials_are_frozen_and_compare_by_value():
 
 def test_a_pickled_list_draws_the_same_and_can_grow(device):
     draws = random_frames.frame(1, 30)
-    copy = pickle.loads(pickle.dumps(gx.DrawList(draws)))
-    assert np.array_equal(submitted(device, *copy), submitted(device, *draws))
-    parts, materials = len(copy.parts), len(copy.materials)
-    copy.add(*copy[0])
-    assert (len(copy), len(copy.parts), len(copy.materials)) == (31, parts, materials)
+    sent = pickle.loads(pickle.dumps(gx.DrawList(draws)))
+    assert np.array_equal(submitted(device, *sent), submitted(device, *draws))
+    parts, materials = len(sent.parts), len(sent.materials)
+    sent.add(*sent[0])
+    assert (len(sent), len(sent.parts), len(sent.materials)) == (31, parts, materials)
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy])
+def test_changing_a_copy_leaves_the_original(duplicate):
+    mesh, texture, draws = quad(), solid(1, 2, 3, 4), gx.DrawList([(quad(),)])
+    texture.update([[(5, 6, 7, 8)]])
+    duplicate(mesh).update(position=(0, 0, 0))
+    duplicate(texture).update([[(9, 9, 9, 9)]])
+    longer = duplicate(draws)
+    longer.add(mesh)
+    longer.transforms[:] = 0
+    assert np.array_equal(mesh.vertices["position"], CORNERS)
+    assert texture.to_array().tolist() == [[[5, 6, 7, 8]]]
+    assert (len(longer), draws.transforms.tolist()) == (2, [place().tolist()])
+
+
+@pytest.mark.parametrize(
+    "vary",
+    [lambda n: {"shininess": n}, lambda n: {"specular": (n, 0, 0)}, lambda n: {"polygon_offset": (0, n)}],
+)
+def test_materials_that_differ_in_any_field_hash_apart(vary):
+    """Or a list of n of them takes n * n comparisons."""
+    assert len({hash(gx.Material(**vary(n))) for n in range(100)}) == 100
+
+
+def test_numpys_booleans_serve_as_pythons():
+    assert gx.Material(cull=np.False_).cull is gx.EGxCull.Off
+    assert gx.Stage(None, wrap=np.True_) == gx.Stage(None, wrap="Wrap")
 
 
 @given(
@@ -133,6 +162,9 @@ def add(*arguments, **options):
     [
         (lambda: gx.Mesh("PNCT", bytes(100)), "36 bytes each; 100 bytes is 2 vertices and 28 bytes over"),
         (lambda: gx.Mesh("P", "text"), "vertex data must be bytes"),
+        (lambda: gx.Mesh("P", POINTS), "vertex data is an array of float64"),
+        (lambda: gx.Mesh("P", np.array([(0, 0, 1)] * 3)), "vertex data is an array of int64"),
+        (lambda: gx.Texture("R32F", (2, 1), np.array([None])), "texture data is an array of object"),
         (lambda: gx.Mesh("P", bytes(36), [0, 1, 3]), "index 3 is outside the mesh, which has 3 vertices"),
         (lambda: gx.Mesh("P", bytes(36), [0, 1, -1]), "index -1 is outside"),
         (lambda: gx.Mesh("P", bytes(36), [0, 1, 65536]), "index 65536 is outside"),
@@ -172,12 +204,21 @@ def add(*arguments, **options):
         (lambda: add(SKINNED, bones=[place()] * 5), "uses bone 5, but 5 bone matrices"),
         (lambda: add(SKINNED, bones=[place()] * 257), "1 to 256"),
         (lambda: setattr(gx.DrawList(), "transforms", place()), r"shape \(0, 4, 4\)"),
+        (lambda: gx.DrawList([quad()]), "each of draws must be a Draw, or a tuple"),
+        (lambda: gx.DrawList(quad()), "draws must be a list"),
+        (lambda: gx.DrawList([(quad(),)])[:1], "number must be a whole number"),
         (lambda: gx.Light(), "either a direction or a position"),
         (lambda: gx.Light(direction=(0, 0, 0)), "must not be"),
         (lambda: gx.Light(position=(0, 0, 0), attenuation=(0, 0, 0)), "one above it"),
         (lambda: gx.Fog(5, 5), "start < end"),
         (lambda: gx.Camera((0, 0, 0)), "must differ"),
         (lambda: gx.Camera(near=2, far=1), "near < far"),
+        (lambda: gx.Camera.framing(np.zeros((3, 2))), "rows of x, y, z"),
+        (lambda: gx.Camera().projection(0), "aspect must be above 0"),
+        (lambda: gx.Scene(camera=np.eye(4)).camera_in_use(), "camera must be a Camera"),
+        (lambda: gx.Scene(size=(4, 0)).camera_in_use(), "from 1 to 16384"),
+        (lambda: gx.raster_state("Add"), "material must be a Material"),
+        (lambda: gx.blend_state("ConstantAlpha", constant_alpha=128), "from 0 to 1"),
     ],
 )
 def test_bad_input_says_what_would_be_right(make, message):
