@@ -1,10 +1,10 @@
-// One function for each EGxTexGen; Off is one for each coordinate set.
+// One function for each EGxTexGen; Off is one for each coordinate set. None generates q.
 
 vec4 TexCoord0(Vertex v) { return vec4(a_tc, 0.0, 1.0); }
 vec4 TexCoord1(Vertex v) { return vec4(a_tc1, 0.0, 1.0); }
 vec4 GxTexGen_Object(Vertex v) { return v.object; }
-vec4 GxTexGen_World(Vertex v) { return v.world; }
-vec4 GxTexGen_Eye(Vertex v) { return v.eye; }
+vec4 GxTexGen_World(Vertex v) { return vec4(v.world.xyz, 1.0); }
+vec4 GxTexGen_Eye(Vertex v) { return vec4(v.eye.xyz, 1.0); }
 vec4 GxTexGen_Reflection(Vertex v) { return vec4(reflect(unit(v.eye.xyz), v.normal), 1.0); }
 vec4 GxTexGen_Normal(Vertex v) { return vec4(v.normal, 1.0); }
 

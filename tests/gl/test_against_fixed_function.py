@@ -129,6 +129,12 @@ def test_texgen_and_matrix(agree, rng, texgen, target, projective):
     agree([(mesh, material, random_frames.tumbled(rng, 1))], **random_frames.perspective(rng))
 
 
+@pytest.mark.parametrize("texgen", ["World", "Eye"])
+def test_texgen_leaves_q_at_1_under_a_projective_transform(agree, rng, texgen):
+    stage = gx.Stage(gradient(rng, 16, 16), texgen=texgen, matrix=place(0.4, 0.4, 0, 0.3))
+    agree([(quad(), gx.Material(stages=[stage]), np.diag([1, 1, 1, 2]))])
+
+
 def test_cube_map_reflection(agree, rng):
     faces = gx.Texture.from_array(np.broadcast_to(noise(rng, 6, 1, 1), (6, 4, 4, 4)), target="CubeMap")
     mesh = quad(normal=CORNERS * 1.5 + (0.1, 0.2, 1))
