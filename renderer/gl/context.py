@@ -39,6 +39,7 @@ class Context:
         finally:
             store.default_context = default
         self.limits: dict[str, Any] = self.mgl.info
+        self.gl.take_errors()  # moderngl asks for some limits that came after 3.3
         self.extensions: set[str] = self.mgl.extensions
         self.name: str = self.limits["GL_RENDERER"]
         self.software = bool(_SOFTWARE.search(self.name))

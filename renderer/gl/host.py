@@ -234,10 +234,7 @@ class HostContext(Context):
 
     @contextmanager
     def _loan(self) -> Iterator[Loan]:
-        # An error that the host has not collected would be taken for ours. GL keeps one of each kind at most.
-        for _ in range(8):
-            if not self.gl.GetError():
-                break
+        self.gl.take_errors()  # one that the host has not collected would be taken for ours
         loan = Loan(self.gl)
         try:
             # What is noted first is handed back last, over what the plain calls have set.

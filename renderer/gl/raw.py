@@ -3,6 +3,7 @@
 import ctypes
 import sys
 from collections.abc import Callable
+from itertools import islice
 from typing import Any
 
 from renderer.errors import GxError
@@ -186,6 +187,10 @@ class RawGL:
     def switch(self, capability: int, on: object) -> None:
         (self.Enable if on else self.Disable)(capability)
 
+    def take_errors(self) -> list[int]:
+        """All that are pending. GL may keep one of each kind, and a lost context may report without end."""
+        return list(islice(iter(self.GetError, 0), 8))
+
     def check_memory(self, what: str) -> None:
-        if self.GetError() == _OUT_OF_MEMORY:
+        if _OUT_OF_MEMORY in self.take_errors():
             raise GxError(f"the GL device has no memory left for {what}")

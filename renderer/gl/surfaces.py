@@ -56,7 +56,7 @@ class Framebuffer:
                 gl.FramebufferRenderbuffer(
                     raw.DRAW_FRAMEBUFFER, attachment, raw.RENDERBUFFER, self._buffers[-1]
                 )
-        if gl.GetError() or gl.CheckFramebufferStatus(raw.DRAW_FRAMEBUFFER) != raw.FRAMEBUFFER_COMPLETE:
+        if gl.take_errors() or gl.CheckFramebufferStatus(raw.DRAW_FRAMEBUFFER) != raw.FRAMEBUFFER_COMPLETE:
             self.release()
             raise GxError(f"{context.name} has no room for a {width}x{height} framebuffer; try a smaller one")
         clear(context, state, (0, 0, 0, 0), 1.0)

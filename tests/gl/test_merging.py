@@ -1,13 +1,26 @@
 """Merged draws against the same draws made one at a time. Mesa judges both in test_against_fixed_function."""
 
+import gc
+import tracemalloc
+
 import numpy as np
 import pytest
 
 import renderer as gx
-from renderer.gl.merge import pages
+from renderer.gl.merge import pages, stream
 from renderer.gl.shaders import FETCH_COLOR, FETCH_DEPTH
 from tests.support import random_frames
-from tests.support.drawing import assert_close, nearest, noise, place, quad, solid, submitted, unmerged
+from tests.support.drawing import (
+    CORNERS,
+    assert_close,
+    nearest,
+    noise,
+    place,
+    quad,
+    solid,
+    submitted,
+    unmerged,
+)
 from tests.support.environment import ROOT, python
 from tests.support.random_frames import CLEAR
 
@@ -93,6 +106,39 @@ def test_past_the_memory_budget_the_picture_is_the_same(rng, monkeypatch, shared
         assert gl_draws_of(device, scattered(rng, [gx.Material(stages=[nearest(t)]) for t in textures])) > 1
 
 
+def test_pictures_of_hundreds_of_sizes_are_shelved_in_linear_time(device, rng, monkeypatch):
+    sized, size = [], pages.Shape.size
+    monkeypatch.setattr(pages.Shape, "size", lambda *arguments: sized.append(1) or size(*arguments))
+    looks = [gx.Material(stages=[nearest(gx.Texture.from_array(noise(rng, 3, n)))]) for n in range(1, 301)]
+    gl_draws_of(device, [(quad(), look, place(*rng.uniform(-1, 1, 3), 0.1)) for look in looks])
+    assert 300 <= len(sized) < 300 * 10
+
+
+def test_ever_new_ranges_of_one_mesh_do_not_pile_up(device, rng):
+    mesh, kept = gx.Mesh.from_arrays(rng.uniform(-1, 1, (7000, 3))), []
+    tracemalloc.start()
+    for start in range(0, 4800, 1200):
+        submitted(device, *[(mesh, gx.Material(), place(scale=0.1), start + n, 30) for n in range(1200)])
+        gc.collect()
+        kept.append(tracemalloc.get_traced_memory()[0])
+    tracemalloc.stop()
+    assert kept[-1] < 2 * kept[0]
+
+
+def test_a_very_long_list_merges_only_its_smallest_meshes(device, rng, monkeypatch):
+    monkeypatch.setattr(stream, "INDICES_A_LIST", 400 * 50)
+    looks = [gx.Material(color=tuple(rng.random(3))) for _ in range(20)]
+    larger = scattered(rng, looks, 200, [quad(position=CORNERS / 4, indices=[0, 1, 2] * 20)])
+    assert gl_draws_of(device, larger) == 1
+    assert 150 < gl_draws_of(device, larger + scattered(rng, looks, 200)) <= 201
+
+
+def test_nothing_is_merged_with_the_fewest_vertex_outputs_that_gl_allows(device, rng, monkeypatch):
+    with device.aimed() as resources:
+        monkeypatch.setitem(resources.context.limits, "GL_MAX_VERTEX_OUTPUT_COMPONENTS", 64)
+    assert gl_draws_of(device, scattered(rng, [gx.Material(color=(n, 1, 1)) for n in (0, 1)])) > 100
+
+
 def test_pages_are_reused_as_textures_come_and_go(device, rng):
     kept = []
     for _ in range(6):
@@ -137,7 +183,7 @@ def test_on_opengl_3_3_without_framebuffer_fetch(mesa):
     """The comparisons again, on the baseline, where merged draws blend through a second output."""
     baseline = {
         "MESA_GL_VERSION_OVERRIDE": "3.3",
-        "MESA_EXTENSION_OVERRIDE": f"-{FETCH_COLOR} -{FETCH_DEPTH}",
+        "MESA_EXTENSION_OVERRIDE": f"-{FETCH_COLOR} -{FETCH_DEPTH} -GL_ARB_ES2_compatibility",
     }
     version = python("-c", "import renderer; print(renderer.Device.offscreen().info['version'])", **baseline)
     if "Mesa" not in version.stdout:

@@ -16,24 +16,29 @@ from renderer.gl.steps import Batch, Call, Step
 from renderer.gl.uniforms import Row
 from renderer.gl.vertex_arrays import VertexBuffers
 from renderer.gx.raster import EGxPrim
+from renderer.limits import MAX_STAGES
 
 LONG_RUN = 2500
 SHORTEST_RUN = 4  # a group with no run this long does not repay compiling its program
+# The material's rows, each stage's coordinates, and the six vectors of gx.vert. OpenGL 3.3 promises only 64.
+VERTEX_OUTPUTS = 4 * (Row.COLOR + MAX_STAGES + 6)
 
 
 class Merger:
     @classmethod
     def of(cls, resources: Resources, batch: Batch, abilities: Abilities) -> "Merger | None":
         """None where merging would not pay."""
-        rows = max(4 * len(batch.part_of), Row.MATERIAL_ROWS * len(batch.shadings))
+        count, limits = len(batch.part_of), resources.context.limits
         if (
-            len(batch.part_of) < stream.FEWEST_DRAWS
-            or rows > resources.context.limits["GL_MAX_TEXTURE_BUFFER_SIZE"]
+            count < stream.FEWEST_DRAWS
+            or max(4 * count, Row.MATERIAL_ROWS * len(batch.shadings)) > limits["GL_MAX_TEXTURE_BUFFER_SIZE"]
+            or limits["GL_MAX_VERTEX_OUTPUT_COMPONENTS"] < VERTEX_OUTPUTS
         ):
             return None
         parts = [stream.triangles_of(piece) for piece in batch.pieces]
         part_of, material_of = np.array(batch.part_of), np.array(batch.material_of)
-        small = np.array([part is not None for part in parts])[part_of]
+        most = stream.most_indices(count)
+        small = np.array([part is not None and len(part.indices) <= most for part in parts])[part_of]
         if small.sum() < stream.FEWEST_DRAWS:
             return None
         shadings = {n: batch.shadings[n] for n in np.flatnonzero(np.bincount(material_of[small])).tolist()}

@@ -54,15 +54,20 @@ class Book:
     def __init__(self, resources: Resources, shape: Shape) -> None:
         self._gl, self._state, self.shape = resources.context.gl, resources.state, shape
         self._most = resources.context.limits["GL_MAX_ARRAY_TEXTURE_LAYERS"]
+        self._page_bytes = shape.nbytes
         self.name = self.capacity = 0
         self._pages: dict[int, Page] = {}
         self._free: list[int] = []
         self._unwritten: set[Page] = set()
         self._allocated = 0
 
+    @property
+    def nbytes(self) -> int:
+        return self.capacity * self._page_bytes
+
     def add(self, sampling: Sampling, spare_bytes: int) -> Page | None:
         if not self._free:
-            more = min(self.capacity or 1, self._most - self.capacity, spare_bytes // self.shape.nbytes)
+            more = min(self.capacity or 1, self._most - self.capacity, spare_bytes // self._page_bytes)
             if more <= 0:
                 return None
             self._free += range(self.capacity, self.capacity + more)[::-1]
@@ -114,12 +119,15 @@ class Shelf:
     def __init__(self, resources: Resources) -> None:
         self._resources = resources
         self._books: dict[Shape, Book] = {}
+        self._spare_bytes = 0
 
     def pages(self, samplings: Iterable[Sampling]) -> dict[Sampling, Page]:
         """Pages for those that can have one."""
         fitting = [sampling for sampling in dict.fromkeys(samplings) if _fits(sampling.texture)]
         largest = max((max(s.texture.size) for s in fitting if _stretches(s)), default=1)
         one_size = len(fitting) * largest**2 * 4 <= ONE_SIZE_BYTES
+        self._books = {shape: book for shape, book in self._books.items() if book.capacity}
+        self._spare_bytes = TOTAL_BYTES - sum(book.nbytes for book in self._books.values())
         pages = {}
         for sampling in fitting:
             texture = sampling.texture
@@ -140,11 +148,11 @@ class Shelf:
         known = derived.get(key)
         if isinstance(known, Page):
             return known
-        self._books = {each: book for each, book in self._books.items() if book.capacity}
         book = self._books.setdefault(shape, Book(self._resources, shape))
-        taken = sum(each.capacity * each.shape.nbytes for each in self._books.values())
-        if page := book.add(sampling, TOTAL_BYTES - taken):
+        before = book.nbytes
+        if page := book.add(sampling, self._spare_bytes):
             derived[key] = page
+        self._spare_bytes -= book.nbytes - before
         return page
 
     def release(self) -> None:

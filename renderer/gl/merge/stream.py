@@ -17,6 +17,7 @@ FORMAT = EGxVertexBufferFormat.PNC2T2
 MOST_VERTICES = 128
 MOST_INDICES = 6 * MOST_VERTICES
 FEWEST_DRAWS = 128  # a shorter list is drawn sooner than it is merged
+INDICES_A_LIST = 1 << 22  # each draw's mesh is copied, so a very long list merges only its smaller ones
 
 Numbers = NDArray[np.intp]
 
@@ -44,8 +45,16 @@ def triangles_of(piece: Piece) -> Triangles | None:
         return None
     known = _converted.setdefault(geometry, {})
     if (piece.first, piece.length) not in known:
+        # Ranges that cut the mesh up are all remembered. Ever new ones that overlap are not.
+        if len(known) * piece.length > 4 * geometry.span(0, None) + 16 * MOST_INDICES:
+            known.clear()
         known[piece.first, piece.length] = _convert(geometry, piece.first, piece.length)
     return known[piece.first, piece.length]
+
+
+def most_indices(draws: int) -> int:
+    """Of one draw in a list this long. A cube is never too much."""
+    return max(36, INDICES_A_LIST // draws)
 
 
 def _convert(geometry: Geometry, first: int, length: int) -> Triangles | None:
