@@ -32,6 +32,8 @@ def replacing(path: StrPath) -> Iterator[BinaryIO]:
     with naming(path):
         if target.exists() and not target.is_file():
             raise GxError("this is a folder or a device; name a file to write")
+        if target.exists() and not target.stat().st_mode & stat.S_IWUSR:  # a rename would not mind
+            raise GxError("the file is read-only; make it writable, or name another")
         with suppress(FileExistsError):  # if that is no folder, opening says so more clearly
             target.parent.mkdir(parents=True)
         try:

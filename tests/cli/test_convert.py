@@ -83,6 +83,14 @@ def test_a_damaged_cache_needs_salvage(convert):
     assert "Once upon a time" in Path("cut.csv").read_text()
 
 
+def test_a_read_only_file_is_not_replaced(convert):
+    Path("kept.png").write_bytes(b"old")
+    Path("kept.png").chmod(0o444)
+    status, errors = convert("in/a.blp -o kept.png")
+    assert (status, Path("kept.png").read_bytes()) == (1, b"old")
+    assert "kept.png: the file is read-only" in errors
+
+
 def test_a_warning_names_its_file(convert):
     Path("thin.blp").write_bytes(blp_files.dxt_blp(1, 32, 2, [bytes(8)]))
     status, errors = convert("thin.blp -o thin.png")
