@@ -1,6 +1,7 @@
 """`gxr view`: a window on anything that `gxr render` takes."""
 
 import argparse
+from collections.abc import Iterator
 from pathlib import Path
 
 import renderer as gx
@@ -30,8 +31,7 @@ def run(args: argparse.Namespace) -> int:
     if source.lower() in samples.NAMES:
         source = source.lower()
     elif Path(source).is_dir():
-        others = sorted(str(found.source) for found in tasks.find([source], [models.SUFFIX]))
-        source = None
+        source, others = None, sorted(_models_under(args.source))
 
     def opener(name: str, client: gx.Client | None) -> gx.Scene:
         options = vars(args) | ({} if source in (name, None) else FOR_THE_SOURCE_ALONE)
@@ -41,3 +41,11 @@ def run(args: argparse.Namespace) -> int:
 
     gx.view(source, time=args.time or 0.0, others=others, opener=opener, echo=complain)
     return 0
+
+
+def _models_under(folder: str) -> Iterator[str]:
+    for task in tasks.find([folder], [models.SUFFIX]):
+        if task.refusal:
+            complain("error", task.refusal)
+        else:
+            yield str(task.source)

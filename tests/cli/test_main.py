@@ -97,3 +97,14 @@ def test_the_viewer_says_nothing_about_a_folders_outputs(tmp_path):
     result = gxr("view", ".", cwd=tmp_path, DISPLAY=None, WAYLAND_DISPLAY=None)
     assert "not an M2 model" in result.stderr
     assert "output" not in result.stderr
+
+
+def test_the_viewer_says_why_a_folder_cannot_be_listed(monkeypatch, capsys):
+    def scandir(path):
+        raise PermissionError(13, "Permission denied")
+
+    Path("locked").mkdir()
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "scandir", scandir)
+        assert main(["view", "locked"]) == 1
+    assert "locked: Permission denied" in capsys.readouterr().err
