@@ -4,7 +4,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from renderer import wdb
-from renderer.errors import GxError, naming
+from renderer.errors import GxError
 from renderer.wdb.header import tag
 
 _WRITERS = {".json": wdb.write_json, ".csv": wdb.write_csv}
@@ -43,12 +43,9 @@ def describe(path: Path, *, salvage: bool = False) -> dict[str, object]:
 
 def export(path: Path, out: Path, *, salvage: bool = False) -> None:
     """Write the cache in the format that the suffix of `out` names."""
-    with naming(out):
-        write = _WRITERS.get(out.suffix.lower())
-        if write is None:
-            raise GxError(f"a WDB cache converts to {' or '.join(_WRITERS)}; name a file that ends in one")
-        if out.exists() and path.exists() and out.samefile(path):
-            raise GxError("this is the cache itself; name another file to write")
+    write = _WRITERS.get(out.suffix.lower())
+    if write is None:
+        raise GxError(f"{out}: a WDB cache converts to {' or '.join(_WRITERS)}; name a file that ends in one")
     write(wdb.read(path, salvage=salvage), out)
 
 

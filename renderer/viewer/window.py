@@ -5,7 +5,7 @@ from typing import Any, Self
 import glfw
 
 from renderer.errors import GxError
-from renderer.limits import MAX_TEXTURE_SIDE
+from renderer.formats.pixels import check_size
 from renderer.viewer.events import Close, Damage, Drag, Drop, Event, Key, Wheel
 
 HINTS = {
@@ -33,9 +33,7 @@ REPEATING = ("Left", "Right")
 
 class Window:
     def __init__(self, size: tuple[int, int]) -> None:
-        width, height = size
-        if not 1 <= min(size) <= max(size) <= MAX_TEXTURE_SIDE:
-            raise GxError(f"the size must be 1 to {MAX_TEXTURE_SIDE} pixels a side, not {width}x{height}")
+        check_size(*size)
         self._events: list[Event] = []
         self._pointer = (0.0, 0.0)
         self._pans: bool | None = None  # None: no button is held
@@ -46,7 +44,7 @@ class Window:
         if glfw.init():
             for hint, value in HINTS.items():
                 glfw.window_hint(hint, value)
-            window = glfw.create_window(width, height, "gxr", None, None)
+            window = glfw.create_window(*size, "gxr", None, None)
         if not window:
             self.close()
             raise GxError(

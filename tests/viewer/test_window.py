@@ -268,7 +268,7 @@ def test_with_no_display_one_line_points_to_render(tmp_path):
     [
         (["absent.blp"], {}, "absent.blp: No such file"),
         (["."], {}, "found no .m2 file"),
-        (["--size", "0x5"], {}, "the size"),
+        (["--size", "0x5"], {}, "--size: the picture is 0x5"),
         ([], {"MESA_GL_VERSION_OVERRIDE": "3.2"}, "cannot open a window"),
     ],
 )

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from renderer.cli import caches
-from renderer.errors import GxError, GxWarning
+from renderer.errors import GxWarning
 from tests.support import wdb_files as files
 from tests.support.environment import gxr
 
@@ -144,11 +144,12 @@ def test_oddities_are_described_and_exported(tmp_path):
     assert exported["trailing"] == "0x010203"
 
 
-@pytest.mark.parametrize(("out", "cause"), [("a.png", r"converts to \.json or \.csv"), ("a.csv", "itself")])
+@pytest.mark.parametrize(("out", "cause"), [("a.png", "converts to .json or .csv"), ("a.csv", "an input")])
 def test_a_refused_export_writes_nothing(out, cause, tmp_path):
     (path := tmp_path / "a.csv").write_bytes(files.pages("one"))
-    with pytest.raises(GxError, match=f"{out}: .*{cause}"):
-        caches.export(path, tmp_path / out)
+    refused = gxr("convert", path, "-o", tmp_path / out)
+    assert refused.returncode == 1
+    assert cause in refused.stderr.partition(out)[2]
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [files.pages("one")]
 
 

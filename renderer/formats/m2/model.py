@@ -173,17 +173,15 @@ def _textures(data: bytes, records: Array, numbers: list[int]) -> list[TextureSl
 
 
 def _combiners(data: bytes, header: Any) -> Array:
-    nothing = np.empty(0, "<u2")
+    nothing, old = np.empty(0, "<u2"), header["version"] < layouts.WRATH
     if not header["flags"] & HAS_COMBINERS:
         return nothing
     try:
         ops = table(data, record(data, header.nbytes, layouts.ARRAY, "header's fields"), "<u2", "combiners")
-        if header["version"] < layouts.WRATH:
+        if old:
             check_indexes(ops, len(EGxTexBlend), "a combiner is", "combiners")
     except GxError:
-        if (
-            header["version"] < layouts.WRATH
-        ):  # converted from a newer file, it kept the flag without the table
+        if old:  # converted from a newer file, it kept the flag without the table
             return nothing
         raise
     return ops
