@@ -1,6 +1,6 @@
 """Compiled programs, cached on their keys."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import moderngl
 
@@ -52,6 +52,12 @@ class Programs:
     def __init__(self, context: Context, state: State) -> None:
         self._context, self._state = context, state
         self._programs: dict[ProgramKey, Program] = {}
+
+    def __contains__(self, key: ProgramKey) -> bool:
+        return key in self._programs
+
+    def __iter__(self) -> Iterator[ProgramKey]:
+        return iter(self._programs)
 
     def get(self, key: ProgramKey) -> Program:
         if (program := self._programs.get(key)) is None:

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import renderer as gx
-from renderer.gl.merge import pages, stream
+from renderer.gl.merge import merger, pages, stream
 from renderer.gl.shaders import FETCH_COLOR, FETCH_DEPTH
 from tests.support import random_frames
 from tests.support.drawing import (
@@ -54,6 +54,20 @@ def test_deep_stacks_of_every_blend(device, rng, client):
         for blend in [*client.blends, *[gx.EGxBlend.Mod2x] * 4]
     ]
     assert gl_draws_of(device, scattered(rng, looks, 2600)) < 1600
+
+
+def test_ever_changing_lists_stop_compiling_programs(device, rng, monkeypatch):
+    monkeypatch.setattr(merger, "TAILORED", 2)
+    texture, blends = gx.Texture.from_array(noise(rng, 4, 4)), [0, 2, 3, 4, 7, 8, 9, 10, 11, 12, 13]
+    with gx.Device.offscreen((64, 64)) as fresh:
+        for _ in range(10):
+            looks = [
+                gx.Material(blend, [nearest(texture, rng.integers(8))], alpha_ref=9, constant_alpha=0.3)
+                for blend in rng.choice(blends, 3, replace=False)
+            ]
+            draws = scattered(rng, looks)
+            assert_close(submitted(fresh, *draws, clear=CLEAR), unmerged(device, *draws, clear=CLEAR))
+        assert (fresh.counters.gl_draws, fresh.counters.programs_compiled) == (10, 3)
 
 
 def test_with_framebuffer_fetch_every_state_is_one_gl_draw(device, rng):

@@ -14,8 +14,10 @@ from renderer.gl.resources import Sampling, Shading
 from renderer.gl.shaders import FETCH_COLOR, FETCH_DEPTH
 from renderer.gl.state import STAGE_UNITS, Source
 from renderer.gl.surfaces import Surface
-from renderer.gl.translate import RasterState
+from renderer.gl.translate import RasterState, blend_state
 from renderer.gl.uniforms import Row
+from renderer.gx.client import Client
+from renderer.gx.combiner import TEX_OPS, TexOpRow
 from renderer.gx.enums import GL
 from renderer.limits import MAX_STAGES
 
@@ -27,6 +29,8 @@ SOURCES_A_STAGE = 4
 REPLACE = (GL.ONE, GL.ZERO, GL.ONE, GL.ZERO)
 DUAL_SOURCE = (GL.ONE, raw.SRC1_COLOR, GL.ONE, raw.SRC1_ALPHA)
 CULLED_FACING = {None: 0, GL.CCW: 1, GL.CW: -1}
+EVERY_OP = tuple(TEX_OPS.values())
+EVERY_BLEND = tuple({blend_state(blend, client).factors for client in Client for blend in client.blends})
 
 
 class Abilities(NamedTuple):
@@ -81,18 +85,23 @@ class Group:
     def sources(self) -> tuple[Source, ...]:
         return tuple(source for stage in self._sources for source in stage)
 
-    def compile(self, table: NDArray[np.float32]) -> tuple[Look, Output, RasterState]:
-        """The program and state for all members. Their rows of `table` are told which options to pick."""
-        looks = [shading.look for shading in self.members.values()]
-        stages = tuple(self._stage(n, table) for n in range(max(len(look.stages) for look in looks)))
-        flags = (any(column) for column in zip(*(look[1:] for look in looks), strict=True))
-        return Look(stages, *flags), *self._output(table)
+    def compile(self, table: NDArray[np.float32], *, general: bool) -> tuple[Look, Output, RasterState]:
+        """The program and state for all members. Their rows of `table` are told which options to pick.
 
-    def _stage(self, n: int, table: NDArray[np.float32]) -> StageKey:
+        A general program also has the tables' other ops and blends, so that other groups can share it.
+        """
+        spare_ops, spare_blends = (EVERY_OP, EVERY_BLEND) if general else ((), ())
+        looks = [shading.look for shading in self.members.values()]
+        count = max(len(look.stages) for look in looks)
+        stages = tuple(self._stage(n, table, spare_ops) for n in range(count))
+        flags = (any(column) for column in zip(*(look[1:] for look in looks), strict=True))
+        return Look(stages, *flags), *self._output(table, spare_blends)
+
+    def _stage(self, n: int, table: NDArray[np.float32], spare: Iterable[TexOpRow]) -> StageKey:
         keys = [s.look.stages[n] if n < len(s.look.stages) else PASS_THROUGH for s in self.members.values()]
         merged = StageKey(
-            color_ops=_options(op for key in keys for op in key.color_ops),
-            alpha_ops=_options(op for key in keys for op in key.alpha_ops),
+            color_ops=_options((op for key in keys for op in key.color_ops), spare),
+            alpha_ops=_options((op for key in keys for op in key.alpha_ops), spare),
             targets=tuple(GL(source.texture.target) for source in self._sources[n]),
             coords=_options(coord for key in keys for coord in key.coords),
             matrix=any(key.matrix for key in keys),
@@ -110,14 +119,14 @@ class Group:
                     merged = merged._replace(window=merged.window or page.scale != (1, 1))
         return merged
 
-    def _output(self, table: NDArray[np.float32]) -> tuple[Output, RasterState]:
+    def _output(
+        self, table: NDArray[np.float32], spare: Iterable[tuple[int, ...]]
+    ) -> tuple[Output, RasterState]:
         rasters = [shading.raster for shading in self.members.values()]
         raster, output, numbers = rasters[0], Output(), list(self.members)
         if len({(r.blend_factors, r.blend_color) for r in rasters}) > 1:
-            blends, by_fetch = (
-                _options(r.blend_factors or REPLACE for r in rasters),
-                self._abilities.fetch_color,
-            )
+            blends = _options((r.blend_factors or REPLACE for r in rasters), spare)
+            by_fetch = self._abilities.fetch_color
             table[numbers, Row.OUTPUT, 1] = [blends.index(r.blend_factors or REPLACE) for r in rasters]
             output = Output(blends, by_fetch, self._abilities.in_bytes)
             raster = raster._replace(blend_factors=None if by_fetch else DUAL_SOURCE, blend_color=None)
@@ -153,6 +162,6 @@ def group(
     return groups
 
 
-def _options(values: Iterable[T]) -> tuple[T, ...]:
+def _options(values: Iterable[T], spare: Iterable[T] = ()) -> tuple[T, ...]:
     """Sorted, so that the order of the draws does not make another program."""
-    return tuple(sorted(set(values)))  # type: ignore[type-var]
+    return tuple(sorted({*values, *spare}))  # type: ignore[type-var]

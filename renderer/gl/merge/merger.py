@@ -20,6 +20,9 @@ from renderer.limits import MAX_STAGES
 
 LONG_RUN = 2500
 SHORTEST_RUN = 4  # a group with no run this long does not repay compiling its program
+# A program with just the ops and blends of its list is the fastest, but lists that keep changing would
+# compile one in every frame. A device that has this many goes on with general ones.
+TAILORED = 16
 # The material's rows, each stage's coordinates, and the six vectors of gx.vert. OpenGL 3.3 promises only 64.
 VERTEX_OUTPUTS = 4 * (Row.COLOR + MAX_STAGES + 6)
 
@@ -114,9 +117,13 @@ class Merger:
         self._index_starts: list[int] = laid.index_starts.tolist()
 
     def _call(self, members: Group, features: Features) -> Call:
-        look, output, raster = members.compile(self._table)
-        key = program_key(look, stream.FORMAT, features, Placement.MERGED, output=output)
-        program = self._resources.programs.get(key)
+        programs = self._resources.programs
+        for general in (False, True):
+            look, output, raster = members.compile(self._table, general=general)
+            key = program_key(look, stream.FORMAT, features, Placement.MERGED, output=output)
+            if key in programs or sum(known.placement is Placement.MERGED for known in programs) < TAILORED:
+                break
+        program = programs.get(key)
         array = self._buffers.array(program, [(self._numbers, "2i4", "a_draw")])
         return Call(program, array, EGxPrim.Triangles.row.gl_mode, Placement.MERGED, raster, members.sources)
 
