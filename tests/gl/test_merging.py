@@ -96,6 +96,18 @@ def test_pictures_of_many_sizes_share_one_sampler(device, rng, filter, wrap):
     assert gl_draws_of(device, scattered(rng, looks)) == 1
 
 
+def test_a_projective_stage_does_not_move_its_neighbours_texels(device, rng):
+    texture, tiled = gx.Texture.from_array(noise(rng, 256, 256)), place(scale=300)
+    slanted = tiled.copy()
+    slanted[3, 0] = 0.1
+    looks = [
+        gx.Material(stages=[nearest(texture, wrap="Wrap", matrix=m)], cull=False) for m in (tiled, slanted)
+    ]
+    for name, matrix in random_frames.perspective(rng).items():
+        setattr(device, name, matrix)
+    assert gl_draws_of(device, [(quad(), look, random_frames.tumbled(rng, 0.2)) for look in looks * 70]) == 1
+
+
 def test_textures_that_get_no_page(device, rng):
     drawn = gx.Texture("Abgr8888", (64, 64))
     submitted(device, (quad(), gx.Material(stages=[nearest(gx.Texture.from_array(noise(rng, 4, 4)))])))
