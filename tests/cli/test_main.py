@@ -100,8 +100,10 @@ def test_the_viewer_says_nothing_about_a_folders_outputs(tmp_path):
 
 
 def test_the_viewer_says_why_a_folder_cannot_be_listed(monkeypatch, capsys):
-    def scandir(path):
-        raise PermissionError(13, "Permission denied")
+    def scandir(path, real=os.scandir):  # glfw lists folders too, when it is first imported
+        if Path(path).name == "locked":
+            raise PermissionError(13, "Permission denied")
+        return real(path)
 
     Path("locked").mkdir()
     with monkeypatch.context() as patch:
