@@ -87,3 +87,18 @@ def test_what_cannot_show_is_not_in_the_key():
 def test_a_refused_shader_is_listed_with_line_numbers(device):
     with device.aimed() as resources, pytest.raises(gx.GxError, match=r"(?s)refused a shader.*   2 nonsense"):
         Program(resources.context, "#version 330\nnonsense", "#version 330\nvoid main() {}", {})
+
+
+def test_each_attribute_is_read_as_the_client_stores_it():
+    """Pixels cannot show all of this: skinning divides by the weights' sum, normalised or not."""
+    pointers = gx.vertex_layout("PBNT2") + gx.vertex_layout("PNC2T2")
+    assert {p.attribute.name: (p.components, p.gl_type.name, p.normalized, p.integer) for p in pointers} == {
+        "Position": (3, "FLOAT", False, False),
+        "BlendWeight": (4, "UNSIGNED_BYTE", True, False),
+        "BlendIndices": (4, "UNSIGNED_BYTE", False, True),
+        "Normal": (3, "FLOAT", False, False),
+        "Color0": (4, "UNSIGNED_BYTE", True, False),
+        "Color1": (4, "UNSIGNED_BYTE", True, False),
+        "TexCoord0": (2, "FLOAT", False, False),
+        "TexCoord1": (2, "FLOAT", False, False),
+    }
