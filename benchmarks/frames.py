@@ -19,6 +19,7 @@ from benchmarks.workloads import CLEAR, SIZE, WORKLOADS, Painter, Pixels, Worklo
 
 # Contenders round positions differently, so an edge or an alpha test can go either way in a few pixels.
 MOST_DIFFERING = 0.005
+TURNS = 7
 
 
 @contextmanager
@@ -51,6 +52,19 @@ CONTENDERS: dict[str, Callable[[Workload], AbstractContextManager[Painter]]] = {
 }
 
 
+def turn(paint: Painter, workload: Workload, seconds: float) -> list[float]:
+    """The seconds that each frame took, of frames drawn back to back as a render loop draws them.
+
+    A lone frame after a rival's long, single-threaded one would find the other cores asleep.
+    """
+    times: list[float] = []
+    while sum(times) < seconds:
+        transforms, start = workload.transforms(len(times) + 1), time.perf_counter()
+        paint(transforms)
+        times.append(time.perf_counter() - start)
+    return times
+
+
 def race(workload: Workload, names: list[str], seconds: float) -> dict[str, float]:
     """Each contender's median milliseconds a frame. They take turns, so that all meet the same noise."""
     with ExitStack() as stack:
@@ -61,13 +75,9 @@ def race(workload: Workload, names: list[str], seconds: float) -> dict[str, floa
             if differing > MOST_DIFFERING:
                 raise SystemExit(f"{name} and {names[0]} differ in {differing:.1%} of the pixels")
         times: dict[str, list[float]] = {name: [] for name in names}
-        frame, end = 0, time.perf_counter() + seconds
-        while frame < 7 or time.perf_counter() < end:
-            frame += 1
+        for _ in range(TURNS):
             for name, paint in painters.items():
-                transforms, start = workload.transforms(frame), time.perf_counter()
-                paint(transforms)
-                times[name].append(time.perf_counter() - start)
+                times[name] += turn(paint, workload, seconds / TURNS / len(names))
     return {name: 1000 * statistics.median(each) for name, each in times.items()}
 
 
@@ -85,7 +95,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("only", nargs="*", help="parts of the workloads' names")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--seconds", type=float, default=5, help="for each workload")
+    parser.add_argument("--seconds", type=float, default=10, help="for each workload")
     parser.add_argument("--contenders", nargs="+", choices=CONTENDERS, default=list(CONTENDERS))
     args = parser.parse_args()
     with gx.Device.offscreen((1, 1)) as device:
