@@ -109,14 +109,8 @@ def test_nothing_to_do_and_a_file_for_a_folder_are_errors():
         planned("in")
 
 
-def test_a_folder_that_cannot_be_listed_is_a_failure(monkeypatch, capsys):
-    def scandir(path, real=os.scandir):
-        if Path(path).name == "locked":
-            raise PermissionError(13, "Permission denied")
-        return real(path)
-
+def test_a_folder_that_cannot_be_listed_is_a_failure(locked, capsys):
     make("in/a.blp", "in/locked/b.blp")
-    monkeypatch.setattr(os, "scandir", scandir)
     assert run_batch(job, planned("in")) == 1
     assert "locked: Permission denied" in capsys.readouterr().err
     assert written() == ["a.png"]

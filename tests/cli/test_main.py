@@ -99,14 +99,7 @@ def test_the_viewer_says_nothing_about_a_folders_outputs(tmp_path):
     assert "output" not in result.stderr
 
 
-def test_the_viewer_says_why_a_folder_cannot_be_listed(monkeypatch, capsys):
-    def scandir(path, real=os.scandir):  # glfw lists folders too, when it is first imported
-        if Path(path).name == "locked":
-            raise PermissionError(13, "Permission denied")
-        return real(path)
-
+def test_the_viewer_says_why_a_folder_cannot_be_listed(locked, capsys):
     Path("locked").mkdir()
-    with monkeypatch.context() as patch:
-        patch.setattr(os, "scandir", scandir)
-        assert main(["view", "locked"]) == 1
+    assert main(["view", "locked"]) == 1
     assert "locked: Permission denied" in capsys.readouterr().err
