@@ -52,14 +52,14 @@ CONTENDERS: dict[str, Callable[[Workload], AbstractContextManager[Painter]]] = {
 }
 
 
-def turn(paint: Painter, workload: Workload, seconds: float) -> list[float]:
+def turn(paint: Painter, workload: Workload, first_frame: int, seconds: float) -> list[float]:
     """The seconds that each frame took, of frames drawn back to back as a render loop draws them.
 
     A lone frame after a rival's long, single-threaded one would find the other cores asleep.
     """
     times: list[float] = []
     while sum(times) < seconds:
-        transforms, start = workload.transforms(len(times) + 1), time.perf_counter()
+        transforms, start = workload.transforms(first_frame + len(times)), time.perf_counter()
         paint(transforms)
         times.append(time.perf_counter() - start)
     return times
@@ -77,7 +77,7 @@ def race(workload: Workload, names: list[str], seconds: float) -> dict[str, floa
         times: dict[str, list[float]] = {name: [] for name in names}
         for _ in range(TURNS):
             for name, paint in painters.items():
-                times[name] += turn(paint, workload, seconds / TURNS / len(names))
+                times[name] += turn(paint, workload, len(times[name]) + 1, seconds / TURNS / len(names))
     return {name: 1000 * statistics.median(each) for name, each in times.items()}
 
 
