@@ -18,7 +18,7 @@ from benchmarks.rivals.panda import panda3d
 from benchmarks.workloads import CLEAR, SIZE, WORKLOADS, Painter, Pixels, Workload, small_draws
 
 # Contenders round positions differently, so an edge or an alpha test can go either way in a few pixels.
-MOST_DIFFERING = 0.005
+MAX_DIFFERING = 0.005
 TURNS = 7
 
 
@@ -72,7 +72,7 @@ def race(workload: Workload, names: list[str], seconds: float) -> dict[str, floa
         pictures = {name: paint(workload.transforms(0)).astype(int) for name, paint in painters.items()}
         for name, picture in pictures.items():
             differing = (abs(picture - pictures[names[0]]).max(axis=2) > 2).mean()
-            if differing > MOST_DIFFERING:
+            if differing > MAX_DIFFERING:
                 raise SystemExit(f"{name} and {names[0]} differ in {differing:.1%} of the pixels")
         times: dict[str, list[float]] = {name: [] for name in names}
         for _ in range(TURNS):

@@ -128,6 +128,6 @@ def raw_bytes(name: str, data: Any) -> bytes:
         raise wrong(name, "bytes, or an array whose memory is those bytes", data) from None
 
 
-def settle(frozen: object, **fields: object) -> None:
+def set_fields(frozen: object, **fields: object) -> None:
     """Store the checked form of a frozen dataclass's fields."""
     frozen.__dict__.update(fields)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 import renderer as gx
-from renderer.files import StrPath
+from renderer.files.disk import StrPath
 from renderer.formats.images import write_image
 
 UPDATE_VARIABLE = "GXR_UPDATE_PICTURES"

@@ -10,7 +10,7 @@ import renderer
 from renderer.cli import caches, models
 from renderer.cli.terminal import printable
 from renderer.errors import GxError, naming
-from renderer.files import read_file
+from renderer.files.disk import read_file
 from renderer.formats.blp import is_blp, read_blp, read_header
 from renderer.formats.images import open_image
 

@@ -65,9 +65,9 @@ def render_folder(folder: Path, args: argparse.Namespace) -> int:
 
 
 def describe(path: Path) -> dict[str, object]:
-    from renderer.model import facts
+    from renderer.model.describe import describe
 
-    return facts.describe(path)
+    return describe(path)
 
 
 def _client(args: argparse.Namespace) -> gx.Client | None:

@@ -9,7 +9,7 @@ import renderer as gx
 from renderer import samples
 from renderer.cli import models, options
 from renderer.errors import naming
-from renderer.files import read_file
+from renderer.files.disk import read_file
 from renderer.samples.preview import every_blend, preview
 
 SOURCE_HELP = f"a sample ({', '.join(samples.NAMES)}), a texture file or an M2 model"

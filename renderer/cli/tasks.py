@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from renderer.errors import GxError, GxWarning, naming
-from renderer.files import StrPath
+from renderer.files.disk import StrPath
 
 
 class Task(NamedTuple):

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from renderer.errors import GxError, naming
-from renderer.files import StrPath, replacing
+from renderer.files.disk import StrPath, replacing
 from renderer.limits import MAX_ANIMATION_PIXELS, MAX_FRAMES
 
 # A format's options, and the milliseconds that its delays are whole multiples of.

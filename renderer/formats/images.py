@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from renderer.errors import GxError, naming
-from renderer.files import StrPath, read_file, replacing
+from renderer.files.disk import StrPath, read_file, replacing
 from renderer.formats.blp import JPEG_PIXELS_PER_BYTE, is_blp, read_blp
 from renderer.formats.picture import Picture
 from renderer.formats.pixels import check_size

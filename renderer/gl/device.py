@@ -36,8 +36,8 @@ from renderer.scene.texture import Texture
 T = TypeVar("T")
 
 # Waiting draws keep their meshes and textures alive, so there is a bound on both.
-MOST_WAITING_DRAWS = 1 << 16
-MOST_WAITING_BYTES = 32 << 20
+MAX_WAITING_DRAWS = 1 << 16
+MAX_WAITING_BYTES = 32 << 20
 
 
 class _Setting(Generic[T]):
@@ -142,7 +142,7 @@ class Device:
         if not known or edits.latest != self._edits or get_ident() != self._session.thread:
             self._admit(mesh, material)
         number = self._waiting.add(mesh, material, transform, first, length, bones)
-        if number == MOST_WAITING_DRAWS or not self._waits:
+        if number == MAX_WAITING_DRAWS or not self._waits:
             self.flush()
 
     def submit(self, draws: DrawList) -> None:
@@ -301,7 +301,7 @@ class Device:
     def _admit(self, mesh: Mesh, material: Material) -> None:
         """Check and upload now, so that a draw raises its own errors and later updates do not reach it."""
         self._session.check()
-        if edits.latest != self._edits or self._held_bytes > MOST_WAITING_BYTES:
+        if edits.latest != self._edits or self._held_bytes > MAX_WAITING_BYTES:
             self.flush()
             self._forget_waiting()
         resources = self._session.resources

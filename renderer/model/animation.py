@@ -8,7 +8,7 @@ import numpy as np
 
 import renderer as gx
 from renderer.errors import naming
-from renderer.files import read_file
+from renderer.files.disk import read_file
 from renderer.formats.m2.arrays import Array
 from renderer.formats.m2.model import M2
 from renderer.formats.m2.tracks import Kind, bone_rotation, read_anim, read_keys

@@ -9,9 +9,9 @@ import numpy as np
 import renderer as gx
 from renderer.formats.m2.arrays import Array
 from renderer.model.animation import Animation
-from renderer.model.figure import Figure, facing
-from renderer.model.shape import Shape, placed
-from renderer.model.surface import FAINTEST
+from renderer.model.batch_material import FAINTEST
+from renderer.model.draw_order import Figure, facing
+from renderer.model.skinned_mesh import SkinnedMesh, placed
 
 Angle = Sequence[float]  # azimuth and elevation
 
@@ -28,7 +28,7 @@ class Survey(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def best_angle(shape: Shape) -> Angle:
+def best_angle(shape: SkinnedMesh) -> Angle:
     if not len(shape.corners):
         return next(iter(ANGLES))
     a, b, c = shape.mesh.vertices["position"][shape.corners.reshape(-1, 3).T]

@@ -13,19 +13,19 @@ from numpy.typing import NDArray
 import renderer as gx
 from renderer import checks
 from renderer.errors import naming
-from renderer.files import StrPath
+from renderer.files.disk import StrPath
 from renderer.formats.m2.model import M2
 from renderer.formats.m2.names import sequence_names
 from renderer.limits import MAX_TEXTURE_SIDE
-from renderer.model import framing, staging
+from renderer.model import cameras, framing, lights
 from renderer.model.animation import Animation
-from renderer.model.figure import Figure, facing
+from renderer.model.batch_material import BatchMaterial
+from renderer.model.draw_order import Figure, facing
 from renderer.model.geosets import shown
-from renderer.model.parts import client_of, open_m2, open_view
+from renderer.model.loading import client_of, open_m2, open_view
 from renderer.model.search import Search, anim_names, skin_names
-from renderer.model.shape import Shape
 from renderer.model.skeleton import Skeleton
-from renderer.model.surface import Surface
+from renderer.model.skinned_mesh import SkinnedMesh
 from renderer.model.textures import Opener, Supplied, load
 
 ClientLike = gx.Client | int | str | None  # None: the model's own
@@ -70,16 +70,16 @@ class Model:
             chosen = {checks.integer("a geoset", id, 0) for id in geosets}
             visible = shown(m2, ids, chosen)
             surfaces = [
-                Surface(m2, batch)
+                BatchMaterial(m2, batch)
                 for batch in view.batches
                 if view.sections[batch.section].id in visible and view.sections[batch.section].length
             ]
         notes = list(_omissions(m2, surfaces, chosen - ids))
         slots = sorted({slot for surface in surfaces for slot in surface.slots})
         found, absences = load(m2, slots, textures or {}, search, open_texture)
-        surfaces = [surface for surface in surfaces if surface.dress(found)]
+        surfaces = [surface for surface in surfaces if surface.set_textures(found)]
         with naming(path):
-            shape = Shape(m2, view, sorted({surface.batch.section for surface in surfaces}))
+            shape = SkinnedMesh(m2, view, sorted({surface.batch.section for surface in surfaces}))
         model = cls(m2, Figure(shape, surfaces), search)
         for note in absences + notes:
             warnings.warn(f"{path}: {note}", gx.GxWarning, stacklevel=2)
@@ -135,7 +135,7 @@ class Model:
         or grow at 0 starts its loop where it is fullest.
         """
         m2, number = self._m2, self._number(animation)
-        playing, is_scene = self._animation(number), staging.is_scene(m2)
+        playing, is_scene = self._animation(number), cameras.is_scene(m2)
         if size is None:
             size = SCENE_SIZE if is_scene else gx.Scene.size
         width, height = checks.integers("the size", size, 2, 1, MAX_TEXTURE_SIDE)
@@ -147,7 +147,7 @@ class Model:
             eye = framing.camera_for(points, angle, width / height, turntable)
             start = fullest if time is None else 0.0
         else:
-            eye = staging.own_camera(
+            eye = cameras.own_camera(
                 m2, checks.integer("camera", camera or 0, 0), playing, moment, width / height
             )
             if angle:
@@ -159,7 +159,7 @@ class Model:
             clips[number].draws if clips else partial(self._draws, number, start, client),
             eye,
             client=client,
-            lights=staging.own_lights(m2, playing, moment, eye) if own else staging.studio_lights(eye),
+            lights=lights.own_lights(m2, playing, moment, eye) if own else lights.studio_lights(eye),
             duration=playing.duration,
             size=(width, height),
             title=self.path.name,
@@ -223,7 +223,7 @@ def data_folders(data: StrPath | Iterable[StrPath]) -> list[Path]:
     return [folder.absolute() for folder in folders]
 
 
-def _omissions(m2: M2, surfaces: list[Surface], unknown_geosets: set[int]) -> Iterator[str]:
+def _omissions(m2: M2, surfaces: list[BatchMaterial], unknown_geosets: set[int]) -> Iterator[str]:
     if not surfaces:
         yield "it has no triangles to draw"
     if unknown_geosets:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import renderer as gx
 from renderer.errors import naming
-from renderer.files import StrPath
+from renderer.files.disk import StrPath
 from renderer.formats.m2.model import M2, TextureSlot
 from renderer.formats.m2.names import TEXTURE_TYPES
 from renderer.model.search import Search

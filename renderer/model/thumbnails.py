@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import renderer as gx
-from renderer.files import StrPath
+from renderer.files.disk import StrPath
 from renderer.formats.images import check_image_path, write_image
 from renderer.model.model import ClientLike, Model, data_folders
 from renderer.model.textures import Supplied, TextureCache, opened

@@ -29,7 +29,7 @@ class Camera:
 
     def __post_init__(self) -> None:
         for name in ("eye", "target", "up"):
-            checks.settle(self, **{name: checks.numbers(name, getattr(self, name), 3)})
+            checks.set_fields(self, **{name: checks.numbers(name, getattr(self, name), 3)})
         checks.number("fov", self.fov, 0.01, 179)
         checks.number("aspect", self.aspect, 0)
         if not self.distance or not any(self.up):

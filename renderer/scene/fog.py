@@ -19,7 +19,7 @@ class Fog:
     rate: float = 1.0
 
     def __post_init__(self) -> None:
-        checks.settle(
+        checks.set_fields(
             self,
             start=checks.number("start", self.start),
             end=checks.number("end", self.end),

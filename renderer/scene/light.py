@@ -23,9 +23,9 @@ class Light:
         if (self.direction is None) == (self.position is None):
             raise GxError("a light takes either a direction or a position")
         for name in ("direction" if self.position is None else "position", "attenuation"):
-            checks.settle(self, **{name: checks.numbers(name, getattr(self, name), 3)})
+            checks.set_fields(self, **{name: checks.numbers(name, getattr(self, name), 3)})
         for name in ("ambient", "diffuse", "specular"):
-            checks.settle(self, **{name: checks.rgba(name, getattr(self, name))[:3]})
+            checks.set_fields(self, **{name: checks.rgba(name, getattr(self, name))[:3]})
         if self.direction is not None and not math.hypot(*self.direction):
             raise GxError("a light's direction must not be (0, 0, 0)")
         if min(self.attenuation) < 0 or not any(self.attenuation):

@@ -53,7 +53,7 @@ class Stage:
         axes = self.wrap if isinstance(self.wrap, tuple | list) else (self.wrap,) * 3
         if len(axes) not in (2, 3):
             raise checks.wrong("wrap", "one mode, or one for each of two or three axes", self.wrap)
-        checks.settle(
+        checks.set_fields(
             self,
             blend=EGxTexBlend.of(self.blend),
             filter=None if self.filter is None else EGxTexFilter.of(self.filter),
@@ -65,7 +65,7 @@ class Stage:
             constant=checks.rgba("constant", self.constant),
         )
         if self.matrix is not None:
-            checks.settle(self, matrix=tuple(map(tuple, checks.matrix("matrix", self.matrix).tolist())))
+            checks.set_fields(self, matrix=tuple(map(tuple, checks.matrix("matrix", self.matrix).tolist())))
         if self.texture is not None:
             target = checks.instance("a stage's texture", self.texture, Texture).target
             if target is EGxTexTarget.Rectangle and (any(self.wraps) or self.sampling.uses_mips):
@@ -125,7 +125,7 @@ class Material:
         ) -> None: ...
 
     def __post_init__(self) -> None:
-        checks.settle(
+        checks.set_fields(
             self,
             blend=EGxBlend.of(self.blend),
             stages=checks.instances("stages", self.stages, Stage, MAX_STAGES),

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from renderer import checks
 from renderer.errors import GxError
-from renderer.files import StrPath
+from renderer.files.disk import StrPath
 from renderer.formats.images import read_picture
 from renderer.formats.pixels import decode
 from renderer.gx.texture import EGxTexFormat, EGxTexTarget

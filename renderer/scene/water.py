@@ -12,7 +12,7 @@ from renderer.gx.liquid import WaterDetail
 from renderer.scene.texture import Texture
 
 Grid = tuple[tuple[float, ...], ...]
-MOST_FLIPBOOK_FRAMES = 256
+MAX_FLIPBOOK_FRAMES = 256
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Water:
         ) -> None: ...
 
     def __post_init__(self) -> None:
-        checks.settle(
+        checks.set_fields(
             self,
             height=checks.number("height", self.height),
             bounds=checks.numbers("bounds", self.bounds, 4),
@@ -49,10 +49,10 @@ class Water:
             deep=_color("deep", self.deep),
             ripples=checks.number("ripples", self.ripples, 0, 1),
             depths=None if self.depths is None else _grid(self.depths),
-            flipbook=checks.instances("flipbook frames", self.flipbook, Texture, MOST_FLIPBOOK_FRAMES),
+            flipbook=checks.instances("flipbook frames", self.flipbook, Texture, MAX_FLIPBOOK_FRAMES),
         )
         for name in ("deep_at", "ripple_size", "period"):
-            checks.settle(self, **{name: checks.positive(name, getattr(self, name))})
+            checks.set_fields(self, **{name: checks.positive(name, getattr(self, name))})
         west, south, east, north = self.bounds
         if west >= east or south >= north:
             raise checks.wrong("bounds", "least x and y, then greater x and y", self.bounds)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import renderer as gx
 from renderer import samples
-from renderer.files import StrPath
+from renderer.files.disk import StrPath
 from renderer.samples.preview import preview
 
 Source = gx.Scene | Callable[[], gx.Scene] | StrPath

@@ -15,8 +15,8 @@ from renderer.viewer.status import Row
 
 TEXT_HEIGHT = 13  # pixels, at a content scale of 1
 LABEL_INK = 165
-MOST_LINES = 40
-MOST_CHARACTERS = 600  # of a row
+MAX_LINES = 40
+MAX_CHARACTERS = 600  # of a row
 
 
 class Panel(NamedTuple):
@@ -77,12 +77,12 @@ def _written(rows: tuple[Row, ...], height: int, padding: int, room: int) -> gx.
     indent = padding + max(measure(label) + height * bool(label) for label, _ in rows)
     lines: list[Row] = []
     for label, text in rows:
-        text = legible(text[:MOST_CHARACTERS])
+        text = legible(text[:MAX_CHARACTERS])
         fitting = (room - indent - padding) / max(measure(text), 1)
         # Letters differ in width, so a wrapped line is given some slack.
         pieces = [text] if fitting >= 1 else textwrap.wrap(text, max(12, int(len(text) * fitting * 0.9)))
         lines += [(label if number == 0 else "", piece) for number, piece in enumerate(pieces)]
-    lines = lines[:MOST_LINES]
+    lines = lines[:MAX_LINES]
     width = math.ceil(indent + max((measure(text) for _, text in lines), default=0)) + padding
     lettering = Lettering((width, pitch * len(lines) + padding * 2 - (pitch - height)))
     for number, (label, text) in enumerate(lines):

@@ -101,7 +101,7 @@ class Painter:
 
     def _outline(self, viewer: Viewer, size: Size) -> None:
         device, draws = self._device, viewer.own_draws()
-        if (number := viewer.tweaks.number(draws)) is not None:
+        if (number := viewer.overrides.number(draws)) is not None:
             with device.preserved():
                 device.view, device.projection = (
                     viewer.camera.view,

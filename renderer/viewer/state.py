@@ -10,8 +10,8 @@ from typing import Literal
 import renderer as gx
 from renderer import samples
 from renderer.viewer.opening import Opener, Source, open_source
+from renderer.viewer.overrides import Overrides
 from renderer.viewer.stepping import stepped
-from renderer.viewer.tweaks import Tweaks
 from renderer.viewer.watch import Watch
 
 Echo = Callable[[str, str], object]  # "error", "warning" or "note", and the text
@@ -19,7 +19,7 @@ Switch = Literal["wireframe", "paused", "overlay", "help", "wants_screenshot"]
 
 BACKGROUNDS = {"black": (0.0, 0.0, 0.0), "grey": (0.5, 0.5, 0.5), "white": (1.0, 1.0, 1.0)}
 ZOOM_RANGE = 1000.0  # nearer or farther than the scene's camera
-MOST_MESSAGES = 100
+MAX_MESSAGES = 100
 
 
 class Viewer:
@@ -28,7 +28,7 @@ class Viewer:
 
     # The user's changes. None is the scene's own.
     camera: gx.Camera
-    tweaks: Tweaks
+    overrides: Overrides
     client: gx.Client | None
     clip: int | None
     fog: str | None  # one of `fogs`
@@ -117,7 +117,7 @@ class Viewer:
         if camera is self.camera:  # and not its mirror image
             self.listed = draws
         lacks = f"the {client.name.title()} client has no {{0.client_name}}; draws that use it are left out"
-        return self.tweaks.applied(draws, client, lambda blend: self.tell("warning", lacks.format(blend)))
+        return self.overrides.applied(draws, client, lambda blend: self.tell("warning", lacks.format(blend)))
 
     @property
     def _background(self) -> Sequence[float]:
@@ -148,7 +148,7 @@ class Viewer:
         self._take(self._source, self.client)
         self.camera = self.camera if moved else self.scene.camera_in_use()
         self._watch.follow(self.scene.files)
-        self.tweaks.forget_materials()
+        self.overrides.forget_materials()
         self.water = self.water and self.scene.water and replace(self.scene.water, detail=self.water.detail)
 
     def _take(self, source: Source, client: gx.Client | None) -> None:
@@ -186,24 +186,24 @@ class Viewer:
             self.reload()
 
     def _forget_changes(self) -> None:
-        self.camera, self.time, self.tweaks = self.scene.camera_in_use(), self._start, Tweaks()
+        self.camera, self.time, self.overrides = self.scene.camera_in_use(), self._start, Overrides()
         self.client = self.clip = self.fog = self.water = self.background = None
         self.wireframe, self._clock = False, None
 
     def step_blend(self, step: int) -> None:
-        self.tweaks.step_blend(self.own_draws(), self.client_in_use, step)
+        self.overrides.step_blend(self.own_draws(), self.client_in_use, step)
 
     def step_tex_blend(self, step: int) -> None:
-        self.tweaks.step_tex_blend(self.own_draws(), step)
+        self.overrides.step_tex_blend(self.own_draws(), step)
 
     def step_selection(self, step: int) -> None:
-        self.tweaks.select(self.own_draws(), step)
+        self.overrides.select(self.own_draws(), step)
         self.outlined = True
 
     def isolate(self) -> None:
-        if self.tweaks.selected is None:
+        if self.overrides.selected is None:
             raise gx.GxError("no draw is selected; D selects one")
-        self.tweaks.alone = not self.tweaks.alone
+        self.overrides.alone = not self.overrides.alone
 
     def step_client(self, step: int) -> None:
         self.client = stepped(tuple(gx.Client), self.client_in_use, step)
@@ -238,7 +238,7 @@ class Viewer:
 
     def frame(self) -> None:
         draws = self.own_draws()
-        if (number := self.tweaks.number(draws)) is not None:
+        if (number := self.overrides.number(draws)) is not None:
             draws = gx.DrawList([draws[number]])
         old = self.camera
         new = gx.Camera.framing(gx.Scene(draws).points(), *old.angles, fov=old.fov, aspect=self.aspect)
@@ -255,7 +255,7 @@ class Viewer:
     # Messages
 
     def tell(self, kind: str, text: str) -> None:
-        if text not in self.messages and len(self.messages) < MOST_MESSAGES:
+        if text not in self.messages and len(self.messages) < MAX_MESSAGES:
             self.messages[text] = kind
             if self._echo:
                 self._echo(kind, text)

@@ -4,26 +4,26 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 import renderer as gx
+from renderer.viewer.overrides import tex_blend_of
 from renderer.viewer.state import Viewer
-from renderer.viewer.tweaks import tex_blend_of
 
 Row = tuple[str, str]
 
-MOST_NAMES = 4
+MAX_NAMES = 4
 
 _formula = cache(gx.tex_op_formula)
 
 
 def status(viewer: Viewer) -> Iterator[Row]:
-    client, draws, tweaks = viewer.client_in_use, viewer.listed, viewer.tweaks
+    client, draws, overrides = viewer.client_in_use, viewer.listed, viewer.overrides
     yield "Client", client.name.title()
-    if tweaks.selected is None:
+    if overrides.selected is None:
         yield "Draws", f"all {len(draws)}"
-    elif (number := tweaks.number(draws)) is None:
+    elif (number := overrides.number(draws)) is None:
         yield "Draw", "the selected one is not in this frame"
     else:
-        yield "Draw", f"{number + 1} of {len(draws)}" + ", alone" * tweaks.alone
-    materials = tweaks.targets(draws)
+        yield "Draw", f"{number + 1} of {len(draws)}" + ", alone" * overrides.alone
+    materials = overrides.targets(draws)
     yield from _blend(materials, client)
     yield from _stages(materials)
     if clip := viewer.clip_in_use:
@@ -89,4 +89,4 @@ def _stage(label: str, stage: gx.Stage) -> Iterator[Row]:
 
 
 def _names(names: Sequence[str]) -> str:
-    return ", ".join(names) if len(names) <= MOST_NAMES else f"{len(names)} modes"
+    return ", ".join(names) if len(names) <= MAX_NAMES else f"{len(names)} modes"

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Self
 
 from renderer.errors import GxError, GxWarning, naming
-from renderer.files import StrPath, read_file, replacing
+from renderer.files.disk import StrPath, read_file, replacing
 from renderer.wdb import framing
 from renderer.wdb.framing import Key
 from renderer.wdb.header import Header

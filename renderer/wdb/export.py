@@ -14,7 +14,7 @@ from functools import lru_cache
 from typing import TextIO
 
 from renderer.errors import GxError, GxWarning
-from renderer.files import StrPath, replacing
+from renderer.files.disk import StrPath, replacing
 from renderer.wdb.cache import Cache
 from renderer.wdb.framing import GUID, Key, key_text
 from renderer.wdb.record import Record

@@ -14,7 +14,7 @@ from renderer.cli import batch
 from renderer.cli.batch import run_batch
 from renderer.cli.tasks import plan, plan_one
 from renderer.errors import GxError, GxWarning
-from renderer.files import replacing
+from renderer.files.disk import replacing
 from tests.support.environment import ROOT
 
 

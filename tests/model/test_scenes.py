@@ -16,7 +16,7 @@ from PIL import Image
 from pyglm import glm
 
 import renderer as gx
-from renderer.model.facts import describe
+from renderer.model.describe import describe
 from renderer.model.thumbnails import thumbnail
 from tests.support.m2_files import (
     Bone,

@@ -14,8 +14,8 @@ from renderer.scene.mesh import Geometry, pack
 FORMAT = EGxVertexBufferFormat.PNC2T2
 
 # Each merged vertex looks up its draw's matrix and material. Past these sizes that costs more than a GL draw.
-MOST_VERTICES = 128
-MOST_INDICES = 6 * MOST_VERTICES
+MAX_VERTICES = 128
+MAX_INDICES = 6 * MAX_VERTICES
 FEWEST_DRAWS = 128  # a shorter list is drawn sooner than it is merged
 INDICES_A_LIST = 1 << 22  # each draw's mesh is copied, so a very long list merges only its smaller ones
 
@@ -41,12 +41,12 @@ NOTHING = Triangles(np.empty((0, FORMAT.stride), np.uint8), np.empty(0, np.intp)
 def triangles_of(piece: Piece) -> Triangles | None:
     """The piece as a triangle list in FORMAT, or None if it is not one to merge."""
     geometry = piece.geometry
-    if piece.bones is not None or piece.length > MOST_INDICES or geometry.primitive.row.corners != 3:
+    if piece.bones is not None or piece.length > MAX_INDICES or geometry.primitive.row.corners != 3:
         return None
     known = _converted.setdefault(geometry, {})
     if (piece.first, piece.length) not in known:
         # Ranges that cut the mesh up are all remembered. Ever new ones that overlap are not.
-        if len(known) * piece.length > 4 * geometry.span(0, None) + 16 * MOST_INDICES:
+        if len(known) * piece.length > 4 * geometry.span(0, None) + 16 * MAX_INDICES:
             known.clear()
         known[piece.first, piece.length] = _convert(geometry, piece.first, piece.length)
     return known[piece.first, piece.length]
@@ -59,7 +59,7 @@ def most_indices(draws: int) -> int:
 
 def _convert(geometry: Geometry, first: int, length: int) -> Triangles | None:
     vertices, indices = geometry.excerpt(first, length)
-    if len(vertices) > MOST_VERTICES or length < 3:
+    if len(vertices) > MAX_VERTICES or length < 3:
         return None
     if geometry.primitive is EGxPrim.Triangles:
         indices = indices[: length - length % 3]

@@ -7,15 +7,15 @@ import numpy as np
 import renderer as gx
 from renderer.formats.m2.arrays import Array
 from renderer.model.animation import Animation
-from renderer.model.shape import Shape, placed
-from renderer.model.surface import FAINTEST, FULL, Surface
+from renderer.model.batch_material import FAINTEST, FULL, BatchMaterial
+from renderer.model.skinned_mesh import SkinnedMesh, placed
 
 SOLID, COAT, BLENDED = range(3)
 
 
 class Figure(NamedTuple):
-    shape: Shape
-    surfaces: list[Surface]
+    shape: SkinnedMesh
+    surfaces: list[BatchMaterial]
 
     @np.errstate(all="ignore")
     def add_to(
@@ -36,7 +36,7 @@ class Figure(NamedTuple):
         shown = [(each, alpha) for each in self.surfaces if (alpha := each.alpha(paint)) >= FAINTEST]
         solids = {each.batch.section for each, alpha in shown if each.solid and alpha >= FULL}
 
-        def order(item: tuple[Surface, float]) -> tuple[float, ...]:
+        def order(item: tuple[BatchMaterial, float]) -> tuple[float, ...]:
             surface, alpha = item
             batch = surface.batch
             if surface.solid and alpha >= FULL and not batch.layer:

@@ -56,7 +56,7 @@ class _Copy(NamedTuple):
     draws: gx.DrawList
 
 
-class Tweaks:
+class Overrides:
     def __init__(self) -> None:
         self.selected: Handle | None = None  # None: all the draws
         self.alone = False

@@ -22,7 +22,7 @@ STAND_IN = gx.Texture.from_array(np.full((1, 1, 3), 170, np.uint8))
 FAINTEST, FULL = 1e-4, 0.9999
 
 
-class Surface:
+class BatchMaterial:
     def __init__(self, m2: M2, batch: Batch) -> None:
         self.batch = batch
         self._flags, mode = m2.materials[batch.material].tolist()
@@ -48,7 +48,7 @@ class Surface:
         self._stages: list[gx.Stage] = []
         self._last: tuple[object, gx.Material] | None = None
 
-    def dress(self, textures: Mapping[int, gx.Texture]) -> bool:
+    def set_textures(self, textures: Mapping[int, gx.Texture]) -> bool:
         """Take the textures that were found, and say whether there is anything worth drawing."""
         self._textures = [textures.get(slot, STAND_IN) for slot in self.slots]
         if self.slots and self._textures[0] is STAND_IN:

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from renderer.errors import naming
 from renderer.formats.m2.names import sequence_names
-from renderer.model.parts import client_of, open_m2, open_view
+from renderer.model.batch_material import BatchMaterial
+from renderer.model.loading import client_of, open_m2, open_view
 from renderer.model.search import Search, anim_names, skin_names
-from renderer.model.surface import Surface
 from renderer.model.textures import label, locate
 
 
@@ -42,7 +42,7 @@ def describe(path: Path) -> dict[str, object]:
     facts["animations"] = animations
     if view is not None:
         with naming(path):
-            surfaces = [Surface(m2, batch) for batch in view.batches]
+            surfaces = [BatchMaterial(m2, batch) for batch in view.batches]
         facts["batches"] = {
             str(number): f"geoset {view.sections[each.batch.section].id}, {each.blend.name}, "
             f"textures {' + '.join(map(str, each.slots)) or 'none'}"

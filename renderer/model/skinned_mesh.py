@@ -23,7 +23,7 @@ class Points(NamedTuple):
     sections: Array
 
 
-class Shape:
+class SkinnedMesh:
     @np.errstate(all="ignore")
     def __init__(self, m2: M2, view: View, sections: Collection[int]) -> None:
         self.view = view

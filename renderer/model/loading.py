@@ -4,7 +4,7 @@ from pathlib import Path
 
 import renderer as gx
 from renderer.errors import naming
-from renderer.files import read_file
+from renderer.files.disk import read_file
 from renderer.formats.m2.layouts import CATACLYSM, WRATH
 from renderer.formats.m2.model import M2, read_m2
 from renderer.formats.m2.view import View, first_view, read_skin
