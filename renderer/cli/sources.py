@@ -10,7 +10,7 @@ from renderer import samples
 from renderer.cli import models, options
 from renderer.errors import naming
 from renderer.files.disk import read_file
-from renderer.samples.preview import every_blend, preview
+from renderer.sheets.preview import every_blend, preview
 
 SOURCE_HELP = f"a sample ({', '.join(samples.NAMES)}), a texture file or an M2 model"
 

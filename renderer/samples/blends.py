@@ -1,8 +1,8 @@
 """One picture under every EGxBlend."""
 
 import renderer as gx
-from renderer.samples.preview import every_blend
 from renderer.samples.shapes import emblem
+from renderer.sheets.preview import every_blend
 
 
 def scene(client: gx.Client) -> gx.Scene:

@@ -6,7 +6,7 @@ import numpy as np
 
 import renderer as gx
 from renderer.samples.shapes import emblem, texel_centres
-from renderer.samples.sheet import FLAT, Sheet, flat
+from renderer.sheets.sheet import FLAT, Sheet, flat
 
 
 def scene(client: gx.Client) -> gx.Scene:

@@ -5,7 +5,7 @@ from pyglm import glm
 
 import renderer as gx
 from renderer.samples.shapes import rainbow, sphere, texel_centres
-from renderer.samples.sheet import Sheet
+from renderer.sheets.sheet import Sheet
 
 Attrib = gx.EGxVertexAttrib
 SHOWN_AS = {

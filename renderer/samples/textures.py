@@ -9,7 +9,7 @@ from PIL import Image
 
 import renderer as gx
 from renderer.samples.shapes import Floats, card, emblem, rainbow, sphere, texel_centres
-from renderer.samples.sheet import Sheet, backdrop, flat
+from renderer.sheets.sheet import Sheet, backdrop, flat
 
 Format, Target = gx.EGxTexFormat, gx.EGxTexTarget
 SIDE = 44  # small, so that what each format loses can be seen

@@ -7,7 +7,7 @@ from pathlib import Path
 import renderer as gx
 from renderer import samples
 from renderer.files.disk import StrPath
-from renderer.samples.preview import preview
+from renderer.sheets.preview import preview
 
 Source = gx.Scene | Callable[[], gx.Scene] | StrPath
 Opener = Callable[[str, gx.Client | None], gx.Scene]  # a client of None is the source's own

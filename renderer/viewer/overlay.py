@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 import renderer as gx
-from renderer.samples.shapes import card
-from renderer.samples.sheet import FLAT, flat, placed
-from renderer.samples.text import Lettering, font
+from renderer.sheets.card import card
+from renderer.sheets.sheet import FLAT, flat, placed
+from renderer.sheets.text import Lettering, font
 from renderer.viewer.status import Row
 
 TEXT_HEIGHT = 13  # pixels, at a content scale of 1

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 from weakref import WeakKeyDictionary
 
 import renderer as gx
-from renderer.samples.preview import CONSTANT_ALPHA
+from renderer.sheets.preview import CONSTANT_ALPHA
 from renderer.viewer.stepping import stepped
 
 _TEX_BLENDS = {gx.Stage(None, blend).ops: blend for blend in gx.EGxTexBlend}

@@ -9,7 +9,7 @@ from time import perf_counter
 
 import renderer as gx
 from renderer.formats.images import write_image
-from renderer.samples.sheet import FLAT
+from renderer.sheets.sheet import FLAT
 from renderer.viewer.controls import HELP
 from renderer.viewer.overlay import Overlay, Panel
 from renderer.viewer.state import Viewer

@@ -23,11 +23,14 @@ ALLOWED = {
     "water": BASE | {PUBLIC, "gl"},
     "rendering": BASE | {"scene", "gl", "water"},
     "model": BASE | {PUBLIC, "formats"},
-    "samples": {PUBLIC},
+    "sheets": {PUBLIC},
+    "samples": {PUBLIC, "sheets"},
     "testing": BASE | {PUBLIC, "formats"},
-    "viewer": BASE | {PUBLIC, "formats", "samples"},
-    "cli": BASE | {PUBLIC, "gx", "formats", "rendering", "model", "samples", "viewer", "wdb"},
-    "__init__": BASE | {"gx", "scene", "gl", "rendering", "model", "viewer"},
+    "viewer": BASE | {PUBLIC, "formats", "kinds", "sheets", "samples"},
+    "cli": BASE
+    | {PUBLIC, "gx", "formats", "rendering", "model", "viewer", "wdb"}
+    | {"kinds", "sheets", "samples"},
+    "__init__": BASE | {"gx", "scene", "gl", "rendering", "model", "viewer", "kinds"},
     "__main__": {"cli"},
 }
 EXCEPTIONS = {("scene/scene.py", PUBLIC)}  # Scene._repr_png_ renders, when a notebook asks

@@ -5,7 +5,8 @@ from PIL import Image, ImageDraw
 
 import renderer as gx
 from renderer.samples.lake.land import CAMP, FIRE, Land
-from renderer.samples.shapes import CORNERS, Floats
+from renderer.samples.shapes import Floats
+from renderer.sheets.card import CORNERS
 
 # The plants that the picture is composed around: x, y and height.
 _SPRUCES = [(-11, 2, 9.5), (-14.5, 0, 11.5), (-8.5, 3.2, 6), (-17, 5, 13), (-12.5, 6, 8)]

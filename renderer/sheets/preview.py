@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 import renderer as gx
-from renderer.samples.shapes import card
-from renderer.samples.sheet import FLAT, Sheet, backdrop, flat, page, placed
+from renderer.sheets.card import card
+from renderer.sheets.sheet import FLAT, Sheet, backdrop, flat, page, placed
 
 CONSTANT_ALPHA = 0.5  # at 1, ConstantAlpha would look like Opaque
 LONGEST_SIDE = 2048  # of a preview whose size nobody chose

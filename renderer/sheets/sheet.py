@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 import renderer as gx
-from renderer.samples.shapes import card
-from renderer.samples.text import Lettering
+from renderer.sheets.card import card
+from renderer.sheets.text import Lettering
 
 GAP, HEADING, NAME_HEIGHT, NOTE_HEIGHT = 16, 44, 24, 15
 FLAT = gx.Material(depth_test=False, cull=False, lit=False, fogged=False)
