@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -50,7 +51,7 @@ def run(args: argparse.Namespace) -> int:
         from renderer.formats.animations import write_animation
 
         count, seconds = 1 if frames is None else frames, _loop_seconds(scene, args)
-        write_animation(args.output, _frames(scene, count, seconds, args), count, scene.size, seconds)
+        write_animation(args.output, partial(_frames, scene, seconds, args), count, scene.size, seconds)
     return 0
 
 
@@ -69,7 +70,7 @@ def _loop_seconds(scene: gx.Scene, args: argparse.Namespace) -> float:
 
 
 def _frames(
-    scene: gx.Scene, count: int, seconds: float, args: argparse.Namespace
+    scene: gx.Scene, seconds: float, args: argparse.Namespace, count: int
 ) -> Iterator[NDArray[np.uint8]]:
     from tqdm import trange
 

@@ -1,6 +1,7 @@
 """Animated GIF, WebP and PNG files."""
 
-from collections.abc import Iterable
+import warnings
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from renderer.errors import GxError, naming
+from renderer.errors import GxError, GxWarning, naming
 from renderer.files.disk import StrPath, replacing
 from renderer.limits import MAX_ANIMATION_PIXELS, MAX_FRAMES
 
@@ -22,19 +23,35 @@ SHORTEST_DELAY = 20  # browsers stretch a shorter one to 100 ms
 
 
 def write_animation(
-    path: StrPath, frames: Iterable[NDArray[np.uint8]], count: int, size: tuple[int, int], seconds: float
+    path: StrPath,
+    frames: Callable[[int], Iterable[NDArray[np.uint8]]],
+    count: int,
+    size: tuple[int, int],
+    seconds: float,
 ) -> None:
-    """Save `count` RGBA frames of `size` as a loop. Name and limits are checked before the first is made."""
+    """Save a loop of `seconds`. `frames(n)` gives it as n RGBA frames of `size`, evenly spaced.
+
+    The name and the limits are checked before a frame is made. A loop that is too short for `count` frames
+    gets fewer, so that it plays at its true speed.
+    """
     with naming(path):
         if (suffix := Path(path).suffix.lower()) not in FORMATS:
             raise GxError(f"an animation's name must end in one of {', '.join(FORMATS)}")
         most = min(MAX_FRAMES, MAX_ANIMATION_PIXELS // (size[0] * size[1]))
         if not 1 <= count <= most:
             raise GxError(f"an animation of {size[0]}x{size[1]} can have 1 to {most} frames, not {count}")
+    if count > (fitting := max(1, round(seconds * 1000) // SHORTEST_DELAY)):
+        warnings.warn(
+            f"{path}: it has {fitting} frames, not {count}: the loop lasts {seconds:g} s, "
+            f"and players slow down a frame shorter than {SHORTEST_DELAY} ms",
+            GxWarning,
+            stacklevel=2,
+        )
+        count = fitting
     options, tick = FORMATS[suffix]
     ends = np.rint(np.linspace(0, seconds * 1000 / tick, count + 1)) * tick
     delays = np.diff(ends).clip(SHORTEST_DELAY, 65000).astype(int).tolist()
-    images = [Image.fromarray(frame) for frame in frames]
+    images = [Image.fromarray(frame) for frame in frames(count)]
     opaque = all(image.getchannel("A").getextrema()[0] == 255 for image in images)
     for number, image in enumerate(images):
         if suffix == ".gif":

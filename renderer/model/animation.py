@@ -45,8 +45,9 @@ class Animation:
         )
         every = (*self._bones, *self._transforms, *self._tints)
         self.reshapes = any(curves.moves for curves in (*self._bones, *self._tints))
-        length = self._period or max(curves.longest_loop for curves in every)
-        self.duration = length / 1000 if any(curves.moves for curves in every) else 0.0
+        # Where only global sequences move anything, the sequence's own length says nothing about the loop.
+        own = self._period if any(curves.follows_sequence for curves in every) else 0
+        self.duration = (own or max(curves.longest_loop for curves in every)) / 1000
 
     def curves(self, tracks: Array, kind: Kind, default: Sequence[float]) -> Curves:
         with naming(self.path):

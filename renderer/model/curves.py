@@ -34,6 +34,11 @@ class Curves:
         return len(self._moving) > 0
 
     @property
+    def follows_sequence(self) -> bool:
+        """Whether any track changes with the sequence's own time, rather than with a global sequence."""
+        return not self._looped.all()
+
+    @property
     def longest_loop(self) -> int:
         """Of the global sequences that change anything, in milliseconds."""
         return int(self._periods.max(initial=0))

@@ -35,7 +35,7 @@ class SkinnedMesh:
             vertices, indices = _with_view_bones(m2, view), whole_triangles
             used = int(np.extract(vertices["blend_weight"], vertices["blend_indices"]).max(initial=0)) + 1
             check_indexes(m2.bone_lookup, len(m2.bones), "damaged: the bone lookup names bone", "bones")
-            lookup = np.append(m2.bone_lookup, 0)
+            lookup = np.pad(m2.bone_lookup, (0, 1))
             for number in sections:
                 first = view.sections[number].first_bone
                 self._palettes[number] = lookup.take(np.arange(first, first + used), mode="clip")

@@ -134,6 +134,16 @@ def test_frames_cover_one_loop(gxr, tmp_path):
     assert sum(duration for _, duration in frames) == 500
 
 
+@pytest.mark.parametrize("name", ["out.gif", "out.png", "out.webp"])
+def test_more_frames_than_can_be_played_do_not_slow_the_loop(gxr, tmp_path, name):
+    write_example(tmp_path)
+    status, _, told = gxr(f"render model.m2 -o {name} --size 16 --animation Run --frames 60")
+    with Image.open(name) as image:
+        delays = [frame.load() and frame.info["duration"] for frame in ImageSequence.Iterator(image)]
+    assert (status, sum(delays), min(delays)) == (0, 500, 20)
+    assert "25 frames, not 60" in told[0]
+
+
 def test_info_describes_a_model_even_without_its_skin(gxr, tmp_path):
     write_example(tmp_path).rename("model.bin")
     (tmp_path / "model0067-00.anim").unlink()

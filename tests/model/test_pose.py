@@ -115,6 +115,23 @@ def test_animations_by_name_number_alias_and_anim_file(opened, version, chunked)
         model.pose("Runs")
 
 
+@pytest.mark.parametrize("version", [256, 264])
+def test_an_alias_with_keys_of_its_own_plays_them(opened, version):
+    clips = [Clip(0), Clip(143, 500, alias=0, own_keys=True), Clip(5, alias=1)]
+    track = Track({0: [(0, (0, 0, 0))], 1: [(0, (0, 0, 2)), (500, (0, 0, 3))]})
+    model = opened(rig([Bone(translation=track)], version, clips=clips))
+    for animation in ("Sprint", "Run"):
+        assert (model.pose(animation)[0, 2, 3], model.duration(animation)) == (2, 0.5)
+
+
+@pytest.mark.parametrize("version", [256, 264])
+def test_where_only_global_sequences_move_the_longest_is_the_loop(opened, version):
+    bones = [Bone(translation=rise((0, 0), (900, 1), loop=n)) for n in (0, 1)]
+    bones.append(Bone(translation=Track({0: [(0, (0, 0, 1))], 1: [(0, (0, 0, 0)), (700, (0, 0, 1))]})))
+    model = opened(rig(bones, version, loops=[1000, 3000, 9000], clips=[Clip(0, 33), Clip(5, 700)]))
+    assert (model.duration(), model.scene().duration, model.duration("Run")) == (3, 3, 0.7)
+
+
 def test_a_missing_anim_file_is_named_and_a_short_one_refused(opened, tmp_path):
     built = rig([Bone(translation=Track({1: [(0, (0, 0, 1))]}))], clips=[Clip(), Clip(69, external=True)])
     model, anim = opened(built), tmp_path / "model0069-00.anim"

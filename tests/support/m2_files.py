@@ -48,6 +48,7 @@ class Clip:
     variation: int = 0
     external: bool = False
     alias: int | None = None
+    own_keys: bool = False  # of an alias
 
 
 @dataclass
@@ -185,7 +186,7 @@ class M2File:
 
     def _sequence(self, number: int, clip: Clip) -> bytes:
         times = (self._start(number), self._start(number) + clip.duration) if self._old else (clip.duration,)
-        flags = 0x40 if clip.alias is not None else 0 if clip.external else 0x20
+        flags = 0x40 | 0x20 * clip.own_keys if clip.alias is not None else 0 if clip.external else 0x20
         head = struct.pack(f"<2H{len(times)}IfI", clip.id, clip.variation, *times, 0, flags)
         return head + bytes(44) + struct.pack("<hH", -1, number if clip.alias is None else clip.alias)
 

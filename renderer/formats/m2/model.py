@@ -14,7 +14,7 @@ from renderer.gx.vertex import EGxVertexBufferFormat
 from renderer.limits import MAX_MODEL_BONES
 
 HAS_COMBINERS = 0x8  # of the model's flags
-INSIDE, ALIAS = 0x130, 0x40  # of a sequence's
+INSIDE, OWN_KEYS, ALIAS = 0x130, 0x20, 0x40  # of a sequence's
 
 
 class Sequence(NamedTuple):
@@ -22,7 +22,7 @@ class Sequence(NamedTuple):
     variation: int
     start: int  # on the shared timeline of a file before Wrath; in milliseconds, like the duration
     duration: int
-    source: int  # the sequence whose keys it plays: itself, unless it is an alias
+    source: int  # the sequence whose keys it plays: itself, unless it is an alias without keys
     external: bool  # whether those keys are in an .anim file
 
 
@@ -142,7 +142,7 @@ def _version(data: bytes) -> int:
 
 def _sequences(records: Array, old: bool) -> list[Sequence]:
     numbers = np.arange(len(records))
-    is_alias = (records["flags"] & ALIAS > 0) & (records["alias"] < len(records))
+    is_alias = (records["flags"] & (ALIAS | OWN_KEYS) == ALIAS) & (records["alias"] < len(records))
     source = np.where(is_alias, records["alias"], numbers)
     for _ in range(len(records).bit_length()):  # each round doubles the links followed
         source = source[source]
@@ -155,7 +155,7 @@ def _sequences(records: Array, old: bool) -> list[Sequence]:
 
 def _depths(parents: Array) -> Array:
     check_indexes(parents, len(parents), "damaged: a bone's parent is bone", "bones")
-    above = np.append(parents.clip(-1), -1)  # so that index -1 is a root above all roots
+    above = np.pad(parents.clip(-1), (0, 1), constant_values=-1)  # so that index -1 is a root above all roots
     depths = (above >= 0).astype(np.int64)
     for _ in range(len(parents).bit_length()):
         depths, above = depths + depths[above], above[above]

@@ -62,7 +62,7 @@ def read_keys(
     dtype = np.dtype((scalar, (stored,)))
     looped = tracks["loop"] >= 0
     # A global sequence that is not there has no length, so the track keeps its first key.
-    periods = np.append(model.loops.astype(np.int64), 0).take(tracks["loop"], mode="clip")
+    periods = np.pad(model.loops.astype(np.int64), (0, 1)).take(tracks["loop"], mode="clip")
     files = [(model.data, np.ones(len(tracks), bool))]
     if model.version < layouts.WRATH:
         spans = _shared_timeline(model, tracks, looped, sequence, dtype.itemsize)
