@@ -1,23 +1,18 @@
 """What `gxr info` and `gxr convert` do with a WDB cache."""
 
+import argparse
 from dataclasses import asdict
 from pathlib import Path
 
 from renderer import wdb
 from renderer.errors import GxError
-from renderer.wdb.header import tag
 
 _WRITERS = {".json": wdb.write_json, ".csv": wdb.write_csv}
 
 
-def is_cache(head: bytes) -> bool:
-    """Whether a file that starts with these bytes is a cache."""
-    return tag(head[:4]) in wdb.KINDS
-
-
-def describe(path: Path, *, salvage: bool = False) -> dict[str, object]:
+def describe(path: Path, args: argparse.Namespace) -> dict[str, object]:
     """The header and the record count, then only those oddities that the file has."""
-    cache = wdb.read(path, salvage=salvage)
+    cache = wdb.read(path, salvage=args.salvage)
     if cache.layout is None:
         layout = "none for this build; records are raw bytes"
     else:
@@ -41,12 +36,14 @@ def describe(path: Path, *, salvage: bool = False) -> dict[str, object]:
     }
 
 
-def export(path: Path, out: Path, *, salvage: bool = False) -> None:
+def convert(path: Path, out: Path, args: argparse.Namespace) -> None:
     """Write the cache in the format that the suffix of `out` names."""
+    if args.level:
+        raise GxError(f"{path}: --level is for a texture, and this is a cache")
     write = _WRITERS.get(out.suffix.lower())
     if write is None:
         raise GxError(f"{out}: a WDB cache converts to {' or '.join(_WRITERS)}; name a file that ends in one")
-    write(wdb.read(path, salvage=salvage), out)
+    write(wdb.read(path, salvage=args.salvage), out)
 
 
 def _fits(record: wdb.Record) -> bool:

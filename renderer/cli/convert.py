@@ -5,15 +5,16 @@ import os
 from functools import partial
 from pathlib import Path
 
-from renderer.cli import caches, models
+from renderer.cli import options
 from renderer.cli.batch import run_batch
-from renderer.cli.info import add_salvage, kind_of
+from renderer.cli.info import add_salvage
+from renderer.cli.kind_commands import commands_of
 from renderer.cli.tasks import plan, plan_one
 from renderer.errors import GxError
-from renderer.formats.images import SAVE_OPTIONS, check_image_path, read_picture, write_image
-from renderer.formats.pixels import decode
+from renderer.formats.images import SAVE_OPTIONS
+from renderer.kinds import KINDS, kind_of
 
-FOLDER_SUFFIXES = (".blp", ".wdb")
+FOLDER_SUFFIXES = [suffix for kind in KINDS if kind.converts_to for suffix in kind.suffixes]
 OUTPUT_SUFFIXES = (*SAVE_OPTIONS, ".json", ".csv")
 
 
@@ -34,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--level", type=int, default=0, metavar="N", help="the mip level (default 0, largest)"
     )
+    options.add_data(parser)
     add_salvage(parser)
 
 
@@ -48,29 +50,19 @@ def run(args: argparse.Namespace) -> int:
         raise GxError(f"{args.output}: a folder or several files cannot go into one file; name a folder")
     else:
         tasks = plan(args.inputs, args.output, FOLDER_SUFFIXES, _new_suffix)
-    return run_batch(partial(convert, level=args.level, salvage=args.salvage), tasks)
+    return run_batch(partial(convert, args), tasks)
 
 
-def convert(source: Path, target: Path, *, level: int = 0, salvage: bool = False) -> None:
+def convert(args: argparse.Namespace, source: Path, target: Path) -> None:
     kind = kind_of(source)
-    if kind == ".wdb":
-        if level:
-            raise GxError(f"{source}: --level is for a texture, and this is a cache")
-        caches.export(source, target, salvage=salvage)
-        return
-    if kind == models.SUFFIX:
-        models.describe(source)  # a file that is no model is told so
-        raise GxError(f"{source}: this is a model; `gxr render` makes a picture of one")
-    check_image_path(target)
-    format, width, height, levels, opaque = read_picture(source)
-    if level >= len(levels):
-        raise GxError(f"{source}: there is no level {level}; the last one stored is {len(levels) - 1}")
-    size = max(1, width >> level), max(1, height >> level)
-    write_image(target, decode(format, *size, levels[level], opaque=opaque))
+    if not kind.converts_to:
+        commands_of(kind).describe(source, args)  # a file that only has such a name is told so
+        raise GxError(f"{source}: this is {kind.name}; `gxr render` makes a picture of one")
+    commands_of(kind).convert(source, target, args)
 
 
 def _new_suffix(source: Path) -> str:
     try:
-        return ".json" if kind_of(source) == ".wdb" else ".png"
+        return kind_of(source).converts_to or ".png"
     except GxError:
         return ".png"  # the conversion meets the same error, and reports it

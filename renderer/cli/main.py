@@ -5,10 +5,11 @@ import gc
 import importlib
 import io
 import os
+import re
 import sys
 import warnings
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from renderer.cli.terminal import complain
 from renderer.errors import GxError
@@ -24,6 +25,11 @@ COMMANDS = {
 
 
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        # As from Python 3.14. Before that, the value in `--eye -5,0,2` is taken for an option.
+        self._negative_number_matcher = re.compile(r"-\.?\d")
+
     def error(self, message: str) -> NoReturn:
         complain("error", f"{message}; see `{self.prog} --help`")
         sys.exit(2)

@@ -2,21 +2,16 @@
 
 import argparse
 import warnings
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import renderer as gx
-
-MAGICS = (b"MD20", b"MD21")
-SUFFIX = ".m2"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("models").add_argument
     many: dict[str, Any] = {"action": "append", "default": []}
     add("--animation", metavar="NAME", help="a name such as Run, or a sequence's number (default: Stand)")
-    add("--data", type=Path, metavar="DIR", help="a game tree to find textures in; repeatable", **many)
     add("--texture", metavar="TYPE=FILE", help="one that the game supplies: 11=Skin.blp; repeatable", **many)
     add(
         "--geoset", type=int, metavar="ID", help="show it in place of its group's default; repeatable", **many
@@ -24,11 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--camera", type=int, metavar="N", help="look through one of the model's own cameras")
 
 
-def is_model(head: bytes) -> bool:
-    return head.startswith(MAGICS)
-
-
-def open_model(path: Path, args: argparse.Namespace) -> gx.Scene:
+def open_scene(path: Path, args: argparse.Namespace) -> gx.Scene:
     options = _opening(args)
     model = gx.Model.open(path, **options)
     for type in options["textures"].keys() - model.texture_types:
@@ -47,24 +38,15 @@ def open_model(path: Path, args: argparse.Namespace) -> gx.Scene:
     )
 
 
-def render_folder(folder: Path, args: argparse.Namespace) -> int:
-    from renderer.cli.batch import run_batch
-    from renderer.cli.tasks import plan
-    from renderer.formats.images import SAVE_OPTIONS
-    from renderer.model.thumbnails import check_options, thumbnail
+def check_options(args: argparse.Namespace) -> None:
+    from renderer.model.model import data_folders
+    from renderer.model.textures import opened
 
-    if args.output.suffix.lower() in SAVE_OPTIONS and not args.output.is_dir():
-        raise gx.GxError(f"{args.output}: a folder's models cannot go into one picture; name a folder")
-    if args.water_detail:
-        raise gx.GxError(f"{folder}: models have no water for --water-detail to change")
-    names = "size", "animation", "angle", "camera", "background", "samples", "transparent"
-    options = {name: value for name in names if (value := getattr(args, name)) is not None} | _opening(args)
-    check_options(**options)
-    tasks = plan([folder], args.output, [SUFFIX], ".png")
-    return run_batch(partial(thumbnail, time=args.time, client=_client(args), **options), tasks)
+    data_folders(args.data)
+    opened(_opening(args)["textures"], gx.Texture.open)
 
 
-def describe(path: Path) -> dict[str, object]:
+def describe(path: Path, args: argparse.Namespace) -> dict[str, object]:
     from renderer.model.describe import describe
 
     return describe(path)

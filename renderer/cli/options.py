@@ -3,11 +3,17 @@
 import argparse
 import math
 import re
+from pathlib import Path
 
 from PIL import ImageColor
 
 from renderer.errors import naming
 from renderer.formats.pixels import check_size
+
+
+def add_data(parser: argparse.ArgumentParser) -> None:
+    about = "a game folder, an MPQ archive or an installed client to find files in; repeatable"
+    parser.add_argument("--data", type=Path, action="append", default=[], metavar="PLACE", help=about)
 
 
 def size(text: str) -> tuple[int, int]:
@@ -34,6 +40,25 @@ def angle(text: str) -> tuple[float, float]:
         raise argparse.ArgumentTypeError(
             f"{text!r} is no angle; write AZIMUTH,ELEVATION in degrees"
         ) from None
+
+
+def point(text: str) -> tuple[float, ...]:
+    try:
+        x, y, z = map(finite, text.split(","))
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is no point; write X,Y,Z, such as 10,-2.5,3") from None
+    return x, y, z
+
+
+def hour(text: str) -> float:
+    try:
+        hours, _, minutes = text.partition(":")
+        value = finite(hours) + finite(minutes or "0") / 60
+    except ValueError:
+        value = math.nan
+    if not 0 <= value <= 24:
+        raise argparse.ArgumentTypeError(f"{text!r} is no time of day; write 0 to 24, such as 18.5 or 18:30")
+    return value
 
 
 def color(text: str) -> tuple[float, ...]:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 import renderer as gx
 from renderer import samples
-from renderer.cli import models, sources
+from renderer.cli import sources
 from renderer.formats.images import check_image_path, write_image
 from renderer.rendering import device_for
 
@@ -33,12 +33,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.transparent and args.background:
         raise gx.GxError("--transparent leaves the background out; give it or --background, not both")
-    sources.check_options(args.source, args)
     frames = 36 if args.frames is None and args.turntable else args.frames
     if args.source.lower() not in samples.NAMES and Path(args.source).is_dir():
         if frames is not None:
             raise gx.GxError("--frames and --turntable take one source, not a folder")
-        return models.render_folder(Path(args.source), args)
+        from renderer.cli.thumbnails import render_folder
+
+        return render_folder(Path(args.source), args)
+    sources.check_options(args.source, [sources.kind_of_source(args.source)], args)
     still = frames is None and args.output.suffix.lower() != ".gif"
     if still:
         check_image_path(args.output)

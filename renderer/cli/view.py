@@ -6,17 +6,13 @@ from pathlib import Path
 
 import renderer as gx
 from renderer import samples
-from renderer.cli import models, sources, tasks
+from renderer.cli import sources, tasks
+from renderer.cli.kind_commands import DRAWABLE, own_options
 from renderer.cli.terminal import complain
+from renderer.cli.thumbnails import FOLDER_KINDS, FOLDER_SUFFIXES
 
-# These name parts of one file, and would be wrong for the next that is dropped on the window.
-FOR_THE_SOURCE_ALONE: dict[str, object] = {
-    "animation": None,
-    "camera": None,
-    "geoset": [],
-    "texture": [],
-    "stage": [],
-}
+# A kind's other options name parts of one file, and would be wrong for the next that is dropped on the window.
+LASTING_OPTIONS = ("blend", "over", "hour")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,15 +22,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    sources.check_options(args.source, args, FOR_THE_SOURCE_ALONE)
+    defaults = {name: value for kind in DRAWABLE for name, value in own_options(kind).items()}
+    forgotten = {name: value for name, value in defaults.items() if name not in LASTING_OPTIONS}
+    forgotten |= {"eye": None, "target": None}
     source, others = args.source, list(samples.NAMES)
     if source.lower() in samples.NAMES:
         source = source.lower()
     elif Path(source).is_dir():
         source, others = None, sorted(_models_under(args.source))
+    kinds = FOLDER_KINDS if source is None else [sources.kind_of_source(source)]
+    sources.check_options(args.source, kinds, args, LASTING_OPTIONS)
 
     def opener(name: str, client: gx.Client | None) -> gx.Scene:
-        options = vars(args) | ({} if source in (name, None) else FOR_THE_SOURCE_ALONE)
+        options = vars(args) | ({} if source in (name, None) else forgotten)
         if client is not None:
             options["client"] = client.name
         return sources.open_scene(name, argparse.Namespace(**options))
@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _models_under(folder: str) -> Iterator[str]:
-    for task in tasks.find([folder], [models.SUFFIX]):
+    for task in tasks.find([folder], FOLDER_SUFFIXES):
         if task.refusal:
             complain("error", task.refusal)
         else:

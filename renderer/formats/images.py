@@ -16,6 +16,7 @@ from renderer.files.disk import StrPath, read_file, replacing
 from renderer.formats.blp import JPEG_PIXELS_PER_BYTE, is_blp, read_blp
 from renderer.formats.picture import Picture
 from renderer.formats.pixels import check_size
+from renderer.formats.signatures import refuse_not_drawn
 from renderer.gx.texture import EGxTexFormat
 from renderer.limits import MAX_TEXTURE_SIDE
 
@@ -71,11 +72,19 @@ def open_image(data: bytes) -> Iterator[Image.Image]:
     except (GxError, MemoryError):
         raise
     except UnidentifiedImageError:
+        refuse_not_drawn(data)
         raise GxError("not a BLP, PNG, TGA, JPEG or other known kind of picture") from None
     except Image.DecompressionBombError:
         raise GxError(f"the picture is too large; a side must be 1 to {MAX_TEXTURE_SIDE} pixels") from None
     except Exception as error:  # Pillow's plugins raise every type there is on damaged files
         raise GxError(f"the picture cannot be read: {error}") from None
+
+
+def is_image(data: bytes) -> bool:
+    """Whether `open_image` takes the data."""
+    with suppress(GxError), open_image(data):
+        return True
+    return False
 
 
 def check_image_path(path: StrPath) -> None:

@@ -2,14 +2,14 @@
 
 import os
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import renderer as gx
 from renderer.files.disk import StrPath
 from renderer.formats.images import check_image_path, write_image
-from renderer.model.model import ClientLike, Model, data_folders
-from renderer.model.textures import Supplied, TextureCache, opened
+from renderer.model.model import ClientLike, Model
+from renderer.model.textures import TextureCache
 
 SIZE = (256, 256)
 
@@ -58,17 +58,3 @@ def thumbnail(
     scene.background = background
     pixels = gx.photograph(_worker.device(size, samples), scene, time or 0.0, transparent=transparent)
     write_image(target, pixels if transparent else pixels[..., :3])
-
-
-def check_options(
-    *,
-    size: Sequence[int] = SIZE,
-    samples: int = gx.Scene.samples,
-    data: Iterable[StrPath] = (),
-    textures: Supplied | None = None,
-    **_: object,
-) -> None:
-    """Raise now, and once, what `thumbnail` would raise for every model."""
-    data_folders(data)
-    opened(textures or {}, _worker.textures.open)
-    _worker.device(size, samples)

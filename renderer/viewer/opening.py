@@ -14,11 +14,14 @@ Opener = Callable[[str, gx.Client | None], gx.Scene]  # a client of None is the 
 
 
 def open_source(name: str, client: gx.Client | None) -> gx.Scene:
-    path = Path(name)
-    if path.suffix.lower() == ".m2":
-        return gx.Model.open(path).scene(client=client)
-    client = gx.Client.LEGION if client is None else client
+    """The scene of a sample, or of a file of any kind that `gx.load` reads."""
+    flat_client = gx.Client.LEGION if client is None else client
     if name.lower() in samples.NAMES:
-        return samples.sample(name, client)
-    stage = gx.Stage(gx.Texture.open(path), filter=gx.EGxTexFilter.LinearMipLinear)
-    return replace(preview([stage], gx.EGxBlend.Alpha, client), title=path.name, files=[path])
+        return samples.sample(name, flat_client)
+    path = Path(name)
+    loaded = gx.load(path)
+    if not isinstance(loaded, gx.Texture):
+        scene: gx.Scene = loaded.scene(client=client)
+        return scene
+    stage = gx.Stage(loaded, filter=gx.EGxTexFilter.LinearMipLinear)
+    return replace(preview([stage], gx.EGxBlend.Alpha, flat_client), title=path.name, files=[path])

@@ -1,0 +1,33 @@
+"""Moving a scene's own camera as --angle, --eye and --target ask."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+import renderer as gx
+
+Point = Sequence[float]
+
+
+def turned(scene: gx.Scene, angle: Sequence[float] | None) -> gx.Scene:
+    """The scene, seen from this azimuth and elevation about its camera's target."""
+    if angle is None:
+        return scene
+    camera = scene.camera_in_use()
+    return replace(scene, camera=camera.orbited(angle[0] - camera.angles[0], angle[1] - camera.angles[1]))
+
+
+def moved(scene: gx.Scene, eye: Point | None, target: Point | None) -> gx.Scene:
+    """The scene, seen from `eye` towards `target`. With no eye, the camera keeps its direction and distance."""
+    if eye is None and target is None:
+        return scene
+    old = scene.camera_in_use()
+    target = target or old.target
+    eye = eye or tuple(np.subtract(old.eye, old.target) + target)
+    new = replace(old, eye=eye, target=target, near=None, far=None)
+    # A target close to the eye only gives a direction, and must not pull the far plane in.
+    (near, far), (old_near, old_far) = new.depth_range, old.depth_range
+    far = max(far, old_far + math.dist(eye, old.eye))
+    return replace(scene, camera=replace(new, near=min(near, old_near), far=far))

@@ -1,0 +1,62 @@
+"""What the subcommands ask of each kind of file, and which options belong to which kind."""
+
+import argparse
+import importlib
+from functools import cache
+from pathlib import Path
+from typing import Any, Protocol, cast
+
+import renderer as gx
+from renderer.kinds import KINDS, Kind
+
+DRAWABLE = [kind for kind in KINDS if kind.value]
+
+
+class KindCommands(Protocol):
+    """The module that a row of `KINDS` names. It has the functions that its row calls for.
+
+    Every run of `render` and `view` imports the modules of all drawable kinds for their options, so each
+    imports its readers inside its functions.
+    """
+
+    def describe(self, source: Path, args: argparse.Namespace) -> dict[str, object]:
+        """The facts for `gxr info`, without GL."""
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        """For a drawable kind: its own options, each with a default that is None, False or empty."""
+
+    def open_scene(self, source: Path, args: argparse.Namespace) -> gx.Scene:
+        """For a drawable kind. It sees to its own options and to `size`, `angle`, `client` and `hour`.
+
+        Those are None where the user gave none. The other shared options are applied to the result.
+        """
+
+    def check_options(self, args: argparse.Namespace) -> None:
+        """Optional. Raise once, before a folder is drawn, what `open_scene` would raise for every file."""
+
+    def convert(self, source: Path, target: Path, args: argparse.Namespace) -> None:
+        """For a kind with `converts_to`: write it in the format that the target's suffix names."""
+
+
+def commands_of(kind: Kind) -> KindCommands:
+    """The kind's module."""
+    return cast(KindCommands, importlib.import_module(f"renderer.cli.{kind.command}"))
+
+
+@cache
+def own_options(kind: Kind) -> dict[str, Any]:
+    """The options that a drawable kind adds, with their defaults."""
+    parser = argparse.ArgumentParser()
+    commands_of(kind).add_arguments(parser)
+    return vars(parser.parse_args([]))
+
+
+def options_given(args: argparse.Namespace) -> dict[str, list[Kind]]:
+    """Each option that the user gave and that only some kinds take, with those kinds."""
+    given = {
+        name: [kind]
+        for kind in DRAWABLE
+        for name, default in own_options(kind).items()
+        if getattr(args, name) != default
+    }
+    return given | ({} if args.hour is None else {"hour": [kind for kind in DRAWABLE if kind.daylit]})

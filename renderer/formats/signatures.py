@@ -1,0 +1,32 @@
+"""Files that turn up among the game's art and hold nothing that we can draw, by their first bytes."""
+
+import re
+
+from renderer.errors import GxError
+
+HEAD_BYTES = 64  # as much of a file as any signature needs
+
+NOT_DRAWN = {
+    rb"version https://git-lfs": "a Git LFS pointer in place of the real file; `git lfs pull` fetches that",
+    rb"PTCH": "a PTCH patch to a file in an earlier archive; read it through the whole client, with --data",
+    rb"MPQ[\x1a\x1b]": "an MPQ archive; give it as --data, and name a file inside it",
+    rb"WDBC": "a DBC table, which holds nothing to draw",
+    rb"WDB[2-6]|WDC[1-5]": "a DB2 table, which holds nothing to draw",
+    rb"SKIN": "a .skin file, which holds the triangles of an M2 model; name the model",
+    rb"AFM2|AFSA|AFSB": "an .anim file, which holds an animation of an M2 model; name the model",
+    rb"SKL1": "a .skel file, which holds the bones of an M2 model; name the model",
+    rb"MDLX": "an MDX model of Warcraft III or the 0.5 alpha, which is not read; only M2 models are",
+    rb"M3DT|[34]3DM": "an M3 model, which is not read; only M2 models are",
+    rb"REVM.{8}(FOAM|OMWM|DDLM|XDLM)": "a WDL file, a map's distant outline, which is not drawn",
+    rb"BLTE": "a BLTE block of CASC storage, which is not read; export the file first",
+    rb"[SH][VPS]XG": "a BLS file of compiled shaders, which is not read",
+    rb"OggS|ID3|RIFF.{4}WAVE": "a sound, which holds nothing to draw",
+    rb"PK\x03\x04|Rar!|7z\xbc\xaf": "a zip, rar or 7z archive, which is not read; unpack it first",
+}
+
+
+def refuse_not_drawn(data: bytes) -> None:
+    """Raise an error that names the format, if the data starts like one in the table."""
+    for signature, what in NOT_DRAWN.items():
+        if re.match(signature, data, re.DOTALL):
+            raise GxError(f"this is {what}")

@@ -1,0 +1,69 @@
+"""The one table of file kinds, behind `gx.load`, the command and the viewer.
+
+A row names its code and does not import it, so a kind costs nothing until a file of it is opened.
+"""
+
+import re
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import renderer as gx
+from renderer.errors import naming
+from renderer.files.disk import StrPath, read_file
+from renderer.formats.images import is_image
+from renderer.formats.signatures import HEAD_BYTES, refuse_not_drawn
+
+
+class Kind(NamedTuple):
+    """A kind of file that is read."""
+
+    name: str  # with its article, for messages
+    signature: bytes  # a pattern for the start of a file
+    suffixes: tuple[str, ...]  # of the files to take from a folder, in lower case
+    command: str  # its module in renderer/cli; see `KindCommands` there
+    value: str | None = None  # the public class whose `open` reads it; None if it cannot be drawn
+    converts_to: str | None = None  # the suffix that `gxr convert` gives it in a folder
+    daylit: bool = False  # whether it has a time of day, for --hour
+    # A file whose name is another's with this pattern added is a part of that one, and a folder skips it.
+    parts: str | None = None
+
+
+TEXTURE = Kind("a texture file", rb"BLP\d", (".blp",), "textures", "Texture", converts_to=".png")
+KINDS = (
+    TEXTURE,  # and any other picture
+    Kind("a model", rb"MD2[01]", (".m2", ".mdx"), "models", "Model"),
+    Kind("a cache", rb"[A-Z]{3}W", (".wdb",), "caches", converts_to=".json"),
+)
+
+
+def kind_of(source: StrPath) -> Kind:
+    """By content. Where that tells nothing, by name, so that the reader that was meant says what is wrong."""
+    with naming(source):
+        head = read_file(source, HEAD_BYTES)
+        for kind in KINDS:
+            if re.match(kind.signature, head, re.DOTALL):
+                return kind
+        refuse_not_drawn(head)
+        named = next((kind for kind in KINDS if Path(source).suffix.lower() in kind.suffixes), TEXTURE)
+        return TEXTURE if named is TEXTURE or is_image(read_file(source)) else named
+
+
+def drawable_kind_of(source: StrPath) -> Kind:
+    """As `kind_of`, but a kind that cannot be drawn is refused."""
+    kind = kind_of(source)
+    if kind.value is None:
+        raise gx.GxError(
+            f"{source}: this is {kind.name}, which holds nothing to draw; `gxr info` describes it"
+        )
+    return kind
+
+
+def load(source: StrPath, *, data: Any = (), **options: Any) -> Any:
+    """The Texture, Model, Building or Terrain in a file, which is told by its content and not by its name.
+
+    `data` is where to look for the files that it needs. Other options go to that class's `open`.
+    """
+    kind = drawable_kind_of(source)
+    if kind is TEXTURE:
+        return gx.Texture.open(source, **options)
+    return getattr(gx, str(kind.value)).open(source, data=data, **options)
