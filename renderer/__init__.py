@@ -31,11 +31,13 @@ _LAZY = {
     "photograph": "renderer.rendering",
     "render": "renderer.rendering",
     "view": "renderer.viewer.loop",
+    "load": "renderer.kinds",
     "Model": "renderer.model.model",
 }
 
 if TYPE_CHECKING:
     from renderer.gl.device import Device
+    from renderer.kinds import load
     from renderer.model.model import Model
     from renderer.rendering import draw_scene, photograph, render
     from renderer.viewer.loop import view
@@ -48,10 +50,49 @@ else:
 
 
 __all__ = [
-    "GL", "Camera", "Client", "Clip", "Device", "Draw", "DrawList", "EGxBlend", "EGxCull", "EGxDepthFunc",
-    "EGxPrim", "EGxTexBlend", "EGxTexFilter", "EGxTexFormat", "EGxTexGen", "EGxTexOp", "EGxTexTarget",
-    "EGxTexWrapMode", "EGxVertexAttrib", "EGxVertexBufferFormat", "Fog", "FogInfo", "FogSlot", "GxError",
-    "GxWarning", "Light", "Material", "Mesh", "Model", "Scene", "Stage", "TexOpRow", "Texture", "Water",
-    "WaterDetail", "blend_state", "combiner_glsl", "draw_scene", "photograph", "raster_state", "render",
-    "tex_op_formula", "vertex_layout", "view",
+    "GL",
+    "Camera",
+    "Client",
+    "Clip",
+    "Device",
+    "Draw",
+    "DrawList",
+    "EGxBlend",
+    "EGxCull",
+    "EGxDepthFunc",
+    "EGxPrim",
+    "EGxTexBlend",
+    "EGxTexFilter",
+    "EGxTexFormat",
+    "EGxTexGen",
+    "EGxTexOp",
+    "EGxTexTarget",
+    "EGxTexWrapMode",
+    "EGxVertexAttrib",
+    "EGxVertexBufferFormat",
+    "Fog",
+    "FogInfo",
+    "FogSlot",
+    "GxError",
+    "GxWarning",
+    "Light",
+    "Material",
+    "Mesh",
+    "Model",
+    "Scene",
+    "Stage",
+    "TexOpRow",
+    "Texture",
+    "Water",
+    "WaterDetail",
+    "blend_state",
+    "combiner_glsl",
+    "draw_scene",
+    "load",
+    "photograph",
+    "raster_state",
+    "render",
+    "tex_op_formula",
+    "vertex_layout",
+    "view",
 ]  # fmt: skip

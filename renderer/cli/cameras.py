@@ -20,7 +20,7 @@ def turned(scene: gx.Scene, angle: Sequence[float] | None) -> gx.Scene:
 
 
 def moved(scene: gx.Scene, eye: Point | None, target: Point | None) -> gx.Scene:
-    """The scene, seen from `eye` towards `target`. With no eye, the camera keeps its direction and distance."""
+    """The scene, seen from `eye` towards `target`. With no eye, direction and distance are kept."""
     if eye is None and target is None:
         return scene
     old = scene.camera_in_use()

@@ -11,7 +11,7 @@ from renderer.cli.kind_commands import DRAWABLE, own_options
 from renderer.cli.terminal import complain
 from renderer.cli.thumbnails import FOLDER_KINDS, FOLDER_SUFFIXES
 
-# A kind's other options name parts of one file, and would be wrong for the next that is dropped on the window.
+# A kind's other options name parts of one file, and would be wrong for the next one that is opened.
 LASTING_OPTIONS = ("blend", "over", "hour")
 
 

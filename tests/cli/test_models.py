@@ -183,7 +183,8 @@ def test_convert_sends_a_model_to_render(gxr, tmp_path):
 
 
 def test_the_options_load_no_model_code():
-    result = python("-c", "import sys, renderer.cli.render, renderer.cli.info; print(*sys.modules)")
+    script = "import argparse, sys, renderer.cli.render as r; r.add_arguments(argparse.ArgumentParser())"
+    result = python("-c", f"{script}; print(*sys.modules)")
     assert "renderer.cli.models" in result.stdout
     assert "renderer.model" not in result.stdout
     assert "renderer.formats.m2" not in result.stdout

@@ -8,6 +8,7 @@ from tests.support.environment import ROOT
 
 BASE = {"errors", "limits", "files", "checks"}
 PUBLIC = ""  # `import renderer as gx`
+READERS = {"model", "building", "terrain", "wdb"}  # the command has a module for each
 
 # What each part of the package may import from the others.
 ALLOWED = {
@@ -27,9 +28,8 @@ ALLOWED = {
     "samples": {PUBLIC, "sheets"},
     "testing": BASE | {PUBLIC, "formats"},
     "viewer": BASE | {PUBLIC, "formats", "kinds", "sheets", "samples"},
-    "cli": BASE
-    | {PUBLIC, "gx", "formats", "rendering", "model", "viewer", "wdb"}
-    | {"kinds", "sheets", "samples"},
+    "kinds": BASE | {PUBLIC, "formats"},
+    "cli": BASE | {PUBLIC, "gx", "formats", "rendering", "kinds", "sheets", "samples", "viewer"} | READERS,
     "__init__": BASE | {"gx", "scene", "gl", "rendering", "model", "viewer", "kinds"},
     "__main__": {"cli"},
 }
