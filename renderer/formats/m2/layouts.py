@@ -10,6 +10,7 @@ OLDEST, BURNING_CRUSADE, WRATH, CATACLYSM, NEWEST = 256, 260, 264, 272, 274
 ARRAY = np.dtype([("count", "<u4"), ("offset", "<u4")])
 TEXTURE = np.dtype([("type", "<u4"), ("flags", "<u4"), ("name", ARRAY)])
 MATERIAL = np.dtype([("flags", "<u2"), ("blend", "<u2")])
+LIFE_TRACK = np.dtype([("times", ARRAY), ("values", ARRAY)])
 ANIM_FILE = np.dtype([("id", "<u2"), ("variation", "<u2"), ("file", "<u4")])
 
 Record = np.dtype[np.void]
@@ -38,6 +39,9 @@ class Layouts(NamedTuple):
     light: Record
     camera: Record
     section: Record
+    ribbon: Record
+    emitter: Record
+    late_emitter: Record  # with the fields for three textures
 
 
 @cache
@@ -51,6 +55,41 @@ def layouts(version: int) -> Layouts:
     track = _record(
         ("<u2", "interpolation"), ("<i2", "loop"), (ARRAY, before(WRATH, "ranges")), (ARRAY, "times values")
     )
+    emitter = [
+        ("<i4", "id"),
+        ("<u4", "flags"),
+        ("<3f4", "position"),
+        ("<u2", "bone texture"),
+        (ARRAY, "model child_model"),
+        ("u1", f"blend shape {before(WRATH, 'wide_shape _spare')}"),
+        ("<u2", "quads" if version < WRATH else "color_index"),
+        ("2u1", since(WRATH, "texture_scales")),
+        ("<i2", "priority"),
+        ("<u2", "rows columns"),
+        (track, "speed speed_variation vertical_range horizontal_range gravity life"),
+        ("<f4", since(WRATH, "life_variation")),
+        (track, "rate"),
+        ("<f4", since(WRATH, "_rate_variation")),
+        (track, "size_a size_b z_source"),
+        ("<f4", before(WRATH, "midpoint")),
+        ("(3,4)u1", before(WRATH, "colors")),
+        ("<3f4", before(WRATH, "sizes")),
+        ("(2,3)<u2", before(WRATH, "head_cells")),
+        ("(2,2)<u2", before(WRATH, "tail_cells")),
+        (LIFE_TRACK, since(WRATH, "color alpha size")),
+        ("<2f4", since(WRATH, "size_variation")),
+        (LIFE_TRACK, since(WRATH, "head_cell tail_cell")),
+        ("<f4", "tail_length"),
+        ("<4f4", "twinkle"),
+        ("<f4", f"inheritance drag {since(WRATH, 'angle angle_variation')}"),
+        ("<f4", f"spin {since(WRATH, 'spin_variation')}"),
+        ("(2,3)<f4", "tumble"),
+        ("<3f4", "wind"),
+        ("<f4", "wind_time"),
+        ("(2,2)<f4", "follow"),
+        (ARRAY, "spline"),
+        (track, "enabled"),
+    ]
     return Layouts(
         header=_record(
             ("S4", "magic"),
@@ -103,4 +142,18 @@ def layouts(version: int) -> Layouts:
             ("<3f4", "centre"),
             ("V16", since(BURNING_CRUSADE, "_sphere")),
         ),
+        ribbon=_record(
+            ("<i4", "id"),
+            ("<u2", "bone _spare"),
+            ("<3f4", "position"),
+            (ARRAY, "textures materials"),
+            (track, "color alpha above below"),
+            ("<f4", "rate life gravity"),
+            ("<u2", "rows columns"),
+            (track, "cell enabled"),
+            ("<i2", since(WRATH, "priority")),
+            ("i1", since(WRATH, "color_index transform")),
+        ),
+        emitter=_record(*emitter),
+        late_emitter=_record(*emitter, ("(2,2)<u2", "scroll scroll_range")),
     )

@@ -22,6 +22,8 @@ class Kind(Enum):
     FRACTION = "<i2", 1, 1
     FLOAT = "<f4", 1, 1
     FLAG = "u1", 1, 1
+    INDEX = "<u2", 1, 1
+    COMPRESSED_VECTOR = "i1", 4, 4  # a byte each for the direction's x and y, and a short for the length
     VECTOR_SPLINE = "<f4", 3, 9  # two tangents follow the value
     FLOAT_SPLINE = "<f4", 1, 3
 
@@ -58,7 +60,7 @@ def read_keys(
     scalar, used, stored = kind.value
     if not tracks["times"]["count"].any():
         none = np.zeros(len(tracks), np.int64)
-        return Keys(none, none[:0], np.empty((0, used), np.float32), none > 0, none)
+        return Keys(none, none[:0], _decoded(np.empty((0, used), np.float32), kind), none > 0, none)
     dtype = np.dtype((scalar, (stored,)))
     looped = tracks["loop"] >= 0
     # A global sequence that is not there has no length, so the track keeps its first key.
@@ -126,6 +128,10 @@ def _spans(times: Array, values: Array) -> _Spans:
 def _decoded(values: Array, kind: Kind) -> Array:
     if kind is Kind.SHORT_QUATERNION:
         return np.where(values < 0, values + 32768, values - 32767) / 32767
+    if kind is Kind.COMPRESSED_VECTOR:
+        across, length = values[:, :2] / 128, 0.04238648 * (values[:, 2:3] % 256 + 256 * values[:, 3:])
+        up = np.sqrt((1 - (across**2).sum(axis=1, keepdims=True)).clip(0))
+        return np.hstack([across * np.abs(length), up * length])
     if kind is Kind.FRACTION:
         return values / 32767
     return np.where(np.isfinite(values), values, 0)
