@@ -32,10 +32,12 @@ _LAZY = {
     "render": "renderer.rendering",
     "view": "renderer.viewer.loop",
     "load": "renderer.kinds",
+    "Files": "renderer.files.lookup",
     "Model": "renderer.model.model",
 }
 
 if TYPE_CHECKING:
+    from renderer.files.lookup import Files
     from renderer.gl.device import Device
     from renderer.kinds import load
     from renderer.model.model import Model
@@ -70,6 +72,7 @@ __all__ = [
     "EGxTexWrapMode",
     "EGxVertexAttrib",
     "EGxVertexBufferFormat",
+    "Files",
     "Fog",
     "FogInfo",
     "FogSlot",

@@ -14,11 +14,11 @@ class GxWarning(UserWarning):
 
 
 @contextmanager
-def naming(path: str | os.PathLike[str]) -> Iterator[None]:
-    """Turn a GxError or OSError raised inside into a GxError that starts with the file's name."""
+def naming(path: object) -> Iterator[None]:
+    """Turn a GxError or OSError raised inside into a GxError that starts with the file's name, once."""
     try:
         yield
-    except GxError as error:
-        raise GxError(f"{os.fspath(path)}: {error}") from None
-    except OSError as error:
-        raise GxError(f"{os.fspath(path)}: {error.strerror or error}") from None
+    except (GxError, OSError) as error:
+        name = os.fspath(path) if isinstance(path, os.PathLike) else path
+        cause = str(getattr(error, "strerror", None) or error)
+        raise GxError(cause if cause.startswith(f"{name}: ") else f"{name}: {cause}") from None

@@ -39,11 +39,10 @@ def open_scene(path: Path, args: argparse.Namespace) -> gx.Scene:
 
 
 def check_options(args: argparse.Namespace) -> None:
-    from renderer.model.model import data_folders
+    from renderer.files.textures import shared_texture
     from renderer.model.textures import opened
 
-    data_folders(args.data)
-    opened(_opening(args)["textures"], gx.Texture.open)
+    opened(_opening(args)["textures"], shared_texture, gx.Files.of(args.data))
 
 
 def describe(path: Path, args: argparse.Namespace) -> dict[str, object]:

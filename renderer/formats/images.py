@@ -13,6 +13,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from renderer.errors import GxError, naming
 from renderer.files.disk import StrPath, read_file, replacing
+from renderer.files.file import File
 from renderer.formats.blp import JPEG_PIXELS_PER_BYTE, is_blp, read_blp
 from renderer.formats.picture import Picture
 from renderer.formats.pixels import check_size
@@ -43,10 +44,10 @@ FORMATS_WITHOUT_ALPHA = ("JPEG", "BMP")
 _pillow_settings = threading.Lock()
 
 
-def read_picture(path: StrPath) -> Picture:
+def read_picture(source: StrPath | File) -> Picture:
     """The picture in a file of any supported kind, which is told by its content."""
-    with naming(path):
-        data = read_file(path)
+    with naming(source):
+        data = source.read() if isinstance(source, File) else read_file(source)
         return read_blp(data) if is_blp(data) else read_image(data)
 
 

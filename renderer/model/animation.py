@@ -8,12 +8,12 @@ import numpy as np
 
 import renderer as gx
 from renderer.errors import naming
-from renderer.files.disk import read_file
+from renderer.files.search import Search
 from renderer.formats.m2.arrays import Array
 from renderer.formats.m2.model import M2
 from renderer.formats.m2.tracks import Kind, bone_rotation, read_anim, read_keys
 from renderer.model.curves import Curves
-from renderer.model.search import Search, anim_names
+from renderer.model.search import anim_name, find_anim
 from renderer.model.skeleton import Skeleton, about
 
 ZERO, ONE, UNTURNED = (0.0, 0.0, 0.0), (1.0, 1.0, 1.0), (0.0, 0.0, 0.0, 1.0)
@@ -34,7 +34,7 @@ class Animation:
         self._m2, self._skeleton, self._search = m2, skeleton, search
         self._sequence = m2.sequences[number].source if m2.sequences else 0
         self._period = m2.sequences[number].duration if m2.sequences else 0
-        self.path = search.model
+        self.path = search.file
         self._anims: dict[int, bytes | None] = {}
         self._bones = self._movement(m2.bones, bone_rotation(m2))
         self._transforms = self._movement(m2.transforms, Kind.QUATERNION)
@@ -87,13 +87,11 @@ class Animation:
 
     def _anim(self, number: int) -> bytes | None:
         if number not in self._anims:
-            names = anim_names(self._m2, self.path, number)
-            if path := self._search.companion(names):
-                with naming(path):
-                    self._anims[number] = read_anim(read_file(path))
-                self._search.note(path)
+            if file := find_anim(self._m2, self._search, number):
+                self._anims[number] = self._search.note(file).parse(read_anim)
             else:
                 self._anims[number] = None
-                message = f"{self.path}: {names[0]} is not beside it, so it is drawn at rest"
+                name = anim_name(self._m2, self._search, number)
+                message = f"{self.path}: {name} is not beside it, so it is drawn at rest"
                 warnings.warn(message, gx.GxWarning, stacklevel=2)
         return self._anims[number]

@@ -1,17 +1,20 @@
 """What is in a model, for `gxr info`. No texture is decoded."""
 
-from pathlib import Path
-
 from renderer.errors import naming
+from renderer.files.lookup import DataLike
+from renderer.files.search import Search, SourceLike
+from renderer.formats.m2.layouts import WRATH
+from renderer.formats.m2.model import read_m2
 from renderer.formats.m2.names import sequence_names
 from renderer.model.batch_material import BatchMaterial
-from renderer.model.loading import client_of, open_m2, open_view
-from renderer.model.search import Search, anim_names, skin_names
+from renderer.model.loading import client_of, open_view
+from renderer.model.search import anim_name, find_anim, find_skin
 from renderer.model.textures import label, locate
 
 
-def describe(path: Path) -> dict[str, object]:
-    m2, search = open_m2(path), Search(path)
+def describe(source: SourceLike, data: DataLike = ()) -> dict[str, object]:
+    search = Search.of(source, data)
+    m2 = search.file.parse(read_m2)
     view = open_view(m2, search)
     facts: dict[str, object] = {
         "format": "M2" if m2.numbers is None else "M2 (MD21)",
@@ -22,9 +25,10 @@ def describe(path: Path) -> dict[str, object]:
         "views": m2.view_count,
     }
     if view is None:
-        facts["skin"] = f"{skin_names(m2, path)[0]} not found"
+        facts["skin"] = f"{search.file.stem}00.skin not found"
     else:
-        facts["skin"] = search.files[1].name if search.files[1:] else "inside the model"
+        skin = find_skin(m2, search) if m2.version >= WRATH else None
+        facts["skin"] = skin.base_name if skin else "inside the model"
         facts["triangles"] = len(view.indices) // 3
         facts["geosets"] = sorted({section.id for section in view.sections})
     facts |= {name: len(getattr(m2, name)) for name in ("bones", "cameras", "lights")}
@@ -37,11 +41,11 @@ def describe(path: Path) -> dict[str, object]:
     for number, name in enumerate(sequence_names(sequence.id for sequence in m2.sequences)):
         sequence = m2.sequences[number]
         animations[str(number)] = f"{name}, {sequence.duration / 1000:g} s"
-        if sequence.external and not search.companion(names := anim_names(m2, path, sequence.source)):
-            animations[str(number)] += f", {names[0]} not found"
+        if sequence.external and not find_anim(m2, search, sequence.source):
+            animations[str(number)] += f", {anim_name(m2, search, sequence.source)} not found"
     facts["animations"] = animations
     if view is not None:
-        with naming(path):
+        with naming(search.file):
             surfaces = [BatchMaterial(m2, batch) for batch in view.batches]
         facts["batches"] = {
             str(number): f"geoset {view.sections[each.batch.section].id}, {each.blend.name}, "

@@ -13,8 +13,10 @@ from numpy.typing import NDArray
 import renderer as gx
 from renderer import checks
 from renderer.errors import naming
-from renderer.files.disk import StrPath
-from renderer.formats.m2.model import M2
+from renderer.files.lookup import DataLike
+from renderer.files.search import Search, SourceLike
+from renderer.files.textures import shared_texture
+from renderer.formats.m2.model import M2, read_m2
 from renderer.formats.m2.names import sequence_names
 from renderer.limits import MAX_TEXTURE_SIDE
 from renderer.model import cameras, framing, lights
@@ -22,8 +24,8 @@ from renderer.model.animation import Animation
 from renderer.model.batch_material import BatchMaterial
 from renderer.model.draw_order import Figure, facing
 from renderer.model.geosets import shown
-from renderer.model.loading import client_of, open_m2, open_view
-from renderer.model.search import Search, anim_names, skin_names
+from renderer.model.loading import client_of, open_view
+from renderer.model.search import find_anim
 from renderer.model.skeleton import Skeleton
 from renderer.model.skinned_mesh import SkinnedMesh
 from renderer.model.textures import Opener, Supplied, load
@@ -40,7 +42,7 @@ class Model:
         self._m2, self._figure, self._search = m2, figure, search
         self._skeleton = Skeleton(m2.bones, m2.depths)
         self._loaded: dict[int, Animation] = {}
-        self.path, self.version = search.model, m2.version
+        self.path, self.version = Path(str(search.file)), m2.version
         # Version 272 lasted from Cataclysm into Legion, and converted models keep the newer blend mode.
         newer = any(surface.blend is gx.EGxBlend.BlendAdd for surface in figure.surfaces)
         self.client = gx.Client.LEGION if newer else client_of(m2)
@@ -51,21 +53,21 @@ class Model:
     @classmethod
     def open(
         cls,
-        path: StrPath,
+        source: SourceLike,
         *,
-        data: StrPath | Iterable[StrPath] = (),
+        data: DataLike = (),
         textures: Supplied | None = None,
         geosets: Iterable[int] = (),
-        open_texture: Opener = gx.Texture.open,
+        open_texture: Opener = shared_texture,
     ) -> Self:
         """`data` is further trees to look for files in; `textures` those that the game supplies, by type."""
-        path = Path(path)
-        search = Search(path, data_folders(data))
-        m2 = open_m2(path)
+        search = Search.of(source, data)
+        path = search.file
+        m2 = path.parse(read_m2)
         view = open_view(m2, search)
         with naming(path):
             if view is None:
-                raise gx.GxError(f"its triangles are in {skin_names(m2, path)[0]}, which is not beside it")
+                raise gx.GxError(f"its triangles are in {path.stem}00.skin, which is not beside it")
             ids = {section.id for section in view.sections}
             chosen = {checks.integer("a geoset", id, 0) for id in geosets}
             visible = shown(m2, ids, chosen)
@@ -164,7 +166,7 @@ class Model:
             size=(width, height),
             title=self.path.name,
             clips=list(clips.values()),
-            files=tuple(self._search.files),
+            files=self._search.paths,
         )
 
     def __repr__(self) -> str:
@@ -180,9 +182,7 @@ class Model:
                 name, each.duration / 1000, partial(self._draws, n, start if n == playing else 0.0, client)
             )
             for n, (name, each) in enumerate(zip(self.animations, self._m2.sequences, strict=True))
-            if n == playing
-            or not each.external
-            or self._search.companion(anim_names(self._m2, self.path, each.source))
+            if n == playing or not each.external or find_anim(self._m2, self._search, each.source)
         }
 
     def _draws(
@@ -210,17 +210,6 @@ class Model:
         raise gx.GxError(
             f"{self.path}: there is no animation {animation!r}; it has {', '.join(some) or 'none'}{rest}"
         )
-
-
-def data_folders(data: StrPath | Iterable[StrPath]) -> list[Path]:
-    folders = (
-        [Path(data)] if isinstance(data, str) or not isinstance(data, Iterable) else list(map(Path, data))
-    )
-    for folder in folders:
-        with naming(folder):
-            if not folder.is_dir():
-                raise gx.GxError("no such folder to look for textures in")
-    return [folder.absolute() for folder in folders]
 
 
 def _omissions(m2: M2, surfaces: list[BatchMaterial], unknown_geosets: set[int]) -> Iterator[str]:

@@ -2,48 +2,21 @@
 
 import os
 import re
-from collections import OrderedDict
 from collections.abc import Callable, Collection, Mapping
 from functools import cache
-from pathlib import Path
 
 import renderer as gx
-from renderer.errors import naming
 from renderer.files.disk import StrPath
+from renderer.files.file import File
+from renderer.files.search import Search
 from renderer.formats.m2.model import M2, TextureSlot
 from renderer.formats.m2.names import TEXTURE_TYPES
-from renderer.model.search import Search
+from renderer.model.search import namesakes
 
 Supplied = Mapping[int | str, gx.Texture | StrPath]
-Opener = Callable[[Path], gx.Texture]
+Opener = Callable[[File], gx.Texture]
 
 BODY, FIRST_SKIN, LAST_SKIN = 1, 11, 13
-
-
-class TextureCache:
-    """Keeps the textures last opened, up to a size. A device keeps its copies for as long."""
-
-    def __init__(self, most_bytes: int = 64 << 20) -> None:
-        self._most_bytes, self._bytes = most_bytes, 0
-        self._kept: OrderedDict[tuple[int, ...], gx.Texture] = OrderedDict()
-
-    def open(self, path: Path) -> gx.Texture:
-        with naming(path):
-            status = path.stat()
-        key = status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
-        texture = self._kept.pop(key, None)
-        if texture is None:
-            texture = gx.Texture.open(path)
-            self._bytes += _cost(texture)
-        self._kept[key] = texture
-        while self._bytes > self._most_bytes:
-            self._bytes -= _cost(self._kept.popitem(last=False)[1])
-        return texture
-
-
-def _cost(texture: gx.Texture) -> int:
-    """Decoded, with its mips; and a driver spends some kilobytes on even the smallest."""
-    return 16 * texture.width * texture.height // 3 + (16 << 10)
 
 
 def texture_type(name: int | str) -> int:
@@ -64,7 +37,7 @@ def label(slot: TextureSlot) -> str:
     return f"type {slot.type}" + (f" ({TEXTURE_TYPES[slot.type]})" if slot.type in TEXTURE_TYPES else "")
 
 
-def locate(m2: M2, wanted: Collection[int], search: Search) -> dict[int, Path | None]:
+def locate(m2: M2, wanted: Collection[int], search: Search) -> dict[int, File | None]:
     """The file of each wanted slot, as far as the model and its surroundings tell."""
     slots = m2.textures
     types = sorted({slots[number].type for number in wanted} - {0})
@@ -77,13 +50,13 @@ def locate(m2: M2, wanted: Collection[int], search: Search) -> dict[int, Path | 
     return found
 
 
-def _guesses(types: list[int], slots: list[TextureSlot], search: Search) -> dict[int, Path]:
+def _guesses(types: list[int], slots: list[TextureSlot], search: Search) -> dict[int, File]:
     """Files for the types that the game would supply. One that the model names is there for another use."""
     named = {os.path.splitext(re.split(r"[\\/]", slot.name)[-1])[0].lower() for slot in slots}  # noqa: PTH122
-    files = {path.stem.lower(): path for path in search.namesakes()}
-    skip = len(search.model.stem)
+    files = {path.stem.lower(): path for path in namesakes(search)}
+    skip = len(search.file.stem)
     free = sorted(files.keys() - named, key=lambda stem: (bool(re.search("glow|refl", stem[skip:])), stem))
-    guesses: dict[int, Path] = {}
+    guesses: dict[int, File] = {}
     for type in types:
         # A character's hair, cape and so on come from elsewhere.
         if free and (not guesses or (FIRST_SKIN < type <= LAST_SKIN and BODY not in types)):
@@ -97,9 +70,9 @@ def _guesses(types: list[int], slots: list[TextureSlot], search: Search) -> dict
     return guesses
 
 
-def opened(supplied: Supplied, opener: Opener) -> dict[int, gx.Texture]:
+def opened(supplied: Supplied, opener: Opener, data: gx.Files) -> dict[int, gx.Texture]:
     return {
-        texture_type(type): source if isinstance(source, gx.Texture) else opener(Path(source))
+        texture_type(type): source if isinstance(source, gx.Texture) else opener(Search.of(source, data).file)
         for type, source in supplied.items()
     }
 
@@ -110,11 +83,11 @@ def load(
     """The textures of the wanted slots, and what to tell the user about those that are left without."""
 
     @cache
-    def texture(path: Path) -> gx.Texture:
+    def texture(path: File) -> gx.Texture:
         search.note(path)
         return opener(path)
 
-    slots, given = m2.textures, opened(supplied, texture)
+    slots, given = m2.textures, opened(supplied, texture, search.data)
     textures, absent, notes = {}, [], []
     for number, path in locate(m2, wanted, search).items():
         if slots[number].type in given:

@@ -9,7 +9,6 @@ import renderer as gx
 from renderer.files.disk import StrPath
 from renderer.formats.images import check_image_path, write_image
 from renderer.model.model import ClientLike, Model
-from renderer.model.textures import TextureCache
 
 SIZE = (256, 256)
 
@@ -18,7 +17,6 @@ class _Worker(threading.local):
     """What each thread keeps from one job to the next."""
 
     def __init__(self) -> None:
-        self.textures = TextureCache()
         self._device: tuple[object, gx.Device] | None = None
 
     def device(self, size: Sequence[int], samples: int) -> gx.Device:
@@ -51,7 +49,7 @@ def thumbnail(
 ) -> None:
     """Draw the model in `source` and save it as `target`. Further options are those of `Model.open`."""
     check_image_path(target)
-    model = Model.open(source, **{"open_texture": _worker.textures.open, **options})
+    model = Model.open(source, **options)
     scene = model.scene(animation, size=size, angle=angle, camera=camera, time=time, client=client)
     if os.path.realpath(target) in map(os.path.realpath, scene.files):
         raise gx.GxError(f"{source}: the output {target} is one of its files; name another output")

@@ -3,19 +3,23 @@
 from collections import deque
 from collections.abc import Sequence
 from copy import deepcopy
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from renderer import checks
 from renderer.errors import GxError
-from renderer.files.disk import StrPath
+from renderer.files.file import File
 from renderer.formats.images import read_picture
 from renderer.formats.pixels import decode
 from renderer.gx.texture import EGxTexFormat, EGxTexTarget
 from renderer.limits import MAX_TEXTURE_SIDE
 from renderer.scene import edits
+
+if TYPE_CHECKING:
+    from renderer.files.lookup import DataLike
+    from renderer.files.search import SourceLike
 
 COLOR_FORMATS = frozenset(f for f in EGxTexFormat if EGxTexFormat.Abgr8888 <= f <= EGxTexFormat.Dxt5)
 RENDERABLE = (EGxTexFormat.Abgr8888, EGxTexFormat.Gr1616F, EGxTexFormat.R32F, EGxTexFormat.D24X8)
@@ -79,9 +83,11 @@ class Texture:
             )
 
     @classmethod
-    def open(cls, path: StrPath) -> Self:
-        """A BLP file with all its levels, or any picture that Pillow opens."""
-        picture = read_picture(path)
+    def open(cls, path: "SourceLike", *, data: "DataLike" = ()) -> Self:
+        """A BLP with all its levels, or any picture that Pillow opens: on disk, else by name in `data`."""
+        from renderer.files.search import Search
+
+        picture = read_picture(path if isinstance(path, File) else Search.of(path, data).file)
         return cls(picture.format, (picture.width, picture.height), picture.levels, opaque=picture.opaque)
 
     @classmethod

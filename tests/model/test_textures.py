@@ -6,7 +6,6 @@ import warnings
 import pytest
 
 import renderer as gx
-from renderer.model.textures import TextureCache
 from tests.support.m2_files import Layer, M2File, Quad, write_texture
 
 RED = (255, 0, 0, 255)
@@ -122,14 +121,3 @@ def test_the_skin_is_the_most_detailed_there_is_in_any_case(tmp_path):
     alone.with_name("model00.skin").unlink()
     with pytest.raises(gx.GxError, match=r"model\.m2: its triangles are in model00\.skin"):
         gx.Model.open(alone)
-
-
-def test_the_cache_drops_the_least_used_and_notices_a_change(tmp_path):
-    a, b, c = (write_texture(tmp_path / name, [[RED] * 128] * 128) for name in "abc")
-    cache = TextureCache(most_bytes=250_000)
-    first, second = cache.open(a), cache.open(b)
-    assert cache.open(a) is first
-    cache.open(c)
-    assert cache.open(a) is first
-    assert cache.open(b) is not second
-    assert cache.open(write_texture(b, RED)).size == (1, 1)

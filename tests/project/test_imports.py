@@ -14,7 +14,7 @@ READERS = {"model", "building", "terrain", "wdb"}  # the command has a module fo
 ALLOWED = {
     "errors": set(),
     "limits": set(),
-    "files": BASE,
+    "files": BASE | {PUBLIC, "formats"},
     "checks": BASE,
     "wdb": BASE,
     "gx": BASE,

@@ -1,0 +1,109 @@
+"""One file, wherever it lies, and the names that files go by."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterable
+from pathlib import Path
+from typing import Protocol, TypeVar
+
+from renderer.errors import naming
+from renderer.files.disk import StrPath, read_file
+from renderer.limits import MAX_FILE_BYTES
+
+Parsed = TypeVar("Parsed")
+
+
+def clean_name(name: str) -> str | None:
+    """The name with single forward slashes, or None if it is empty or could lead out of a folder."""
+    parts = name.replace("\\", "/").split("/")
+    if not parts[0] or ".." in parts or ":" in name or "\0" in name:
+        return None
+    return "/".join([part for part in parts if part and part != "."]) or None
+
+
+def base_name(name: str) -> str:
+    """The last part of a name, without its folders or drive."""
+    return name.replace("\\", "/").rpartition("/")[2].rpartition(":")[2]
+
+
+class File(ABC):
+    """A file that was found. `str(file)` says where it is, for messages.
+
+    `name` counts from the top of the place that has it, and has forward slashes. `path` is None unless the
+    file lies loose on disk. `key` is for caches: it changes when the file does.
+    """
+
+    name: str
+    key: Hashable
+    path: Path | None = None
+
+    @staticmethod
+    def at(path: StrPath) -> "File":
+        """The file at a path on disk."""
+        with naming(path := Path(path)):
+            return LooseFile(path.name, path, path.stat())
+
+    @property
+    def base_name(self) -> str:
+        """The name without its folders."""
+        return self.name.rpartition("/")[2]
+
+    @property
+    def stem(self) -> str:
+        """The name without its folders and suffix."""
+        return os.path.splitext(self.base_name)[0]  # noqa: PTH122 (Path refuses some names)
+
+    def read(self, most: int = MAX_FILE_BYTES) -> bytes:
+        """The file's bytes, or the first `most` of them."""
+        with naming(self):
+            return self._read(most)
+
+    def parse(self, parser: Callable[[bytes], Parsed]) -> Parsed:
+        """What the parser makes of the bytes. Its errors get the file's name."""
+        with naming(self):
+            return parser(self._read(MAX_FILE_BYTES))
+
+    @abstractmethod
+    def _read(self, most: int) -> bytes: ...
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, File) and self.key == other.key
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __repr__(self) -> str:
+        return f"<File {str(self)!r}>"
+
+
+class LooseFile(File):
+    """A file on disk."""
+
+    path: Path
+
+    def __init__(self, name: str, path: Path, status: os.stat_result) -> None:
+        self.name, self.path, self.key = name, path, version_of(path, status)
+
+    def _read(self, most: int) -> bytes:
+        return read_file(self.path, most)
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+
+def version_of(path: StrPath, status: os.stat_result) -> Hashable:
+    """What tells a file from any other, and from itself before a change. Some disks have no inode numbers."""
+    return os.path.abspath(path), status.st_ino, status.st_size, status.st_mtime_ns  # noqa: PTH100
+
+
+class Place(Protocol):
+    """Somewhere that has files. Names are those of `clean_name`, and match in any letter case."""
+
+    def find(self, name: str) -> File | None:
+        """The file of that name."""
+
+    def names(self) -> Iterable[str]:
+        """The names of all its files, as far as they are known."""
+
+    def names_in(self, folder: str) -> Iterable[str]:
+        """The base names of what is in one folder; "" is the top."""

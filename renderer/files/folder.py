@@ -1,0 +1,79 @@
+"""A folder of loose files, found in any letter case. Only the folders on a file's way are listed."""
+
+import os
+import stat
+import time
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+from renderer.files.file import File, LooseFile, clean_name
+
+CLOCK_TICK_NS = 20_000_000  # two changes to a folder that are closer than this can get the same time
+
+
+class Folder:
+    """A place on disk."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+
+    def find(self, name: str) -> File | None:
+        """The file of that name. Of several that differ only in case, the one spelt alike comes first."""
+        for spelling in sorted(self._spellings(name), key=lambda each: (each != name, each)):
+            with suppress(OSError):
+                path = Path(self.path, spelling)
+                if stat.S_ISREG((status := path.stat()).st_mode):
+                    return LooseFile(spelling, path, status)
+        return None
+
+    def names(self) -> Iterator[str]:
+        """The names of all files under it. A link to a folder is followed, unless it leads back up."""
+        pending = [("", (os.path.realpath(self.path),))]
+        while pending:
+            folder, above = pending.pop()
+            with suppress(OSError), os.scandir(f"{self.path}/{folder}") as entries:
+                for entry in entries:
+                    if not os.path.isdir(entry):  # noqa: PTH112 (the entry's own test raises on a loop of links)
+                        if os.path.isfile(entry) and clean_name(entry.name) == entry.name:  # noqa: PTH113
+                            yield folder + entry.name
+                    elif not any(map(Path(real := os.path.realpath(entry)).__eq__, _with_parents(above))):
+                        pending.append((f"{folder}{entry.name}/", (*above, real)))
+
+    def names_in(self, folder: str) -> Iterable[str]:
+        """The base names of what is in one folder."""
+        folders = self._spellings(folder) if folder else [""]
+        return [names[0] for each in folders for names in listing(f"{self.path}/{each}").values()]
+
+    def _spellings(self, name: str) -> list[str]:
+        found = [""]
+        for part in name.lower().split("/"):
+            found = [f"{way}/{each}" for way in found for each in listing(f"{self.path}/{way}").get(part, ())]
+            if not found:
+                break
+        return [each[1:] for each in found]
+
+
+def _with_parents(folders: Iterable[str]) -> Iterator[Path]:
+    for folder in map(Path, folders):
+        yield from (folder, *folder.parents)
+
+
+def listing(folder: str) -> dict[str, list[str]]:
+    """What is in a folder, by lower-case name. It is kept, so that thousands of models share one listing."""
+    try:
+        status = os.stat(folder)  # noqa: PTH116 (making a Path takes longer than the call)
+        if 0 <= time.time_ns() - status.st_mtime_ns < CLOCK_TICK_NS:
+            return _list.__wrapped__(folder, None)
+        return _list(folder, (status.st_ino, status.st_mtime_ns))
+    except OSError:
+        return {}
+
+
+@lru_cache(maxsize=1024)
+def _list(folder: str, version: Hashable) -> dict[str, list[str]]:
+    names: dict[str, list[str]] = {}
+    for name in sorted(os.listdir(Path(folder))):  # noqa: PTH208 (a Path for each name costs more than the listing)
+        names.setdefault(name.lower(), []).append(name)
+    return names

@@ -1,0 +1,183 @@
+"""Finding a source, and then the files that belong to it: beside it, in its own tree, and in the data."""
+
+import os
+from collections.abc import Iterable, Iterator
+from copy import copy
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+from typing import TypeAlias
+
+from renderer.errors import GxError
+from renderer.files.disk import StrPath
+from renderer.files.file import File, base_name, clean_name
+from renderer.files.file_ids import GAME_FOLDERS, LISTFILE_NAMES, open_listfile, read_manifest
+from renderer.files.folder import Folder
+from renderer.files.lookup import DataLike, Files
+
+SourceLike: TypeAlias = "StrPath | File | Search"
+
+PICTURE_SUFFIXES = (".blp", ".png", ".tga")
+OLD_MODEL_SUFFIXES = (".mdx", ".mdl")  # tables, buildings and terrain still call an .m2 file so
+
+
+class Search:
+    """Made by `Search.of`. `file` is the source, and `data` the `Files` that it may draw on.
+
+    The own tree of a source on disk is its folder and those above. A source in the data has the data alone.
+    """
+
+    def __init__(self, file: File, data: Files, folder: Path | None = None) -> None:
+        self.file, self.data = file, data
+        self._way = folder.parts[1:] if folder else ()
+        self._tree = [Folder(str(top)) for top in (folder, *folder.parents)] if folder else []
+        self._paths: dict[Path, None] = {}
+        self.note(file)
+
+    @classmethod
+    def of(cls, source: SourceLike, data: DataLike = ()) -> "Search":
+        """The search for a path on disk, else for a name in the data. A `Search` is given back as it is."""
+        if isinstance(source, Search):
+            return source
+        files = Files.of(data)
+        if isinstance(source, File):
+            if source.path is None or files.find(source.name) == source:
+                return cls(source, files)
+            source = source.path
+        if files and not os.path.isfile(source):  # noqa: PTH113 (Path raises on a name that is too long)
+            if file := _first(map(files.find, _model_names(os.fspath(source)))):
+                return cls(file, files)
+            if not os.path.lexists(source):
+                raise GxError(f"{os.fspath(source)}: there is no such file on disk or in the data")
+        folder = Path(os.path.abspath(source)).parent  # noqa: PTH100 (resolve() would follow a link away)
+        return cls(File.at(source), files, folder)
+
+    def at(self, file: File) -> "Search":
+        """The search for a file that this one found. It has the same tree and data, and adds to `paths`."""
+        other = copy(self)
+        other.file = self.note(file)
+        vars(other).pop("manifest", None)
+        return other
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        """The loose files that were noted, for the viewer to watch."""
+        return tuple(self._paths)
+
+    def note(self, file: File) -> File:
+        """Add a file that is being read to `paths`, and give it back."""
+        if file.path:
+            self._paths[file.path] = None
+        return file
+
+    @property
+    def full_name(self) -> str:
+        """The source's name with all its known folders. Its name in the game, if any, is an end of this."""
+        return "/".join((*self._way, self.file.name)) if self._at_top else self.file.name
+
+    def beside(self, names: Iterable[str]) -> File | None:
+        """The first of these that is in the source's folder, on disk or in the data, or at the data's top."""
+        return _first(file for name in names for file in self._beside(base_name(name)))
+
+    def names_beside(self, start: str = "") -> list[str]:
+        """The lower-case base names in the source's folder that begin with `start`, in order."""
+        folder, start = self.file.name.rpartition("/")[0], start.lower()
+        near = self._tree if folder else self._tree[:1]
+        listings = [top.names_in(folder) for top in near] + [self.data.names_in(way) for way in self._homes()]
+        return sorted({name for name in map(str.lower, chain(*listings)) if name.startswith(start)})
+
+    def find(self, stored: str) -> File | None:
+        """The file for a name that a file stores. Of one that could lead out, only the last part counts."""
+        return _first(file for name in _model_names(stored) for file in self._candidates(name))
+
+    def texture(self, stored: str) -> File | None:
+        """As `find`, for a picture. The client reads the .blp file, whatever suffix the name has."""
+        stem, suffix = os.path.splitext(stored)  # noqa: PTH122 (Path refuses some names)
+        names = [stored] * (suffix.lower() in PICTURE_SUFFIXES[1:]) + [f"{stem}.blp"]
+        return _first(map(self.find, names))
+
+    def table(self, name: str) -> File | None:
+        """One of the client's tables, such as "Light"."""
+        return self.find(f"DBFilesClient/{name}.dbc")
+
+    def by_id(self, number: int, suffix: str) -> File | None:
+        """The file with a file id, given its suffix, such as ".blp". The id 0 means none."""
+        return _first(self._numbered(number, suffix)) if number else None
+
+    @cached_property
+    def manifest(self) -> dict[str, dict[int | str, str]]:
+        """What wow.export wrote beside the source: for "textures", "skins" and so on, paths by file id."""
+        file = self.beside([f"{self.file.stem}.manifest.json"])
+        return self.note(file).parse(read_manifest) if file else {}
+
+    def from_manifest(self, relative: str) -> File | None:
+        """The file at a manifest's path, which may climb from the source's folder but not out of its tree."""
+        parts = relative.replace("\\", "/").split("/")
+        climbs = next((n for n, part in enumerate(parts) if part != ".."), 0)
+        folders = self.full_name.split("/")[:-1]
+        name = clean_name("/".join(parts[climbs:]))
+        if name and climbs <= len(folders):
+            reached = folders[: len(folders) - climbs]
+            if not self._at_top:
+                return self._in_tree_or_data("/".join([*reached, name])) or self.beside([name])
+            in_game = GAME_FOLDERS.intersection(map(str.lower, [*reached, name.partition("/")[0]]))
+            if (not climbs or in_game) and (file := self._tree[climbs].find(name)):
+                return file
+        return self.beside([relative])
+
+    @property
+    def _at_top(self) -> bool:
+        """Whether the file lies in the folder on disk where the search began."""
+        return bool(self._tree) and "/" not in self.file.name
+
+    def _homes(self) -> list[str]:
+        """The names that the source's folder may have in the data."""
+        if self._at_top:
+            return ["/".join(self._way[start:]) for start in range(len(self._way))]
+        return [self.file.name.rpartition("/")[0]]
+
+    def _in_tree_or_data(self, name: str) -> File | None:
+        tops = self._tree if "/" in name else self._tree[:1]
+        return _first(top.find(name) for top in tops) or self.data.find(name)
+
+    def _beside(self, base: str) -> Iterator[File | None]:
+        if clean_name(base):
+            folder, slash, _ = self.file.name.rpartition("/")
+            yield self._in_tree_or_data(folder + slash + base)
+            if self._at_top and self.data:
+                yield from (self.data.find(f"{home}/{base}") for home in self._homes())
+            elif folder:
+                yield self._in_tree_or_data(base)
+
+    def _candidates(self, stored: str) -> Iterator[File | None]:
+        base, name = base_name(stored), clean_name(stored)
+        if self._at_top:  # a file put beside a loose source is meant for it
+            yield self._tree[0].find(base)
+        if name and "/" in name:
+            yield self._in_tree_or_data(name)
+        yield from self._beside(base)
+
+    def _numbered(self, number: int, suffix: str) -> Iterator[File | None]:
+        allowed = PICTURE_SUFFIXES if suffix in PICTURE_SUFFIXES else (suffix,)
+        for paths in self.manifest.values():
+            if paths.get(number, "").lower().endswith(allowed):
+                yield self.from_manifest(paths[number])
+        yield self.beside([f"{number}{suffix}", f"{self.file.stem}_{number}{suffix}"])
+        for listfile in self._listfiles:
+            if (name := open_listfile(listfile).name(number)) and name.lower().endswith(allowed):
+                yield self.find(name) or self.find("".join(name.split()))  # wow.export drops white space
+        yield self._in_tree_or_data(f"unknown/{number}{suffix}")
+        yield self.beside(name for name in self.names_beside() if name.endswith(f"_{number}{suffix}"))
+
+    @cached_property
+    def _listfiles(self) -> list[File]:
+        found = (top.find(name) for top in (*self._tree, self.data) for name in LISTFILE_NAMES)
+        return [*self.data.listfiles, *filter(None, found)]
+
+
+def _first(files: Iterable[File | None]) -> File | None:
+    return next(filter(None, files), None)
+
+
+def _model_names(name: str) -> list[str]:
+    return [f"{name[:-4]}.m2", name] if name.lower().endswith(OLD_MODEL_SUFFIXES) else [name]

@@ -1,0 +1,12 @@
+"""Opening the client's tables."""
+
+from functools import lru_cache
+
+from renderer.files.file import File
+from renderer.formats.dbc import Table
+
+
+@lru_cache(maxsize=32)
+def open_table(file: File) -> Table:
+    """The table in a file, kept for the next model or tile. Read its strings inside `naming(file)`."""
+    return file.parse(Table)

@@ -1,0 +1,49 @@
+"""The textures that were last opened, shared by models, buildings and terrain."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Hashable
+from weakref import WeakValueDictionary
+
+import renderer as gx
+from renderer.files.file import File
+
+
+class TextureCache:
+    """Gives one texture for one file while it is in use, and keeps the last opened up to a size.
+
+    A device keeps its copies for as long. A texture that was edited no longer stands for its file.
+    """
+
+    def __init__(self, most_bytes: int = 64 << 20) -> None:
+        self._most_bytes, self._bytes = most_bytes, 0
+        self._in_use: WeakValueDictionary[Hashable, gx.Texture] = WeakValueDictionary()
+        self._kept: OrderedDict[Hashable, gx.Texture] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def open(self, file: File) -> gx.Texture:
+        """The texture in a file."""
+        texture = self._in_use.get(file.key)
+        if texture is None or texture.revision:
+            texture = gx.Texture.open(file)
+        with self._lock:
+            if file.key in self._kept:
+                self._bytes -= _cost(self._kept.pop(file.key))
+            self._in_use[file.key] = self._kept[file.key] = texture
+            self._bytes += _cost(texture)
+            while self._bytes > self._most_bytes:
+                self._bytes -= _cost(self._kept.popitem(last=False)[1])
+        return texture
+
+
+def _cost(texture: gx.Texture) -> int:
+    """Decoded, with its mips; and a driver spends some kilobytes on even the smallest."""
+    return 16 * texture.width * texture.height // 3 + (16 << 10)
+
+
+_shared = TextureCache()
+
+
+def shared_texture(file: File) -> gx.Texture:
+    """The texture in a file, from the one cache of this process."""
+    return _shared.open(file)
