@@ -1,8 +1,9 @@
 """Reading and writing whole files."""
 
+import io
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -11,6 +12,8 @@ from renderer.errors import GxError, naming
 from renderer.limits import MAX_FILE_BYTES
 
 StrPath = str | os.PathLike[str]
+
+PARTIAL_NAME = ".gxr-{}-{}.part"  # the writer's process id, and some random letters
 
 
 def read_file(path: StrPath, most: int = MAX_FILE_BYTES) -> bytes:
@@ -24,11 +27,28 @@ def read_file(path: StrPath, most: int = MAX_FILE_BYTES) -> bytes:
         return file.read(min(most, status.st_size))
 
 
+def identity(path: StrPath) -> Hashable | None:
+    """The same for every name and link of one file or folder; None if there is none."""
+    try:
+        status = os.stat(path)  # noqa: PTH116
+    except OSError:
+        return None
+    # WebDAV and sshfs drives on Windows give every file the number 0.
+    return (status.st_dev, status.st_ino) if status.st_ino else os.path.normcase(os.path.realpath(path))
+
+
+class _CheckedFile(io.BufferedRandom):
+    """Hides its descriptor. Given one, Pillow writes to it directly and does not notice a short write."""
+
+    def fileno(self) -> int:
+        raise io.UnsupportedOperation("fileno")
+
+
 @contextmanager
 def replacing(path: StrPath) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` once the block has succeeded, and vanishes otherwise."""
     target = Path(os.path.realpath(path))  # resolve() raises RuntimeError on a loop of links
-    partial = target.parent / f".gxr-{os.urandom(6).hex()}.part"
+    partial = target.parent / PARTIAL_NAME.format(os.getpid(), os.urandom(6).hex())
     with naming(path):
         if target.exists() and not target.is_file():
             raise GxError("this is a folder or a device; name a file to write")
@@ -37,10 +57,17 @@ def replacing(path: StrPath) -> Iterator[BinaryIO]:
         with suppress(FileExistsError):  # if that is no folder, opening says so more clearly
             target.parent.mkdir(parents=True)
         try:
-            with partial.open("x+b") as file:
+            with _CheckedFile(io.FileIO(partial, "x+")) as file:
                 yield file
             if target.exists():
                 partial.chmod(target.stat().st_mode)
             partial.replace(target)
         finally:
             partial.unlink(missing_ok=True)
+
+
+def remove_partial_files(path: StrPath, process_id: int) -> None:
+    """Clear up after a process that was killed while it was `replacing` this path."""
+    with suppress(OSError):
+        for partial in Path(os.path.realpath(path)).parent.glob(PARTIAL_NAME.format(process_id, "*")):
+            partial.unlink()

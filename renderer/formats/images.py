@@ -3,6 +3,7 @@
 import io
 import threading
 import warnings
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,6 +15,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 from renderer.errors import GxError, naming
 from renderer.files.disk import StrPath, read_file, replacing
 from renderer.files.file import File
+from renderer.formats import image_quirks
 from renderer.formats.blp import JPEG_PIXELS_PER_BYTE, is_blp, read_blp
 from renderer.formats.picture import Picture
 from renderer.formats.pixels import check_size
@@ -27,6 +29,15 @@ COMMON_FORMATS = ("PNG", "JPEG", "GIF", "BMP")
 SHUNNED_FORMATS = ("BLP", "IPTC", "EPS")
 # The most that each format can pack. Their decoders invent the pixels that a shorter file lacks.
 PIXELS_PER_BYTE = {"JPEG": JPEG_PIXELS_PER_BYTE, "MPO": JPEG_PIXELS_PER_BYTE, "PNG": 1032 * 8, "GIF": 4096}
+SIGNATURES = {
+    "PNG": (b"\x89PNG",),
+    "JPEG": (b"\xff\xd8\xff",),
+    "GIF": (b"GIF8",),
+    "BMP": (b"BM",),
+    "DDS": (b"DDS ",),
+    "PSD": (b"8BPS",),
+    "TIFF": (b"II*\0", b"MM\0*"),
+}
 
 _JPEG = {"format": "JPEG", "quality": 95, "subsampling": 0}
 SAVE_OPTIONS: dict[str, dict[str, Any]] = {
@@ -55,6 +66,7 @@ def read_image(data: bytes) -> Picture:
     """The picture in a file that is no BLP."""
     with open_image(data) as image:
         image.load()
+        image_quirks.mend(image, data)
         with suppress(Exception):  # damaged EXIF data does not cost the picture
             ImageOps.exif_transpose(image, in_place=True)
         return Picture(EGxTexFormat.Abgr8888, image.width, image.height, (_rgba(image),))
@@ -64,7 +76,7 @@ def read_image(data: bytes) -> Picture:
 def open_image(data: bytes) -> Iterator[Image.Image]:
     """An image of which only the header has been read. What Pillow raises in the block becomes a GxError."""
     try:
-        with _our_limit(), _identify(data) as image:
+        with _our_limit(), _identify(image_quirks.prepared(data)) as image:
             check_size(*image.size)
             densest = PIXELS_PER_BYTE.get(str(image.format), MAX_TEXTURE_SIDE**2)
             if image.width * image.height > len(data) * densest:
@@ -74,11 +86,13 @@ def open_image(data: bytes) -> Iterator[Image.Image]:
         raise
     except UnidentifiedImageError:
         refuse_not_drawn(data)
+        if claimed := _format_claimed(data):
+            raise GxError(f"the {claimed}'s header is damaged, or of a variety that is not read") from None
         raise GxError("not a BLP, PNG, TGA, JPEG or other known kind of picture") from None
     except Image.DecompressionBombError:
         raise GxError(f"the picture is too large; a side must be 1 to {MAX_TEXTURE_SIDE} pixels") from None
     except Exception as error:  # Pillow's plugins raise every type there is on damaged files
-        raise GxError(f"the picture cannot be read: {error}") from None
+        raise GxError(f"the {_format_claimed(data) or 'picture'} cannot be read: {error}") from None
 
 
 def is_image(data: bytes) -> bool:
@@ -106,11 +120,28 @@ def write_image(path: StrPath, pixels: np.ndarray) -> None:
             if (pixels[..., 3:] != 255).any():
                 raise GxError(f"{options['format']} cannot hold this picture's alpha; write a .png")
             pixels = pixels[..., :3]
+    image = Image.fromarray(pixels)
+    if options["format"] == "PNG":
+        from PIL.PngImagePlugin import PngInfo
+
+        options = options | {"pnginfo": PngInfo()}
+        options["pnginfo"].add_text("Software", _mark(image))
     with replacing(path) as file:
         try:
-            Image.fromarray(pixels).save(file, **options)
+            image.save(file, **options)
         except ValueError as error:  # a size that the format cannot hold
             raise GxError(str(error)) from None
+
+
+def is_own_output(path: StrPath) -> bool:
+    """Whether this is a PNG from `write_image` that nobody has painted on since."""
+    with suppress(GxError, OSError), open_image(read_file(path)) as image:
+        return "Software" in image.info and image.info["Software"] == _mark(image)
+    return False
+
+
+def _mark(image: Image.Image) -> str:
+    return f"gxrender (pixels {zlib.crc32(image.tobytes()):08x})"
 
 
 @contextmanager
@@ -131,6 +162,11 @@ def _identify(data: bytes) -> Image.Image:
     others = [name for name in Image.ID if name not in COMMON_FORMATS + SHUNNED_FORMATS]
     # TGA has no magic, and a true-colour one starts with the four bytes of a cursor.
     return Image.open(io.BytesIO(data), formats=sorted(others, key=lambda name: name == "CUR"))
+
+
+def _format_claimed(data: bytes) -> str | None:
+    """The format whose signature the data starts with."""
+    return next((name for name, starts in SIGNATURES.items() if data.startswith(starts)), None)
 
 
 def _rgba(image: Image.Image) -> bytes:

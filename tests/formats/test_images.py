@@ -1,5 +1,6 @@
 import io
 import struct
+import sys
 import zlib
 
 import numpy as np
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 from PIL import BlpImagePlugin, Image
 
 from renderer.errors import GxError
-from renderer.formats.images import check_image_path, read_image, read_picture, write_image
+from renderer.formats.images import SAVE_OPTIONS, check_image_path, read_image, read_picture, write_image
 from renderer.gx.texture import EGxTexFormat
 from tests.support.blp_files import noise, solid_dxt_blp
 from tests.support.environment import python
@@ -27,11 +28,22 @@ def pixels_of(data):
     return np.frombuffer(picture.levels[0], np.uint8).reshape(picture.height, picture.width, 4)
 
 
-def png(width, height, rows, depth=1):
-    header = struct.pack(">2I5B", width, height, depth, 0, 0, 0, 0)
+def png(width, height, rows, depth=1, interlaced=False):
+    header = struct.pack(">2I5B", width, height, depth, 0, 0, 0, interlaced)
     chunks = b"IHDR" + header, b"IDAT" + zlib.compress(rows, 0), b"IEND"
     framed = (struct.pack(">I", len(c) - 4) + c + struct.pack(">I", zlib.crc32(c)) for c in chunks)
     return b"\x89PNG\r\n\x1a\n" + b"".join(framed)
+
+
+def psd(channels, bits=8, mode=3):
+    """One pixel, whose channel n is 10 * (n + 1)."""
+    header = b"8BPS" + struct.pack(">H6xH2I2H", 1, channels, 1, 1, bits, mode)
+    return header + bytes(14) + bytes(range(10, 10 * channels + 1, 10)) * (bits // 8)
+
+
+def dds(dxgi_format, block):
+    header = struct.pack("<4s7I44x2I4s40x", b"DDS ", 124, 0x1007, 4, 4, 0, 0, 1, 32, 4, b"DX10")
+    return header + struct.pack("<5I", dxgi_format, 3, 0, 1, 0) + block
 
 
 @pytest.mark.parametrize("name", ["a.blp", "a.png", "a"])
@@ -81,6 +93,31 @@ def test_tga_rows_run_either_way(descriptor, order):
     assert pixels_of(data).tolist() == [[[3, 2, 1, 4]], [[7, 6, 5, 8]]][::order]
 
 
+@pytest.mark.parametrize(
+    ("alpha_bits", "stored", "read"), [(0, [0, 0], [255, 255]), (0, [0, 9], [0, 9]), (8, [0, 0], [0, 0])]
+)
+def test_a_tgas_undeclared_zero_alpha_is_padding(alpha_bits, stored, read):
+    header = struct.pack("<3B5x4H2B", 0, 0, 2, 0, 0, 2, 1, 32, alpha_bits)
+    data = header + b"".join(bytes([1, 2, 3, alpha]) for alpha in stored)
+    assert pixels_of(data).tolist() == [[[3, 2, 1, alpha] for alpha in read]]
+
+
+def test_a_psd_keeps_its_alpha():
+    assert pixels_of(psd(4)).tolist() == [[[10, 20, 30, 40]]]
+
+
+@pytest.mark.parametrize(("format", "alpha"), [(72, b""), (75, b"\xff" * 8), (78, b"\xff" + bytes(7))])
+def test_a_dds_marked_srgb(format, alpha):
+    assert pixels_of(dds(format, alpha + b"\x00\xf8" + bytes(6)))[0, 0].tolist() == [255, 0, 0, 255]
+
+
+@pytest.mark.parametrize(("interlaced", "length"), [(False, 12), (True, 15)])
+def test_a_png_must_hold_all_of_its_rows(interlaced, length):
+    assert pixels_of(png(3, 3, bytes(length), 8, interlaced)).shape == (3, 3, 4)
+    with pytest.raises(GxError, match=f"need {length} bytes; the PNG's data ends at {length - 4}"):
+        read_image(png(3, 3, bytes(length - 4), 8, interlaced))
+
+
 @pytest.mark.parametrize("format", ["PNG", "TIFF"])
 def test_exif_rotation(format):
     exif = Image.Exif()
@@ -102,6 +139,12 @@ REFUSED = {
     "truncated": saved(Image.fromarray(noise(32, 32)))[:2000],
     "known kind of picture": b"",
     "not a BLP": b"%!PS-Adobe-3.0 EPSF-3.0\n%%BoundingBox: 0 0 4 4\n%%EndComments\n",
+    "a PSD in RGB mode with 5 channels": psd(5),
+    "a PSD in greyscale mode with 2 channels": psd(2, mode=1),
+    "a PSD with 16 bits a channel": psd(3, bits=16),
+    "the DDS cannot be read: .* 10": dds(10, bytes(128)),
+    "the PNG's header is damaged": b"\x89PNG\n\x1a\n" + bytes(30),
+    "a Git LFS pointer": b"version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12345\n",
     "header is 148 bytes": b"BLP2",
 }
 
@@ -181,6 +224,29 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, name, pix
     with pytest.raises(GxError, match=name):
         write_image(tmp_path / name, pixels)
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on file sizes")
+def test_a_disk_that_fills_is_an_error_in_every_format(tmp_path):
+    script = """
+import os, resource, numpy
+from renderer import GxError
+from renderer.formats.images import SAVE_OPTIONS, write_image
+pixels = numpy.random.default_rng(1).integers(0, 256, (64, 64, 3), "u1")
+_, hard = resource.getrlimit(resource.RLIMIT_FSIZE)
+for suffix in SAVE_OPTIONS:
+    write_image("a" + suffix, pixels)
+    size = os.path.getsize("a" + suffix)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size - 100, hard))
+    try:
+        write_image("a" + suffix, pixels)
+    except GxError as error:
+        print(error, os.path.getsize("a" + suffix) == size)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (hard, hard))
+"""
+    lines = python("-B", "-c", script, cwd=tmp_path).stdout.splitlines()
+    assert lines == [f"a{suffix}: File too large True" for suffix in SAVE_OPTIONS]
+    assert len(list(tmp_path.iterdir())) == len(SAVE_OPTIONS)
 
 
 def test_check_image_path_lists_the_suffixes():
