@@ -22,9 +22,20 @@ from renderer.wdb.runs import Row
 
 _F32 = struct.Struct("<f")
 
-# What a spreadsheet would run as a formula or turn into a number or date, and the guard itself, so that
-# taking one apostrophe off always gives the text back.
-_NOT_PLAIN_TEXT = re.compile(r"['\t\r]|\s*[-=+@]|[\s$(.]*\d[-+\d\s.,:/%)eE]*\Z")
+_MONTH = (
+    "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t(?:ember)?)?"
+    "|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
+)
+# What a spreadsheet would not keep as text, and the guard itself, so that taking one apostrophe off always
+# gives the text back.
+_NOT_PLAIN_TEXT = re.compile(
+    rf"""['\t\r]
+    | \s*[-=+@\#]                                           # a formula, or an error value such as #N/A
+    | \s*(?:true|false)\s*\Z
+    | (?:\W|{_MONTH})*+\d(?:[\W\d]|{_MONTH}|[ap]m?|[etz])*+\Z  # a number, a price, a date or a time
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 def write_json(cache: Cache, path: StrPath) -> None:

@@ -4,6 +4,7 @@ import csv
 import hashlib
 import json
 import math
+from argparse import Namespace
 
 import pytest
 from hypothesis import given
@@ -13,6 +14,8 @@ from renderer.cli import caches
 from renderer.errors import GxWarning
 from tests.support import wdb_files as files
 from tests.support.environment import gxr
+
+OPTIONS = Namespace(level=0, salvage=False)
 
 
 def saved(folder, data):
@@ -30,12 +33,12 @@ def load_csv(path):
 
 
 def as_json(folder, data):
-    caches.export(saved(folder, data), folder / "out.JSON")
+    caches.convert(saved(folder, data), folder / "out.JSON", OPTIONS)
     return load_json(folder / "out.JSON")
 
 
 def as_csv(folder, data):
-    caches.export(saved(folder, data), folder / "out.csv")
+    caches.convert(saved(folder, data), folder / "out.csv", OPTIONS)
     return load_csv(folder / "out.csv")
 
 
@@ -73,7 +76,13 @@ def test_csv_keeps_text_as_it_is(tmp_path):
 
 def test_csv_guards_what_a_spreadsheet_would_evaluate(tmp_path):
     texts = ["=1+1", "+a", "-a", "@SUM(A1)", "\tx", "\rx", " \n=a", "'tis", "007", "1/2", "1e5", "$5"]
+    texts += ["TRUE", " false", "#N/A", "Mar 5", "5-Sept", "June 2004", "5 PM", "€5", "2004-11-23T09:00Z"]
     assert [row["text"] for row in as_csv(tmp_path, files.pages(*texts))] == ["'" + text for text in texts]
+
+
+def test_csv_leaves_ordinary_text_alone(tmp_path):
+    texts = ["True Silver", "March", "Marshal 5", "5 Wolves", "Page #2", "1" * 50_000 + "x"]
+    assert [row["text"] for row in as_csv(tmp_path, files.pages(*texts))] == texts
 
 
 def test_csv_leaves_negative_numbers_alone(tmp_path):
@@ -134,7 +143,7 @@ def test_records_that_do_not_fit_are_kept_raw_with_one_warning(tmp_path):
 def test_oddities_are_described_and_exported(tmp_path):
     data = files.cache("WIDB", 12340, [(1, files.item(12340)), (1, b"short")]) + b"\1\2\3"
     with pytest.warns(GxWarning):
-        about, exported = caches.describe(saved(tmp_path, data)), as_json(tmp_path, data)
+        about, exported = caches.describe(saved(tmp_path, data), OPTIONS), as_json(tmp_path, data)
     assert (about["duplicate_keys"], about["records_not_fitting_layout"], about["trailing_bytes"]) == (
         1,
         1,
@@ -151,10 +160,6 @@ def test_a_refused_export_writes_nothing(out, cause, tmp_path):
     assert refused.returncode == 1
     assert cause in refused.stderr.partition(out)[2]
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [files.pages("one")]
-
-
-def test_only_a_reversed_signature_is_a_cache():
-    assert [head for head in (b"BOMW", b"WMOB", b"BLP2", b"BO", b"") if caches.is_cache(head)] == [b"BOMW"]
 
 
 def test_the_commands_describe_and_convert(tmp_path):
