@@ -1,0 +1,92 @@
+"""Placed things, kept from frame to frame."""
+
+from collections.abc import Iterator
+from typing import Any, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+import renderer as gx
+from renderer import checks
+from renderer.model.lights import studio_lights
+from renderer.world.crowd import Crowd
+from renderer.world.placements import Path, Placements, as_stack
+from renderer.world.scenery import Placeable, Scenery
+
+
+class World:
+    """Models, buildings and terrain in their places. Its scene culls, poses and sorts them as a whole."""
+
+    def __init__(self) -> None:
+        self._scenery: dict[Scenery, None] = {}
+        self.crowd = Crowd()
+
+    @overload
+    def add(self, thing: "gx.Model", transforms: ArrayLike | Path | None = None, **options: Any) -> Placements: ...
+
+    @overload
+    def add(self, thing: Placeable, transforms: ArrayLike | None = None, **options: Any) -> Any: ...
+
+    def add(self, thing: Any, transforms: Any = None, **options: Any) -> Any:
+        """Place a Model, Building or Terrain at one transform, or at each of (n, 4, 4).
+
+        A model gives `Placements`. Its options are `animation` and `once`, as in `Placements.play`, and the
+        first values of the arrays; its transforms may be a function of time. A building or terrain gives its
+        placement, or a list of them for (n, 4, 4).
+        """
+        if isinstance(thing, gx.Model):
+            group = Placements(self, thing, transforms, **options)
+            self.crowd.add(group)
+            return group
+        if not isinstance(thing, Placeable):
+            raise checks.wrong("what is added to a World", "a Model, a Building or a Terrain", thing)
+        placed = [thing.place_in(self, transform, **options) for transform in as_stack(transforms)]
+        self._scenery.update(dict.fromkeys(placed))
+        return placed if np.ndim(transforms) == 3 else placed[0]
+
+    def remove(self, placed: Placements | Scenery | list[Scenery]) -> None:
+        """Take out what `add` gave, with all that belongs to it."""
+        if isinstance(placed, list):
+            for each in placed:
+                self.remove(each)
+        elif isinstance(placed, Placements) and placed in self.crowd.groups:
+            self.crowd.remove(placed)
+        elif isinstance(placed, Scenery) and placed in self._scenery:
+            del self._scenery[placed]
+            placed.leave()
+        else:
+            raise checks.wrong("what is removed", "something that `add` gave and that is still here", placed)
+
+    def scene(self, camera: gx.Camera | None = None, *, hour: float | None = None, **fields: Any) -> gx.Scene:
+        """A scene that draws the world as it is at each frame. `fields` are further fields of the Scene.
+
+        With scenery or an `hour` it is outdoors, at noon by default; else it has the studio lights. With no
+        camera it gets one that shows everything.
+        """
+        scene = gx.Scene(self._model_layers, camera, bounds=self.points, **fields)
+        if camera is None:
+            scene.camera_in_use()
+        if hour is None and not self._scenery:
+            scene.lights = fields.get("lights", studio_lights(scene.camera_in_use()))
+            return scene
+        from renderer.world.outdoors import Outdoors
+
+        return Outdoors(self, hour).applied_to(scene, keep=fields)
+
+    def points(self, time: float = 0.0) -> NDArray[np.float64]:
+        """(n, 3) points whose hull holds all that is placed, for `Camera.framing`."""
+        return np.concatenate([self.crowd.points(time), *(each.points() for each in self._scenery)])
+
+    def each_scenery(self) -> Iterator[Scenery]:
+        """The scenery in the order of adding, as it is added and removed during the loop."""
+        done: set[Scenery] = set()
+        while waiting := [each for each in self._scenery if each not in done]:
+            done.update(waiting)
+            yield from (each for each in waiting if each in self._scenery)
+
+    def note_change(self) -> None:
+        self.crowd.note_change()
+
+    def _model_layers(self, time: float, camera: gx.Camera) -> list["gx.Layer"]:
+        opaque, blended = self.crowd.layers(time, camera)
+        return opaque + blended
