@@ -34,6 +34,7 @@ _LAZY = {
     "load": "renderer.kinds",
     "Files": "renderer.files.lookup",
     "Model": "renderer.model.model",
+    "World": "renderer.world.world",
 }
 
 if TYPE_CHECKING:
@@ -43,6 +44,7 @@ if TYPE_CHECKING:
     from renderer.model.model import Model
     from renderer.rendering import draw_scene, photograph, render
     from renderer.viewer.loop import view
+    from renderer.world.world import World
 else:
 
     def __getattr__(name: str) -> object:
@@ -88,6 +90,7 @@ __all__ = [
     "Texture",
     "Water",
     "WaterDetail",
+    "World",
     "blend_state",
     "combiner_glsl",
     "draw_scene",

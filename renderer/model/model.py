@@ -89,14 +89,14 @@ class Model:
 
     def duration(self, animation: int | str | None = None) -> float:
         """The length of one loop in seconds; 0 if nothing moves."""
-        return self._animation(self._number(animation)).duration
+        return self._animation(self.animation_number(animation)).duration
 
     def pose(
         self, animation: int | str | None = None, time: float = 0.0, camera: gx.Camera = FRONT
     ) -> NDArray[np.float32]:
         """(bones, 4, 4): where each bone takes the vertices that follow it. Billboards face the camera."""
         towards = facing(checks.instance("camera", camera, gx.Camera).view)
-        return self._animation(self._number(animation)).bones(checks.number("time", time), towards)
+        return self._animation(self.animation_number(animation)).bones(checks.number("time", time), towards)
 
     def add_to(
         self,
@@ -112,7 +112,7 @@ class Model:
         first = len(checks.instance("draws", draws, gx.DrawList))
         self._figure.add_to(
             draws,
-            self._animation(self._number(animation)),
+            self._animation(self.animation_number(animation)),
             checks.number("time", time),
             checks.instance("camera", camera, gx.Camera),
             checks.IDENTITY if transform is None else checks.matrix("transform", transform),
@@ -136,7 +136,7 @@ class Model:
         Its own cameras and lights stand as they do at `time`. With no `time`, a model that has yet to fade in
         or grow at 0 starts its loop where it is fullest.
         """
-        m2, number = self._m2, self._number(animation)
+        m2, number = self._m2, self.animation_number(animation)
         playing, is_scene = self._animation(number), cameras.is_scene(m2)
         if size is None:
             size = SCENE_SIZE if is_scene else gx.Scene.size
@@ -197,7 +197,8 @@ class Model:
             self._loaded[number] = Animation(self._m2, self._skeleton, number, self._search)
         return self._loaded[number]
 
-    def _number(self, animation: int | str | None) -> int:
+    def animation_number(self, animation: int | str | None) -> int:
+        """The number of the sequence that a name or number stands for."""
         if animation is None:
             return self.animations.index("Stand") if "Stand" in self.animations else 0
         wanted = str(animation).strip().lower()

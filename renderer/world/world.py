@@ -22,7 +22,9 @@ class World:
         self.crowd = Crowd()
 
     @overload
-    def add(self, thing: "gx.Model", transforms: ArrayLike | Path | None = None, **options: Any) -> Placements: ...
+    def add(
+        self, thing: "gx.Model", transforms: ArrayLike | Path | None = None, **options: Any
+    ) -> Placements: ...
 
     @overload
     def add(self, thing: Placeable, transforms: ArrayLike | None = None, **options: Any) -> Any: ...
