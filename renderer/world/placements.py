@@ -73,7 +73,7 @@ class Placements:
     | `offsets` | (n,) | Each plays its animation at time + offset |
     | `tints` | (n, 4) | Multiplies the colour. An alpha below 1 fades the model. |
     | `visible` | (n,) | Whether it is drawn |
-    | `lights` | (n, 3, 3) | Its own ambient, diffuse and direction; with a direction of zeros, the scene's lights |
+    | `lights` | (n, 3, 3) | Its own ambient, diffuse and direction; with no direction, the scene's lights |
     | `interior` | (n,) | Whether it takes the interior fog |
     """
 
@@ -119,7 +119,8 @@ class Placements:
         """Change the animation of some placements: to one for all of them, or to one for each.
 
         With `at`, it starts from its beginning at that time, and takes over from the present one within
-        `blend` seconds. Without, it replaces it outright and keeps the offsets. With `once` it stops at its end.
+        `blend` seconds. Without, it replaces it outright and keeps the offsets. With `once` it stops at
+        its end.
         """
         rows, settings = self._rows(which), self.settings
         chosen = settings[rows]

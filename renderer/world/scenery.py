@@ -49,9 +49,9 @@ class SceneryLayers(NamedTuple):
 class Scenery:
     """A building or terrain in its place in a world. A subclass overrides the methods that it needs.
 
-    For each frame the world calls `locate` on all scenery, then `change_fog`, then `layers`, each in the order
-    of adding, and only then culls the models. So `layers` is the place to set its doodads' `visible`. Any of
-    them may add to the world and remove from it: scenery that is added then still gets the call under way.
+    For each frame the world calls `locate` on all scenery, then `change_fog`, then `layers`, each in the
+    order of adding, and only then culls the models. So `layers` is the place to set its doodads' `visible`.
+    Any of them may add to the world and remove from it: scenery added then still gets the call under way.
     """
 
     def locate(self, frame: Frame) -> None:
