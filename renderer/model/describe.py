@@ -32,7 +32,7 @@ def describe(source: SourceLike, data: DataLike = ()) -> dict[str, object]:
         facts["triangles"] = len(view.indices) // 3
         facts["geosets"] = sorted({section.id for section in view.sections})
     facts |= {name: len(getattr(m2, name)) for name in ("bones", "cameras", "lights")}
-    facts |= {"particles": m2.particles, "ribbons": m2.ribbons}
+    facts |= {"particles": len(m2.particles), "ribbons": len(m2.ribbons)}
     facts["textures"] = {
         str(number): f"{label(m2.textures[number])} -> {file or 'not found'}"
         for number, file in locate(m2, range(len(m2.textures)), search).items()

@@ -222,5 +222,7 @@ def _omissions(m2: M2, surfaces: list[BatchMaterial], unknown_geosets: set[int])
         yield f"a simpler combiner is drawn in place of {', '.join(lacking)}"
     if m2.numbers and m2.numbers.skeleton and not len(m2.bones):
         yield "its bones are in a .skel file, which is not read, so it is drawn at rest"
-    if emitters := [name for name, count in (("particles", m2.particles), ("ribbons", m2.ribbons)) if count]:
+    if emitters := [
+        name for name, count in (("particles", m2.particles), ("ribbons", m2.ribbons)) if len(count)
+    ]:
         yield f"its {' and '.join(emitters)} are not drawn"

@@ -7,6 +7,7 @@ from PIL import Image, ImageSequence
 import renderer as gx
 from renderer.cli.main import main
 from tests.support.environment import python
+from tests.support.m2_effects import Emitter
 from tests.support.m2_files import Layer, M2File, Quad, Track, write_example, write_texture
 
 pytestmark = pytest.mark.filterwarnings("default::renderer.errors.GxWarning")
@@ -49,7 +50,7 @@ def test_the_command_and_a_folder_draw_what_the_library_does(gxr, tmp_path):
 def test_a_folder_goes_on_past_failures_and_lists_them_last(gxr, tmp_path):
     write_example(tmp_path / "in").rename(tmp_path / "in" / "MODEL.M2")
     (tmp_path / "in" / "bad.m2").write_bytes(b"MD20")
-    M2File(particles=1, quads=[Quad([Layer([])])]).write(tmp_path / "in", "fire")
+    M2File(emitters=[Emitter()], quads=[Quad([Layer([])])]).write(tmp_path / "in", "fire")
     status, _, err = gxr("render in -o out")
     assert status == 1
     assert [line.split(": ")[1:3] for line in err] == [

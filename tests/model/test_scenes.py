@@ -18,6 +18,7 @@ from pyglm import glm
 import renderer as gx
 from renderer.model.describe import describe
 from renderer.model.thumbnails import thumbnail
+from tests.support.m2_effects import Emitter, Ribbon
 from tests.support.m2_files import (
     Bone,
     Clip,
@@ -122,7 +123,7 @@ def test_a_character_shows_one_geoset_of_each_group(opened, type, chosen, expect
 
 def test_what_is_not_drawn_is_said_once(opened, shoot):
     with pytest.warns(gx.GxWarning, match=r"model\.m2: its particles and ribbons are not drawn") as caught:
-        shoot(opened(M2File(particles=3, ribbons=2), WHITE))
+        shoot(opened(M2File(emitters=[Emitter()], ribbons=[Ribbon()]), WHITE))
     assert len(caught) == 1
     with pytest.warns(gx.GxWarning, match="no triangles"):
         assert not shoot(opened(M2File(quads=[]))).any()

@@ -113,8 +113,9 @@ class M2File:
     combiners: Sequence[int] | None = None
     cameras: Sequence[tuple[int, float, Sequence[float], Sequence[float]]] = ()  # type, fov, eye, target
     lights: Sequence[tuple[int, int, Sequence[float], Sequence[float], Sequence[float]]] = ()
-    particles: int = 0  # a light is type, bone, position, ambient, diffuse
-    ribbons: int = 0
+    # A light is type, bone, position, ambient, diffuse. Emitters and ribbons are those of m2_effects.py.
+    emitters: Sequence[Any] = ()
+    ribbons: Sequence[Any] = ()
     chunked: bool = False  # texture n is then 100 + n, the skin 200 and the anim of sequence n 300 + n
 
     def write(self, folder: Path, stem: str = "model") -> Path:
@@ -177,7 +178,8 @@ class M2File:
             bytes(56) + nothing * 6,
             heap.array([self._light(*light) for light in self.lights]),
             heap.array([self._camera(*camera) for camera in self.cameras]) + nothing,
-            heap.array([bytes(176)] * self.ribbons) + heap.array([bytes(504)] * self.particles),
+            heap.array([ribbon.record(self) for ribbon in self.ribbons]),
+            heap.array([emitter.record(self) for emitter in self.emitters]),
             heap.of("H", self.combiners or ()),
         ])  # fmt: skip
 

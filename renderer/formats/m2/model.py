@@ -11,9 +11,10 @@ from renderer.formats.m2 import layouts
 from renderer.formats.m2.arrays import Array, check_indexes, chunks, record, table, text
 from renderer.gx.combiner import EGxTexBlend
 from renderer.gx.vertex import EGxVertexBufferFormat
-from renderer.limits import MAX_MODEL_BONES
+from renderer.limits import MAX_MODEL_BONES, MAX_MODEL_EMITTERS
 
-HAS_COMBINERS = 0x8  # of the model's flags
+EMITTER_CHUNKS = b"EXPT", b"EXP2", b"PGD1", b"GPID", b"RPID"
+HAS_COMBINERS, LATE_EMITTERS = 0x8, 0x200  # of the model's flags
 INSIDE, OWN_KEYS, ALIAS = 0x130, 0x20, 0x40  # of a sequence's
 
 
@@ -70,11 +71,13 @@ class M2:
     combiners: Array
     lights: Array
     cameras: Array
-    ribbons: int
-    particles: int
+    ribbons: Array
+    particles: Array  # the emitters
+    chunks: dict[bytes, bytes]  # those of an MD21 file that add to its emitters
 
 
 def read_m2(data: bytes) -> M2:
+    whole = data
     data, numbers = _unwrap(data) if data.startswith(b"MD21") else (data, None)
     version = _version(data)
     layout = layouts.layouts(version)
@@ -86,8 +89,7 @@ def read_m2(data: bytes) -> M2:
     bones = read("bones", layout.bone, most=MAX_MODEL_BONES)
     old = version < layouts.WRATH
     views = read("views", layouts.VIEW) if old else np.empty(0, layouts.VIEW)
-    for emitters in ("ribbons", "particles"):
-        read(emitters, "V4")  # they are only counted, but a count can be wrong
+    late = version >= layouts.CATACLYSM or (version > layouts.WRATH and header["flags"] & LATE_EMITTERS)
     return M2(
         data=data,
         version=version,
@@ -114,8 +116,9 @@ def read_m2(data: bytes) -> M2:
         combiners=_combiners(data, header),
         lights=read("lights", layout.light),
         cameras=read("cameras", layout.camera),
-        ribbons=int(header["ribbons"]["count"]),
-        particles=int(header["particles"]["count"]),
+        ribbons=read("ribbons", layout.ribbon, most=MAX_MODEL_EMITTERS),
+        particles=read("particles", layout.late_emitter if late else layout.emitter, most=MAX_MODEL_EMITTERS),
+        chunks=chunks(whole, EMITTER_CHUNKS) if numbers else {},
     )
 
 

@@ -1,0 +1,230 @@
+"""A model's particle emitters and ribbons, in one form for every version."""
+
+from dataclasses import dataclass
+from enum import IntEnum, IntFlag
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from renderer.errors import GxError
+from renderer.formats.m2 import layouts
+from renderer.formats.m2.arrays import Array, check_indexes, record, table, text
+from renderer.formats.m2.life_tracks import LifeTrack, old_cells, old_track, read_life_track
+from renderer.formats.m2.model import M2
+from renderer.limits import MAX_MODEL_EMITTERS
+
+RIBBON_TRANSFORMS = 0x20000  # of the model's flags
+WRATH_FLAGS = 0xFFFFF  # a converted file keeps the higher ones, which no longer describe its record
+BLEND_MODES = 8
+_EXPT = np.dtype([("z_source", "<f4"), ("color", "<f4"), ("alpha", "<f4")])
+_EXP2 = np.dtype([*_EXPT.descr, ("cutoff", layouts.LIFE_TRACK)])
+
+
+class Flag(IntFlag):
+    """Those of an emitter's flags that change the picture."""
+
+    UNLIT = 0x1
+    SORTED = 0x2
+    ALONG_VELOCITY = 0x4
+    UNFOGGED = 0x8
+    LOCAL = 0x10
+    SCALED = 0x20
+    INHERITS_VELOCITY = 0x40
+    DIES_LEAVING = 0x80
+    RISES = 0x100
+    SPINS_BOTH_WAYS = 0x200
+    GROWING_TAIL = 0x400
+    FLAT = 0x1000
+    FOLLOWS = 0x4000
+    BURSTS = 0x8000
+    RANDOM_CELL = 0x10000
+    HEAD = 0x20000
+    TAIL = 0x40000
+    VARIES_X_AND_Y = 0x80000
+    REFRACTS = 0x100000
+    CELL_OFFSET = 0x200000
+    COMPRESSED_GRAVITY = 0x800000
+    SPINS_ABOUT_EDGE = 0x8000000
+    MULTI_TEXTURE = 0x10000000
+    ALPHA_TIMES_4 = 0x20000000
+    THREE_COLORS = 0x40000000
+
+
+class EmitterType(IntEnum):
+    """Where particles are born. How a client emits from bones is not known."""
+
+    PLANE = 1
+    SPHERE = 2
+    SPLINE = 3
+    BONE = 4
+
+
+class Look(NamedTuple):
+    """What changes over a particle's life. Colours run to 1, and a cell is its value rounded down."""
+
+    color: LifeTrack
+    alpha: LifeTrack
+    size: LifeTrack  # half the width and half the height
+    head_cell: LifeTrack
+    tail_cell: LifeTrack
+
+
+@dataclass(frozen=True, eq=False)
+class Emitter:
+    """One source of particles. `fields` is its record, for what needs no decoding."""
+
+    number: int
+    fields: Any  # as `layouts` names them; those that its version lacks are 0
+    tracks: Array  # the record as a table of one row, whose tracks `read_keys` takes
+    flags: Flag
+    type: int
+    textures: list[int]
+    grid: tuple[int, int]  # the texture's columns and rows of cells
+    look: Look
+    twinkle: tuple[float, ...]  # speed, share of the time shown, least scale and greatest scale
+    spline: Array
+    scroll: Array  # (mean or range, second or third texture, u or v), in textures a second
+    model: str  # the name of the model that each particle is, if any
+    child_model: str  # the name of the model whose emitters each particle carries
+    z_source: float | None  # in place of the track
+    multipliers: tuple[float, float]  # of the fragment's colour and alpha
+    cutoff: LifeTrack  # the least alpha that a texel needs to be drawn
+    geoset: int  # that it is shown with; 0 is always
+
+
+@dataclass(frozen=True, eq=False)
+class Ribbon:
+    """A strip that a bone leaves behind. `fields` and `tracks` are as an emitter's."""
+
+    number: int
+    fields: Any
+    tracks: Array
+    layers: list[tuple[int, int]]  # a texture and its material, for each time that the strip is drawn
+    grid: tuple[int, int]
+    transform: int | None  # of the model's texture transforms
+
+
+def read_emitters(m2: M2) -> list[Emitter]:
+    """The model's emitters, checked against its other tables."""
+    fields = _numbers(m2.particles, layouts.layouts(layouts.NEWEST).late_emitter)
+    return [_emitter(m2, n, fields[n]) for n in range(len(fields))]
+
+
+def read_ribbons(m2: M2) -> list[Ribbon]:
+    """The model's ribbons, checked against its other tables."""
+    records, ribbons = m2.ribbons, []
+    for n, fields in enumerate(_numbers(records, layouts.layouts(layouts.NEWEST).ribbon)):
+        textures, materials = (
+            table(m2.data, records[n][name], "<u2", f"{name} of ribbon {n}", MAX_MODEL_EMITTERS)
+            for name in ("textures", "materials")
+        )
+        check_indexes(materials, len(m2.materials), f"damaged: ribbon {n} has material", "materials")
+        place = int(fields["transform"]) if m2.flags & RIBBON_TRANSFORMS and m2.numbers else -1
+        transform = next((t for t in m2.transform_lookup[place : place + 1] if t < len(m2.transforms)), None)
+        layers = list(zip(textures.tolist(), materials.tolist(), strict=False))
+        grid = max(int(fields["columns"]), 1), max(int(fields["rows"]), 1)
+        ribbons.append(Ribbon(n, fields, records[n : n + 1], layers, grid, transform))
+    return ribbons
+
+
+def _numbers(records: Array, newest: layouts.Record) -> Array:
+    """The plain numbers of the records in the newest layout, with no float infinite or absurd."""
+    fields = np.zeros(len(records), newest)
+    for name in set(newest.names or ()) & set(records.dtype.names or ()):
+        if newest[name].names is None:
+            is_float = newest[name].base.kind == "f"
+            fields[name] = _finite(records[name]) if is_float else records[name]
+    return fields
+
+
+def _finite(values: Array) -> Array:
+    return np.where(np.isfinite(values), values, 0).clip(-1e9, 1e9)
+
+
+def _emitter(m2: M2, number: int, fields: Any) -> Emitter:
+    stored, old = m2.particles[number], m2.version < layouts.WRATH
+    late = "scroll" in stored.dtype.names
+    flags = Flag(int(fields["flags"]) if late else int(fields["flags"]) & WRATH_FLAGS)
+    if fields["blend"] >= BLEND_MODES:
+        raise GxError(f"emitter {number} has blend mode {fields['blend']}; the modes are 0 to 7")
+    twinkle = fields["twinkle"].tolist()
+    if old:
+        quads = {1: Flag.TAIL, 2: Flag.HEAD | Flag.TAIL}.get(int(stored["quads"]), Flag.HEAD)
+        flags = Flag(int(flags) & ~int(Flag.HEAD | Flag.TAIL)) | quads
+        if twinkle[2] == twinkle[3]:  # these clients scale only where there is a range to choose from
+            twinkle[2:] = 1.0, 1.0
+        if m2.version < layouts.BURNING_CRUSADE and fields["spin"] < 0:
+            flags |= Flag.SPINS_BOTH_WAYS
+    texture, grid = int(fields["texture"]), (int(fields["columns"]), int(fields["rows"]))
+    scroll = np.array([fields["scroll"], fields["scroll_range"]])
+    extra, look = _extra(m2, number), _old_look(stored) if old else _look(m2.data, stored)
+    return Emitter(
+        number,
+        fields,
+        m2.particles[number : number + 1],
+        flags,
+        type=int(stored["shape"] or (old and stored["wide_shape"])),
+        textures=[texture >> shift & 31 for shift in (0, 5, 10)]
+        if Flag.MULTI_TEXTURE in flags
+        else [texture],
+        grid=grid if all(count.bit_count() == 1 for count in grid) else (1, 1),
+        look=look,
+        twinkle=tuple(twinkle),
+        spline=_finite(table(m2.data, stored["spline"], "<3f4", "spline points")),
+        scroll=np.where(scroll & 0x8000, -1, 1) * (scroll & 0x7FFF) / 512,
+        model=_name(m2, stored["model"], b"GPID", number),
+        child_model=_name(m2, stored["child_model"], b"RPID", number),
+        z_source=None if extra is None else float(_finite(extra["z_source"])),
+        multipliers=(1, 1)
+        if extra is None
+        else (float(_finite(extra["color"])), float(_finite(extra["alpha"]))),
+        cutoff=_cutoff(m2, extra),
+        geoset=int(_entry(m2, b"PGD1", "<u2", number, listed=True) or 0),
+    )
+
+
+def _look(data: bytes, stored: Any) -> Look:
+    return Look(
+        read_life_track(data, stored["color"], "<3f4", 255, default=1),
+        read_life_track(data, stored["alpha"], "<i2", 32767, default=1),
+        read_life_track(data, stored["size"], "<2f4", 1, default=1),
+        *(read_life_track(data, stored[name], "<u2", 1).raised(0.5) for name in ("head_cell", "tail_cell")),
+    )
+
+
+def _old_look(stored: Any) -> Look:
+    midpoint, bgra = float(_finite(stored["midpoint"]).clip(0, 1)), stored["colors"] / 255
+    return Look(
+        old_track(midpoint, bgra[:, 2::-1]),
+        old_track(midpoint, bgra[:, 3:]),
+        old_track(midpoint, _finite(stored["sizes"])[:, None].repeat(2, axis=1)),
+        old_cells(midpoint, stored["head_cells"].tolist()),
+        old_cells(midpoint, [(first, last, 1) for first, last in stored["tail_cells"].tolist()]),
+    )
+
+
+def _entry(m2: M2, tag: bytes, dtype: Any, number: int, listed: bool = False) -> Any:
+    """An emitter's entry in a chunk, or None. A `listed` chunk starts with their count and offset."""
+    if not (body := m2.chunks.get(tag)):
+        return None
+    what = f"entries of chunk {tag.decode()}"
+    where = record(body, 0, layouts.ARRAY, what) if listed else (len(body) // np.dtype(dtype).itemsize, 0)
+    entries = table(body, where, dtype, what)
+    return entries[number] if number < len(entries) else None
+
+
+def _extra(m2: M2, number: int) -> Any:
+    newer = _entry(m2, b"EXP2", _EXP2, number, listed=True)
+    return _entry(m2, b"EXPT", _EXPT, number) if newer is None else newer
+
+
+def _cutoff(m2: M2, extra: Any) -> LifeTrack:
+    where = (
+        extra["cutoff"] if extra is not None and extra.dtype == _EXP2 else np.zeros(1, layouts.LIFE_TRACK)[0]
+    )
+    return read_life_track(m2.chunks.get(b"EXP2", b""), where, "<i2", 32767)
+
+
+def _name(m2: M2, where: Any, tag: bytes, number: int) -> str:
+    file = _entry(m2, tag, "<u4", number)
+    return f"{file}.m2" if file else text(m2.data, where, "letters of a particle model's name")
