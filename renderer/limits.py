@@ -16,3 +16,7 @@ MAX_MODEL_PARTICLES = 2**20  # born in one loop of all of a model's emitters tog
 MAX_PARTICLE_SECONDS = 600  # the life of a particle or of a ribbon's edge; a longer one is cut
 MAX_MODEL_INDICES = 2**24  # of all batches together; they can overlap in the file
 MAX_MODEL_KEYS = 2**22  # of one kind of track in one sequence; likewise
+MAX_BUILDING_GROUPS = 512
+MAX_BUILDING_RECORDS = 2**16  # in one of a building's tables, whose indexes are 16 bits
+MAX_BUILDING_DOODADS = 2**17
+MAX_BUILDING_INDICES = 2**25  # of all batches together; they can overlap in the file

@@ -36,8 +36,12 @@ class Chunks:
 
     def __init__(self, data: Bytes) -> None:
         self._found: dict[str, list[memoryview]] = {}
+        self.cut_short = False  # whether the last chunk claims more bytes than are left
+        place = 0
         for tag, body in walk(data):
             self._found.setdefault(tag, []).append(body)
+            self.cut_short = _HEADER.unpack_from(data, place)[1] > len(body)
+            place += _HEADER.size + len(body)
 
     def __contains__(self, tag: str) -> bool:
         return tag in self._found

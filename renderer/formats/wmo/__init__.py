@@ -1,0 +1,1 @@
+"""WMO buildings: a root file, and one file for each of its groups."""

@@ -1,0 +1,146 @@
+"""One group of a building: a room, or a part of its outside."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from renderer.errors import GxError
+from renderer.formats.chunks import Bytes, Chunks, records
+from renderer.formats.m2.arrays import check_indexes
+from renderer.formats.wmo.root import BOX, COLOR, VECTOR, Array, checked_chunks, limited
+from renderer.gx.wmo import WmoGroupFlag
+from renderer.limits import MAX_BUILDING_INDICES
+
+# fmt: off
+MOGP = np.dtype([("name", "<i4"), ("description", "<i4"), ("flags", "<u4"), ("box", *BOX),
+                 ("first_portal", "<u2"), ("portals", "<u2"), ("transition_batches", "<u2"),
+                 ("interior_batches", "<u2"), ("exterior_batches", "<u2"), ("padding", "V2"),
+                 ("fogs", "u1", 4), ("liquid", "<u4"), ("id", "<u4"), ("flags2", "<u4"), ("parent", "<i2"),
+                 ("next_child", "<i2")])
+MOBA = np.dtype([("box", "V10"), ("wide_material", "<u2"), ("first", "<u4"), ("length", "<u2"),
+                 ("lowest", "<u2"), ("highest", "<u2"), ("flags", "u1"), ("material", "u1")])
+MLIQ = np.dtype([("vertices", "<u4", 2), ("tiles", "<u4", 2), ("corner", *VECTOR), ("material", "<u2")])
+# Water has a depth in its first byte, and magma has texture coordinates in the same place.
+LIQUID_VERTEX = np.dtype({"names": ["depth", "coordinates", "height"], "formats": ["u1", ("<i2", 2), "<f4"],
+                          "offsets": [0, 0, 4]})
+# fmt: on
+
+_WIDE_MATERIAL, _SPLIT_CHILD, _DETAIL = 0x2, 0x80, 0x4
+
+
+class LiquidGrid(NamedTuple):
+    """MLIQ. Rows of both grids run along y, and columns along x."""
+
+    corner: Array
+    material: int
+    vertices: Array
+    tiles: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """The chunks of a group file. Every per-vertex array is as long as `positions`."""
+
+    name: int  # an offset into the root's group names
+    flags: WmoGroupFlag
+    box: Array
+    portals: range  # of the root's portal references
+    transition_batches: int  # these come first, then the interior ones, then the exterior ones
+    interior_batches: int
+    fogs: list[int]
+    parent: int | None  # a split group has no portals of its own, and is seen when its parent is
+    ambient: Array | None
+    positions: Array
+    normals: Array
+    coordinates: list[Array]
+    light: Array | None  # colour set 0
+    layer_weights: Array | None  # colour set 1
+    blend_weights: Array | None  # MOC2
+    indices: Array
+    is_detail: Array  # for each triangle: whether the camera passes through it
+    batches: Array
+    batch_materials: Array
+    doodads: Array
+    liquid_type: int  # as stored; its meaning depends on the root's flags
+    liquid: LiquidGrid | None
+
+
+def read_group(data: Bytes) -> Group:
+    """The BSP tree is not read: testing the triangles themselves gives the same answers."""
+    outer = checked_chunks(data)
+    header = outer.header("MOGP", MOGP)
+    chunks = Chunks(outer["MOGP"][MOGP.itemsize :])
+    promised = sum(int(header[f"{kind}_batches"]) for kind in ("transition", "interior", "exterior"))
+    if outer.cut_short and len(chunks.array("MOBA", MOBA)) < promised:
+        raise GxError(f"cut short: it ends at byte {len(data):,}, before the last of its batches")
+    flags, positions = WmoGroupFlag(int(header["flags"])), chunks.array("MOVT", VECTOR)
+    count = len(positions)
+    indices = chunks.array("MOVX", "<u4") if "MOVX" in chunks else chunks.array("MOVI", "<u2")
+    indices = indices[: len(indices) // 3 * 3]
+    check_indexes(indices, count, "a triangle uses vertex", "vertices")
+    batches = _batches(chunks, len(indices))
+    colors = [_padded(records(chunk, COLOR), count) for chunk in chunks.every("MOCV")[:2] if len(chunk)]
+    # With only the flag of set 1, the one chunk is set 1.
+    light = colors.pop(0) if colors and (flags & WmoGroupFlag.COLORS or len(colors) > 1) else None
+    faces = chunks.array("MPY2", ("<u2", 2)) if "MPY2" in chunks else chunks.array("MOPY", ("u1", 2))
+    return Group(
+        name=int(header["name"]),
+        flags=flags,
+        box=header["box"],
+        portals=range(int(header["first_portal"]), int(header["first_portal"]) + int(header["portals"])),
+        transition_batches=int(header["transition_batches"]),
+        interior_batches=int(header["interior_batches"]),
+        fogs=header["fogs"].tolist(),
+        parent=int(header["parent"]) if header["flags2"] & _SPLIT_CHILD else None,
+        ambient=next(iter(chunks.array("MDAL", COLOR)), None),
+        positions=positions,
+        normals=_padded(chunks.array("MONR", VECTOR), count),
+        coordinates=[_padded(records(chunk, ("<f4", 2)), count) for chunk in chunks.every("MOTV")[:4]],
+        light=light,
+        layer_weights=colors[0] if colors and flags & WmoGroupFlag.SECOND_COLORS else None,
+        blend_weights=_padded(chunks.array("MOC2", COLOR), count) if "MOC2" in chunks else None,
+        indices=indices,
+        is_detail=_padded(faces, len(indices) // 3)[:, 0] & _DETAIL > 0,
+        batches=batches,
+        batch_materials=np.where(
+            batches["flags"] & _WIDE_MATERIAL, batches["wide_material"], batches["material"]
+        ),
+        doodads=chunks.array("MODR", "<u2"),
+        liquid_type=int(header["liquid"]),
+        liquid=_liquid(chunks) if len(chunks["MLIQ"]) else None,
+    )
+
+
+def _batches(chunks: Chunks, index_count: int) -> Array:
+    batches = limited(chunks, "MOBA", MOBA, "batches")
+    lengths = batches["length"].astype(np.int64)
+    if (end := int((batches["first"] + lengths).max(where=lengths > 0, initial=0))) > index_count:
+        raise GxError(f"damaged or cut short: a batch ends at index {end:,}, but there are {index_count:,}")
+    if (total := int(lengths.sum())) > MAX_BUILDING_INDICES:  # their ranges can overlap
+        raise GxError(f"its batches have {total:,} indices; the limit is {MAX_BUILDING_INDICES:,}")
+    return batches
+
+
+def _padded(rows: Array, count: int) -> Array:
+    """Exactly `count` rows. A chunk that the end of its file cuts short repeats its last row."""
+    if len(rows) >= count:
+        return rows[:count]
+    return np.pad(rows, ((0, count - len(rows)), (0, 0)), "edge" if len(rows) else "constant")
+
+
+def _liquid(chunks: Chunks) -> LiquidGrid:
+    header, data = chunks.header("MLIQ", MLIQ), chunks["MLIQ"][MLIQ.itemsize :]
+    (columns, rows), (across, along) = header["vertices"].tolist(), header["tiles"].tolist()
+    tiles_start = columns * rows * LIQUID_VERTEX.itemsize
+    if tiles_start + across * along > len(data) or across >= max(columns, 1) or along >= max(rows, 1):
+        raise GxError(
+            f"damaged or cut short: a liquid of {columns} by {rows} vertices and {across} by {along} tiles "
+            f"is stored in {len(data):,} bytes"
+        )
+    return LiquidGrid(
+        header["corner"],
+        int(header["material"]),
+        records(data[:tiles_start], LIQUID_VERTEX).reshape(rows, columns),
+        records(data[tiles_start : tiles_start + across * along], "u1").reshape(along, across),
+    )
