@@ -26,12 +26,14 @@ ALLOWED = {
     "model": BASE | {PUBLIC, "formats"},
     "sheets": {PUBLIC},
     "world": BASE | {PUBLIC, "formats", "model", "sky"},
+    "sky": BASE | {PUBLIC, "formats"},
+    "terrain": BASE | {PUBLIC, "formats", "model", "building", "world", "sky", "water"},
     "samples": {PUBLIC, "sheets"},
     "testing": BASE | {PUBLIC, "formats"},
     "viewer": BASE | {PUBLIC, "formats", "kinds", "sheets", "samples"},
     "kinds": BASE | {PUBLIC, "formats"},
     "cli": BASE | {PUBLIC, "gx", "formats", "rendering", "kinds", "sheets", "samples", "viewer"} | READERS,
-    "__init__": BASE | {"gx", "scene", "gl", "rendering", "model", "world", "viewer", "kinds"},
+    "__init__": BASE | {"gx", "scene", "gl", "rendering", "model", "terrain", "world", "viewer", "kinds"},
     "__main__": {"cli"},
 }
 EXCEPTIONS = {("scene/scene.py", PUBLIC)}  # Scene._repr_png_ renders, when a notebook asks

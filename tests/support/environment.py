@@ -29,6 +29,12 @@ def real_files(*suffixes):
     return {DATA / row["file"]: row["expected"] for row in rows if row["file"].lower().endswith(suffixes)}
 
 
+def game_tree(name):
+    """One of the folders of real files that is laid out as the game's data is. Call it inside a test."""
+    real_files()
+    return DATA / "game" / name
+
+
 def python(*words, cwd=None, timeout=120, **environment):
     """Run Python in a process of its own. A variable given as None is unset."""
     env = {name: value for name, value in (os.environ | environment).items() if value is not None}

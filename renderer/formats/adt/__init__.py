@@ -1,0 +1,1 @@
+"""WDT and ADT, the files of a map and its tiles: bytes to values."""
