@@ -22,6 +22,7 @@ _HALF_MINUTES_AN_HOUR = 120
 _MAX_KEYS = 16
 _WRATH_LIGHT_FIELDS = 15
 _WRATH_LIQUID_FIELDS = 45
+_PROCEDURAL_WATER = 3  # a material that the client does not use; its first texture is no flipbook
 
 # The fewest fields that each table has in any version that we read.
 _FIELDS = {
@@ -76,7 +77,7 @@ def liquid_types(find: Find) -> dict[int, LiquidType]:
             types[ints[0]] = LiquidType(
                 kind=ints[3],
                 flags=ints[2],
-                flipbook=flipbook,
+                flipbook=LIQUID_TYPES[2].flipbook if ints[14] == _PROCEDURAL_WATER else flipbook,
                 floats=tuple(floats[23:26]),
                 deep_ramp=bool(ints[41]),
                 period=ints[42] / 1000 or 1.25,

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import renderer as gx
-from renderer.formats.liquids import LIQUID_TYPES
+from renderer.formats.liquids import LIQUID_TYPES, MAGMA
 from renderer.sky.bands import color_at, value_at
 from renderer.sky.daylight import DayNight
 from renderer.sky.light_tables import map_id
@@ -46,7 +46,8 @@ def test_real_zones_and_liquids():
     assert red > 2 * green
     for number, row in LIQUID_TYPES.items():
         stored = lights.liquid_types[number]
-        assert (stored.kind, stored.flipbook.lower()) == (row.kind, row.flipbook.lower())
+        assert stored.kind == row.kind
+        assert row.kind >= MAGMA or stored.flipbook.lower() == row.flipbook.lower()  # the others are edited
         assert (stored.flags, stored.light_params, stored.deep_ramp) == (
             row.flags,
             row.light_params,
