@@ -8,10 +8,11 @@ import numpy as np
 
 import renderer as gx
 from renderer.formats.m2.arrays import Array
-from renderer.model.animation import Animation
+from renderer.model.animation import Animation, Paint
 from renderer.model.batch_material import FAINTEST
 from renderer.model.draw_order import Figure, facing
-from renderer.model.skinned_mesh import SkinnedMesh, placed
+from renderer.model.posed_vertices import PosedVertices
+from renderer.model.skinned_mesh import SkinnedMesh
 
 Angle = Sequence[float]  # azimuth and elevation
 
@@ -19,43 +20,68 @@ Angle = Sequence[float]  # azimuth and elevation
 # Each has how many times as much of the model it must show to be chosen.
 ANGLES = {(35, 15): 1.0, (70, 15): 1.5, (-70, 15): 1.55, (35, 55): 1.7, (-145, 15): 3.0, (35, -55): 4.0}
 VIEWS = np.array([gx.Camera.framing([], *angle).view[:3, :3] for angle in ANGLES])
-MOMENTS, RINGS = 12, 64
+MOMENTS, FLASH_MOMENTS, RINGS = 12, 240, 64
 
 
 class Survey(NamedTuple):
-    points: Array  # all that is seen during the animation
+    """What a model shows in one animation."""
+
+    points: Array  # all that is seen; none if the animation shows nothing
+    angle: Angle
     fullest: float  # 0, unless there is next to nothing to see at that time
 
 
 @np.errstate(all="ignore")
-def best_angle(shape: SkinnedMesh) -> Angle:
+def survey(
+    figure: Figure, animation: Animation, angle: Angle | None, time: float = 0.0, *, thorough: bool = True
+) -> Survey:
+    """Look at the whole animation, and at `time`. With no `angle`, choose the one that shows the most.
+
+    A `thorough` look that finds nothing tries many more moments, so as not to miss a flash.
+    """
+    vertices = PosedVertices(figure.shape, len(animation.bones(0.0, np.eye(3))))
+    seen_from = angle or _best_angle(figure.shape)
+    towards = facing(gx.Camera.framing([], *seen_from).view)
+    for count in (MOMENTS, FLASH_MOMENTS)[: 1 + thorough] if animation.reshapes else (1,):
+        times = np.append(animation.duration * np.arange(count) / count, [time] * animation.reshapes)
+        opacities = np.array([_opacities(figure, animation.paint(moment)) for moment in times])
+        lit = np.flatnonzero(opacities.max(axis=1, initial=0) >= FAINTEST)
+        amounts, clouds = np.zeros(len(times)), [np.empty((3, 0), np.float32)]
+        for start in range(0, len(lit), MOMENTS + 1):  # a few at a time, to bound the memory
+            some = lit[start : start + MOMENTS + 1]
+            poses = np.array([animation.bones(moment, towards) for moment in times[some]])
+            clouds += (found := vertices.clouds(poses, opacities[some] >= FAINTEST))
+            sizes = [np.ptp(cloud, axis=1).max() if cloud.size else 0.0 for cloud in found]
+            amounts[some] = opacities[some].sum(axis=1) * sizes
+        if amounts.any():
+            peak = int(np.argmax(amounts[:count]))
+            fullest = float(times[peak]) if amounts[0] < amounts[peak] / 4 else 0.0
+            return Survey(np.concatenate(clouds, axis=1).T, seen_from, fullest)
+    return Survey(np.empty((0, 3), np.float32), seen_from, 0.0)
+
+
+def _opacities(figure: Figure, paint: Paint) -> Array:
+    """For each section, the alpha of its least transparent batch."""
+    opacities = np.zeros(len(figure.shape.view.sections))
+    for surface in figure.surfaces:
+        opacities[surface.batch.section] = max(opacities[surface.batch.section], surface.alpha(paint))
+    return opacities
+
+
+def _best_angle(shape: SkinnedMesh) -> Angle:
     if not len(shape.corners):
         return next(iter(ANGLES))
-    a, b, c = shape.mesh.vertices["position"][shape.corners.reshape(-1, 3).T]
+    positions = shape.mesh.vertices["position"]
+    a, b, c = positions[shape.corners.reshape(-1, 3).T]
     fronts = np.maximum(VIEWS[:, 2] @ np.cross(b - a, c - a).T, 0).sum(axis=1) / 2
     # Triangles that hide each other cannot show more than fits in the outline.
-    outlines = np.ptp(VIEWS[:, :2] @ shape.outline.positions.T, axis=2).prod(axis=1) / 2
-    seen = np.nan_to_num(np.minimum(fronts, outlines))
+    outlines = np.ptp(VIEWS[:, :2] @ positions[np.flatnonzero(np.bincount(shape.corners))].T, axis=2)
+    seen = np.nan_to_num(np.fmin(fronts, outlines.prod(axis=1) / 2))
     return list(ANGLES)[int(np.argmax(seen / list(ANGLES.values())))]
 
 
-@np.errstate(all="ignore")
-def survey(figure: Figure, animation: Animation, angle: Angle, time: float) -> Survey:
-    towards = facing(gx.Camera.framing([], *angle).view)
-    times = [animation.duration * n / MOMENTS for n in range(MOMENTS if animation.reshapes else 1)]
-    outline, clouds, amounts = figure.shape.outline, [], []
-    for moment in dict.fromkeys([*times, time] if animation.reshapes else times):
-        paint, opacity = animation.paint(moment), np.zeros(len(figure.shape.view.sections))
-        for surface in figure.surfaces:
-            opacity[surface.batch.section] = max(opacity[surface.batch.section], surface.alpha(paint))
-        cloud = placed(outline, animation.bones(moment, towards))[opacity[outline.sections] >= FAINTEST]
-        clouds.append(cloud[np.abs(cloud).max(axis=1) < 1e9])
-        amounts.append(opacity.sum() * np.ptp(clouds[-1], axis=0).max() if len(clouds[-1]) else 0.0)
-    peak = int(np.argmax(amounts[: len(times)]))
-    return Survey(np.concatenate(clouds), times[peak] if amounts[0] < amounts[peak] / 4 else 0.0)
-
-
 def camera_for(points: Array, angle: Angle, aspect: float, turntable: bool) -> gx.Camera:
+    """A camera that shows all the points; for a turntable, from every side."""
     if not (turntable and len(points)):
         return gx.Camera.framing(points, *angle, aspect=aspect)
     axis = (points.min(axis=0) + points.max(axis=0))[:2] / 2

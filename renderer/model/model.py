@@ -134,7 +134,8 @@ class Model:
         """The model framed and lit. `angle` is azimuth and elevation; `camera` picks one of its own.
 
         Its own cameras and lights stand as they do at `time`. With no `time`, a model that has yet to fade in
-        or grow at 0 starts its loop where it is fullest.
+        or grow at 0 starts its loop where it is fullest. With no `animation`, a model whose Stand shows
+        nothing plays the first animation that shows something.
         """
         m2, number = self._m2, self.animation_number(animation)
         playing, is_scene = self._animation(number), cameras.is_scene(m2)
@@ -144,8 +145,8 @@ class Model:
         angle = None if angle is None else checks.numbers("angle", angle, 2)
         moment, start = 0.0 if time is None else checks.number("time", time), 0.0
         if camera is None and not is_scene:
-            angle = angle or framing.best_angle(self._figure.shape)
-            points, fullest = framing.survey(self._figure, playing, angle, moment)
+            number, (points, angle, fullest) = self._survey(animation, angle, time)
+            playing = self._animation(number)
             eye = framing.camera_for(points, angle, width / height, turntable)
             start = fullest if time is None else 0.0
         else:
@@ -174,6 +175,28 @@ class Model:
 
     def _client(self, client: ClientLike) -> gx.Client:
         return self.client if client is None else gx.Client.of(client)
+
+    def _survey(
+        self, animation: int | str | None, angle: framing.Angle | None, time: float | None
+    ) -> tuple[int, framing.Survey]:
+        """The sequence to show, and what it shows."""
+        figure, number = self._figure, self.animation_number(animation)
+        survey = framing.survey(figure, self._animation(number), angle, time or 0.0)
+        if len(survey.points) or not figure.surfaces:
+            return number, survey
+        for other in self._clips(number, 0.0, self.client) if animation is None else ():
+            found = framing.survey(figure, self._animation(other), angle, time or 0.0, thorough=False)
+            if len(found.points):
+                return other, found
+        if time is None and not len(self._m2.particles) + len(self._m2.ribbons):
+            where = (
+                "any of its animations" if animation is None else f"its animation {self.animations[number]}"
+            )
+            message = (
+                f"{self.path}: nothing shows in {where}: every batch is transparent or scaled to nothing"
+            )
+            warnings.warn(message, gx.GxWarning, stacklevel=3)
+        return number, survey
 
     def _clips(self, playing: int, start: float, client: gx.Client) -> dict[int, gx.Clip]:
         """Those whose keys are at hand."""

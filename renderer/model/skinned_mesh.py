@@ -11,9 +11,6 @@ from renderer.formats.m2.model import M2
 from renderer.formats.m2.view import View
 from renderer.limits import MAX_BONES
 
-# The vertices farthest along these, in both senses, stand for the rest when the model is framed.
-DIRECTIONS = np.array([[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 1], [1, 1, -1], [1, -1, 1], [1, -1, -1]], "f4")
-
 
 class Points(NamedTuple):
     """Points at rest, each with the bone that moves it most (-1: none) and the number of its section."""
@@ -50,7 +47,7 @@ class SkinnedMesh:
         pairs = np.sort(owners << 16 | self.corners)
         pairs = pairs[np.diff(pairs, prepend=-1) > 0]
         points = self._points(vertices[pairs & 0xFFFF], pairs >> 16, bool(len(m2.bones)))
-        self.centres, self.outline = _centres(points), _outline(points)
+        self.centres = _centres(points)
 
     def bones_for(self, section: int, pose: Array) -> Array | None:
         return pose[self._palettes[section]] if self._palettes else pose if len(pose) else None
@@ -90,18 +87,6 @@ def _centres(points: Points) -> Points:
     distances = np.abs(points.positions - np.repeat(middles, lengths, axis=0)).sum(axis=1)
     nearest = np.lexsort((distances, points.sections))[starts]
     return Points(middles, points.bones[nearest], points.sections[starts])
-
-
-def _outline(points: Points) -> Points:
-    """The outermost points of each bone of each section."""
-    groups = points.sections << 16 | points.bones + 1
-    order = np.argsort(groups, kind="stable")
-    starts, lengths = _runs(groups[order])
-    reach = DIRECTIONS @ points.positions[order].T
-    reach = np.concatenate([reach, -reach])
-    farthest = np.repeat(np.maximum.reduceat(reach, starts, axis=1), lengths, axis=1)
-    kept = order[(reach == farthest).any(axis=0)]
-    return Points(*(column[kept] for column in points))
 
 
 @np.errstate(all="ignore")

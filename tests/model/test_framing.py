@@ -1,0 +1,117 @@
+"""The default camera shows all of a model, and the default animation shows something."""
+
+import numpy as np
+import pytest
+
+import renderer as gx
+from tests.support.m2_files import Bone, Clip, Layer, M2File, Quad, Track, constant
+
+WHITE = (255,) * 4
+
+
+def covered(scene, time=0.0):
+    return gx.render(scene, (64, 64), time=time, transparent=True)[..., 3] > 0
+
+
+def touches_the_edge(mask):
+    return mask[[0, -1]].any() or mask[:, [0, -1]].any()
+
+
+def with_vertices(path, change):
+    """Open a built model of version 256 after `change` has edited its vertex records."""
+    data = bytearray(path.read_bytes())
+    count, offset = np.frombuffer(data, "<u4", 2, 0x44).tolist()
+    change(np.frombuffer(data, gx.EGxVertexBufferFormat.PBNT2.dtype, count, offset))
+    path.write_bytes(data)
+    return gx.Model.open(path)
+
+
+def plain(**options):
+    return Quad([Layer([], flags=0x5)], **options)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_round_model_is_not_cut_off(tmp_path, seed):
+    """One section on one bone, so that a few outermost vertices cannot stand for it."""
+    corners = np.random.default_rng(seed).normal(size=(160, 3))
+    corners /= np.linalg.norm(corners, axis=1, keepdims=True)
+    path = M2File(256, [plain() for _ in range(40)]).write(tmp_path)
+    data = bytearray(path.read_bytes())
+    view = int.from_bytes(data[0x50:0x54], "little")
+    sections = int.from_bytes(data[view + 28 : view + 32], "little")
+    data[sections + 10 : sections + 12] = (40 * 6).to_bytes(2, "little")  # the first section's length
+    data[view + 32 : view + 36] = (1).to_bytes(4, "little")  # the number of batches
+    path.write_bytes(data)
+    scene = with_vertices(path, lambda vertices: vertices["position"].__setitem__(..., corners)).scene()
+    clip = np.c_[corners, np.ones(160)] @ (scene.camera.projection(1) @ scene.camera.view).T
+    assert np.abs(clip[:, :2] / clip[:, 3:]).max() == pytest.approx(1 / 1.08, abs=1e-3)
+
+
+def test_a_vertex_between_two_bones_is_framed_where_it_is_drawn(tmp_path):
+    def share(vertices):
+        vertices["blend_weight"][2], vertices["blend_indices"][2] = (130, 125, 0, 0), (0, 1, 0, 0)
+
+    built = M2File(256, [plain()], bones=[Bone(), Bone(translation=constant((0, 0, 6)))])
+    mask = covered(with_vertices(built.write(tmp_path), share).scene())
+    assert not touches_the_edge(mask)
+    assert mask.any(axis=1).mean() > 0.7
+
+
+BODY = [plain(centre=(0, y, z), half=0.5) for y in range(3) for z in range(3)]
+
+
+def test_a_few_far_vertices_are_left_outside(tmp_path, opened):
+    alone = covered(opened(M2File(quads=BODY)).scene()).mean()
+    assert covered(opened(M2File(quads=[*BODY, plain(centre=(0, 400, 0))])).scene()).mean() == alone > 0.5
+
+    def fling(vertices):
+        vertices["position"][0] = 0, 0, -900
+
+    assert covered(with_vertices(M2File(256, BODY).write(tmp_path), fling).scene()).mean() >= alone * 0.9
+
+
+def test_a_large_part_with_few_vertices_is_no_stray(opened):
+    mask = covered(opened(M2File(quads=[*BODY, plain(half=100)])).scene())
+    assert mask.mean() > 0.4
+    assert not touches_the_edge(mask)
+
+
+def test_a_part_that_is_scaled_to_nothing_takes_no_room(opened):
+    hidden = [plain(bone=1, centre=(0, n, 0)) for n in range(20)]
+    bones = [Bone(), Bone(translation=constant((0, 0, 20)), scale=constant((0, 0, 0)))]
+    assert covered(opened(M2File(quads=BODY + hidden, bones=bones)).scene()).mean() > 0.5
+
+
+def hidden_in_stand(**parts):
+    return M2File(clips=[Clip(0), Clip(4), Clip(158, 700)], **parts)
+
+
+@pytest.mark.parametrize(
+    "built",
+    [
+        hidden_in_stand(
+            quads=[Quad([Layer(weight=0)])], weights=[Track({0: [(0, 0)], 1: [(0, 0)], 2: [(0, 1)]})]
+        ),
+        hidden_in_stand(bones=[Bone(scale=Track({n: [(0, [n // 2] * 3)] for n in range(3)}))]),
+    ],
+)
+def test_another_animation_is_shown_when_stand_shows_nothing(opened, built):
+    model = opened(built, WHITE)
+    assert covered(model.scene()).mean() > 0.5
+    with pytest.warns(gx.GxWarning, match=r"model\.m2: nothing shows in its animation Stand: every batch is"):
+        assert not covered(model.scene("Stand")).any()
+
+
+def test_a_flash_between_the_moments_that_are_looked_at_is_found(opened):
+    flash = Track([(0, 0), (510, 1), (530, 0)], smooth=False)
+    assert (
+        covered(opened(M2File(quads=[Quad([Layer(weight=0)])], weights=[flash]), WHITE).scene()).mean() > 0.5
+    )
+
+
+def test_a_model_that_never_shows_says_so(opened):
+    model = opened(
+        hidden_in_stand(quads=[Quad([Layer(weight=0)])], weights=[Track([(0, 0)], loop=0)], loops=[0]), WHITE
+    )
+    with pytest.warns(gx.GxWarning, match="nothing shows in any of its animations"):
+        model.scene()
