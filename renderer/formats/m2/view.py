@@ -25,6 +25,7 @@ class Section(NamedTuple):
 class Batch(NamedTuple):
     """The last four are the places of its first entries in the model's lookups."""
 
+    flags: int
     priority: int
     shader: int
     section: int

@@ -1,0 +1,13 @@
+// What every batch does with a vertex. The source before this file defines batch_color, batch_weights,
+// batch_uv and batch_light; draw_values.glsl shows how.
+
+#include "m2/vertex.glsl"
+
+void end_vertex(Vertex v) {
+    weights = batch_weights();
+    edge_fade = 1.0;
+    M2_VERTEX_SHADER(v);
+    if (M2_LIT) color0.rgb = batch_light(v);
+    if (M2_TINTED) color0.rgb = min(color0.rgb * batch_color().rgb, 1.0);
+    color0.a *= batch_color().a * edge_fade;
+}
