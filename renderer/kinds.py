@@ -4,12 +4,13 @@ A row names its code and does not import it, so a kind costs nothing until a fil
 """
 
 import re
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import renderer as gx
 from renderer.errors import naming
-from renderer.files.disk import StrPath, read_file
+from renderer.files.file import File
+from renderer.files.lookup import DataLike
+from renderer.files.search import Search, SourceLike
 from renderer.formats.images import is_image
 from renderer.formats.signatures import HEAD_BYTES, refuse_not_drawn
 
@@ -36,34 +37,35 @@ KINDS = (
 )
 
 
-def kind_of(source: StrPath) -> Kind:
+def kind_of(file: File) -> Kind:
     """By content. Where that tells nothing, by name, so that the reader that was meant says what is wrong."""
-    with naming(source):
-        head = read_file(source, HEAD_BYTES)
-        for kind in KINDS:
-            if re.match(kind.signature, head, re.DOTALL):
-                return kind
+    head = file.read(HEAD_BYTES)
+    for kind in KINDS:
+        if re.match(kind.signature, head, re.DOTALL):
+            return kind
+    with naming(file):
         refuse_not_drawn(head)
-        named = next((kind for kind in KINDS if Path(source).suffix.lower() in kind.suffixes), TEXTURE)
-        return TEXTURE if named is TEXTURE or is_image(read_file(source)) else named
+    named = kind_named(file.name)
+    return TEXTURE if named is TEXTURE or is_image(file.read()) else named
 
 
-def drawable_kind_of(source: StrPath) -> Kind:
+def kind_named(name: str) -> Kind:
+    """The kind that a file's name suggests."""
+    return next((kind for kind in KINDS if name.lower().endswith(kind.suffixes)), TEXTURE)
+
+
+def drawable_kind_of(file: File) -> Kind:
     """As `kind_of`, but a kind that cannot be drawn is refused."""
-    kind = kind_of(source)
+    kind = kind_of(file)
     if kind.value is None:
-        raise gx.GxError(
-            f"{source}: this is {kind.name}, which holds nothing to draw; `gxr info` describes it"
-        )
+        raise gx.GxError(f"{file}: this is {kind.name}, which holds nothing to draw; `gxr info` describes it")
     return kind
 
 
-def load(source: StrPath, *, data: Any = (), **options: Any) -> Any:
+def load(source: SourceLike, *, data: DataLike = (), **options: Any) -> Any:
     """The Texture, Model, Building or Terrain in a file, which is told by its content and not by its name.
 
-    `data` is where to look for the files that it needs. Other options go to that class's `open`.
+    The source is a path on disk, else a name in the data. Other options go to that class's `open`.
     """
-    kind = drawable_kind_of(source)
-    if kind is TEXTURE:
-        return gx.Texture.open(source, **options)
-    return getattr(gx, str(kind.value)).open(source, data=data, **options)
+    search = Search.of(source, data)
+    return getattr(gx, str(drawable_kind_of(search.file).value)).open(search, **options)

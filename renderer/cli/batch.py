@@ -1,94 +1,108 @@
-"""Running one job over many files, on every core, and reporting what failed."""
+"""Running one job over many files, on every core."""
 
+import filecmp
 import os
 import sys
-import time
 import warnings
 from collections import deque
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from tqdm import tqdm
-
+from renderer.cli.inputs import Input
 from renderer.cli.tasks import Task
-from renderer.cli.terminal import complain
 from renderer.errors import GxError, GxWarning
+from renderer.files import folder
+from renderer.files.disk import remove_partial_files
+from renderer.formats.images import is_own_output
 
-Job = Callable[[Path, Path], object]
+Job = Callable[[Input, Path], object]
 
-# About what it takes to start a Python that has numpy and Pillow loaded, and to earn that back.
-WORTH_WORKERS_SECONDS = 0.6
+MAX_WINDOWS_WORKERS = 61  # Windows waits on at most 63 handles at once
+
+
+class BatchError(GxError):
+    """A job raises this where every other file would fail alike, and the batch ends."""
 
 
 class Outcome(NamedTuple):
+    """What became of a task. The messages do not repeat the name of its source."""
+
+    task: Task
     error: str | None = None
     warnings: tuple[str, ...] = ()
 
 
-def run_batch(job: Job, tasks: list[Task], *, workers: int | None = None) -> int:
-    """Call `job(source, target)` for each task, report what failed, and return the exit status.
+def run_batch(job: Job, tasks: list[Task]) -> list[Outcome]:
+    """Call `job(source, target)` for each task, and give the outcomes in the tasks' order.
 
-    The job must be picklable. With `workers` given, that many processes run it from the start, so that
-    even a crash costs one file. By default it runs here until there proves to be enough work.
+    Several tasks run in other processes, so that even a crash costs one file. The job must be picklable.
     """
-    failures = [task.refusal for task in tasks if task.refusal]
+    outcomes = {task: Outcome(task, _unnamed(task.refusal, task.source)) for task in tasks if task.refusal}
     queue = deque(task for task in tasks if not task.refusal)
-    bar = tqdm(total=len(queue), unit="file", disable=None if len(queue) > 1 else True)
-    with bar, closing(_outcomes(job, queue, workers)) as outcomes:
-        for outcome in outcomes:
-            bar.update()
-            if outcome.error:
-                failures.append(outcome.error)
-            for message in outcome.warnings:
-                with bar.external_write_mode(sys.stderr):
-                    warnings.warn(message, GxWarning, stacklevel=1)
-    for failure in sorted(failures):
-        complain("error", failure)
-    if failures and len(tasks) > 1:
-        complain("error", f"{len(failures)} of {len(tasks)} files failed")
-    return 1 if failures else 0
+    for outcome in _in_workers(job, queue) if len(tasks) > 1 else map(partial(_attempt, job), queue):
+        if isinstance(outcome, BatchError):
+            raise outcome
+        outcomes[outcome.task] = outcome
+    return [outcomes[task] for task in tasks]
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+def worker_count() -> int:
+    """How many processes a batch may use."""
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return min(cores, MAX_WINDOWS_WORKERS) if sys.platform == "win32" else cores
 
 
-def _outcomes(job: Job, queue: deque[Task], workers: int | None) -> Generator[Outcome, None, None]:
-    if workers is None:
-        workers = _cores()
-        started, done = time.perf_counter(), 0
-        while queue:
-            yield _attempt(job, queue.popleft())
-            done += 1
-            spent = time.perf_counter() - started
-            # The first file also pays for imports, so it says little about the rest.
-            telling = done > 2 or spent > WORTH_WORKERS_SECONDS
-            if telling and min(workers, len(queue)) > 1 and spent / done * len(queue) > WORTH_WORKERS_SECONDS:
-                break
-    if queue:
-        from renderer.cli.workers import in_workers
+def _in_workers(job: Job, queue: deque[Task]) -> Iterator[Outcome | BatchError]:
+    from renderer.cli.terminal import progress
+    from renderer.cli.workers import in_workers
 
-        yield from in_workers(partial(_attempt, job), queue, workers, _lost)
+    with closing(in_workers(partial(_attempt_in_worker, job), queue, worker_count(), _lost)) as outcomes:
+        yield from progress(outcomes, len(queue), "file")
 
 
-def _attempt(job: Job, task: Task) -> Outcome:
-    def named(message: object) -> str:
-        return str(message) if str(message).startswith(f"{task.source}: ") else f"{task.source}: {message}"
+def _attempt_in_worker(job: Job, task: Task) -> Outcome | BatchError:
+    folder.hold_listings()  # or each output written among the inputs would have their folder listed again
+    return _attempt(job, task)
 
+
+def _attempt(job: Job, task: Task) -> Outcome | BatchError:
     error = None
     with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", GxWarning)
+        warnings.simplefilter("always", GxWarning, append=True)
         try:
-            job(task.source, task.target)
-        except GxError as failure:
-            error = named(failure)
+            if task.guarded and not is_own_output(task.target):
+                _compare(job, task)
+            else:
+                job(task.source, task.target)
+        except BatchError as failure:
+            return failure
+        except (GxError, GxWarning) as failure:
+            error = _unnamed(failure, task.source)
         except Exception as failure:  # one file in thousands must not cost the rest, whatever the cause
-            error = named(f"{type(failure).__name__}: {failure}")
-    return Outcome(error, tuple(dict.fromkeys(named(warning.message) for warning in caught)))
+            error = f"{type(failure).__name__}: {failure}"
+    messages = [task.warning, *(_unnamed(warning.message, task.source) for warning in caught)]
+    return Outcome(task, error, tuple(dict.fromkeys(filter(None, messages))))
 
 
-def _lost(task: Task, status: int | None) -> Outcome:
-    return Outcome(f"{task.source}: the process working on it died (status {status})")
+def _compare(job: Job, task: Task) -> None:
+    """Do the job aside. It has succeeded if the target already holds the result."""
+    with TemporaryDirectory() as aside:
+        job(task.source, result := Path(aside, task.target.name))
+        if not filecmp.cmp(result, task.target, shallow=False):
+            raise GxError(f"a different file is in the way: {task.target}; --overwrite replaces it")
+
+
+def _unnamed(message: object, source: Input) -> str:
+    """The message without the source's name in front. A name in the data comes behind that of its place."""
+    name, _, rest = str(message).partition(": ")
+    same = name.replace("\\", "/").lower().endswith(Path(source.name).as_posix().lower())
+    return rest if same and rest else str(message).removeprefix(f"{source}: ")
+
+
+def _lost(task: Task, process_id: int, status: int | None) -> Outcome:
+    remove_partial_files(task.target, process_id)
+    return Outcome(task, f"the process working on it died (status {status})")

@@ -6,13 +6,14 @@ from pathlib import Path
 
 from renderer import wdb
 from renderer.errors import GxError
+from renderer.files.file import File
 
 _WRITERS = {".json": wdb.write_json, ".csv": wdb.write_csv}
 
 
-def describe(path: Path, args: argparse.Namespace) -> dict[str, object]:
+def describe(source: File, args: argparse.Namespace) -> dict[str, object]:
     """The header and the record count, then only those oddities that the file has."""
-    cache = wdb.read(path, salvage=args.salvage)
+    cache = wdb.read(source, salvage=args.salvage)
     if cache.layout is None:
         layout = "none for this build; records are raw bytes"
     else:
@@ -36,14 +37,14 @@ def describe(path: Path, args: argparse.Namespace) -> dict[str, object]:
     }
 
 
-def convert(path: Path, out: Path, args: argparse.Namespace) -> None:
+def convert(source: File, out: Path, args: argparse.Namespace) -> None:
     """Write the cache in the format that the suffix of `out` names."""
     if args.level:
-        raise GxError(f"{path}: --level is for a texture, and this is a cache")
+        raise GxError(f"{source}: --level is for a texture, and this is a cache")
     write = _WRITERS.get(out.suffix.lower())
     if write is None:
         raise GxError(f"{out}: a WDB cache converts to {' or '.join(_WRITERS)}; name a file that ends in one")
-    write(wdb.read(path, salvage=args.salvage), out)
+    write(wdb.read(source, salvage=args.salvage), out)
 
 
 def _fits(record: wdb.Record) -> bool:

@@ -1,37 +1,28 @@
 """`gxr convert`: textures to PNG, caches to JSON or CSV."""
 
 import argparse
-import os
 from functools import partial
 from pathlib import Path
 
-from renderer.cli import options
+from renderer.cli import inputs, options
 from renderer.cli.batch import run_batch
 from renderer.cli.info import add_salvage
+from renderer.cli.inputs import Input
 from renderer.cli.kind_commands import commands_of
-from renderer.cli.tasks import plan, plan_one
+from renderer.cli.report import report
+from renderer.cli.tasks import guarding, plan, plan_one
 from renderer.errors import GxError
 from renderer.formats.images import SAVE_OPTIONS
-from renderer.kinds import KINDS, kind_of
+from renderer.kinds import KINDS, kind_named, kind_of
 
-FOLDER_SUFFIXES = [suffix for kind in KINDS if kind.converts_to for suffix in kind.suffixes]
+CONVERTIBLE = [kind for kind in KINDS if kind.converts_to]
 OUTPUT_SUFFIXES = (*SAVE_OPTIONS, ".json", ".csv")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "inputs",
-        nargs="+",
-        type=Path,
-        metavar="FILE_OR_FOLDER",
-        help="folders give their .blp and .wdb files",
-    )
-    parser.add_argument(
-        "-o",
-        "--output",
-        required=True,
-        help="a folder; or for one file, a name whose suffix picks the format",
-    )
+    about = "a file, or a folder or archive for its .blp and .wdb files; on disk, else in the data"
+    parser.add_argument("sources", nargs="+", metavar="SOURCE", help=about)
+    options.add_output(parser, "a folder; or for one file, a name whose suffix picks the format")
     parser.add_argument(
         "--level", type=int, default=0, metavar="N", help="the mip level (default 0, largest)"
     )
@@ -42,18 +33,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.level < 0:
         raise GxError(f"--level is {args.level}; levels count up from 0, the largest")
-    # Unlike Path's, these tests never raise, and they see a trailing slash.
-    suffix = "" if os.path.isdir(args.output) else os.path.splitext(args.output)[1]  # noqa: PTH112, PTH122
-    if suffix and len(args.inputs) == 1 and not os.path.isdir(args.inputs[0]):  # noqa: PTH112
-        tasks = plan_one(args.inputs[0], args.output)
-    elif suffix.lower() in OUTPUT_SUFFIXES:
-        raise GxError(f"{args.output}: a folder or several files cannot go into one file; name a folder")
+    out, to_file = Path(args.output), options.names_a_file(args.output)
+    if to_file and len(args.sources) == 1 and (source := inputs.one_file(args.sources[0], args.data)):
+        tasks = plan_one(source, out)
+    elif to_file and out.suffix.lower() in OUTPUT_SUFFIXES:
+        raise GxError(f"{out}: a folder or several files cannot go into one file; name a folder")
     else:
-        tasks = plan(args.inputs, args.output, FOLDER_SUFFIXES, _new_suffix)
-    return run_batch(partial(convert, args), tasks)
+        if not (found := inputs.find(args.sources, args.data, CONVERTIBLE)):
+            raise inputs.nothing_found(args.sources, CONVERTIBLE)
+        tasks = plan(found, out, partial(_new_suffix, args))
+        if not args.overwrite:
+            tasks = guarding(tasks, [*args.sources, *args.places])
+    return report(run_batch(partial(_convert, args), tasks), verbose=args.verbose)
 
 
-def convert(args: argparse.Namespace, source: Path, target: Path) -> None:
+def _convert(args: argparse.Namespace, input: Input, target: Path) -> None:
+    source, args = input.open(args)
     kind = kind_of(source)
     if not kind.converts_to:
         commands_of(kind).describe(source, args)  # a file that only has such a name is told so
@@ -61,8 +56,10 @@ def convert(args: argparse.Namespace, source: Path, target: Path) -> None:
     commands_of(kind).convert(source, target, args)
 
 
-def _new_suffix(source: Path) -> str:
+def _new_suffix(args: argparse.Namespace, source: Input) -> str:
+    """By content; but to look into each file of an archive would mean unpacking it twice."""
     try:
-        return kind_of(source).converts_to or ".png"
+        kind = kind_named(source.name) if source.in_data else kind_of(source.open(args)[0])
+        return kind.converts_to or ".png"
     except GxError:
         return ".png"  # the conversion meets the same error, and reports it

@@ -1,19 +1,23 @@
-"""`gxr info`: what is in a file, or with no file, what the GL device is."""
+"""`gxr info`: what is in a file, a folder or an archive, or with none, what the GL device is."""
 
 import argparse
 import json
+import os
+from collections import Counter
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 
 import renderer
-from renderer.cli import options
+from renderer.cli import inputs, options
 from renderer.cli.kind_commands import commands_of
-from renderer.cli.terminal import printable
+from renderer.cli.terminal import complain, printable
+from renderer.errors import GxError
 from renderer.kinds import kind_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="told by content, not by name")
+    about = "a file, a folder or an archive; on disk, else in the data"
+    parser.add_argument("source", nargs="?", metavar="SOURCE", help=about)
+    parser.add_argument("--list", action="store_true", help="print the names in a folder or an archive")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     options.add_data(parser)
     add_salvage(parser)
@@ -24,13 +28,36 @@ def add_salvage(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.file is None:
+    if args.source is None:
+        if args.list or args.data:
+            raise GxError("name a file, a folder or an archive; / stands for all of the data")
         with renderer.Device.offscreen((1, 1)) as device:
             facts = device.info
+    elif source := inputs.one_file(args.source, args.data):
+        file, args = source.open(args)
+        if args.list:
+            raise GxError(f"--list is for a folder or an archive, and {source} is none")
+        facts = {"file": str(file), **commands_of(kind_of(file)).describe(file, args)}
     else:
-        facts = {"file": str(args.file), **commands_of(kind_of(args.file)).describe(args.file, args)}
+        return _describe_many(args)
     print(json.dumps(facts, indent=2) if args.json else "\n".join(_lines(facts)))
     return 0
+
+
+def _describe_many(args: argparse.Namespace) -> int:
+    found = inputs.under(args.source, args.data, lambda _: True)
+    names = [each.name for each in found if not each.refusal]
+    suffixes = Counter(os.path.splitext(name)[1].lower() or "none" for name in names)  # noqa: PTH122
+    facts = {"source": args.source, "files": len(names), "suffixes": dict(suffixes.most_common())}
+    if args.json:
+        print(json.dumps(facts | ({"names": names} if args.list else {}), indent=2))
+    else:
+        for line in map(printable, names) if args.list else _lines(facts):
+            print(line)
+    for each in found:
+        if each.refusal:
+            complain("error", each.refusal)
+    return int(len(names) < len(found))
 
 
 def _lines(facts: Mapping[str, object], indent: str = "") -> Iterator[str]:

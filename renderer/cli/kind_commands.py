@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Protocol, cast
 
 import renderer as gx
+from renderer.files.file import File
 from renderer.kinds import KINDS, Kind
 
 DRAWABLE = [kind for kind in KINDS if kind.value]
@@ -16,16 +17,16 @@ class KindCommands(Protocol):
     """The module that a row of `KINDS` names. It has the functions that its row calls for.
 
     Every run of `render` and `view` imports the modules of all drawable kinds for their options, so each
-    imports its readers inside its functions.
+    imports its readers inside its functions. `args.data` is a `Files`.
     """
 
-    def describe(self, source: Path, args: argparse.Namespace) -> dict[str, object]:
+    def describe(self, source: File, args: argparse.Namespace) -> dict[str, object]:
         """The facts for `gxr info`, without GL."""
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         """For a drawable kind: its own options, each with a default that is None, False or empty."""
 
-    def open_scene(self, source: Path, args: argparse.Namespace) -> gx.Scene:
+    def open_scene(self, source: File, args: argparse.Namespace) -> gx.Scene:
         """For a drawable kind. It sees to its own options and to `size`, `angle`, `client` and `hour`.
 
         Those are None where the user gave none. The other shared options are applied to the result.
@@ -34,7 +35,10 @@ class KindCommands(Protocol):
     def check_options(self, args: argparse.Namespace) -> None:
         """Optional. Raise once, before a folder is drawn, what `open_scene` would raise for every file."""
 
-    def convert(self, source: Path, target: Path, args: argparse.Namespace) -> None:
+    def default_source(self, args: argparse.Namespace) -> str | None:
+        """Optional. The name of the file that its options stand for, where the user gave no source."""
+
+    def convert(self, source: File, target: Path, args: argparse.Namespace) -> None:
         """For a kind with `converts_to`: write it in the format that the target's suffix names."""
 
 

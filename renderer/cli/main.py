@@ -6,20 +6,22 @@ import importlib
 import io
 import os
 import re
+import signal
 import sys
 import warnings
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
+import renderer
 from renderer.cli.terminal import complain
 from renderer.errors import GxError
 
 # Each is a module of this package with `add_arguments(parser)` and `run(args) -> int`.
 COMMANDS = {
-    "render": "draw a sample, texture, model or folder to a picture",
-    "view": "open a sample, texture or model in a window",
+    "render": "draw a sample or a file to a picture, or many to thumbnails",
+    "view": "open samples or files in a window",
     "explain": "print the GL calls and GLSL of a blend, texture blend or vertex format",
-    "info": "describe a file, or with no file the GL device",
+    "info": "describe a file, folder or archive, or with none the GL device",
     "convert": "turn textures into PNG and WDB caches into JSON or CSV",
 }
 
@@ -42,10 +44,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         args = _parse(list(sys.argv[1:] if argv is None else argv))
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: complain("warning", message)
+            if "places" in args:
+                args.data = renderer.Files(*args.places)
             status: int = args.run(args)
         print(end="", flush=True)
         return status
-    except GxError as error:
+    except (GxError, Warning) as error:  # PYTHONWARNINGS=error raises warnings
         complain("error", error)
     except BrokenPipeError:
         pass
@@ -74,7 +78,17 @@ def _parse(words: list[str]) -> argparse.Namespace:
 
 def command() -> NoReturn:
     """The whole process."""
+    # A closed standard stream is filled, or the next file to be opened would get what is printed to it.
+    while (nowhere := os.open(os.devnull, os.O_RDWR)) <= 2:
+        os.set_inheritable(nowhere, True)
+    sys.stderr = sys.stderr or os.fdopen(2, "w", errors="backslashreplace")
+    # Until numpy has loaded there is nothing to clear up, and it would turn Ctrl-C into an ImportError.
+    interrupt = signal.signal(signal.SIGINT, signal.SIG_DFL)
+    importlib.import_module("numpy")
+    signal.signal(signal.SIGINT, interrupt)
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # unwinding removes partial files
     status = main()
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or output that could not be written fails again at exit
+    for stream in (1, 2):  # or output that could not be written fails again at exit
+        os.dup2(nowhere, stream)
     gc.freeze()  # or Python looks through every module's objects on its way out, for 5% of a short run
     sys.exit(status)

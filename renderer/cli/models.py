@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import renderer as gx
+from renderer.files.file import File
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--camera", type=int, metavar="N", help="look through one of the model's own cameras")
 
 
-def open_scene(path: Path, args: argparse.Namespace) -> gx.Scene:
+def open_scene(path: File, args: argparse.Namespace) -> gx.Scene:
     options = _opening(args)
     model = gx.Model.open(path, **options)
     for type in options["textures"].keys() - model.texture_types:
@@ -42,13 +43,13 @@ def check_options(args: argparse.Namespace) -> None:
     from renderer.files.textures import shared_texture
     from renderer.model.textures import opened
 
-    opened(_opening(args)["textures"], shared_texture, gx.Files.of(args.data))
+    opened(_opening(args)["textures"], shared_texture, args.data)
 
 
-def describe(path: Path, args: argparse.Namespace) -> dict[str, object]:
+def describe(path: File, args: argparse.Namespace) -> dict[str, object]:
     from renderer.model.describe import describe
 
-    return describe(path)
+    return describe(path, args.data)
 
 
 def _client(args: argparse.Namespace) -> gx.Client | None:

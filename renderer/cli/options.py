@@ -2,8 +2,8 @@
 
 import argparse
 import math
+import os
 import re
-from pathlib import Path
 
 from PIL import ImageColor
 
@@ -12,8 +12,28 @@ from renderer.formats.pixels import check_size
 
 
 def add_data(parser: argparse.ArgumentParser) -> None:
+    """Add --data. The command opens `args.places` once, as `args.data`."""
     about = "a game folder, an MPQ archive or an installed client to find files in; repeatable"
-    parser.add_argument("--data", type=Path, action="append", default=[], metavar="PLACE", help=about)
+    parser.add_argument("--data", dest="places", action="append", default=[], metavar="PLACE", help=about)
+
+
+def add_output(parser: argparse.ArgumentParser, about: str) -> None:
+    """Add -o, and the options of a batch."""
+    add = parser.add_argument
+    add("-o", "--output", type=output, required=True, metavar="OUT", help=about)
+    add("--overwrite", action="store_true", help="replace different files that lie among the inputs")
+    add("--verbose", action="store_true", help="print every file's messages in place of totals")
+
+
+def output(text: str) -> str:
+    if text in ("-", ""):
+        raise argparse.ArgumentTypeError("name a file or a folder; nothing is written to standard output")
+    return text
+
+
+def names_a_file(output: str) -> bool:
+    """Whether -o means one file: it has a suffix and no closing slash, and is no folder."""
+    return bool(os.path.splitext(output)[1]) and not os.path.isdir(output)  # noqa: PTH112, PTH122 (Path drops the slash)
 
 
 def size(text: str) -> tuple[int, int]:

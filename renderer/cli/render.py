@@ -10,18 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 import renderer as gx
-from renderer import samples
-from renderer.cli import sources
+from renderer.cli import options, sources
+from renderer.cli.terminal import progress
 from renderer.formats.images import check_image_path, write_image
-from renderer.rendering import device_for
 
 STILL_LOOP_SECONDS = 4.0  # an animation's length where the source has none of its own
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("source", metavar="SOURCE", help=f"{sources.SOURCE_HELP}, or a folder of models")
-    add("-o", "--output", type=Path, required=True, metavar="OUT", help="a picture; for a folder, a folder")
+    add("sources", nargs="*", metavar="SOURCE", help=sources.SOURCE_HELP)
+    options.add_output(parser, "a picture; for a folder or several sources, a folder")
     add("--transparent", action="store_true", help="leave the background out")
     add("--frames", type=int, metavar="N", help="write one loop as an animated .gif, .webp or .png")
     add(
@@ -34,18 +33,25 @@ def run(args: argparse.Namespace) -> int:
     if args.transparent and args.background:
         raise gx.GxError("--transparent leaves the background out; give it or --background, not both")
     frames = 36 if args.frames is None and args.turntable else args.frames
-    if args.source.lower() not in samples.NAMES and Path(args.source).is_dir():
+    args.sources = sources.named(args)
+    if not args.sources:
+        raise gx.GxError("name a source to draw; see `gxr render --help`")
+    source = sources.one_source(args.sources[0], args.data) if len(args.sources) == 1 else None
+    if source is None or not (source.refusal or options.names_a_file(args.output)):
         if frames is not None:
-            raise gx.GxError("--frames and --turntable take one source, not a folder")
-        from renderer.cli.thumbnails import render_folder
+            raise gx.GxError("--frames and --turntable take one source and one file to write, not a folder")
+        from renderer.cli.thumbnails import render_many
 
-        return render_folder(Path(args.source), args)
-    sources.check_options(args.source, [sources.kind_of_source(args.source)], args)
+        return render_many(args)
+    args.output = Path(args.output)
+    sources.check_options(str(source), [sources.kind_of_source(source, args)], args)
     still = frames is None and args.output.suffix.lower() != ".gif"
     if still:
         check_image_path(args.output)
-    scene = sources.open_scene(args.source, args)
-    _check_options(scene, args)
+    scene = sources.open_scene(source, args)
+    sources.check_output(args.output, scene)
+    if args.water_detail is not None and scene.water is None:
+        raise gx.GxError(f"{source} has no water for --water-detail to change")
     if still:
         pixels = gx.render(scene, time=args.time or 0.0, transparent=args.transparent)
         write_image(args.output, pixels if args.transparent else pixels[..., :3])
@@ -55,13 +61,6 @@ def run(args: argparse.Namespace) -> int:
         count, seconds = 1 if frames is None else frames, _loop_seconds(scene, args)
         write_animation(args.output, partial(_frames, scene, seconds, args), count, scene.size, seconds)
     return 0
-
-
-def _check_options(scene: gx.Scene, args: argparse.Namespace) -> None:
-    if args.output.exists() and any(args.output.samefile(file) for file in scene.files if file.exists()):
-        raise gx.GxError(f"{args.output}: this is an input; name another file to write")
-    if args.water_detail is not None and scene.water is None:
-        raise gx.GxError(f"{args.source} has no water for --water-detail to change")
 
 
 def _loop_seconds(scene: gx.Scene, args: argparse.Namespace) -> float:
@@ -74,10 +73,10 @@ def _loop_seconds(scene: gx.Scene, args: argparse.Namespace) -> float:
 def _frames(
     scene: gx.Scene, seconds: float, args: argparse.Namespace, count: int
 ) -> Iterator[NDArray[np.uint8]]:
-    from tqdm import trange
+    from renderer.rendering import device_for
 
     camera, start = scene.camera_in_use(), args.time or 0.0
     with device_for(scene) as device:
-        for frame in trange(count, unit="frame", leave=False, delay=1, disable=None):
+        for frame in progress(range(count), count, "frame"):
             turned = replace(scene, camera=camera.orbited(360 * frame / count)) if args.turntable else scene
             yield gx.photograph(device, turned, start + seconds * frame / count, transparent=args.transparent)

@@ -1,18 +1,24 @@
 """From SOURCE and the options that `gxr render` and `gxr view` share, to a Scene."""
 
 import argparse
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import renderer as gx
 from renderer import samples
-from renderer.cli import cameras, options
+from renderer.cli import cameras, inputs, options
+from renderer.cli.inputs import Input
 from renderer.cli.kind_commands import DRAWABLE, commands_of, options_given
-from renderer.errors import naming
-from renderer.kinds import Kind, drawable_kind_of
+from renderer.files.disk import identity
+from renderer.files.lookup import Files
+from renderer.kinds import TEXTURE, Kind, drawable_kind_of, kind_named
 
-SOURCE_HELP = f"a sample ({', '.join(samples.NAMES)}), {', '.join(kind.name for kind in DRAWABLE)}"
+SOURCE_HELP = (
+    f"a sample ({', '.join(samples.NAMES)}), {', '.join(kind.name for kind in DRAWABLE)}, "
+    "or a folder or archive of them; on disk, else in the data"
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,12 +39,54 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         commands_of(kind).add_arguments(parser)
 
 
-def open_scene(source: str, args: argparse.Namespace) -> gx.Scene:
+def named(args: argparse.Namespace) -> list[str]:
+    """The sources on the command line; with none there, any that a kind's options stand for."""
+    modules = [each for each in map(commands_of, DRAWABLE) if hasattr(each, "default_source")]
+    return args.sources or [name for each in modules if (name := each.default_source(args))]
+
+
+def one_source(name: str, data: Files) -> Input | None:
+    """As `inputs.one_file`, but a sample's name means the sample. Write ./NAME for a file of that name."""
+    if name.lower() in samples.NAMES:
+        return Input(name.lower(), name.lower())
+    source = inputs.one_file(name, data)
+    if source and source.refusal and re.fullmatch(r"\w{1,30}", name):
+        choices = ", ".join(samples.NAMES)
+        return source._replace(refusal=f"{name}: no such file, and no sample; choose from {choices}")
+    return source
+
+
+def find(names: Sequence[str], data: Files) -> list[Input]:
+    """All that there is to draw. A folder gives its textures only if it has nothing else."""
+    found: dict[Input, None] = {}
+    for name in names:
+        if single := one_source(name, data):
+            found[single] = None
+        else:
+            solid = inputs.find([name], data, [kind for kind in DRAWABLE if kind is not TEXTURE])
+            found |= dict.fromkeys(solid or inputs.find([name], data, [TEXTURE]))
+    if not found:
+        raise inputs.nothing_found(names, DRAWABLE)
+    return inputs.distinct(found, DRAWABLE)
+
+
+def kind_of_source(source: Input, args: argparse.Namespace) -> Kind | None:
+    """By content; None for a sample."""
+    return None if _is_sample(source) else drawable_kind_of(source.open(args)[0])
+
+
+def kinds_by_name(found: Iterable[Input]) -> set[Kind | None]:
+    """The drawable kinds that the names suggest, for when there are too many files to look into."""
+    return {None if _is_sample(each) else kind_named(each.name) for each in found} & {None, *DRAWABLE}
+
+
+def open_scene(source: Input, args: argparse.Namespace) -> gx.Scene:
     """The scene of a sample or a file, with all the options applied."""
-    if (kind := kind_of_source(source)) is None:
-        scene = cameras.turned(samples.sample(source, args.client or gx.Client.LEGION), args.angle)
+    if _is_sample(source):
+        scene = cameras.turned(samples.sample(source.name, args.client or gx.Client.LEGION), args.angle)
     else:
-        scene = commands_of(kind).open_scene(Path(source), args)
+        file, args = source.open(args)
+        scene = commands_of(drawable_kind_of(file)).open_scene(file, args)
     scene = cameras.moved(scene, args.eye, args.target)
     if args.water_detail is not None and scene.water is not None:
         scene.water = replace(scene.water, detail=gx.WaterDetail.of(args.water_detail))
@@ -56,12 +104,11 @@ def check_options(
             raise gx.GxError(f"--{name.replace('_', '-')} is for {wanted}, and {source} is none")
 
 
-def kind_of_source(source: str) -> Kind | None:
-    """None for a sample. A sample's name means the sample; write ./NAME for a file of that name."""
-    path = Path(source)
-    if source.lower() in samples.NAMES:
-        return None
-    with naming(path):
-        if not path.suffix and not path.exists():
-            raise gx.GxError(f"no such file, and no sample; choose from {', '.join(samples.NAMES)}")
-    return drawable_kind_of(path)
+def check_output(output: Path, scene: gx.Scene) -> None:
+    """Refuse to write over a file that the scene was made from."""
+    if (existing := identity(output)) and existing in map(identity, scene.files):
+        raise gx.GxError(f"{output}: this is an input; name another file to write")
+
+
+def _is_sample(source: Input) -> bool:
+    return not source.in_data and source.name in samples.NAMES

@@ -1,94 +1,61 @@
-"""Which files a command is to read, and where the output of each goes."""
+"""Where the output of each input goes, and which existing files must be left alone."""
 
 import os
-import warnings
-from collections import Counter, deque
-from collections.abc import Callable, Collection, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from renderer.errors import GxError, GxWarning, naming
-from renderer.files.disk import StrPath
+from renderer.cli.inputs import Input
+from renderer.errors import GxError, naming
+from renderer.files.disk import identity
 
 
 class Task(NamedTuple):
-    source: Path
+    """One input and its output."""
+
+    source: Input
     target: Path
     refusal: str | None = None  # why it will not be run
+    warning: str | None = None
+    guarded: bool = False  # the target exists among the user's own files, and may be somebody's work
 
 
-def find(inputs: Collection[StrPath], suffixes: Collection[str]) -> list[Task]:
-    """A task for each named file, and for each file under a named folder with one of the lower-case suffixes.
-
-    Its target is the file's place under that folder.
-    """
-    found: dict[Path, Task] = {}
-    for root in map(Path, inputs):
-        with naming(root):
-            sources = _walk(root, suffixes) if root.is_dir() else [(root, None)]
-        for source, refusal in sources:
-            place = Path(source.name) if source == root else source.relative_to(root)
-            found.setdefault(source.absolute(), Task(source, place, refusal))
-    if not found:
-        raise GxError(f"found no {' or '.join(suffixes)} file in {', '.join(map(str, inputs))}")
-    return list(found.values())
-
-
-def plan(
-    inputs: Collection[StrPath],
-    out: StrPath,
-    suffixes: Collection[str],
-    new_suffix: str | Callable[[Path], str],
-) -> list[Task]:
-    """What `find` finds, with targets under `out` that end in `new_suffix`, or in what it returns."""
-    out = Path(out)
+def plan(inputs: Iterable[Input], out: Path, new_suffix: Callable[[Input], str]) -> list[Task]:
+    """A task for each input, with a target under `out` that ends in the new suffix."""
     with naming(out):
         if out.exists() and not out.is_dir():
             raise GxError("this is a file; name a folder to write into")
-    tasks = []
-    for source, place, refusal in find(inputs, suffixes):
-        suffix = new_suffix if isinstance(new_suffix, str) else new_suffix(source)
-        tasks.append(Task(source, out / place.parent / (place.stem + suffix), refusal))
+    tasks = [
+        Task(each, out, each.refusal)
+        if each.refusal
+        else Task(each, out / (os.path.splitext(each.relative)[0] + new_suffix(each)))  # noqa: PTH122
+        for each in inputs
+    ]
     return _sparing_inputs(_told_apart(tasks))
 
 
-def plan_one(source: StrPath, target: StrPath) -> list[Task]:
+def plan_one(source: Input, target: Path) -> list[Task]:
     """The plan for one file whose output the user has named."""
-    return _sparing_inputs([Task(Path(source), Path(target))])
+    return _sparing_inputs([Task(source, target, source.refusal)])
 
 
-def _walk(root: Path, suffixes: Collection[str]) -> Iterable[tuple[Path, str | None]]:
-    """Each wanted file, and each folder that cannot be listed with the reason."""
-    seen = set()
-    folders = deque([root])
-    while folders:
-        folder = folders.pop()
-        if (identity := _identity(folder)) in seen:
-            continue
-        seen.add(identity)
-        try:
-            with os.scandir(folder) as listing:
-                entries = sorted(listing, key=lambda entry: entry.name)
-        except OSError as error:
-            yield folder, f"{folder}: {error.strerror}"
-            continue
-        for entry in entries:
-            path = Path(entry.path)
-            if entry.is_dir(follow_symlinks=False):
-                folders.append(path)
-            elif entry.is_symlink() and os.path.isdir(path):  # noqa: PTH112 (Path.is_dir can raise)
-                folders.appendleft(path)  # last, so that a folder that is also here keeps its own name
-            elif path.suffix.lower() in suffixes:
-                yield path, None
+def guarding(tasks: Sequence[Task], places: Iterable[str | Path]) -> list[Task]:
+    """Mark each task whose target exists beside an input, or anywhere under one of the places."""
+    beside = set(map(identity, {Path(task.source.name).parent for task in tasks if not task.source.in_data}))
+    tops = set(map(identity, places)) - {None}
 
+    @cache
+    def is_the_users(folder: Path) -> bool:
+        ways = Path(os.path.abspath(folder)), Path(os.path.realpath(folder))  # noqa: PTH100
+        above = (identity(each) for way in ways for each in (way, *way.parents))
+        return identity(folder) in beside or not tops.isdisjoint(above)
 
-def _identity(path: Path) -> tuple[int, int] | None:
-    """The same for every name and link of one file; None if there is no such file."""
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_dev, status.st_ino
+    return [
+        task._replace(guarded=os.path.isfile(task.target) and is_the_users(task.target.parent))  # noqa: PTH113
+        for task in tasks
+    ]
 
 
 def _told_apart(tasks: list[Task]) -> list[Task]:
@@ -99,21 +66,21 @@ def _told_apart(tasks: list[Task]) -> list[Task]:
 
     wanted = {key(task.target) for task in tasks}
     numbers: Counter[str] = Counter()
-    for index, (source, target, refusal) in enumerate(tasks):
+    for index, (source, target, refusal, *_) in enumerate(tasks):
         numbers[key(target)] += 1
-        if numbers[key(target)] > 1:
+        if numbers[key(target)] > 1 and not refusal:
             while key(free := target.with_stem(f"{target.stem}-{numbers[key(target)]}")) in wanted:
                 numbers[key(target)] += 1
-            warnings.warn(f"{source}: {target} is taken, so its output is {free}", GxWarning, stacklevel=3)
-            tasks[index] = Task(source, free, refusal)
+            tasks[index] = Task(source, free, warning=f"its output's name is taken: it goes to {free}")
     return tasks
 
 
 def _sparing_inputs(tasks: list[Task]) -> list[Task]:
-    sources = {_identity(task.source) for task in tasks} - {None}
+    on_disk = {task.source.archive if task.source.in_data else task.source.name for task in tasks}
+    sources = {identity(path) for path in on_disk if path} - {None}
     return [
         task._replace(refusal=f"{task.source}: the output {task.target} is an input; name another output")
-        if _identity(task.target) in sources
+        if not task.refusal and identity(task.target) in sources
         else task
         for task in tasks
     ]

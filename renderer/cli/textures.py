@@ -6,8 +6,8 @@ from pathlib import Path
 
 import renderer as gx
 from renderer.cli.cameras import turned
-from renderer.errors import naming
-from renderer.files.disk import read_file
+from renderer.files.file import File
+from renderer.files.search import Search
 from renderer.formats.blp import is_blp, read_blp, read_header
 from renderer.formats.images import check_image_path, open_image, read_picture, write_image
 from renderer.formats.pixels import decode
@@ -20,32 +20,32 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--over", type=Path, metavar="IMAGE", help="the backdrop")
 
 
-def open_scene(source: Path, args: argparse.Namespace) -> gx.Scene:
+def open_scene(source: File, args: argparse.Namespace) -> gx.Scene:
     from renderer.sheets.preview import every_blend, preview
 
     client = gx.Client.of(args.client or gx.Client.LEGION)
-    layers = [(gx.EGxTexBlend.Mod, source), *map(_layer, args.stage)]
+    layers = [(gx.EGxTexBlend.Mod, source), *(_layer(text, args) for text in args.stage)]
     stages = [
         gx.Stage(gx.Texture.open(file), how, filter=gx.EGxTexFilter.LinearMipLinear) for how, file in layers
     ]
-    over = args.over and gx.Texture.open(args.over)
+    behind = args.over and Search.of(args.over, args.data).file
+    over = behind and gx.Texture.open(behind)
     if (args.blend or "").lower() == "all":
         scene = every_blend(stages, client, over, side=256, columns=5)
     else:
         scene = preview(stages, gx.EGxBlend.of(args.blend or gx.EGxBlend.Alpha), client, over)
         if args.background and not over:  # the bands would hide all of it
             scene.backdrop = None
-    files = [file for _, file in layers] + ([args.over] if over else [])
-    return turned(replace(scene, title=source.name, files=files), args.angle)
+    files = [file for _, file in layers] + ([behind] if behind else [])
+    paths = [file.path for file in files if file.path]
+    return turned(replace(scene, title=source.base_name, files=paths), args.angle)
 
 
-def describe(source: Path, args: argparse.Namespace) -> dict[str, object]:
-    with naming(source):
-        data = read_file(source)
-        return _describe_blp(data) if is_blp(data) else _describe_image(data)
+def describe(source: File, args: argparse.Namespace) -> dict[str, object]:
+    return source.parse(lambda data: _describe_blp(data) if is_blp(data) else _describe_image(data))
 
 
-def convert(source: Path, target: Path, args: argparse.Namespace) -> None:
+def convert(source: File, target: Path, args: argparse.Namespace) -> None:
     check_image_path(target)
     format, width, height, levels, opaque = read_picture(source)
     if args.level >= len(levels):
@@ -56,11 +56,11 @@ def convert(source: Path, target: Path, args: argparse.Namespace) -> None:
     write_image(target, decode(format, *size, levels[args.level], opaque=opaque))
 
 
-def _layer(text: str) -> tuple[gx.EGxTexBlend, Path]:
+def _layer(text: str, args: argparse.Namespace) -> tuple[gx.EGxTexBlend, File]:
     blend, _, file = text.partition(":")
     if not file:
         raise gx.GxError(f"--stage takes TEXBLEND:FILE, such as Mod2x:detail.blp, not {text!r}")
-    return gx.EGxTexBlend.of(blend), Path(file)
+    return gx.EGxTexBlend.of(blend), Search.of(file, args.data).file
 
 
 def _describe_blp(data: bytes) -> dict[str, object]:

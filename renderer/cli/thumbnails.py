@@ -1,44 +1,62 @@
-"""`gxr render` on a folder: a small picture of each file."""
+"""`gxr render` on many files: a small picture of each, and a page that shows them all."""
 
 import argparse
-import os
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 
 import renderer as gx
 from renderer.cli import sources
-from renderer.cli.batch import run_batch
-from renderer.cli.kind_commands import DRAWABLE, commands_of
-from renderer.cli.tasks import plan
+from renderer.cli.batch import BatchError, run_batch
+from renderer.cli.gallery import write_gallery
+from renderer.cli.inputs import Input
+from renderer.cli.kind_commands import commands_of
+from renderer.cli.report import report
+from renderer.cli.tasks import guarding, plan
 from renderer.formats.images import SAVE_OPTIONS, write_image
-from renderer.kinds import TEXTURE
 
 SIZE = (256, 256)
-FOLDER_KINDS = [kind for kind in DRAWABLE if kind is not TEXTURE]
-FOLDER_SUFFIXES = [suffix for kind in FOLDER_KINDS for suffix in kind.suffixes]
+
+_devices: dict[object, "gx.Device"] = {}  # this process keeps them from one picture to the next
 
 
-def render_folder(folder: Path, args: argparse.Namespace) -> int:
-    if args.output.suffix.lower() in SAVE_OPTIONS and not args.output.is_dir():
-        raise gx.GxError(f"{args.output}: a folder's models cannot go into one picture; name a folder")
-    sources.check_options(str(folder), FOLDER_KINDS, args)
+def render_many(args: argparse.Namespace) -> int:
+    """Draw every source into the output folder, and return the exit status."""
+    out = Path(args.output)
+    if out.suffix.lower() in (*SAVE_OPTIONS, ".gif") and not out.is_dir():
+        raise gx.GxError(f"{out}: a folder or several files cannot go into one picture; name a folder")
+    if args.water_detail is not None:
+        raise gx.GxError("--water-detail takes one source, not a folder")
+    found = sources.find(args.sources, args.data)
+    kinds = sources.kinds_by_name(found)
+    sources.check_options(", ".join(args.sources), kinds, args)
     gx.Client.of(args.client or gx.Client.LEGION)
-    for commands in map(commands_of, FOLDER_KINDS):
+    for commands in map(commands_of, filter(None, kinds)):
         if hasattr(commands, "check_options"):
             commands.check_options(args)
     args.size = args.size or SIZE
-    return run_batch(partial(thumbnail, args), plan([folder], args.output, FOLDER_SUFFIXES, ".png"))
+    tasks = plan(found, out, lambda _: ".png")
+    if not args.overwrite:
+        tasks = guarding(tasks, [*args.sources, *args.places])
+    outcomes = run_batch(partial(_thumbnail, args), tasks)
+    status = report(outcomes, verbose=args.verbose)
+    if not all(outcome.error for outcome in outcomes):
+        write_gallery(out, outcomes, overwrite=args.overwrite)
+    return status
 
 
-def thumbnail(args: argparse.Namespace, source: Path, target: Path) -> None:
-    scene = sources.open_scene(str(source), args)
-    if os.path.realpath(target) in map(os.path.realpath, scene.files):
-        raise gx.GxError(f"{source}: the output {target} is one of its files; name another output")
-    device = _device(scene.size, scene.samples)
-    pixels = gx.photograph(device, scene, args.time or 0.0, transparent=args.transparent)
+def _thumbnail(args: argparse.Namespace, source: Input, target: Path) -> None:
+    scene = sources.open_scene(source, args)
+    sources.check_output(target, scene)
+    pixels = gx.photograph(_device(scene), scene, args.time or 0.0, transparent=args.transparent)
     write_image(target, pixels if args.transparent else pixels[..., :3])
 
 
-@lru_cache(maxsize=2)
-def _device(size: tuple[int, int], samples: int) -> "gx.Device":
-    return gx.Device.offscreen(size, samples=samples)
+def _device(scene: gx.Scene) -> "gx.Device":
+    from renderer.rendering import device_for
+
+    if (key := (scene.size, scene.samples)) not in _devices:
+        try:
+            _devices[key] = device_for(scene)
+        except gx.GxError as error:
+            raise BatchError(str(error)) from None
+    return _devices[key]

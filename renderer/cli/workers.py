@@ -3,22 +3,24 @@
 import signal
 import sys
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 from contextlib import suppress
 from multiprocessing import connection, get_context
 from multiprocessing.connection import Connection
-from typing import TypeVar
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 
 def in_workers(
-    work: Callable[[T], R], queue: deque[T], count: int, lost: Callable[[T, int | None], R]
-) -> Iterator[R]:
-    """`work(item)` for each item as it is finished, or `lost(item, exit_status)` if its process died."""
-    context = get_context("spawn")  # a forked child hangs once its parent has a GL context
-    processes = {}
+    work: Callable[[T], R], queue: deque[T], count: int, lost: Callable[[T, int, int | None], R]
+) -> Generator[R, None, None]:
+    """`work(item)` for each item as it ends, or `lost(item, process_id, status)` if its process died."""
+    # A fork starts at once and has the archives open already, but cannot draw if its parent has used GL.
+    forks = sys.platform == "linux" and "moderngl" not in sys.modules
+    context: Any = get_context("fork" if forks else "spawn")
+    processes: dict[Connection, Any] = {}
     busy: dict[Connection, T] = {}
 
     def assign(pipe: Connection) -> None:
@@ -27,8 +29,9 @@ def in_workers(
             pipe.send(busy[pipe])
 
     def start() -> Connection:
-        ours, theirs = context.Pipe()
-        process = context.Process(target=_serve, args=(work, theirs), daemon=True)
+        ours, theirs = connection.Pipe()
+        inherited = [ours, *processes] if forks else []
+        process = context.Process(target=_serve, args=(work, theirs, inherited), daemon=True)
         # Ctrl-C reaches the whole group. A child inherits this, and so stays quiet even while it starts.
         before = signal.signal(signal.SIGINT, signal.SIG_IGN)
         try:
@@ -52,7 +55,7 @@ def in_workers(
                     pipe.close()
                     dead = processes.pop(pipe)
                     dead.join()
-                    result = lost(item, dead.exitcode)
+                    result = lost(item, dead.pid, dead.exitcode)
                 else:
                     if queue:
                         assign(pipe)
@@ -66,7 +69,9 @@ def in_workers(
             process.join()
 
 
-def _serve(work: Callable[[T], R], pipe: Connection) -> None:
+def _serve(work: Callable[[T], R], pipe: Connection, inherited: list[Connection]) -> None:
+    for parents_end in inherited:  # while a copy is open, no worker would see the parent close its own
+        parents_end.close()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # unwinding removes a half-written file
     with suppress(EOFError, OSError):

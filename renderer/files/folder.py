@@ -4,13 +4,19 @@ import os
 import stat
 import time
 from collections.abc import Hashable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import lru_cache
 from pathlib import Path
 
 from renderer.files.file import File, LooseFile, clean_name
 
 CLOCK_TICK_NS = 20_000_000  # two changes to a folder that are closer than this can get the same time
+
+Miss = tuple[str, str | None]  # a folder, and the lower-case name that it lacked; None for any name
+
+_misses: ContextVar[set[Miss] | None] = ContextVar("misses", default=None)
+_holding = False
 
 
 class Folder:
@@ -44,15 +50,22 @@ class Folder:
     def names_in(self, folder: str) -> Iterable[str]:
         """The base names of what is in one folder."""
         folders = self._spellings(folder) if folder else [""]
+        self._note_miss(folders, None)
         return [names[0] for each in folders for names in listing(f"{self.path}/{each}").values()]
 
     def _spellings(self, name: str) -> list[str]:
         found = [""]
         for part in name.lower().split("/"):
-            found = [f"{way}/{each}" for way in found for each in listing(f"{self.path}/{way}").get(part, ())]
+            ways = found
+            found = [f"{way}/{each}" for way in ways for each in listing(f"{self.path}/{way}").get(part, ())]
             if not found:
+                self._note_miss(ways, part)
                 break
         return [each[1:] for each in found]
+
+    def _note_miss(self, ways: list[str], name: str | None) -> None:
+        if (misses := _misses.get()) is not None:
+            misses.update((f"{self.path}/{way}", name) for way in ways)
 
 
 def _with_parents(folders: Iterable[str]) -> Iterator[Path]:
@@ -60,9 +73,28 @@ def _with_parents(folders: Iterable[str]) -> Iterator[Path]:
         yield from (folder, *folder.parents)
 
 
+def hold_listings() -> None:
+    """From now on this process takes folders for unchanged. That suits a worker in a batch."""
+    global _holding
+    _holding = True
+
+
+@contextmanager
+def noting_misses() -> Iterator[set[Miss]]:
+    """Collect what is looked for inside the block and not found, so that the viewer can wait for it."""
+    misses: set[Miss] = set()
+    token = _misses.set(misses)
+    try:
+        yield misses
+    finally:
+        _misses.reset(token)
+
+
 def listing(folder: str) -> dict[str, list[str]]:
     """What is in a folder, by lower-case name. It is kept, so that thousands of models share one listing."""
     try:
+        if _holding:
+            return _list(folder, None)
         status = os.stat(folder)  # noqa: PTH116 (making a Path takes longer than the call)
         if 0 <= time.time_ns() - status.st_mtime_ns < CLOCK_TICK_NS:
             return _list.__wrapped__(folder, None)

@@ -5,11 +5,12 @@ import re
 from renderer.errors import GxError
 
 HEAD_BYTES = 64  # as much of a file as any signature needs
+ARCHIVE = rb"MPQ[\x1a\x1b]"
 
 NOT_DRAWN = {
     rb"version https://git-lfs": "a Git LFS pointer in place of the real file; `git lfs pull` fetches that",
     rb"PTCH": "a PTCH patch to a file in an earlier archive; read it through the whole client, with --data",
-    rb"MPQ[\x1a\x1b]": "an MPQ archive; give it as --data, and name a file inside it",
+    ARCHIVE: "an MPQ archive; give it as --data, and name a file inside it",
     rb"WDBC": "a DBC table, which holds nothing to draw",
     rb"WDB[2-6]|WDC[1-5]": "a DB2 table, which holds nothing to draw",
     rb"SKIN": "a .skin file, which holds the triangles of an M2 model; name the model",

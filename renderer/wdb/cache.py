@@ -1,13 +1,13 @@
 """A whole cache: reading it, finding and editing its records, and writing it."""
 
-import os
 import warnings
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Self
 
 from renderer.errors import GxError, GxWarning, naming
-from renderer.files.disk import StrPath, read_file, replacing
+from renderer.files.disk import StrPath, replacing
+from renderer.files.file import File
 from renderer.wdb import framing
 from renderer.wdb.framing import Key
 from renderer.wdb.header import Header
@@ -167,10 +167,12 @@ class Cache:
         return self._index[key]
 
 
-def read(path: StrPath, *, salvage: bool = False) -> Cache:
+def read(path: StrPath | File, *, salvage: bool = False) -> Cache:
     """The cache in a file of any name. With `salvage`, a damaged one gives the records before the damage."""
-    with naming(path):
-        cache = Cache.from_bytes(data := read_file(path), salvage=salvage, file=os.fspath(path))
+    file = path if isinstance(path, File) else File.at(path)
+    data = file.read()
+    with naming(file):
+        cache = Cache.from_bytes(data, salvage=salvage, file=str(file))
     if cache.damage:
         note = f"{cache.damage}; kept the {len(cache):,} records before that"
     elif cache.trailing:

@@ -10,16 +10,21 @@ from pathlib import Path
 
 import pytest
 
-from renderer.cli import batch
-from renderer.cli.batch import run_batch
-from renderer.cli.tasks import plan, plan_one
+from renderer import Files
+from renderer.cli import batch, inputs
+from renderer.cli.batch import Outcome, run_batch
+from renderer.cli.inputs import Input
+from renderer.cli.report import cause_of, report
+from renderer.cli.tasks import Task, plan, plan_one
 from renderer.errors import GxError, GxWarning
 from renderer.files.disk import replacing
+from renderer.kinds import TEXTURE, Kind
 from tests.support.environment import ROOT
 
 
 def job(source, target):
     """Does what the file's name says."""
+    source = Path(source.name)
     with replacing(target) as file:
         file.write(f"{source.name} {os.getpid()}".encode())
         if source.stem == "bad":
@@ -30,8 +35,8 @@ def job(source, target):
             warnings.warn("is odd", GxWarning, stacklevel=1)
         if source.stem == "slow":
             time.sleep(60)
-    if source.stem.startswith("crash"):
-        os._exit(7)
+        if source.stem.startswith("crash"):
+            os._exit(7)
 
 
 @pytest.fixture(autouse=True)
@@ -45,12 +50,16 @@ def make(*names):
         path.write_text("input")
 
 
-def planned(*inputs):
-    return plan(inputs, "out", [".blp"], ".png")
+def planned(*names, out="out"):
+    return plan(inputs.find(names, Files(), [TEXTURE]), Path(out), lambda _: ".png")
+
+
+def run(tasks):
+    return report(run_batch(job, tasks))
 
 
 def mapping(tasks):
-    return {task.source.as_posix(): task.target.as_posix() for task in tasks}
+    return {Path(task.source.name).as_posix(): task.target.as_posix() for task in tasks}
 
 
 def written():
@@ -78,11 +87,30 @@ def test_links_are_followed_to_each_folder_once():
     assert sorted(mapping(planned("in")).values()) == ["out/far/b.png", "out/real/a.png"]
 
 
+def test_a_drive_that_numbers_every_file_0(monkeypatch):
+    def stat(*arguments, real=os.stat, **options):
+        mode, _, *rest = real(*arguments, **options)
+        return os.stat_result((mode, 0, *rest))
+
+    make("in/a.blp", "in/x/b.blp", "in/x/y/c.blp", "out/a.png")
+    Path("in/x/loop").symlink_to("..")
+    monkeypatch.setattr(os, "stat", stat)
+    tasks = planned("in")
+    assert sorted(mapping(tasks).values()) == ["out/a.png", "out/x/b.png", "out/x/y/c.png"]
+    assert not any(task.refusal for task in tasks)
+
+
+def test_a_part_of_another_file_is_left_out():
+    make("in/Inn.wmo", "in/inn_000.WMO", "in/Tower_001.wmo", "in/Tower_001_000.wmo")
+    kind = Kind("a building", b"", (".wmo",), "", parts=r"_\d{3}")
+    assert [each.relative for each in inputs.find(["in"], Files(), [kind])] == ["Inn.wmo", "Tower_001.wmo"]
+
+
 def test_outputs_that_would_clash_are_numbered():
     make("one/a.blp", "two/A.blp", "three/a.blp", "three/a-2.blp")
-    with pytest.warns(GxWarning, match="is taken") as caught:
-        targets = mapping(planned("one", "two", "three"))
-    assert len(caught) == 2
+    tasks = planned("one", "two", "three")
+    targets = mapping(tasks)
+    assert sum("is taken" in str(task.warning) for task in tasks) == 2
     assert targets == {
         "one/a.blp": "out/a.png",
         "two/A.blp": "out/A-3.png",
@@ -94,58 +122,107 @@ def test_outputs_that_would_clash_are_numbered():
 def test_an_input_is_never_overwritten(capsys):
     make("a.png")
     Path("link.png").symlink_to("a.png")
-    assert run_batch(job, plan_one("a.png", "link.png")) == 1
-    assert run_batch(job, plan(["a.png"], ".", [".blp"], ".png")) == 1
+    assert run(plan_one(Input("a.png", "a.png"), Path("link.png"))) == 1
+    assert run(planned("a.png", out=".")) == 1
     assert Path("a.png").read_text() == "input"
     assert capsys.readouterr().err.count("is an input") == 2
 
 
-def test_nothing_to_do_and_a_file_for_a_folder_are_errors():
-    make("in/notes.txt")
-    with pytest.raises(GxError, match=r"found no \.blp file in in"):
-        planned("in")
-    make("out")
+def test_a_file_for_a_folder_is_an_error():
+    make("in/a.blp", "out")
     with pytest.raises(GxError, match="out: this is a file"):
         planned("in")
 
 
 def test_a_folder_that_cannot_be_listed_is_a_failure(locked, capsys):
     make("in/a.blp", "in/locked/b.blp")
-    assert run_batch(job, planned("in")) == 1
+    assert run(planned("in")) == 1
     assert "locked: Permission denied" in capsys.readouterr().err
     assert written() == ["a.png"]
 
 
-@pytest.mark.parametrize("workers", [None, 2])
-def test_failures_are_listed_and_the_rest_is_done(capsys, workers):
+@pytest.mark.filterwarnings("default::renderer.errors.GxWarning")
+def test_failures_are_listed_and_the_rest_is_done(capsys):
     make("in/bad.blp", "in/bug.blp", "in/odd.blp", "in/z.blp")
-    with pytest.warns(GxWarning, match=r"odd\.blp: is odd"):
-        assert run_batch(job, planned("in"), workers=workers) == 1
+    assert run(planned("in")) == 1
     assert written() == ["odd.png", "z.png"]
     assert capsys.readouterr().err.splitlines() == [
+        "gxr: warning: in/odd.blp: is odd",
         "gxr: error: in/bad.blp: out/bad.png: is bad",
         "gxr: error: in/bug.blp: KeyError: 'oops'",
         "gxr: error: 2 of 4 files failed",
     ]
 
 
-def test_a_dead_worker_costs_one_file(capsys):
-    make("in/a.blp", "in/crash1.blp", "in/crash2.blp", "in/y.blp", "in/z.blp")
-    assert run_batch(job, planned("in"), workers=2) == 1
-    assert {"a.png", "y.png", "z.png"} <= set(written())
+def test_a_crash_costs_one_file_even_the_first_and_leaves_no_partial_file(capsys):
+    make("in/crash1.blp", "in/crash2.blp", "in/y.blp", "in/z.blp")
+    assert run(planned("in")) == 1
+    assert written() == ["y.png", "z.png"]
     errors = capsys.readouterr().err
     assert "crash1.blp: the process working on it died (status 7)" in errors
-    assert "2 of 5 files failed" in errors
+    assert "2 of 4 files failed" in errors
 
 
-@pytest.mark.parametrize(("threshold", "processes"), [(1000, 1), (0, 4)])
-def test_workers_start_only_when_the_work_pays_for_them(monkeypatch, threshold, processes):
-    monkeypatch.setattr(batch, "WORTH_WORKERS_SECONDS", threshold)
-    monkeypatch.setattr(batch, "_cores", lambda: 3)
+def test_each_core_gets_a_worker(monkeypatch):
+    monkeypatch.setattr(batch, "worker_count", lambda: 3)
     make(*(f"in/{n}.blp" for n in range(40)))
-    assert run_batch(job, planned("in")) == 0
+    assert run(planned("in")) == 0
     assert len(written()) == 40
-    assert len(processes_used()) == processes
+    assert len(processes_used() - {os.getpid()}) == 3
+
+
+def test_windows_gets_no_more_workers_than_it_can_wait_for(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", "win32")
+        patch.setattr(os, "cpu_count", lambda: 128)
+        count = batch.worker_count()
+    assert count == 61
+
+
+def count_neighbours(source, target):
+    target.write_text(str(len(Files("in").names_in(""))))
+
+
+def test_outputs_among_the_inputs_do_not_have_their_folder_listed_again(monkeypatch):
+    monkeypatch.setattr(batch, "worker_count", lambda: 1)
+    make(*(f"in/{n}.blp" for n in range(5)))
+    run_batch(count_neighbours, planned("in", out="in"))
+    assert [path.read_text() for path in Path("in").glob("*.png")] == ["5"] * 5
+
+
+def outcome(name, error=None, *warnings):
+    return Outcome(Task(Input(name, name), Path()), error, warnings)
+
+
+def test_many_messages_become_totals_by_cause(capsys):
+    outcomes = [
+        outcome(f"{n}.m2", None, f"textures not found: a{n}.blp, b.blp; try --data") for n in range(1200)
+    ]
+    outcomes += [outcome(f"x{n}.m2", f"its triangles are in x{n}00.skin, which is gone") for n in range(11)]
+    outcomes += [outcome("odd.m2", None, "it has no geoset 5"), outcome("fine.m2")]
+    assert report(outcomes) == 1
+    assert capsys.readouterr().err.splitlines() == [
+        "gxr: warning: 1,200 files, such as 0.m2: textures not found: a0.blp, b.blp; try --data",
+        "gxr: warning: odd.m2: it has no geoset 5",
+        "gxr: error: 11 files, such as x0.m2: its triangles are in x000.skin, which is gone",
+        "gxr: note: 1,201 of 1,213 files have warnings; --verbose prints 1,209 more messages",
+        "gxr: error: 11 of 1,213 files failed",
+    ]
+    report(outcomes, verbose=True)
+    assert capsys.readouterr().err.count("\n") == 1200 + 11 + 1 + 1
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "alike"),
+    [
+        ("a b/x00.skin: truncated: 5 bytes", "C:\\y00.skin: truncated: 9 bytes", True),
+        ("there is no animation 'Run'; it has Walk", "there is no animation 'Fly Up'; it has none", True),
+        ("it needs type 11 (skin1), type 12 (skin2); give one", "it needs type 2 (item); give one", True),
+        ("x00.skin: truncated: 5 bytes", "x00.skin: not a skin", False),
+    ],
+)
+def test_names_and_numbers_are_no_part_of_a_cause(one, other, alike):
+    assert (cause_of(one) == cause_of(other)) == alike
 
 
 @pytest.mark.parametrize("terminal", [True, False])
@@ -157,31 +234,32 @@ def test_the_bar_is_for_terminals(monkeypatch, terminal):
     make("in/a.blp", "in/b.blp")
     monkeypatch.setattr(sys, "stderr", Stream())
     run_batch(job, planned("in"))
-    assert ("2/2" in sys.stderr.getvalue()) == terminal
+    assert ("0/2" in sys.stderr.getvalue()) == terminal
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="uses process groups")
-@pytest.mark.parametrize("workers", [None, 2])
-def test_ctrl_c_leaves_no_traceback_and_no_partial_file(workers):
-    make("in/slow.blp", "in/x/slow.blp")
-    script = f"""
+@pytest.mark.skipif(sys.platform != "linux", reason="uses process groups and fork")
+@pytest.mark.parametrize("files", [1, 2])
+@pytest.mark.parametrize(("send", "number"), [("killpg", signal.SIGINT), ("kill", signal.SIGTERM)])
+def test_a_signal_leaves_no_traceback_and_no_partial_file(files, send, number):
+    make(*["in/slow.blp", "in/x/slow.blp"][:files])
+    script = """
 import signal, sys
-from tests.cli.test_batch import job, planned, run_batch
+from renderer.cli import batch, convert, main
+from tests.cli.test_batch import job
 signal.signal(signal.SIGINT, signal.default_int_handler)
-try:
-    run_batch(job, planned("in"), workers={workers})
-except KeyboardInterrupt:
-    sys.exit(130)
+batch.worker_count, convert._convert = lambda: 2, lambda _, *paths: job(*paths)
+sys.argv[1:] = "convert", "in", "-o", "out"
+main.command()
 """
     options = {"env": os.environ | {"PYTHONPATH": str(ROOT)}, "start_new_session": True}
     with subprocess.Popen([sys.executable, "-c", script], stderr=subprocess.PIPE, **options) as process:
         try:
-            while len(list(Path().rglob("*.part"))) < (workers or 1) and process.poll() is None:
+            while len(list(Path().rglob("*.part"))) < files and process.poll() is None:
                 time.sleep(0.02)
-            os.killpg(process.pid, signal.SIGINT)
+            getattr(os, send)(process.pid, number)
             _, errors = process.communicate(timeout=30)  # returns once no worker holds the pipe either
         finally:
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
-    assert (process.returncode, errors) == (130, b"")
+    assert (process.returncode, errors) == (128 + number, b"")
     assert not [path for path in Path("out").rglob("*") if path.is_file()]

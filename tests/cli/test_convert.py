@@ -2,9 +2,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, PngImagePlugin
 
-from renderer.cli import batch
 from renderer.cli.main import main
 from tests.support import blp_files, wdb_files
 
@@ -55,9 +54,7 @@ def test_level(convert):
     assert pixels("a.png") == LEVELS[1].tolist()
 
 
-@pytest.mark.parametrize("threshold", [1000, 0], ids=["here", "workers"])
-def test_a_folder_with_a_bad_file(convert, monkeypatch, threshold):
-    monkeypatch.setattr(batch, "WORTH_WORKERS_SECONDS", threshold)
+def test_a_folder_with_a_bad_file(convert):
     Path("in/cut.blp").write_bytes(TEXTURE[:160])
     status, errors = convert("in -o out")
     assert status == 1
@@ -67,6 +64,40 @@ def test_a_folder_with_a_bad_file(convert, monkeypatch, threshold):
     ]
     assert outputs() == ["out/Deep/B.png", "out/a.png", "out/pages.json"]
     assert pixels("out/Deep/B.png") == LEVELS[0].tolist()
+
+
+def test_an_artists_own_picture_is_replaced_only_on_request(convert):
+    Image.new("RGB", (1, 1)).save("in/a.png")
+    for source in ("in", "in/a.blp", "in/*.blp"):
+        status, errors = convert(f"{source} -o in")
+        assert (status, pixels("in/a.png")) == (1, [[[0, 0, 0]]])
+        assert "in/a.blp: a different file is in the way: in/a.png; --overwrite replaces it" in errors
+    assert pixels("in/Deep/B.png") == LEVELS[0].tolist()
+    assert convert("in/a.blp -o in --overwrite") == (0, "")
+    assert pixels("in/a.png") == LEVELS[0].tolist()
+
+
+def test_our_own_output_is_replaced_until_somebody_paints_on_it(convert):
+    for line in ("in/pages.wdb", "in/pages.wdb", "in/a.blp", "in/a.blp --level 1"):
+        assert convert(f"{line} -o in") == (0, "")
+    with Image.open("in/a.png") as image:
+        kept = PngImagePlugin.PngInfo()
+        kept.add_text("Software", image.info["Software"])
+        image.transpose(Image.Transpose.FLIP_LEFT_RIGHT).save("in/a.png", pnginfo=kept)
+    assert convert("in/a.blp -o in")[0] == 1
+    assert pixels("in/a.png") == LEVELS[1][:, ::-1].tolist()
+
+
+def test_a_pattern_that_the_shell_left_is_expanded(convert):
+    assert convert("in/*.wdb in/*/?.BLP -o out") == (0, "")
+    assert outputs() == ["out/B.png", "out/pages.json"]
+
+
+def test_a_dash_is_no_output(convert, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        convert("in/a.blp -o -")
+    assert "nothing is written to standard output" in capsys.readouterr().err
+    assert not Path("-").exists()
 
 
 def test_content_decides_the_output(convert):
@@ -111,6 +142,7 @@ def test_a_warning_names_its_file(convert):
         ("in -o in/notes.txt", "this is a file"),
         ("in/a.blp -o in/a.blp", "is an input"),
         ("gone.blp -o out", "gone.blp: No such file"),
+        ("in/*.tga -o out", "in/*.tga: no file matches this pattern"),
         ("in/notes.txt -o out", "notes.txt: not a BLP"),
     ],
 )

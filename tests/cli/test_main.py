@@ -25,7 +25,6 @@ def beside_a_texture(tmp_path, monkeypatch):
     ("line", "cause"),
     [
         ("info gone", "gone: No such file"),
-        ("info .", ".: this is a folder"),
         ("info pipe", "pipe: this is a folder or a device"),
         ("render pipe -o a.png", "pipe: this is a folder or a device"),
         ("render a.blp --over pipe -o a.png", "pipe: this is a folder or a device"),

@@ -58,7 +58,7 @@ def test_a_folder_goes_on_past_failures_and_lists_them_last(gxr, tmp_path):
         ["error", "in/bad.m2"],
         ["error", "1 of 3 files failed"],
     ]
-    assert {path.name: pixels(path).shape for path in (tmp_path / "out").iterdir()} == dict.fromkeys(
+    assert {path.name: pixels(path).shape for path in (tmp_path / "out").glob("*.png")} == dict.fromkeys(
         ["MODEL.png", "fire.png"], (256, 256, 3)
     )
 
@@ -89,9 +89,9 @@ def test_a_wrong_option_is_one_error_and_no_file(gxr, tmp_path, source, options,
 def test_a_thumbnail_never_replaces_the_models_own_texture(gxr, tmp_path):
     M2File(textures=[(0, 0, "model.png")]).write(tmp_path)
     Image.new("RGB", (2, 2)).save("model.png")
-    status, _, [error] = gxr("render . -o .")
+    status, _, [error] = gxr("render . -o . --overwrite")
     assert (status, pixels("model.png").shape) == (1, (2, 2, 3))
-    assert "model.png is one of its files" in error
+    assert "model.png: this is an input" in error
 
 
 def test_a_texture_that_nothing_uses_is_a_warning(gxr, tmp_path):

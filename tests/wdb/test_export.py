@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from renderer.cli import caches
 from renderer.errors import GxWarning
+from renderer.files.file import File
 from tests.support import wdb_files as files
 from tests.support.environment import gxr
 
@@ -33,12 +34,12 @@ def load_csv(path):
 
 
 def as_json(folder, data):
-    caches.convert(saved(folder, data), folder / "out.JSON", OPTIONS)
+    caches.convert(File.at(saved(folder, data)), folder / "out.JSON", OPTIONS)
     return load_json(folder / "out.JSON")
 
 
 def as_csv(folder, data):
-    caches.convert(saved(folder, data), folder / "out.csv", OPTIONS)
+    caches.convert(File.at(saved(folder, data)), folder / "out.csv", OPTIONS)
     return load_csv(folder / "out.csv")
 
 
@@ -143,7 +144,7 @@ def test_records_that_do_not_fit_are_kept_raw_with_one_warning(tmp_path):
 def test_oddities_are_described_and_exported(tmp_path):
     data = files.cache("WIDB", 12340, [(1, files.item(12340)), (1, b"short")]) + b"\1\2\3"
     with pytest.warns(GxWarning):
-        about, exported = caches.describe(saved(tmp_path, data), OPTIONS), as_json(tmp_path, data)
+        about, exported = caches.describe(File.at(saved(tmp_path, data)), OPTIONS), as_json(tmp_path, data)
     assert (about["duplicate_keys"], about["records_not_fitting_layout"], about["trailing_bytes"]) == (
         1,
         1,

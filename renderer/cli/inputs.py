@@ -1,0 +1,188 @@
+"""From the names on a command line to files: paths, patterns, folders, archives and names in the data."""
+
+import argparse
+import fnmatch
+import glob
+import os
+import re
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import cache
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
+
+from renderer.errors import GxError, naming
+from renderer.files.disk import identity, read_file
+from renderer.files.file import File, base_name, clean_name
+from renderer.files.lookup import Files
+from renderer.files.search import Search
+from renderer.formats.signatures import ARCHIVE, HEAD_BYTES
+from renderer.kinds import Kind
+
+Wanted = Callable[[str], bool]  # whether to take the file of this name from a folder
+
+
+class Input(NamedTuple):
+    """A file to work on, in a form that is cheap to send to another process."""
+
+    name: str  # a path on disk, or a name in the data
+    relative: str  # its name under the folder or archive that the user gave, with forward slashes
+    in_data: bool = False
+    archive: str | None = None  # that the user gave as a source; it goes ahead of the data
+    refusal: str | None = None  # why it cannot be used
+
+    def __str__(self) -> str:
+        return f"{self.archive}/{self.name}" if self.archive else self.name
+
+    def open(self, args: argparse.Namespace) -> tuple[File, argparse.Namespace]:
+        """The file, and the options with the data that it may draw on."""
+        if self.refusal:
+            raise GxError(self.refusal)
+        if self.archive:
+            args = argparse.Namespace(**vars(args) | {"data": _with_archive(self.archive, args.data)})
+        if not self.in_data:
+            return File.at(self.name), args
+        if (file := args.data.find(self.name)) is None:
+            raise GxError(f"{self}: the name is listed, but there is no such file")
+        return file, args
+
+
+def one_file(name: str, data: Files) -> Input | None:
+    """The input for a name that means one file; None for a folder, an archive or a pattern."""
+    if os.path.isdir(name) or _is_archive(name):  # noqa: PTH112 (Path raises on a name that is too long)
+        return None
+    if os.path.lexists(name):
+        return Input(name, Path(name).name)
+    try:
+        file = Search.of(name, data).file
+    except GxError:
+        if _is_pattern(name) or data.names(name):
+            return None
+        return Input(name, base_name(name), refusal=_absence(name, data))
+    return Input(file.name, file.base_name, in_data=True)
+
+
+def find(names: Iterable[str], data: Files, kinds: Collection[Kind]) -> list[Input]:
+    """Each named file once, and each file of these kinds under a named folder or in a named archive."""
+    suffixes = tuple(suffix for kind in kinds for suffix in kind.suffixes)
+    found = (under(name, data, lambda file: file.lower().endswith(suffixes)) for name in names)
+    return distinct(chain.from_iterable(found), kinds)
+
+
+def distinct(found: Iterable[Input], kinds: Iterable[Kind]) -> list[Input]:
+    """Without repeats, and without the files that are parts of others here, as a building's groups are."""
+    unique: dict[object, Input] = {}
+    for each in found:
+        key = (each.archive, each.name.lower()) if each.in_data else os.path.abspath(each.name)  # noqa: PTH100
+        unique.setdefault(key, each)
+    names = {each.name.lower() for each in unique.values()}
+    endings = [f"(?:{kind.parts})(?=\\{suffix}$)" for kind in kinds if kind.parts for suffix in kind.suffixes]
+
+    def is_part(name: str) -> bool:
+        return any((whole := re.sub(ending, "", name)) != name and whole in names for ending in endings)
+
+    return [each for each in unique.values() if not is_part(each.name.lower())]
+
+
+def under(name: str, data: Files, wanted: Wanted) -> list[Input]:
+    """The inputs that one name stands for. As for a file, what is on disk goes before what is in the data."""
+    if single := one_file(name, data):
+        return [single]
+    if name == "/" and data:
+        return list(_listed(data.names(), 0, wanted))
+    if os.path.isdir(name):  # noqa: PTH112
+        return list(_walk(Path(name), wanted))
+    if os.path.lexists(name):
+        return list(_listed(_archive(name).names(), 0, wanted, name))
+    if not _is_pattern(name):
+        depth = len(re.findall(r"[^\\/]+", name))
+        return list(_listed(data.names(name), depth, wanted))
+    # The shells of Windows leave patterns to the program, and no shell can see into the data.
+    if matches := sorted(glob.glob(name)):  # noqa: PTH207 (Path.glob takes no absolute pattern)
+        return [each for match in matches for each in under(match, data, wanted)]
+    pattern = name.replace("\\", "/").lower()
+    level = (each for each in data.names() if each.count("/") == pattern.count("/"))
+    matches = [each for each in level if fnmatch.fnmatchcase(each.lower(), pattern)]
+    nothing = Input(name, "", refusal=f"{name}: no file matches this pattern")
+    return list(_listed(matches, pattern.count("/"), lambda _: True)) or [nothing]
+
+
+def nothing_found(names: Iterable[str], kinds: Iterable[Kind]) -> GxError:
+    """The error for folders and archives that have no file of these kinds."""
+    suffixes = [suffix for kind in kinds for suffix in kind.suffixes]
+    return GxError(f"found no {' or '.join(suffixes)} file in {', '.join(names)}")
+
+
+def _absence(name: str, data: Files) -> str:
+    try:
+        os.stat(name)  # noqa: PTH116
+    except OSError as error:
+        if not data or not isinstance(error, FileNotFoundError):
+            return f"{name}: {error.strerror}"
+    return f"{name}: there is no such file or folder, on disk or in the data"
+
+
+def _is_pattern(name: str) -> bool:
+    return "*" in name or "?" in name
+
+
+def _is_archive(name: str) -> bool:
+    if not os.path.isfile(name):  # noqa: PTH113
+        return False
+    if name.lower().endswith(".mpq"):
+        return True
+    try:
+        return bool(re.match(ARCHIVE, read_file(name, HEAD_BYTES)))
+    except (GxError, OSError):
+        return False  # whoever reads the file says what is wrong with it
+
+
+@cache
+def _archive(path: str) -> Files:
+    return Files(path)
+
+
+@cache
+def _with_archive(path: str, data: Files) -> Files:
+    return Files(_archive(path), data)
+
+
+def _listed(names: Iterable[str], depth: int, wanted: Wanted, archive: str | None = None) -> Iterator[Input]:
+    """The wanted names of the data or an archive, whose first `depth` folders the user has named."""
+    spellings: dict[str, str] = {}  # an archive spells one folder in many ways, and gets one on disk
+    for name in filter(wanted, names):
+        *folders, base = name.split("/")[depth:]
+        way = ""
+        for folder in folders:
+            way = spellings.setdefault(f"{way}{folder}/".lower(), f"{way}{folder}/")
+        found = Input(name, way + base, True, archive)
+        # Windows drops the dots and spaces that end a name, so there ".. " climbs as ".." does.
+        if clean_name(name) != name or not all(part.rstrip(". ") for part in (*folders, base)):
+            found = found._replace(relative="", refusal=f"{found}: this name could lead out of a folder")
+        yield found
+
+
+def _walk(root: Path, wanted: Wanted) -> Iterator[Input]:
+    """Each wanted file, and each folder that cannot be listed with the reason."""
+    seen = set()
+    folders = deque([(root, "")])
+    while folders:
+        folder, way = folders.pop()
+        if (this := identity(folder)) in seen:
+            continue
+        seen.add(this)
+        try:
+            with naming(folder), os.scandir(folder) as listing:
+                entries = sorted(listing, key=lambda entry: entry.name)
+        except GxError as error:
+            yield Input(str(folder), "", refusal=str(error))
+            continue
+        for entry in entries:
+            if entry.is_dir(follow_symlinks=False):
+                folders.append((folder / entry.name, f"{way}{entry.name}/"))
+            elif entry.is_symlink() and os.path.isdir(entry):  # noqa: PTH112 (the entry's own test can raise)
+                # It waits until last, so that a folder that is also here keeps its own name.
+                folders.appendleft((folder / entry.name, f"{way}{entry.name}/"))
+            elif wanted(entry.name):
+                yield Input(str(folder / entry.name), way + entry.name)
