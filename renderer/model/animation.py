@@ -1,19 +1,18 @@
 """One sequence of a model, ready to be asked for any moment."""
 
-import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 import renderer as gx
-from renderer.errors import naming
 from renderer.files.search import Search
 from renderer.formats.m2.arrays import Array
 from renderer.formats.m2.model import M2
-from renderer.formats.m2.tracks import Kind, bone_rotation, read_anim, read_keys
+from renderer.formats.m2.tracks import Keys, Kind, bone_rotation
 from renderer.model.curves import Curves
-from renderer.model.search import anim_name, find_anim
+from renderer.model.keyframes import Keyframes
 from renderer.model.skeleton import Skeleton, about
 
 ZERO, ONE, UNTURNED = (0.0, 0.0, 0.0), (1.0, 1.0, 1.0), (0.0, 0.0, 0.0, 1.0)
@@ -31,13 +30,14 @@ class Paint(NamedTuple):
 
 class Animation:
     def __init__(self, m2: M2, skeleton: Skeleton, number: int, search: Search) -> None:
-        self._m2, self._skeleton, self._search = m2, skeleton, search
-        self._sequence = m2.sequences[number].source if m2.sequences else 0
-        self._period = m2.sequences[number].duration if m2.sequences else 0
-        self.path = search.file
-        self._anims: dict[int, bytes | None] = {}
-        self._bones = self._movement(m2.bones, bone_rotation(m2))
-        self._transforms = self._movement(m2.transforms, Kind.QUATERNION)
+        self._m2, self._keys, self.path = m2, Keyframes(m2, number, search), search.file
+        self._period = self._keys.sequence.duration
+        # A sequence that is borrowed from a parent skeleton turns the bones about the parent's pivots.
+        self._skeleton = Skeleton(self._keys.bones, m2.depths) if self._keys.sequence.inherited else skeleton
+        self._bones = _movement(self._keys.of_bones, bone_rotation(m2))
+        self._transforms = _movement(
+            lambda field, kind: self._keys.of_model(m2.transforms[field], kind), Kind.QUATERNION
+        )
         self._tints = (
             self.curves(m2.colors["color"], Kind.VECTOR, ONE),
             self.curves(m2.colors["alpha"], Kind.FRACTION, [1]),
@@ -50,8 +50,7 @@ class Animation:
         self.duration = (own or max(curves.longest_loop for curves in every)) / 1000
 
     def curves(self, tracks: Array, kind: Kind, default: Sequence[float]) -> Curves:
-        with naming(self.path):
-            return Curves(read_keys(self._m2, tracks, kind, self._sequence, self._anim), default)
+        return Curves(self._keys.of_model(tracks, kind), default)
 
     def sample(self, curves: Curves, time: float) -> Array:
         if not abs(time) < 1e12:
@@ -78,20 +77,19 @@ class Animation:
             transforms = matrices.clip(-1e30, 1e30).tolist()
         return Paint(colors.clip(0, 16).tolist(), alphas[:, 0].tolist(), weights[:, 0].tolist(), transforms)
 
-    def _movement(self, records: Array, rotation: Kind) -> tuple[Curves, Curves, Curves]:
-        return (
-            self.curves(records["translation"], Kind.VECTOR, ZERO),
-            self.curves(records["rotation"], rotation, UNTURNED),
-            self.curves(records["scale"], Kind.VECTOR, ONE),
-        )
+    def attachments_shown(self, time: float) -> Array:
+        """For each of the model's attachment points, whether what hangs there is shown."""
+        shown: Array = self.sample(self._attachments, time)[..., 0] > 0.5
+        return shown
 
-    def _anim(self, number: int) -> bytes | None:
-        if number not in self._anims:
-            if file := find_anim(self._m2, self._search, number):
-                self._anims[number] = self._search.note(file).parse(read_anim)
-            else:
-                self._anims[number] = None
-                name = anim_name(self._m2, self._search, number)
-                message = f"{self.path}: {name} is not beside it, so it is drawn at rest"
-                warnings.warn(message, gx.GxWarning, stacklevel=2)
-        return self._anims[number]
+    @cached_property
+    def _attachments(self) -> Curves:
+        return Curves(self._keys.of_attachments(), [1])
+
+
+def _movement(keys: Callable[[str, Kind], Keys], rotation: Kind) -> tuple[Curves, Curves, Curves]:
+    return (
+        Curves(keys("translation", Kind.VECTOR), ZERO),
+        Curves(keys("rotation", rotation), UNTURNED),
+        Curves(keys("scale", Kind.VECTOR), ONE),
+    )

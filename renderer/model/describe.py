@@ -4,17 +4,16 @@ from renderer.errors import naming
 from renderer.files.lookup import DataLike
 from renderer.files.search import Search, SourceLike
 from renderer.formats.m2.layouts import WRATH
-from renderer.formats.m2.model import read_m2
 from renderer.formats.m2.names import sequence_names
 from renderer.model.batch_material import BatchMaterial
-from renderer.model.loading import client_of, open_view
-from renderer.model.search import anim_name, find_anim, find_skin
+from renderer.model.loading import client_of, open_m2, open_view
+from renderer.model.search import find_skin, missing_anim
 from renderer.model.textures import label, locate
 
 
 def describe(source: SourceLike, data: DataLike = ()) -> dict[str, object]:
     search = Search.of(source, data)
-    m2 = search.file.parse(read_m2)
+    m2, _ = open_m2(search)
     view = open_view(m2, search)
     facts: dict[str, object] = {
         "format": "M2" if m2.numbers is None else "M2 (MD21)",
@@ -41,8 +40,8 @@ def describe(source: SourceLike, data: DataLike = ()) -> dict[str, object]:
     for number, name in enumerate(sequence_names(sequence.id for sequence in m2.sequences)):
         sequence = m2.sequences[number]
         animations[str(number)] = f"{name}, {sequence.duration / 1000:g} s"
-        if sequence.external and not find_anim(m2, search, sequence.source):
-            animations[str(number)] += f", {anim_name(m2, search, sequence.source)} not found"
+        if missing := missing_anim(m2, search, number):
+            animations[str(number)] += f", {missing} not found"
     facts["animations"] = animations
     if view is not None:
         with naming(search.file):

@@ -16,7 +16,7 @@ from renderer.errors import naming
 from renderer.files.lookup import DataLike
 from renderer.files.search import Search, SourceLike
 from renderer.files.textures import shared_texture
-from renderer.formats.m2.model import M2, read_m2
+from renderer.formats.m2.model import M2
 from renderer.formats.m2.names import sequence_names
 from renderer.limits import MAX_TEXTURE_SIDE
 from renderer.model import cameras, framing, lights
@@ -24,8 +24,8 @@ from renderer.model.animation import Animation
 from renderer.model.batch_material import BatchMaterial
 from renderer.model.draw_order import Figure, facing
 from renderer.model.geosets import shown
-from renderer.model.loading import client_of, open_view
-from renderer.model.search import find_anim
+from renderer.model.loading import client_of, open_m2, open_view
+from renderer.model.search import missing_anim
 from renderer.model.skeleton import Skeleton
 from renderer.model.skinned_mesh import SkinnedMesh
 from renderer.model.textures import Opener, Supplied, load
@@ -63,7 +63,7 @@ class Model:
         """`data` is further trees to look for files in; `textures` those that the game supplies, by type."""
         search = Search.of(source, data)
         path = search.file
-        m2 = path.parse(read_m2)
+        m2, notes = open_m2(search)
         view = open_view(m2, search)
         with naming(path):
             if view is None:
@@ -76,7 +76,7 @@ class Model:
                 for batch in view.batches
                 if view.sections[batch.section].id in visible and view.sections[batch.section].length
             ]
-        notes = list(_omissions(m2, surfaces, chosen - ids))
+        notes += _omissions(m2, surfaces, chosen - ids)
         slots = sorted({slot for surface in surfaces for slot in surface.slots})
         found, absences = load(m2, slots, textures or {}, search, open_texture)
         surfaces = [surface for surface in surfaces if surface.set_textures(found)]
@@ -205,7 +205,7 @@ class Model:
                 name, each.duration / 1000, partial(self._draws, n, start if n == playing else 0.0, client)
             )
             for n, (name, each) in enumerate(zip(self.animations, self._m2.sequences, strict=True))
-            if n == playing or not each.external or find_anim(self._m2, self._search, each.source)
+            if n == playing or not missing_anim(self._m2, self._search, n)
         }
 
     def _draws(
@@ -243,8 +243,6 @@ def _omissions(m2: M2, surfaces: list[BatchMaterial], unknown_geosets: set[int])
         yield f"it has no geoset {', '.join(map(str, sorted(unknown_geosets)))}"
     if lacking := sorted({surface.combiner.lacking for surface in surfaces} - {""}):
         yield f"a simpler combiner is drawn in place of {', '.join(lacking)}"
-    if m2.numbers and m2.numbers.skeleton and not len(m2.bones):
-        yield "its bones are in a .skel file, which is not read, so it is drawn at rest"
     if emitters := [
         name for name, count in (("particles", m2.particles), ("ribbons", m2.ribbons)) if len(count)
     ]:

@@ -11,7 +11,7 @@ from renderer.files.file import File
 from renderer.files.search import Search
 from renderer.formats.m2.model import M2, TextureSlot
 from renderer.formats.m2.names import TEXTURE_TYPES
-from renderer.model.search import namesakes
+from renderer.model.search import find_texture, namesakes
 
 Supplied = Mapping[int | str, gx.Texture | StrPath]
 Opener = Callable[[File], gx.Texture]
@@ -45,8 +45,7 @@ def locate(m2: M2, wanted: Collection[int], search: Search) -> dict[int, File | 
     guesses = _guesses(types, slots, search) if types and m2.vertices["tc"].view("<u4").any() else {}
     found = {}
     for number in wanted:
-        type, _, name = slots[number]
-        found[number] = (search.texture(name) if name else None) or guesses.get(type)
+        found[number] = find_texture(m2, search, number) or guesses.get(slots[number].type)
     return found
 
 

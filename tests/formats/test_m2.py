@@ -38,7 +38,12 @@ def offset_at(data, place):
 @pytest.mark.parametrize(("version", "chunked"), [*((version, False) for version in VERSIONS), (274, True)])
 def test_every_version_gives_what_was_written(version, chunked):
     m2, view = read(busy(version, chunked).files())
-    assert (m2.version, m2.name, len(m2.vertices), m2.loops.tolist()) == (version, "Built", 12, [400])
+    assert (m2.version, m2.name, len(m2.vertices), m2.timeline.loops.tolist()) == (
+        version,
+        "Built",
+        12,
+        [400],
+    )
     assert m2.textures == [(11, 0, ""), (0, 3, "101.blp" if chunked else "Spells\\Glow.blp")]
     assert [(s.id, s.duration, s.source, s.external) for s in m2.sequences] == [
         (0, 1000, 0, False),
@@ -52,7 +57,7 @@ def test_every_version_gives_what_was_written(version, chunked):
     assert [(s.first, s.length) for s in view.sections] == [(0, 6), (6, 6), (12, 6)]
     assert [(b.section, b.textures, b.texture) for b in view.batches] == [(0, 2, 0), (1, 1, 3), (2, 1, 6)]
     assert view.vertices[view.corners(view.sections[1])].tolist() == [[4, 5, 6], [4, 6, 7]]
-    keys = read_keys(m2, m2.bones["translation"], Kind.VECTOR, 1, {}.get)
+    keys = read_keys(m2.timeline, m2.bones["translation"], Kind.VECTOR, 1, {}.get)
     assert (keys.counts.tolist(), keys.times.tolist()) == ([3, 0, 0], [0, 250, 500])
     assert keys.values[:, 2].tolist() == [0, 1, 0]
 
@@ -138,7 +143,7 @@ def test_overlapping_arrays_cannot_ask_for_more_than_the_limits():
     tracks = m2.bones["translation"].copy()
     tracks["times"]["count"] = tracks["values"]["count"] = 30_000
     with pytest.raises(GxError, match=f"6,000,000 keys; the limit is {limits.MAX_MODEL_KEYS:,}"):
-        read_keys(m2, tracks, Kind.VECTOR, 0, {}.get)
+        read_keys(m2.timeline, tracks, Kind.VECTOR, 0, {}.get)
     with pytest.raises(GxError, match=f"limit is {limits.MAX_MODEL_BONES:,}"):
         read_m2(patched(M2File().files()["model.m2"], BONES, "I", 4097) + bytes(400_000))
 
@@ -153,7 +158,7 @@ def test_damaged_bytes_are_read_within_bounds_or_refused(files, data):
         damaged = patched(damaged, 4 * place, "I", number)
     try:
         m2, view = read(files | {name: damaged[: data.draw(st.none() | st.integers(0, len(damaged)))]})
-        keys = read_keys(m2, m2.bones["rotation"], bone_rotation(m2), 0, {}.get)
+        keys = read_keys(m2.timeline, m2.bones["rotation"], bone_rotation(m2), 0, {}.get)
     except GxError:
         return
     assert keys.counts.sum() == len(keys.times) == len(keys.values)

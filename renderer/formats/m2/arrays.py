@@ -68,5 +68,12 @@ def chunks(data: bytes, wanted: tuple[bytes, ...]) -> dict[bytes, bytes]:
     return found
 
 
+def chunk_rows(found: dict[bytes, bytes], tag: bytes, dtype: DTypeLike = "<u4") -> list[Any]:
+    """The whole records of a chunk that is nothing but a list. One that is absent has none."""
+    body = found.get(tag, b"")
+    count = len(body) // np.dtype(dtype).itemsize
+    return list(table(body, (count, 0), dtype, f"entries of {tag.decode()}").tolist())
+
+
 def _outside(what: str, end: int, data: bytes) -> GxError:
     return GxError(f"damaged or cut short: the {what} end at byte {end:,}, but there are {len(data):,} bytes")

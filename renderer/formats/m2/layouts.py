@@ -27,6 +27,11 @@ BATCH = _record(
     ("i1", "priority"),
     ("<u2", "shader section _geoset color material layer textures texture coord weight transform"),
 )
+# The first fields of a .skel file's chunks, under the names that a model's header gives them.
+SKELETON_SEQUENCES = _record((ARRAY, "loops sequences"))
+SKELETON_BONES = _record((ARRAY, "bones"))
+SKELETON_ATTACHMENTS = _record((ARRAY, "attachments attachment_lookup"))
+SKELETON_PARENT = _record(("V8", "_spare"), ("<u4", "file"))
 
 
 class Layouts(NamedTuple):
@@ -36,6 +41,7 @@ class Layouts(NamedTuple):
     color: Record
     weight: Record
     transform: Record
+    attachment: Record
     light: Record
     camera: Record
     section: Record
@@ -103,7 +109,7 @@ def layouts(version: int) -> Layouts:
             (ARRAY, "materials bone_lookup texture_lookup coord_lookup weight_lookup transform_lookup"),
             ("V56", "_bounds"),
             (ARRAY, "_collision_indices _collision_positions _collision_normals"),
-            (ARRAY, "_attachments _attachment_lookup _events lights cameras _camera_lookup"),
+            (ARRAY, "attachments attachment_lookup _events lights cameras _camera_lookup"),
             (ARRAY, "ribbons particles"),
         ),
         sequence=_record(
@@ -122,6 +128,7 @@ def layouts(version: int) -> Layouts:
         color=_record((track, "color alpha")),
         weight=_record((track, "weight")),
         transform=_record((track, "translation rotation scale")),
+        attachment=_record(("<u4", "id"), ("<i2", "bone _spare"), ("<3f4", "position"), (track, "shown")),
         light=_record(
             ("<u2", "type"),
             ("<i2", "bone"),

@@ -1,30 +1,21 @@
 """The .m2 file itself."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from renderer.errors import GxError
 from renderer.formats.m2 import layouts
-from renderer.formats.m2.arrays import Array, check_indexes, chunks, record, table, text
+from renderer.formats.m2.arrays import Array, check_indexes, chunk_rows, chunks, record, table, text
+from renderer.formats.m2.names import M2_TAGS
+from renderer.formats.m2.rig import MODEL_KEYS, Rig, Sequence, Timeline, anim_files, bone_depths, read_rig
 from renderer.gx.combiner import EGxTexBlend
 from renderer.gx.vertex import EGxVertexBufferFormat
-from renderer.limits import MAX_MODEL_BONES, MAX_MODEL_EMITTERS
+from renderer.limits import MAX_MODEL_EMITTERS
 
-EMITTER_CHUNKS = b"EXPT", b"EXP2", b"PGD1", b"GPID", b"RPID"
 HAS_COMBINERS, LATE_EMITTERS = 0x8, 0x200  # of the model's flags
-INSIDE, OWN_KEYS, ALIAS = 0x130, 0x20, 0x40  # of a sequence's
-
-
-class Sequence(NamedTuple):
-    id: int
-    variation: int
-    start: int  # on the shared timeline of a file before Wrath; in milliseconds, like the duration
-    duration: int
-    source: int  # the sequence whose keys it plays: itself, unless it is an alias without keys
-    external: bool  # whether those keys are in an .anim file
 
 
 class TextureSlot(NamedTuple):
@@ -38,8 +29,8 @@ class FileNumbers(NamedTuple):
 
     textures: list[int]
     skins: list[int]
-    anims: dict[tuple[int, int], int]  # by a sequence's id and variation
     skeleton: int
+    unborrowed: list[int]  # the ids of animations that it must not take from its skeleton's parent
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,9 +42,10 @@ class M2:
     name: str
     flags: int
     numbers: FileNumbers | None  # None: the file has no MD21 wrapper
-    loops: Array  # the lengths of the global sequences
-    sequences: list[Sequence]
-    bones: Array
+    chunks: dict[bytes, bytes]  # the wrapper's other chunks, by tag
+    rig: Rig
+    parent: Rig | None  # the skeleton that its own borrows sequences from
+    sequences: list[Sequence]  # the rig's, then the borrowed ones
     depths: Array  # how many ancestors each bone has
     vertices: Array
     views: Array  # empty from Wrath on, where they are .skin files
@@ -73,12 +65,34 @@ class M2:
     cameras: Array
     ribbons: Array
     particles: Array  # the emitters
-    chunks: dict[bytes, bytes]  # those of an MD21 file that add to its emitters
+
+    @property
+    def bones(self) -> Array:
+        return self.rig.bones
+
+    @property
+    def attachments(self) -> Array:
+        return self.rig.attachments
+
+    @property
+    def timeline(self) -> Timeline:
+        """For the tracks that never leave the model: all but those of bones and attachment points."""
+        return self.rig.bone_timeline._replace(data=self.data, anim_chunk=MODEL_KEYS)
+
+    def bones_in(self, sequence: Sequence) -> tuple[Array, Timeline]:
+        """The bones as a sequence moves them: one that is borrowed brings the parent's keys and pivots."""
+        if not (sequence.inherited and self.parent):
+            return self.bones, self.rig.bone_timeline
+        bones, shared = _without_keys(self.bones), min(len(self.bones), len(self.parent.bones))
+        for field in ("translation", "rotation", "scale", "pivot"):
+            bones[field][:shared] = self.parent.bones[field][:shared]
+        return bones, self.parent.bone_timeline
 
 
 def read_m2(data: bytes) -> M2:
-    whole = data
-    data, numbers = _unwrap(data) if data.startswith(b"MD21") else (data, None)
+    found = _unwrap(data)
+    numbers = _file_numbers(found) if found else None
+    data = found.pop(b"MD21", data)
     version = _version(data)
     layout = layouts.layouts(version)
     header = record(data, 0, layout.header, "header's fields")
@@ -86,7 +100,7 @@ def read_m2(data: bytes) -> M2:
     def read(field: str, dtype: Any, **limit: float) -> Array:
         return table(data, header[field], dtype, field.replace("_lookup", " lookups"), **limit)
 
-    bones = read("bones", layout.bone, most=MAX_MODEL_BONES)
+    rig = read_rig(data, header, version, anim_files(found))
     old = version < layouts.WRATH
     views = read("views", layouts.VIEW) if old else np.empty(0, layouts.VIEW)
     late = version >= layouts.CATACLYSM or (version > layouts.WRATH and header["flags"] & LATE_EMITTERS)
@@ -96,10 +110,11 @@ def read_m2(data: bytes) -> M2:
         name=text(data, header["name"], "name's letters"),
         flags=int(header["flags"]),
         numbers=numbers,
-        loops=read("loops", "<u4"),
-        sequences=_sequences(read("sequences", layout.sequence), old),
-        bones=bones,
-        depths=_depths(bones["parent"]),
+        chunks=found,
+        rig=rig,
+        parent=None,
+        sequences=rig.bone_timeline.sequences,
+        depths=bone_depths(rig.bones["parent"]),
         vertices=read("vertices", EGxVertexBufferFormat.PBNT2.dtype, most=math.inf),
         views=views,
         view_count=len(views) if old else int(header["view_count"]),
@@ -118,20 +133,52 @@ def read_m2(data: bytes) -> M2:
         cameras=read("cameras", layout.camera),
         ribbons=read("ribbons", layout.ribbon, most=MAX_MODEL_EMITTERS),
         particles=read("particles", layout.late_emitter if late else layout.emitter, most=MAX_MODEL_EMITTERS),
-        chunks=chunks(whole, EMITTER_CHUNKS) if numbers else {},
     )
 
 
-def _unwrap(data: bytes) -> tuple[bytes, FileNumbers]:
-    found = chunks(data, (b"MD21", b"TXID", b"SFID", b"AFID", b"SKID"))
+def with_skeleton(m2: M2, rig: Rig, parent: Rig | None = None) -> M2:
+    """The model with a .skel file's rig in place of its own, and the sequences that a parent lends it."""
+    sequences = rig.bone_timeline.sequences
+    if parent:
+        refused = {sequence.id for sequence in sequences} | set(m2.numbers.unborrowed if m2.numbers else ())
+        lent = [each for each in parent.bone_timeline.sequences if each.id not in refused]
+        sequences = [*sequences, *(each._replace(inherited=True) for each in lent)]
+    # Where the child has no bones or attachment points, its parent's stand in, without their keys.
+    if parent and not len(rig.bones):
+        rig = rig._replace(bones=_without_keys(parent.bones))
+    if parent and not len(rig.attachments):
+        rig = rig._replace(attachments=_without_keys(parent.attachments))
+    return replace(m2, rig=rig, parent=parent, sequences=sequences, depths=bone_depths(rig.bones["parent"]))
 
-    def rows(tag: bytes, dtype: Any = "<u4") -> list[Any]:
-        body = found.get(tag, b"")
-        return list(table(body, (len(body) // np.dtype(dtype).itemsize, 0), dtype, "file numbers").tolist())
 
-    anims = {(id, variation): file for id, variation, file in rows(b"AFID", layouts.ANIM_FILE)}
-    numbers = FileNumbers(rows(b"TXID"), rows(b"SFID"), anims, max(rows(b"SKID"), default=0))
-    return found.get(b"MD21", b""), numbers
+def _without_keys(records: Array) -> Array:
+    records = records.copy()
+    for field in {"translation", "rotation", "scale", "shown"}.intersection(records.dtype.names or ()):
+        records[field]["times"] = (0, 0)
+    return records
+
+
+def _unwrap(data: bytes) -> dict[bytes, bytes]:
+    """The chunks of a newer file, in whatever order they come. An older file has none."""
+    if data.startswith(b"MD20"):
+        return {}
+    try:
+        found = chunks(data, M2_TAGS)
+    except GxError:
+        if data.startswith(M2_TAGS):
+            raise
+        return {}
+    if b"MD21" not in found and data.startswith(M2_TAGS):
+        raise GxError("damaged or cut short: there is no MD21 chunk")
+    return found if b"MD21" in found else {}
+
+
+def _file_numbers(found: dict[bytes, bytes]) -> FileNumbers:
+    unborrowed = chunk_rows(found, b"PABC", "<u2")
+    if len(unborrowed) % 8 == 0:  # the chunk may be padded with zeros to 16 bytes
+        unborrowed = list(np.trim_zeros(unborrowed, "b"))
+    skeleton = max(chunk_rows(found, b"SKID"), default=0)
+    return FileNumbers(chunk_rows(found, b"TXID"), chunk_rows(found, b"SFID"), skeleton, unborrowed)
 
 
 def _version(data: bytes) -> int:
@@ -141,30 +188,6 @@ def _version(data: bytes) -> int:
     if not layouts.OLDEST <= version <= layouts.NEWEST:
         raise GxError(f"M2 version {version} is not read; versions {layouts.OLDEST} to {layouts.NEWEST} are")
     return version
-
-
-def _sequences(records: Array, old: bool) -> list[Sequence]:
-    numbers = np.arange(len(records))
-    is_alias = (records["flags"] & (ALIAS | OWN_KEYS) == ALIAS) & (records["alias"] < len(records))
-    source = np.where(is_alias, records["alias"], numbers)
-    for _ in range(len(records).bit_length()):  # each round doubles the links followed
-        source = source[source]
-    played = records[source]
-    start = played["start"].astype(np.int64) if old else np.zeros_like(numbers)
-    external = (played["flags"] & INSIDE == 0) & (not old)
-    columns = records["id"], records["variation"], start, (played["end"] - start).clip(0), source, external
-    return [Sequence(*row) for row in zip(*(column.tolist() for column in columns), strict=True)]
-
-
-def _depths(parents: Array) -> Array:
-    check_indexes(parents, len(parents), "damaged: a bone's parent is bone", "bones")
-    above = np.pad(parents.clip(-1), (0, 1), constant_values=-1)  # so that index -1 is a root above all roots
-    depths = (above >= 0).astype(np.int64)
-    for _ in range(len(parents).bit_length()):
-        depths, above = depths + depths[above], above[above]
-    if above.max() >= 0:
-        raise GxError(f"damaged: the bones form a cycle, in which bone {above.max()} is its own ancestor")
-    return depths[:-1]
 
 
 def _textures(data: bytes, records: Array, numbers: list[int]) -> list[TextureSlot]:

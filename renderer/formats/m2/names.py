@@ -1,7 +1,13 @@
-"""The client's names for animation ids and texture types."""
+"""The client's names for chunks, animation ids, texture types and attachment points."""
 
 from collections import Counter
 from collections.abc import Iterable
+
+# What a model's file can start with: the old header, or any chunk of the newer container.
+M2_TAGS = tuple(
+    b"MD20 MD21 SFID TXID AFID SKID BFID PFID PFDC LDV1 PABC PADC PSBC PEDC TXAC EXPT EXP2 PGD1 GPID RPID "
+    b"EDGF WFV1 WFV2 WFV3 NERF DBOC DETL TEXL AFRA PCOL DPIV".split()
+)
 
 # AnimationData from id 0. The same list follows it once more, for creatures in flight.
 _GROUND = """
@@ -34,6 +40,22 @@ CustomSpell09 CustomSpell10 StealthRun Emerge Cower Grab GrabClosed GrabThrown
 ANIMATIONS = dict(enumerate([*_GROUND, *(f"Fly{name}" for name in _GROUND), "ToFly", "ToHover", "ToGround"]))
 
 TEXTURE_TYPES = {1: "body", 2: "item", 6: "hair", 8: "fur", 11: "skin1", 12: "skin2", 13: "skin3"}
+
+# By id, from 0. A mount's rider sits at 0, and a weapon's enchantments glow at 0 to 4.
+ATTACHMENTS = """
+Shield HandRight HandLeft ElbowRight ElbowLeft ShoulderRight ShoulderLeft KneeRight KneeLeft HipRight HipLeft
+Helm Back ShoulderFlapRight ShoulderFlapLeft ChestBloodFront ChestBloodBack Breath Name Base Head
+SpellHandLeft SpellHandRight Special1 Special2 Special3 SheathMainHand SheathOffHand SheathShield NameMounted
+LargeWeaponLeft LargeWeaponRight HipWeaponLeft HipWeaponRight Chest HandArrow Bullet SpellHandOmni
+SpellHandDirected VehicleSeat1 VehicleSeat2 VehicleSeat3 VehicleSeat4 VehicleSeat5 VehicleSeat6 VehicleSeat7
+VehicleSeat8 FootLeft FootRight ShieldNoGlove SpineLow AlteredShoulderRight AlteredShoulderLeft BeltBuckle
+SheathCrossbow HeadTop VirtualSpell Backpack
+""".split()  # noqa: SIM905
+
+
+def attachment_name(id: int) -> str:
+    """The name of an attachment point. One that has none is called by its number."""
+    return ATTACHMENTS[id] if id < len(ATTACHMENTS) else str(id)
 
 
 def sequence_names(ids: Iterable[int]) -> list[str]:

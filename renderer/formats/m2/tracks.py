@@ -10,6 +10,7 @@ from renderer.errors import GxError
 from renderer.formats.m2 import layouts
 from renderer.formats.m2.arrays import Array, chunks, gather
 from renderer.formats.m2.model import M2
+from renderer.formats.m2.rig import ANIM_CHUNKS, MODEL_KEYS, Timeline
 from renderer.limits import MAX_MODEL_KEYS
 
 
@@ -48,13 +49,13 @@ def bone_rotation(model: M2) -> Kind:
     return Kind.QUATERNION if model.version < layouts.BURNING_CRUSADE else Kind.SHORT_QUATERNION
 
 
-def read_anim(data: bytes) -> bytes:
-    """The bytes that offsets into an .anim file count from."""
-    return chunks(data, (b"AFM2",)).get(b"AFM2", b"") if data.startswith(b"AFM2") else data
+def read_anim(data: bytes, tag: bytes = MODEL_KEYS) -> bytes:
+    """The bytes that offsets into an .anim file count from: those of one chunk, if it has chunks."""
+    return chunks(data, (tag,)).get(tag, b"") if data.startswith(ANIM_CHUNKS) else data
 
 
 def read_keys(
-    model: M2, tracks: Array, kind: Kind, sequence: int, anim: Callable[[int], bytes | None]
+    timeline: Timeline, tracks: Array, kind: Kind, sequence: int, anim: Callable[[int], bytes | None]
 ) -> Keys:
     """`anim` gives the .anim file of an external sequence; where it gives None, there are no such keys."""
     scalar, used, stored = kind.value
@@ -64,17 +65,17 @@ def read_keys(
     dtype = np.dtype((scalar, (stored,)))
     looped = tracks["loop"] >= 0
     # A global sequence that is not there has no length, so the track keeps its first key.
-    periods = np.pad(model.loops.astype(np.int64), (0, 1)).take(tracks["loop"], mode="clip")
-    files = [(model.data, np.ones(len(tracks), bool))]
-    if model.version < layouts.WRATH:
-        spans = _shared_timeline(model, tracks, looped, sequence, dtype.itemsize)
+    periods = np.pad(timeline.loops.astype(np.int64), (0, 1)).take(tracks["loop"], mode="clip")
+    files = [(timeline.data, np.ones(len(tracks), bool))]
+    if timeline.version < layouts.WRATH:
+        spans = _shared_timeline(timeline, tracks, looped, sequence, dtype.itemsize)
     else:
         # The client falls back on the first sequence's keys, which is how a constant is stored.
         own = np.where(looped | (tracks["times"]["count"] <= sequence), 0, sequence)
-        spans = _own_timeline(model, tracks, own)
+        spans = _own_timeline(timeline, tracks, own)
         for number in {0, sequence}:
             outside = (own == number) & ~looped & (spans.counts > 0)
-            if number < len(model.sequences) and model.sequences[number].external and outside.any():
+            if number < len(timeline.sequences) and timeline.sequences[number].external and outside.any():
                 files[0][1][outside] = False
                 if (data := anim(number)) is None:
                     spans.counts[outside] = 0
@@ -85,38 +86,40 @@ def read_keys(
 
     times, values = np.empty(total, np.int64), np.empty((total, used), np.float32)
     for data, inside in files:
-        where = "" if data is model.data else " in the .anim file"
+        where = "" if data is timeline.data else " in the .anim file"
         keys, counts = np.repeat(inside, spans.counts), spans.counts * inside
         times[keys] = gather(data, spans.times, counts, "<u4", f"times of a track{where}")
         values[keys] = gather(data, spans.values, counts, dtype, f"values of a track{where}")[:, :used]
-    if model.sequences:
-        times -= np.repeat(~looped * model.sequences[sequence].start, spans.counts)
+    if timeline.sequences:
+        times -= np.repeat(~looped * timeline.sequences[sequence].start, spans.counts)
     smooth = tracks["interpolation"] > 0
     return Keys(spans.counts, times, _decoded(values, kind), smooth, np.where(looped, periods, -1))
 
 
-def _shared_timeline(model: M2, tracks: Array, looped: Array, sequence: int, size: int) -> _Spans:
+def _shared_timeline(timeline: Timeline, tracks: Array, looped: Array, sequence: int, size: int) -> _Spans:
     """Each sequence has a range of the track's keys, both ends included. With no ranges it has them all."""
     whole = _spans(tracks["times"], tracks["values"])
     ranged = ~looped & (tracks["ranges"]["count"] > sequence)
-    first, last = _entries(model, tracks["ranges"], sequence, ranged).view("<u4").reshape(-1, 2).T
+    first, last = _entries(timeline, tracks["ranges"], sequence, ranged).view("<u4").reshape(-1, 2).T
     final = whole.counts - 1
     first = np.minimum(first, final).clip(0)
     last = np.minimum(np.where(ranged, np.maximum(last, first), final), final)
     return _Spans(last - first + 1, whole.times + 4 * first, whole.values + size * first)
 
 
-def _own_timeline(model: M2, tracks: Array, own: Array) -> _Spans:
+def _own_timeline(timeline: Timeline, tracks: Array, own: Array) -> _Spans:
     present = np.minimum(tracks["times"]["count"], tracks["values"]["count"]) > own
-    return _spans(*(_entries(model, tracks[field], own, present) for field in ("times", "values")))
+    return _spans(*(_entries(timeline, tracks[field], own, present) for field in ("times", "values")))
 
 
-def _entries(model: M2, lists: Array, number: Array | int, present: Array) -> Array:
+def _entries(timeline: Timeline, lists: Array, number: Array | int, present: Array) -> Array:
     """One entry from each track's list of an entry for each sequence."""
     starts, entries = lists["offset"].astype(np.int64), np.zeros(len(lists), layouts.ARRAY)
     ends = starts + layouts.ARRAY.itemsize * (lists["count"].astype(np.int64) - 1)
     for places in (ends, starts + layouts.ARRAY.itemsize * number):  # the last is read to check the count
-        entries[present] = gather(model.data, places, present.astype(np.int64), layouts.ARRAY, "track lists")
+        entries[present] = gather(
+            timeline.data, places, present.astype(np.int64), layouts.ARRAY, "track lists"
+        )
     return entries
 
 
