@@ -16,7 +16,9 @@ Parsed = TypeVar("Parsed")
 def clean_name(name: str) -> str | None:
     """The name with single forward slashes, or None if it is empty or could lead out of a folder."""
     parts = name.replace("\\", "/").split("/")
-    if not parts[0] or ".." in parts or ":" in name or "\0" in name:
+    if not parts[0] or ":" in name or "\0" in name:
+        return None
+    if ".." in name and any(part.rstrip(" ") == ".." for part in parts):  # Windows drops the spaces
         return None
     return "/".join([part for part in parts if part and part != "."]) or None
 
@@ -30,12 +32,14 @@ class File(ABC):
     """A file that was found. `str(file)` says where it is, for messages.
 
     `name` counts from the top of the place that has it, and has forward slashes. `path` is None unless the
-    file lies loose on disk. `key` is for caches: it changes when the file does.
+    file lies loose on disk; `holder` is that path, or its archive's. `key` is for caches: it changes when the
+    file does.
     """
 
     name: str
     key: Hashable
     path: Path | None = None
+    holder: Path | None = None
 
     @staticmethod
     def at(path: StrPath) -> "File":
@@ -82,18 +86,15 @@ class LooseFile(File):
     path: Path
 
     def __init__(self, name: str, path: Path, status: os.stat_result) -> None:
-        self.name, self.path, self.key = name, path, version_of(path, status)
+        self.name, self.path, self.holder = name, path, path
+        # Some disks have no inode numbers, so the path is part of the key.
+        self.key = os.path.abspath(path), status.st_ino, status.st_size, status.st_mtime_ns  # noqa: PTH100
 
     def _read(self, most: int) -> bytes:
         return read_file(self.path, most)
 
     def __str__(self) -> str:
         return str(self.path)
-
-
-def version_of(path: StrPath, status: os.stat_result) -> Hashable:
-    """What tells a file from any other, and from itself before a change. Some disks have no inode numbers."""
-    return os.path.abspath(path), status.st_ino, status.st_size, status.st_mtime_ns  # noqa: PTH100
 
 
 class Place(Protocol):

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import TypeAlias
 
 from renderer.errors import GxError
+from renderer.files.client import archive_places, folder_place
 from renderer.files.disk import StrPath
-from renderer.files.file import File, Place, clean_name
-from renderer.files.folder import Folder
+from renderer.files.file import File, clean_name
+from renderer.files.stack import Stack
 from renderer.files.supplied import Reader, Supplied
 
 PlaceLike: TypeAlias = "StrPath | Files | Mapping[str, bytes] | Reader"
@@ -24,7 +25,7 @@ class Files:
 
     def __init__(self, *places: PlaceLike) -> None:
         self._given: list[PlaceLike] = []
-        self._places: list[Place] = []
+        self._stack = Stack()
         self.listfiles: list[File] = []
         for place in places:
             self._add(place)
@@ -40,11 +41,8 @@ class Files:
 
     def find(self, name: StrPath) -> File | None:
         """The file of that name, or None."""
-        if clean := clean_name(os.fspath(name)):
-            for place in self._places:
-                if file := place.find(clean):
-                    return file
-        return None
+        clean = clean_name(os.fspath(name))
+        return self._stack.find(clean) if clean else None
 
     def read(self, name: StrPath) -> bytes:
         """The bytes of the file of that name."""
@@ -58,12 +56,12 @@ class Files:
     def names(self, folder: StrPath = "") -> list[str]:
         """The name of each file, or of each under a folder, in order and with forward slashes."""
         top = os.fspath(folder).replace("\\", "/").strip("/").lower()
-        names = {name.lower(): name for place in reversed(self._places) for name in place.names()}
+        names = {name.lower(): name for name in self._stack.names()}
         return [names[key] for key in sorted(names) if not top or key.startswith(f"{top}/")]
 
     def names_in(self, folder: str) -> Iterable[str]:
         """The base names of what is directly in one folder. Some may repeat, or be no file."""
-        return [name for place in self._places for name in place.names_in(folder)]
+        return self._stack.names_in(folder)
 
     def __bool__(self) -> bool:
         return bool(self._given)
@@ -79,23 +77,23 @@ class Files:
     def _add(self, place: PlaceLike) -> None:
         if isinstance(place, Files):
             self._given += place._given
-            self._places += place._places
+            self._stack.places += place._stack.places
             self.listfiles += place.listfiles
         elif isinstance(place, str | os.PathLike):
             self._add_path(Path(place))
             self._given.append(str(Path(place).absolute()))
         elif isinstance(place, Mapping) or callable(place):
             self._given.append(place)
-            self._places.append(Supplied(place))
+            self._stack.places.append(Supplied(place))
         else:
             raise GxError(f"game data is a path, a mapping or a function, not {type(place).__name__}")
 
     def _add_path(self, path: Path) -> None:
         if os.path.isdir(path):  # noqa: PTH112 (Path raises on a name that is too long)
-            self._places.append(Folder(str(path.absolute())))
+            self._stack.places.append(folder_place(str(path.absolute())))
         elif not os.path.lexists(path):
             raise GxError(f"{path}: no such folder or archive to look for files in")
         elif path.suffix.lower() == ".csv":
             self.listfiles.append(File.at(path.absolute()))
         else:
-            raise GxError(f"{path}: this is not a folder or a listfile")
+            self._stack.places += archive_places(str(path.absolute()))

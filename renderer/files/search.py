@@ -61,13 +61,13 @@ class Search:
 
     @property
     def paths(self) -> tuple[Path, ...]:
-        """The loose files that were noted, for the viewer to watch."""
+        """The files that were noted, or their archives, for the viewer to watch."""
         return tuple(self._paths)
 
     def note(self, file: File) -> File:
         """Add a file that is being read to `paths`, and give it back."""
-        if file.path:
-            self._paths[file.path] = None
+        if file.holder:
+            self._paths[file.holder] = None
         return file
 
     @property

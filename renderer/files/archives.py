@@ -1,0 +1,161 @@
+"""An MPQ archive on disk, as a place that has files."""
+
+import os
+import stat
+from bisect import bisect_left
+from collections.abc import Hashable, Iterable, Sequence
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from renderer.errors import GxError, naming
+from renderer.files.file import File, clean_name
+from renderer.formats.mpq.archive import DELETE_MARKER, EXISTS, PATCH, Archive, Block
+from renderer.formats.mpq.cipher import name_checks
+from renderer.limits import MAX_ARCHIVE_ENTRIES, MAX_FILE_BYTES
+
+BOOKKEEPING = frozenset({"(listfile)", "(attributes)", "(signature)", "(patch_metadata)", "(user data)"})
+LONGEST_NAME = 1024
+_LINES = bytes.maketrans(b"\r;\\", b"\n\n/")
+
+
+class OpenArchive:
+    """One version of an archive. No handle is held, so it is safe in threads and forks, and locks nothing."""
+
+    def __init__(self, path: str, version: tuple[int, ...]) -> None:
+        self.path, self.version = Path(path), version
+        self.archive = Archive(self._read, version[0])
+
+    def _read(self, offset: int, size: int) -> bytes:
+        with open(self.path, "rb", buffering=0) as file:  # noqa: PTH123 (Path.open is slower)
+            if _version(os.fstat(file.fileno())) != self.version:
+                raise GxError("the archive changed while it was being read")
+            file.seek(offset)
+            return file.read(size)
+
+    def listfile(self) -> bytes:
+        """The names that it lists, one on a line and with forward slashes."""
+        with naming(self.path):
+            block = self.archive.find(b"(listfile)")
+            if block is None or block.flags & (DELETE_MARKER | PATCH):
+                return b""
+            with naming("(listfile)"):
+                text = self.archive.read(b"(listfile)", block).replace(b"\r\n", b"\n").translate(_LINES)
+                if (lines := text.count(b"\n")) > MAX_ARCHIVE_ENTRIES:
+                    raise GxError(f"it has {lines:,} lines; the limit is {MAX_ARCHIVE_ENTRIES:,}")
+        return text.removeprefix(b"\xef\xbb\xbf")
+
+    @cached_property
+    def ordered(self) -> list[bytes]:
+        """The listed names in lower case and in order, which puts those of a folder together."""
+        return sorted(self.listfile().lower().split(b"\n"))
+
+
+_open = lru_cache(maxsize=256)(OpenArchive)
+
+
+def _version(status: os.stat_result) -> tuple[int, ...]:
+    return status.st_size, status.st_mtime_ns, status.st_ino
+
+
+class ArchivedFile(File):
+    """A file in an archive. It may be a delete marker or an incremental patch, which a `Stack` resolves."""
+
+    def __init__(self, name: str, stored_name: bytes, block: Block, source: OpenArchive) -> None:
+        self.name, self._stored_name, self._block, self._source = name, stored_name, block, source
+        self.key: Hashable = source.path, source.version, stored_name.lower()
+        self.holder = source.path
+        self.is_deleted, self.is_patch = bool(block.flags & DELETE_MARKER), bool(block.flags & PATCH)
+
+    def _read(self, most: int = MAX_FILE_BYTES) -> bytes:
+        return self._source.archive.read(self._stored_name, self._block, most)
+
+    def __str__(self) -> str:
+        return f"{self.holder}/{self.name}"
+
+
+class ArchivePlace:
+    """The files of an archive whose names begin with `prefix`, without it. A changed archive is reopened."""
+
+    def __init__(self, path: str, prefix: str = "") -> None:
+        self.path, self.prefix = path, prefix.lower()
+        with naming(path):
+            self._current()
+
+    def find(self, name: str) -> ArchivedFile | None:
+        """The entry of that name."""
+        with naming(self.path):
+            source = self._current()
+            for stored in _encodings(self.prefix + name):
+                if block := source.archive.find(stored):
+                    return ArchivedFile(name, stored, block, source)
+        return None
+
+    def names(self) -> Iterable[str]:
+        """The names that it lists, less any that could lead out of a folder. It need not have them all."""
+        with naming(self.path):
+            lines = self._current().listfile().split(b"\n")
+        names = map(_decoded, lines)
+        if self.prefix:
+            names = (name[len(self.prefix) :] for name in names if name.lower().startswith(self.prefix))
+        return [
+            name
+            for name in names
+            if len(name) <= LONGEST_NAME and name not in BOOKKEEPING and clean_name(name) == name
+        ]
+
+    def names_in(self, folder: str) -> Iterable[str]:
+        """The base names that it lists in one folder."""
+        with naming(self.path):
+            ordered = self._current().ordered
+        start = _encodings(self.prefix + folder + "/" * bool(folder))[0].lower()
+        under = ordered[bisect_left(ordered, start) : bisect_left(ordered, start + b"\xff\xff")]
+        return [_decoded(name[len(start) :]) for name in under if name.find(b"/", len(start)) < 0]
+
+    def decides(self, names: "NameSet") -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+        """For many names at once: whether it has an entry, and whether that is a delete marker."""
+        with naming(self.path):
+            flags = self._current().archive.flags_of(names.checks(self.prefix))
+        for number in names.not_ascii:
+            file = self.find(names.names[number])
+            flags[number] = EXISTS | DELETE_MARKER * file.is_deleted if file else 0
+        return flags != 0, flags & DELETE_MARKER != 0
+
+    def _current(self) -> OpenArchive:
+        status = os.stat(self.path)  # noqa: PTH116 (making a Path takes longer than the call)
+        if not stat.S_ISREG(status.st_mode):  # opening a pipe would wait for ever
+            raise GxError("this is a device, not an archive")
+        return _open(self.path, _version(status))
+
+
+class NameSet:
+    """Names to look for in several archives, hashed once."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self.names = names
+        self.not_ascii = [number for number, name in enumerate(names) if not name.isascii()]
+        self._checks: dict[str, NDArray[np.uint64]] = {}
+
+    def checks(self, prefix: str) -> NDArray[np.uint64]:
+        """What their hash entries begin with, when they have this prefix."""
+        if prefix not in self._checks:
+            self._checks[prefix] = name_checks(
+                [(prefix + name).encode(errors="replace") for name in self.names]
+            )
+        return self._checks[prefix]
+
+
+def _encodings(name: str) -> list[bytes]:
+    """Archives do not say how names are encoded. Editors have used UTF-8 and Windows' code pages."""
+    if name.isascii():
+        return [name.encode()]
+    return [name.encode(errors="replace"), name.encode("latin-1", errors="replace")]
+
+
+def _decoded(name: bytes) -> str:
+    try:
+        return name.decode()
+    except UnicodeDecodeError:
+        return name.decode("latin-1")

@@ -1,0 +1,1 @@
+"""MPQ archives: the cipher, the tables, the compression methods and incremental patches."""

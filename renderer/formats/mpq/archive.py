@@ -1,0 +1,131 @@
+"""Finding and reading a file in an archive. The archive is never read whole."""
+
+import struct
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from renderer.errors import GxError
+from renderer.formats.mpq.cipher import decrypt, decrypt_sectors, file_key, hash_name
+from renderer.formats.mpq.header import ENTRY_BYTES, ReadAt, read_header
+from renderer.formats.mpq.methods import unpack
+from renderer.formats.mpq.tables import EncryptedTable
+from renderer.limits import MAX_FILE_BYTES, MAX_UNPACKED_GROWTH
+
+IMPLODED = 0x00000100
+COMPRESSED = 0x00000200
+ENCRYPTED = 0x00010000
+KEY_BY_OFFSET = 0x00020000
+PATCH = 0x00100000
+ONE_UNIT = 0x01000000
+DELETE_MARKER = 0x02000000
+EXISTS = 0x80000000
+
+HASH_ENTRY = np.dtype([("checks", "<u8"), ("locale", "<u2"), ("platform", "<u2"), ("block", "<u4")])
+PATCH_HEADER = struct.Struct("<I4xI16x")
+
+
+class Block(NamedTuple):
+    """An entry of the block table."""
+
+    offset: int
+    stored: int
+    size: int
+    flags: int
+
+
+def check_growth(stored: int, size: int) -> None:
+    """Refuse a compression bomb by the size that it states."""
+    if size > MAX_FILE_BYTES:
+        raise GxError(f"the file is {size:,} bytes; the limit is {MAX_FILE_BYTES:,}")
+    if size - stored > MAX_UNPACKED_GROWTH:
+        raise GxError(
+            f"it would unpack from {stored:,} to {size:,} bytes; "
+            f"the limit on growth is {MAX_UNPACKED_GROWTH:,}"
+        )
+
+
+class Archive:
+    """An archive of `file_bytes` bytes, which `read` gives. Names are bytes, in any letter case."""
+
+    def __init__(self, read: ReadAt, file_bytes: int) -> None:
+        self._read, self._file_bytes = read, file_bytes
+        self.header = read_header(read, file_bytes)
+        self._hashes = EncryptedTable("hash table", self.header.hashes, self._exactly)
+        self._blocks = EncryptedTable("block table", self.header.blocks, self._exactly)
+
+    def find(self, name: bytes) -> Block | None:
+        """The name's block. The neutral locale's is preferred, as the game's languages are whole archives."""
+        found = None
+        for locale, number in self._hashes.matches(*hash_name(name)):
+            if number < self.header.blocks.entries and (block := self._block(number)).flags & EXISTS:
+                if not locale:
+                    return block
+                found = found or block
+        return found
+
+    def flags_of(self, checks: NDArray[np.uint64]) -> NDArray[np.uint32]:
+        """The flags of many names' blocks, given their `name_checks`; 0 for a name that is not here."""
+        entries = np.frombuffer(self._hashes.whole().data, HASH_ENTRY)
+        flags = np.frombuffer(self._blocks.whole().data, "<u4")[3::4]
+        entries = entries[entries["block"] < len(flags)]
+        entries = entries[flags[entries["block"]] >= EXISTS]
+        if not len(entries):
+            return np.zeros(len(checks), np.uint32)
+        entries = entries[np.lexsort((entries["locale"], entries["checks"]))]
+        nearest = entries[np.searchsorted(entries["checks"].copy(), checks).clip(max=len(entries) - 1)]
+        return np.where(nearest["checks"] == checks, flags[nearest["block"]], 0)
+
+    def read(self, name: bytes, block: Block, most: int = MAX_FILE_BYTES) -> bytes:
+        """The bytes of a block, or the first `most`. An incremental patch gives its PTCH file."""
+        offset, stored, size, flags = block
+        key = file_key(name) if flags & ENCRYPTED else 0
+        if flags & KEY_BY_OFFSET:
+            key = (key + offset) ^ size
+        offset += self.header.start
+        if flags & PATCH:
+            skipped, size = PATCH_HEADER.unpack(self._exactly(offset, PATCH_HEADER.size))
+            offset, stored = offset + skipped, stored - skipped
+        if not size:
+            return b""
+        packed = flags & (IMPLODED | COMPRESSED)
+        check_growth(min(stored, self._file_bytes) if packed else size, size)
+
+        step = size if flags & ONE_UNIT else self.header.sector_bytes
+        starts = range(0, min(size, max(most, 1)), step)
+        if not packed:
+            edges = [*starts, min(size, starts[-1] + step)]
+        elif flags & ONE_UNIT:
+            edges = [0, stored]
+        else:
+            table = self._exactly(offset, 4 * len(starts) + 4)
+            table = decrypt(table, key - 1) if flags & ENCRYPTED else table
+            edges = list(struct.unpack(f"<{len(starts) + 1}I", table))
+            if edges != sorted(edges) or edges[-1] - edges[0] > stored:
+                raise GxError("its table of sectors is damaged")
+        first = edges[0]
+        data = self._exactly(offset + first, edges[-1] - first)
+        if not packed and not flags & ENCRYPTED:
+            return data[:most]
+        pieces = [data[start - first : end - first] for start, end in pairwise(edges)]
+        if flags & ENCRYPTED:
+            pieces = decrypt_sectors(pieces, key)
+        imploded, last = not flags & COMPRESSED, pieces.pop()
+        pieces = [unpack(piece, step, imploded) for piece in pieces]
+        return b"".join([*pieces, unpack(last, min(step, size - starts[-1]), imploded)])[:most]
+
+    def _block(self, number: int) -> Block:
+        first, data, _ = self._blocks.page(number)
+        offset, stored, size, flags = struct.unpack_from("<4I", data, (number - first) * ENTRY_BYTES)
+        if self.header.high_offsets:
+            offset |= int.from_bytes(self._exactly(self.header.high_offsets + 2 * number, 2), "little") << 32
+        return Block(offset, stored, size, flags)
+
+    def _exactly(self, offset: int, size: int) -> bytes:
+        if not 0 <= size <= self._file_bytes - offset:
+            raise GxError(
+                f"truncated or damaged: {size:,} bytes at {offset:,} lie outside its {self._file_bytes:,}"
+            )
+        return self._read(offset, size)
