@@ -1,33 +1,46 @@
-"""The values of many tracks at one moment."""
+"""The values of many tracks, at one moment or at many."""
 
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from renderer.formats.m2.arrays import Array
 from renderer.formats.m2.tracks import Keys
+
+CONSTANT, SEQUENCE = 0, -1  # in `periods`: a track that never changes, and one that follows the sequence
 
 # Each track's times are moved into a range of their own, so that one search serves all tracks.
 _SPACING = 1 << 35
 
 
 class Curves:
-    """A track with no keys has the value `default`. Those of four components are rotations."""
+    """A track with no keys has the value `default`. Those of four components are rotations.
 
-    def __init__(self, keys: Keys, default: Sequence[float]) -> None:
+    Times are in milliseconds. A `moment` lies within the sequence; a `clock` never wraps, and drives the
+    tracks that follow a global sequence. `periods` has each track's global sequence's length.
+    """
+
+    def __init__(self, keys: Keys, default: ArrayLike) -> None:
         ends = np.cumsum(keys.counts)
-        starts, keyed = ends - keys.counts, keys.counts > 0
-        self._constant = np.tile(np.array(default, np.float32), (len(ends), 1))
-        self._constant[keyed] = keys.values[starts[keyed]]
-        changes = (keys.values != np.repeat(self._constant, keys.counts, axis=0)).any(axis=1)
-        track_of = np.repeat(np.arange(len(ends)), keys.counts)
-        changing = np.bincount(track_of[changes], minlength=len(ends)) > 0
-        self._moving = moving = np.flatnonzero(changing & (keys.periods != 0))
-        self._first, self._last = starts[moving], ends[moving] - 1
-        self._smooth, self._looped = keys.smooth[moving], keys.periods[moving] > 0
-        self._periods = keys.periods[moving]
-        self._times, self._values = keys.times, keys.values
+        self.keys, self._first, self._last = keys, ends - keys.counts, ends - 1
+        self.constant = np.empty((len(ends), keys.values.shape[1]), np.float32)  # or else the first key
+        self.constant[:] = default
+        self.periods = np.zeros(len(ends), np.int64)
+        self._track_of = track_of = np.repeat(np.arange(len(ends)), keys.counts)
+        if len(track_of):
+            keyed = keys.counts > 0
+            self.constant[keyed] = keys.values[self._first[keyed]]
+            changing = track_of[(keys.values != self.constant[track_of]).any(axis=1)]
+            self.periods[changing] = keys.periods[changing]
+        self._moving = self.periods.nonzero()[0]
         self._ordered = keys.times + track_of * _SPACING
+
+    @classmethod
+    def joined(cls, parts: Sequence["Curves"]) -> "Curves":
+        """The tracks of all the parts in turn."""
+        keys = Keys(*map(np.concatenate, zip(*(part.keys for part in parts), strict=True)))
+        return cls(keys, np.concatenate([part.constant for part in parts]))
 
     @property
     def moves(self) -> bool:
@@ -36,34 +49,65 @@ class Curves:
     @property
     def follows_sequence(self) -> bool:
         """Whether any track changes with the sequence's own time, rather than with a global sequence."""
-        return not self._looped.all()
+        return SEQUENCE in self.periods
 
     @property
     def longest_loop(self) -> int:
-        """Of the global sequences that change anything, in milliseconds."""
-        return int(self._periods.max(initial=0))
+        """Of the global sequences that change anything."""
+        return int(self.periods.max(initial=0))
 
-    def at(self, moment: float, clock: float) -> Array:
-        """(tracks, components). In milliseconds, `moment` is within the sequence and `clock` never wraps."""
-        if not self.moves:
-            return self._constant
-        now = np.where(self._looped, clock % self._periods, moment)
-        found = np.searchsorted(self._ordered, now.astype(np.int64) + self._moving * _SPACING, "right") - 1
-        before = np.minimum(np.maximum(found, self._first), self._last)
-        after = np.minimum(before + 1, self._last)
-        start = self._times[before]
-        part = np.minimum(np.maximum(now - start, 0) / np.maximum(self._times[after] - start, 1), 1)
-        part = (part * self._smooth)[:, None]
-        a, b = self._values[before], self._values[after]
-        values = self._constant.copy()
-        values[self._moving] = _slerp(a, b, part) if a.shape[1] == 4 else a + (b - a) * part
+    def largest(self) -> Array:
+        """(tracks, components): the greatest magnitude that each reaches."""
+        largest: Array = abs(self.constant)
+        np.maximum.at(largest, self._track_of, abs(self.keys.values))
+        return largest
+
+    def key_times(self, tracks: Array) -> tuple[Array, Array]:
+        """The times of the keys of the tracks that a mask picks, and those at which a value jumps."""
+        times, values, track_of = self.keys.times, self.keys.values, self._track_of
+        sudden = ~self.keys.smooth[track_of[1:]] | (times[1:] <= times[:-1])
+        jumps = sudden & (track_of[1:] == track_of[:-1]) & (values[1:] != values[:-1]).any(axis=1)
+        return times[tracks[track_of]], times[1:][jumps & tracks[track_of[1:]]]
+
+    def at(self, moment: ArrayLike, clock: ArrayLike) -> Array:
+        """(..., tracks, components): every track at each of the times."""
+        values = np.empty(np.shape(moment) + self.constant.shape, np.float32)
+        values[:] = self.constant
+        if self.moves:
+            times = (np.asarray(each)[..., None] for each in (moment, clock))
+            values[..., self._moving, :] = self._between_keys(self._moving, *times)
         return values
 
+    def pick(self, tracks: Array, moments: Array, clocks: Array) -> Array:
+        """(n, k, components): for each of n times, the k tracks that its row of `tracks` names."""
+        values: Array = self.constant.take(tracks, axis=0)
+        rows, columns = self.periods[tracks].nonzero()
+        if len(rows):
+            values[rows, columns] = self._between_keys(tracks[rows, columns], moments[rows], clocks[rows])
+        return values
 
-def _slerp(a: Array, b: Array, part: Array) -> Array:
-    """Not of unit length. It goes the short way round; for half a turn, the way that the keys say."""
-    cosine = np.einsum("ti,ti->t", a, b)[:, None]
-    sign = np.where(cosine < -1e-3, -1.0, 1.0)
-    angle = np.arccos(np.minimum(cosine * sign, 0.9999))
-    mixed: Array = a * np.sin(angle * (1 - part)) + b * (sign * np.sin(angle * part))
-    return mixed
+    def _between_keys(self, tracks: Array, moment: Array, clock: Array) -> Array:
+        times, periods, last = self.keys.times, self.periods[tracks], self._last[tracks]
+        now = np.where(periods > 0, clock % periods, moment)
+        found = self._ordered.searchsorted(now.astype(np.int64) + tracks * _SPACING, "right") - 1
+        before = np.minimum(np.maximum(found, self._first[tracks]), last)
+        after = np.minimum(before + 1, last)
+        start = times[before]
+        part = np.minimum(np.maximum(now - start, 0) / np.maximum(times[after] - start, 1), 1)
+        part = (part * self.keys.smooth[tracks])[..., None]
+        return mixed(self.keys.values.take(before, axis=0), self.keys.values.take(after, axis=0), part)
+
+
+def mixed(a: Array, b: Array, part: Array) -> Array:
+    """From `a` at 0 to `b` at 1.
+
+    Rotations go the short way round; for half a turn, the way that the keys say. They come out at any length.
+    """
+    if a.shape[-1] != 4:
+        between: Array = a + (b - a) * part
+        return between
+    cosine = np.einsum("...i,...i->...", a, b)[..., None]
+    angle = np.arccos(np.minimum(np.where(cosine < -1e-3, -cosine, cosine), 0.9999))
+    turned = (angle * part).astype(np.float32)
+    between = a * np.sin(angle - turned) + b * np.sin(np.where(cosine < -1e-3, -turned, turned))
+    return between
