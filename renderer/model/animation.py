@@ -1,10 +1,11 @@
 """One sequence of a model, ready to be asked for any moment."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 import renderer as gx
 from renderer.files.search import Search
@@ -20,71 +21,91 @@ TEXTURE_CENTRE = np.array([[0.5, 0.5, 0.0]])
 
 
 class Paint(NamedTuple):
-    """All that a moment decides about materials. The indexes are those of the model's tables."""
+    """All that a moment decides about materials, for each record of the model's tables.
 
-    colors: list[list[float]]
-    alphas: list[float]
-    weights: list[float]
-    transforms: list[list[list[float]]]
+    For several moments, each array has their axes in front.
+    """
+
+    colors: Array  # (n, 3)
+    alphas: Array  # (n,)
+    weights: Array  # (n,)
+    transforms: Array  # (n, 4, 4)
+
+    @classmethod
+    @np.errstate(all="ignore")
+    def of(cls, values: Iterable[Array]) -> "Paint":
+        """From the values of `Animation.paint_curves`."""
+        colors, alphas, weights, translations, rotations, scales = values
+        matrices = about(TEXTURE_CENTRE, rotations, scales)
+        # Unlike a bone, a texture is moved first, and then scaled and turned.
+        matrices[..., :3, 3] += np.einsum("...ij,...j->...i", matrices[..., :3, :3], translations)
+        return cls(colors.clip(0, 16), alphas[..., 0], weights[..., 0], matrices.clip(-1e30, 1e30))
 
 
 class Animation:
+    """A `time` is in seconds. Where it is an array, the result has its axes in front.
+
+    With `once`, the sequence stops at its end, while global sequences run on.
+    """
+
     def __init__(self, m2: M2, skeleton: Skeleton, number: int, search: Search) -> None:
-        self._m2, self._keys, self.path = m2, Keyframes(m2, number, search), search.file
-        self._period = self._keys.sequence.duration
+        self._keys, self.path = Keyframes(m2, number, search), search.file
+        self.period = self._keys.sequence.duration  # in milliseconds
         # A sequence that is borrowed from a parent skeleton turns the bones about the parent's pivots.
-        self._skeleton = Skeleton(self._keys.bones, m2.depths) if self._keys.sequence.inherited else skeleton
-        self._bones = _movement(self._keys.of_bones, bone_rotation(m2))
-        self._transforms = _movement(
-            lambda field, kind: self._keys.of_model(m2.transforms[field], kind), Kind.QUATERNION
-        )
-        self._tints = (
+        self.skeleton = Skeleton(self._keys.bones, m2.depths) if self._keys.sequence.inherited else skeleton
+        self.bone_curves = _movement(self._keys.of_bones, bone_rotation(m2))
+        self.paint_curves = (
             self.curves(m2.colors["color"], Kind.VECTOR, ONE),
             self.curves(m2.colors["alpha"], Kind.FRACTION, [1]),
             self.curves(m2.weights["weight"], Kind.FRACTION, [1]),
+            *_movement(lambda field, kind: self._keys.of_model(m2.transforms[field], kind), Kind.QUATERNION),
         )
-        every = (*self._bones, *self._transforms, *self._tints)
-        self.reshapes = any(curves.moves for curves in (*self._bones, *self._tints))
+        every = (*self.bone_curves, *self.paint_curves)
+        self.reshapes = any(curves.moves for curves in (*self.bone_curves, *self.paint_curves[:3]))
         # Where only global sequences move anything, the sequence's own length says nothing about the loop.
-        own = self._period if any(curves.follows_sequence for curves in every) else 0
+        own = self.period if any(curves.follows_sequence for curves in every) else 0
         self.duration = (own or max(curves.longest_loop for curves in every)) / 1000
 
     def curves(self, tracks: Array, kind: Kind, default: Sequence[float]) -> Curves:
         return Curves(self._keys.of_model(tracks, kind), default)
 
-    def sample(self, curves: Curves, time: float) -> Array:
-        if not abs(time) < 1e12:
-            raise gx.GxError(f"the time must be a number of seconds below 1e12, not {time}")
-        clock = round(time * 1000, 4)  # or 1.001 seconds would fall short of a key at 1001
-        return curves.at(clock % self._period if self._period else 0.0, clock)
+    def sample(self, curves: Curves, time: ArrayLike, once: bool = False) -> Array:
+        clock = milliseconds(time)
+        return curves.at(moment_in(self.period, clock, once), clock)
 
     @np.errstate(all="ignore")
-    def bones(self, time: float, facing: Array) -> Array:
-        translations, rotations, scales = (self.sample(curves, time) for curves in self._bones)
-        local = about(self._skeleton.pivots, rotations, scales)
-        local[:, :3, 3] += translations
-        return self._skeleton.pose(local, facing)
+    def bones(self, time: ArrayLike, facing: Array, once: bool = False) -> Array:
+        """(..., bones, 4, 4). `facing` is one rotation for billboards, or one for each time."""
+        clock = milliseconds(time)
+        moment = moment_in(self.period, clock, once)
+        local = self.skeleton.local(*(curves.at(moment, clock) for curves in self.bone_curves))
+        return self.skeleton.pose(local, facing)
 
-    @np.errstate(all="ignore")
-    def paint(self, time: float) -> Paint:
-        colors, alphas, weights = (self.sample(curves, time) for curves in self._tints)
-        transforms = []
-        if len(self._m2.transforms):
-            translations, rotations, scales = (self.sample(curves, time) for curves in self._transforms)
-            matrices = about(TEXTURE_CENTRE, rotations, scales)
-            # Unlike a bone, a texture is moved first, and then scaled and turned.
-            matrices[:, :3, 3] += np.einsum("nij,nj->ni", matrices[:, :3, :3], translations)
-            transforms = matrices.clip(-1e30, 1e30).tolist()
-        return Paint(colors.clip(0, 16).tolist(), alphas[:, 0].tolist(), weights[:, 0].tolist(), transforms)
+    def paint(self, time: ArrayLike, once: bool = False) -> Paint:
+        clock = milliseconds(time)
+        moment = moment_in(self.period, clock, once)
+        return Paint.of(curves.at(moment, clock) for curves in self.paint_curves)
 
-    def attachments_shown(self, time: float) -> Array:
+    def attachments_shown(self, time: ArrayLike) -> Array:
         """For each of the model's attachment points, whether what hangs there is shown."""
-        shown: Array = self.sample(self._attachments, time)[..., 0] > 0.5
+        shown: Array = self.sample(self.attachment_curves, time)[..., 0] > 0.5
         return shown
 
     @cached_property
-    def _attachments(self) -> Curves:
+    def attachment_curves(self) -> Curves:
         return Curves(self._keys.of_attachments(), [1])
+
+
+def milliseconds(time: ArrayLike) -> Array:
+    if not (farthest := np.abs(time).max(initial=0)) < 1e12:
+        raise gx.GxError(f"the time must be a number of seconds below 1e12, not {farthest}")
+    clock: Array = np.rint(np.multiply(time, 1e7, dtype=float)) / 1e4  # or 1.001 would miss a key at 1001
+    return clock
+
+
+def moment_in(period: ArrayLike, clock: Array, once: ArrayLike) -> Array:
+    """How far into a sequence a clock is, in milliseconds."""
+    return np.minimum(np.where(once, np.maximum(clock, 0), clock % np.maximum(period, 1)), period)
 
 
 def _movement(keys: Callable[[str, Kind], Keys], rotation: Kind) -> tuple[Curves, Curves, Curves]:

@@ -63,12 +63,12 @@ class BatchMaterial:
 
     def alpha(self, paint: Paint) -> float:
         alpha = 1.0 if self._color is None else max(paint.alphas[self._color], 0.0)
-        return min(alpha if self._weight is None else alpha * paint.weights[self._weight], 1.0)
+        return float(min(alpha if self._weight is None else alpha * paint.weights[self._weight], 1.0))
 
     def material(self, paint: Paint, alpha: float, client: gx.Client) -> gx.Material:
         """The same object for as long as nothing in it changes, which saves the device its work."""
-        color = [1.0, 1.0, 1.0] if self._color is None else paint.colors[self._color]
-        matrices = {n: paint.transforms[number] for n, number in self._transforms.items()}
+        color = [1.0, 1.0, 1.0] if self._color is None else paint.colors[self._color].tolist()
+        matrices = {n: paint.transforms[number].tolist() for n, number in self._transforms.items()}
         key = color, alpha, matrices, client
         if (last := self._last) is None or last[0] != key:
             stages = [self._stage(n, matrices[n]) if n in matrices else s for n, s in enumerate(self._stages)]

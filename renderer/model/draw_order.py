@@ -8,6 +8,7 @@ import renderer as gx
 from renderer.formats.m2.arrays import Array
 from renderer.model.animation import Animation
 from renderer.model.batch_material import FAINTEST, FULL, BatchMaterial
+from renderer.model.skeleton import facing
 from renderer.model.skinned_mesh import SkinnedMesh, placed
 
 SOLID, COAT, BLENDED = range(3)
@@ -50,10 +51,3 @@ class Figure(NamedTuple):
             section, bones = self.shape.view.sections[number], self.shape.bones_for(number, pose)
             material = surface.material(paint, alpha, client)
             draws.add(self.shape.mesh, material, transform, section.first, section.length, bones)
-
-
-def facing(to_eye: Array) -> Array:
-    """The rotation of a billboard: its columns point at the camera, to the right and up."""
-    axes = to_eye[[2, 0, 1], :3].T
-    unit: Array = axes / np.linalg.norm(axes, axis=0)
-    return unit

@@ -10,8 +10,9 @@ import renderer as gx
 from renderer.formats.m2.arrays import Array
 from renderer.model.animation import Animation, Paint
 from renderer.model.batch_material import FAINTEST
-from renderer.model.draw_order import Figure, facing
+from renderer.model.draw_order import Figure
 from renderer.model.posed_vertices import PosedVertices
+from renderer.model.skeleton import facing
 from renderer.model.skinned_mesh import SkinnedMesh
 
 Angle = Sequence[float]  # azimuth and elevation
@@ -39,7 +40,7 @@ def survey(
 
     A `thorough` look that finds nothing tries many more moments, so as not to miss a flash.
     """
-    vertices = PosedVertices(figure.shape, len(animation.bones(0.0, np.eye(3))))
+    vertices = PosedVertices(figure.shape, len(animation.skeleton.pivots))
     seen_from = angle or _best_angle(figure.shape)
     towards = facing(gx.Camera.framing([], *seen_from).view)
     for count in (MOMENTS, FLASH_MOMENTS)[: 1 + thorough] if animation.reshapes else (1,):
@@ -49,7 +50,7 @@ def survey(
         amounts, clouds = np.zeros(len(times)), [np.empty((3, 0), np.float32)]
         for start in range(0, len(lit), MOMENTS + 1):  # a few at a time, to bound the memory
             some = lit[start : start + MOMENTS + 1]
-            poses = np.array([animation.bones(moment, towards) for moment in times[some]])
+            poses = animation.bones(times[some], towards)
             clouds += (found := vertices.clouds(poses, opacities[some] >= FAINTEST))
             sizes = [np.ptp(cloud, axis=1).max() if cloud.size else 0.0 for cloud in found]
             amounts[some] = opacities[some].sum(axis=1) * sizes

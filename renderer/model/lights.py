@@ -8,7 +8,7 @@ from renderer.formats.m2.model import M2
 from renderer.formats.m2.tracks import Kind
 from renderer.limits import MAX_LIGHTS
 from renderer.model.animation import ONE, ZERO, Animation
-from renderer.model.draw_order import facing
+from renderer.model.skeleton import facing
 from renderer.model.skinned_mesh import Points, placed
 
 POINT = 1  # a light's type; 0 is directional

@@ -22,11 +22,11 @@ from renderer.limits import MAX_TEXTURE_SIDE
 from renderer.model import cameras, framing, lights
 from renderer.model.animation import Animation
 from renderer.model.batch_material import BatchMaterial
-from renderer.model.draw_order import Figure, facing
+from renderer.model.draw_order import Figure
 from renderer.model.geosets import shown
 from renderer.model.loading import client_of, open_m2, open_view
 from renderer.model.search import missing_anim
-from renderer.model.skeleton import Skeleton
+from renderer.model.skeleton import Skeleton, facing
 from renderer.model.skinned_mesh import SkinnedMesh
 from renderer.model.textures import Opener, Supplied, load
 
