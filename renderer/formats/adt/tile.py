@@ -1,0 +1,196 @@
+"""ADT: one tile of a map, in one file or split into three."""
+
+import math
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from renderer.errors import GxError
+from renderer.formats.adt import alpha, wdt
+from renderer.formats.adt.grid import CHUNK, CHUNKS, FARTHEST, TILES, VERTICES, TileIndex, in_tiles
+from renderer.formats.adt.liquid_layers import drain_unusable, read_mclq, read_mh2o
+from renderer.formats.adt.map_chunks import MAX_LAYERS, MapChunks
+from renderer.formats.adt.placements import Placements, read_buildings, read_doodads
+from renderer.formats.chunks import Bytes, Chunks, walk
+from renderer.limits import MAX_TILE_TEXTURES
+
+# Flags of a chunk.
+_HAS_SHADOW, _COMPLETE_MAPS, _FINE_HOLES = 0x1, 0x8000, 0x10000
+
+# Flags of a layer. The lowest six bits are the direction and the speed of its scrolling.
+SCROLLS, UNLIT, _HAS_ALPHA, _COMPRESSED = 0x40, 0x80, 0x100, 0x200
+
+_MHDR_DATA = 20  # the place in the file from which the offsets in MHDR count
+
+_MTXP = np.dtype([("flags", "<u4"), ("scale", "<f4"), ("offset", "<f4"), ("unused", "<u4")])
+
+
+class Tileset(NamedTuple):
+    """One of the textures that a tile's ground is painted with."""
+
+    name: str | int  # a path, or the file id of its version with gloss
+    height_name: str | int = 0  # the file id of its height texture, where files go by id
+    flags: int = 0  # 0x1: it has no version with gloss and no heights. Bits 4 to 7 enlarge it.
+    height_scale: float = 0.0
+    height_offset: float = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Tile:
+    """Each array's first axis is the 256 chunks, in rows from the north-west."""
+
+    index: TileIndex | None  # where its first chunk says that it lies
+    split: bool
+    heights: NDArray[np.float32]  # (256, 145), in the world
+    normals: NDArray[np.int8]  # (256, 145, 3)
+    colors: NDArray[np.uint8] | None  # (256, 145, 4): B, G, R, A, where 127 changes nothing
+    lamp_light: NDArray[np.uint8] | None  # likewise, from Cataclysm; 0 changes nothing
+    holes: NDArray[np.bool_]  # (256, 8, 8)
+    areas: NDArray[np.uint32]
+    tilesets: list[Tileset]
+    layer_tilesets: NDArray[np.int64]  # (256, 4): a place in `tilesets`, or -1 where there is no layer
+    layer_flags: NDArray[np.uint32]  # (256, 4)
+    eight_bit_alpha: bool  # such alphas are weights; 4-bit ones are painted over each other
+    maps: NDArray[np.uint8]  # (1024, 1024, 4) over the tile: the alphas of layers 1 to 3, and shadow
+    liquids: NDArray[Any]  # of liquid_layers.LAYER
+    doodads: Placements
+    buildings: Placements
+
+
+class AdtFile(Chunks):
+    """The chunks of a whole tile, or of one file of a split tile."""
+
+    def __init__(self, data: Bytes) -> None:
+        super().__init__(data)
+        wdt.check_version(self, "an ADT file")
+        # Editors leave gaps, which end a walk by size. The client does not mind, since it follows offsets.
+        view = memoryview(data)
+        for offset in self.array("MHDR", "<u4")[1:12].tolist():
+            for tag, body in islice(walk(view[_MHDR_DATA + offset :]), 1 if offset else 0):
+                self._found.setdefault(tag, [body])
+        if len(self.every("MCNK")) != CHUNKS and "MCIN" in self:
+            offsets = self.array("MCIN", "(4,)<u4")[:CHUNKS, 0].tolist()
+            listed = (found for offset in offsets for found in islice(walk(view[offset:]), 1))
+            self._found["MCNK"] = [body for tag, body in listed if tag == "MCNK"]
+
+    @property
+    def split(self) -> bool:
+        """Whether this root's textures and objects are in two more files, _tex0 and _obj0."""
+        return "MCIN" not in self and "MTEX" not in self
+
+
+def read_tile(
+    root: AdtFile, tex: Chunks | None = None, obj: Chunks | None = None, wdt_flags: int | None = None
+) -> Tile:
+    """Raises a GxError if a file is damaged. A split tile without `tex` or `obj` lacks what they hold."""
+    chunks = MapChunks(root, [part for part in (tex, obj) if part])
+    tex, obj, flags = tex or root, obj or root, chunks.headers["flags"]
+    tilesets = _tilesets(tex)
+    layers, counts = chunks.layers()
+    present = np.arange(MAX_LAYERS) < counts[:, None]
+    if (highest := int(layers["texture"][present].max(initial=0))) >= len(tilesets) and present.any():
+        raise GxError(f"damaged: a layer uses texture {highest}, but the tile names {len(tilesets)}")
+    side = alpha.SIDE >> min(tex["MAMP"][0] if len(tex["MAMP"]) else 0, 4)
+    maps, eight_bit = _maps(chunks, layers, counts, side, wdt_flags)
+    liquids = read_mh2o(root["MH2O"])
+    old_liquids = read_mclq(chunks.every("MCLQ"), flags.tolist())
+    liquids = np.concatenate([liquids, old_liquids[~np.isin(old_liquids["chunk"], liquids["chunk"])]])
+    drain_unusable(liquids)
+    doodads, buildings = chunks.references()
+    normals = chunks.vertex_array("MCNR", np.array([0, 0, 127], np.int8))
+    return Tile(
+        index=_index(chunks.headers["corner"][0].tolist()),
+        split=root.split,
+        heights=_heights(chunks),
+        normals=normals,
+        colors=chunks.vertex_array("MCCV", np.full(4, 127, np.uint8)) if chunks.any("MCCV") else None,
+        lamp_light=chunks.vertex_array("MCLV", np.zeros(4, np.uint8)) if chunks.any("MCLV") else None,
+        holes=_holes(chunks.headers),
+        areas=chunks.headers["area"],
+        tilesets=tilesets,
+        layer_tilesets=np.where(present, layers["texture"].astype(np.int64), -1),
+        layer_flags=layers["flags"],
+        eight_bit_alpha=eight_bit,
+        maps=maps,
+        liquids=liquids,
+        doodads=read_doodads(obj, doodads),
+        buildings=read_buildings(obj, buildings),
+    )
+
+
+def _index(corner: list[float]) -> TileIndex | None:
+    column, row = in_tiles(corner[0] - CHUNK / 2, corner[1] - CHUNK / 2)
+    return (int(column), int(row)) if 0 <= column < TILES and 0 <= row < TILES else None
+
+
+def _heights(chunks: MapChunks) -> NDArray[np.float32]:
+    if any(len(data) < VERTICES * 4 for data in chunks.every("MCVT")):
+        raise GxError(f"damaged or cut short: a chunk lacks the {VERTICES} heights of its MCVT")
+    with np.errstate(invalid="ignore", over="ignore"):
+        heights = chunks.vertex_array("MCVT", np.zeros(1, "<f4"))[..., 0] + chunks.headers["corner"][:, 2:]
+        if not (abs(heights) < FARTHEST).all():
+            raise GxError(f"damaged: a height is not a number between -{FARTHEST:.0f} and {FARTHEST:.0f}")
+    return np.asarray(heights, np.float32)
+
+
+def _holes(headers: NDArray[Any]) -> NDArray[np.bool_]:
+    coarse = np.unpackbits(headers["holes"], axis=1, bitorder="little").reshape(-1, 4, 4)
+    fine = np.unpackbits(headers["fine_holes"], axis=1, bitorder="little").reshape(-1, 8, 8)
+    is_fine = (headers["flags"] & _FINE_HOLES)[:, None, None]
+    return np.where(is_fine, fine, coarse.repeat(2, 1).repeat(2, 2)).astype(bool)
+
+
+def _tilesets(tex: Chunks) -> list[Tileset]:
+    names: list[Any] = tex.array("MDID", "<u4")[: MAX_TILE_TEXTURES + 1].tolist()
+    if not names and (paths := bytes(tex["MTEX"]).rstrip(b"\0")):
+        names = paths.decode(errors="replace").split("\0", MAX_TILE_TEXTURES)
+    if len(names) > MAX_TILE_TEXTURES:
+        raise GxError(f"the tile names more than {MAX_TILE_TEXTURES} textures, which is the limit")
+    tilesets = [Tileset(name) for name in names]
+    for number, height_id in enumerate(tex.array("MHID", "<u4")[: len(names)].tolist()):
+        tilesets[number] = tilesets[number]._replace(height_name=height_id)
+    for number, flags in enumerate(tex.array("MTXF", "<u4")[: len(names)].tolist()):
+        tilesets[number] = tilesets[number]._replace(flags=flags)
+    for number, (flags, scale, offset, _) in enumerate(tex.array("MTXP", _MTXP)[: len(names)].tolist()):
+        if math.isfinite(scale + offset):
+            tilesets[number] = tilesets[number]._replace(
+                flags=flags, height_scale=scale, height_offset=offset
+            )
+    return tilesets
+
+
+def _maps(
+    chunks: MapChunks, layers: NDArray[Any], counts: NDArray[Any], side: int, wdt_flags: int | None
+) -> tuple[NDArray[np.uint8], bool]:
+    stored, owners = [], []
+    rows = zip(
+        chunks.every("MCAL"), counts.tolist(), layers["flags"].tolist(), layers["alpha"].tolist(), strict=True
+    )
+    for chunk, (data, count, flags, offsets) in enumerate(rows):
+        mapped = [layer for layer in range(1, count) if flags[layer] & _HAS_ALPHA]
+        for layer in mapped:
+            end = min(
+                (offsets[other] for other in mapped if offsets[other] > offsets[layer]), default=len(data)
+            )
+            stored.append(alpha.StoredMap(data[offsets[layer] : end], bool(flags[layer] & _COMPRESSED)))
+            owners.append((chunk, layer - 1))
+    wdt_says = None if wdt_flags is None else bool(wdt_flags & (wdt.BIG_ALPHA | wdt.HEIGHT_TEXTURING))
+    eight_bit = alpha.are_8_bit(stored, side, wdt_says)
+
+    chunk_flags = chunks.headers["flags"]
+    partial = chunk_flags & _COMPLETE_MAPS == 0
+    alphas = alpha.decode_alphas(stored, side, eight_bit)
+    owner, channel = np.array(owners, int).reshape(-1, 2).T
+    if not eight_bit and side == alpha.SIDE:
+        alpha.complete(alphas, partial[owner])
+    shaded, shadow_maps = np.flatnonzero(chunk_flags & _HAS_SHADOW), chunks.every("MCSH")
+    shadows = alpha.decode_shadows([shadow_maps[chunk] for chunk in shaded.tolist()])
+    alpha.complete(shadows, partial[shaded])
+
+    maps = np.zeros((16, alpha.SIDE, 16, alpha.SIDE, 4), np.uint8)
+    maps[owner // 16, :, owner % 16, :, channel] = alphas
+    maps[shaded // 16, :, shaded % 16, :, 3] = shadows
+    return maps.reshape(16 * alpha.SIDE, 16 * alpha.SIDE, 4), eight_bit
