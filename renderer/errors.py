@@ -1,8 +1,12 @@
 """What the library raises and warns with."""
 
 import os
-from collections.abc import Iterator
+import warnings
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
+
+_collector: ContextVar[Callable[[str], None] | None] = ContextVar("collector", default=None)
 
 
 class GxError(Exception):
@@ -11,6 +15,24 @@ class GxError(Exception):
 
 class GxWarning(UserWarning):
     """The picture was drawn, but something that the input asks for is not in it."""
+
+
+def warn(message: str, stacklevel: int = 2) -> None:
+    """Give a GxWarning, or hand it to whoever is collecting them. `stacklevel` counts from the caller."""
+    if collect := _collector.get():
+        collect(message)
+    else:
+        warnings.warn(message, GxWarning, stacklevel=stacklevel + 1)
+
+
+@contextmanager
+def collecting_warnings(collect: Callable[[str], None]) -> Iterator[None]:
+    """Hand this thread's `warn` calls to a function. `warnings.catch_warnings` would take every thread's."""
+    token = _collector.set(collect)
+    try:
+        yield
+    finally:
+        _collector.reset(token)
 
 
 @contextmanager

@@ -18,6 +18,8 @@ class Liquid:
     depths: NDArray[np.uint8]  # (n,), as stored
     coords: NDArray[np.float32]  # (n, 2), in repeats of the texture, before the type's own scale
     triangles: NDArray[np.uint32]  # (m, 3)
+    # The colour of its material, if it lies in a building's room. It is then lit by white light, not the sun.
+    indoor_color: tuple[float, float, float] | None = None
 
 
 class LiquidType(NamedTuple):

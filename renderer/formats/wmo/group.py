@@ -26,7 +26,9 @@ LIQUID_VERTEX = np.dtype({"names": ["depth", "coordinates", "height"], "formats"
                           "offsets": [0, 0, 4]})
 # fmt: on
 
-_WIDE_MATERIAL, _SPLIT_CHILD, _DETAIL = 0x2, 0x80, 0x4
+LIQUID_TILE = 25 / 6  # yards on a side
+
+_WIDE_MATERIAL, _SPLIT_CHILD, _DETAIL, _DRY = 0x2, 0x80, 0x4, 0xF
 
 
 class LiquidGrid(NamedTuple):
@@ -36,6 +38,23 @@ class LiquidGrid(NamedTuple):
     material: int
     vertices: Array
     tiles: Array
+
+    @property
+    def wet(self) -> Array:
+        """For each tile, whether it holds liquid."""
+        wet: Array = self.tiles & _DRY != _DRY
+        return wet
+
+    def corners(self, tiles: Array) -> tuple[Array, Array]:
+        """The rows and columns of the vertices round the tiles of a mask, counter-clockwise from above."""
+        rows, columns = tiles.nonzero()
+        return rows[:, None] + np.array([0, 0, 1, 1]), columns[:, None] + np.array([0, 1, 1, 0])
+
+    def positions(self, tiles: Array) -> Array:
+        """(n, 3): the four corners of each of the tiles of a mask."""
+        rows, columns = self.corners(tiles)
+        x, y = self.corner[0] + columns * LIQUID_TILE, self.corner[1] + rows * LIQUID_TILE
+        return np.stack([x, y, self.vertices["height"][rows, columns]], axis=-1).reshape(-1, 3)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,88 @@
+"""The textures and models that a building or a map names, and one summary of those that it lacks."""
+
+from weakref import WeakValueDictionary
+
+import renderer as gx
+from renderer.errors import collecting_warnings, warn
+from renderer.files.file import File, base_name
+from renderer.files.search import Search
+from renderer.files.textures import shared_texture
+
+Reference = str | int  # a stored path, or a file id. "" and 0 name nothing.
+
+_MOST_NAMED = 3  # of each kind, in the summary
+
+
+class Assets:
+    """Opens what a file refers to. What is missing or damaged gives None, and is noted for `warn`."""
+
+    def __init__(self, search: Search) -> None:
+        self.search = search
+        self.missing: dict[str, dict[str, None]] = {}  # names, by kind: "texture", "doodad" and so on
+        self.notes: dict[str, None] = {}  # whatever else the picture lacks
+        self._files: dict[tuple[Reference, str], File | None] = {}
+        self._models: WeakValueDictionary[File, gx.Model] = WeakValueDictionary()
+        self._told: set[str] = set()
+
+    def file(self, reference: Reference, suffix: str, kind: str | None = None) -> File | None:
+        """The file for a reference. With a `kind`, it is noted as missing if there is none."""
+        if not reference:
+            return None
+        key = reference.lower() if isinstance(reference, str) else reference, suffix
+        if key not in self._files:
+            if isinstance(reference, int):
+                self._files[key] = self.search.by_id(reference, suffix)
+            else:
+                self._files[key] = (self.search.texture if suffix == ".blp" else self.search.find)(reference)
+        if (file := self._files[key]) is None and kind:
+            self.note_missing(kind, f"file id {reference}" if isinstance(reference, int) else reference)
+        return file
+
+    def texture(self, reference: Reference) -> gx.Texture | None:
+        """A texture, from the cache that models use too."""
+        file = self.file(reference, ".blp", "texture")
+        try:
+            return None if file is None else shared_texture(self.search.note(file))
+        except gx.GxError as error:
+            self.note(str(error))
+            return None
+
+    def model(self, reference: Reference, kind: str = "doodad") -> "gx.Model | None":
+        """A model, which is the same object for as long as it is in use."""
+        if (file := self.file(reference, ".m2", kind)) is None:
+            return None
+        if (model := self._models.get(file)) is None:
+            try:
+                with collecting_warnings(self.note):
+                    model = self._models[file] = gx.Model.open(self.search.at(file))
+            except gx.GxError as error:
+                self.note(str(error))
+        return model
+
+    def note_missing(self, kind: str, name: str) -> None:
+        """Add a file that was not found to the summary."""
+        self.missing.setdefault(kind, {})[name] = None
+
+    def note(self, message: str) -> None:
+        """Add something else that the picture lacks to the summary."""
+        self.notes[message] = None
+
+    def warn(self) -> None:
+        """Give one warning for all that was noted since the last one."""
+        parts = []
+        for kind, names in list(self.missing.items()):
+            if new := self._untold(names):
+                listed = ", ".join(map(base_name, new[:_MOST_NAMED])) + ", ..." * (len(new) > _MOST_NAMED)
+                parts.append(f"{len(new):,} {kind}{'s' * (len(new) > 1)} ({listed})")
+        clauses = [f"not found: {', '.join(parts)}; --data names a place to look in"] if parts else []
+        notes = self._untold(self.notes)
+        clauses += notes[:_MOST_NAMED]
+        if len(notes) > _MOST_NAMED:
+            clauses.append(f"and {len(notes) - _MOST_NAMED:,} more such faults")
+        if clauses:
+            warn(f"{self.search.file}: {'; '.join(clauses)}", stacklevel=3)
+
+    def _untold(self, entries: dict[str, None]) -> list[str]:
+        new = [entry for entry in list(entries) if entry not in self._told]
+        self._told.update(new)
+        return new
