@@ -1,5 +1,7 @@
 """Single draws in a plain glfw program, which owns the window, the context and the loop."""
 
+from ctypes import CFUNCTYPE, c_int
+
 import glfw
 from pyglm import glm
 
@@ -16,6 +18,9 @@ def main() -> None:
     window = glfw.create_window(640, 480, "gxrender in glfw", None, None)
     glfw.make_context_current(window)
     glfw.swap_interval(1)
+    # On Windows and macOS the device learns the window's size from the viewport, which a host keeps current.
+    set_viewport = CFUNCTYPE(None, c_int, c_int, c_int, c_int)(glfw.get_proc_address("glViewport"))
+    glfw.set_framebuffer_size_callback(window, lambda _, width, height: set_viewport(0, 0, width, height))
     glfw.set_input_mode(window, glfw.STICKY_KEYS, True)
 
     square = gx.Mesh.from_arrays([(-1, -1, 0), (1, -1, 0), (-1, 1, 0), (1, 1, 0)], indices=[0, 1, 2, 2, 1, 3])

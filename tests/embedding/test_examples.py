@@ -13,7 +13,22 @@ def example(display, name, folder):
     return display.running(ROOT / "examples" / f"embed_{name}.py", cwd=folder)
 
 
-def test_glfw(display, tmp_path):
+# As on Windows and macOS, where the window system is not asked for the window's size.
+WITHOUT_SURFACE_SIZE = f"""
+import runpy
+from renderer.gl.context import Context
+def start(self, binding, start=Context.__init__):
+    type(binding).surface_size = lambda _: None
+    start(self, binding)
+Context.__init__ = start
+runpy.run_path({str(ROOT / "examples" / "embed_glfw.py")!r}, run_name="__main__")
+"""
+
+
+@pytest.mark.parametrize(
+    "words", [[ROOT / "examples" / "embed_glfw.py"], ["-c", WITHOUT_SURFACE_SIZE]], ids=["asked", "viewport"]
+)
+def test_glfw(display, tmp_path, words):
     def lamps_add_up(size):
         pixels = host.pixels()
         # Over a grey of 51, each lamp adds 204 to its own channel, and all three cover the middle.
@@ -25,7 +40,7 @@ def test_glfw(display, tmp_path):
             and colors >= {(255, 51, 51), (51, 255, 51), (51, 51, 255), (255, 255, 51)}
         )
 
-    with example(display, "glfw", tmp_path) as host:
+    with display.running(*words, cwd=tmp_path) as host:
         host.until(lambda: lamps_add_up((640, 480)), "the three lamps")
         host.resize(1200, 200)
         host.until(lambda: lamps_add_up((1200, 200)), "the three lamps at the new size")
