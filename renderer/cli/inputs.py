@@ -110,8 +110,8 @@ def under(name: str, data: Files, wanted: Wanted) -> list[Input]:
 
 def nothing_found(names: Iterable[str], kinds: Iterable[Kind]) -> GxError:
     """The error for folders and archives that have no file of these kinds."""
-    suffixes = [suffix for kind in kinds for suffix in kind.suffixes]
-    return GxError(f"found no {' or '.join(suffixes)} file in {', '.join(names)}")
+    *most, last = [suffix for kind in kinds for suffix in kind.suffixes]
+    return GxError(f"found no {', '.join(most)} or {last} file in {', '.join(names)}")
 
 
 def _absence(name: str, data: Files) -> str:

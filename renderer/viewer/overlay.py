@@ -15,7 +15,7 @@ from renderer.viewer.status import Row
 
 TEXT_HEIGHT = 13  # pixels, at a content scale of 1
 LABEL_INK = 165
-MAX_LINES = 40
+MIN_LINES, MAX_LINES = 3, 40
 MAX_CHARACTERS = 600  # of a row
 
 
@@ -25,11 +25,17 @@ class Panel(NamedTuple):
     color: tuple[float, ...] = (0.04, 0.05, 0.07, 0.8)
 
 
+class _Laid(NamedTuple):
+    draws: gx.DrawList
+    top: int
+    bottom: int
+
+
 class Overlay:
     def __init__(self) -> None:
         self._card = card()
         self._picture: dict[gx.Texture, gx.DrawList] = {}
-        self._drawn: dict[tuple[Panel, tuple[int, int], float], gx.DrawList] = {}
+        self._drawn: dict[object, _Laid] = {}
 
     def draw_picture(self, device: gx.Device, picture: gx.Texture, size: tuple[int, int]) -> None:
         """Texel for pixel, with an alpha of 1."""
@@ -43,25 +49,32 @@ class Overlay:
     def draw_panels(
         self, device: gx.Device, panels: list[Panel], size: tuple[int, int], scale: float
     ) -> None:
-        """Only a panel that differs from the last frame's is written again."""
-        keys = [(panel, size, scale) for panel in panels]
-        self._drawn = {key: self._drawn.get(key) or self._lay_out(*key) for key in keys}
-        _aim_at_pixels(device, size)
-        for draws in self._drawn.values():
-            device.submit(draws)
+        """Only a panel that differs from the last frame's is written again.
 
-    def _lay_out(self, panel: Panel, size: tuple[int, int], scale: float) -> gx.DrawList:
+        The panel at the top left is given last. It keeps to the height that the others leave free.
+        """
+        before, self._drawn = self._drawn, {}
+        free = [0, size[1]]  # the top and bottom of that height
+        for panel in panels:
+            key = panel, size, scale, (0, size[1]) if any(panel.corner) else (free[0], free[1])
+            self._drawn[key] = laid = before.get(key) or self._lay_out(*key)
+            free = (
+                [free[0], min(free[1], laid.top)] if panel.corner[1] else [max(free[0], laid.bottom), free[1]]
+            )
+        _aim_at_pixels(device, size)
+        for laid in self._drawn.values():
+            device.submit(laid.draws)
+
+    def _lay_out(self, panel: Panel, size: tuple[int, int], scale: float, free: tuple[int, int]) -> _Laid:
         height = max(6, round(TEXT_HEIGHT * scale))
         margin = height * 2 // 3
-        text = _written(panel.rows, height, margin, size[0] - 2 * margin)
-        x, y = (
-            room - margin - side if far else margin
-            for room, side, far in zip(size, text.size, panel.corner, strict=True)
-        )
+        text = _written(panel.rows, height, margin, (size[0] - 2 * margin, free[1] - free[0] - 2 * margin))
+        x = size[0] - margin - text.width if panel.corner[0] else margin
+        y = free[1] - margin - text.height if panel.corner[1] else free[0] + margin
         place, draws = placed(x, y, *text.size), gx.DrawList()
         draws.add(self._card, replace(FLAT, blend=gx.EGxBlend.Alpha, color=panel.color), place)
         draws.add(self._card, flat(text, gx.EGxBlend.Alpha, filter=gx.EGxTexFilter.Nearest), place)
-        return draws
+        return _Laid(draws, y, y + text.height)
 
 
 def _aim_at_pixels(device: gx.Device, size: tuple[int, int]) -> None:
@@ -72,17 +85,18 @@ def _aim_at_pixels(device: gx.Device, size: tuple[int, int]) -> None:
     )
 
 
-def _written(rows: tuple[Row, ...], height: int, padding: int, room: int) -> gx.Texture:
+def _written(rows: tuple[Row, ...], height: int, padding: int, room: tuple[int, int]) -> gx.Texture:
     measure, pitch = font(height).getlength, round(height * 1.3)
     indent = padding + max(measure(label) + height * bool(label) for label, _ in rows)
     lines: list[Row] = []
     for label, text in rows:
         text = legible(text[:MAX_CHARACTERS])
-        fitting = (room - indent - padding) / max(measure(text), 1)
+        fitting = (room[0] - indent - padding) / max(measure(text), 1)
         # Letters differ in width, so a wrapped line is given some slack.
         pieces = [text] if fitting >= 1 else textwrap.wrap(text, max(12, int(len(text) * fitting * 0.9)))
         lines += [(label if number == 0 else "", piece) for number, piece in enumerate(pieces)]
-    lines = lines[:MAX_LINES]
+    most = max(MIN_LINES, min(MAX_LINES, (room[1] - 2 * padding) // pitch))
+    lines = lines if len(lines) <= most else [*lines[: most - 1], ("", "...")]
     width = math.ceil(indent + max((measure(text) for _, text in lines), default=0)) + padding
     lettering = Lettering((width, pitch * len(lines) + padding * 2 - (pitch - height)))
     for number, (label, text) in enumerate(lines):

@@ -9,6 +9,7 @@ from typing import Literal
 
 import renderer as gx
 from renderer import samples
+from renderer.files.folder import noting_misses
 from renderer.viewer.opening import Opener, Source, open_source
 from renderer.viewer.overrides import Overrides
 from renderer.viewer.stepping import stepped
@@ -128,9 +129,10 @@ class Viewer:
     def open(self, source: Source) -> None:
         """If this fails, nothing has changed."""
         source = os.fspath(source) if isinstance(source, os.PathLike) else source
-        self._take(source, None)
+        with noting_misses() as misses:
+            self._take(source, None)
         self._source = self._place = source
-        self._watch = Watch(() if isinstance(source, gx.Scene) else self.scene.files)
+        self._watch = Watch(() if isinstance(source, gx.Scene) else self.scene.files, misses)
         self._forget_changes()
 
     def _open_first(self, sources: Sequence[Source]) -> None:
@@ -145,9 +147,12 @@ class Viewer:
     def reload(self) -> None:
         """The changes stay, and so does the camera if it has been moved."""
         moved = self.camera is not self.scene.camera
-        self._take(self._source, self.client)
+        with noting_misses() as misses:
+            try:
+                self._take(self._source, self.client)
+            finally:  # a file whose absence made this fail is waited for too
+                self._watch.follow(self.scene.files, misses)
         self.camera = self.camera if moved else self.scene.camera_in_use()
-        self._watch.follow(self.scene.files)
         self.overrides.forget_materials()
         self.water = self.water and self.scene.water and replace(self.scene.water, detail=self.water.detail)
 

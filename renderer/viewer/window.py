@@ -97,6 +97,9 @@ class Window:
     def _fit_to_screen(self) -> None:
         size, monitor = glfw.get_window_size(self._window), glfw.get_primary_monitor()
         room = glfw.get_monitor_workarea(monitor)[2:] if monitor else size
+        if monitor and glfw.get_platform() == glfw.PLATFORM_WAYLAND:
+            # There glfw gives the screen in pixels, but a window in units of the screen's scale.
+            room = [side / glfw.get_monitor_content_scale(monitor)[0] for side in room]
         shrink = min(limit / side for limit, side in zip(room, size, strict=True))
         if 0 < shrink < 1:
             glfw.set_window_size(self._window, *(max(1, round(side * shrink)) for side in size))

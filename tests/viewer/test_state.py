@@ -13,14 +13,14 @@ import renderer as gx
 from renderer.viewer.controls import HELP, KEYS, handle
 from renderer.viewer.events import Damage, Drag, Drop, Key, Wheel
 from renderer.viewer.loop import turn
-from renderer.viewer.overlay import legible
+from renderer.viewer.overlay import Overlay, Panel, legible
 from renderer.viewer.painter import Painter
 from renderer.viewer.state import Viewer
 from renderer.viewer.status import status
 from renderer.viewer.watch import Watch
 from tests.support.drawing import assert_close, place, quad, solid
 from tests.support.environment import ROOT
-from tests.support.m2_files import write_example
+from tests.support.m2_files import M2File, write_example, write_texture
 
 SIZE = (64, 64)
 TOP_DOWN = gx.Camera((0, 0, 1), up=(0, 1, 0), fov=90, orthographic=True)
@@ -245,6 +245,44 @@ def test_a_function_is_called_again_when_its_scenes_file_changes(tmp_path):
     assert blends(viewer) == ["Screen", "Mod"]
     assert viewer.camera.distance == pytest.approx(0.85)
     assert heard == [("warning", "no particles")] * 2
+
+
+@pytest.mark.parametrize(
+    ("slot", "arriving"),
+    [((0, 0, "Spells\\Fire\\Glow.blp"), "SPELLS/fire/GLOW.BLP"), ((11, 0, ""), "a/modelSkin.blp")],
+)
+def test_a_missing_texture_is_noticed_when_it_arrives(tmp_path, slot, arriving):
+    viewer = Viewer(M2File(textures=[slot]).write(tmp_path / "a"))
+
+    def reopened(start):
+        scene = viewer.scene
+        for now in range(start, start + 3):
+            with viewer.guarded():
+                viewer.tick(now)
+        return viewer.scene is not scene
+
+    (tmp_path / "a" / "gxr-001.png").touch()
+    assert not reopened(0)
+    write_texture(tmp_path / arriving, (0, 255, 0, 255))
+    assert reopened(3)
+    assert tmp_path / arriving in viewer.scene.files
+    assert not reopened(6)
+
+
+def test_messages_leave_the_other_panels_uncovered(shared_device):
+    meter, state = Panel((("", "0.50 of 1.00 s"),), (1, 0)), Panel((("Client", "Wrath"),) * 4, (1, 1))
+    messages = Panel((("warning", "textures not found: " + "Glow.blp, " * 50),) * 6, (0, 0))
+
+    def covered(*panels):
+        with gx.Device.offscreen((320, 240)) as window:
+            window.clear((1, 1, 1, 1))
+            Overlay().draw_panels(window, list(panels), (320, 240), 1)
+            return window.read()[..., :3].astype(int)
+
+    without, with_messages = covered(state, meter), covered(state, meter, messages)
+    changed = (without != with_messages).any(axis=2)
+    assert changed.mean() > 0.2
+    assert (without[changed] == 255).all()
 
 
 def test_a_file_that_is_still_being_written_is_waited_for(tmp_path):

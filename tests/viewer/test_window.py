@@ -267,7 +267,7 @@ def test_with_no_display_one_line_points_to_render(tmp_path):
     ("words", "variables", "message"),
     [
         (["absent.blp"], {}, "absent.blp: No such file"),
-        (["."], {}, "found no .m2 file"),
+        (["."], {}, "found no .blp, .m2"),
         (["--size", "0x5"], {}, "--size: the picture is 0x5"),
         ([], {"MESA_GL_VERSION_OVERRIDE": "3.2"}, "cannot open a window"),
     ],
@@ -276,3 +276,23 @@ def test_a_bad_start_is_one_line(display, tmp_path, words, variables, message):
     result = gxr("view", *words, cwd=tmp_path, **display.variables, **variables)
     assert (result.returncode, result.stderr.count("\n")) == (1, 1)
     assert message in result.stderr
+
+
+@pytest.mark.parametrize(("platform", "fitted"), [("WAYLAND", (960, 480)), ("X11", (1600, 800))])
+def test_a_window_fits_a_screen_of_scale_2(tmp_path, platform, fitted):
+    script = f"""
+import glfw
+from renderer.viewer.window import Window
+size = [1600, 800]
+glfw.get_platform = lambda: glfw.PLATFORM_{platform}
+glfw.get_primary_monitor = lambda: "monitor"
+glfw.get_monitor_workarea = lambda _: (0, 0, 1920, 1080)
+glfw.get_monitor_content_scale = lambda _: (2.0, 2.0)
+glfw.get_window_size = lambda _: size
+glfw.set_window_size = lambda _, *new: size.__setitem__(slice(2), new)
+window = Window.__new__(Window)
+window._window = None
+window._fit_to_screen()
+print(tuple(size))
+"""
+    assert python("-c", script, cwd=tmp_path).stdout.strip() == str(fitted)
