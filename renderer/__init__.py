@@ -33,6 +33,7 @@ _LAZY = {
     "view": "renderer.viewer.loop",
     "load": "renderer.kinds",
     "Files": "renderer.files.lookup",
+    "Appearance": "renderer.model.dressing.appearance",
     "Model": "renderer.model.model",
     "World": "renderer.world.world",
 }
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
     from renderer.files.lookup import Files
     from renderer.gl.device import Device
     from renderer.kinds import load
+    from renderer.model.dressing.appearance import Appearance
     from renderer.model.model import Model
     from renderer.rendering import draw_scene, photograph, render
     from renderer.viewer.loop import view
@@ -55,6 +57,7 @@ else:
 
 __all__ = [
     "GL",
+    "Appearance",
     "Camera",
     "Client",
     "Clip",

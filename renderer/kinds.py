@@ -12,7 +12,7 @@ from renderer.files.file import File
 from renderer.files.lookup import DataLike
 from renderer.files.search import Search, SourceLike
 from renderer.formats.images import is_image
-from renderer.formats.signatures import HEAD_BYTES, refuse_not_drawn
+from renderer.formats.signatures import HEAD_BYTES, M2_TAGS, refuse_not_drawn
 
 
 class Kind(NamedTuple):
@@ -32,7 +32,7 @@ class Kind(NamedTuple):
 TEXTURE = Kind("a texture file", rb"BLP\d", (".blp",), "textures", "Texture", converts_to=".png")
 KINDS = (
     TEXTURE,  # and any other picture
-    Kind("a model", rb"MD2[01]", (".m2", ".mdx"), "models", "Model"),
+    Kind("a model", b"|".join(M2_TAGS), (".m2", ".mdx"), "models", "Model"),
     Kind("a cache", rb"[A-Z]{3}W", (".wdb",), "caches", converts_to=".json"),
 )
 

@@ -1,4 +1,4 @@
-"""Files that turn up among the game's art and hold nothing that we can draw, by their first bytes."""
+"""The first bytes of archives, of models, and of files that hold nothing that we can draw."""
 
 import re
 
@@ -6,6 +6,11 @@ from renderer.errors import GxError
 
 HEAD_BYTES = 64  # as much of a file as any signature needs
 ARCHIVE = rb"MPQ[\x1a\x1b]"
+# What a model's file can start with: the old header, or any chunk of the newer container.
+M2_TAGS = tuple(
+    b"MD20 MD21 SFID TXID AFID SKID BFID PFID PFDC LDV1 PABC PADC PSBC PEDC TXAC EXPT EXP2 PGD1 GPID RPID "
+    b"EDGF WFV1 WFV2 WFV3 NERF DBOC DETL TEXL AFRA PCOL DPIV".split()
+)
 
 NOT_DRAWN = {
     rb"version https://git-lfs": "a Git LFS pointer in place of the real file; `git lfs pull` fetches that",

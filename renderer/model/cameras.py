@@ -20,7 +20,10 @@ def is_scene(m2: M2) -> bool:
 
 
 @np.errstate(all="ignore")
-def own_camera(m2: M2, number: int, animation: Animation, time: float, aspect: float) -> gx.Camera:
+def own_camera(
+    m2: M2, number: int, animation: Animation, time: float, aspect: float, scale: float
+) -> gx.Camera:
+    """One of the model's cameras at a moment, for the model at this scale."""
     if number >= len(m2.cameras):
         raise gx.GxError(f"{animation.path}: there is no camera {number}; it has {len(m2.cameras)}")
     record = m2.cameras[number : number + 1]
@@ -29,8 +32,8 @@ def own_camera(m2: M2, number: int, animation: Animation, time: float, aspect: f
         row: Array = animation.sample(animation.curves(record[field], kind, default), time)[0]
         return row.astype(np.float64)
 
-    eye = record["eye"][0] + value("eye_path", Kind.VECTOR_SPLINE, *ZERO)
-    target = record["target"][0] + value("target_path", Kind.VECTOR_SPLINE, *ZERO)
+    eye = scale * (record["eye"][0] + value("eye_path", Kind.VECTOR_SPLINE, *ZERO))
+    target = scale * (record["target"][0] + value("target_path", Kind.VECTOR_SPLINE, *ZERO))
     diagonal = (record["fov"] if m2.version <= WRATH else value("fov_path", Kind.FLOAT_SPLINE, 0.8))[0]
     roll = value("roll", Kind.FLOAT_SPLINE, 0)[0]
     try:
@@ -40,8 +43,8 @@ def own_camera(m2: M2, number: int, animation: Animation, time: float, aspect: f
             tuple(target),
             up=tuple(up * np.cos(roll) + right * np.sin(roll)) if abs(np.sin(roll / 2)) > 1e-4 else (0, 0, 1),
             fov=math.degrees(diagonal) / math.hypot(1, aspect),
-            near=float(record["near"][0]),
-            far=float(record["far"][0]),
+            near=scale * float(record["near"][0]),
+            far=scale * float(record["far"][0]),
         )
     except gx.GxError as error:
         raise gx.GxError(f"{animation.path}: camera {number} is damaged: {error}") from None

@@ -6,6 +6,7 @@ from renderer.files.search import Search, SourceLike
 from renderer.formats.m2.layouts import WRATH
 from renderer.formats.m2.names import sequence_names
 from renderer.model.batch_material import BatchMaterial
+from renderer.model.dressing.dress import dress
 from renderer.model.loading import client_of, open_m2, open_view
 from renderer.model.search import find_skin, missing_anim
 from renderer.model.textures import label, locate
@@ -32,9 +33,10 @@ def describe(source: SourceLike, data: DataLike = ()) -> dict[str, object]:
         facts["geosets"] = sorted({section.id for section in view.sections})
     facts |= {name: len(getattr(m2, name)) for name in ("bones", "cameras", "lights")}
     facts |= {"particles": len(m2.particles), "ribbons": len(m2.ribbons)}
+    supplies = dress(m2, search).textures
     facts["textures"] = {
-        str(number): f"{label(m2.textures[number])} -> {file or 'not found'}"
-        for number, file in locate(m2, range(len(m2.textures)), search).items()
+        str(number): f"{label(slot)} -> {locate(m2, number, search, supplies).file or 'not found'}"
+        for number, slot in enumerate(m2.textures)
     }
     animations = {}
     for number, name in enumerate(sequence_names(sequence.id for sequence in m2.sequences)):

@@ -1,17 +1,18 @@
 """All that a model draws, and the order in which the client draws it."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 import renderer as gx
 from renderer.formats.m2.arrays import Array
-from renderer.model.animation import Animation
+from renderer.model.animation import Paint
 from renderer.model.batch_material import FAINTEST, FULL, BatchMaterial
-from renderer.model.skeleton import facing
 from renderer.model.skinned_mesh import SkinnedMesh, placed
 
 SOLID, COAT, BLENDED = range(3)
+
+OrderedDraw = tuple[tuple[float, ...], tuple[Any, ...]]
 
 
 class Figure(NamedTuple):
@@ -19,26 +20,27 @@ class Figure(NamedTuple):
     surfaces: list[BatchMaterial]
 
     @np.errstate(all="ignore")
-    def add_to(
+    def draws(
         self,
-        draws: gx.DrawList,
-        animation: Animation,
-        time: float,
+        pose: Array,
+        paint: Paint,
         camera: gx.Camera,
         transform: Array,
         client: gx.Client,
-    ) -> None:
+        opacity: float,
+    ) -> list[OrderedDraw]:
+        """Each draw's place in the order, and its arguments for `DrawList.add`."""
         to_eye = camera.view @ transform
-        pose, paint = animation.bones(time, facing(to_eye)), animation.paint(time)
         centres = placed(self.shape.centres, pose) @ to_eye[:3, :3].T + to_eye[:3, 3]
         distances = dict(
             zip(self.shape.centres.sections.tolist(), (centres**2).sum(axis=1).tolist(), strict=True)
         )
-        shown = [(each, alpha) for each in self.surfaces if (alpha := each.alpha(paint)) >= FAINTEST]
+        shown = [
+            (each, alpha) for each in self.surfaces if (alpha := opacity * each.alpha(paint)) >= FAINTEST
+        ]
         solids = {each.batch.section for each, alpha in shown if each.solid and alpha >= FULL}
 
-        def order(item: tuple[BatchMaterial, float]) -> tuple[float, ...]:
-            surface, alpha = item
+        def order(surface: BatchMaterial, alpha: float) -> tuple[float, ...]:
             batch = surface.batch
             if surface.solid and alpha >= FULL and not batch.layer:
                 return SOLID, batch.priority
@@ -46,8 +48,11 @@ class Figure(NamedTuple):
                 return COAT, batch.priority, batch.layer
             return BLENDED, batch.priority, -distances[batch.section], batch.layer
 
-        for surface, alpha in sorted(shown, key=order):
+        draws: list[OrderedDraw] = []
+        for surface, alpha in shown:
             number = surface.batch.section
             section, bones = self.shape.view.sections[number], self.shape.bones_for(number, pose)
             material = surface.material(paint, alpha, client)
-            draws.add(self.shape.mesh, material, transform, section.first, section.length, bones)
+            draw = self.shape.mesh, material, transform, section.first, section.length, bones
+            draws.append((order(surface, alpha), draw))
+        return draws

@@ -1,6 +1,6 @@
 """Which of a character's alternative parts are shown. An id is its group times 100, plus a variant."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 from renderer.formats.m2.model import M2
 
@@ -10,19 +10,23 @@ WORN_GROUPS = {8, 9, 10, 11, 12, 15, 17, 18}
 PREFERRED = {702, 3202}  # ears and face; 701 is for under a helmet, and 3201 only a neck
 
 
-def shown(m2: M2, ids: Collection[int], chosen: Iterable[int] = ()) -> set[int]:
-    """Each of `chosen` takes the place of its group's default."""
+def shown(
+    m2: M2, ids: Collection[int], dressed: Mapping[int, set[int]], chosen: Iterable[int] = ()
+) -> set[int]:
+    """`dressed` is the variants that the tables give some groups. Each of `chosen` replaces its group's."""
     groups: dict[int, list[int]] = {}
     for id in sorted(set(ids) - {0}):
         groups.setdefault(id // 100, []).append(id)
     if any(slot.type in CHARACTER_TEXTURES for slot in m2.textures):
         groups = {group: _default(group, members) for group, members in groups.items()}
+    groups |= {group: [100 * group + variant for variant in variants] for group, variants in dressed.items()}
     chosen = set(chosen)
     replaced = {id // 100 for id in chosen}
     return {0, *chosen, *(id for group in groups.keys() - replaced for id in groups[group])}
 
 
 def _default(group: int, members: list[int]) -> list[int]:
+    """Without tables the lowest stands in, since a race may have no variant 1 of its nose or its hair."""
     if group in WORN_GROUPS:
         return [id for id in members if id % 100 == 1]
     return [id for id in members if id in PREFERRED] or members[:1]

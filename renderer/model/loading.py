@@ -40,6 +40,12 @@ def open_view(m2: M2, search: Search) -> View | None:
         return search.note(skin).parse(partial(read_skin, m2)) if skin else None
 
 
+def missing_skin(m2: M2, search: Search) -> gx.GxError:
+    """The error for a model whose view is not found."""
+    hint = "; wow.export writes it only with its switch for skin files turned on" if m2.numbers else ""
+    return gx.GxError(f"its triangles are in {search.file.stem}00.skin, which is not beside it{hint}")
+
+
 def client_of(m2: M2) -> gx.Client:
     if m2.numbers or m2.version > CATACLYSM:
         return gx.Client.LEGION

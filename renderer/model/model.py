@@ -2,8 +2,10 @@
 
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from difflib import get_close_matches
 from functools import partial
+from operator import itemgetter
 from pathlib import Path
 from typing import Self
 
@@ -12,23 +14,24 @@ from numpy.typing import NDArray
 
 import renderer as gx
 from renderer import checks
-from renderer.errors import naming
+from renderer.errors import naming, warn
 from renderer.files.lookup import DataLike
 from renderer.files.search import Search, SourceLike
 from renderer.files.textures import shared_texture
-from renderer.formats.m2.model import M2
-from renderer.formats.m2.names import sequence_names
+from renderer.formats.m2.arrays import Array
+from renderer.formats.m2.names import attachment_name, sequence_names
 from renderer.limits import MAX_TEXTURE_SIDE
 from renderer.model import cameras, framing, lights
 from renderer.model.animation import Animation
-from renderer.model.batch_material import BatchMaterial
-from renderer.model.draw_order import Figure
-from renderer.model.geosets import shown
-from renderer.model.loading import client_of, open_m2, open_view
+from renderer.model.assembly import Assembly, assemble, worn_files
+from renderer.model.attachments import Attached, AttachmentPoint, find_point, swept
+from renderer.model.draw_order import OrderedDraw
+from renderer.model.dressing.appearance import Appearance
+from renderer.model.dressing.displays import model_of
+from renderer.model.loading import client_of
 from renderer.model.search import missing_anim
 from renderer.model.skeleton import Skeleton, facing
-from renderer.model.skinned_mesh import SkinnedMesh
-from renderer.model.textures import Opener, Supplied, load
+from renderer.model.textures import Opener, Supplied, opened
 
 ClientLike = gx.Client | int | str | None  # None: the model's own
 FRONT = gx.Camera((100.0, 0.0, 0.0))
@@ -38,54 +41,77 @@ SCENE_SIZE = (1024, 768)  # the shape that login scenes were painted for
 class Model:
     """Made by `Model.open`. An animation is a name, or the number of a sequence; None is the first Stand."""
 
-    def __init__(self, m2: M2, figure: Figure, search: Search) -> None:
-        self._m2, self._figure, self._search = m2, figure, search
+    def __init__(self, assembly: Assembly, search: Search) -> None:
+        m2, outfit = assembly.m2, assembly.outfit
+        self._m2, self._search = m2, search
         self._skeleton = Skeleton(m2.bones, m2.depths)
         self._loaded: dict[int, Animation] = {}
+        self._take(assembly)
         self.path, self.version = Path(str(search.file)), m2.version
         # Version 272 lasted from Cataclysm into Legion, and converted models keep the newer blend mode.
-        newer = any(surface.blend is gx.EGxBlend.BlendAdd for surface in figure.surfaces)
+        newer = any(surface.blend is gx.EGxBlend.BlendAdd for surface in self._figure.surfaces)
         self.client = gx.Client.LEGION if newer else client_of(m2)
-        self.mesh = figure.shape.mesh
         self.animations = tuple(sequence_names(sequence.id for sequence in m2.sequences))
         self.texture_types = frozenset(slot.type for slot in m2.textures) - {0}
+        self.geosets, self.particle_colors = assembly.geosets, outfit.particle_colors
+        self.display, self.displays = outfit.display, outfit.displays
+        self.scale, self.opacity = outfit.scale, outfit.opacity
+        self.attachment_points = tuple(map(attachment_name, m2.attachments["id"].tolist()))
+        self.attached: tuple[Attached, ...] = ()
 
     @classmethod
     def open(
         cls,
-        source: SourceLike,
+        source: "SourceLike | None" = None,
         *,
         data: DataLike = (),
+        display: int | None = None,
+        appearance: Appearance | None = None,
         textures: Supplied | None = None,
         geosets: Iterable[int] = (),
         open_texture: Opener = shared_texture,
     ) -> Self:
-        """`data` is further trees to look for files in; `textures` those that the game supplies, by type."""
-        search = Search.of(source, data)
-        path = search.file
-        m2, notes = open_m2(search)
-        view = open_view(m2, search)
-        with naming(path):
-            if view is None:
-                raise gx.GxError(f"its triangles are in {path.stem}00.skin, which is not beside it")
-            ids = {section.id for section in view.sections}
-            chosen = {checks.integer("a geoset", id, 0) for id in geosets}
-            visible = shown(m2, ids, chosen)
-            surfaces = [
-                BatchMaterial(m2, batch)
-                for batch in view.batches
-                if view.sections[batch.section].id in visible and view.sections[batch.section].length
-            ]
-        notes += _omissions(m2, surfaces, chosen - ids)
-        slots = sorted({slot for surface in surfaces for slot in surface.slots})
-        found, absences = load(m2, slots, textures or {}, search, open_texture)
-        surfaces = [surface for surface in surfaces if surface.set_textures(found)]
-        with naming(path):
-            shape = SkinnedMesh(m2, view, sorted({surface.batch.section for surface in surfaces}))
-        model = cls(m2, Figure(shape, surfaces), search)
-        for note in absences + notes:
-            warnings.warn(f"{path}: {note}", gx.GxWarning, stacklevel=2)
+        """Read a model from disk or from `data`, and dress it as the game's tables say.
+
+        `display` is a creature's display id, which needs no `source`; 0 leaves the creature tables out.
+        `appearance` is a character's choices. `textures`, by type, and `geosets` outrank the tables.
+        """
+        data = gx.Files.of(data)
+        search = Search.of(model_of(display, data) if source is None else source, data)
+        given = opened(textures or {}, lambda file: open_texture(search.note(file)), search.data)
+        assembly, notes = assemble(search, display, appearance, given, geosets, open_texture)
+        model = cls(assembly, search)
+        for point, file, skin in worn_files(assembly, search, notes):
+            item = cls.open(search.at(file), display=0, textures=skin, open_texture=open_texture)
+            model = model.with_attached(item, point)
+        for note in notes:
+            warn(f"{search.file}: {note}")
         return model
+
+    def with_textures(self, textures: Supplied) -> Self:
+        """The same model with other textures of some types. The two share their mesh and animations."""
+        other = copy(self)
+        other._take(self._assembly.with_textures(opened(textures, shared_texture, self._search.data)))
+        return other
+
+    def with_attached(self, model: "Model", point: int | str) -> Self:
+        """The same model with another on an attachment point, in place of any that hung there."""
+        other, attached = copy(self), Attached(checks.instance("model", model, Model), self._point(point))
+        other.attached = (*(each for each in self.attached if each.point.id != attached.point.id), attached)
+        return other
+
+    def attachment(
+        self,
+        point: int | str,
+        animation: int | str | None = None,
+        time: float = 0.0,
+        camera: gx.Camera = FRONT,
+    ) -> NDArray[np.float32]:
+        """(4, 4): the transform of what hangs on a point, for this model at the origin and at its `scale`."""
+        matrix: NDArray[np.float32] = self._scaling @ self._point(point).matrix(
+            self.pose(animation, time, camera)
+        )
+        return matrix
 
     def duration(self, animation: int | str | None = None) -> float:
         """The length of one loop in seconds; 0 if nothing moves."""
@@ -110,14 +136,15 @@ class Model:
     ) -> range:
         """Append the model's draws and return their numbers. Billboards and sorting follow the camera."""
         first = len(checks.instance("draws", draws, gx.DrawList))
-        self._figure.add_to(
-            draws,
-            self._animation(self.animation_number(animation)),
+        ordered = self._ordered(
+            self.animation_number(animation),
             checks.number("time", time),
             checks.instance("camera", camera, gx.Camera),
             checks.IDENTITY if transform is None else checks.matrix("transform", transform),
             self._client(client),
         )
+        for _, draw in sorted(ordered, key=itemgetter(0)):
+            draws.add(*draw)
         return range(first, len(draws))
 
     def scene(
@@ -145,13 +172,14 @@ class Model:
         angle = None if angle is None else checks.numbers("angle", angle, 2)
         moment, start = 0.0 if time is None else checks.number("time", time), 0.0
         if camera is None and not is_scene:
-            number, (points, angle, fullest) = self._survey(animation, angle, time)
+            number, survey = self._survey(animation, angle, time)
+            points = self._with_attached_points(number, survey, moment)
             playing = self._animation(number)
-            eye = framing.camera_for(points, angle, width / height, turntable)
-            start = fullest if time is None else 0.0
+            eye = framing.camera_for(points, survey.angle, width / height, turntable)
+            start = survey.fullest if time is None else 0.0
         else:
             eye = cameras.own_camera(
-                m2, checks.integer("camera", camera or 0, 0), playing, moment, width / height
+                m2, checks.integer("camera", camera or 0, 0), playing, moment, width / height, self.scale
             )
             if angle:
                 eye = eye.orbited(angle[0] - eye.angles[0], angle[1] - eye.angles[1])
@@ -163,11 +191,11 @@ class Model:
             eye,
             client=client,
             lights=lights.own_lights(m2, playing, moment, eye) if own else lights.studio_lights(eye),
-            duration=playing.duration,
+            duration=playing.duration or max((model.duration() for model, _ in self.attached), default=0.0),
             size=(width, height),
             title=self.path.name,
             clips=list(clips.values()),
-            files=self._search.paths,
+            files=self._paths(),
         )
 
     def __repr__(self) -> str:
@@ -212,8 +240,62 @@ class Model:
         self, number: int, start: float, client: gx.Client, time: float, camera: gx.Camera
     ) -> gx.DrawList:
         draws = gx.DrawList()
-        self._figure.add_to(draws, self._animation(number), start + time, camera, checks.IDENTITY, client)
+        self.add_to(
+            draws,
+            animation=number if self.animations else None,
+            time=start + time,
+            camera=camera,
+            client=client,
+        )
         return draws
+
+    def _ordered(
+        self,
+        number: int,
+        time: float,
+        camera: gx.Camera,
+        transform: Array,
+        client: gx.Client,
+        opacity: float = 1.0,
+    ) -> Iterator[OrderedDraw]:
+        """Its own draws and those of all that hangs on it, to be sorted as one."""
+        playing, transform, opacity = (
+            self._animation(number),
+            transform @ self._scaling,
+            opacity * self.opacity,
+        )
+        pose = playing.bones(time, facing(camera.view @ transform))
+        yield from self._figure.draws(pose, playing.paint(time), camera, transform, client, opacity)
+        for model, point in self.attached:
+            if playing.attachments_shown(time)[point.number]:
+                place = transform @ point.matrix(pose)
+                yield from model._ordered(model.animation_number(None), time, camera, place, client, opacity)
+
+    def _with_attached_points(self, number: int, survey: framing.Survey, time: float) -> Array:
+        """The survey's points and those of the attached models, at the model's scale."""
+        clouds, towards = [survey.points], facing(gx.Camera.framing([], *survey.angle).view)
+        for model, point in self.attached:
+            own = model.animation_number(None)
+            seen = framing.survey(model._figure, model._animation(own), survey.angle, time, thorough=False)
+            points = model._with_attached_points(own, seen, time)
+            clouds += swept(point, points, self._animation(number), towards, time)
+        scaled: Array = np.concatenate(clouds) * self.scale
+        return scaled
+
+    def _paths(self) -> tuple[Path, ...]:
+        attached = (path for model, _ in self.attached for path in model._paths())
+        return tuple(dict.fromkeys([*self._search.paths, *attached]))
+
+    def _take(self, assembly: Assembly) -> None:
+        self._assembly, self._figure, self.mesh = assembly, assembly.figure, assembly.figure.shape.mesh
+
+    def _point(self, point: int | str) -> AttachmentPoint:
+        with naming(self.path):
+            return find_point(self._m2, point)
+
+    @property
+    def _scaling(self) -> Array:
+        return np.diag(np.array([self.scale] * 3 + [1], np.float32))
 
     def _animation(self, number: int) -> Animation:
         if number not in self._loaded:
@@ -234,16 +316,3 @@ class Model:
         raise gx.GxError(
             f"{self.path}: there is no animation {animation!r}; it has {', '.join(some) or 'none'}{rest}"
         )
-
-
-def _omissions(m2: M2, surfaces: list[BatchMaterial], unknown_geosets: set[int]) -> Iterator[str]:
-    if not surfaces:
-        yield "it has no triangles to draw"
-    if unknown_geosets:
-        yield f"it has no geoset {', '.join(map(str, sorted(unknown_geosets)))}"
-    if lacking := sorted({surface.combiner.lacking for surface in surfaces} - {""}):
-        yield f"a simpler combiner is drawn in place of {', '.join(lacking)}"
-    if emitters := [
-        name for name, count in (("particles", m2.particles), ("ribbons", m2.ribbons)) if len(count)
-    ]:
-        yield f"its {' and '.join(emitters)} are not drawn"

@@ -41,12 +41,3 @@ def missing_anim(m2: M2, search: Search, number: int) -> str | None:
     if not sequence.external or find_anim(timeline, search, sequence.source):
         return None
     return anim_name(timeline, search, sequence.source)
-
-
-def namesakes(search: Search) -> list[File]:
-    """The BLPs beside the model whose names begin with its own, and not with a longer model's."""
-    stem = search.file.stem.lower()
-    names = search.names_beside(stem)
-    rivals = tuple(name[:-3] for name in names if name.endswith(".m2") and name[:-3] != stem)
-    ours = [name for name in names if name.endswith(".blp") and not name.startswith(rivals)]
-    return [file for name in ours if (file := search.beside([name]))]

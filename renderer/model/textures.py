@@ -1,8 +1,7 @@
 """Which picture each of a model's texture slots gets."""
 
-import os
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cache
 
 import renderer as gx
@@ -11,12 +10,11 @@ from renderer.files.file import File
 from renderer.files.search import Search
 from renderer.formats.m2.model import M2, TextureSlot
 from renderer.formats.m2.names import TEXTURE_TYPES
-from renderer.model.search import find_texture, namesakes
+from renderer.model.dressing.supply import Supply, composed
+from renderer.model.search import find_texture
 
-Supplied = Mapping[int | str, gx.Texture | StrPath]
+Supplied = Mapping[int | str, gx.Texture | StrPath | File]
 Opener = Callable[[File], gx.Texture]
-
-BODY, FIRST_SKIN, LAST_SKIN = 1, 11, 13
 
 
 def texture_type(name: int | str) -> int:
@@ -37,39 +35,16 @@ def label(slot: TextureSlot) -> str:
     return f"type {slot.type}" + (f" ({TEXTURE_TYPES[slot.type]})" if slot.type in TEXTURE_TYPES else "")
 
 
-def locate(m2: M2, wanted: Collection[int], search: Search) -> dict[int, File | None]:
-    """The file of each wanted slot, as far as the model and its surroundings tell."""
-    slots = m2.textures
-    types = sorted({slots[number].type for number in wanted} - {0})
-    # Without texture coordinates it has no skin, and a file of its name is something else.
-    guesses = _guesses(types, slots, search) if types and m2.vertices["tc"].view("<u4").any() else {}
-    found = {}
-    for number in wanted:
-        found[number] = find_texture(m2, search, number) or guesses.get(slots[number].type)
-    return found
-
-
-def _guesses(types: list[int], slots: list[TextureSlot], search: Search) -> dict[int, File]:
-    """Files for the types that the game would supply. One that the model names is there for another use."""
-    named = {os.path.splitext(re.split(r"[\\/]", slot.name)[-1])[0].lower() for slot in slots}  # noqa: PTH122
-    files = {path.stem.lower(): path for path in namesakes(search)}
-    skip = len(search.file.stem)
-    free = sorted(files.keys() - named, key=lambda stem: (bool(re.search("glow|refl", stem[skip:])), stem))
-    guesses: dict[int, File] = {}
-    for type in types:
-        # A character's hair, cape and so on come from elsewhere.
-        if free and (not guesses or (FIRST_SKIN < type <= LAST_SKIN and BODY not in types)):
-            choice = free[0]
-            if FIRST_SKIN in guesses:  # Skin2Red goes with Skin1Red
-                first = guesses[FIRST_SKIN].stem.lower()
-                partner = first[:skip] + str(type - FIRST_SKIN + 1).join(first[skip:].rsplit("1", 1))
-                choice = partner if partner in free else choice
-            free.remove(choice)
-            guesses[type] = files[choice]
-    return guesses
+def locate(m2: M2, number: int, search: Search, supplies: Mapping[int, Supply]) -> Supply:
+    """What a slot gets. The tables outrank a name in the model, and that outranks a guess."""
+    slot = m2.textures[number]
+    supply = supplies.get(slot.type, Supply(None, missing=() if slot.type else (label(slot),)))
+    named = None if supply.file and not supply.guessed else find_texture(m2, search, number)
+    return Supply(named) if named else supply
 
 
 def opened(supplied: Supplied, opener: Opener, data: gx.Files) -> dict[int, gx.Texture]:
+    """The textures that the user gave, by type."""
     return {
         texture_type(type): source if isinstance(source, gx.Texture) else opener(Search.of(source, data).file)
         for type, source in supplied.items()
@@ -77,29 +52,37 @@ def opened(supplied: Supplied, opener: Opener, data: gx.Files) -> dict[int, gx.T
 
 
 def load(
-    m2: M2, wanted: Collection[int], supplied: Supplied, search: Search, opener: Opener
+    m2: M2, wanted: Collection[int], supplies: Mapping[int, Supply], search: Search, opener: Opener
 ) -> tuple[dict[int, gx.Texture], list[str]]:
-    """The textures of the wanted slots, and what to tell the user about those that are left without."""
+    """The textures of the wanted slots, and what to tell the user about those that are guessed or absent."""
+    notes = []
 
     @cache
-    def texture(path: File) -> gx.Texture:
-        search.note(path)
-        return opener(path)
+    def picture(file: File) -> gx.Texture | None:
+        try:
+            return opener(search.note(file))
+        except gx.GxError as error:
+            notes.append(f"a texture is left out: {error}")
+            return None
 
-    slots, given = m2.textures, opened(supplied, texture, search.data)
-    textures, absent, notes = {}, [], []
-    for number, path in locate(m2, wanted, search).items():
-        if slots[number].type in given:
-            textures[number] = given[slots[number].type]
-        elif path is None:
-            absent.append(slots[number])
-        else:
-            try:
-                textures[number] = texture(path)
-            except gx.GxError as error:
-                notes.append(f"a texture is left out: {error}")
-    if named := dict.fromkeys(label(slot) for slot in absent if not slot.type):
-        notes.append(f"textures not found: {', '.join(named)}; --data DIR names a tree to look in")
-    if typed := dict.fromkeys(label(slot) for slot in absent if slot.type):
-        notes.append(f"the game supplies texture {', '.join(typed)}; give one with --texture TYPE=FILE")
-    return textures, list(dict.fromkeys(notes))
+    @cache
+    def texture(supply: Supply) -> gx.Texture | None:
+        base = picture(supply.file) if supply.file else None
+        overlays = [(region, each) for region, file in supply.overlays if (each := picture(file))]
+        return composed(base, overlays, supply.guessed) if base else None
+
+    located = {number: locate(m2, number, search, supplies) for number in wanted}
+    textures = {number: each for number, supply in located.items() if (each := texture(supply))}
+    return textures, [*notes, *_remarks({label(m2.textures[n]): supply for n, supply in located.items()})]
+
+
+def _remarks(supplies: dict[str, Supply]) -> Iterator[str]:
+    if missing := dict.fromkeys(name for supply in supplies.values() for name in supply.missing):
+        yield f"textures not found: {', '.join(missing)}; --data DIR names a tree to look in"
+    guesses = [
+        f"{each.file.base_name} for {slot}" for slot, each in supplies.items() if each.file and each.guessed
+    ]
+    if guesses:
+        yield f"textures guessed by their names: {', '.join(guesses)}; --texture TYPE=FILE gives another"
+    if absent := [slot for slot, each in supplies.items() if not (each.file or each.missing)]:
+        yield f"the game supplies texture {', '.join(absent)}; give one with --texture TYPE=FILE"

@@ -54,7 +54,7 @@ class Assets:
         if (model := self._models.get(file)) is None:
             try:
                 with collecting_warnings(self.note):
-                    model = self._models[file] = gx.Model.open(self.search.at(file))
+                    model = self._models[file] = gx.Model.open(self.search.at(file), display=0)
             except gx.GxError as error:
                 self.note(str(error))
         return model

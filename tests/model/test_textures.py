@@ -63,22 +63,37 @@ def test_folders_off_the_way_are_not_listed(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("types", "names", "expected"),
+    ("stem", "types", "names", "expected"),
     [
-        ([11], ["Bear", "WOLFSKIN"], ["WOLFSKIN"]),
-        ([2], ["Bear"], [None]),
-        ([11], ["WolfGlow", "WolfSkin"], ["WolfSkin"]),
-        ([11, 12], ["WolfSkin1Grey", "WolfSkin1Red", "WolfSkin2Grey"], ["WolfSkin1Grey", "WolfSkin2Grey"]),
-        ([11, 12], ["WolfSkin"], ["WolfSkin", None]),
-        ([1, 6], ["WolfSkin00", "WolfSkin01"], ["WolfSkin00", None]),
-        ([0], ["Wolf"], [None]),
+        ("Wolf", [11], "Bear WOLFSKIN", "WOLFSKIN"),
+        ("Wolf", [2], "Bear", "-"),
+        ("Wolf", [0], "Wolf", "-"),
+        ("Wolf", [11], "WolfGlow WolfEye WolfSkin", "WolfSkin"),
+        ("Wolf", [11], "WolfGlow", "-"),
+        ("Wolf2", [11], "WolfSkin2_Brown WolfSkin", "WolfSkin2_Brown"),
+        ("Wolf", [11, 12], "Wolf1Grey Wolf1Red Wolf2Blue Wolf2Grey", "Wolf1Grey Wolf2Grey"),
+        ("Wolf", [11, 12], "Wolf1Green Wolf1Purple Wolf2", "Wolf1Green Wolf2"),
+        ("Wolf", [11, 12], "WolfSkinGrey WolfSkinRed", "WolfSkinGrey -"),
+        ("Wolf", [11, 12], "Wolf_02", "- Wolf_02"),
+        ("Bat", [11, 12], "Bat_Body_Red Bat_Wings Bat_Wings_Red", "Bat_Body_Red Bat_Wings_Red"),
+        ("Bat", [11, 12, 13], "Bat_Wings Bat_Saddle", "- - -"),
+        ("Wolf", [11, 2, 8], "WolfSkin WolfSkinRed", "WolfSkin - -"),
+        ("Orc", [1, 6, 2], "OrcFaceLower00_00 OrcSkin00_00 OrcSkin00_01", "OrcSkin00_00 - -"),
+        ("OrcMale", [1], "OrcMaleFaceLower00_00 OrcMaleNakedPelvisSkin00_00", "-"),
+        ("Orc", [1, 8], "OrcSkin00_03_Extra OrcSkin00_03", "OrcSkin00_03 OrcSkin00_03_Extra"),
+        ("Helm_A_01_HuM", [2], "Helm_A_02Red Helm_A_01Blue", "Helm_A_01Blue"),
+        ("LShoulder_A_01", [2], "Shoulder_A_01Tan", "Shoulder_A_01Tan"),
     ],
-)
-def test_what_the_game_supplies_is_taken_from_a_namesake(tmp_path, types, names, expected):
-    files = {name: f"game/Creature/Wolf/{name}.blp" for name in names}
-    found, told = taken(tmp_path, [(type, 0, "") for type in types], *files.values())
-    assert found == [files.get(name) for name in expected]
-    assert len(told) == (None in expected)
+)  # fmt: skip
+def test_without_tables_a_texture_is_guessed_by_its_name_and_announced(
+    tmp_path, stem, types, names, expected
+):
+    files = {name: f"game/Creature/Wolf/{name}.blp" for name in names.split()}
+    found, told = taken(tmp_path, [(type, 0, "") for type in types], *files.values(), stem=stem)
+    assert found == [files.get(name) for name in expected.split()]
+    guesses = "".join(line for line in told if "guessed" in line)
+    assert {name for name in files if f"{name}.blp" in guesses} == set(expected.split()) - {"-"}
+    assert ("-" in expected) == any("guessed" not in line for line in told)
 
 
 def test_a_namesake_with_another_use_is_no_skin(tmp_path):

@@ -52,6 +52,16 @@ class Clip:
 
 
 @dataclass
+class Point:
+    """An attachment point."""
+
+    id: int
+    bone: int = 0
+    position: Sequence[float] = (0, 0, 0)
+    shown: Track | None = None
+
+
+@dataclass
 class Layer:
     """One batch, with a material and lookup entries of its own."""
 
@@ -116,6 +126,7 @@ class M2File:
     # A light is type, bone, position, ambient, diffuse. Emitters and ribbons are those of m2_effects.py.
     emitters: Sequence[Any] = ()
     ribbons: Sequence[Any] = ()
+    attachments: Sequence[Point] = ()
     chunked: bool = False  # texture n is then 100 + n, the skin 200 and the anim of sequence n 300 + n
 
     def write(self, folder: Path, stem: str = "model") -> Path:
@@ -175,7 +186,7 @@ class M2File:
             heap.of("H", [quad.bone for quad in self.quads]),
             lookup("textures") + lookup("coords"),
             heap.of("H", [layer.weight for layer in layers]) + lookup("transforms"),
-            bytes(56) + nothing * 6,
+            bytes(56) + nothing * 3 + self._attachments() + nothing,
             heap.array([self._light(*light) for light in self.lights]),
             heap.array([self._camera(*camera) for camera in self.cameras]) + nothing,
             heap.array([ribbon.record(self) for ribbon in self.ribbons]),
@@ -195,6 +206,14 @@ class M2File:
     def _bone(self, bone: Bone) -> bytes:
         head = struct.pack("<iIhH", -1, bone.flags, bone.parent, 0) + bytes(4 * (self.version >= 260))
         return head + self._movement(bone, "4h" if self.version >= 260 else "4f") + _floats(bone.pivot)
+
+    def _attachments(self) -> bytes:
+        """The records and their lookup."""
+        points, places = self.attachments, {point.id: n for n, point in enumerate(self.attachments)}
+        heads = [struct.pack("<I2H", point.id, point.bone, 0) + _floats(point.position) for point in points]
+        records = [head + self._track(point.shown, "B") for head, point in zip(heads, points, strict=True)]
+        lookup = [places.get(id, -1) for id in range(max(places, default=-1) + 1)]
+        return self._heap.array(records) + self._heap.of("h", lookup)
 
     def _movement(self, bone: Bone, rotation: str) -> bytes:
         tracks = (bone.translation, "3f"), (bone.rotation, rotation), (bone.scale, "3f")
@@ -316,6 +335,7 @@ def busy(version: int = 264, chunked: bool = False) -> M2File:
         transforms=[Bone(translation=Track([(0, (0, 0, 0)), (400, (1, 0, 0))], loop=0))],
         combiners=[0, 6],
         cameras=[(0, 0.8, (5, 0, 1), (0, 0, 1))],
+        attachments=[Point(1, 0, (0, -1, 0))],
         chunked=chunked,
     )
 
@@ -337,4 +357,6 @@ def write_example(folder: Path) -> Path:
     """`model.m2` with all that it needs, so that it opens with no warning."""
     write_texture(folder / "modelSkin.blp", [[(200, 150, 90, 255), (90, 60, 30, 255)]] * 2)
     write_texture(folder / "Spells" / "Glow.blp", [[(255, 255, 255, 255), (0, 0, 0, 0)]] * 2)
-    return busy().write(folder)
+    built = busy()
+    built.textures = [(11, 0, "modelSkin.blp"), *built.textures[1:]]  # named, or it would be a guess
+    return built.write(folder)

@@ -9,8 +9,8 @@ import numpy as np
 from renderer.errors import GxError
 from renderer.formats.m2 import layouts
 from renderer.formats.m2.arrays import Array, check_indexes, chunk_rows, chunks, record, table, text
-from renderer.formats.m2.names import M2_TAGS
 from renderer.formats.m2.rig import MODEL_KEYS, Rig, Sequence, Timeline, anim_files, bone_depths, read_rig
+from renderer.formats.signatures import M2_TAGS
 from renderer.gx.combiner import EGxTexBlend
 from renderer.gx.vertex import EGxVertexBufferFormat
 from renderer.limits import MAX_MODEL_EMITTERS

@@ -1,13 +1,7 @@
-"""The client's names for chunks, animation ids, texture types and attachment points."""
+"""The client's names for animation ids, texture types and attachment points."""
 
 from collections import Counter
 from collections.abc import Iterable
-
-# What a model's file can start with: the old header, or any chunk of the newer container.
-M2_TAGS = tuple(
-    b"MD20 MD21 SFID TXID AFID SKID BFID PFID PFDC LDV1 PABC PADC PSBC PEDC TXAC EXPT EXP2 PGD1 GPID RPID "
-    b"EDGF WFV1 WFV2 WFV3 NERF DBOC DETL TEXL AFRA PCOL DPIV".split()
-)
 
 # AnimationData from id 0. The same list follows it once more, for creatures in flight.
 _GROUND = """

@@ -1,0 +1,114 @@
+"""Putting a model together from its files: skeleton, view, outfit and textures."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple, Self
+
+import renderer as gx
+from renderer import checks
+from renderer.errors import naming
+from renderer.files.file import File
+from renderer.files.search import Search
+from renderer.formats.m2.model import M2
+from renderer.formats.m2.view import View
+from renderer.model.batch_material import BatchMaterial
+from renderer.model.draw_order import Figure
+from renderer.model.dressing.appearance import Appearance
+from renderer.model.dressing.dress import dress
+from renderer.model.dressing.outfit import Outfit
+from renderer.model.dressing.supply import ITEM
+from renderer.model.geosets import shown
+from renderer.model.loading import missing_skin, open_m2, open_view
+from renderer.model.skinned_mesh import SkinnedMesh
+from renderer.model.textures import Opener, load
+
+
+class Assembly(NamedTuple):
+    m2: M2
+    outfit: Outfit
+    geosets: frozenset[int]  # those that are shown
+    textures: dict[int, gx.Texture]  # by slot
+    figure: Figure
+
+    def with_textures(self, given: Mapping[int, gx.Texture]) -> Self:
+        """With other textures for some types. The mesh is shared, unless they make other sections show."""
+        textures, shape = self.textures | _by_slot(self.m2, given), self.figure.shape
+        batches = _batches(self.m2, shape.view, self.geosets)
+        return self._replace(textures=textures, figure=_figure(self.m2, shape.view, batches, textures, shape))
+
+
+def assemble(
+    search: Search,
+    display: int | None,
+    appearance: Appearance | None,
+    given: Mapping[int, gx.Texture],
+    geosets: Iterable[int],
+    opener: Opener,
+) -> tuple[Assembly, list[str]]:
+    """The model that a search is for, and what to tell the user about it. `given` is textures by type."""
+    m2, notes = open_m2(search)
+    view = open_view(m2, search)
+    with naming(search.file):
+        if view is None:
+            raise missing_skin(m2, search)
+        outfit = dress(m2, search, display, appearance)
+        ids = {section.id for section in view.sections}
+        chosen = {checks.integer("a geoset", id, 0) for id in geosets}
+        visible = frozenset(shown(m2, ids, outfit.geosets, chosen) & ids)
+        batches = _batches(m2, view, visible)
+        textures = _by_slot(m2, given)
+        slots = sorted({slot for batch in batches for slot in batch.slots} - textures.keys())
+        found, absences = load(m2, slots, outfit.textures, search, opener)
+        textures |= found
+        notes += [*outfit.notes, *absences, *_omissions(m2, batches, chosen - ids)]
+        return Assembly(m2, outfit, visible, textures, _figure(m2, view, batches, textures)), notes
+
+
+def worn_files(
+    assembly: Assembly, search: Search, notes: list[str]
+) -> Iterator[tuple[int, File, dict[int | str, File]]]:
+    """The point, model and texture of each thing that an NPC wears. What is absent goes into `notes`."""
+    for point, model, texture in assembly.outfit.worn:
+        file, skin = search.find(model), search.texture(texture) if texture else None
+        if absent := model if not file else "" if skin else texture:
+            notes.append(f"it wears {absent}, which is not found; --data DIR names a tree to look in")
+        if file and point in assembly.m2.attachments["id"]:
+            yield point, file, {ITEM: skin} if skin else {}
+
+
+def _by_slot(m2: M2, given: Mapping[int, gx.Texture]) -> dict[int, gx.Texture]:
+    return {number: given[slot.type] for number, slot in enumerate(m2.textures) if slot.type in given}
+
+
+def _batches(m2: M2, view: View, geosets: frozenset[int]) -> list[BatchMaterial]:
+    return [
+        BatchMaterial(m2, batch)
+        for batch in view.batches
+        if view.sections[batch.section].id in geosets and view.sections[batch.section].length
+    ]
+
+
+def _figure(
+    m2: M2,
+    view: View,
+    batches: list[BatchMaterial],
+    textures: Mapping[int, gx.Texture],
+    shape: SkinnedMesh | None = None,
+) -> Figure:
+    drawn = [batch for batch in batches if batch.set_textures(textures)]
+    sections = sorted({each.batch.section for each in drawn})
+    if shape is None or shape.centres.sections.tolist() != sections:
+        shape = SkinnedMesh(m2, view, sections)
+    return Figure(shape, drawn)
+
+
+def _omissions(m2: M2, batches: list[BatchMaterial], unknown_geosets: set[int]) -> Iterator[str]:
+    if not batches:
+        yield "it has no triangles to draw"
+    if unknown_geosets:
+        yield f"it has no geoset {', '.join(map(str, sorted(unknown_geosets)))}"
+    if lacking := sorted({batch.combiner.lacking for batch in batches} - {""}):
+        yield f"a simpler combiner is drawn in place of {', '.join(lacking)}"
+    if emitters := [
+        name for name, count in (("particles", m2.particles), ("ribbons", m2.ribbons)) if len(count)
+    ]:
+        yield f"its {' and '.join(emitters)} are not drawn"

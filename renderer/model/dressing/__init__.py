@@ -1,0 +1,1 @@
+"""What the game adds to a model from its tables: skins, a character's body, geosets, items and scale."""

@@ -1,0 +1,59 @@
+"""A texture that the game supplies: one file, or a character's body composed of several."""
+
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+import renderer as gx
+from renderer.files.file import File
+
+BODY, ITEM, HAIR, FUR = 1, 2, 6, 8  # texture types
+
+
+class Region(NamedTuple):
+    """A part of the body's texture, in eighths of its side from the top left."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+
+
+UPPER_ARM, LOWER_ARM, HAND = Region(0, 0, 4, 2), Region(0, 2, 4, 2), Region(0, 4, 4, 1)
+UPPER_FACE, LOWER_FACE = Region(0, 5, 4, 1), Region(0, 6, 4, 2)
+UPPER_TORSO, LOWER_TORSO = Region(4, 0, 4, 2), Region(4, 2, 4, 1)
+UPPER_LEG, LOWER_LEG, FOOT = Region(4, 3, 4, 2), Region(4, 5, 4, 2), Region(4, 7, 4, 1)
+
+
+class Supply(NamedTuple):
+    file: File | None
+    overlays: tuple[tuple[Region, File], ...] = ()  # from the bottom up
+    guessed: bool = False
+    missing: tuple[str, ...] = ()  # the names that the tables give, and that were not found
+
+
+def composed(base: gx.Texture, overlays: list[tuple[Region, gx.Texture]], guessed: bool) -> gx.Texture:
+    """The base, made opaque, with each overlay stretched to its region and blended by its alpha."""
+    if guessed:  # only its shape says that a file was made for this layout; later games changed it
+        overlays = [
+            (region, each)
+            for region, each in overlays
+            if base.width == base.height and each.width * region.height == each.height * region.width
+        ]
+    if not overlays:
+        return base
+    # The body grows to its most detailed part, but not beyond what any client would compose.
+    detailed = min(max(each.width * 8 // region.width for region, each in overlays), 2048)
+    eighth = -(-max(base.width, detailed) // 8)
+    body = _image(base, 8 * eighth, 8 * eighth, "RGB")
+    for (x, y, width, height), texture in overlays:
+        overlay = _image(texture, width * eighth, height * eighth, "RGBA")
+        body.paste(overlay, (x * eighth, y * eighth), overlay)
+    return gx.Texture.from_array(np.asarray(body))
+
+
+def _image(texture: gx.Texture, width: int, height: int, mode: str) -> Image.Image:
+    return (
+        Image.fromarray(texture.to_array()).convert(mode).resize((width, height), Image.Resampling.BILINEAR)
+    )
