@@ -1,8 +1,8 @@
 """An MPQ archive on disk, as a place that has files."""
 
 import os
+import re
 import stat
-from bisect import bisect_left
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -11,13 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from renderer.errors import GxError, naming
-from renderer.files.file import File, clean_name
+from renderer.files.file import File, as_prefix, clean_name, starting_with
 from renderer.formats.mpq.archive import DELETE_MARKER, EXISTS, PATCH, Archive, Block
 from renderer.formats.mpq.cipher import name_checks
-from renderer.limits import MAX_ARCHIVE_ENTRIES, MAX_FILE_BYTES
+from renderer.limits import MAX_ARCHIVE_ENTRIES
 
 BOOKKEEPING = frozenset({"(listfile)", "(attributes)", "(signature)", "(patch_metadata)", "(user data)"})
 LONGEST_NAME = 1024
+FEW_NAMES = 100  # so many are looked up sooner than a large archive's tables are decrypted whole
 _LINES = bytes.maketrans(b"\r;\\", b"\n\n/")
 
 
@@ -35,7 +36,7 @@ class OpenArchive:
             file.seek(offset)
             return file.read(size)
 
-    def listfile(self) -> bytes:
+    def _listfile(self) -> bytes:
         """The names that it lists, one on a line and with forward slashes."""
         with naming(self.path):
             block = self.archive.find(b"(listfile)")
@@ -49,8 +50,8 @@ class OpenArchive:
 
     @cached_property
     def ordered(self) -> list[bytes]:
-        """The listed names in lower case and in order, which puts those of a folder together."""
-        return sorted(self.listfile().lower().split(b"\n"))
+        """The listed names in the order of their lower case, which puts those of a folder together."""
+        return sorted(self._listfile().split(b"\n"), key=bytes.lower)
 
 
 _open = lru_cache(maxsize=256)(OpenArchive)
@@ -69,7 +70,7 @@ class ArchivedFile(File):
         self.holder = source.path
         self.is_deleted, self.is_patch = bool(block.flags & DELETE_MARKER), bool(block.flags & PATCH)
 
-    def _read(self, most: int = MAX_FILE_BYTES) -> bytes:
+    def _read(self, most: int) -> bytes:
         return self._source.archive.read(self._stored_name, self._block, most)
 
     def __str__(self) -> str:
@@ -93,32 +94,35 @@ class ArchivePlace:
                     return ArchivedFile(name, stored, block, source)
         return None
 
-    def names(self) -> Iterable[str]:
+    def names(self, folder: str) -> Iterable[str]:
         """The names that it lists, less any that could lead out of a folder. It need not have them all."""
-        with naming(self.path):
-            lines = self._current().listfile().split(b"\n")
-        names = map(_decoded, lines)
-        if self.prefix:
-            names = (name[len(self.prefix) :] for name in names if name.lower().startswith(self.prefix))
         return [
             name
-            for name in names
+            for name in self._listed(as_prefix(folder))
             if len(name) <= LONGEST_NAME and name not in BOOKKEEPING and clean_name(name) == name
         ]
 
-    def names_in(self, folder: str) -> Iterable[str]:
-        """The base names that it lists in one folder."""
+    def names_in(self, folder: str, start: str) -> Iterable[str]:
+        """The base names that it lists in one folder and that begin with `start`."""
+        prefix = as_prefix(folder)
+        return [
+            name[len(prefix) :] for name in self._listed(prefix + start) if "/" not in name[len(prefix) :]
+        ]
+
+    def _listed(self, start: str) -> list[str]:
         with naming(self.path):
             ordered = self._current().ordered
-        start = _encodings(self.prefix + folder + "/" * bool(folder))[0].lower()
-        under = ordered[bisect_left(ordered, start) : bisect_left(ordered, start + b"\xff\xff")]
-        return [_decoded(name[len(start) :]) for name in under if name.find(b"/", len(start)) < 0]
+        known = re.sub(r"[^\x00-\x7f].*", "", self.prefix + start)  # what follows depends on the encoding
+        names = [_decoded(line)[len(self.prefix) :] for line in starting_with(ordered, known.encode())]
+        return names if start.isascii() else [name for name in names if name.lower().startswith(start)]
 
     def decides(self, names: "NameSet") -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
         """For many names at once: whether it has an entry, and whether that is a delete marker."""
-        with naming(self.path):
-            flags = self._current().archive.flags_of(names.checks(self.prefix))
-        for number in names.not_ascii:
+        flags = np.zeros(len(names.names), np.uint32)
+        if many := len(flags) > FEW_NAMES:
+            with naming(self.path):
+                flags = self._current().archive.flags_of(names.checks(self.prefix))
+        for number in names.not_ascii if many else range(len(flags)):
             file = self.find(names.names[number])
             flags[number] = EXISTS | DELETE_MARKER * file.is_deleted if file else 0
         return flags != 0, flags & DELETE_MARKER != 0

@@ -24,9 +24,9 @@ class FolderWithArchives(Folder):
         super().__init__(path)
         self._unlisted = re.compile(unlisted, re.IGNORECASE)
 
-    def names(self) -> Iterator[str]:
+    def names(self, folder: str) -> Iterator[str]:
         """The names of the loose game files."""
-        return (name for name in super().names() if not self._unlisted.match(name))
+        return (name for name in super().names(folder) if not self._unlisted.match(name))
 
 
 def archive_places(path: str, locale: str = DEFAULT_LOCALE) -> list[Place]:

@@ -2,9 +2,10 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import AnyStr, Protocol, TypeVar
 
 from renderer.errors import naming
 from renderer.files.disk import StrPath, read_file
@@ -26,6 +27,20 @@ def clean_name(name: str) -> str | None:
 def base_name(name: str) -> str:
     """The last part of a name, without its folders or drive."""
     return name.replace("\\", "/").rpartition("/")[2].rpartition(":")[2]
+
+
+def as_prefix(folder: str) -> str:
+    """What the lower-case names under a folder begin with."""
+    return f"{folder.lower()}/" if folder else ""
+
+
+def starting_with(ordered: Sequence[AnyStr], start: AnyStr) -> Sequence[AnyStr]:
+    """Of names in the order of their lower case, those that begin with a lower-case `start`."""
+
+    def head(name: AnyStr) -> AnyStr:
+        return name.lower()[: len(start)]
+
+    return ordered[bisect_left(ordered, start, key=head) : bisect_right(ordered, start, key=head)]
 
 
 class File(ABC):
@@ -103,8 +118,8 @@ class Place(Protocol):
     def find(self, name: str) -> File | None:
         """The file of that name."""
 
-    def names(self) -> Iterable[str]:
-        """The names of all its files, as far as they are known."""
+    def names(self, folder: str) -> Iterable[str]:
+        """The names of its files under a folder, as far as they are known. "" is the top."""
 
-    def names_in(self, folder: str) -> Iterable[str]:
-        """The base names of what is in one folder; "" is the top."""
+    def names_in(self, folder: str, start: str) -> Iterable[str]:
+        """The base names in one folder that begin with a lower-case `start`. Some may be no file."""

@@ -6,10 +6,10 @@ import time
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
-from renderer.files.file import File, LooseFile, clean_name
+from renderer.files.file import File, LooseFile, clean_name, starting_with
 
 CLOCK_TICK_NS = 20_000_000  # two changes to a folder that are closer than this can get the same time
 
@@ -17,6 +17,15 @@ Miss = tuple[str, str | None]  # a folder, and the lower-case name that it lacke
 
 _misses: ContextVar[set[Miss] | None] = ContextVar("misses", default=None)
 _holding = False
+
+
+class Listing(dict[str, list[str]]):
+    """What is in a folder, by lower-case name. On Linux there can be several spellings of one."""
+
+    @cached_property
+    def ordered(self) -> list[str]:
+        """The lower-case names, in order."""
+        return sorted(self)
 
 
 class Folder:
@@ -34,28 +43,20 @@ class Folder:
                     return LooseFile(spelling, path, status)
         return None
 
-    def names(self) -> Iterator[str]:
-        """The names of all files under it. A link to a folder is followed, unless it leads back up."""
-        pending = [("", (os.path.realpath(self.path),))]
-        while pending:
-            folder, above = pending.pop()
-            with suppress(OSError), os.scandir(f"{self.path}/{folder}") as entries:
-                for entry in entries:
-                    if not os.path.isdir(entry):  # noqa: PTH112 (the entry's own test raises on a loop of links)
-                        if os.path.isfile(entry) and clean_name(entry.name) == entry.name:  # noqa: PTH113
-                            yield folder + entry.name
-                    elif not any(map(Path(real := os.path.realpath(entry)).__eq__, _with_parents(above))):
-                        pending.append((f"{folder}{entry.name}/", (*above, real)))
+    def names(self, folder: str) -> Iterator[str]:
+        """The names of all files under a folder."""
+        for way in self._spellings(folder):
+            yield from _walk(f"{self.path}/{way}", f"{way}/" if way else "", ())
 
-    def names_in(self, folder: str) -> Iterable[str]:
-        """The base names of what is in one folder."""
-        folders = self._spellings(folder) if folder else [""]
-        self._note_miss(folders, None)
-        return [names[0] for each in folders for names in listing(f"{self.path}/{each}").values()]
+    def names_in(self, folder: str, start: str) -> Iterable[str]:
+        """The base names in one folder that begin with `start`."""
+        ways = self._spellings(folder)
+        self._note_miss(ways, None)
+        return [name for way in ways for name in starting_with(listing(f"{self.path}/{way}").ordered, start)]
 
     def _spellings(self, name: str) -> list[str]:
         found = [""]
-        for part in name.lower().split("/"):
+        for part in name.lower().split("/") if name else ():
             ways = found
             found = [f"{way}/{each}" for way in ways for each in listing(f"{self.path}/{way}").get(part, ())]
             if not found:
@@ -68,9 +69,18 @@ class Folder:
             misses.update((f"{self.path}/{way}", name) for way in ways)
 
 
-def _with_parents(folders: Iterable[str]) -> Iterator[Path]:
-    for folder in map(Path, folders):
-        yield from (folder, *folder.parents)
+def _walk(path: str, prefix: str, above: tuple[Path, ...]) -> Iterator[str]:
+    """A link to a folder is followed, unless it leads back up."""
+    real = Path(os.path.realpath(path))
+    if any(folder.is_relative_to(real) for folder in above):
+        return
+    with suppress(OSError), os.scandir(path) as entries:
+        for entry in entries:
+            with suppress(OSError):  # a loop of links
+                if entry.is_dir():
+                    yield from _walk(entry.path, f"{prefix}{entry.name}/", (*above, real))
+                elif entry.is_file() and clean_name(name := prefix + entry.name) == name:
+                    yield name
 
 
 def hold_listings() -> None:
@@ -90,7 +100,7 @@ def noting_misses() -> Iterator[set[Miss]]:
         _misses.reset(token)
 
 
-def listing(folder: str) -> dict[str, list[str]]:
+def listing(folder: str) -> Listing:
     """What is in a folder, by lower-case name. It is kept, so that thousands of models share one listing."""
     try:
         if _holding:
@@ -100,12 +110,12 @@ def listing(folder: str) -> dict[str, list[str]]:
             return _list.__wrapped__(folder, None)
         return _list(folder, (status.st_ino, status.st_mtime_ns))
     except OSError:
-        return {}
+        return Listing()
 
 
 @lru_cache(maxsize=1024)
-def _list(folder: str, version: Hashable) -> dict[str, list[str]]:
-    names: dict[str, list[str]] = {}
+def _list(folder: str, version: Hashable) -> Listing:
+    names = Listing()
     for name in sorted(os.listdir(Path(folder))):  # noqa: PTH208 (a Path for each name costs more than the listing)
         names.setdefault(name.lower(), []).append(name)
     return names

@@ -55,13 +55,13 @@ class Files:
 
     def names(self, folder: StrPath = "") -> list[str]:
         """The name of each file, or of each under a folder, in order and with forward slashes."""
-        top = os.fspath(folder).replace("\\", "/").strip("/").lower()
-        names = {name.lower(): name for name in self._stack.names()}
-        return [names[key] for key in sorted(names) if not top or key.startswith(f"{top}/")]
+        top = os.fspath(folder).replace("\\", "/").strip("/")
+        clean = clean_name(top) if top else ""
+        return [] if clean is None else sorted(self._stack.names(clean), key=str.lower)
 
-    def names_in(self, folder: str) -> Iterable[str]:
-        """The base names of what is directly in one folder. Some may repeat, or be no file."""
-        return self._stack.names_in(folder)
+    def names_in(self, folder: str, start: str = "") -> Iterable[str]:
+        """The base names in one folder that begin with `start`. Some may repeat, or be no file."""
+        return self._stack.names_in(folder, start.lower())
 
     def __bool__(self) -> bool:
         return bool(self._given)

@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 from renderer.errors import GxError
 from renderer.files.disk import StrPath
-from renderer.files.file import File, base_name, clean_name
+from renderer.files.file import File, Place, base_name, clean_name
 from renderer.files.file_ids import GAME_FOLDERS, LISTFILE_NAMES, open_listfile, read_manifest
 from renderer.files.folder import Folder
 from renderer.files.lookup import DataLike, Files
@@ -83,8 +83,9 @@ class Search:
         """The lower-case base names in the source's folder that begin with `start`, in order."""
         folder, start = self.file.name.rpartition("/")[0], start.lower()
         near = self._tree if folder else self._tree[:1]
-        listings = [top.names_in(folder) for top in near] + [self.data.names_in(way) for way in self._homes()]
-        return sorted({name for name in map(str.lower, chain(*listings)) if name.startswith(start)})
+        listings = [top.names_in(folder, start) for top in near]
+        listings += [self.data.names_in(home, start) for home in self._homes()]
+        return sorted(set(map(str.lower, chain(*listings))))
 
     def find(self, stored: str) -> File | None:
         """The file for a name that a file stores. Of one that could lead out, only the last part counts."""
@@ -171,7 +172,8 @@ class Search:
 
     @cached_property
     def _listfiles(self) -> list[File]:
-        found = (top.find(name) for top in (*self._tree, self.data) for name in LISTFILE_NAMES)
+        tops: list[Place] = [*self._tree, self.data]
+        found = (top.find(name) for top in tops for name in LISTFILE_NAMES)
         return [*self.data.listfiles, *filter(None, found)]
 
 

@@ -13,18 +13,18 @@ class PatchedFile(File):
     """A file with incremental patches, which are given from the newest to the oldest."""
 
     def __init__(self, base: File | None, patches: Sequence[ArchivedFile]) -> None:
-        self._base, self._patches = base, patches
+        self.base, self.patches = base, patches
         self.name, self.holder = patches[0].name, patches[0].holder
         self.key = tuple(file.key for file in (*patches, base) if file)
 
     def _read(self, most: int) -> bytes:
         from renderer.formats.mpq.patches import apply_patches
 
-        old = self._base.read() if self._base else None
-        return apply_patches(old, (patch.read() for patch in reversed(self._patches)))[:most]
+        old = self.base.read() if self.base else None
+        return apply_patches(old, (patch.read() for patch in reversed(self.patches)))[:most]
 
     def __str__(self) -> str:
-        return str(self._patches[0])
+        return str(self.patches[0])
 
 
 class Stack:
@@ -43,13 +43,15 @@ class Stack:
                 break
             if isinstance(file, ArchivedFile) and file.is_patch:
                 patches.append(file)
+            elif isinstance(file, PatchedFile) and file.base is None:
+                patches += file.patches
             elif found := file:
                 break
         return PatchedFile(found, patches) if patches else found
 
-    def names(self) -> Iterable[str]:
+    def names(self, folder: str) -> Iterable[str]:
         """The files that any of the places lists. One archive may list what only another has."""
-        listed = [{name.lower(): name for name in place.names()} for place in self.places]
+        listed = [{name.lower(): name for name in place.names(folder)} for place in self.places]
         spelt = {key: name for each in reversed(listed) for key, name in each.items()}
         wanted, exists = NameSet(list(spelt.values())), np.zeros(len(spelt), bool)
         for place, own in zip(reversed(self.places), reversed(listed), strict=True):
@@ -60,6 +62,6 @@ class Stack:
                 exists |= np.fromiter(map(own.__contains__, spelt), bool, len(spelt))
         return list(compress(wanted.names, exists.tolist()))
 
-    def names_in(self, folder: str) -> Iterable[str]:
-        """The base names of what is directly in one folder. Some may repeat, or be no file."""
-        return [name for place in self.places for name in place.names_in(folder)]
+    def names_in(self, folder: str, start: str) -> Iterable[str]:
+        """The base names in one folder that begin with `start`."""
+        return [name for place in self.places for name in place.names_in(folder, start)]

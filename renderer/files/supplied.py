@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 
 from renderer.errors import GxError
-from renderer.files.file import File, clean_name
+from renderer.files.file import File, as_prefix, clean_name, starting_with
 
 Reader = Callable[[str], bytes | None]
 
@@ -31,6 +31,7 @@ class Supplied:
         self._source = source
         keys = source if isinstance(source, Mapping) else ()
         self._keys = {name.lower(): (name, key) for key in keys if (name := clean_name(str(key)))}
+        self._ordered = sorted(self._keys)
 
     def find(self, name: str) -> File | None:
         """The file of that name."""
@@ -43,11 +44,12 @@ class Supplied:
             return None
         return None if data is None else SuppliedFile(name, data)
 
-    def names(self) -> Iterable[str]:
-        """A mapping's names. A function has none to list."""
-        return [name for name, _ in self._keys.values()]
+    def names(self, folder: str) -> Iterable[str]:
+        """A mapping's names under a folder. A function has none to list."""
+        return [self._keys[key][0] for key in starting_with(self._ordered, as_prefix(folder))]
 
-    def names_in(self, folder: str) -> Iterable[str]:
-        """The base names of the files in one folder."""
-        split = (name.rpartition("/") for name in self.names())
-        return [base for way, _, base in split if way.lower() == folder.lower()]
+    def names_in(self, folder: str, start: str) -> Iterable[str]:
+        """The base names in one folder that begin with `start`."""
+        prefix = as_prefix(folder)
+        tails = (key[len(prefix) :] for key in starting_with(self._ordered, prefix + start))
+        return [tail for tail in tails if "/" not in tail]
