@@ -5,14 +5,15 @@ import fnmatch
 import glob
 import os
 import re
+import warnings
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
-from functools import cache
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from renderer.errors import GxError, naming
+from renderer.errors import GxError, GxWarning, naming
 from renderer.files.disk import identity, read_file
 from renderer.files.file import File, base_name, clean_name
 from renderer.files.lookup import Files
@@ -40,7 +41,8 @@ class Input(NamedTuple):
         if self.refusal:
             raise GxError(self.refusal)
         if self.archive:
-            args = argparse.Namespace(**vars(args) | {"data": _with_archive(self.archive, args.data)})
+            data = _with_archive(self.archive, args.data)
+            args = argparse.Namespace(**vars(args) | {"data": data})
         if not self.in_data:
             return File.at(self.name), args
         if (file := args.data.find(self.name)) is None:
@@ -57,7 +59,7 @@ def one_file(name: str, data: Files) -> Input | None:
     try:
         file = Search.of(name, data).file
     except GxError:
-        if _is_pattern(name) or data.names(name):
+        if _is_pattern(name) or _names(data, name):
             return None
         return Input(name, base_name(name), refusal=_absence(name, data))
     return Input(file.name, file.base_name, in_data=True)
@@ -90,19 +92,22 @@ def under(name: str, data: Files, wanted: Wanted) -> list[Input]:
     if single := one_file(name, data):
         return [single]
     if name == "/" and data:
-        return list(_listed(data.names(), 0, wanted))
+        return list(_listed(_names(data, ""), 0, wanted))
     if os.path.isdir(name):  # noqa: PTH112
         return list(_walk(Path(name), wanted))
     if os.path.lexists(name):
-        return list(_listed(_archive(name).names(), 0, wanted, name))
+        if not (names := Files(name).names()):
+            refusal = f"{name}: the archive lists no names; give it as --data, and name a file inside it"
+            return [Input(name, "", refusal=refusal)]
+        return list(_listed(names, 0, wanted, name))
     if not _is_pattern(name):
         depth = len(re.findall(r"[^\\/]+", name))
-        return list(_listed(data.names(name), depth, wanted))
+        return list(_listed(_names(data, name), depth, wanted))
     # The shells of Windows leave patterns to the program, and no shell can see into the data.
     if matches := sorted(glob.glob(name)):  # noqa: PTH207 (Path.glob takes no absolute pattern)
         return [each for match in matches for each in under(match, data, wanted)]
     pattern = name.replace("\\", "/").lower()
-    level = (each for each in data.names() if each.count("/") == pattern.count("/"))
+    level = (each for each in _names(data, "") if each.count("/") == pattern.count("/"))
     matches = [each for each in level if fnmatch.fnmatchcase(each.lower(), pattern)]
     nothing = Input(name, "", refusal=f"{name}: no file matches this pattern")
     return list(_listed(matches, pattern.count("/"), lambda _: True)) or [nothing]
@@ -138,14 +143,15 @@ def _is_archive(name: str) -> bool:
         return False  # whoever reads the file says what is wrong with it
 
 
-@cache
-def _archive(path: str) -> Files:
-    return Files(path)
-
-
-@cache
+@lru_cache(maxsize=64)
 def _with_archive(path: str, data: Files) -> Files:
-    return Files(_archive(path), data)
+    return Files(path, data)
+
+
+@lru_cache(maxsize=4)
+def _names(data: Files, folder: str) -> list[str]:
+    """Kept, since a client has half a million to go through."""
+    return data.names(folder)
 
 
 def _listed(names: Iterable[str], depth: int, wanted: Wanted, archive: str | None = None) -> Iterator[Input]:
@@ -165,7 +171,7 @@ def _listed(names: Iterable[str], depth: int, wanted: Wanted, archive: str | Non
 
 def _walk(root: Path, wanted: Wanted) -> Iterator[Input]:
     """Each wanted file, and each folder that cannot be listed with the reason."""
-    seen = set()
+    seen, archives = set(), []
     folders = deque([(root, "")])
     while folders:
         folder, way = folders.pop()
@@ -186,3 +192,10 @@ def _walk(root: Path, wanted: Wanted) -> Iterator[Input]:
                 folders.appendleft((folder / entry.name, f"{way}{entry.name}/"))
             elif wanted(entry.name):
                 yield Input(str(folder / entry.name), way + entry.name)
+            elif entry.name.lower().endswith(".mpq"):
+                archives.append(entry.name)
+    if archives:
+        advice = "name one as the source, or give the folder as --data and / as the source"
+        warnings.warn(
+            f"{root}: its archives, such as {archives[0]}, are skipped; {advice}", GxWarning, stacklevel=1
+        )

@@ -37,7 +37,7 @@ def open_scene(source: File, args: argparse.Namespace) -> gx.Scene:
         if args.background and not over:  # the bands would hide all of it
             scene.backdrop = None
     files = [file for _, file in layers] + ([behind] if behind else [])
-    paths = [file.path for file in files if file.path]
+    paths = [file.holder for file in files if file.holder]
     return turned(replace(scene, title=source.base_name, files=paths), args.angle)
 
 

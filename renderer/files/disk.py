@@ -16,6 +16,18 @@ StrPath = str | os.PathLike[str]
 PARTIAL_NAME = ".gxr-{}-{}.part"  # the writer's process id, and some random letters
 
 
+def checked_path(path: StrPath) -> str:
+    """The text of a path that a program has given. Bytes would be a file's content, given by mistake."""
+    if not isinstance(path, str | os.PathLike):
+        raise GxError(
+            f"a file is given by its path or name, not as {type(path).__name__}; "
+            "for one in memory, give its name and data={name: content}"
+        )
+    if "\0" in (text := os.fsdecode(path)):
+        raise GxError(f"{text!r} is no path, since it holds a zero character")
+    return text
+
+
 def read_file(path: StrPath, most: int = MAX_FILE_BYTES) -> bytes:
     """The file's bytes, or the first `most` of them. Call it, and the parser, inside `naming(path)`."""
     status = os.stat(path)  # noqa: PTH116 (making a Path takes as long as reading a small file)
@@ -47,7 +59,7 @@ class _CheckedFile(io.BufferedRandom):
 @contextmanager
 def replacing(path: StrPath) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` once the block has succeeded, and vanishes otherwise."""
-    target = Path(os.path.realpath(path))  # resolve() raises RuntimeError on a loop of links
+    target = Path(os.path.realpath(checked_path(path)))  # resolve() raises RuntimeError on a loop of links
     partial = target.parent / PARTIAL_NAME.format(os.getpid(), os.urandom(6).hex())
     with naming(path):
         if target.exists() and not target.is_file():

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import AnyStr, Protocol, TypeVar
 
 from renderer.errors import naming
-from renderer.files.disk import StrPath, read_file
+from renderer.files.disk import StrPath, checked_path, read_file
 from renderer.limits import MAX_FILE_BYTES
 
 Parsed = TypeVar("Parsed")
@@ -59,7 +59,7 @@ class File(ABC):
     @staticmethod
     def at(path: StrPath) -> "File":
         """The file at a path on disk."""
-        with naming(path := Path(path)):
+        with naming(path := Path(checked_path(path))):
             return LooseFile(path.name, path, path.stat())
 
     @property

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from renderer.errors import GxError
-from renderer.files.disk import StrPath
+from renderer.files.disk import StrPath, checked_path
 from renderer.files.file import File, Place, base_name, clean_name
 from renderer.files.file_ids import GAME_FOLDERS, LISTFILE_NAMES, open_listfile, read_manifest
 from renderer.files.folder import Folder
@@ -44,11 +44,12 @@ class Search:
             if source.path is None or files.find(source.name) == source:
                 return cls(source, files)
             source = source.path
+        source = checked_path(source)
         if files and not os.path.isfile(source):  # noqa: PTH113 (Path raises on a name that is too long)
-            if file := _first(map(files.find, _model_names(os.fspath(source)))):
+            if file := _first(map(files.find, _model_names(source))):
                 return cls(file, files)
             if not os.path.lexists(source):
-                raise GxError(f"{os.fspath(source)}: there is no such file on disk or in the data")
+                raise GxError(f"{source}: there is no such file on disk or in the data")
         folder = Path(os.path.abspath(source)).parent  # noqa: PTH100 (resolve() would follow a link away)
         return cls(File.at(source), files, folder)
 
