@@ -1,10 +1,9 @@
 """Putting a model together from its files: skeleton, view, outfit and textures."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple, Self
 
 import renderer as gx
-from renderer import checks
 from renderer.errors import naming
 from renderer.files.file import File
 from renderer.files.search import Search
@@ -22,7 +21,19 @@ from renderer.model.skinned_mesh import SkinnedMesh
 from renderer.model.textures import Opener, load
 
 
+class Choices(NamedTuple):
+    """How the user wants a model dressed."""
+
+    display: int | None
+    appearance: Appearance | None
+    textures: dict[int, gx.Texture]  # by type
+    geosets: frozenset[int]
+
+
 class Assembly(NamedTuple):
+    """A model's parts, and the choices that it was put together by."""
+
+    choices: Choices
     m2: M2
     outfit: Outfit
     geosets: frozenset[int]  # those that are shown
@@ -33,34 +44,30 @@ class Assembly(NamedTuple):
         """With other textures for some types. The mesh is shared, unless they make other sections show."""
         textures, shape = self.textures | _by_slot(self.m2, given), self.figure.shape
         batches = _batches(self.m2, shape.view, self.geosets)
-        return self._replace(textures=textures, figure=_figure(self.m2, shape.view, batches, textures, shape))
+        return self._replace(
+            choices=self.choices._replace(textures={**self.choices.textures, **given}),
+            textures=textures,
+            figure=_figure(self.m2, shape.view, batches, textures, shape),
+        )
 
 
-def assemble(
-    search: Search,
-    display: int | None,
-    appearance: Appearance | None,
-    given: Mapping[int, gx.Texture],
-    geosets: Iterable[int],
-    opener: Opener,
-) -> tuple[Assembly, list[str]]:
-    """The model that a search is for, and what to tell the user about it. `given` is textures by type."""
+def assemble(search: Search, choices: Choices, opener: Opener) -> tuple[Assembly, list[str]]:
+    """The model that a search is for, and what to tell the user about it."""
     m2, notes = open_m2(search)
     view = open_view(m2, search)
     with naming(search.file):
         if view is None:
             raise missing_skin(m2, search)
-        outfit = dress(m2, search, display, appearance)
+        outfit = dress(m2, search, choices.display, choices.appearance)
         ids = {section.id for section in view.sections}
-        chosen = {checks.integer("a geoset", id, 0) for id in geosets}
-        visible = frozenset(shown(m2, ids, outfit.geosets, chosen) & ids)
+        visible = frozenset(shown(m2, ids, outfit.geosets, choices.geosets) & ids)
         batches = _batches(m2, view, visible)
-        textures = _by_slot(m2, given)
+        textures = _by_slot(m2, choices.textures)
         slots = sorted({slot for batch in batches for slot in batch.slots} - textures.keys())
         found, absences = load(m2, slots, outfit.textures, search, opener)
         textures |= found
-        notes += [*outfit.notes, *absences, *_omissions(m2, batches, chosen - ids)]
-        return Assembly(m2, outfit, visible, textures, _figure(m2, view, batches, textures)), notes
+        notes += [*outfit.notes, *absences, *_omissions(m2, batches, choices.geosets - ids)]
+        return Assembly(choices, m2, outfit, visible, textures, _figure(m2, view, batches, textures)), notes
 
 
 def worn_files(
@@ -101,7 +108,7 @@ def _figure(
     return Figure(shape, drawn)
 
 
-def _omissions(m2: M2, batches: list[BatchMaterial], unknown_geosets: set[int]) -> Iterator[str]:
+def _omissions(m2: M2, batches: list[BatchMaterial], unknown_geosets: frozenset[int]) -> Iterator[str]:
     if not batches:
         yield "it has no triangles to draw"
     if unknown_geosets:

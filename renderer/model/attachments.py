@@ -35,6 +35,7 @@ class Attached(NamedTuple):
 
     model: "gx.Model"
     point: AttachmentPoint
+    worn: bool = False  # whether the parent's display brought it
 
 
 def attachment_points(m2: M2) -> list[AttachmentPoint]:

@@ -1,7 +1,7 @@
 """An M2 model with its skin and textures, ready to draw."""
 
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from difflib import get_close_matches
 from functools import partial
@@ -23,7 +23,7 @@ from renderer.formats.m2.names import attachment_name, sequence_names
 from renderer.limits import MAX_TEXTURE_SIDE
 from renderer.model import cameras, framing, lights
 from renderer.model.animation import Animation
-from renderer.model.assembly import Assembly, assemble, worn_files
+from renderer.model.assembly import Assembly, Choices, assemble, worn_files
 from renderer.model.attachments import Attached, AttachmentPoint, find_point, swept
 from renderer.model.draw_order import OrderedDraw
 from renderer.model.dressing.appearance import Appearance
@@ -79,14 +79,28 @@ class Model:
         data = gx.Files.of(data)
         search = Search.of(model_of(display, data) if source is None else source, data)
         given = opened(textures or {}, lambda file: open_texture(search.note(file)), search.data)
-        assembly, notes = assemble(search, display, appearance, given, geosets, open_texture)
+        chosen = frozenset(checks.integer("a geoset", id, 0) for id in geosets)
+        return cls._assembled(search, Choices(display, appearance, given, chosen), open_texture)
+
+    @classmethod
+    def _assembled(cls, search: Search, choices: Choices, opener: Opener) -> Self:
+        assembly, notes = assemble(search, choices, opener)
         model = cls(assembly, search)
         for point, file, skin in worn_files(assembly, search, notes):
-            item = cls.open(search.at(file), display=0, textures=skin, open_texture=open_texture)
-            model = model.with_attached(item, point)
+            item = cls.open(search.at(file), display=0, textures=skin, open_texture=opener)
+            model.attached += (Attached(item, model._point(point), worn=True),)
         for note in notes:
-            warn(f"{search.file}: {note}")
+            warn(f"{search.file}: {note}", stacklevel=3)
         return model
+
+    def with_display(self, display: int) -> Self:
+        """The same model as another of its `displays`. All else that was chosen or attached stays."""
+        other = self._assembled(
+            self._search, self._assembly.choices._replace(display=display), shared_texture
+        )
+        for each in self.attached:
+            other = other if each.worn else other.with_attached(each.model, each.point.id)
+        return other
 
     def with_textures(self, textures: Supplied) -> Self:
         """The same model with other textures of some types. The two share their mesh and animations."""
@@ -164,6 +178,9 @@ class Model:
         or grow at 0 starts its loop where it is fullest. With no `animation`, a model whose Stand shows
         nothing plays the first animation that shows something.
         """
+        asked = partial(
+            Model.scene, animation=animation, size=size, angle=angle, camera=camera, time=time, client=client
+        )
         m2, number = self._m2, self.animation_number(animation)
         playing, is_scene = self._animation(number), cameras.is_scene(m2)
         if size is None:
@@ -191,15 +208,20 @@ class Model:
             eye,
             client=client,
             lights=lights.own_lights(m2, playing, moment, eye) if own else lights.studio_lights(eye),
-            duration=playing.duration or max((model.duration() for model, _ in self.attached), default=0.0),
+            duration=playing.duration or max((model.duration() for model, *_ in self.attached), default=0.0),
             size=(width, height),
             title=self.path.name,
             clips=list(clips.values()),
             files=self._paths(),
+            variant=f"Display {self.display}" if self.display else "",
+            variants={f"Display {id}": partial(self._variant, id, asked) for id in self.displays},
         )
 
     def __repr__(self) -> str:
         return f"<Model {self.path.name!r}, version {self.version}, {len(self.animations)} animations>"
+
+    def _variant(self, display: int, scene: Callable[["Model"], gx.Scene]) -> gx.Scene:
+        return scene(self.with_display(display))
 
     def _client(self, client: ClientLike) -> gx.Client:
         return self.client if client is None else gx.Client.of(client)
@@ -266,7 +288,7 @@ class Model:
         )
         pose = playing.bones(time, facing(camera.view @ transform))
         yield from self._figure.draws(pose, playing.paint(time), camera, transform, client, opacity)
-        for model, point in self.attached:
+        for model, point, _ in self.attached:
             if playing.attachments_shown(time)[point.number]:
                 place = transform @ point.matrix(pose)
                 yield from model._ordered(model.animation_number(None), time, camera, place, client, opacity)
@@ -274,7 +296,7 @@ class Model:
     def _with_attached_points(self, number: int, survey: framing.Survey, time: float) -> Array:
         """The survey's points and those of the attached models, at the model's scale."""
         clouds, towards = [survey.points], facing(gx.Camera.framing([], *survey.angle).view)
-        for model, point in self.attached:
+        for model, point, _ in self.attached:
             own = model.animation_number(None)
             seen = framing.survey(model._figure, model._animation(own), survey.angle, time, thorough=False)
             points = model._with_attached_points(own, seen, time)
@@ -283,7 +305,7 @@ class Model:
         return scaled
 
     def _paths(self) -> tuple[Path, ...]:
-        attached = (path for model, _ in self.attached for path in model._paths())
+        attached = (path for model, *_ in self.attached for path in model._paths())
         return tuple(dict.fromkeys([*self._search.paths, *attached]))
 
     def _take(self, assembly: Assembly) -> None:

@@ -1,7 +1,7 @@
 """All that a picture needs, for the window and for offscreen alike."""
 
 import io
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -50,6 +50,8 @@ class Scene:
     samples: int = 4  # of multisampling, likewise
     title: str = ""
     clips: Sequence[Clip] = ()
+    variant: str = ""  # which of `variants` it is
+    variants: Mapping[str, Callable[[], "Scene"]] = field(default_factory=dict)  # other looks of its subject
     files: Sequence[Path] = ()  # that it was made from; the viewer reloads when one changes
 
     def draws_at(self, time: float, camera: Camera) -> DrawList:

@@ -32,6 +32,7 @@ KEYS = {
     "I": Binding("Show the selected draw alone", lambda viewer, _: viewer.isolate()),
     "C": Binding("Next client", Viewer.step_client),
     "A": Binding("Next animation", Viewer.step_clip),
+    "N": Binding("Next display of a creature", Viewer.step_variant),
     "V": Binding("Next fog", Viewer.step_fog),
     "L": Binding("Next water detail", Viewer.step_water),
     "G": Binding("Next background", Viewer.step_background),

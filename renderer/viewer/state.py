@@ -32,6 +32,7 @@ class Viewer:
     overrides: Overrides
     client: gx.Client | None
     clip: int | None
+    variant: str | None  # one of the scene's `variants`
     fog: str | None  # one of `fogs`
     water: gx.Water | None
     background: str | None  # one of BACKGROUNDS
@@ -130,7 +131,7 @@ class Viewer:
         """If this fails, nothing has changed."""
         source = os.fspath(source) if isinstance(source, os.PathLike) else source
         with noting_misses() as misses:
-            self._take(source, None)
+            self._take(source, None, None)
         self._source = self._place = source
         self._watch = Watch(() if isinstance(source, gx.Scene) else self.scene.files, misses)
         self._forget_changes()
@@ -149,19 +150,24 @@ class Viewer:
         moved = self.camera is not self.scene.camera
         with noting_misses() as misses:
             try:
-                self._take(self._source, self.client)
+                self._take(self._source, self.client, self.variant)
             finally:  # a file whose absence made this fail is waited for too
                 self._watch.follow(self.scene.files, misses)
         self.camera = self.camera if moved else self.scene.camera_in_use()
         self.overrides.forget_materials()
         self.water = self.water and self.scene.water and replace(self.scene.water, detail=self.water.detail)
 
-    def _take(self, source: Source, client: gx.Client | None) -> None:
+    def _take(self, source: Source, client: gx.Client | None, variant: str | None) -> None:
         self.messages.clear()
         scene = self._opener(source, client) if isinstance(source, str) else source
         made = scene() if callable(scene) else scene
         if not isinstance(made, gx.Scene):
             raise gx.GxError(f"the viewer needs a Scene, a name or a file, not a {type(made).__name__}")
+        if variant in made.variants and variant != made.variant:
+            self.messages.clear()  # they were about the first variant
+            made = replace(
+                made.variants[variant](), size=made.size, samples=made.samples, background=made.background
+            )
         made = replace(made)  # the caller's scene is not given a camera
         made.camera_in_use()
         self.scene, self.listed = made, gx.DrawList()
@@ -185,14 +191,14 @@ class Viewer:
     # Changes
 
     def reset(self) -> None:
-        reopened = self.client is not None and isinstance(self._source, str)
+        reopened = self.variant or (self.client is not None and isinstance(self._source, str))
         self._forget_changes()
         if reopened:
             self.reload()
 
     def _forget_changes(self) -> None:
         self.camera, self.time, self.overrides = self.scene.camera_in_use(), self._start, Overrides()
-        self.client = self.clip = self.fog = self.water = self.background = None
+        self.client = self.clip = self.variant = self.fog = self.water = self.background = None
         self.wireframe, self._clock = False, None
 
     def step_blend(self, step: int) -> None:
@@ -221,6 +227,13 @@ class Viewer:
             raise gx.GxError("this scene has no animations to choose from")
         current = next((n for n, clip in enumerate(clips) if clip is self.clip_in_use), None)
         self.clip, self.time = stepped(range(len(clips)), current, step), 0.0
+
+    def step_variant(self, step: int) -> None:
+        if not self.scene.variants:
+            raise gx.GxError("this scene has no displays to choose from; a creature's come from --data")
+        # It is noted first, so that a broken one can be passed.
+        self.variant = stepped(list(self.scene.variants), self.variant or self.scene.variant, step)
+        self.reload()
 
     def step_fog(self, step: int) -> None:
         self.fog = stepped([None, *self.fogs], self.fog, step)

@@ -28,6 +28,8 @@ def status(viewer: Viewer) -> Iterator[Row]:
     yield from _stages(materials)
     if clip := viewer.clip_in_use:
         yield "Animation", f"{clip.name}, {viewer.scene.clips.index(clip) + 1} of {len(viewer.scene.clips)}"
+    if (variant := viewer.scene.variant) in (variants := list(viewer.scene.variants)):
+        yield "Variant", f"{variant}, {variants.index(variant) + 1} of {len(variants)}"
     if viewer.fog or viewer.scene.fog:
         yield "Fog", viewer.fog or "the scene's"
     if water := viewer.water or viewer.scene.water:
