@@ -13,7 +13,7 @@ from unittest.mock import patch
 import moderngl
 
 import renderer as gx
-from renderer.gl.raw import RawGL
+from renderer.gl.context.raw import RawGL
 from renderer.viewer.loop import turn
 from renderer.viewer.painter import Painter
 from renderer.viewer.state import Viewer

@@ -34,7 +34,7 @@ def device(shared_device):
         shared_device.clear()
         shared_device.reset_counters()
         yield shared_device
-    with shared_device.aimed() as resources:
+    with shared_device._bound() as resources:
         assert resources.context.mgl.error == "GL_NO_ERROR"
 
 

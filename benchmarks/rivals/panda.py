@@ -11,7 +11,7 @@ from panda3d import core as p3d
 
 import renderer as gx
 from benchmarks.workloads import CLEAR, SIZE, Painter, Pixels, Workload
-from renderer.gl import current
+from renderer.gl.context import window_system
 
 _Stage, _Blend = p3d.TextureStage, p3d.ColorBlendAttrib
 OPS = {"REPLACE": _Stage.CM_replace, "MODULATE": _Stage.CM_modulate, "ADD": _Stage.CM_add}
@@ -51,7 +51,7 @@ def panda3d(workload: Workload) -> Iterator[Painter]:
         for path, numbers in zip(paths, transforms.transpose(0, 2, 1).reshape(-1, 16).tolist(), strict=True):
             path.set_mat(p3d.Mat4(*numbers))
         engine.render_frame()
-        current.switch(current.current(), None)
+        window_system.switch(window_system.current(), None)
         bgra = np.frombuffer(picture.get_ram_image(), np.uint8).reshape(*SIZE[::-1], 4)
         return bgra[::-1, :, [2, 1, 0, 3]]
 

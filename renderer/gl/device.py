@@ -12,16 +12,16 @@ from numpy.typing import ArrayLike, NDArray
 
 from renderer import checks
 from renderer.errors import GxError
-from renderer.gl import surfaces
-from renderer.gl.plan import Plans
-from renderer.gl.resources import Resources, Shading
-from renderer.gl.session import OwnSession, Session
+from renderer.gl.batching.plan import Plans
+from renderer.gl.batching.steps import Batch, Piece
+from renderer.gl.context.session import OwnSession, Session
+from renderer.gl.programs.uniforms import Frame, Rectangle
+from renderer.gl.resources import framebuffers
+from renderer.gl.resources.framebuffers import Framebuffer, RenderTarget
+from renderer.gl.resources.store import GpuMaterial, Resources
+from renderer.gl.resources.textures import LAYOUTS
 from renderer.gl.state import Counters
-from renderer.gl.steps import Batch, Piece
-from renderer.gl.surfaces import Framebuffer, Surface
-from renderer.gl.textures import LAYOUTS
-from renderer.gl.uniforms import Frame, Rectangle
-from renderer.gl.vertex_arrays import MeshCopy
+from renderer.gl.vertex_arrays import GpuMesh
 from renderer.gx.client import Client
 from renderer.gx.texture import EGxTexFormat
 from renderer.limits import MAX_LIGHTS, MAX_TEXTURE_SIDE
@@ -85,7 +85,7 @@ class Device:
     def __init__(self, session: Session, client: Client) -> None:
         self._session, self._client = session, client
         self._frame = Frame()
-        self._target: Surface | None = None  # inside `render_to`
+        self._target: RenderTarget | None = None  # inside `render_to`
         self._waits = isinstance(session, OwnSession)  # a host can look at its framebuffer at any moment
         self._forget_waiting()
         weakref.finalize(self, session.abandon)
@@ -111,7 +111,7 @@ class Device:
     @classmethod
     def attach(cls, *, client: Client | int | str = Client.LEGION) -> Self:
         """A device that draws into the current context's bound framebuffer, and leaves its state as found."""
-        from renderer.gl.host_session import HostSession
+        from renderer.gl.context.host_session import HostSession
 
         client = Client.of(client)
         return cls(HostSession(), client)
@@ -122,8 +122,8 @@ class Device:
         """Fill colour and depth, inside the scissor if there is one. None leaves either alone."""
         rgba = None if color is None else checks.rgba("the clear colour", color)
         depth = None if depth is None else checks.number("the clear depth", depth, 0, 1)
-        with self.aimed() as resources:
-            surfaces.clear(resources.context, resources.state, rgba, depth)
+        with self._bound() as resources:
+            framebuffers.clear(resources.context, resources.state, rgba, depth)
 
     def draw(
         self,
@@ -148,7 +148,7 @@ class Device:
     def submit(self, draws: DrawList) -> None:
         """All the list's draws, in order."""
         checks.instance("draws", draws, DrawList)
-        with self.aimed() as resources:
+        with self._bound() as resources:
             batch = _batch(draws, resources.mesh, lambda material: resources.shading(material, self._client))
             plans: Plans | None = resources.plans.get(draws)
             if plans is None or plans.batch != batch:
@@ -159,7 +159,7 @@ class Device:
         """Hand the waiting draws to GL. Everything that could show them does this first."""
         self._session.check()
         if self._waiting:
-            with self.aimed():
+            with self._bound():
                 pass
 
     @contextmanager
@@ -184,9 +184,9 @@ class Device:
         _check_drawable(texture)
         depth = texture.format is EGxTexFormat.D24X8
         color = LAYOUTS[EGxTexFormat.Abgr8888 if depth else texture.format].internal
-        model = Surface(0, (texture.width, texture.height), _samples(samples), color)
+        model = RenderTarget(0, (texture.width, texture.height), _samples(samples), color)
         with self.batch():
-            with self.aimed() as resources:
+            with self._bound() as resources:
                 # Drawing beside the texture and copying at the end lets the draws sample its old pixels.
                 derived = resources.texture(texture).derived
                 framebuffer = derived.get(model)
@@ -204,7 +204,7 @@ class Device:
     def capture(self, texture: Texture) -> None:
         """Copy what has been drawn so far into a texture of the same size with no data; D24X8 takes depth."""
         _check_drawable(texture)
-        with self.aimed() as resources:
+        with self._bound() as resources:
             if texture.size != self._surface.size:
                 raise GxError(f"{texture!r} cannot take a framebuffer of another size, {self._surface.size}")
             copy = resources.texture(texture)
@@ -215,12 +215,12 @@ class Device:
 
     def read(self) -> NDArray[Any]:
         """(height, width, RGBA), top row first: uint8, or float32 while drawing into a float texture."""
-        with self.aimed() as resources:
+        with self._bound() as resources:
             return resources.reader.read(self._surface, depth=False)
 
     def read_depth(self) -> NDArray[np.float32]:
         """(height, width), top row first, from 0 at the near plane to 1 at the far one."""
-        with self.aimed() as resources:
+        with self._bound() as resources:
             return resources.reader.read(self._surface, depth=True)
 
     @property
@@ -286,7 +286,7 @@ class Device:
     # For the other modules of renderer.gl
 
     @contextmanager
-    def aimed(self) -> Iterator[Resources]:
+    def _bound(self) -> Iterator[Resources]:
         """The context is current, the waiting draws are made, and the framebuffer is bound."""
         with self._session.entered() as resources:
             resources.state.set_region(self._surface.name, self._surface.size, self._frame)
@@ -295,7 +295,7 @@ class Device:
             yield resources
 
     @property
-    def _surface(self) -> Surface:
+    def _surface(self) -> RenderTarget:
         return self._target or self._session.surface
 
     def _admit(self, mesh: Mesh, material: Material) -> None:
@@ -329,13 +329,13 @@ class Device:
 
     def _forget_waiting(self) -> None:
         self._waiting = DrawList()
-        self._meshes: dict[Mesh, MeshCopy] = {}
-        self._shadings: dict[Material, Shading] = {}
+        self._meshes: dict[Mesh, GpuMesh] = {}
+        self._shadings: dict[Material, GpuMaterial] = {}
         self._edits, self._held_bytes = edits.latest, 0
 
 
 def _batch(
-    draws: DrawList, copy_of: Callable[[Mesh], MeshCopy], shading_of: Callable[[Material], Shading]
+    draws: DrawList, copy_of: Callable[[Mesh], GpuMesh], shading_of: Callable[[Material], GpuMaterial]
 ) -> Batch:
     pieces = [Piece.of(part, copy_of(part.mesh)) for part in draws.parts]
     shadings = [shading_of(material) for material in draws.materials]

@@ -6,10 +6,10 @@ from typing import NamedTuple, Protocol
 
 import moderngl
 
-from renderer.gl import raw
-from renderer.gl.context import Context
+from renderer.gl.context import raw
+from renderer.gl.context.context import Context
+from renderer.gl.programs.uniforms import Frame, Rectangle
 from renderer.gl.translate import RasterState
-from renderer.gl.uniforms import Frame, Rectangle
 from renderer.gx.enums import GL
 
 # GL promises 16 texture units. The stages have those below these.
@@ -35,7 +35,7 @@ class GLTexture(Protocol):
     def name(self) -> int: ...
 
 
-class Source(NamedTuple):
+class TextureBinding(NamedTuple):
     """What a texture unit holds."""
 
     texture: GLTexture

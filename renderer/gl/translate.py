@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from renderer import checks
 from renderer.errors import GxError
-from renderer.gl import glsl
+from renderer.gl.programs import glsl
 from renderer.gx.blend import ALPHA_REFS, EGxBlend
 from renderer.gx.client import Client
 from renderer.gx.combiner import STAGE_TEXELS, TEX_OPS, EGxTexBlend, EGxTexOp, TexOpRow

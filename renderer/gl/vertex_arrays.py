@@ -7,8 +7,8 @@ from typing import Any
 import moderngl
 from numpy.typing import NDArray
 
-from renderer.gl.context import Context
-from renderer.gl.programs import Program
+from renderer.gl.context.context import Context
+from renderer.gl.programs.program import Program
 from renderer.gl.state import State
 from renderer.gl.translate import vertex_layout
 from renderer.gx.vertex import EGxVertexBufferFormat
@@ -58,7 +58,7 @@ class VertexBuffers:
                 each.release()
 
 
-class MeshCopy:
+class GpuMesh:
     """What a device knows of a mesh. `geometry` is that of the draws being made; it is uploaded on demand."""
 
     def __init__(self, context: Context, state: State, geometry: Geometry) -> None:

@@ -6,12 +6,12 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from renderer.gl import glsl
 from renderer.gl.device import Device
-from renderer.gl.programs import Program
-from renderer.gl.resources import Resources
+from renderer.gl.programs import glsl
+from renderer.gl.programs.program import Program
+from renderer.gl.programs.uniforms import Frame, Rectangle
+from renderer.gl.resources.store import Resources
 from renderer.gl.translate import raster_state
-from renderer.gl.uniforms import Frame, Rectangle
 from renderer.gx.blend import EGxBlend
 from renderer.gx.raster import EGxCull, EGxPrim
 from renderer.gx.texture import EGxTexFilter, EGxTexFormat, EGxTexWrapMode
@@ -49,7 +49,7 @@ class _Kept:
     def program(self, file: str, defines: Mapping[str, int], inputs: Mapping[str, Input]) -> Program:
         key = file, *defines.values()
         if key not in self._programs:
-            vertex, fragment = (glsl.header(defines) + glsl.text(name) for name in ("water.vert", file))
+            vertex, fragment = (glsl.header(defines) + glsl.text(name) for name in ("water/water.vert", file))
             units = {name: unit for unit, name in enumerate(inputs)}
             self._programs[key] = Program(self._context, vertex, fragment, units)
             self._state.counters.programs_compiled += 1
@@ -69,7 +69,7 @@ class Liquid:
     def __init__(self, device: Device, water: Water, side: int, shrink: int) -> None:
         self._device, self._water, self._side, self._size = device, water, side, device.size
         viewport = device.viewport or (0, 0, *self._size)
-        with device.aimed() as resources:
+        with device._bound() as resources:
             self._kept = resources.extra(_Kept)
         # Sized by the framebuffer, so that viewports of any size can share it.
         width, height = (math.ceil(pixels / shrink) for pixels in self._size)
@@ -96,7 +96,7 @@ class Liquid:
             "u_depth": Input(self._captured("frame", depth=True)),
             "u_color": Input(self._captured("frame", depth=False)),
         }
-        self._draw("water_march.frag", _MARCHED, inputs, {}, {})
+        self._draw("water/march.frag", _MARCHED, inputs, {}, {})
 
     def draw_surface(self, slopes: Texture, slope_range: float, phase: float) -> None:
         water, fog = self._water, self._device.fog
@@ -122,7 +122,7 @@ class Liquid:
             "FOG": fog is not None,
             "FOG_RATE": fog is not None and fog.rate != 1,
         }
-        self._draw("water.frag", SURFACE, inputs, defines, values)
+        self._draw("water/surface.frag", SURFACE, inputs, defines, values)
 
     def _captured(self, role: str, *, depth: bool) -> Texture:
         return self._kept.texture(role, EGxTexFormat.D24X8 if depth else EGxTexFormat.Abgr8888, self._size)
@@ -136,7 +136,7 @@ class Liquid:
         values: Mapping[str, object],
     ) -> None:
         device = self._device
-        with device.aimed() as resources:
+        with device._bound() as resources:
             state, program = resources.state, self._kept.program(file, defines, inputs)
             for unit, (texture, filter, wrap) in enumerate(inputs.values()):
                 copy = resources.texture(texture, filter.uses_mips)

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from renderer.gl.merge import merger
+from renderer.gl.batching import merger
 
 
 @pytest.fixture(autouse=True)

@@ -304,7 +304,7 @@ def test_bad_input_says_what_would_be_right(device, act, message):
 
 
 def test_a_texture_past_the_drivers_limit(device, monkeypatch):
-    with device.aimed() as resources:
+    with device._bound() as resources:
         monkeypatch.setitem(resources.context.limits, "GL_MAX_TEXTURE_SIZE", 8)
     with pytest.raises(gx.GxError, match="whose limit is 8 a side"):
         device.draw(quad(), gx.Material(stages=[nearest(solid(0, 0, 0, 0, side=9))]))

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import renderer as gx
-from renderer.gl import current, offscreen
+from renderer.gl.context import offscreen, window_system
 from tests.support import random_frames
 from tests.support.drawing import nearest, place, quad, shown, solid, submitted
 from tests.support.environment import ROOT, python
@@ -22,7 +22,7 @@ def live_objects():
     """How many objects of each kind the current context has, by asking GL about every small name."""
     prototype, address_of = (
         ctypes.CFUNCTYPE(ctypes.c_bool, ctypes.c_uint),
-        current.current().system.address_of,
+        window_system.current().system.address_of,
     )
     return {kind: sum(map(prototype(address_of(f"glIs{kind}")), range(1, 2000))) for kind in KINDS}
 
@@ -50,13 +50,13 @@ def test_two_devices_in_turn_share_values_but_not_pixels():
 
 def test_the_threads_own_context_is_left_current(device, mesa):
     with mesa.current():
-        before = current.current()
+        before = window_system.current()
         with gx.Device.offscreen((2, 2)) as other:
             assert shown(other, (quad(),)).all()
         assert shown(device, (quad(),)).all()
-        assert current.current() == before
+        assert window_system.current() == before
     device.read()
-    assert current.current() is None
+    assert window_system.current() is None
 
 
 USES = [

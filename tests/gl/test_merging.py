@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import renderer as gx
-from renderer.gl.merge import merger, pages, stream
-from renderer.gl.shaders import FETCH_COLOR, FETCH_DEPTH
+from renderer.gl.batching import array_textures, merger, stream
+from renderer.gl.programs.source import FETCH_COLOR, FETCH_DEPTH
 from tests.support import random_frames
 from tests.support.drawing import (
     CORNERS,
@@ -71,7 +71,7 @@ def test_ever_changing_lists_stop_compiling_programs(device, rng, monkeypatch):
 
 
 def test_with_framebuffer_fetch_every_state_is_one_gl_draw(device, rng):
-    with device.aimed() as resources:
+    with device._bound() as resources:
         if not {FETCH_COLOR, FETCH_DEPTH} <= resources.context.extensions:
             pytest.skip("the driver has no framebuffer fetch")
     looks = [
@@ -125,16 +125,18 @@ def test_textures_that_get_no_page(device, rng):
 
 
 def test_past_the_memory_budget_the_picture_is_the_same(rng, monkeypatch, shared_device):
-    monkeypatch.setattr(pages, "TOTAL_BYTES", 16 * 16 * 4)
-    monkeypatch.setattr(pages, "ONE_SIZE_BYTES", 0)
+    monkeypatch.setattr(array_textures, "TOTAL_BYTES", 16 * 16 * 4)
+    monkeypatch.setattr(array_textures, "ONE_SIZE_BYTES", 0)
     textures = [gx.Texture.from_array(noise(rng, side, side)) for side in [2, 4, 16] * 6]
     with gx.Device.offscreen((64, 64)) as device:
         assert gl_draws_of(device, scattered(rng, [gx.Material(stages=[nearest(t)]) for t in textures])) > 1
 
 
 def test_pictures_of_hundreds_of_sizes_are_shelved_in_linear_time(device, rng, monkeypatch):
-    sized, size = [], pages.Shape.size
-    monkeypatch.setattr(pages.Shape, "size", lambda *arguments: sized.append(1) or size(*arguments))
+    sized, size = [], array_textures.LayerSize.size
+    monkeypatch.setattr(
+        array_textures.LayerSize, "size", lambda *arguments: sized.append(1) or size(*arguments)
+    )
     looks = [gx.Material(stages=[nearest(gx.Texture.from_array(noise(rng, 3, n)))]) for n in range(1, 301)]
     gl_draws_of(device, [(quad(), look, place(*rng.uniform(-1, 1, 3), 0.1)) for look in looks])
     assert 300 <= len(sized) < 300 * 10
@@ -160,7 +162,7 @@ def test_a_very_long_list_merges_only_its_smallest_meshes(device, rng, monkeypat
 
 
 def test_nothing_is_merged_with_the_fewest_vertex_outputs_that_gl_allows(device, rng, monkeypatch):
-    with device.aimed() as resources:
+    with device._bound() as resources:
         monkeypatch.setitem(resources.context.limits, "GL_MAX_VERTEX_OUTPUT_COMPONENTS", 64)
     assert gl_draws_of(device, scattered(rng, [gx.Material(color=(n, 1, 1)) for n in (0, 1)])) > 100
 

@@ -75,13 +75,13 @@ def at(*coordinates):
 def dxt_path(request, device, monkeypatch):
     """A function that asserts that a texture took the path."""
     compressed = request.param == "compressed"
-    with device.aimed() as resources:
+    with device._bound() as resources:
         if compressed and "GL_EXT_texture_compression_s3tc" not in resources.context.extensions:
             missing("a driver with DXT")
         monkeypatch.setattr(resources.context, "keeps_dxt", compressed)
 
     def assert_taken(texture):
-        with device.aimed() as resources:
+        with device._bound() as resources:
             gl = resources.context.gl
             resources.state.edit(resources.texture(texture))
             assert gl.integer(gl.GetTexLevelParameteriv, gx.GL.TEXTURE_2D, 0, 0x86A1) == compressed

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import renderer as gx
-from renderer.gl.keys import Features, look_of, program_key
-from renderer.gl.programs import Program
+from renderer.gl.programs.keys import Features, material_key, program_key
+from renderer.gl.programs.program import Program
 from tests.support import specification as spec
 from tests.support.drawing import CORNERS, assert_close, solid
 from tests.support.environment import python
@@ -46,7 +46,7 @@ def test_the_glsl_works_in_a_strangers_shader(device, op):
     vertex = "#version 330\nin vec3 p; void main() { gl_Position = vec4(p, 1); }"
     main = f"out vec4 o; void main() {{ o = mine(vec4{PREVIOUS} / 255, vec4{TEXEL} / 255, vec4(0)); }}"
     fragment = f"#version 330\n{gx.combiner_glsl(color_op=op, alpha_op=op, name='mine')}{main}"
-    with device.aimed() as resources:
+    with device._bound() as resources:
         mgl = resources.context.mgl
         program, buffer = mgl.program(vertex, fragment), mgl.buffer(CORNERS)
         array = mgl.vertex_array(program, buffer, "p")
@@ -70,7 +70,7 @@ def test_formulas():
 
 def test_what_cannot_show_is_not_in_the_key():
     def key(format, features, *stages, **options):
-        look = look_of(gx.Material(stages=stages, **options), 0)
+        look = material_key(gx.Material(stages=stages, **options), 0)
         return program_key(look, gx.EGxVertexBufferFormat.of(format), features)
 
     white, bright = solid(255, 255, 255, 255), Features(lights=(True,), fog=True)
@@ -85,7 +85,10 @@ def test_what_cannot_show_is_not_in_the_key():
 
 
 def test_a_refused_shader_is_listed_with_line_numbers(device):
-    with device.aimed() as resources, pytest.raises(gx.GxError, match=r"(?s)refused a shader.*   2 nonsense"):
+    with (
+        device._bound() as resources,
+        pytest.raises(gx.GxError, match=r"(?s)refused a shader.*   2 nonsense"),
+    ):
         Program(resources.context, "#version 330\nnonsense", "#version 330\nvoid main() {}", {})
 
 

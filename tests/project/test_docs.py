@@ -55,7 +55,7 @@ def test_every_limit_is_stated():
 
 def test_every_public_name_is_in_the_manual():
     manual = " ".join(page.read_text(encoding="utf-8") for page in PAGES)
-    members = [name for name in dir(gx.Device) if not name.startswith("_") and name != "aimed"]
+    members = [name for name in dir(gx.Device) if not name.startswith("_")]
     assert [name for name in gx.__all__ + members if not re.search(rf"\b{name}\b", manual)] == []
 
 

@@ -32,7 +32,7 @@ def test_the_wheel_holds_one_package_with_its_shaders_and_types(installed):
 
 @pytest.mark.parametrize("inside_the_checkout", [False, True])
 def test_the_wheel_renders(shared_device, installed, tmp_path, inside_the_checkout):
-    code = "import renderer.cli.main as m, renderer.gl.glsl as g; print(g.FOLDER); exit(m.main())"
+    code = "import renderer.cli.main as m, renderer.gl.programs.glsl as g; print(g.FOLDER); exit(m.main())"
     where = ROOT if inside_the_checkout else tmp_path
     # -P leaves the working directory off the path, as the `gxr` script does.
     result = python(

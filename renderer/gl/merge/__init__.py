@@ -1,1 +1,0 @@
-"""Drawing many small draws of different meshes and materials as one GL draw, with the same pixels."""

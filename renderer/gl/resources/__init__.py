@@ -1,0 +1,1 @@
+"""What a device holds in GL for the values that it has drawn."""

@@ -1,0 +1,113 @@
+"""Framebuffers: what draws land in."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from renderer.errors import GxError
+from renderer.gl.context import raw
+from renderer.gl.context.context import Context
+from renderer.gl.programs.uniforms import Frame
+from renderer.gl.state import CLEARING, State
+from renderer.gx.enums import GL
+
+WHOLE = Frame()
+
+
+class RenderTarget(NamedTuple):
+    """A framebuffer, ours or the host's. Formats are GL's internal ones; a depth of 0 is none."""
+
+    name: int
+    size: tuple[int, int]
+    samples: int = 0
+    color: int = raw.RGBA8
+    # Float, because a shader can read it and write it back unchanged. See merged.frag.
+    depth: int = raw.DEPTH_COMPONENT32F
+
+
+def clear(context: Context, state: State, color: tuple[float, ...] | None, depth: float | None) -> None:
+    gl = context.gl
+    state.set_raster(CLEARING)  # the masks hold for a clear too
+    gl.ClearColor(*color or (0, 0, 0, 0))
+    gl.ClearDepth(depth or 0)
+    gl.Clear(raw.COLOR_BUFFER_BIT * (color is not None) | raw.DEPTH_BUFFER_BIT * (depth is not None))
+
+
+class Framebuffer:
+    """A new framebuffer like `model`, transparent black at depth 1."""
+
+    def __init__(self, context: Context, state: State, model: RenderTarget) -> None:
+        gl, (width, height) = context.gl, model.size
+        limit = min(context.limits["GL_MAX_RENDERBUFFER_SIZE"], *context.limits["GL_MAX_VIEWPORT_DIMS"])
+        if max(model.size) > limit:
+            raise GxError(f"{width}x{height} is too large for {context.name}, whose limit is {limit} a side")
+        if model.samples > (most := context.mgl.max_samples):
+            raise GxError(f"{model.samples} samples are too many for {context.name}, whose limit is {most}")
+        self._gl, self._state = gl, state
+        self.surface = model._replace(name=gl.integer(gl.GenFramebuffers, 1))
+        self._buffers = []
+        state.set_region(self.surface.name, model.size, WHOLE)
+        for attachment, format in ((raw.COLOR_ATTACHMENT0, model.color), (raw.DEPTH_ATTACHMENT, model.depth)):
+            if format:
+                self._buffers.append(gl.integer(gl.GenRenderbuffers, 1))
+                gl.BindRenderbuffer(raw.RENDERBUFFER, self._buffers[-1])
+                gl.RenderbufferStorageMultisample(raw.RENDERBUFFER, model.samples, format, width, height)
+                gl.FramebufferRenderbuffer(
+                    raw.DRAW_FRAMEBUFFER, attachment, raw.RENDERBUFFER, self._buffers[-1]
+                )
+        if gl.take_errors() or gl.CheckFramebufferStatus(raw.DRAW_FRAMEBUFFER) != raw.FRAMEBUFFER_COMPLETE:
+            self.release()
+            raise GxError(f"{context.name} has no room for a {width}x{height} framebuffer; try a smaller one")
+        clear(context, state, (0, 0, 0, 0), 1.0)
+
+    def release(self) -> None:
+        self._gl.delete(self._gl.DeleteFramebuffers, self.surface.name)
+        for buffer in self._buffers:
+            self._gl.delete(self._gl.DeleteRenderbuffers, buffer)
+        self._state.forget_region()
+
+
+class Reader:
+    """Reads any surface. A multisampled one is resolved into a twin first."""
+
+    def __init__(self, context: Context, state: State) -> None:
+        self._context, self._state = context, state
+        self._twin: Framebuffer | None = None
+
+    def bind(self, surface: RenderTarget, *, depth: bool) -> None:
+        """Bind, for reading, a framebuffer with one sample a pixel and the surface's colour or depth."""
+        gl = self._context.gl
+        if depth and not surface.depth:
+            raise GxError("the host's framebuffer has no depth buffer")
+        gl.BindFramebuffer(raw.READ_FRAMEBUFFER, surface.name)
+        if not surface.samples:
+            return
+        wanted = surface._replace(name=0, samples=0)
+        if self._twin is None or self._twin.surface._replace(name=0) != wanted:
+            self.release()
+            self._twin = Framebuffer(self._context, self._state, wanted)
+        self._state.set_region(self._twin.surface.name, surface.size, WHOLE)
+        whole = (0, 0, *surface.size)
+        gl.BlitFramebuffer(
+            *whole, *whole, raw.DEPTH_BUFFER_BIT if depth else raw.COLOR_BUFFER_BIT, raw.NEAREST
+        )
+        gl.BindFramebuffer(raw.READ_FRAMEBUFFER, self._twin.surface.name)
+
+    def read(self, surface: RenderTarget, *, depth: bool) -> NDArray[Any]:
+        """Top row first."""
+        width, height = surface.size
+        floats = depth or surface.color in (raw.R32F, raw.RG16F)
+        pixels = np.empty(
+            (height, width) if depth else (height, width, 4), np.float32 if floats else np.uint8
+        )
+        if pixels.size:
+            self.bind(surface, depth=depth)
+            layout = raw.DEPTH_COMPONENT if depth else raw.RGBA, GL.FLOAT if floats else GL.UNSIGNED_BYTE
+            self._context.gl.ReadPixels(0, 0, width, height, *layout, pixels.ctypes.data)
+        return pixels[::-1].copy()
+
+    def release(self) -> None:
+        if self._twin is not None:
+            self._twin.release()
+            self._twin = None
