@@ -14,19 +14,23 @@ from renderer.gx.liquid import WaterDetail
 from renderer.gx.raster import EGxCull, EGxDepthFunc, EGxPrim
 from renderer.gx.texture import EGxTexFilter, EGxTexFormat, EGxTexTarget, EGxTexWrapMode
 from renderer.gx.vertex import EGxVertexAttrib, EGxVertexBufferFormat
+from renderer.scene.buffer import Buffer
 from renderer.scene.camera import Camera
 from renderer.scene.draw_list import Draw, DrawList
 from renderer.scene.fog import Fog, FogInfo
+from renderer.scene.layer import Layer
 from renderer.scene.light import Light
 from renderer.scene.material import Material, Stage
 from renderer.scene.mesh import Mesh
 from renderer.scene.scene import Clip, Scene
+from renderer.scene.shader import Shader
 from renderer.scene.texture import Texture
 from renderer.scene.water import Water
 
 # Names whose modules are loaded on first use.
 _LAZY = {
     "Device": "renderer.gl.device",
+    "draw_layers": "renderer.layers",
     "draw_scene": "renderer.rendering",
     "photograph": "renderer.rendering",
     "render": "renderer.rendering",
@@ -42,6 +46,7 @@ if TYPE_CHECKING:
     from renderer.files.lookup import Files
     from renderer.gl.device import Device
     from renderer.kinds import load
+    from renderer.layers import draw_layers
     from renderer.model.dressing.appearance import Appearance
     from renderer.model.model import Model
     from renderer.rendering import draw_scene, photograph, render
@@ -54,10 +59,14 @@ else:
             raise AttributeError(f"module 'renderer' has no attribute {name!r}")
         return getattr(importlib.import_module(_LAZY[name]), name)
 
+    def __dir__() -> list[str]:
+        return sorted({*__all__, *globals()})
+
 
 __all__ = [
     "GL",
     "Appearance",
+    "Buffer",
     "Camera",
     "Client",
     "Clip",
@@ -83,11 +92,13 @@ __all__ = [
     "FogSlot",
     "GxError",
     "GxWarning",
+    "Layer",
     "Light",
     "Material",
     "Mesh",
     "Model",
     "Scene",
+    "Shader",
     "Stage",
     "TexOpRow",
     "Texture",
@@ -96,6 +107,7 @@ __all__ = [
     "World",
     "blend_state",
     "combiner_glsl",
+    "draw_layers",
     "draw_scene",
     "load",
     "photograph",
@@ -104,4 +116,4 @@ __all__ = [
     "tex_op_formula",
     "vertex_layout",
     "view",
-]  # fmt: skip
+]

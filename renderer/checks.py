@@ -128,6 +128,33 @@ def raw_bytes(name: str, data: Any) -> bytes:
         raise wrong(name, "bytes, or an array whose memory is those bytes", data) from None
 
 
+def glsl_name(name: object) -> str:
+    if not (isinstance(name, str) and name.isidentifier() and name.isascii()):
+        raise GxError(f"{name!r} cannot be the name of anything in GLSL")
+    return name
+
+
+class NoSuchSetting(GxError, AttributeError):
+    """An assignment to a name that the object does not have."""
+
+
+class FixedAttributes:
+    """Refuses to set a public name that the class does not have, which would do nothing, without a word."""
+
+    def __setattr__(self, name: str, value: object) -> None:
+        kind = type(self)
+        if (
+            name[0] != "_"
+            and not hasattr(kind, name)
+            and name not in getattr(kind, "__dataclass_fields__", ())
+        ):
+            from difflib import get_close_matches
+
+            hint = "".join(f"; did you mean {near}?" for near in get_close_matches(name, dir(self), 1))
+            raise NoSuchSetting(f"a {kind.__name__} has no setting {name!r}{hint}")
+        object.__setattr__(self, name, value)
+
+
 def set_fields(frozen: object, **fields: object) -> None:
     """Store the checked form of a frozen dataclass's fields."""
     frozen.__dict__.update(fields)

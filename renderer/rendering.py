@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from renderer import checks
 from renderer.gl.device import Device
+from renderer.layers import draw_backdrop, draw_layers
 from renderer.scene.fog import FogInfo
-from renderer.scene.scene import Scene
+from renderer.scene.scene import Scene, value_at
 from renderer.scene.water import Water
 
 
@@ -24,27 +25,29 @@ def draw_scene(device: Device, scene: Scene, time: float = 0.0) -> None:
             return
         if scene.client is not None:
             device.client = scene.client
-        device.view, device.projection = camera.view, camera.projection(width / height)
-        device.lights = scene.lights
+        camera = camera.for_picture(width, height)
+        device.view, device.projection, device.time = camera.view, camera.projection(width / height), time
+        device.lights = value_at(scene.lights, time, camera)
         water = None if scene.water is None else checks.instance("a scene's water", scene.water, Water)
-        fog = scene.fog
+        fog = value_at(scene.fog, time, camera)
         if isinstance(fog, FogInfo):
             underwater = water is not None and water.covers(camera.eye)
             fog = fog.choose(interior=scene.interior, underwater=underwater)
         device.fog = fog
         wireframe, device.wireframe = device.wireframe, False
-        device.clear(scene.background)
-        if scene.backdrop:
-            device.submit(scene.backdrop)
+        draw_backdrop(device, scene, camera)
         device.wireframe = wireframe
         if water is None:
-            device.submit(scene.draws_at(time, camera))
+            draw_layers(device, scene.layers_at(time, camera))
         else:
             from renderer.water.passes import draw_with_water
 
-            draw_with_water(device, scene, water, time)
+            draw_with_water(device, scene, water, time, camera)
+        device.wireframe = False
+        for effect in scene.effects:
+            with device.preserved():
+                effect(device, time, camera)
         if scene.labels:
-            device.wireframe = False
             device.submit(scene.labels)
 
 
@@ -80,7 +83,9 @@ def _unmixed(black: NDArray[np.uint8], white: NDArray[np.uint8]) -> NDArray[np.u
 def device_for(scene: Scene, size: Sequence[int] | None = None, samples: int | None = None) -> Device:
     """An offscreen device with the scene's own size and multisampling, unless others are given."""
     checks.instance("scene", scene, Scene)
-    size, samples = scene.size if size is None else size, scene.samples if samples is None else samples
+    size = scene.size if size is None else size
+    if samples is None:
+        return Device.offscreen(size, max_samples=scene.samples)
     return Device.offscreen(size, samples=samples)
 
 

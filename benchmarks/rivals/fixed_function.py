@@ -39,7 +39,8 @@ def c_loop(workload: Workload) -> Iterator[Painter]:
             row[: len(words)] = words
         draws = workload.draws
         mesh_of, material_of, shapes = (
-            np.array(a, np.int32) for a in (draws.part_of, draws.material_of, meshes)
+            np.array(a, np.int32)
+            for a in (draws.range_numbers.tolist(), draws.material_numbers.tolist(), meshes)
         )
         return lambda transforms: _library().draw(
             len(transforms), *(array.ctypes for array in (mesh_of, material_of, transforms, shapes, rows))
@@ -51,7 +52,9 @@ def c_loop(workload: Workload) -> Iterator[Painter]:
 @contextmanager
 def pyopengl_loop(workload: Workload) -> Iterator[Painter]:
     def make(meshes: list[tuple[int, int, int]], looks: list[Look]) -> Loop:
-        pairs = zip(workload.draws.part_of, workload.draws.material_of, strict=True)
+        pairs = zip(
+            workload.draws.range_numbers.tolist(), workload.draws.material_numbers.tolist(), strict=True
+        )
         draws = [(meshes[mesh], looks[look]) for mesh, look in pairs]
 
         def loop(transforms: NDArray[np.float32]) -> None:
@@ -116,7 +119,7 @@ def _painter(
             _set_frame(workload)
             upload = cache(_upload)
             looks = [_look(material, workload, upload) for material in workload.draws.materials]
-            loop = make([_array(part.mesh) for part in workload.draws.parts], looks)
+            loop = make([_array(part.mesh) for part in workload.draws.catalog.ranges], looks)
 
         def paint(transforms: NDArray[np.float32]) -> Pixels:
             with context.current():

@@ -95,9 +95,15 @@ def _prepare(ctx: Any, workload: Workload) -> Painter:
         textures = [(upload(stage.texture), unit) for unit, stage in enumerate(stages)]
         return state.enabled, state.factors, material.depth_write, textures, np.array(numbers, "f4").tobytes()
 
-    arrays, looks = [array(p.mesh) for p in workload.draws.parts], [look(m) for m in workload.draws.materials]
+    arrays, looks = (
+        [array(p.mesh) for p in workload.draws.catalog.ranges],
+        [look(m) for m in workload.draws.materials],
+    )
     draws = [
-        (arrays[p], looks[m]) for p, m in zip(workload.draws.part_of, workload.draws.material_of, strict=True)
+        (arrays[p], looks[m])
+        for p, m in zip(
+            workload.draws.range_numbers.tolist(), workload.draws.material_numbers.tolist(), strict=True
+        )
     ]
     set_model, set_material = program["model"].write, program["material"].write
 

@@ -1,41 +1,56 @@
-// The fixed-function fragment pipeline: stages, specular sum, fog, alpha test.
+// The fragment pipeline: the stages or a Shader, then the specular sum, fog and the alpha test.
 
-in vec4 v_color0;
-in vec4 v_color1;
-in vec3 v_specular;
-in float v_eye_z;
+in vec4 v_color0, v_color1;
+in vec3 v_specular, v_eye;
 
 #if MERGED
-#include "pipeline/merged.frag"
+flat in vec4 v_material[FRAGMENT_ROWS];
+#define material(row) v_material[row]
 #else
 uniform vec4 u_material[MATERIAL_ROWS];
 #define material(row) u_material[row]
-out vec4 o_color;
-void store(vec4 color) { o_color = color; }
 #endif
 
-#if FOG
-#include "pipeline/fog.glsl"
-#endif
+#include "pipeline/frame.glsl"
+#include "pipeline/material.glsl"
+#include "pipeline/output.frag"
 
-vec4 color0, color1, texel0, texel1, texel2, texel3;  // what any stage's op can name
+// What a stage's op or a Shader can name.
+vec4 color0, color1;
+$texels
+
+#if SHADER
+in vec3 v_position, v_normal, v_eye_normal;
+vec3 position, normal, eye_position, eye_normal;
+struct Shaded { vec3 diffuse; vec3 emissive; float alpha; };
+#endif
 
 $stages
+$shader
 
 void main() {
-    color0 = v_color0;
-    color1 = v_color1;
+    // Under multisampling, a colour at a triangle's edge is taken outside it, where it can leave its range.
+    color0 = SHADER == 1 ? max(v_color0, 0.0) : clamp(v_color0, 0.0, 1.0);
+    color1 = clamp(v_color1, 0.0, 1.0);
+    $sample_stages
+#if SHADER
+    position = v_position, normal = unit(v_normal), eye_position = v_eye, eye_normal = unit(v_eye_normal);
+    Shaded shaded = SHADE();
+    vec4 color = clamp(color0 * vec4(shaded.diffuse, shaded.alpha) + vec4(shaded.emissive, 0.0), 0.0, 1.0);
+#else
     vec4 color = color0;
-    $each_stage
+    $combine_stages
+#endif
 #if SPECULAR_TERM
-    color.rgb = min(color.rgb + v_specular, 1.0);
+    color.rgb = min(color.rgb + max(v_specular, 0.0), 1.0);
 #endif
 #if FOG
-    color.rgb = fog(color.rgb, abs(v_eye_z), material(FOG_COLOR));
+    vec3 fades_to = neutral_grey() + takes_fog_color() * fog_color;
+    color.rgb = mix(color.rgb, fades_to, (1.0 - fog_visibility(abs(v_eye.z))) * is_fogged());
 #endif
 #if ALPHA_TEST
     // The test is made on alpha as the framebuffer would store it: rounded to a byte.
-    if (color.a * 255.0 < material(OUTPUT).x - 0.5) discard;
+    if (color.a * 255.0 < alpha_ref() - 0.5) discard;
 #endif
-    store(color);
+    write_fragment(color);
 }

@@ -1,16 +1,17 @@
-// The fixed-function vertex pipeline. Matrices arrive row by row, so a vector stands on their left.
+// The vertex pipeline: skinning, transform, light and texture coordinates. A Shader's hooks run inside it.
 
 $attributes
 
-uniform mat4 u_view;
-uniform mat4 u_projection;
-uniform vec4 u_clip_plane;
-
 invariant gl_Position;  // every variant of this shader must cover the same pixels
-out vec4 v_color0;
-out vec4 v_color1;
-out vec3 v_specular;
-out float v_eye_z;
+out vec4 v_color0, v_color1;
+out vec3 v_specular, v_eye;
+#if SHADER
+out vec3 v_position, v_normal, v_eye_normal;
+#endif
+#if MERGED
+flat out vec4 v_material[FRAGMENT_ROWS];
+#endif
+uniform vec4 u_clip_plane;
 
 struct Vertex {
     vec4 object;
@@ -19,58 +20,75 @@ struct Vertex {
     vec3 normal;  // in eye space
 };
 
-#if MERGED
-#include "pipeline/merged.vert"
-#else
-uniform vec4 u_material[MATERIAL_ROWS];
-#define material(row) u_material[row]
-#if INSTANCED
-in mat4 a_transform;
-#define transform() a_transform
-#else
-uniform mat4 u_transform;
-#define transform() u_transform
-#endif
-#endif
+// What the hooks can read and change.
+vec3 position, normal;
+vec4 color0, color1, vertex_color, material_color;
+vec2 tc0, tc1, tc2, tc3;
+mat4 transform;
+$coords
 
+#include "pipeline/frame.glsl"
+#include "pipeline/draw.glsl"
+#include "pipeline/material.glsl"
 #include "pipeline/normal.glsl"
 #include "pipeline/texgen.glsl"
+#include "pipeline/light.glsl"
+
+$stages
+$shader
+
 #if SKINNED
 #include "pipeline/skin.glsl"
 #endif
-#if LIT
-#include "pipeline/light.glsl"
-#endif
-
-$stages
 
 void main() {
-    Vertex v;
-    v.object = vec4(a_position, 1.0);
-    vec3 normal = a_normal;
-#if SKINNED
-    skin(v.object, normal);
+    position = a_position;
+    normal = a_normal;
+    color0 = a_color.bgra;
+    color1 = a_color1.bgra;
+    tc0 = a_tc, tc1 = a_tc1, tc2 = a_tc2, tc3 = a_tc3;
+    transform = draw_transform();
+    material_color = material(ROW_COLOR);
+#if HAS_BEGIN_VERTEX
+    begin_vertex();
 #endif
-    mat4 model = transform();
-    v.world = v.object * model;
-    v.eye = v.world * u_view;
-    v.normal = unit(carry_normal(normal, mat3(model) * mat3(u_view)));
-    gl_Position = v.eye * u_projection;
+#if SKINNED
+    apply_skin();
+#endif
+
+    Vertex v;
+    v.object = vec4(position, 1.0);
+    v.world = transform * v.object;
+    v.eye = view * v.world;
+    v.normal = unit(carry_normal(mat3(view) * mat3(transform), normal));
+    gl_Position = projection * v.eye;
 #if CLIPPED
     gl_ClipDistance[0] = dot(v.world, u_clip_plane);
 #endif
 
-    vec4 color = a_color.bgra * material(COLOR);
-    vec3 highlights = a_color1.bgr;
+    // The vertex colour is both the ambient and the diffuse material.
+    vertex_color = color0;
+    color0 *= material_color;
 #if LIT
-    light(v, color.rgb, highlights);
+    if (is_lit()) color0.rgb = material_emissive() + color0.rgb * lighting(v);
 #endif
-    v_color0 = clamp(color, 0.0, 1.0);
-    v_color1 = a_color1.bgra;
-    v_specular = clamp(highlights * material(SPECULAR).rgb, 0.0, 1.0);
-    v_eye_z = v.eye.z;
-    $each_stage
+    color0 = clamp(color0, 0.0, 1.0);
+    v_specular = clamp((color1.rgb + light_highlights) * material_specular(), 0.0, 1.0);
+    $make_coords
+#if HAS_END_VERTEX
+    end_vertex(v);
+#endif
+
+    $pass_coords
+    v_color0 = color0;
+    v_color1 = color1;
+    v_eye = v.eye.xyz;
+#if SHADER
+    v_position = v.world.xyz;
+    v_normal = unit(carry_normal(mat3(transform), normal));
+    v_eye_normal = v.normal;
+#endif
 #if MERGED
-    hand_on_material();
+    for (int row = 0; row < FRAGMENT_ROWS; row++) v_material[row] = material(row);
 #endif
 }

@@ -1,18 +1,26 @@
+#if !HAS_BONE_MATRIX
 uniform samplerBuffer u_bones;  // four rows a bone
 
-mat3x4 bone(uint index, float weight) {
-    int row = weight > 0.0 ? int(index) * 4 : 0;  // files leave any index beside a weight of 0
-    return weight * mat3x4(texelFetch(u_bones, row), texelFetch(u_bones, row + 1), texelFetch(u_bones, row + 2));
+// A bone's first three rows. A Shader can define this in place of the draw's bones.
+mat3x4 bone_matrix(uint index) {
+    int row = int(index) * 4;
+    return mat3x4(texelFetch(u_bones, row), texelFetch(u_bones, row + 1), texelFetch(u_bones, row + 2));
 }
+#endif
 
-void skin(inout vec4 position, inout vec3 normal) {
+void apply_skin() {
     // Stored weights can add up to 254, which would pull the vertex towards the origin.
     float total = dot(a_blend_weight, vec4(1.0));
     if (total == 0.0) return;
     vec4 weight = a_blend_weight / total;
-    uvec4 index = a_blend_indices;
-    mat3x4 blended = bone(index.x, weight.x) + bone(index.y, weight.y)
-                   + bone(index.z, weight.z) + bone(index.w, weight.w);
-    position.xyz = position * blended;
-    normal = carry_normal(normal, mat3(blended));
+    uvec4 index = a_blend_indices * uvec4(greaterThan(weight, vec4(0.0)));  // any index goes with a weight of 0
+    mat3x4 rows = weight.x * bone_matrix(index.x);
+#if BONES_A_VERTEX > 1
+    rows += weight.y * bone_matrix(index.y);
+#endif
+#if BONES_A_VERTEX > 2
+    rows += weight.z * bone_matrix(index.z) + weight.w * bone_matrix(index.w);
+#endif
+    position = vec4(position, 1.0) * rows;
+    normal = carry_normal(transpose(mat3(rows)), normal);
 }

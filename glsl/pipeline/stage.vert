@@ -1,16 +1,17 @@
 out vec4 v_coord$n;
 
-void place_stage$n(Vertex v) {
-    vec4 window = material(WINDOW + $n);
-    vec4 coord = $coord;
+void make_coord$n(Vertex v) {
+    coord$n = $coord;
 #if $matrix
-    int row = MATRIX + 4 * $n;
-    coord = coord * mat4(material(row), material(row + 1), material(row + 2), material(row + 3));
+    coord$n = stage_matrix($n) * coord$n;
 #endif
+}
+
+void pass_coord$n() {
+    v_coord$n = coord$n;
 #if $window
-    // The part of the GL texture that holds the picture: upside down after a device drew it, or a page's corner.
-    coord.xy *= window.xy;
-    coord.y += window.z * coord.w;
+    // The picture may be upside down, after a device drew it, or fill only a corner of an array's layer.
+    v_coord$n.xy *= coord_scale($n);
+    v_coord$n.y += coord_shift($n) * v_coord$n.w;
 #endif
-    v_coord$n = coord;
 }

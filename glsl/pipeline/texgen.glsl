@@ -1,7 +1,9 @@
 // One function for each EGxTexGen; Off is one for each coordinate set. None generates q.
 
-vec4 TexCoord0(Vertex v) { return vec4(a_tc, 0.0, 1.0); }
-vec4 TexCoord1(Vertex v) { return vec4(a_tc1, 0.0, 1.0); }
+vec4 TexCoord0(Vertex v) { return vec4(tc0, 0.0, 1.0); }
+vec4 TexCoord1(Vertex v) { return vec4(tc1, 0.0, 1.0); }
+vec4 TexCoord2(Vertex v) { return vec4(tc2, 0.0, 1.0); }
+vec4 TexCoord3(Vertex v) { return vec4(tc3, 0.0, 1.0); }
 vec4 GxTexGen_Object(Vertex v) { return v.object; }
 vec4 GxTexGen_World(Vertex v) { return vec4(v.world.xyz, 1.0); }
 vec4 GxTexGen_Eye(Vertex v) { return vec4(v.eye.xyz, 1.0); }

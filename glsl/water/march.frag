@@ -2,7 +2,7 @@
 
 #include "water/frame.glsl"
 
-const float MOST_STEPS = 48.0;
+const float MAX_STEPS = 48.0;
 const float LEAST_STEP = 2.0;   // pixels
 const int REFINEMENTS = 3;
 const float THICKNESS = 0.008;  // of what the depth buffer shows, as a share of its distance
@@ -11,12 +11,17 @@ const float EDGE = 0.15;        // where a hit fades to the sky, as a share of h
 // A point here is a pixel's x and y, and z in normalised device coordinates. Rays are straight in it.
 vec3 on_screen(vec4 clip) {
     vec3 point = clip.xyz / clip.w;
-    return vec3((u_screen.xy + point.xy * u_screen.zw) * vec2(textureSize(u_depth, 0)), point.z);
+    return vec3((screen.xy + point.xy * screen.zw) * vec2(textureSize(captured_depth, 0)), point.z);
+}
+
+// A fetch outside the texture is undefined, and a ray can start or end outside the picture.
+ivec2 pixel_of(vec3 point) {
+    return clamp(ivec2(point.xy), ivec2(0), textureSize(captured_depth, 0) - 1);
 }
 
 // How far the point is behind what its pixel shows; negative in front of it.
 float behind(vec3 point) {
-    return point.z - (texelFetch(u_depth, ivec2(point.xy), 0).r * 2.0 - 1.0);
+    return point.z - (texelFetch(captured_depth, pixel_of(point), 0).r * 2.0 - 1.0);
 }
 
 // Whether that gap is from `before` in front to `after` behind, and is not the far side of something.
@@ -24,9 +29,9 @@ bool touches(float z, float gap, float before, float after) {
     return gap > -before && eye_depth(z - after) < eye_depth(z - gap) * (1.0 + THICKNESS);
 }
 
-void main() {
-    vec4 start = vec4(v_world, 1.0) * u_world_to_clip;
-    vec4 along = vec4(line_of_sight() * vec3(1.0, 1.0, -1.0), 0.0) * u_world_to_clip;
+Shaded water_march() {
+    vec4 start = world_to_clip * vec4(position, 1.0);
+    vec4 along = world_to_clip * vec4(line_of_sight() * vec3(1.0, 1.0, -1.0), 0.0);
     // How far the ray gets before it leaves the frustum.
     vec3 low = (start.w + start.xyz) / max(-along.w - along.xyz, 1e-20);
     vec3 high = (start.w - start.xyz) / max(along.xyz - along.w, 1e-20);
@@ -34,7 +39,7 @@ void main() {
     vec3 point = on_screen(start);
     vec3 span = on_screen(start + along * 0.999 * min(reach.x, min(reach.y, reach.z))) - point;
 
-    float steps = clamp(floor(length(span.xy) / LEAST_STEP), 1.0, MOST_STEPS);
+    float steps = clamp(floor(length(span.xy) / LEAST_STEP), 1.0, MAX_STEPS);
     vec3 stride = span / steps;
     float half_step = 0.5 * abs(stride.z), gap = -4.0, closing = 0.0, after = 0.0;
     bool hit = false;
@@ -57,10 +62,10 @@ void main() {
         }
     }
 
-    vec2 from_centre = abs(point.xy / vec2(textureSize(u_depth, 0)) - u_screen.xy) / u_screen.zw;
+    vec2 from_centre = abs(point.xy / vec2(textureSize(captured_depth, 0)) - screen.xy) / screen.zw;
     // A ray that runs along a side of the screen is not about to leave by it.
     vec2 travelled = abs(from_centre - abs(start.xy / start.w));
     vec2 room = (1.0 - from_centre) / clamp(travelled, 1e-4, EDGE);
     float trust = hit ? smoothstep(0.0, 1.0, min(room.x, room.y)) : 0.0;
-    o_color = vec4(texelFetch(u_color, ivec2(point.xy), 0).rgb, trust);
+    return Shaded(texelFetch(captured_color, pixel_of(point), 0).rgb, vec3(0.0), trust);
 }

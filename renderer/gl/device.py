@@ -12,20 +12,21 @@ from numpy.typing import ArrayLike, NDArray
 
 from renderer import checks
 from renderer.errors import GxError
-from renderer.gl.batching.plan import Plans
-from renderer.gl.batching.steps import Batch, Piece
+from renderer.gl.batching.groups import MergeCaps
+from renderer.gl.batching.plan import Planner
 from renderer.gl.context.session import OwnSession, Session
 from renderer.gl.programs.uniforms import Frame, Rectangle
 from renderer.gl.resources import framebuffers
 from renderer.gl.resources.framebuffers import Framebuffer, RenderTarget
-from renderer.gl.resources.store import GpuMaterial, Resources
+from renderer.gl.resources.store import Resources
 from renderer.gl.resources.textures import LAYOUTS
 from renderer.gl.state import Counters
-from renderer.gl.vertex_arrays import GpuMesh
 from renderer.gx.client import Client
 from renderer.gx.texture import EGxTexFormat
 from renderer.limits import MAX_LIGHTS, MAX_TEXTURE_SIDE
 from renderer.scene import edits
+from renderer.scene.buffer import Buffer
+from renderer.scene.constants import Constants
 from renderer.scene.draw_list import DEFAULT_MATERIAL, DrawList
 from renderer.scene.fog import Fog
 from renderer.scene.light import Light
@@ -56,7 +57,7 @@ class _Setting(Generic[T]):
     def __set__(self, device: "Device", value: Any) -> None:
         change: dict[str, Any] = {self._name: self._check(self._name, value)}
         device.flush()
-        device._frame = replace(device._frame, **change)
+        device._frame = device._frame._replace(**change)
 
 
 def _or_none(check: Callable[[str, Any], T]) -> Callable[[str, Any], T | None]:
@@ -70,9 +71,17 @@ def _rectangle(name: str, value: Any) -> Rectangle:
     return rectangle
 
 
-class Device:
+def _constants(name: str, value: Any) -> Constants:
+    constants = Constants.of(value)
+    if any(isinstance(constant.value, Buffer) for constant in constants.stored.values()):
+        raise GxError("a Buffer cannot be one of a device's or a layer's constants; update the shader's own")
+    return constants
+
+
+class Device(checks.FixedAttributes):
     """Made by `Device.offscreen` or `Device.attach`, and used on the thread that made it."""
 
+    client = _Setting(lambda name, value: Client.of(value))
     view = _Setting(checks.matrix)
     projection = _Setting(checks.matrix)
     lights = _Setting(_or_none(lambda name, value: checks.instances(name, value, Light, MAX_LIGHTS)))
@@ -81,10 +90,12 @@ class Device:
     viewport = _Setting(_or_none(_rectangle))
     scissor = _Setting(_or_none(_rectangle))
     wireframe = _Setting(lambda name, value: bool(value))
+    time = _Setting(checks.number)
+    constants = _Setting(_constants)
 
     def __init__(self, session: Session, client: Client) -> None:
-        self._session, self._client = session, client
-        self._frame = Frame()
+        self._session = session
+        self._frame = Frame(client)
         self._target: RenderTarget | None = None  # inside `render_to`
         self._waits = isinstance(session, OwnSession)  # a host can look at its framebuffer at any moment
         self._forget_waiting()
@@ -97,16 +108,19 @@ class Device:
         *,
         client: Client | int | str = Client.LEGION,
         samples: int = 0,
+        max_samples: int | None = None,
         adapter: int | str | None = None,
     ) -> Self:
         """A device with its own context and a framebuffer of (width, height). It needs no display.
 
+        `max_samples` takes the place of `samples`, and gives fewer on a driver that has not that many.
         `adapter` is an EGL device's number or a part of its name. By default it is GXR_ADAPTER, or else the
         first that is hardware.
         """
         width, height = checks.integers("the size", size, 2, 1, MAX_TEXTURE_SIDE)
         client = Client.of(client)
-        return cls(OwnSession((width, height), _samples(samples), adapter), client)
+        wanted = _samples(samples if max_samples is None else max_samples)
+        return cls(OwnSession((width, height), wanted, adapter, fewer=max_samples is not None), client)
 
     @classmethod
     def attach(cls, *, client: Client | int | str = Client.LEGION) -> Self:
@@ -133,15 +147,16 @@ class Device:
         first: int = 0,
         length: int | None = None,
         bones: ArrayLike | None = None,
+        data: ArrayLike | None = None,
     ) -> None:
         """One draw, with the arguments of `DrawList.add`. It waits to be merged with those that follow."""
         try:
-            known = mesh in self._meshes and material in self._shadings
+            known = mesh in self._meshes and material in self._materials
         except TypeError:
             known = False
-        if not known or edits.latest != self._edits or get_ident() != self._session.thread:
+        if not known or edits.latest != self._edits_seen or get_ident() != self._session.thread:
             self._admit(mesh, material)
-        number = self._waiting.add(mesh, material, transform, first, length, bones)
+        number = self._waiting.add(mesh, material, transform, first, length, bones, data)
         if number == MAX_WAITING_DRAWS or not self._waits:
             self.flush()
 
@@ -149,11 +164,8 @@ class Device:
         """All the list's draws, in order."""
         checks.instance("draws", draws, DrawList)
         with self._bound() as resources:
-            batch = _batch(draws, resources.mesh, lambda material: resources.shading(material, self._client))
-            plans: Plans | None = resources.plans.get(draws)
-            if plans is None or plans.batch != batch:
-                plans = resources.plans.put(draws, Plans(resources, batch))
-            plans.run(draws.transforms, self._frame, self._surface)
+            self._catch_up()
+            resources.extra(Planner).draw(draws, self._frame, self._surface)
 
     def flush(self) -> None:
         """Hand the waiting draws to GL. Everything that could show them does this first."""
@@ -187,6 +199,7 @@ class Device:
         model = RenderTarget(0, (texture.width, texture.height), _samples(samples), color)
         with self.batch():
             with self._bound() as resources:
+                self._catch_up()
                 # Drawing beside the texture and copying at the end lets the draws sample its old pixels.
                 derived = resources.texture(texture).derived
                 framebuffer = derived.get(model)
@@ -208,6 +221,7 @@ class Device:
             if texture.size != self._surface.size:
                 raise GxError(f"{texture!r} cannot take a framebuffer of another size, {self._surface.size}")
             copy = resources.texture(texture)
+            resources.upload()
             resources.reader.bind(self._surface, depth=texture.format is EGxTexFormat.D24X8)
             copy.copy_framebuffer()
 
@@ -230,20 +244,11 @@ class Device:
         return replace(self._session.resources.state.counters)
 
     def reset_counters(self) -> None:
+        """Set all the counters to 0."""
         self.flush()
         self._session.resources.state.counters = Counters()
 
     # The device itself
-
-    @property
-    def client(self) -> Client:
-        return self._client
-
-    @client.setter
-    def client(self, client: Client | int | str) -> None:
-        self.flush()
-        self._client = Client.of(client)
-        self._forget_waiting()
 
     @property
     def size(self) -> tuple[int, int]:
@@ -253,17 +258,19 @@ class Device:
 
     @property
     def info(self) -> dict[str, object]:
-        return self._session.resources.context.info
+        """The driver's name and limits."""
+        context = self._session.resources.context
+        return context.info | {"merging": MergeCaps.of(context, RenderTarget(0, (1, 1))).description}
 
     @contextmanager
     def preserved(self) -> Iterator[None]:
         """When the block ends, the client and every setting are as they were."""
-        before = self._frame, self._client
+        before = self._frame
         try:
             yield
         finally:
             self.flush()
-            self._frame, self.client = before
+            self._frame = before
 
     def close(self) -> None:
         """Free everything that the device holds in GL. Closing twice does no harm."""
@@ -283,8 +290,6 @@ class Device:
             "a device cannot be pickled or copied; send the values, and make a device where they go"
         )
 
-    # For the other modules of renderer.gl
-
     @contextmanager
     def _bound(self) -> Iterator[Resources]:
         """The context is current, the waiting draws are made, and the framebuffer is bound."""
@@ -298,48 +303,44 @@ class Device:
     def _surface(self) -> RenderTarget:
         return self._target or self._session.surface
 
+    def _catch_up(self) -> None:
+        """Upload what has been updated, after the waiting draws have been made with what it was."""
+        resources = self._session.resources
+        if edits.latest != resources.edits_seen and (edited := resources.take_edited()):
+            with self._bound():
+                resources.refresh(edited)
+        self._edits_seen = resources.edits_seen
+
     def _admit(self, mesh: Mesh, material: Material) -> None:
-        """Check and upload now, so that a draw raises its own errors and later updates do not reach it."""
+        """Check the values and note them as they are, so that a draw raises its own errors and later updates
+        do not reach it. GL is not called, since making the context current is costly on a real driver."""
         self._session.check()
-        if edits.latest != self._edits or self._held_bytes > MAX_WAITING_BYTES:
+        if self._held_bytes > MAX_WAITING_BYTES:
             self.flush()
-            self._forget_waiting()
+        self._catch_up()
         resources = self._session.resources
         if checks.instance("mesh", mesh, Mesh) not in self._meshes:
-            self._meshes[mesh] = resources.mesh(mesh)
+            resources.mesh(mesh)
+            self._meshes.add(mesh)
             self._held_bytes += mesh.geometry.vertices.nbytes
-        if checks.instance("material", material, Material) not in self._shadings:
-            shading = resources.ready_shading(material, self._client)
-            if shading is None:
-                with self._session.entered():
-                    shading = resources.shading(material, self._client)
-                self._held_bytes += sum(
-                    4 * s.texture.width * s.texture.height for s in material.stages if s.texture
-                )
-            self._shadings[material] = shading
+        if checks.instance("material", material, Material) not in self._materials:
+            sampled = resources.material(material, self._frame.client).samplings.values()
+            self._materials.add(material)
+            new = {each.texture for each in sampled if not each.texture.name} - self._new_textures
+            self._new_textures |= new
+            self._held_bytes += sum(4 * texture.size[0] * texture.size[1] for texture in new)
 
     def _draw_waiting(self, resources: Resources) -> None:
-        draws, meshes, shadings = self._waiting, self._meshes, self._shadings
+        draws = self._waiting
         self._forget_waiting()
-        plans = Plans(resources, _batch(draws, meshes.__getitem__, shadings.__getitem__))
-        try:
-            plans.run(draws.transforms, self._frame, self._surface)
-        finally:
-            plans.release()
+        resources.extra(Planner).draw(draws, self._frame, self._surface)
 
     def _forget_waiting(self) -> None:
         self._waiting = DrawList()
-        self._meshes: dict[Mesh, GpuMesh] = {}
-        self._shadings: dict[Material, GpuMaterial] = {}
-        self._edits, self._held_bytes = edits.latest, 0
-
-
-def _batch(
-    draws: DrawList, copy_of: Callable[[Mesh], GpuMesh], shading_of: Callable[[Material], GpuMaterial]
-) -> Batch:
-    pieces = [Piece.of(part, copy_of(part.mesh)) for part in draws.parts]
-    shadings = [shading_of(material) for material in draws.materials]
-    return Batch(pieces, shadings, draws.part_of.copy(), draws.material_of.copy())
+        self._meshes: set[Mesh] = set()
+        self._materials: set[Material] = set()
+        self._new_textures: set[object] = set()
+        self._edits_seen, self._held_bytes = -1, 0
 
 
 def _samples(samples: int) -> int:

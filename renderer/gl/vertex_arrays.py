@@ -14,65 +14,81 @@ from renderer.gl.translate import vertex_layout
 from renderer.gx.vertex import EGxVertexBufferFormat
 from renderer.scene.mesh import Geometry
 
-Content = tuple[Any, ...]  # moderngl's (buffer, format, *attribute names)
+Layout = tuple[tuple[str, str, int], ...]  # each attribute's name in GLSL, moderngl format and bytes
+_EXTRA_COORDS: Layout = (("a_tc2", "2f4", 8), ("a_tc3", "2f4", 8))
 
 
 @cache
-def _moderngl_layout(format: EGxVertexBufferFormat) -> tuple[str, ...]:
-    pointers = vertex_layout(format)
-    return " ".join(p.moderngl_format for p in pointers), *(p.name for p in pointers)
+def _layout(format: EGxVertexBufferFormat) -> Layout:
+    return tuple((p.name, p.moderngl_format, p.attribute.size) for p in vertex_layout(format))
+
+
+def _content(program: Program, buffer: moderngl.Buffer, layout: Layout) -> list[tuple[Any, ...]]:
+    """As moderngl takes it, with padding in place of the attributes that the program does not read."""
+    formats = [format if name in program.names else f"{size}x" for name, format, size in layout]
+    names = [name for name, _, _ in layout if name in program.names]
+    return [(buffer, " ".join(formats), *names)] if names else []
 
 
 def refill(buffer: moderngl.Buffer, data: NDArray[Any]) -> None:
     """Give the buffer new storage, so that draws still reading the old need not be waited for."""
-    buffer.orphan(data.nbytes)
+    buffer.orphan(max(data.nbytes, 16))
     buffer.write(data)
 
 
-class VertexBuffers:
-    """Geometry on the device, with a VAO for each program that draws it."""
+class GpuMesh:
+    """A mesh on the device, with a VAO for each program that draws it.
 
-    def __init__(self, context: Context, geometry: Geometry) -> None:
-        self._context, self.geometry = context, geometry
-        self._vertices = context.mgl.buffer(geometry.vertices)
-        self._indices = None if geometry.indices is None else context.mgl.buffer(geometry.indices)
+    `geometry` is that of the draws being made. It is uploaded when a VAO is next asked for.
+    """
+
+    def __init__(self, context: Context, state: State, geometry: Geometry) -> None:
+        self._context, self._state, self.geometry = context, state, geometry
+        self.changing = False  # whether the mesh has been updated while on this device
+        self._uploaded: Geometry | None = None
+        self._buffers: dict[str, moderngl.Buffer] = {}  # by the geometry's field
         self._arrays: dict[Program, moderngl.VertexArray] = {}
-        context.gl.check_memory(f"a mesh of {len(geometry.vertices)} vertices")
 
-    def array(self, program: Program, more: Sequence[Content] = ()) -> moderngl.VertexArray:
+    def array(self, program: Program, more: Sequence[tuple[Any, ...]] = ()) -> moderngl.VertexArray:
         """`more` feeds the program's other attributes, and is the same for it each time."""
+        geometry, buffers = self.geometry, self._buffers
+        if geometry is not self._uploaded:
+            self._upload()
         if (array := self._arrays.get(program)) is None:
-            indices = self.geometry.indices
+            content = [*_content(program, buffers["vertices"], _layout(geometry.format)), *more]
+            if "extra_coords" in buffers:
+                content += _content(program, buffers["extra_coords"], _EXTRA_COORDS)
             array = self._arrays[program] = self._context.mgl.vertex_array(
                 program.mgl,
-                [(self._vertices, *_moderngl_layout(self.geometry.format)), *more],
-                self._indices,
-                4 if indices is None else indices.itemsize,
-                skip_errors=True,  # on attributes that the program does not read
+                content,
+                buffers.get("indices"),
+                4 if geometry.indices is None else geometry.indices.itemsize,
             )
         return array
 
     def release(self) -> None:
-        for each in (*self._arrays.values(), self._vertices, self._indices):
-            if each is not None:
-                each.release()
+        for each in (*self._arrays.values(), *self._buffers.values()):
+            each.release()  # type: ignore[attr-defined]
+        self._arrays.clear()
+        self._buffers.clear()
+        self._uploaded = None
 
-
-class GpuMesh:
-    """What a device knows of a mesh. `geometry` is that of the draws being made; it is uploaded on demand."""
-
-    def __init__(self, context: Context, state: State, geometry: Geometry) -> None:
-        self._context, self._state, self.geometry = context, state, geometry
-        self._buffers: VertexBuffers | None = None
-
-    def buffers(self) -> VertexBuffers:
-        if self._buffers is None or self._buffers.geometry is not self.geometry:
+    def _upload(self) -> None:
+        """Refill the buffers whose contents are new. The VAOs last for as long as the layout does."""
+        new = _contents(self.geometry)
+        old = {} if self._uploaded is None else _contents(self._uploaded)
+        if [each.dtype for each in old.values()] != [each.dtype for each in new.values()]:
             self.release()
-            self._buffers = VertexBuffers(self._context, self.geometry)
-            self._state.counters.uploads += 1
-        return self._buffers
+        for field, data in new.items():
+            if field not in self._buffers:
+                self._buffers[field] = self._context.mgl.buffer(data)
+            elif data is not old[field]:
+                refill(self._buffers[field], data)
+        self._context.gl.check_memory(f"a mesh of {len(self.geometry.vertices)} vertices")
+        self._uploaded = self.geometry
+        self._state.counters.uploads += 1
 
-    def release(self) -> None:
-        if self._buffers is not None:
-            self._buffers.release()
-            self._buffers = None
+
+def _contents(geometry: Geometry) -> dict[str, NDArray[Any]]:
+    fields = {field: getattr(geometry, field) for field in ("vertices", "indices", "extra_coords")}
+    return {field: data for field, data in fields.items() if data is not None}

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
+from pyglm import glm
 
 from renderer import checks
 from renderer.errors import GxError
@@ -17,6 +18,8 @@ _STEEPEST = 89.5  # degrees; at the pole, left and right have no meaning
 
 @dataclass(frozen=True)
 class Camera:
+    """An eye that looks at a target."""
+
     eye: Sequence[float] = (0.0, -3.0, 0.0)
     target: Sequence[float] = (0.0, 0.0, 0.0)
     _: KW_ONLY
@@ -26,6 +29,8 @@ class Camera:
     orthographic: bool = False  # shows at every depth what the perspective camera shows at the target
     near: float | None = None  # None: a fiftieth of the distance to the target
     far: float | None = None  # None: 200 times that distance
+    # The width and height of the picture being drawn. `draw_scene` sets it for the scene's functions.
+    picture: tuple[int, int] | None = field(default=None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         for name in ("eye", "target", "up"):
@@ -83,29 +88,48 @@ class Camera:
         x, y, z = np.subtract(self.eye, self.target)
         return math.degrees(math.atan2(y, x)), math.degrees(math.atan2(z, math.hypot(x, y)))
 
-    # As glm.lookAt, glm.ortho and glm.perspective. Loading pyglm would add 5% to each `gxr render`.
-
     @cached_property
     def view(self) -> checks.Matrix:
-        back = np.subtract(self.eye, self.target) / self.distance
+        """From world space to eye space."""
+        eye, target = glm.dvec3(*self.eye), glm.dvec3(*self.target)
         # Where the camera looks straight along its up, another axis has to serve.
-        sides = (np.cross(up, back) for up in (self.up, (0, 1, 0), (0, 0, 1)))
-        right = next(side / length for side in sides if (length := math.hypot(*side)) > 1e-9)
-        matrix = np.eye(4)
-        matrix[:3, :3] = right, np.cross(back, right), back
-        matrix[:3, 3] = -matrix[:3, :3] @ self.eye
-        return checks.matrix("view", matrix)
+        ups = (glm.dvec3(*up) for up in (self.up, (0, 1, 0), (0, 0, 1)))
+        up = next(up for up in ups if glm.length(glm.cross(up, (eye - target) / self.distance)) > 1e-9)
+        return checks.matrix("view", glm.lookAt(eye, target, up))
 
     def projection(self, aspect: float) -> checks.Matrix:
         """For a picture of this width / height."""
+        slope = self._slope(aspect)
+        if not self.orthographic:
+            return checks.matrix(
+                "projection", glm.perspective(2 * math.atan(slope), aspect, *self.depth_range)
+            )
+        top = slope * self.distance
+        return checks.matrix(
+            "projection", glm.ortho(-top * aspect, top * aspect, -top, top, *self.depth_range)
+        )
+
+    def for_picture(self, width: int, height: int) -> Self:
+        """The same camera, with `picture` set."""
+        sized = object.__new__(type(self))
+        checks.set_fields(sized, **{**self.__dict__, "picture": (width, height)})
+        return sized
+
+    def frustum(self) -> NDArray[np.float64]:
+        """World-space planes (a, b, c, d), with ax + by + cz + d the distance inside each.
+
+        They are the near and far planes and, where `picture` is known, the four sides.
+        """
         near, far = self.depth_range
-        zoom = 1 / (self._slope(aspect) * (self.distance if self.orthographic else 1))
-        matrix = np.diag([zoom / aspect, zoom, 0, 0])
-        if self.orthographic:
-            matrix[2:, 2:] = (2 / (near - far), (far + near) / (near - far)), (0, 1)
-        else:
-            matrix[2:, 2:] = ((far + near) / (near - far), 2 * far * near / (near - far)), (-1, 0)
-        return checks.matrix("projection", matrix)
+        planes = [(0.0, 0.0, -1.0, -near), (0.0, 0.0, 1.0, far)]
+        if self.picture is not None:
+            aspect = self.picture[0] / self.picture[1]
+            top = self._slope(aspect)
+            for x, y, slope in ((1, 0, top * aspect), (-1, 0, top * aspect), (0, 1, top), (0, -1, top)):
+                length = math.hypot(1, slope)
+                leaning = x / length, y / length, -slope / length, 0.0
+                planes.append((x, y, 0.0, slope * self.distance) if self.orthographic else leaning)
+        return np.array(planes) @ self.view
 
     def orbited(self, azimuth: float, elevation: float = 0.0) -> Self:
         """Turned about the target by these degrees."""

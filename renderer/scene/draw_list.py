@@ -1,18 +1,20 @@
 """Many draws, in order."""
 
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from array import array
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from renderer import checks
 from renderer.errors import GxError
-from renderer.limits import MAX_BONES
+from renderer.scene.catalog import Catalog, MeshRange
 from renderer.scene.material import Material
 from renderer.scene.mesh import Mesh
 
 DEFAULT_MATERIAL = Material()
+Floats = NDArray[np.float32]
 
 
 class Draw(NamedTuple):
@@ -23,40 +25,17 @@ class Draw(NamedTuple):
     transform: checks.Matrix
     first: int = 0
     length: int | None = None
-    bones: NDArray[np.float32] | None = None
-
-
-class Part(NamedTuple):
-    """A range of a mesh in one pose."""
-
-    mesh: Mesh
-    first: int
-    length: int | None
-    bones: bytes | None  # float32 4x4 matrices; as bytes, so that equal poses are one
-
-    @property
-    def pose(self) -> NDArray[np.float32] | None:
-        return None if self.bones is None else np.frombuffer(self.bones, np.float32).reshape(-1, 4, 4)
-
-    def positions(self) -> NDArray[np.float32]:
-        """Where the vertices that this part uses are, after skinning."""
-        vertices, _ = self.mesh.geometry.excerpt(self.first, self.length)
-        positions: NDArray[np.float32] = vertices["position"]
-        if (pose := self.pose) is None:
-            return positions
-        weights = vertices["blend_weight"].astype(np.float32)
-        total = weights.sum(axis=1, keepdims=True)
-        bones = pose[np.where(weights > 0, vertices["blend_indices"], 0), :3]
-        blended = np.einsum("vb,vbij->vij", weights / np.maximum(total, 1), bones)
-        moved = np.einsum("vij,vj->vi", blended[:, :, :3], positions) + blended[:, :, 3]
-        return np.where(total > 0, moved, positions)
+    bones: Floats | None = None
+    data: Floats | None = None
 
 
 class DrawList:
     """Draws that `Device.submit` makes in the order added, in as few GL calls as give the same pixels.
 
-    A list that is kept, and changed only through `transforms`, is planned once.
+    A device prepares each distinct mesh range and material once for a list and all that `take` makes of it.
     """
+
+    __slots__ = ("__weakref__", "_codes", "_data", "_transforms", "catalog")
 
     def __init__(self, draws: Iterable[Draw] = ()) -> None:
         self.clear()
@@ -67,18 +46,29 @@ class DrawList:
                 raise checks.wrong("each of draws", "a Draw, or a tuple of add's arguments", draw)
             self.add(*draw)
 
+    @classmethod
+    def joined(cls, lists: Iterable["DrawList"]) -> "DrawList":
+        """A new list with the draws of each of these in turn."""
+        whole, lists = cls(), [checks.instance("each list", each, DrawList) for each in lists]
+        whole._transforms = np.concatenate([whole.transforms, *(each.transforms for each in lists)])
+        rows = max((each.data.shape[1] for each in lists), default=0)
+        whole._data = np.zeros((len(whole._transforms), rows, 4), np.float32)
+        for each in lists:
+            whole._data[len(whole) : len(whole) + len(each), : each.data.shape[1]] = each.data
+            used, of_draw = np.unique(each.codes, return_inverse=True)
+            codes = [whole.catalog.code(*each.catalog.entry(code)) for code in used.tolist()]
+            whole._codes.frombytes(np.array(codes, np.int64)[of_draw].tobytes())
+        return whole
+
     def __copy__(self) -> "DrawList":
-        return DrawList(self)
+        return self.take(np.arange(len(self)))
 
     def clear(self) -> None:
-        # A draw is two numbers, which index the distinct parts and materials.
-        self.parts: list[Part] = []
-        self.materials: list[Material] = []
-        self.part_of: list[int] = []
-        self.material_of: list[int] = []
-        self._part_numbers: dict[Mesh | Part, int] = {}
-        self._material_numbers: dict[Material, int] = {}
-        self._transforms = np.empty((8, 4, 4), np.float32)
+        """Remove every draw."""
+        self.catalog = Catalog()
+        self._codes = array("q")
+        self._transforms: Floats = np.empty((8, 4, 4), np.float32)
+        self._data: Floats = np.empty((8, 0, 4), np.float32)
 
     def add(
         self,
@@ -88,73 +78,133 @@ class DrawList:
         first: int = 0,
         length: int | None = None,
         bones: ArrayLike | None = None,
+        data: ArrayLike | None = None,
     ) -> int:
         """Append a draw and return its number.
 
         `first` and `length` pick a range of the indices, or of the vertices where there are none. `bones` is
-        (n, 4, 4) and skins a PBNT2 mesh. The transform and the bones are copied.
+        (n, 4, 4) and skins a PBNT2 mesh. `data` is (k, 4), for the material's shader. All arrays are copied.
         """
         if transform is None:
             transform = checks.IDENTITY
         elif type(transform) is not np.ndarray or transform.shape != (4, 4):
             transform = checks.matrix("transform", transform)
-        number = len(self.part_of)
+        whole = not first and length is None and bones is None
+        code = self.catalog.code(mesh if whole else MeshRange.of(mesh, first, length, bones), material)
+        number = len(self._codes)
         if number == len(self._transforms):
-            self._transforms = np.concatenate([self._transforms, np.empty_like(self._transforms)])
+            self._transforms, self._data = _doubled(self._transforms), _doubled(self._data)
         self._transforms[number] = transform
-        key = mesh if not first and length is None and bones is None else _part(mesh, first, length, bones)
-        try:
-            part, look = self._part_numbers[key], self._material_numbers[material]
-        except (KeyError, TypeError):
-            part, look = self._intern(key, material)
-        self.part_of.append(part)
-        self.material_of.append(look)
+        if data is not None:
+            rows = _shaped("data", data, None, 4)
+            if (more := len(rows) - self._data.shape[1]) > 0:
+                self._data = np.pad(self._data, ((0, 0), (0, more), (0, 0)))
+            self._data[number, : len(rows)] = rows
+        self._codes.append(code)
         return number
 
-    def _intern(self, key: Mesh | Part, material: Material) -> tuple[int, int]:
-        part = key if isinstance(key, Part) else Part(checks.instance("mesh", key, Mesh), 0, None, None)
-        checks.instance("material", material, Material)
-        if key not in self._part_numbers:
-            self._part_numbers[key] = len(self.parts)
-            self.parts.append(part)
-        if material not in self._material_numbers:
-            self._material_numbers[material] = len(self.materials)
-            self.materials.append(material)
-        return self._part_numbers[key], self._material_numbers[material]
+    def take(
+        self, numbers: ArrayLike, transforms: ArrayLike | None = None, data: ArrayLike | None = None
+    ) -> "DrawList":
+        """A new list of the draws with these numbers, which may repeat, and which a device has prepared.
+
+        `transforms` and `data` take the place of the draws' own. Arrays of float32 are not copied.
+        """
+        picks = checks.array("numbers", numbers)
+        try:
+            picks = picks.astype(np.intp, casting="same_kind" if picks.size else "unsafe", copy=False).ravel()
+            codes = np.frombuffer(self._codes, np.int64)[picks]
+        except (IndexError, TypeError):
+            raise checks.wrong("numbers", f"whole numbers below {len(self)}", numbers) from None
+        taken, count = DrawList.__new__(DrawList), len(picks)
+        taken.catalog, taken._codes = self.catalog, array("q", codes.tobytes())
+        if transforms is None:
+            transforms = self.transforms.take(picks, axis=0)
+        taken._transforms = _shaped("transforms", transforms, count, 4, 4)
+        taken._data = _shaped("data", self.data.take(picks, axis=0) if data is None else data, count, None, 4)
+        return taken
+
+    def with_materials(self, change: Callable[[Material], Material]) -> "DrawList":
+        """A new list in which each material is what `change` makes of it."""
+        changed = self.__copy__()
+        changed.catalog = self.catalog.with_materials(change, np.unique(self.material_numbers).tolist())
+        return changed
+
+    def set_material(self, number: int, material: Material) -> None:
+        """Give one draw another material."""
+        part, _ = self.catalog.entry(self._codes[checks.integer("a draw's number", number)])
+        self._codes[number] = self.catalog.code(part, material)
+
+    def numbers_where(self, test: Callable[[Material], object]) -> NDArray[np.intp]:
+        """The numbers of the draws whose material passes the test, which is asked once for each."""
+        used, of_draw = np.unique(self.material_numbers, return_inverse=True)
+        passes = np.array([bool(test(self.catalog.materials[number])) for number in used.tolist()], bool)
+        return np.flatnonzero(passes[of_draw])
+
+    def numbers_of(self, mesh: Mesh, first: int = 0, length: int | None = None) -> NDArray[np.intp]:
+        """The numbers of the draws of this range of this mesh."""
+        same = np.array([each[:3] == (mesh, first, length) for each in self.catalog.ranges], bool)
+        return np.flatnonzero(same[self.range_numbers])
 
     @property
-    def transforms(self) -> NDArray[np.float32]:
+    def meshes(self) -> list[Mesh]:
+        """The distinct meshes of the draws."""
+        used = np.unique(self.range_numbers).tolist()
+        return list(dict.fromkeys(self.catalog.ranges[number].mesh for number in used))
+
+    @property
+    def materials(self) -> list[Material]:
+        """The distinct materials of the draws."""
+        used = np.unique(self.material_numbers).tolist()
+        return list(dict.fromkeys(self.catalog.materials[number] for number in used))
+
+    @property
+    def transforms(self) -> Floats:
         """(n, 4, 4), to be edited in place. Ask again after adding draws."""
-        return self._transforms[: len(self)]
+        return self._transforms[: len(self._codes)]
 
     @transforms.setter
     def transforms(self, values: ArrayLike) -> None:
-        values = checks.array("transforms", values)
-        if values.shape != (len(self), 4, 4):
-            raise GxError(f"transforms must have shape ({len(self)}, 4, 4), not {values.shape}")
-        self._transforms[: len(self)] = values
+        self.transforms[...] = _shaped("transforms", values, len(self), 4, 4)
+
+    @property
+    def data(self) -> Floats:
+        """(n, k, 4), to be edited in place like `transforms`. A draw that was given fewer rows has zeros."""
+        return self._data[: len(self._codes)]
+
+    @property
+    def codes(self) -> NDArray[np.int64]:
+        """For each draw, the catalog's code for its mesh range and material."""
+        return np.array(self._codes, np.int64)
+
+    @property
+    def range_numbers(self) -> NDArray[np.int64]:
+        return self.codes >> Catalog.SHIFT
+
+    @property
+    def material_numbers(self) -> NDArray[np.int64]:
+        return self.codes & Catalog.MASK
 
     def __len__(self) -> int:
-        return len(self.part_of)
+        return len(self._codes)
 
     def __getitem__(self, number: int) -> Draw:
         number = checks.integer("a draw's number", number)
-        part, material = self.parts[self.part_of[number]], self.materials[self.material_of[number]]
-        return Draw(part.mesh, material, self.transforms[number], part.first, part.length, part.pose)
+        part, material = self.catalog.entry(self._codes[number])
+        data = self.data[number] if self._data.shape[1] else None
+        return Draw(part.mesh, material, self.transforms[number], part.first, part.length, part.pose, data)
 
     def __iter__(self) -> Iterator[Draw]:
         return map(self.__getitem__, range(len(self)))
 
 
-def _part(mesh: Mesh, first: int, length: int | None, bones: ArrayLike | None) -> Part:
-    geometry = checks.instance("mesh", mesh, Mesh).geometry
-    first = checks.integer("first", first, 0)
-    length = None if length is None else checks.integer("length", length, 0)
-    geometry.span(first, length)
-    if bones is None:
-        return Part(mesh, first, length, None)
-    matrices = checks.array("bones", bones)
-    if matrices.shape[1:] != (4, 4) or not 1 <= len(matrices) <= MAX_BONES:
-        raise GxError(f"bones must have shape (1 to {MAX_BONES}, 4, 4), not {matrices.shape}")
-    geometry.check_bones(len(matrices))
-    return Part(mesh, first, length, matrices.astype(np.float32, copy=False).tobytes())
+def _doubled(rows: Floats) -> Floats:
+    return np.concatenate([rows, np.zeros((len(rows) or 8, *rows.shape[1:]), np.float32)])
+
+
+def _shaped(name: str, values: Any, *shape: int | None) -> Floats:
+    """As float32, if it has the shape; None stands for any length."""
+    result = checks.array(name, values)
+    if result.ndim != len(shape) or any(n not in (None, m) for n, m in zip(shape, result.shape, strict=True)):
+        raise GxError(f"{name} must have shape {str(shape).replace('None', 'k')}, not {result.shape}")
+    return np.ascontiguousarray(result, np.float32)

@@ -1,7 +1,7 @@
 """Everything about a draw but its vertices and its place."""
 
-from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, fields
 from functools import cached_property
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
@@ -23,10 +23,13 @@ from renderer.gx.combiner import (
 from renderer.gx.enums import GL
 from renderer.gx.raster import EGxCull, EGxDepthFunc
 from renderer.gx.texture import EGxTexFilter, EGxTexTarget, EGxTexWrapMode
-from renderer.limits import MAX_STAGES
+from renderer.limits import MAX_SHADER_TEXTURES, MAX_STAGES
+from renderer.scene.constants import NO_CONSTANTS, Constants
+from renderer.scene.shader import Shader
 from renderer.scene.texture import Texture
 
 _ZERO = (0.0, 0.0, 0.0)
+Choice = int | str  # a member of an enum, or its index or name
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,20 @@ class Stage:
 
     if TYPE_CHECKING:  # names and indexes go in, members come out
 
-        def __init__(self, texture: Texture | None, blend: int | str = ..., **options: Any) -> None: ...
+        def __init__(
+            self,
+            texture: Texture | None,
+            blend: Choice = ...,
+            *,
+            filter: Choice | None = ...,
+            wrap: Choice | Sequence[Choice] = ...,
+            color_op: Choice | TexOpRow | None = ...,
+            alpha_op: Choice | TexOpRow | None = ...,
+            coord_set: int | None = ...,
+            texgen: Choice = ...,
+            matrix: checks.MatrixLike = ...,
+            constant: Sequence[float] = ...,
+        ) -> None: ...
 
     def __post_init__(self) -> None:
         axes = self.wrap if isinstance(self.wrap, tuple | list) else (self.wrap,) * 3
@@ -60,7 +76,7 @@ class Stage:
             wrap=tuple(EGxTexWrapMode.of(_index(mode)) for mode in (*axes, 0)[:3]),
             color_op=_op(self.color_op),
             alpha_op=_op(self.alpha_op),
-            coord_set=None if self.coord_set is None else checks.integer("coord_set", self.coord_set, 0, 1),
+            coord_set=None if self.coord_set is None else checks.integer("coord_set", self.coord_set, 0, 3),
             texgen=EGxTexGen.of(self.texgen),
             constant=checks.rgba("constant", self.constant),
         )
@@ -96,6 +112,8 @@ class Stage:
 
 @dataclass(frozen=True)
 class Material:
+    """How a draw is shaded and blended. With a `shader`, the stages bring its textures and coordinates."""
+
     blend: EGxBlend = EGxBlend.Opaque
     stages: tuple[Stage, ...] = ()
     color: Sequence[float] = (1.0, 1.0, 1.0, 1.0)  # multiplies the vertex colour
@@ -113,22 +131,42 @@ class Material:
     emissive: Sequence[float] = _ZERO
     specular: Sequence[float] = _ZERO  # scales the lights' highlights and the vertex's Color1
     shininess: float = 0.0
+    shader: Shader | None = None
+    constants: Constants = NO_CONSTANTS  # they take the place of the shader's own
+    name: str = field(default="", compare=False)  # a label for the viewer and for probes
 
     if TYPE_CHECKING:
 
         def __init__(
             self,
-            blend: int | str = ...,
+            blend: Choice = ...,
             stages: Sequence[Stage] = ...,
             color: Sequence[float] = ...,
-            **options: Any,
+            *,
+            alpha_ref: int | None = ...,
+            constant_alpha: float = ...,
+            depth_test: bool = ...,
+            depth_write: bool = ...,
+            depth_func: Choice = ...,
+            cull: Choice = ...,
+            color_mask: Sequence[bool] = ...,
+            polygon_offset: Sequence[float] = ...,
+            lit: bool = ...,
+            fogged: bool = ...,
+            emissive: Sequence[float] = ...,
+            specular: Sequence[float] = ...,
+            shininess: float = ...,
+            shader: Shader | None = ...,
+            constants: Mapping[str, Any] = ...,
+            name: str = ...,
         ) -> None: ...
 
     def __post_init__(self) -> None:
+        most_stages = MAX_STAGES if self.shader is None else MAX_SHADER_TEXTURES
         checks.set_fields(
             self,
             blend=EGxBlend.of(self.blend),
-            stages=checks.instances("stages", self.stages, Stage, MAX_STAGES),
+            stages=checks.instances("stages", self.stages, Stage, most_stages),
             color=checks.rgba("color", self.color),
             alpha_ref=None if self.alpha_ref is None else checks.integer("alpha_ref", self.alpha_ref, 0, 255),
             constant_alpha=checks.number("constant_alpha", self.constant_alpha, 0, 1),
@@ -143,7 +181,18 @@ class Material:
             emissive=checks.rgba("emissive", self.emissive)[:3],
             specular=checks.rgba("specular", self.specular)[:3],
             shininess=checks.number("shininess", self.shininess, 0, 128),
+            constants=Constants.of(self.constants),
         )
+        if self.shader is not None:
+            declared = checks.instance("a material's shader", self.shader, Shader).constants
+            for name, constant in self.constants.stored.items():
+                if name not in declared.stored:
+                    raise GxError(
+                        f"the shader has no constant {name!r}; it has {', '.join(declared) or 'none'}"
+                    )
+                constant.require_type(name, declared.stored[name].glsl_type)
+        elif self.constants:
+            raise GxError("a material's constants are for its shader, and this one has none")
         for stage in self.stages:
             if stage.color_op is not None or stage.alpha_op is not None:
                 for source in STAGE_TEXELS[len(self.stages) :]:
@@ -151,7 +200,7 @@ class Material:
                         raise GxError(f"an op reads {source.name}, but there are {len(self.stages)} stages")
 
     def __getstate__(self) -> dict[str, object]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     @cached_property
     def _hash(self) -> int:
@@ -162,7 +211,7 @@ class Material:
         return self._hash
 
 
-_field_values = attrgetter(*(field.name for field in fields(Material)))
+_field_values = attrgetter(*(each.name for each in fields(Material) if each.compare))
 
 
 def tex_op_row(op: EGxTexOp | TexOpRow | int | str) -> TexOpRow:

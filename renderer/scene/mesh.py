@@ -15,6 +15,8 @@ from renderer.gx.vertex import STAND_INS, EGxVertexAttrib, EGxVertexBufferFormat
 from renderer.scene import edits
 
 Indices = NDArray[np.uint16] | NDArray[np.uint32]
+# Buildings have up to four coordinate sets. No GxVBF row holds the last two, so they lie beside the vertices.
+EXTRA_COORDS = ("tc2", "tc3")
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +27,7 @@ class Geometry:
     primitive: EGxPrim
     vertices: NDArray[np.void]
     indices: Indices | None
+    extra_coords: NDArray[np.float32] | None = None  # (vertices, 4): tc2 and tc3
 
     def span(self, first: int, count: int | None) -> int:
         """How many elements (indices, or vertices where there are none) a draw's range holds."""
@@ -47,6 +50,12 @@ class Geometry:
         weighted = self.vertices["blend_indices"][self.vertices["blend_weight"] > 0]
         return int(weighted.max()) + 1 if weighted.size else 0
 
+    @cached_property
+    def bones_a_vertex(self) -> int:
+        """How many of the four weights a shader has to read: 1, 2 or 4, so that few programs are needed."""
+        used = self.vertices["blend_weight"].any(axis=0)
+        return 4 if used[2:].any() else 2 if used[1] else 1
+
     def check_bones(self, count: int) -> None:
         if EGxVertexAttrib.BlendIndices not in self.format.attributes:
             raise GxError(f"{self.format.name} vertices have no bone weights; only PBNT2 can be skinned")
@@ -63,10 +72,14 @@ class Mesh:
         data: Any,
         indices: ArrayLike | None = None,
         primitive: EGxPrim | int | str = EGxPrim.Triangles,
+        *,
+        tc2: ArrayLike | None = None,
+        tc3: ArrayLike | None = None,
     ) -> None:
         format, primitive = EGxVertexBufferFormat.of(format), EGxPrim.of(primitive)
         vertices = _vertices(format, data)
-        self.geometry = Geometry(format, primitive, vertices, _indices(indices, len(vertices), primitive))
+        checked = _indices(indices, len(vertices), primitive)
+        self.geometry = Geometry(format, primitive, vertices, checked, _extra_coords(len(vertices), tc2, tc3))
 
     @classmethod
     def from_arrays(
@@ -79,31 +92,39 @@ class Mesh:
     ) -> Self:
         """A mesh in the smallest format that holds the attributes given.
 
-        They are `normal`, `color`, `color1`, `tc`, `tc1`, `blend_weight` and `blend_indices`: a row for each
-        vertex, or one row for all. Colours are R, G, B and optionally A, as floats in 0..1 or as bytes.
+        They are `normal`, `color`, `color1`, `tc` to `tc3`, `blend_weight` and `blend_indices`: a row for
+        each vertex, or one row for all. Colours are R, G, B and optionally A, as floats in 0..1 or as bytes.
         """
+        extra = {name: attributes.pop(name, None) for name in EXTRA_COORDS}
         columns = _columns({"position": position, **attributes})
         fitting = [f for f in EGxVertexBufferFormat if columns.keys() <= set(f.attributes)]
         if not fitting:
             raise GxError("no vertex format has both bones and colour; use the material's color")
         format = min(fitting, key=lambda f: f.stride)
         count = len(np.atleast_2d(columns[EGxVertexAttrib.Position]))
-        return cls(format, pack(format, count, columns), indices, primitive)
+        return cls(format, pack(format, count, columns), indices, primitive, **extra)
 
     def update(
         self, data: Any = None, *, indices: ArrayLike | None = None, **attributes: ArrayLike | None
     ) -> None:
         """Replace any of: the vertex bytes, single attributes (named as in `from_arrays`), the indices."""
         old = self.geometry
+        tc2, tc3 = (attributes.pop(name, None) for name in EXTRA_COORDS)
         vertices = old.vertices if data is None else _vertices(old.format, data)
         if changed := _columns(attributes):
             if absent := changed.keys() - set(old.format.attributes):
                 raise GxError(f"{old.format.name} vertices have no {absent.pop().row.field}")
             kept = {a: vertices[a.row.field] for a in old.format.attributes}
             vertices = _vertices(old.format, pack(old.format, len(vertices), kept | changed))
-        checked = _indices(old.indices if indices is None else indices, len(vertices), old.primitive)
-        self.geometry = Geometry(old.format, old.primitive, vertices, checked)
-        edits.note()
+        if old.extra_coords is not None:
+            tc2 = old.extra_coords[:, :2] if tc2 is None else tc2
+            tc3 = old.extra_coords[:, 2:] if tc3 is None else tc3
+        checked = old.indices
+        if indices is not None or len(vertices) != len(old.vertices):
+            checked = _indices(old.indices if indices is None else indices, len(vertices), old.primitive)
+        extra = _extra_coords(len(vertices), tc2, tc3)
+        self.geometry = Geometry(old.format, old.primitive, vertices, checked, extra)
+        edits.note(self)
 
     @property
     def format(self) -> EGxVertexBufferFormat:
@@ -166,6 +187,20 @@ def _column(attribute: EGxVertexAttrib, given: ArrayLike) -> NDArray[Any]:
         alpha = values[..., 3:] if values.shape[-1] == 4 else np.full_like(values[..., :1], 255)
         values = np.concatenate([values[..., 2::-1], alpha], axis=-1)
     return values
+
+
+def _extra_coords(count: int, tc2: ArrayLike | None, tc3: ArrayLike | None) -> NDArray[np.float32] | None:
+    if tc2 is None and tc3 is None:
+        return None
+    if tc2 is None:
+        raise GxError("tc3 is the fourth coordinate set; give tc2 as well")
+    coords = np.empty((count, 2, 2), np.float32)
+    for place, (name, given) in enumerate(zip(EXTRA_COORDS, (tc2, tc2 if tc3 is None else tc3), strict=True)):
+        values = checks.array(name, given)
+        if values.shape not in ((2,), (count, 2)):
+            raise GxError(f"{name} must have shape ({count}, 2), not {values.shape}")
+        coords[:, place] = values
+    return coords.reshape(count, 4)
 
 
 def _vertices(format: EGxVertexBufferFormat, data: Any) -> NDArray[np.void]:

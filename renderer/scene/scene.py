@@ -4,10 +4,10 @@ import io
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
 from renderer import checks
@@ -16,10 +16,29 @@ from renderer.limits import MAX_TEXTURE_SIDE
 from renderer.scene.camera import Camera
 from renderer.scene.draw_list import DrawList
 from renderer.scene.fog import Fog, FogInfo
+from renderer.scene.layer import Layer
 from renderer.scene.light import Light
 from renderer.scene.water import Water
 
-Animation = Callable[[float, Camera], DrawList]
+if TYPE_CHECKING:
+    from renderer import Device
+
+T = TypeVar("T")
+Varying = T | Callable[[float, Camera], T]  # a value, or a function of the time in seconds and the camera
+Drawn = DrawList | Sequence[Layer]
+Effect = Callable[["Device", float, Camera], None]
+
+
+def value_at(varying: Varying[T], time: float, camera: Camera) -> T:
+    return varying(time, camera) if callable(varying) else varying
+
+
+def as_layers(drawn: Drawn) -> Sequence[Layer]:
+    if isinstance(drawn, DrawList):
+        return [Layer(drawn)]
+    if not isinstance(drawn, Sequence) or not all(isinstance(layer, Layer) for layer in drawn):
+        raise checks.wrong("a scene's draws", "a DrawList or a list of Layers", drawn)
+    return drawn
 
 
 class Clip(NamedTuple):
@@ -27,36 +46,43 @@ class Clip(NamedTuple):
 
     name: str
     duration: float
-    draws: Animation
+    draws: Callable[[float, Camera], Drawn]
 
 
 @dataclass
-class Scene:
-    """`draws` is a DrawList, or a function that gives one for a time in seconds and a camera."""
+class Scene(checks.FixedAttributes):
+    """All that a picture needs. A `Varying` field can be a function of the time in seconds and the camera."""
 
-    draws: DrawList | Animation = field(default_factory=DrawList)
+    draws: Varying[Drawn] = field(default_factory=DrawList)
     camera: Camera | None = None  # None: one that shows all the draws at time 0
     _: KW_ONLY
-    background: Sequence[float] = (0.11, 0.12, 0.15, 1.0)
+    background: Varying[Sequence[float]] = (0.11, 0.12, 0.15, 1.0)
     client: Client | None = None  # None: the device's
-    lights: Sequence[Light] | None = None
-    fog: Fog | FogInfo | None = None
+    lights: Varying[Sequence[Light] | None] = None
+    fog: Varying[Fog | FogInfo | None] = None
     interior: bool = False  # whether the camera is indoors, for a FogInfo
     water: Water | None = None
-    backdrop: DrawList | None = None  # drawn first; left out of a transparent picture
+    backdrop: Varying[Drawn | None] = None  # drawn first; left out of a transparent picture
     labels: DrawList | None = None  # drawn last. The viewer's keys change neither of the two.
+    effects: Sequence[Effect] = ()  # each is called after the draws and before the labels
+    bounds: Callable[[float], ArrayLike] | None = None  # gives `points`, where shaders move the vertices
     duration: float = 0.0  # of one loop, in seconds; 0 for a still scene
     size: tuple[int, int] = (768, 768)  # of the picture, where none is asked for
-    samples: int = 4  # of multisampling, likewise
+    samples: int = 4  # of multisampling, likewise; a driver with fewer uses all that it has
     title: str = ""
     clips: Sequence[Clip] = ()
     variant: str = ""  # which of `variants` it is
     variants: Mapping[str, Callable[[], "Scene"]] = field(default_factory=dict)  # other looks of its subject
     files: Sequence[Path] = ()  # that it was made from; the viewer reloads when one changes
 
+    def layers_at(self, time: float, camera: Camera) -> Sequence[Layer]:
+        """The scene's draws at that moment. A plain list is one layer."""
+        return as_layers(value_at(self.draws, time, camera))
+
     def draws_at(self, time: float, camera: Camera) -> DrawList:
-        draws = self.draws(time, camera) if callable(self.draws) else self.draws
-        return checks.instance("a scene's draws", draws, DrawList)
+        """The draws of all the layers as one list, to be looked at."""
+        layers = self.layers_at(time, camera)
+        return layers[0].draws if len(layers) == 1 else DrawList.joined(layer.draws for layer in layers)
 
     def camera_in_use(self) -> Camera:
         """The scene's camera. A scene without one is given one now."""
@@ -67,12 +93,17 @@ class Scene:
 
     def points(self, time: float = 0.0) -> NDArray[np.float32]:
         """World-space points whose hull holds every draw: for `Camera.framing`."""
+        if self.bounds is not None:
+            return np.asarray(self.bounds(time), np.float32).reshape(-1, 3)
         draws = self.draws_at(time, self.camera or Camera())
-        part_of = np.array(draws.part_of)
-        order = np.argsort(part_of, kind="stable")
-        placed = np.split(draws.transforms[order], np.cumsum(np.bincount(part_of.astype(int)))[:-1])
+        numbers = draws.range_numbers
+        placed = np.split(
+            draws.transforms[np.argsort(numbers, kind="stable")], np.cumsum(np.bincount(numbers))
+        )
         clouds = [np.empty((0, 3), np.float32)]
-        for part, transforms in zip(draws.parts, placed, strict=False):
+        for part, transforms in zip(draws.catalog.ranges, placed, strict=False):
+            if not len(transforms):
+                continue
             local = part.positions()
             if len(local) * len(transforms) > 100_000:
                 ends = np.nanmin(local, axis=0), np.nanmax(local, axis=0)

@@ -44,6 +44,8 @@ class Texture:
     With no data, the texture is for a device to draw into. `opaque` makes alpha read as 1.
     """
 
+    name = ""  # a label for the viewer and for probes, such as the file's name
+
     def __init__(
         self,
         format: EGxTexFormat | int | str,
@@ -164,7 +166,15 @@ class Texture:
         self.stored(region)[...] = pixels
         self._recent.append(region if before == (self.format, self.opaque, self.levels) else None)
         self.revision += 1
-        edits.note()
+        edits.note(self)
+
+    def snapshot(self) -> Self:
+        """A texture that keeps these pixels. They are copied only if this one is updated."""
+        for level in self._levels:
+            level.flags.writeable = False
+        frozen = object.__new__(type(self))
+        frozen.__dict__.update(self.__dict__, _levels=self._levels.copy(), _recent=self._recent.copy())
+        return frozen
 
     def changes_since(self, revision: int) -> list[Region] | None:
         """The regions written since, or None where all of the texture must be read again."""

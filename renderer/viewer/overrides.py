@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple, Self
-from weakref import WeakKeyDictionary
+
+import numpy as np
 
 import renderer as gx
 from renderer.sheets.preview import CONSTANT_ALPHA
@@ -15,19 +17,21 @@ _TEX_BLENDS = {gx.Stage(None, blend).ops: blend for blend in gx.EGxTexBlend}
 class Handle(NamedTuple):
     """Finds a draw again in a later list, which an animation may have sorted or thinned out."""
 
-    span: tuple[object, ...]  # mesh, first, length
-    layer: int  # among the draws of that span
+    mesh: gx.Mesh
+    first: int
+    length: int | None
+    repeat: int  # how many draws of that range of the mesh come before it
     number: int  # in the list; it serves once the mesh is gone, as after a reload
 
     @classmethod
     def of(cls, draws: gx.DrawList, number: int) -> Self:
-        span = draws.parts[draws.part_of[number]][:3]
-        return cls(span, _draws_of(draws, span).index(number), number)
+        mesh, _, _, first, length, *_ = draws[number]
+        return cls(mesh, first, length, int((draws.numbers_of(mesh, first, length) < number).sum()), number)
 
     def find(self, draws: gx.DrawList) -> int | None:
-        if any(part.mesh is self.span[0] for part in draws.parts):
-            numbers = _draws_of(draws, self.span)
-            return numbers[self.layer] if self.layer < len(numbers) else None
+        if self.mesh in draws.meshes:
+            numbers = draws.numbers_of(self.mesh, self.first, self.length)
+            return int(numbers[self.repeat]) if self.repeat < len(numbers) else None
         return self.number if self.number < len(draws) else None
 
 
@@ -50,18 +54,11 @@ class Style(NamedTuple):
         return replace(material, **changes) if changes else material
 
 
-class _Copy(NamedTuple):
-    made_from: list[object]
-    numbers: list[int]
-    draws: gx.DrawList
-
-
 class Overrides:
     def __init__(self) -> None:
         self.selected: Handle | None = None  # None: all the draws
         self.alone = False
         self._styles: dict[Handle | None, Style] = {}  # that of None lies under the others
-        self._copies: WeakKeyDictionary[gx.DrawList, _Copy] = WeakKeyDictionary()
         self._styled: dict[tuple[Style, gx.Material], gx.Material] = {}
 
     def number(self, draws: gx.DrawList) -> int | None:
@@ -80,8 +77,9 @@ class Overrides:
         """The distinct materials of the selected draws, as they are now."""
         own = self._own_styles(draws)
         if self.selected is None:
-            plain = {m for n, m in enumerate(draws.material_of) if n not in own} if own else None
-            kept = [m for n, m in enumerate(draws.materials) if plain is None or n in plain]
+            kept = (
+                draws.take(np.delete(np.arange(len(draws)), list(own))).materials if own else draws.materials
+            )
             materials = [self._style(self._styles.get(None), material) for material in kept]
             return list(dict.fromkeys(materials + [self._material(draws, n, own) for n in own]))
         number = self.number(draws)
@@ -95,35 +93,41 @@ class Overrides:
         self._step("blend", client.blends, step, {material.blend for material in self._beneath(draws)})
 
     def step_tex_blend(self, draws: gx.DrawList, step: int) -> None:
-        stages = [material.stages[-1] for material in self._beneath(draws) if material.stages]
+        stages = [
+            material.stages[-1]
+            for material in self._beneath(draws)
+            if material.stages and not material.shader
+        ]
         if not stages:
             raise gx.GxError("there is no texture stage here to change")
         self._step("tex_blend", tuple(gx.EGxTexBlend), step, set(map(tex_blend_of, stages)))
 
     def applied(
-        self, draws: gx.DrawList, client: gx.Client, refused: Callable[[gx.EGxBlend], object]
-    ) -> gx.DrawList:
-        """The list to draw. It is the same object while only transforms change, so it is planned once."""
+        self, layers: Sequence[gx.Layer], client: gx.Client, refused: Callable[[gx.EGxBlend], object]
+    ) -> Sequence[gx.Layer]:
+        """The layers to draw. Their draws are numbered as one list."""
         blends = client.blends
-        if not self._styles and not self.alone and all(m.blend in blends for m in draws.materials):
-            return draws
-        own, only = self._own_styles(draws), self.number(draws) if self.alone else None
-        settings = [self._styles.get(None), own, self.alone, only, client]
-        contents: list[list[Any]] = [draws.parts, draws.materials, draws.part_of, draws.material_of]
-        copy = self._copies.get(draws)
-        if copy is None or copy.made_from != [*settings, *contents]:
-            copy = self._copies[draws] = _Copy([*settings, *map(list, contents)], [], gx.DrawList())
-            for number in range(len(draws)):
-                if self.alone and number != only:
-                    continue
-                material = self._material(draws, number, own)
-                if material.blend in blends:
-                    copy.numbers.append(number)
-                    copy.draws.add(*draws[number]._replace(material=material))
-                else:
-                    refused(material.blend)
-        copy.draws.transforms = draws.transforms[copy.numbers]
-        return copy.draws
+        fit = len(blends) == len(gx.EGxBlend) or all(
+            m.blend in blends for x in layers for m in x.draws.materials
+        )
+        if fit and not self._styles and not self.alone:
+            return layers
+        draws = gx.DrawList.joined(layer.draws for layer in layers)
+        own, styled = (
+            self._own_styles(draws),
+            draws.with_materials(partial(self._style, self._styles.get(None))),
+        )
+        for number in own:
+            styled.set_material(number, self._material(draws, number, own))
+        shown = np.arange(len(draws))
+        if self.alone:
+            shown = shown[shown == self.number(draws)]
+        for blend in {material.blend for material in styled.take(shown).materials}.difference(blends):
+            refused(blend)
+        shown = np.intersect1d(shown, styled.numbers_where(lambda material: material.blend in blends))
+        ends = np.searchsorted(shown, np.cumsum([len(layer.draws) for layer in layers], dtype=int))
+        parts = zip(layers, np.split(shown, ends), strict=False)
+        return [replace(layer, draws=styled.take(numbers)) for layer, numbers in parts]
 
     def _step(self, field: str, choices: Sequence[object], step: int, own: set[Any]) -> None:
         """Where the draws agree, go on from their value. Otherwise "as they were" is one more choice."""
@@ -149,7 +153,7 @@ class Overrides:
         return {number: style for number, style in found if number is not None}
 
     def _material(self, draws: gx.DrawList, number: int, own: dict[int, Style]) -> gx.Material:
-        material = draws.materials[draws.material_of[number]]
+        material = draws[number].material
         return self._style(own.get(number), self._style(self._styles.get(None), material))
 
     def _style(self, style: Style | None, material: gx.Material) -> gx.Material:
@@ -166,8 +170,3 @@ class Overrides:
 def tex_blend_of(stage: gx.Stage) -> gx.EGxTexBlend | None:
     """The one with the stage's ops, if there is one. A model's stages name their ops and no blend."""
     return _TEX_BLENDS.get(stage.ops)
-
-
-def _draws_of(draws: gx.DrawList, span: tuple[object, ...]) -> list[int]:
-    parts = {number for number, part in enumerate(draws.parts) if part[:3] == span}
-    return [number for number, part in enumerate(draws.part_of) if part in parts]

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Literal
+from typing import Any, Literal
 
 import renderer as gx
 from renderer import samples
@@ -89,9 +89,9 @@ class Viewer:
     @property
     def fogs(self) -> dict[str, gx.Fog | None]:
         """The choices beside the scene's own. A scene with no fog is offered one that reaches across it."""
-        fog, distance = self.scene.fog, self.scene.camera_in_use().distance
+        fog, distance = self._now(self.scene.fog), self.scene.camera_in_use().distance
         if fog is None:
-            return {"trial": gx.Fog(0.7 * distance, 1.3 * distance, self._background)}
+            return {"trial": gx.Fog(0.7 * distance, 1.3 * distance, self._now(self._background))}
         slots = zip(gx.FogSlot, fog, strict=True) if isinstance(fog, gx.FogInfo) else ()
         return {"off": None} | {slot.name: each for slot, each in slots if each}
 
@@ -114,15 +114,20 @@ class Viewer:
             water=self.water or scene.water,
         )
 
-    def _draws(self, time: float, camera: gx.Camera) -> gx.DrawList:
-        draws, client = self.own_draws(time, camera), self.client_in_use
-        if camera is self.camera:  # and not its mirror image
-            self.listed = draws
+    def _draws(self, time: float, camera: gx.Camera) -> Sequence[gx.Layer]:
+        clip, client = self.clip_in_use, self.client_in_use
+        layers = (gx.Scene(clip.draws) if clip else self.scene).layers_at(time, camera)
+        if camera == self.camera:  # and not its mirror image
+            self.listed = gx.Scene(layers).draws_at(time, camera)
         lacks = f"the {client.name.title()} client has no {{0.client_name}}; draws that use it are left out"
-        return self.overrides.applied(draws, client, lambda blend: self.tell("warning", lacks.format(blend)))
+        return self.overrides.applied(layers, client, lambda blend: self.tell("warning", lacks.format(blend)))
+
+    def _now(self, varying: Any) -> Any:
+        """A scene's field as it is for this moment and camera."""
+        return varying(self.time, self.camera) if callable(varying) else varying
 
     @property
-    def _background(self) -> Sequence[float]:
+    def _background(self) -> Any:
         return BACKGROUNDS[self.background] if self.background else self.scene.background
 
     # Sources

@@ -6,9 +6,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 import renderer as gx
-from renderer.gl.water import SURFACE
 from renderer.water import ripples
 
+# The offset pushes the surface back, so that what floats exactly on it is in front.
+SURFACE = gx.Material(gx.EGxBlend.Alpha, cull=False, lit=False, polygon_offset=(1, 1))
 RAMP_STEPS = 64
 FRAME_SECONDS = 0.06
 

@@ -11,54 +11,58 @@ from functools import cache
 import numpy as np
 
 import renderer as gx
-from renderer.gl.water import Liquid
-from renderer.water import old, ripples
+from renderer.layers import draw_backdrop
+from renderer.water import old
+from renderer.water.reflections import Reflections
 from renderer.water.sorting import solid_and_blended
 
 
-def draw_with_water(device: gx.Device, scene: gx.Scene, water: gx.Water, time: float) -> None:
+def draw_with_water(
+    device: gx.Device, scene: gx.Scene, water: gx.Water, time: float, camera: gx.Camera
+) -> None:
     """The scene's draws and its water, on a device that is set up and shows the backdrop."""
-    camera = scene.camera_in_use()
     side = _side(water, camera)
     # A hair beyond the surface, so that what lies exactly in it belongs to one half alone.
     near = np.array([0, 0, side, 1e-6 * (camera.distance + abs(water.height)) - side * water.height])
     phase = round(time / water.period % 1, 9) % 1
     detail = gx.WaterDetail.OldWater if device.wireframe else water.detail
     marches = detail is gx.WaterDetail.ScreenSpaceReflection
-    liquid = None if detail is gx.WaterDetail.OldWater else Liquid(device, water, side, 2 if marches else 1)
+    liquid = (
+        None if detail is gx.WaterDetail.OldWater else Reflections(device, water, side, 2 if marches else 1)
+    )
     with device.preserved():
         _draw_murk(device, water, camera)
         device.clip_plane = near
         if liquid and not marches:  # first, because asking for the draws again may change them in place
-            with _mirror(device, liquid, scene, water) as mirrored:
-                for draws in solid_and_blended(scene.draws_at(time, mirrored)):
-                    device.submit(draws)
-        solid, blended = solid_and_blended(scene.draws_at(time, camera))
+            with _mirror(device, liquid, scene, water, camera) as mirrored:
+                for layers in solid_and_blended(scene.layers_at(time, mirrored)):
+                    gx.draw_layers(device, layers)
+        solid, blended = solid_and_blended(scene.layers_at(time, camera))
 
         device.clip_plane = -near
-        device.submit(solid)
+        gx.draw_layers(device, solid)
         if liquid:
             liquid.capture("bed", depth=True)  # now: a blended draw that writes depth is no bed
-        device.submit(blended)
+        gx.draw_layers(device, blended)
         if liquid:
             liquid.capture("bed", depth=False)
 
         device.clip_plane = near
-        device.submit(solid)
+        gx.draw_layers(device, solid)
         if liquid and marches:
             liquid.capture("frame", depth=True)
             liquid.capture("frame", depth=False)
-            with _mirror(device, liquid, scene, water):
+            with _mirror(device, liquid, scene, water, camera):
                 device.clip_plane = None
                 liquid.draw_marched()
 
         device.clip_plane = None
         if liquid:
-            liquid.draw_surface(ripples.slopes(), ripples.SLOPE_RANGE, phase)
+            liquid.draw_surface(phase)
         else:
             device.submit(old.draws_at(water, phase))
         device.clip_plane = near
-        device.submit(blended)
+        gx.draw_layers(device, blended)
 
 
 def _side(water: gx.Water, camera: gx.Camera) -> int:
@@ -67,15 +71,14 @@ def _side(water: gx.Water, camera: gx.Camera) -> int:
 
 
 @contextmanager
-def _mirror(device: gx.Device, liquid: Liquid, scene: gx.Scene, water: gx.Water) -> Iterator[gx.Camera]:
+def _mirror(
+    device: gx.Device, liquid: Reflections, scene: gx.Scene, water: gx.Water, camera: gx.Camera
+) -> Iterator[gx.Camera]:
     """Draws inside the block land in the reflection, over its sky, as the mirrored camera sees them."""
-    camera = scene.camera_in_use()
     mirrored = _mirrored(camera, water.height)
-    with device.preserved(), device.render_to(liquid.reflection):
-        device.view, device.viewport = mirrored.view, liquid.reflection_viewport
-        device.clear(scene.background)
-        if scene.backdrop:
-            device.submit(scene.backdrop)
+    with device.preserved(), device.render_to(liquid.texture):
+        device.view, device.viewport = mirrored.view, liquid.viewport
+        draw_backdrop(device, scene, mirrored)
         _draw_murk(device, water, camera)
         yield mirrored
 

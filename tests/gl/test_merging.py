@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import renderer as gx
-from renderer.gl.batching import array_textures, merger, stream
+from renderer.gl.batching import array_textures, stream
 from renderer.gl.programs.source import FETCH_COLOR, FETCH_DEPTH
 from tests.support import random_frames
 from tests.support.drawing import (
@@ -56,8 +56,7 @@ def test_deep_stacks_of_every_blend(device, rng, client):
     assert gl_draws_of(device, scattered(rng, looks, 2600)) < 1600
 
 
-def test_ever_changing_lists_stop_compiling_programs(device, rng, monkeypatch):
-    monkeypatch.setattr(merger, "TAILORED", 2)
+def test_ever_changing_lists_stop_compiling_programs(device, rng):
     texture, blends = gx.Texture.from_array(noise(rng, 4, 4)), [0, 2, 3, 4, 7, 8, 9, 10, 11, 12, 13]
     with gx.Device.offscreen((64, 64)) as fresh:
         for _ in range(10):
@@ -67,6 +66,7 @@ def test_ever_changing_lists_stop_compiling_programs(device, rng, monkeypatch):
             ]
             draws = scattered(rng, looks)
             assert_close(submitted(fresh, *draws, clear=CLEAR), unmerged(device, *draws, clear=CLEAR))
+        # One program chooses among all the ops. A list whose materials agree in one gets a simpler one.
         assert (fresh.counters.gl_draws, fresh.counters.programs_compiled) == (10, 3)
 
 
@@ -133,9 +133,9 @@ def test_past_the_memory_budget_the_picture_is_the_same(rng, monkeypatch, shared
 
 
 def test_pictures_of_hundreds_of_sizes_are_shelved_in_linear_time(device, rng, monkeypatch):
-    sized, size = [], array_textures.LayerSize.size
+    sized, size = [], array_textures.LayerFormat.size
     monkeypatch.setattr(
-        array_textures.LayerSize, "size", lambda *arguments: sized.append(1) or size(*arguments)
+        array_textures.LayerFormat, "size", lambda *arguments: sized.append(1) or size(*arguments)
     )
     looks = [gx.Material(stages=[nearest(gx.Texture.from_array(noise(rng, 3, n)))]) for n in range(1, 301)]
     gl_draws_of(device, [(quad(), look, place(*rng.uniform(-1, 1, 3), 0.1)) for look in looks])

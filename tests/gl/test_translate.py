@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 import renderer as gx
-from renderer.gl.programs.keys import Features, material_key, program_key
-from renderer.gl.programs.program import Program
+from renderer.gl.programs.keys import FrameKey, MeshKey, material_key, program_key
 from tests.support import specification as spec
 from tests.support.drawing import CORNERS, assert_close, solid
 from tests.support.environment import python
@@ -71,25 +70,17 @@ def test_formulas():
 def test_what_cannot_show_is_not_in_the_key():
     def key(format, features, *stages, **options):
         look = material_key(gx.Material(stages=stages, **options), 0)
-        return program_key(look, gx.EGxVertexBufferFormat.of(format), features)
+        return program_key(look, MeshKey(gx.EGxVertexBufferFormat.of(format)), features)
 
-    white, bright = solid(255, 255, 255, 255), Features(lights=(True,), fog=True)
-    plain = key("PT", Features(), gx.Stage(white))
-    assert key("PBNT2", Features(), gx.Stage(solid(1, 2, 3, 4), wrap=True), color=(0, 0, 1)) == plain
+    white, bright = solid(255, 255, 255, 255), FrameKey(lights=(True,), fog=True)
+    plain = key("PT", FrameKey(), gx.Stage(white))
+    assert key("PBNT2", FrameKey(), gx.Stage(solid(1, 2, 3, 4), wrap=True), color=(0, 0, 1)) == plain
     assert key("PNT", bright, gx.Stage(white), lit=False, fogged=False) == plain
     assert key("PNT", bright, gx.Stage(white)) != plain
     unread = {"color_op": "PassThru", "alpha_op": "PassThru"}
     assert key("PT", bright, gx.Stage(white, texgen="Sphere", **unread)) == key(
         "P", bright, gx.Stage(None, **unread)
     )
-
-
-def test_a_refused_shader_is_listed_with_line_numbers(device):
-    with (
-        device._bound() as resources,
-        pytest.raises(gx.GxError, match=r"(?s)refused a shader.*   2 nonsense"),
-    ):
-        Program(resources.context, "#version 330\nnonsense", "#version 330\nvoid main() {}", {})
 
 
 def test_each_attribute_is_read_as_the_client_stores_it():

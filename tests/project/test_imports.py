@@ -21,8 +21,9 @@ ALLOWED = {
     "formats": BASE | {"gx"},
     "scene": BASE | {"gx", "formats"},
     "gl": BASE | {"gx", "scene"},
-    "water": BASE | {PUBLIC, "gl"},
-    "rendering": BASE | {"scene", "gl", "water"},
+    "water": BASE | {PUBLIC, "layers"},
+    "layers": BASE | {"scene", "gl"},
+    "rendering": BASE | {"scene", "gl", "layers", "water"},
     "model": BASE | {PUBLIC, "formats"},
     "sheets": {PUBLIC},
     "world": BASE | {PUBLIC, "formats", "model", "sky"},
@@ -33,7 +34,8 @@ ALLOWED = {
     "viewer": BASE | {PUBLIC, "formats", "kinds", "sheets", "samples"},
     "kinds": BASE | {PUBLIC, "formats"},
     "cli": BASE | {PUBLIC, "gx", "formats", "rendering", "kinds", "sheets", "samples", "viewer"} | READERS,
-    "__init__": BASE | {"gx", "scene", "gl", "rendering", "model", "terrain", "world", "viewer", "kinds"},
+    "__init__": BASE
+    | {"gx", "scene", "gl", "layers", "rendering", "model", "terrain", "world", "viewer", "kinds"},
     "__main__": {"cli"},
 }
 EXCEPTIONS = {("scene/scene.py", PUBLIC)}  # Scene._repr_png_ renders, when a notebook asks

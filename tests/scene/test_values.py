@@ -68,9 +68,9 @@ def test_a_pickled_list_draws_the_same_and_can_grow(device):
     draws = random_frames.frame(1, 30)
     sent = pickle.loads(pickle.dumps(gx.DrawList(draws)))
     assert np.array_equal(submitted(device, *sent), submitted(device, *draws))
-    parts, materials = len(sent.parts), len(sent.materials)
+    parts, materials = len(sent.catalog.ranges), len(sent.materials)
     sent.add(*sent[0])
-    assert (len(sent), len(sent.parts), len(sent.materials)) == (31, parts, materials)
+    assert (len(sent), len(sent.catalog.ranges), len(sent.materials)) == (31, parts, materials)
 
 
 @pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy])
@@ -194,7 +194,7 @@ def add(*arguments, **options):
         (lambda: gx.Stage(None, color_op=gx.TexOpRow(gx.GL.ONE)), "one of .'REPLACE'"),
         (lambda: gx.Stage("glow.blp"), "must be a Texture"),
         (lambda: gx.Stage(None, wrap=(0,)), "one for each"),
-        (lambda: gx.Stage(None, coord_set=2), "from 0 to 1"),
+        (lambda: gx.Stage(None, coord_set=4), "from 0 to 3"),
         (lambda: add(quad(), transform=np.ones(4)), "4x4 array"),
         (lambda: add(quad(), place()), "material must be a Material"),
         (lambda: add([]), "mesh must be a Mesh"),

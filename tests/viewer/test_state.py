@@ -132,13 +132,13 @@ def test_the_selection_follows_its_draw_when_an_animation_sorts_them_anew():
     assert blends(viewer) == ["Mod2x"]
 
 
-def test_a_changed_list_is_kept_while_only_its_transforms_move():
+def test_a_changed_list_follows_the_scenes_own():
     viewer = Viewer(scene := halves())
     press(viewer, "B")
     before = drawn(viewer)
     scene.draws.transforms[1, 2, 3] = 7
-    assert drawn(viewer) is before
-    assert before.transforms[1, 2, 3] == 7
+    assert drawn(viewer).materials[0] is before.materials[0]
+    assert drawn(viewer).transforms[1, 2, 3] == 7
     scene.draws.add(quad())
     assert len(drawn(viewer)) == 3
 

@@ -1,5 +1,6 @@
-"""Which materials one program and one GL state can stand in for."""
+"""Which materials one program can stand in for, and what of their state is left to GL."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from typing import NamedTuple, TypeVar
 
@@ -9,32 +10,34 @@ from numpy.typing import NDArray
 from renderer.gl.batching.array_textures import ArrayLayer
 from renderer.gl.context import raw
 from renderer.gl.context.context import Context
-from renderer.gl.programs.keys import PASS_THROUGH, MaterialKey, Output, StageKey
+from renderer.gl.programs.keys import PASS_THROUGH, MaterialKey, OutputKey, StageKey
 from renderer.gl.programs.source import FETCH_COLOR, FETCH_DEPTH
-from renderer.gl.programs.uniforms import Row
+from renderer.gl.programs.uniforms import Row, stage_row
 from renderer.gl.resources.framebuffers import RenderTarget
-from renderer.gl.resources.store import GpuMaterial, Sampling
-from renderer.gl.state import STAGE_UNITS, TextureBinding
+from renderer.gl.resources.materials import GpuMaterial, Sampling
+from renderer.gl.state import GLTexture
 from renderer.gl.translate import RasterState, blend_state
 from renderer.gx.client import Client
 from renderer.gx.combiner import TEX_OPS, TexOpRow
 from renderer.gx.enums import GL
+from renderer.gx.texture import EGxTexFilter, EGxTexWrapMode
 from renderer.limits import MAX_STAGES
 
 T = TypeVar("T", bound=Hashable)
+Sampler = tuple[GLTexture, EGxTexFilter, tuple[EGxTexWrapMode, ...]]
 
-# llvmpipe runs every branch, so each further sampler of a stage costs as much as the first.
-SOURCES_A_STAGE = 4
+SAMPLERS_A_STAGE = 4  # a fragment reads them all, so each further one costs as much as the first
 
 REPLACE = (GL.ONE, GL.ZERO, GL.ONE, GL.ZERO)
 DUAL_SOURCE = (GL.ONE, raw.SRC1_COLOR, GL.ONE, raw.SRC1_ALPHA)
 CULLED_FACING = {None: 0, GL.CCW: 1, GL.CW: -1}
-EVERY_OP = tuple(TEX_OPS.values())
-EVERY_BLEND = tuple({blend_state(blend, client).factors for client in Client for blend in client.blends})
+# A program that chooses among ops or blends holds all of the table's, so that changing lists share it.
+EVERY_OP = tuple(TexOpRow(op.op, op.scale, *op.args) for op in TEX_OPS.values())
+EVERY_BLEND = {client: {blend_state(blend, client).factors for blend in client.blends} for client in Client}
 
 
 class MergeCaps(NamedTuple):
-    """What of GL's fixed state a shader can take over, on this driver and surface."""
+    """What of GL's fixed state a shader can take over, on this driver and target."""
 
     blend: bool
     fetch_color: bool
@@ -42,18 +45,24 @@ class MergeCaps(NamedTuple):
     in_bytes: bool
 
     @classmethod
-    def of(cls, context: Context, surface: RenderTarget) -> "MergeCaps":
-        blend = surface.color in (raw.RGBA8, raw.RGB8)
-        fetch = not surface.samples  # or the shader would run for every sample
+    def of(cls, context: Context, target: RenderTarget) -> "MergeCaps":
+        blend = target.color in (raw.RGBA8, raw.RGB8)
+        fetch = not target.samples  # or the shader would run for every sample
         return cls(
             blend,
             fetch and blend and FETCH_COLOR in context.extensions,
-            fetch and surface.depth == raw.DEPTH_COMPONENT32F and FETCH_DEPTH in context.extensions,
+            fetch and target.depth == raw.DEPTH_COMPONENT32F and FETCH_DEPTH in context.extensions,
             context.software,
         )
 
+    @property
+    def description(self) -> str:
+        """How draws that differ in blending and depth state are merged, for `device.info`."""
+        blending = "framebuffer fetch" if self.fetch_color else "dual-source blending"
+        return f"{blending}, {'with' if self.fetch_depth else 'without'} depth fetch"
+
     def left_to_gl(self, raster: RasterState) -> Hashable:
-        """The part of the state in which merged draws must agree."""
+        """The part of the state in which the draws of one GL draw must agree."""
         factors = raster.blend_factors or REPLACE
         # A second output is clamped to 1, so it cannot stand in for Mod2x or ModAdd, which brighten dst.
         brightens = factors[0] is GL.DST_COLOR and factors[1] is not GL.ZERO
@@ -63,107 +72,111 @@ class MergeCaps(NamedTuple):
 
 
 class Group:
-    def __init__(self, caps: MergeCaps, pages: Mapping[Sampling, ArrayLayer]) -> None:
-        self._caps, self._pages = caps, pages
+    def __init__(self, caps: MergeCaps, layers: Mapping[Sampling, ArrayLayer]) -> None:
+        self._caps, self._layers = caps, layers
         self.members: dict[int, GpuMaterial] = {}  # by the material's number in the list
-        self._sources: list[list[TextureBinding]] = [[] for _ in range(MAX_STAGES)]
+        self._samplers: list[list[Sampler]] = [[] for _ in range(MAX_STAGES)]
 
-    def admit(self, number: int, shading: GpuMaterial) -> bool:
+    def admit(self, number: int, material: GpuMaterial) -> bool:
         """Take the material in, if there are samplers left for it."""
-        wanted = {stage: self._source(sampling) for stage, sampling in shading.samplings.items()}
-        new = {stage: source for stage, source in wanted.items() if source not in self._sources[stage]}
-        if len(self.sources) + len(new) > STAGE_UNITS:
+        wanted = {stage: self._sampler(sampling) for stage, sampling in material.samplings.items()}
+        new = {stage: sampler for stage, sampler in wanted.items() if sampler not in self._samplers[stage]}
+        if any(len(self._samplers[stage]) == SAMPLERS_A_STAGE for stage in new):
             return False
-        if any(len(self._sources[stage]) == SOURCES_A_STAGE for stage in new):
-            return False
-        for stage, source in new.items():
-            self._sources[stage].append(source)
-        self.members[number] = shading
+        for stage, sampler in new.items():
+            self._samplers[stage].append(sampler)
+        self.members[number] = material
         return True
 
     @property
-    def sources(self) -> tuple[TextureBinding, ...]:
-        return tuple(source for stage in self._sources for source in stage)
+    def samplers(self) -> list[Sampler]:
+        """In the order of their texture units."""
+        return [sampler for stage in self._samplers for sampler in stage]
 
-    def compile(
-        self, table: NDArray[np.float32], *, general: bool
-    ) -> tuple[MaterialKey, Output, RasterState]:
-        """The program and state for all members. Their rows of `table` are told which options to pick.
+    def compile(self, table: NDArray[np.float32]) -> tuple[MaterialKey, OutputKey, dict[int, RasterState]]:
+        """The program for all members, and each one's state. Their rows of `table` are told what to pick."""
+        keys = [material.key for material in self.members.values()]
+        stages = tuple(self._stage(n, table) for n in range(max(len(key.stages) for key in keys)))
+        flags = {
+            flag: any(getattr(k, flag) for k in keys) for flag in ("alpha_test", "lit", "fogged", "specular")
+        }
+        return MaterialKey(stages, **flags), *self._output(table)  # type: ignore[arg-type]
 
-        A general program also has the tables' other ops and blends, so that other groups can share it.
-        """
-        spare_ops, spare_blends = (EVERY_OP, EVERY_BLEND) if general else ((), ())
-        looks = [shading.look for shading in self.members.values()]
-        count = max(len(look.stages) for look in looks)
-        stages = tuple(self._stage(n, table, spare_ops) for n in range(count))
-        flags = (any(column) for column in zip(*(look[1:] for look in looks), strict=True))
-        return MaterialKey(stages, *flags), *self._output(table, spare_blends)
-
-    def _stage(self, n: int, table: NDArray[np.float32], spare: Iterable[TexOpRow]) -> StageKey:
-        keys = [s.look.stages[n] if n < len(s.look.stages) else PASS_THROUGH for s in self.members.values()]
+    def _stage(self, n: int, table: NDArray[np.float32]) -> StageKey:
+        keys = [m.key.stages[n] if n < len(m.key.stages) else PASS_THROUGH for m in self.members.values()]
         merged = StageKey(
-            color_ops=_options((op for key in keys for op in key.color_ops), spare),
-            alpha_ops=_options((op for key in keys for op in key.alpha_ops), spare),
-            targets=tuple(GL(source.texture.target) for source in self._sources[n]),
+            color_ops=_options((op for key in keys for op in key.color_ops), EVERY_OP),
+            alpha_ops=_options((op for key in keys for op in key.alpha_ops), EVERY_OP),
+            targets=tuple(GL(texture.target) for texture, _, _ in self._samplers[n]),
             coords=_options(coord for key in keys for coord in key.coords),
             matrix=any(key.matrix for key in keys),
             projective=any(key.projective for key in keys),
             window=any(key.window for key in keys),
         )
-        for key, (number, shading) in zip(keys, self.members.items(), strict=True):
-            choices, window = table[number, Row.CHOICES + n], table[number, Row.WINDOW + n]
-            choices[:2] = merged.color_ops.index(key.color_ops[0]), merged.alpha_ops.index(key.alpha_ops[0])
-            if sampling := shading.samplings.get(n):
-                choices[2] = self._sources[n].index(self._source(sampling))
+        for key, (number, material) in zip(keys, self.members.items(), strict=True):
+            options, window = table[number, Row.OPTIONS + n], table[number, stage_row(n)]
+            options[:2] = merged.color_ops.index(key.color_ops[0]), merged.alpha_ops.index(key.alpha_ops[0])
+            if sampling := material.samplings.get(n):
+                options[2] = self._samplers[n].index(self._sampler(sampling))
                 window[3] = merged.coords.index(key.coords[0])
-                if page := self._pages.get(sampling):
-                    choices[3], window[:2] = page.layer, page.scale
-                    merged = merged._replace(window=merged.window or page.scale != (1, 1))
+                if layer := self._layers.get(sampling):
+                    options[3], window[:2] = layer.number, layer.scale
+                    merged = merged._replace(window=merged.window or layer.scale != (1, 1))
         return merged
 
-    def _output(
-        self, table: NDArray[np.float32], spare: Iterable[tuple[int, ...]]
-    ) -> tuple[Output, RasterState]:
-        rasters = [shading.raster for shading in self.members.values()]
-        raster, output, numbers = rasters[0], Output(), list(self.members)
-        if len({(r.blend_factors, r.blend_color) for r in rasters}) > 1:
-            blends = _options((r.blend_factors or REPLACE for r in rasters), spare)
-            by_fetch = self._caps.fetch_color
-            table[numbers, Row.OUTPUT, 1] = [blends.index(r.blend_factors or REPLACE) for r in rasters]
-            output = Output(blends, by_fetch, self._caps.in_bytes)
-            raster = raster._replace(blend_factors=None if by_fetch else DUAL_SOURCE, blend_color=None)
-        if len({(r.depth_func, r.depth_write) for r in rasters}) > 1:
+    def _output(self, table: NDArray[np.float32]) -> tuple[OutputKey, dict[int, RasterState]]:
+        caps, numbers = self._caps, list(self.members)
+        own = [material.raster for material in self.members.values()]
+        blends_by_class = defaultdict(set)  # a class is the members that can share a GL draw
+        for raster in own:
+            blends_by_class[caps.left_to_gl(raster)].add((raster.blend_factors, raster.blend_color))
+        in_shader = [len(blends_by_class[caps.left_to_gl(raster)]) > 1 for raster in own]
+        output, rasters = OutputKey(), own
+        if any(in_shader):
+            factors = [
+                (mixed and r.blend_factors) or REPLACE for r, mixed in zip(own, in_shader, strict=True)
+            ]
+            blends = _options(
+                factors, next(each for each in EVERY_BLEND.values() if each.issuperset(factors))
+            )
+            table[numbers, Row.OUTPUT, 1] = [blends.index(each) for each in factors]
+            output = OutputKey(blends, caps.fetch_color, caps.in_bytes)
+            left = None if caps.fetch_color else DUAL_SOURCE
+            rasters = [
+                raster._replace(blend_factors=left, blend_color=None) if mixed else raster
+                for raster, mixed in zip(own, in_shader, strict=True)
+            ]
+        if caps.fetch_depth and len({(r.depth_func, r.depth_write) for r in own}) > 1:
             # The low three bits of GL's depth functions say whether less, equal and greater pass.
-            rules = [(r.depth_func & 1, r.depth_func & 2, r.depth_func & 4, r.depth_write) for r in rasters]
+            rules = [(r.depth_func & 1, r.depth_func & 2, r.depth_func & 4, r.depth_write) for r in own]
             table[numbers, Row.DEPTH] = rules
             output = output._replace(tests_depth=True)
-            raster = raster._replace(depth_func=GL.ALWAYS, depth_write=True)
-        if len({r.front_face for r in rasters}) > 1:
-            table[numbers, Row.OUTPUT, 3] = [CULLED_FACING[r.front_face] for r in rasters]
-            output, raster = output._replace(culls=True), raster._replace(front_face=None)
-        return output, raster
+            rasters = [raster._replace(depth_func=GL.ALWAYS, depth_write=True) for raster in rasters]
+        if len({r.front_face for r in own}) > 1:
+            table[numbers, Row.OUTPUT, 3] = [CULLED_FACING[r.front_face] for r in own]
+            output = output._replace(culls=True)
+            rasters = [raster._replace(front_face=None) for raster in rasters]
+        return output, dict(zip(numbers, rasters, strict=True))
 
-    def _source(self, sampling: Sampling) -> TextureBinding:
-        page = self._pages.get(sampling)
-        return TextureBinding(page.book if page else sampling.texture, sampling.sampler)
+    def _sampler(self, sampling: Sampling) -> Sampler:
+        layer = self._layers.get(sampling)
+        return layer.array if layer else sampling.texture, sampling.filter, sampling.wraps
 
 
 def group(
-    shadings: Mapping[int, GpuMaterial], caps: MergeCaps, pages: Mapping[Sampling, ArrayLayer]
+    materials: Mapping[int, GpuMaterial], caps: MergeCaps, layers: Mapping[Sampling, ArrayLayer]
 ) -> list[Group]:
     groups: list[Group] = []
-    newest: dict[Hashable, Group] = {}
-    for number, shading in shadings.items():
-        if any(key.white for key in shading.look.stages):  # other members would put their texel there
+    for number, material in materials.items():
+        if any(key.white for key in material.key.stages):  # other members would put their texel there
             continue
-        key = caps.left_to_gl(shading.raster)
-        if key not in newest or not newest[key].admit(number, shading):
-            newest[key] = Group(caps, pages)
-            newest[key].admit(number, shading)
-            groups.append(newest[key])
+        if not any(each.admit(number, material) for each in groups[-4:]):
+            groups.append(Group(caps, layers))
+            groups[-1].admit(number, material)
     return groups
 
 
 def _options(values: Iterable[T], spare: Iterable[T] = ()) -> tuple[T, ...]:
-    """Sorted, so that the order of the draws does not make another program."""
-    return tuple(sorted({*values, *spare}))  # type: ignore[type-var]
+    """Sorted, so that the order of the draws does not make another program. A lone value needs no spares."""
+    distinct = set(values)
+    return tuple(sorted(distinct.union(spare) if len(distinct) > 1 else distinct))  # type: ignore[type-var]

@@ -9,129 +9,139 @@ from numpy.typing import NDArray
 
 from renderer.gl.batching import stream
 from renderer.gl.batching.array_textures import TextureArrays
-from renderer.gl.batching.groups import Group, MergeCaps, group
-from renderer.gl.batching.steps import Batch, Call, Step
-from renderer.gl.programs.keys import Features, Placement, program_key
-from renderer.gl.programs.uniforms import Row
-from renderer.gl.resources.store import GpuMaterial, Resources, Sampling
-from renderer.gl.vertex_arrays import VertexBuffers
+from renderer.gl.batching.commands import Command, DrawState, GpuRange, Run
+from renderer.gl.batching.groups import MergeCaps, group
+from renderer.gl.batching.stream import Numbers
+from renderer.gl.programs.keys import Drawing, FrameKey, MeshKey, program_key
+from renderer.gl.programs.uniforms import Row, row_count
+from renderer.gl.resources.materials import GpuMaterial, Sampling
+from renderer.gl.resources.store import Resources
+from renderer.gl.translate import RasterState
+from renderer.gl.vertex_arrays import GpuMesh
 from renderer.gx.raster import EGxPrim
 from renderer.limits import MAX_STAGES
 
-LONG_RUN = 2500
 SHORTEST_RUN = 4  # a group with no run this long does not repay compiling its program
-# A program with just the ops and blends of its list is the fastest, but lists that keep changing would
-# compile one in every frame. A device that has this many goes on with general ones.
-TAILORED = 16
+MATERIAL_ROWS = row_count(MAX_STAGES)
 # The material's rows, each stage's coordinates, and the six vectors of gx.vert. OpenGL 3.3 promises only 64.
 VERTEX_OUTPUTS = 4 * (Row.COLOR + MAX_STAGES + 6)
 
 
 class Merger:
     @classmethod
-    def of(cls, resources: Resources, batch: Batch, caps: MergeCaps) -> "Merger | None":
-        """None where merging would not pay."""
-        count, limits = len(batch.part_of), resources.context.limits
+    def of(
+        cls,
+        resources: Resources,
+        ranges: list[GpuRange],
+        materials: list[GpuMaterial],
+        range_of: Numbers,
+        material_of: Numbers,
+        caps: MergeCaps,
+    ) -> "Merger | None":
+        """For draws that each name one of the ranges and materials. None where merging would not pay."""
+        limits = resources.context.limits
         if (
-            count < stream.FEWEST_DRAWS
-            or max(4 * count, Row.MATERIAL_ROWS * len(batch.shadings)) > limits["GL_MAX_TEXTURE_BUFFER_SIZE"]
+            MATERIAL_ROWS * len(materials) > limits["GL_MAX_TEXTURE_BUFFER_SIZE"]
             or limits["GL_MAX_VERTEX_OUTPUT_COMPONENTS"] < VERTEX_OUTPUTS
         ):
             return None
-        parts = [stream.triangles_of(piece) for piece in batch.pieces]
-        part_of, material_of = np.array(batch.part_of), np.array(batch.material_of)
-        most = stream.most_indices(count)
-        small = np.array([part is not None and len(part.indices) <= most for part in parts])[part_of]
+        parts, most = [stream.triangles_of(part) for part in ranges], stream.most_indices(len(range_of))
+        small = np.array([part is not None and len(part.indices) <= most for part in parts])[range_of]
+        small &= np.array([material.key.shader is None for material in materials])[material_of]
         if small.sum() < stream.FEWEST_DRAWS:
             return None
-        shadings = {n: batch.shadings[n] for n in np.flatnonzero(np.bincount(material_of[small])).tolist()}
-        merger = cls(resources, batch, shadings, caps)
-        merged = merger._find_runs(small, material_of)
+        members = {n: materials[n] for n in np.flatnonzero(np.bincount(material_of[small])).tolist()}
+        merger = cls(resources, members, material_of, caps)
+        merged = merger._find_stretches(small)
         if not merged.any():
             return None
         # A last, empty part stands for the draws that are not merged.
         filled = [part or stream.NOTHING for part in (*parts, None)]
-        laid = stream.lay_out(filled, np.where(merged, part_of, len(parts)))
-        merger._upload(laid, material_of)
+        merger._upload(stream.lay_out(filled, np.where(merged, range_of, len(parts))))
         return merger
 
     def __init__(
-        self, resources: Resources, batch: Batch, shadings: dict[int, GpuMaterial], caps: MergeCaps
+        self, resources: Resources, members: dict[int, GpuMaterial], material_of: Numbers, caps: MergeCaps
     ) -> None:
-        self._resources = resources
-        self._pages = resources.extra(TextureArrays).pages(_crowded(shadings))
-        self._groups = group(shadings, caps, self._pages)
-        self._table = np.stack([shading.rows for shading in batch.shadings])
+        self._resources, self._material_of = resources, material_of
+        self._layers = resources.extra(TextureArrays).layers(_crowded(members))
+        self._groups = group(members, caps, self._layers)
+        self._table = np.zeros((material_of.max() + 1, MATERIAL_ROWS, 4), np.float32)
+        self._table[list(members)] = [material.rows for material in members.values()]
         self._identity = object()
 
     @property
     def is_fresh(self) -> bool:
-        """False once a texture has been updated, which takes its page away."""
-        return not any(page.released for page in self._pages.values())
+        """False once a texture has been updated, which takes its array layer away."""
+        return not any(layer.released for layer in self._layers.values())
 
-    def steps(self, features: Features) -> Iterator[Step]:
-        calls: dict[int, Call] = {}
-        for number, start, stop in self._runs:
-            if number not in calls:
-                calls[number] = self._call(self._groups[number], features)
-            cuts = [start, stop]
-            # llvmpipe's threads wait for a flush. Given the first fifth early, they fill it in while this
-            # thread prepares the rest.
-            if (
-                self._resources.context.software
-                and stop - start >= LONG_RUN
-                and len(self._groups[number].members) > 1
-            ):
-                cuts.insert(1, start + (stop - start) // 5)
-            for begin, end in pairwise(cuts):
-                first = self._index_starts[begin]
-                yield Step(
-                    calls[number], begin, end, first, self._index_starts[end] - first, flush=end != stop
-                )
+    def runs(self, frame: FrameKey) -> Iterator[tuple[int, int, list[Run]]]:
+        """The ends of each stretch that one program draws, and a GL draw for each raster state in it."""
+        commands: dict[int, Command] = {}  # by the material's number, with no range yet
+        for number in {number for number, _, _ in self._stretches}:
+            commands |= self._commands(number, frame)
+        serials = np.zeros(len(self._table), np.int64)
+        serials[list(commands)] = [command.state.serial for command in commands.values()]
+        changes = np.diff(serials[self._material_of], prepend=-1) != 0
+        firsts, material_of = self._index_starts, self._material_of.tolist()
+        for _, start, stop in self._stretches:
+            cuts = [start, *(np.flatnonzero(changes[start + 1 : stop]) + start + 1).tolist(), stop]
+            runs = [
+                (Command(*commands[material_of[begin]][:3], firsts[end] - firsts[begin], firsts[begin]), 0, 1)
+                for begin, end in pairwise(cuts)
+            ]
+            yield start, stop, runs
 
-    def show_tables(self, transforms: NDArray[np.float32]) -> None:
-        self._resources.transforms.bind(transforms)
-        self._resources.materials.bind(self._table, self._identity)
+    def fill_materials(self) -> None:
+        self._resources.tables["u_materials"].fill(self._table, self._identity)
 
     def release(self) -> None:
-        self._buffers.release()
+        self._mesh.release()
         self._numbers.release()
 
-    def _find_runs(self, small: NDArray[np.bool_], material_of: stream.Numbers) -> NDArray[np.bool_]:
-        """Note the runs of draws in one group, and say which draws they hold."""
+    def _find_stretches(self, small: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """Note the stretches of draws in one group, and say which draws they hold."""
         of_material = np.full(len(self._table), -1)
         for number, each in enumerate(self._groups):
             of_material[list(each.members)] = number
-        of_draw = np.where(small, of_material[material_of], -1)
+        of_draw = np.where(small, of_material[self._material_of], -1)
         edges = np.concatenate([[0], np.flatnonzero(np.diff(of_draw)) + 1, [len(of_draw)]])
         numbers, lengths = of_draw[edges[:-1]], np.diff(edges)
         kept = (numbers >= 0) & np.isin(numbers, numbers[lengths >= SHORTEST_RUN])
-        self._runs: list[list[int]] = np.stack([numbers, edges[:-1], edges[1:]], axis=1)[kept].tolist()
+        self._stretches: list[list[int]] = np.stack([numbers, edges[:-1], edges[1:]], axis=1)[kept].tolist()
         return np.repeat(kept, lengths)
 
-    def _upload(self, laid: stream.Stream, material_of: stream.Numbers) -> None:
-        context = self._resources.context
-        numbers = np.stack([laid.draw_of_vertex, material_of[laid.draw_of_vertex]], axis=1, dtype=np.int32)
-        self._buffers = VertexBuffers(context, laid.geometry)
-        self._numbers = context.mgl.buffer(numbers)
+    def _upload(self, laid: stream.Stream) -> None:
+        context, draws = self._resources.context, laid.draw_of_vertex
+        self._mesh = GpuMesh(context, self._resources.state, laid.geometry)
+        self._numbers = context.mgl.buffer(
+            np.stack([draws, self._material_of[draws]], axis=1, dtype=np.int32)
+        )
         self._index_starts: list[int] = laid.index_starts.tolist()
 
-    def _call(self, members: Group, features: Features) -> Call:
-        programs = self._resources.programs
-        for general in (False, True):
-            look, output, raster = members.compile(self._table, general=general)
-            key = program_key(look, stream.FORMAT, features, Placement.MERGED, output=output)
-            if key in programs or sum(known.placement is Placement.MERGED for known in programs) < TAILORED:
-                break
-        program = programs.get(key)
-        array = self._buffers.array(program, [(self._numbers, "2i4", "a_draw")])
-        return Call(program, array, EGxPrim.Triangles.row.gl_mode, Placement.MERGED, raster, members.sources)
+    def _commands(self, number: int, frame: FrameKey) -> dict[int, Command]:
+        resources, members = self._resources, self._groups[number]
+        material, output, rasters = members.compile(self._table)
+        program = resources.programs.get(
+            program_key(material, MeshKey(stream.FORMAT), frame, Drawing.MERGED, output)
+        )
+        render = self._mesh.array(program, [(self._numbers, "2i4", "a_draw")]).mglo.render
+        textures = {
+            unit: (texture, resources.samplers.get(filter, wraps))
+            for unit, (texture, filter, wraps) in enumerate(members.samplers)
+        }
+        mode = EGxPrim.Triangles.row.gl_mode
+        by_raster: dict[RasterState, Command] = {
+            raster: Command(DrawState(program, raster, textures, {}), render, mode, 0, 0)
+            for raster in set(rasters.values())
+        }
+        return {member: by_raster[raster] for member, raster in rasters.items()}
 
 
-def _crowded(shadings: dict[int, GpuMaterial]) -> list[Sampling]:
-    """The samplings of each stage that reads more than one texture. A lone texture needs no page."""
+def _crowded(materials: dict[int, GpuMaterial]) -> list[Sampling]:
+    """The samplings of each stage that reads more than one texture. A lone texture needs no array."""
     by_stage = defaultdict(list)
-    for shading in shadings.values():
-        for stage, sampling in shading.samplings.items():
+    for material in materials.values():
+        for stage, sampling in material.samplings.items():
             by_stage[stage].append(sampling)
     return [s for each in by_stage.values() if len({s.texture for s in each}) > 1 for s in each]

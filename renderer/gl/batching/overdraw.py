@@ -5,24 +5,23 @@ draws' shaders mostly do. Large draws that hide each other are therefore better 
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
 from renderer.gl.batching import stream
-from renderer.gl.batching.steps import Batch
+from renderer.gl.batching.prepared import PreparedCatalog
 from renderer.gl.programs.uniforms import Frame
+from renderer.scene.draw_list import DrawList
 
 SAMPLED_DRAWS = 24
 PIXELS_A_DRAW = 900  # where merged and unmerged draws were measured to take the same time
 LAYERS = 2  # with fewer over each pixel, little is hidden
 
 
-def is_heavy(batch: Batch, transforms: NDArray[np.float32], frame: Frame, size: tuple[int, int]) -> bool:
+def is_heavy(prepared: PreparedCatalog, draws: DrawList, frame: Frame, size: tuple[int, int]) -> bool:
     """An estimate from the first triangle of a few draws. It decides speed alone, never a pixel."""
-    count = len(transforms)
-    if count < stream.FEWEST_DRAWS:
-        return False
+    count, transforms = len(draws), draws.transforms
     step = count // SAMPLED_DRAWS
-    parts = [stream.triangles_of(batch.pieces[part]) or stream.NOTHING for part in batch.part_of[::step]]
+    sampled = [prepared.range(draws.catalog, number) for number in draws.range_numbers[::step].tolist()]
+    parts = [stream.triangles_of(part) or stream.NOTHING for part in sampled]
     with np.errstate(all="ignore"):
         clip = frame.projection @ frame.view @ transforms[::step] @ np.array([part.first for part in parts])
         seen = (clip[:, :2] / clip[:, 3:]).clip(-1, 1)

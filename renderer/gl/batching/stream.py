@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from renderer.gl.batching.steps import Piece
+from renderer.gl.batching.commands import GpuRange
 from renderer.gx.raster import EGxPrim
 from renderer.gx.vertex import EGxVertexBufferFormat
 from renderer.scene.mesh import Geometry, pack
@@ -38,22 +38,24 @@ _converted: WeakKeyDictionary[Geometry, dict[tuple[int, int], Triangles | None]]
 NOTHING = Triangles(np.empty((0, FORMAT.stride), np.uint8), np.empty(0, np.intp), np.ones((4, 3), np.float32))
 
 
-def triangles_of(piece: Piece) -> Triangles | None:
-    """The piece as a triangle list in FORMAT, or None if it is not one to merge."""
-    geometry = piece.geometry
-    if piece.bones is not None or piece.length > MAX_INDICES or geometry.primitive.row.corners != 3:
+def triangles_of(part: GpuRange) -> Triangles | None:
+    """The range as a triangle list in FORMAT, or None if it is not one to merge."""
+    geometry = part.geometry
+    if part.bones is not None or part.length > MAX_INDICES or geometry.primitive.row.corners != 3:
+        return None
+    if part.mesh.changing or geometry.extra_coords is not None:
         return None
     known = _converted.setdefault(geometry, {})
-    if (piece.first, piece.length) not in known:
+    if (part.first, part.length) not in known:
         # Ranges that cut the mesh up are all remembered. Ever new ones that overlap are not.
-        if len(known) * piece.length > 4 * geometry.span(0, None) + 16 * MAX_INDICES:
+        if len(known) * part.length > 4 * geometry.span(0, None) + 16 * MAX_INDICES:
             known.clear()
-        known[piece.first, piece.length] = _convert(geometry, piece.first, piece.length)
-    return known[piece.first, piece.length]
+        known[part.first, part.length] = _convert(geometry, part.first, part.length)
+    return known[part.first, part.length]
 
 
 def most_indices(draws: int) -> int:
-    """Of one draw in a list this long. A cube is never too much."""
+    """How many indices one merged draw may have in a list this long. The 36 of a cube are always allowed."""
     return max(36, INDICES_A_LIST // draws)
 
 

@@ -31,7 +31,9 @@ SIGNATURES = {
     "ColorMask": "iiii",
     "ColorMaski": "iiiii",
     "CompressedTexImage2D": "iiiiiiip",
+    "CompressedTexImage3D": "iiiiiiiip",
     "CompressedTexSubImage2D": "iiiiiiiip",
+    "CompressedTexSubImage3D": "iiiiiiiiiip",
     "CopyTexSubImage2D": "iiiiiiii",
     "CullFace": "i",
     "DeleteFramebuffers": "ip",
@@ -46,7 +48,6 @@ SIGNATURES = {
     "DrawBuffers": "ip",
     "Enable": "i",
     "Enablei": "ii",
-    "Flush": "",
     "FramebufferRenderbuffer": "iiii",
     "FrontFace": "i",
     "GenFramebuffers": "ip",
@@ -54,6 +55,7 @@ SIGNATURES = {
     "GenSamplers": "ip",
     "GenTextures": "ip",
     "GenerateMipmap": "i",
+    "GetCompressedTexImage": "iip",
     "GetDoublev": "ip",
     "GetError": "",
     "GetFramebufferAttachmentParameteriv": "iiip",
@@ -170,8 +172,12 @@ class RawGL:
         if name not in SIGNATURES:
             raise AttributeError(name)
         result = ctypes.c_ubyte if name.startswith("Is") else ctypes.c_uint
-        prototype = FUNCTION(result, *(_TYPES[letter] for letter in SIGNATURES[name]))
+        # ctypes passes a Python integer as an int unasked, and twice as fast as when it is told to.
+        letters = SIGNATURES[name] if SIGNATURES[name].strip("i") else ""
+        prototype = FUNCTION(result, *(_TYPES[letter] for letter in letters))
         function: Callable[..., Any] = prototype(self._address_of(f"gl{name}"))
+        if not letters:
+            function.argtypes = None  # type: ignore[attr-defined]
         setattr(self, name, function)
         return function
 

@@ -4,9 +4,10 @@ import os
 import threading
 import weakref
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 
 from renderer.errors import GxError
+from renderer.gl.batching.plan import Planner
 from renderer.gl.context.offscreen import OwnContext, open_context
 from renderer.gl.resources.framebuffers import Framebuffer, RenderTarget
 from renderer.gl.resources.store import Resources
@@ -59,6 +60,7 @@ class Session:
                 self.depth -= 1
                 if self.thread is not None:
                     self.resources.sweep()
+                    self.resources.extra(Planner).sweep()
 
     def abandon(self) -> None:
         """Have it closed when that is safe. The collector can call this at any moment, on any thread."""
@@ -79,7 +81,8 @@ class Session:
 
 
 class OwnSession(Session):
-    def __init__(self, size: tuple[int, int], samples: int, adapter: int | str | None) -> None:
+    def __init__(self, size: tuple[int, int], samples: int, adapter: int | str | None, fewer: bool) -> None:
+        """With `fewer`, a driver that has not that many samples gives as many as it has."""
         super().__init__()
         self._context: OwnContext = open_context(adapter)
         self._parts = ExitStack()
@@ -87,6 +90,8 @@ class OwnSession(Session):
             with self._claim():
                 self.resources = Resources(self._context)
                 self._parts.callback(self.resources.release)
+                if fewer and samples > (most := self._context.mgl.max_samples):
+                    samples = most if most > 1 else 0
                 framebuffer = Framebuffer(self._context, self.resources.state, RenderTarget(0, size, samples))
                 self._parts.callback(framebuffer.release)
                 self.surface = framebuffer.surface
@@ -95,7 +100,7 @@ class OwnSession(Session):
             raise
 
     def _claim(self) -> AbstractContextManager[object]:
-        return self._context.entered()
+        return nullcontext() if self.depth else self._context.entered()
 
     def _release(self) -> None:
         with suppress(GxError), self._claim():  # a context that is lost has taken our objects with it

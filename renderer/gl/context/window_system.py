@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from renderer.errors import GxError
 
 _POINTER = ctypes.c_void_p
+_MINUS_ONE = (1 << 8 * ctypes.sizeof(_POINTER)) - 1
 _EGL_DRAW, _EGL_READ = 0x3059, 0x305A
 
 
@@ -29,7 +30,8 @@ class WindowSystem(NamedTuple):
         """Of a GL function. It need not be 0 for one that the context lacks."""
         if self.get_proc_address:
             lookup = _function(self.library, self.get_proc_address, 1)
-            if address := lookup(name.encode()):
+            # Windows' drivers say that they lack a function with 0, 1, 2, 3 or -1.
+            if 3 < (address := lookup(name.encode()) or 0) < _MINUS_ONE:
                 return int(address)
         return ctypes.cast(getattr(_library(self.library), name, 0), _POINTER).value or 0
 

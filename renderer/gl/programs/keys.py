@@ -1,4 +1,4 @@
-"""What decides a program's text, and nothing else, so that states which draw alike share a program.
+"""What decides a program's source, and nothing else, so that states which draw alike share a program.
 
 A field that is a tuple of options has one entry for a plain draw. Merged draws list all that they use,
 and pick among them by a row of the material table.
@@ -7,21 +7,23 @@ and pick among them by a row of the material table.
 from enum import Enum, auto
 from typing import NamedTuple
 
+from renderer.gl.programs import glsl
 from renderer.gx.combiner import STAGE_TEXELS, EGxTexGen, EGxTexOp, TexOpRow
 from renderer.gx.enums import GL
 from renderer.gx.vertex import EGxVertexAttrib, EGxVertexBufferFormat
-from renderer.scene.material import Material
+from renderer.scene.material import Material, Stage
+from renderer.scene.shader import Shader
 
 
-class Placement(Enum):
-    """Where a draw's transform comes from."""
+class Drawing(Enum):
+    """How a GL draw is made, which decides where a vertex finds its transform."""
 
-    UNIFORM = auto()
+    SINGLE = auto()
     INSTANCED = auto()
     MERGED = auto()
 
 
-class Features(NamedTuple):
+class FrameKey(NamedTuple):
     """The device's part of a key."""
 
     lights: tuple[bool, ...] | None = None  # for each light, whether it is a point; None: unlit
@@ -30,15 +32,38 @@ class Features(NamedTuple):
     clipped: bool = False
 
 
+class MeshKey(NamedTuple):
+    """The mesh's part of a key."""
+
+    format: EGxVertexBufferFormat
+    bones_a_vertex: int = 0  # the most that any vertex follows; 0 where the draw is not skinned
+    extra_coords: bool = False
+
+
 class StageKey(NamedTuple):
-    color_ops: tuple[TexOpRow, ...]
-    alpha_ops: tuple[TexOpRow, ...]
-    targets: tuple[GL, ...] = ()  # none where no op reads the stage's texel
+    color_ops: tuple[TexOpRow, ...] = ()  # none under a shader
+    alpha_ops: tuple[TexOpRow, ...] = ()
+    targets: tuple[GL, ...] = ()  # none where nothing reads a texture through the stage
     coords: tuple[str, ...] = ()  # functions of texgen.glsl
     matrix: bool = False
     projective: bool = False
     window: bool = False
     white: bool = False  # an op reads the texel of a stage that has no texture
+
+
+class ShaderKey(NamedTuple):
+    source: str
+    name: str
+    vertex: str
+    constants: tuple[tuple[str, str], ...]  # each one's name and GLSL type
+
+    @classmethod
+    def of(cls, shader: Shader) -> "ShaderKey":
+        types = tuple((name, constant.glsl_type) for name, constant in shader.constants.stored.items())
+        return cls(shader.source, shader.name, shader.vertex, types)
+
+    def vertex_names(self, word: str) -> bool:
+        return word in glsl.words(self.vertex)
 
 
 class MaterialKey(NamedTuple):
@@ -49,10 +74,11 @@ class MaterialKey(NamedTuple):
     lit: bool
     fogged: bool
     specular: bool
+    shader: ShaderKey | None = None
 
 
-class Output(NamedTuple):
-    """Fixed state that a merged program takes over from GL. See merged.frag."""
+class OutputKey(NamedTuple):
+    """Fixed state that a merged program takes over from GL. See output.frag."""
 
     blends: tuple[tuple[int, ...], ...] = ()
     by_fetch: bool = False
@@ -63,62 +89,70 @@ class Output(NamedTuple):
 
 class ProgramKey(NamedTuple):
     attributes: tuple[EGxVertexAttrib, ...]
+    bones_a_vertex: int
+    extra_coords: bool
     stages: tuple[StageKey, ...]
+    shader: ShaderKey | None
     alpha_test: bool
     specular: bool
-    features: Features
-    placement: Placement
-    output: Output
+    frame: FrameKey
+    drawing: Drawing
+    output: OutputKey
 
 
 PASS_THROUGH = StageKey((EGxTexOp.PassThru.row,), (EGxTexOp.PassThru.row,))
+_BY_NORMAL = {texgen.client_name for texgen in (EGxTexGen.Reflection, EGxTexGen.Normal, EGxTexGen.Sphere)}
 
 
 def material_key(material: Material, alpha_ref: int) -> MaterialKey:
+    tested, specular = alpha_ref > 0, any(material.specular)
+    if material.shader is not None:
+        # Its GLSL may read the lights and the fog, whatever the material says of them.
+        sampled = tuple(_sampled(number, stage) for number, stage in enumerate(material.stages))
+        return MaterialKey(sampled, tested, True, True, specular, ShaderKey.of(material.shader))
     ops = [[TexOpRow(op.op, op.scale, *op.args) for op in stage.ops] for stage in material.stages]
     sources = [{source for op in pair for source in op.args} for pair in ops]
     stages = []
     for number, (stage, (color, alpha)) in enumerate(zip(material.stages, ops, strict=True)):
         read = GL.TEXTURE in sources[number] or any(STAGE_TEXELS[number] in named for named in sources)
-        key = StageKey((color,), (alpha,), white=read and stage.texture is None)
-        if read and stage.texture is not None:
-            coord_set = min(number, 1) if stage.coord_set is None else stage.coord_set
-            key = key._replace(
-                targets=(stage.texture.target.gl,),
-                coords=(
-                    f"TexCoord{coord_set}" if stage.texgen is EGxTexGen.Off else stage.texgen.client_name,
-                ),
-                matrix=stage.matrix is not None,
-                projective=stage.matrix is not None and stage.matrix[3] != (0, 0, 0, 1),
-                window=not stage.texture.levels,
-            )
-        stages.append(key)
-    return MaterialKey(tuple(stages), alpha_ref > 0, material.lit, material.fogged, any(material.specular))
+        key = _sampled(number, stage) if read and stage.texture is not None else StageKey(white=read)
+        stages.append(key._replace(color_ops=(color,), alpha_ops=(alpha,)))
+    return MaterialKey(tuple(stages), tested, material.lit, material.fogged, specular)
+
+
+def _sampled(number: int, stage: Stage) -> StageKey:
+    coord_set = min(number, 1) if stage.coord_set is None else stage.coord_set
+    return StageKey(
+        targets=() if stage.texture is None else (stage.texture.target.gl,),
+        coords=(f"TexCoord{coord_set}" if stage.texgen is EGxTexGen.Off else stage.texgen.client_name,),
+        matrix=stage.matrix is not None,
+        projective=stage.matrix is not None and stage.matrix[3] != (0, 0, 0, 1),
+        window=stage.texture is not None and not stage.texture.levels,
+    )
 
 
 def program_key(
-    look: MaterialKey,
-    format: EGxVertexBufferFormat,
-    features: Features,
-    placement: Placement = Placement.UNIFORM,
-    *,
-    skinned: bool = False,
-    output: Output = Output(),  # noqa: B008 (it is immutable)
+    material: MaterialKey,
+    mesh: MeshKey,
+    frame: FrameKey,
+    drawing: Drawing = Drawing.SINGLE,
+    output: OutputKey = OutputKey(),  # noqa: B008 (it is immutable)
 ) -> ProgramKey:
-    if not look.lit:
-        features = features._replace(lights=None)
-    if not look.fogged:
-        features = features._replace(fog=False, fog_rate=False)
-    coords = {coord for stage in look.stages for coord in stage.coords}
-    sources = {source for s in look.stages for op in s.color_ops + s.alpha_ops for source in op.args}
-    by_normal = {texgen.client_name for texgen in (EGxTexGen.Reflection, EGxTexGen.Normal, EGxTexGen.Sphere)}
-    read = {
-        EGxVertexAttrib.BlendWeight: skinned,
-        EGxVertexAttrib.BlendIndices: skinned,
-        EGxVertexAttrib.Normal: features.lights is not None or bool(coords & by_normal),
-        EGxVertexAttrib.Color1: look.specular or GL.SECONDARY_COLOR in sources,
-        EGxVertexAttrib.TexCoord0: bool(coords & {"TexCoord0", "TexCoord1"}),
-        EGxVertexAttrib.TexCoord1: "TexCoord1" in coords,
-    }
-    attributes = tuple(attribute for attribute in format.attributes if read.get(attribute, True))
-    return ProgramKey(attributes, look.stages, look.alpha_test, look.specular, features, placement, output)
+    if not material.lit:
+        frame = frame._replace(lights=None)
+    if not material.fogged:
+        frame = frame._replace(fog=False, fog_rate=False)
+    read = dict.fromkeys((EGxVertexAttrib.BlendWeight, EGxVertexAttrib.BlendIndices), mesh.bones_a_vertex > 0)
+    if material.shader is None:
+        coords = {coord for stage in material.stages for coord in stage.coords}
+        sources = {source for s in material.stages for op in s.color_ops + s.alpha_ops for source in op.args}
+        sets = {coord for coord in coords if coord.startswith("TexCoord")}
+        read |= {
+            EGxVertexAttrib.Normal: frame.lights is not None or bool(coords & _BY_NORMAL),
+            EGxVertexAttrib.Color1: material.specular or GL.SECONDARY_COLOR in sources,
+            EGxVertexAttrib.TexCoord0: bool(sets),
+            EGxVertexAttrib.TexCoord1: bool(sets - {"TexCoord0"}),
+        }
+    attributes = tuple(attribute for attribute in mesh.format.attributes if read.get(attribute, True))
+    shading = material.stages, material.shader, material.alpha_test, material.specular
+    return ProgramKey(attributes, mesh.bones_a_vertex, mesh.extra_coords, *shading, frame, drawing, output)

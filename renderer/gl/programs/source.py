@@ -1,24 +1,27 @@
-"""A program's text, put together from the files in glsl/ as its key says. Needs no context."""
+"""A program's shader source, put together from the files in glsl/ as its key says. Needs no context."""
+
+from collections.abc import Iterable
 
 from renderer.gl.programs import glsl
-from renderer.gl.programs.keys import Output, Placement, ProgramKey, StageKey
-from renderer.gl.programs.uniforms import Row
+from renderer.gl.programs.keys import Drawing, OutputKey, ProgramKey, StageKey
+from renderer.gl.programs.uniforms import ROWS_A_STAGE, Row, row_count
 from renderer.gl.translate import tex_op_call, tex_op_snippets, vertex_layout
 from renderer.gx.enums import GL
 from renderer.gx.vertex import STAND_INS, EGxVertexAttrib, EGxVertexBufferFormat
-from renderer.limits import MAX_LIGHTS
+from renderer.limits import MAX_LIGHTS, MAX_SHADER_TEXTURES, MAX_STAGES
 
 FETCH_COLOR = "GL_EXT_shader_framebuffer_fetch"
 FETCH_DEPTH = "GL_ARM_shader_framebuffer_fetch_depth_stencil"
 
 # A target's GLSL type, and the coordinates that it takes.
 SAMPLERS = {
-    GL.TEXTURE_2D: ("sampler2D", "coord.xy"),
-    GL.TEXTURE_RECTANGLE: ("sampler2DRect", "coord.xy"),
-    GL.TEXTURE_CUBE_MAP: ("samplerCube", "coord"),
-    GL.TEXTURE_3D: ("sampler3D", "coord"),
-    GL.TEXTURE_2D_ARRAY: ("sampler2DArray", "vec3(coord.xy, {choices}.w)"),
+    GL.TEXTURE_2D: ("sampler2D", "coord{n}.xy"),
+    GL.TEXTURE_RECTANGLE: ("sampler2DRect", "coord{n}.xy"),
+    GL.TEXTURE_CUBE_MAP: ("samplerCube", "coord{n}.xyz"),
+    GL.TEXTURE_3D: ("sampler3D", "coord{n}.xyz"),
+    GL.TEXTURE_2D_ARRAY: ("sampler2DArray", "vec3(coord{n}.xy, array_layer({n}))"),
 }
+HOOKS = ("begin_vertex", "bone_matrix", "end_vertex")
 
 FACTORS: dict[int, str] = {
     GL.ZERO: "vec4(0.0)",
@@ -42,52 +45,96 @@ def sampler_names(key: ProgramKey) -> list[str]:
 
 
 def vertex_shader(key: ProgramKey) -> str:
-    sampled = {n: stage for n, stage in enumerate(key.stages) if stage.targets}
-    lights = enumerate(key.features.lights or ())
-    return glsl.header(_defines(key)) + glsl.filled(
+    with_coords = {n: stage for n, stage in enumerate(key.stages) if stage.coords}
+    lights = [
+        f"sum += one_light({n}, {str(point).lower()}, v);" for n, point in enumerate(key.frame.lights or ())
+    ]
+    extra = "in vec2 a_tc2, a_tc3;" if key.extra_coords else "#define a_tc2 a_tc1\n#define a_tc3 a_tc1"
+    return glsl.header(_defines(key) | {"IS_VERTEX_SHADER": 1}) + glsl.assembled(
         "pipeline/gx.vert",
-        attributes="\n".join(_attribute(attribute, key) for attribute in EGxVertexAttrib),
-        stages="\n".join(_vertex_stage(n, stage) for n, stage in sampled.items()),
-        each_stage=_lines([f"place_stage{n}(v);" for n in sampled]),
-        each_light=_lines([f"add_light({n}, {str(point).lower()}, v, shade, shine);" for n, point in lights]),
+        attributes="\n".join([*(_attribute(attribute, key) for attribute in EGxVertexAttrib), extra]),
+        coords=_globals(key, "coord", "vec4(0.0, 0.0, 0.0, 1.0)"),
+        stages="\n".join(_vertex_stage(n, stage) for n, stage in with_coords.items()),
+        shader=_shader(key, key.shader.vertex, "the vertex source") if key.shader else "",
+        each_light=_lines(lights),
+        make_coords=_lines(f"make_coord{n}(v);" for n in with_coords),
+        pass_coords=_lines(f"pass_coord{n}();" for n in with_coords),
     )
 
 
 def fragment_shader(key: ProgramKey) -> str:
-    snippets = tex_op_snippets(op for stage in key.stages for op in stage.color_ops + stage.alpha_ops)
-    stages = list(enumerate(key.stages))
-    samples = [f"texel{n} = {f'sample_stage{n}()' if stage.targets else 'vec4(1.0)'};" for n, stage in stages]
-    combines = [f"color = combine{n}(color, texel{n}, material(CONSTANT + {n}));" for n, _ in stages]
+    combined = {n: stage for n, stage in enumerate(key.stages) if stage.color_ops}
+    sampled = {n: stage for n, stage in enumerate(key.stages) if stage.coords}
+    stages = [
+        tex_op_snippets(op for stage in combined.values() for op in stage.color_ops + stage.alpha_ops),
+        *(_sampling(n, stage) for n, stage in sampled.items()),
+        *(_combiner(n, stage) for n, stage in combined.items()),
+    ]
     extensions = [FETCH_COLOR] * key.output.by_fetch + [FETCH_DEPTH] * key.output.tests_depth
-    return glsl.header(_defines(key), extensions) + glsl.filled(
+    return glsl.header(_defines(key) | {"IS_VERTEX_SHADER": 0}, extensions) + glsl.assembled(
         "pipeline/gx.frag",
-        stages="\n".join([snippets, *(_fragment_stage(n, stage) for n, stage in stages)]),
-        each_stage=_lines(samples + combines),
+        texels="\n".join(
+            [_globals(key, "texel", "vec4(1.0)"), _globals(key, "coord", "vec4(0.0)"), _samplers(key)]
+        ),
+        stages="\n".join(stages),
+        shader=_shader(key, key.shader.source, "the source") if key.shader else "",
+        sample_stages=_lines(f"sample_stage{n}();" for n in sampled),
+        combine_stages=_lines(f"color = combine{n}(color, texel{n}, stage_constant({n}));" for n in combined),
         src_factor=_factor(key.output, 0),
         dst_factor=_factor(key.output, 1),
     )
 
 
-def _defines(key: ProgramKey) -> dict[str, int]:
+def _defines(key: ProgramKey) -> dict[str, object]:
     return {
-        **{row.name: row for row in Row},
+        **{f"ROW_{row.name}": row for row in Row},
+        "ROWS_A_STAGE": ROWS_A_STAGE,
+        "MATERIAL_ROWS": row_count(len(key.stages)),
         "FRAGMENT_ROWS": Row.COLOR,
         "MAX_LIGHTS": MAX_LIGHTS,
-        "SKINNED": EGxVertexAttrib.BlendIndices in key.attributes,
-        "LIT": key.features.lights is not None,
+        "SHADER": key.shader is not None,
+        "SHADE": key.shader.name if key.shader else "",
+        **{f"HAS_{hook.upper()}": bool(key.shader and key.shader.vertex_names(hook)) for hook in HOOKS},
+        "SKINNED": key.bones_a_vertex > 0,
+        "BONES_A_VERTEX": key.bones_a_vertex,
+        "LIT": key.frame.lights is not None,
         "SPECULAR_TERM": key.specular,
-        "FOG": key.features.fog,
-        "FOG_RATE": key.features.fog_rate,
-        "CLIPPED": key.features.clipped,
+        "FOG": key.frame.fog,
+        "FOG_RATE": key.frame.fog_rate,
+        "CLIPPED": key.frame.clipped,
         "ALPHA_TEST": key.alpha_test,
-        "INSTANCED": key.placement is Placement.INSTANCED,
-        "MERGED": key.placement is Placement.MERGED,
+        "INSTANCED": key.drawing is Drawing.INSTANCED,
+        "MERGED": key.drawing is Drawing.MERGED,
         "BLEND_BY_FETCH": key.output.by_fetch,
         "BLEND_BY_DUAL_SOURCE": bool(key.output.blends) and not key.output.by_fetch,
         "BLEND_IN_BYTES": key.output.in_bytes,
         "TESTS_DEPTH": key.output.tests_depth,
         "CULLS": key.output.culls,
     }
+
+
+def _shader(key: ProgramKey, source: str, what: str) -> str:
+    """A Shader's constants, and one of its two sources."""
+    assert key.shader is not None
+    constants = "\n".join(f"uniform {glsl_type} {name};" for name, glsl_type in key.shader.constants)
+    parts = (constants, "the constants"), (source, what)
+    return "\n".join(glsl.marked(text, f"{part} of {key.shader.name}") for text, part in parts)
+
+
+def _slots(key: ProgramKey) -> range:
+    """A Shader may name any stage, since its file can hold functions for other materials too."""
+    return range(MAX_SHADER_TEXTURES if key.shader else MAX_STAGES)
+
+
+def _globals(key: ProgramKey, name: str, value: str) -> str:
+    return f"vec4 {', '.join(f'{name}{n} = {value}' for n in _slots(key))};"
+
+
+def _samplers(key: ProgramKey) -> str:
+    kinds = {_sampler(n, 0): "sampler2D" for n in _slots(key) if key.shader}
+    for n, stage in enumerate(key.stages):
+        kinds |= {_sampler(n, k): SAMPLERS[target][0] for k, target in enumerate(stage.targets)}
+    return "\n".join(f"uniform {kind} {name};" for name, kind in kinds.items())
 
 
 def _attribute(attribute: EGxVertexAttrib, key: ProgramKey) -> str:
@@ -101,42 +148,39 @@ def _attribute(attribute: EGxVertexAttrib, key: ProgramKey) -> str:
 
 
 def _vertex_stage(n: int, stage: StageKey) -> str:
-    coord = glsl.choice("window.w", [f"{function}(v)" for function in stage.coords])
-    return glsl.filled(
-        "pipeline/stage.vert", n=n, coord=coord, matrix=int(stage.matrix), window=int(stage.window)
-    )
+    coord = glsl.choice(f"coord_option({n})", [f"{function}(v)" for function in stage.coords])
+    flags = {"matrix": int(stage.matrix), "window": int(stage.window)}
+    return glsl.assembled("pipeline/stage.vert", n=n, coord=coord, **flags)
 
 
-def _fragment_stage(n: int, stage: StageKey) -> str:
-    choices = f"material(CHOICES + {n})"
-    combine = glsl.filled(
-        "combine.glsl",
-        name=f"combine{n}",
-        color=glsl.choice(f"{choices}.x", [tex_op_call(op) for op in stage.color_ops]),
-        alpha=glsl.choice(f"{choices}.y", [tex_op_call(op) for op in stage.alpha_ops]),
-    )
-    if not stage.targets:
-        return combine
-    samplers = [(_sampler(n, k), *SAMPLERS[target]) for k, target in enumerate(stage.targets)]
-    reads = [f"texture({name}, {coord.format(choices=choices)})" for name, _, coord in samplers]
-    sampling = glsl.filled(
+def _sampling(n: int, stage: StageKey) -> str:
+    coords = [SAMPLERS[target][1].format(n=n) for target in stage.targets]
+    return glsl.assembled(
         "pipeline/stage.frag",
         n=n,
-        samplers="\n".join(f"uniform {kind} {name};" for name, kind, _ in samplers),
         projective=int(stage.projective),
-        sample=glsl.choice(f"{choices}.z", reads),
+        samples=_lines(f"vec4 read{k} = texture({_sampler(n, k)}, {at});" for k, at in enumerate(coords)),
+        texel=glsl.choice(f"sampler_option({n})", [f"read{k}" for k in range(len(coords))] or ["vec4(1.0)"]),
     )
-    return f"{sampling}\n{combine}"
 
 
-def _factor(output: Output, side: int) -> str:
+def _combiner(n: int, stage: StageKey) -> str:
+    return glsl.assembled(
+        "combine.glsl",
+        name=f"combine{n}",
+        color=glsl.choice(f"color_option({n})", [tex_op_call(op) for op in stage.color_ops]),
+        alpha=glsl.choice(f"alpha_option({n})", [tex_op_call(op) for op in stage.alpha_ops]),
+    )
+
+
+def _factor(output: OutputKey, side: int) -> str:
     options = [f"vec4({FACTORS[row[side]]}.rgb, {FACTORS[row[side + 2]]}.a)" for row in output.blends]
-    return glsl.choice("material(OUTPUT).y", options or [FACTORS[GL.ZERO]])
+    return glsl.choice("blend_option()", options or [FACTORS[GL.ZERO]])
 
 
 def _sampler(stage: int, option: int) -> str:
-    return f"u_texture{stage}_{option}"
+    return f"texture{stage}_{option}" if option else f"texture{stage}"
 
 
-def _lines(statements: list[str]) -> str:
+def _lines(statements: Iterable[str]) -> str:
     return "\n    ".join(statements)

@@ -1,18 +1,22 @@
 """The numbers that the shaders read: a material's rows, and the frame's matrices, lights and fog."""
 
+import struct
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from enum import IntEnum
-from functools import cached_property
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from pyglm import glm
 
 from renderer.checks import IDENTITY, Matrix
-from renderer.gl.programs.keys import Features
+from renderer.gl.programs.keys import FrameKey
+from renderer.gx.client import Client
 from renderer.gx.fog import NEUTRAL_FOG
 from renderer.gx.texture import EGxTexTarget
-from renderer.limits import MAX_LIGHTS, MAX_STAGES
+from renderer.limits import MAX_LIGHTS, MAX_SHADER_TEXTURES, MAX_STAGES
+from renderer.scene.constants import NO_CONSTANTS, Constants
 from renderer.scene.fog import Fog
 from renderer.scene.light import Light
 from renderer.scene.material import Material
@@ -21,91 +25,119 @@ Rectangle = tuple[int, ...]  # x, y from the top left, width, height
 
 
 class Row(IntEnum):
-    """Where each vec4 of a material lies. Values in brackets are read by merged draws alone."""
+    """Where each vec4 of a material lies. material.glsl names the numbers in them."""
 
-    OUTPUT = 0  # alpha ref, [blend option, constant alpha, the facing that is culled]
-    DEPTH = 1  # [passes when less, equal, greater; writes]
-    FOG_COLOR = 2  # see fog.glsl
-    CHOICES = 3  # for each stage: [colour op, alpha op, sampler, layer]
-    CONSTANT = CHOICES + MAX_STAGES
-    COLOR = CONSTANT + MAX_STAGES  # the fragment shader reads nothing from here on
-    EMISSIVE = COLOR + 1  # and whether the material is lit
-    SPECULAR = COLOR + 2  # and shininess
-    WINDOW = COLOR + 3  # for each stage: scale of u and v, offset of v, [coordinate option]
-    MATRIX = WINDOW + MAX_STAGES
-    MATERIAL_ROWS = MATRIX + 4 * MAX_STAGES
+    OUTPUT = 0
+    DEPTH = 1
+    FOG = 2
+    OPTIONS = 3  # one for each stage, as are the constants
+    CONSTANTS = OPTIONS + MAX_STAGES
+    COLOR = CONSTANTS + MAX_STAGES  # the fragment shader reads nothing from here on
+    EMISSIVE = COLOR + 1
+    SPECULAR = COLOR + 2
+    STAGES = COLOR + 3
 
 
-_BLANK = np.zeros((Row.MATERIAL_ROWS, 4), np.float32)
-_BLANK[Row.WINDOW : Row.MATRIX, :2] = 1
-_BLANK[Row.MATRIX :] = np.tile(IDENTITY, (MAX_STAGES, 1))
+ROWS_A_STAGE = 5  # where its picture lies in the GL texture, and then its matrix
+
+
+def stage_row(stage: int) -> int:
+    return Row.STAGES + ROWS_A_STAGE * stage
+
+
+def row_count(stages: int) -> int:
+    return stage_row(max(stages, MAX_STAGES))
+
+
+_BLANK = np.vstack(
+    [np.zeros((Row.STAGES, 4)), *[(1, 1, 0, 0), IDENTITY] * MAX_SHADER_TEXTURES], dtype=np.float32
+)
 
 
 def material_rows(material: Material, alpha_ref: int) -> NDArray[np.float32]:
-    rows = _BLANK.copy()
+    rows = _BLANK[: row_count(len(material.stages))].copy()
     neutral = NEUTRAL_FOG.get(material.blend)
     rows[Row.OUTPUT] = alpha_ref, 0, material.constant_alpha, 0
-    rows[Row.FOG_COLOR] = (neutral or 0) / 255, neutral is None, material.fogged, 0
-    rows[Row.COLOR : Row.WINDOW] = (
+    rows[Row.FOG] = (neutral or 0) / 255, neutral is None, material.fogged, 0
+    rows[Row.COLOR : Row.STAGES] = (
         material.color,
         (*material.emissive, material.lit),
         (*material.specular, material.shininess),
     )
     for number, stage in enumerate(material.stages):
-        rows[Row.CONSTANT + number] = stage.constant
+        if material.shader is None:
+            rows[Row.CONSTANTS + number] = stage.constant
         if stage.matrix is not None:
-            rows[Row.MATRIX + 4 * number :][:4] = stage.matrix
+            rows[stage_row(number) + 1 :][:4] = stage.matrix
         if stage.texture is not None and not stage.texture.levels:  # GL draws from the bottom row up
             in_texels = stage.texture.target is EGxTexTarget.Rectangle
-            rows[Row.WINDOW + number, 1:3] = -1, stage.texture.height if in_texels else 1
+            rows[stage_row(number), 1:3] = -1, stage.texture.height if in_texels else 1
     return rows
 
 
-@dataclass(frozen=True, eq=False)
-class Frame:
+class Frame(NamedTuple):
     """The device's settings, which every draw shares."""
 
-    view: Matrix = field(default_factory=lambda: IDENTITY)
-    projection: Matrix = field(default_factory=lambda: IDENTITY)
-    lights: Sequence[Light] | None = None
+    client: Client = Client.LEGION
+    view: Matrix = IDENTITY
+    projection: Matrix = IDENTITY
+    lights: tuple[Light, ...] | None = None
     fog: Fog | None = None
     clip_plane: Sequence[float] | None = None
     viewport: Rectangle | None = None
     scissor: Rectangle | None = None
     wireframe: bool = False
+    time: float = 0.0
+    constants: Constants = NO_CONSTANTS
 
-    @cached_property
-    def features(self) -> Features:
-        return Features(
-            lights=None if self.lights is None else tuple(light.direction is None for light in self.lights),
-            fog=self.fog is not None,
-            fog_rate=self.fog is not None and self.fog.rate != 1,
-            clipped=self.clip_plane is not None,
+    @property
+    def key(self) -> FrameKey:
+        lights = None if self.lights is None else tuple([light.direction is None for light in self.lights])
+        fog = self.fog
+        return FrameKey(
+            lights, fog is not None, fog is not None and fog.rate != 1, self.clip_plane is not None
         )
 
-    @cached_property
-    def uniforms(self) -> dict[str, bytes]:
-        values: dict[str, object] = {"u_view": self.view, "u_projection": self.projection}
-        if self.clip_plane is not None:
-            values["u_clip_plane"] = self.clip_plane
-        if self.fog is not None:
-            values["u_fog"] = self.fog.end, 1 / (self.fog.end - self.fog.start), self.fog.rate
-            values["u_fog_color"] = self.fog.color
-        if self.lights is not None:
-            rows = values["u_lights"] = np.zeros((MAX_LIGHTS, 5, 4))
-            for light, row in zip(self.lights, rows, strict=False):
-                row[:, :3] = (
-                    self._place(light),
-                    light.ambient,
-                    light.diffuse,
-                    light.specular,
-                    light.attenuation,
-                )
-        return {name: np.asarray(value, np.float32).tobytes() for name, value in values.items()}
+    def uniforms(self, size: tuple[int, int]) -> dict[str, bytes]:
+        """The values of frame.glsl, on a framebuffer of that size."""
+        view, fog = self.view.tobytes("F"), self.fog or _NO_FOG
+        position, lights = _in_view(view, self.lights or ())
+        return {
+            "view": view,
+            "projection": self.projection.tobytes("F"),
+            "camera_position": position,
+            "viewport": _four(*from_bottom(self.viewport or (0, 0, *size), size)),
+            "time": _one(self.time),
+            "alpha_key": _one(self.client.row.alpha_key_ref / 255),
+            "u_lights": lights,
+            "u_clip_plane": _four(*self.clip_plane or (0, 0, 0, 0)),
+            "fog_color": _three(*fog.color),
+            "u_fog_end": _one(fog.end),
+            "u_fog_slope": _one(1 / (fog.end - fog.start)),
+            "u_fog_rate": _one(fog.rate),
+        }
 
-    def _place(self, light: Light) -> NDArray[np.floating]:
-        """In eye space: a point light's position, or the unit vector towards a directional one."""
-        if light.position is not None:
-            return np.asarray(self.view[:3] @ np.array((*light.position, 1.0)))
-        towards = -self.view[:3, :3] @ np.array(light.direction)
-        return np.asarray(towards / (np.linalg.norm(towards) or 1.0))
+
+def from_bottom(rectangle: Rectangle, size: tuple[int, int]) -> Rectangle:
+    """As GL counts it."""
+    x, y, width, height = rectangle
+    return x, size[1] - y - height, width, height
+
+
+_NO_FOG = Fog(0, 1, (0, 0, 0))
+_one, _three, _four = (struct.Struct(f"{count}f").pack for count in (1, 3, 4))
+
+
+@lru_cache(maxsize=64)
+def _in_view(view: bytes, lights: tuple[Light, ...]) -> tuple[bytes, bytes]:
+    """The camera's position, and the lights in eye space."""
+    to_eye, rows = glm.mat4.from_bytes(view), []
+    for light in lights:
+        if light.direction is None:
+            place = to_eye @ glm.vec4(*light.position or (), 1)
+        else:
+            place = to_eye @ glm.vec4(*light.direction, 0)
+            place = -place / (glm.length(place) or 1.0)
+        values = place.xyz, light.ambient, light.diffuse, light.specular, light.attenuation
+        rows += [_four(*value, 0) for value in values]
+    return glm.inverse(to_eye)[3].xyz.to_bytes(), b"".join(rows).ljust(MAX_LIGHTS * 5 * 16, b"\0")

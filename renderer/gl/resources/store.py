@@ -1,26 +1,20 @@
 """Everything that a device holds in GL, each piece made on first use."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
-
-import moderngl
-import numpy as np
-from numpy.typing import NDArray
+from typing import Any, TypeVar
 
 from renderer.gl.context.context import Context
-from renderer.gl.programs.keys import MaterialKey, material_key
 from renderer.gl.programs.program import Programs
-from renderer.gl.programs.uniforms import material_rows
-from renderer.gl.resources.buffer_textures import BufferTexture
+from renderer.gl.resources.buffer_textures import BufferTexture, GpuBuffer
 from renderer.gl.resources.framebuffers import Reader
+from renderer.gl.resources.materials import GpuMaterial
 from renderer.gl.resources.textures import GpuTexture, Samplers
 from renderer.gl.resources.weak_cache import Releasable, WeakCache
-from renderer.gl.state import BONES_UNIT, MATERIALS_UNIT, TRANSFORMS_UNIT, State, TextureBinding
-from renderer.gl.translate import RasterState, blend_state, raster_state
+from renderer.gl.state import TABLE_UNITS, State
 from renderer.gl.vertex_arrays import GpuMesh
 from renderer.gx.client import Client
-from renderer.gx.texture import EGxTexWrapMode
 from renderer.scene import edits
+from renderer.scene.buffer import Buffer
 from renderer.scene.material import Material
 from renderer.scene.mesh import Mesh
 from renderer.scene.texture import Texture
@@ -28,116 +22,90 @@ from renderer.scene.texture import Texture
 R = TypeVar("R", bound=Releasable)
 
 
-class Sampling(NamedTuple):
-    texture: GpuTexture
-    sampler: moderngl.Sampler
-    mips: bool
-    wraps: tuple[EGxTexWrapMode, ...]
-
-
-class GpuMaterial:
-    """A material in GL's terms. It does not keep the material alive."""
-
-    def __init__(self, material: Material, client: Client) -> None:
-        self.raster: RasterState = raster_state(material, client)
-        alpha_ref = material.alpha_ref
-        if alpha_ref is None:
-            alpha_ref = blend_state(material.blend, client).alpha_ref
-        if alpha_ref == 1 and self.raster.ignores_clear_fragments:
-            alpha_ref = 0  # the test could change nothing, and a shader that discards is slower
-        self.look: MaterialKey = material_key(material, alpha_ref)
-        self.rows: NDArray[np.float32] = material_rows(material, alpha_ref)
-        self.samplings: dict[int, Sampling] = {}  # by stage, for those that read a texture
-        self.synced = -1  # the value of edits.latest when its textures were last caught up with
-
-    @property
-    def sources(self) -> tuple[TextureBinding, ...]:
-        return tuple(
-            TextureBinding(sampling.texture, sampling.sampler) for sampling in self.samplings.values()
-        )
-
-    def release(self) -> None:
-        """Its textures and samplers have other owners."""
-
-
 class Resources:
+    """Asking for a value's copy calls no GL: what has to be uploaded waits for `upload`."""
+
     def __init__(self, context: Context) -> None:
         self.context = context
         self.state = state = State(context)
         self.programs = Programs(context, state)
         self.samplers = Samplers(context)
         self.reader = Reader(context, state)
-        self.bones = BufferTexture(context, state, BONES_UNIT)
-        self.transforms = BufferTexture(context, state, TRANSFORMS_UNIT)
-        self.materials = BufferTexture(context, state, MATERIALS_UNIT)
-        self.instances: moderngl.Buffer = context.mgl.buffer(reserve=64, dynamic=True)
-        self.plans: WeakCache[Any] = WeakCache()
+        self.tables = {name: BufferTexture(context, state) for name in TABLE_UNITS}
+        self.derived: WeakCache[Any] = WeakCache()  # what batching keeps for lists and plans
+        self.edits_seen = edits.latest
+        self.mesh_edits = 0  # counts the updates of meshes that the device has
+        self.releases = 0  # counts the meshes and materials that have died
         self._meshes: WeakCache[GpuMesh] = WeakCache()
         self._textures: WeakCache[GpuTexture] = WeakCache()
-        self._shadings: dict[Client, WeakCache[GpuMaterial]] = {client: WeakCache() for client in Client}
+        self._buffers: WeakCache[GpuBuffer] = WeakCache()
+        self._materials: dict[Client, WeakCache[GpuMaterial]] = {client: WeakCache() for client in Client}
+        self._to_upload: dict[GpuTexture | GpuBuffer, None] = {}
         self._extras: dict[object, Any] = {}
 
     def mesh(self, mesh: Mesh) -> GpuMesh:
-        """Calls no GL."""
-        copy = self._meshes.get(mesh) or self._meshes.put(
-            mesh, GpuMesh(self.context, self.state, mesh.geometry)
-        )
-        copy.geometry = mesh.geometry
-        return copy
+        known = self._meshes
+        return known.get(mesh) or known.put(mesh, GpuMesh(self.context, self.state, mesh.geometry))
 
     def texture(self, texture: Texture, mips: bool = False) -> GpuTexture:
-        copy = self._textures.get(texture)
-        if copy is None:
-            copy = self._textures.put(texture, GpuTexture(self.context, self.state, texture))
-        copy.sync(texture, mips)
+        known = self._textures
+        copy = known.get(texture) or known.put(texture, GpuTexture(self.context, self.state, texture))
+        if copy.request(texture, mips):
+            self._to_upload[copy] = None
         return copy
 
-    def ready_shading(self, material: Material, client: Client) -> GpuMaterial | None:
-        """The shading, if no GL call is needed to give it."""
-        shading = self._shadings[client].get(material)
-        return shading if shading and shading.synced == edits.latest else None
+    def buffer(self, buffer: Buffer) -> GpuBuffer:
+        if (copy := self._buffers.get(buffer)) is None:
+            copy = self._buffers.put(buffer, GpuBuffer(self.context, self.state, buffer))
+            self._to_upload[copy] = None
+        return copy
 
-    def shading(self, material: Material, client: Client) -> GpuMaterial:
-        known, stamp = self._shadings[client], edits.latest
-        shading = known.get(material) or known.put(material, GpuMaterial(material, client))
-        if shading.synced != stamp:
-            for number, stage in enumerate(material.stages):
-                if stage.texture is not None and shading.look.stages[number].targets:
-                    filter, wraps = stage.sampling, stage.wraps
-                    if not stage.texture.layered:
-                        wraps = (*wraps[:2], EGxTexWrapMode.Clamp)
-                    copy, sampler = (
-                        self.texture(stage.texture, filter.uses_mips),
-                        self.samplers.get(filter, wraps),
-                    )
-                    shading.samplings[number] = Sampling(copy, sampler, filter.uses_mips, wraps)
-            shading.synced = stamp
-        return shading
+    def material(self, material: Material, client: Client) -> GpuMaterial:
+        known = self._materials[client]
+        return known.get(material) or known.put(
+            material, GpuMaterial(material, client, self.texture, self.buffer)
+        )
+
+    def upload(self) -> None:
+        while self._to_upload:
+            self._to_upload.popitem()[0].upload()
+
+    def take_edited(self) -> list[object]:
+        """The values with a copy here that may have been updated since this was last asked."""
+        self.edits_seen, ids = edits.since(self.edits_seen)
+        return [
+            value for cache in (self._meshes, self._textures, self._buffers) for value in cache.values(ids)
+        ]
+
+    def refresh(self, values: list[object]) -> None:
+        """Bring their copies up to date. It calls GL."""
+        self.upload()
+        for value in values:
+            if isinstance(value, Texture):
+                self.texture(value).sync(value)
+            elif isinstance(value, Buffer):
+                (buffer := self.buffer(value)).request(value)
+                buffer.upload()
+            elif isinstance(value, Mesh) and (mesh := self.mesh(value)).geometry is not value.geometry:
+                mesh.geometry, mesh.changing = value.geometry, True
+                self.mesh_edits += 1
 
     def extra(self, kind: "Callable[[Resources], R]") -> R:
-        """The one `kind(resources)` of this device, released with it. For what most devices never need."""
+        """The one `kind(resources)` of this device, released with it."""
         if kind not in self._extras:
             self._extras[kind] = kind(self)
         extra: R = self._extras[kind]
         return extra
 
-    @property
-    def _copies(self) -> list[WeakCache[Any]]:
-        return [self.plans, *self._shadings.values(), self._meshes, self._textures]
-
     def sweep(self) -> None:
         """Free the copies of values that have died."""
-        for copies in self._copies:
-            copies.sweep()
+        if sum([cache.sweep() for cache in (*self._materials.values(), self._meshes)]):
+            self.releases += 1
+        for cache in (self.derived, self._textures, self._buffers):
+            cache.sweep()
 
     def release(self) -> None:
-        tables = self.bones, self.transforms, self.materials, self.instances
-        for each in (
-            *self._copies,
-            *self._extras.values(),
-            *tables,
-            self.reader,
-            self.samplers,
-            self.programs,
-        ):
+        caches = self.derived, *self._materials.values(), self._meshes, self._textures, self._buffers
+        shared = self.reader, self.samplers, self.programs
+        for each in (*self._extras.values(), *caches, *self.tables.values(), *shared):
             each.release()

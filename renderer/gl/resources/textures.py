@@ -1,5 +1,6 @@
 """EGxTexFormat and EGxTexTarget on the device: uploads, mips and samplers."""
 
+import weakref
 from typing import Any, NamedTuple
 
 import moderngl
@@ -58,25 +59,43 @@ _DECODED = PixelLayout(raw.RGBA8, raw.RGBA, GL.UNSIGNED_BYTE)
 
 
 class GpuTexture:
+    """A texture on the device. Making one and `request` call no GL."""
+
     def __init__(self, context: Context, state: State, texture: Texture) -> None:
         self.target, self.size = texture.target.gl, texture.size
         if max(self.size) > (limit := context.limits[SIDE_LIMITS[self.target]]):
             raise GxError(f"{texture!r} is too large for {context.name}, whose limit is {limit} a side")
         self._context, self._gl, self._state = context, context.gl, state
-        self.name = self._gl.integer(self._gl.GenTextures, 1)
+        self.name = 0
+        self.compressed: tuple[EGxTexFormat, int] | None = None  # its format and GL's, if it is held so
         self.levels = 1
         self.is_color = texture.format in COLOR_FORMATS
         self.changing = not texture.levels  # whether its pixels have been seen to change
         self.derived: dict[object, Releasable] = {}  # what was made from it, and ends with it
         self._revision: int | None = None
         self._generates = False
+        self._requested: tuple[Texture, bool] | None = None
+        self._texture = weakref.ref(texture)
+
+    def request(self, texture: Texture, mips: bool) -> bool:
+        """If the device lacks the texture or its mips, note it as it is now for `upload`, and say so."""
+        if self._requested:
+            self._requested = self._requested[0], self._requested[1] or mips
+        elif self._revision is None or (mips and not self._generates and _can_generate(texture)):
+            self._requested = texture.snapshot(), mips
+        return self._requested is not None
+
+    def upload(self) -> None:
+        if requested := self._requested:
+            self._requested = None
+            self.sync(*requested)
 
     def sync(self, texture: Texture, mips: bool = False) -> None:
         """Catch up with the texture. Where `mips` are wanted and none are stored, generate them."""
-        can_generate = texture.levels <= 1 and texture.format is not EGxTexFormat.D24X8
-        generates = can_generate and (mips or self._generates or texture.has_mips)
+        generates = _can_generate(texture) and (mips or self._generates or texture.has_mips)
         if texture.revision == self._revision and generates == self._generates:
             return
+        self.name = self.name or self._gl.integer(self._gl.GenTextures, 1)
         changes = None if self._revision is None else texture.changes_since(self._revision)
         if self._revision is not None and texture.levels:
             self.changing |= texture.revision != self._revision
@@ -102,16 +121,25 @@ class GpuTexture:
         self._gl.CopyTexSubImage2D(self.target, 0, 0, 0, 0, 0, *self.size)
         self._generate_mips()
 
-    def read(self, level: int) -> NDArray[np.uint8]:
-        """A level of a flat colour texture, as the device holds it."""
+    def level(self, level: int) -> NDArray[np.uint8]:
+        """A level of a flat colour texture as the device holds it: DXT blocks if compressed, else RGBA."""
+        texture = self._texture()
+        if texture is not None and texture.revision == self._revision and level < texture.levels:
+            region = texture.whole(level)
+            return np.ascontiguousarray((texture.stored if self.compressed else texture.decoded)(region)[0])
+        # A generated level is read back, as is one whose texture has since been updated or has died.
         width, height = (max(1, side >> level) for side in self.size)
-        pixels = np.empty((height, width, 4), np.uint8)
+        pixels = np.empty((max(height, 4) if self.compressed else height, width, 4), np.uint8)
         self._state.edit(self)
+        if self.compressed:
+            self._gl.GetCompressedTexImage(self.target, level, pixels.ctypes.data)
+            return pixels.ravel()[: self.compressed[0].byte_size(width, height)]
         self._gl.GetTexImage(self.target, level, raw.RGBA, GL.UNSIGNED_BYTE, pixels.ctypes.data)
         return pixels
 
     def release(self) -> None:
         self._release_derived()
+        self._requested = None
         self._state.delete_texture(self.name)
 
     def _release_derived(self) -> None:
@@ -138,6 +166,7 @@ class GpuTexture:
 
     def _allocate(self, texture: Texture) -> None:
         gl, (internal, channels, scalar) = self._gl, self._layout(texture)
+        self.compressed = None if channels else (texture.format, internal)
         self._state.edit(self)
         # GL leaves new memory as it finds it, and nothing is about to be written over a texture to draw into.
         blank = None if texture.levels else bytes(texture.format.byte_size(*self.size))
@@ -175,17 +204,22 @@ class GpuTexture:
         return raw.TEXTURE_CUBE_MAP_POSITIVE_X + layer if self.target is GL.TEXTURE_CUBE_MAP else self.target
 
 
+def _can_generate(texture: Texture) -> bool:
+    return texture.levels <= 1 and texture.format is not EGxTexFormat.D24X8
+
+
 class Samplers:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._samplers: dict[tuple[object, ...], moderngl.Sampler] = {}
 
-    def get(self, filter: EGxTexFilter, wraps: tuple[EGxTexWrapMode, ...]) -> moderngl.Sampler:
+    def get(self, filter: EGxTexFilter, wraps: tuple[EGxTexWrapMode, ...]) -> int:
+        """The sampler's name in GL."""
         if (filter, wraps) not in self._samplers:
             u, v, w = (mode is EGxTexWrapMode.Wrap for mode in wraps)
             anisotropy = 16.0 if filter is EGxTexFilter.Anisotropic else 1.0  # moderngl caps it at the limit
             self._samplers[filter, wraps] = self._context.mgl.sampler(u, v, w, FILTERS[filter], anisotropy)
-        return self._samplers[filter, wraps]
+        return int(self._samplers[filter, wraps]._glo)  # type: ignore[attr-defined]
 
     def release(self) -> None:
         while self._samplers:

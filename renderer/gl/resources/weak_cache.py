@@ -29,9 +29,17 @@ class WeakCache(Generic[C]):
         live[key] = weakref.ref(value, lambda _: dead.append(live.pop(key)[1])), copy
         return copy
 
-    def sweep(self) -> None:
+    def values(self, ids: set[int] | None) -> list[object]:
+        """Those of the values that have these ids; with None, all of them."""
+        entries = list(self._live.values()) if ids is None else map(self._live.get, ids)
+        return [value for entry in entries if entry and (value := entry[0]()) is not None]
+
+    def sweep(self) -> bool:
+        """Release the copies of the values that have died, and say whether there were any."""
+        some = bool(self._dead)
         while self._dead:
             self._dead.pop().release()
+        return some
 
     def release(self) -> None:
         while self._live:

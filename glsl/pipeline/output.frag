@@ -1,7 +1,4 @@
-// Culling, the depth test and blending, for merged draws that differ in them. GL keeps the rest.
-
-flat in vec4 v_material[FRAGMENT_ROWS];
-#define material(row) v_material[row]
+// Writing the fragment. Merged draws that differ in culling, the depth test or blending have those done here.
 
 #if BLEND_BY_FETCH
 inout vec4 o_color;
@@ -12,6 +9,7 @@ layout(location = 0, index = 1) out vec4 o_kept;
 out vec4 o_color;
 #endif
 
+#if BLEND_BY_FETCH || BLEND_BY_DUAL_SOURCE
 // llvmpipe blends in bytes, rounding each product. Mod2x doubles any error, so its steps are followed.
 vec4 stored(vec4 value) {
 #if BLEND_IN_BYTES
@@ -23,16 +21,17 @@ vec4 stored(vec4 value) {
 
 // glBlendFuncSeparate's equation, with the factors of the draw's EGxBlend row.
 vec4 blend(vec4 src, vec4 dst) {
-    vec4 constant = stored(material(OUTPUT).zzzz);
+    vec4 constant = stored(vec4(constant_alpha()));
     return stored(src * $src_factor) + stored(dst * $dst_factor);
 }
+#endif
 
-void store(vec4 color) {
+void write_fragment(vec4 color) {
 #if CULLS
-    if (material(OUTPUT).w == (gl_FrontFacing ? -1.0 : 1.0)) discard;
+    if (culled_facing() == (gl_FrontFacing ? -1.0 : 1.0)) discard;
 #endif
 #if TESTS_DEPTH
-    vec4 rule = material(DEPTH);  // passes when less, equal, greater; writes
+    vec4 rule = depth_rule();
     float z = clamp(gl_FragCoord.z, 0.0, 1.0), last = gl_LastFragDepthARM;
     if ((z < last ? rule.x : z == last ? rule.y : rule.z) == 0.0) discard;
     gl_FragDepth = rule.w > 0.0 ? z : last;

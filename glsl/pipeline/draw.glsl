@@ -1,0 +1,36 @@
+// Where a vertex finds its draw's transform, data and material. Transforms are stored row by row.
+
+#if MERGED
+// Many draws in one: each vertex names its draw and its material.
+in ivec2 a_draw;
+uniform samplerBuffer u_materials;
+#define draw_number() a_draw.x
+#define material(row) texelFetch(u_materials, a_draw.y * MATERIAL_ROWS + (row))
+#else
+uniform vec4 u_material[MATERIAL_ROWS];
+uniform int u_first_draw;
+#define draw_number() (u_first_draw + gl_InstanceID)
+#define material(row) u_material[row]
+#endif
+
+#if MERGED || INSTANCED
+uniform samplerBuffer u_transforms;
+uniform samplerBuffer u_data;
+uniform int u_data_rows;
+
+mat4 draw_transform() {
+    int row = draw_number() * 4;
+    return transpose(mat4(texelFetch(u_transforms, row), texelFetch(u_transforms, row + 1),
+                          texelFetch(u_transforms, row + 2), texelFetch(u_transforms, row + 3)));
+}
+
+vec4 draw_data(int row) {
+    bool given = row < u_data_rows;
+    vec4 value = texelFetch(u_data, given ? draw_number() * u_data_rows + row : 0);
+    return given ? value : vec4(0.0);
+}
+#else
+uniform mat4 u_transform;
+
+mat4 draw_transform() { return transpose(u_transform); }
+#endif

@@ -1,0 +1,36 @@
+// The device's settings, which every draw of a frame shares.
+
+uniform mat4 view;
+uniform mat4 projection;
+uniform vec3 camera_position;
+uniform vec4 viewport;    // x, y, width and height, in the pixels that gl_FragCoord counts
+uniform float time;       // in seconds
+uniform float alpha_key;  // the client's reference for AlphaKey, from 0 to 1
+
+uniform vec4 u_lights[5 * MAX_LIGHTS];  // a light that is not there is black
+
+// In eye space: the unit vector towards a directional light, or where a point light is.
+vec3 light_direction(int n)   { return u_lights[5 * n].xyz; }
+vec3 light_ambient(int n)     { return u_lights[5 * n + 1].rgb; }
+vec3 light_diffuse(int n)     { return u_lights[5 * n + 2].rgb; }
+vec3 light_specular(int n)    { return u_lights[5 * n + 3].rgb; }
+vec3 light_attenuation(int n) { return u_lights[5 * n + 4].xyz; }
+
+uniform vec3 fog_color;
+uniform float u_fog_end;
+uniform float u_fog_slope;  // 1 / (end - start)
+uniform float u_fog_rate;
+
+float fog_visibility(float depth) {
+#if FOG
+    float visibility = clamp((u_fog_end - depth) * u_fog_slope, 0.0, 1.0);
+    return FOG_RATE == 1 ? pow(visibility, u_fog_rate) : visibility;
+#else
+    return 1.0;
+#endif
+}
+
+// Zero stays zero, where normalize would give NaN.
+vec3 unit(vec3 v) {
+    return v * inversesqrt(max(dot(v, v), 1e-36));
+}

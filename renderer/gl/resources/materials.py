@@ -1,0 +1,61 @@
+"""A material in GL's terms."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from renderer.gl.programs.keys import material_key
+from renderer.gl.programs.uniforms import material_rows
+from renderer.gl.resources.buffer_textures import GpuBuffer
+from renderer.gl.resources.textures import GpuTexture
+from renderer.gl.translate import blend_state, raster_state
+from renderer.gx.client import Client
+from renderer.gx.texture import EGxTexFilter, EGxTexWrapMode
+from renderer.scene.buffer import Buffer
+from renderer.scene.constants import NO_CONSTANTS
+from renderer.scene.material import Material
+from renderer.scene.texture import Texture
+
+
+class Sampling(NamedTuple):
+    """A stage's texture, and how it is read."""
+
+    texture: GpuTexture
+    filter: EGxTexFilter
+    wraps: tuple[EGxTexWrapMode, ...]
+
+
+def alpha_ref_in_force(material: Material, client: Client) -> int:
+    ref = blend_state(material.blend, client).alpha_ref if material.alpha_ref is None else material.alpha_ref
+    # A test that could change nothing is left out, because a shader that discards is slower.
+    return 0 if ref == 1 and raster_state(material, client).ignores_clear_fragments else ref
+
+
+class GpuMaterial:
+    """Making one calls no GL. It keeps neither the material nor its textures alive."""
+
+    def __init__(
+        self,
+        material: Material,
+        client: Client,
+        texture_of: Callable[[Texture, bool], GpuTexture],
+        buffer_of: Callable[[Buffer], GpuBuffer],
+    ) -> None:
+        alpha_ref = alpha_ref_in_force(material, client)
+        self.raster = raster_state(material, client)
+        self.key = material_key(material, alpha_ref)
+        self.rows = material_rows(material, alpha_ref)
+        self.samplings: dict[int, Sampling] = {}  # by stage, for those that read a texture
+        for number, stage in enumerate(material.stages):
+            if stage.texture is not None and self.key.stages[number].targets:
+                filter, wraps = stage.sampling, stage.wraps
+                if not stage.texture.layered:
+                    wraps = (*wraps[:2], EGxTexWrapMode.Clamp)
+                self.samplings[number] = Sampling(texture_of(stage.texture, filter.uses_mips), filter, wraps)
+        declared = NO_CONSTANTS if material.shader is None else material.shader.constants
+        values = {name: value for name, (_, value) in (declared.stored | material.constants.stored).items()}
+        self.constants = {name: value for name, value in values.items() if isinstance(value, bytes)}
+        self.buffers = [buffer_of(value) for value in values.values() if isinstance(value, Buffer)]
+        self.draw_states: dict[object, Any] = {}  # one for each way in which it has been drawn
+
+    def release(self) -> None:
+        """Its textures and programs have other owners."""

@@ -1,0 +1,54 @@
+"""Drawing a scene's layers, each with its own settings."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+from renderer import checks
+from renderer.gl.device import Device
+from renderer.scene.camera import Camera
+from renderer.scene.layer import Layer
+from renderer.scene.scene import Scene, as_layers, value_at
+
+
+def draw_layers(device: Device, layers: Iterable[Layer]) -> None:
+    """Submit each layer's draws. What a layer does not set is as the device has it, and stays so."""
+    for layer in layers:
+        if not checks.instance("a layer", layer, Layer).draws:
+            continue
+        if layer.lights is ... and layer.fog is ... and layer.scissor is None and not layer.constants:
+            device.submit(layer.draws)
+            continue
+        with device.preserved():
+            if layer.lights is not ...:
+                device.lights = layer.lights
+            if layer.fog is not ...:
+                device.fog = layer.fog
+            if layer.scissor is not None:
+                device.scissor = _pixels(device, checks.numbers("a layer's scissor", layer.scissor, 4))
+            if layer.constants:
+                device.constants = (
+                    {**device.constants, **layer.constants} if device.constants else layer.constants
+                )
+            device.submit(layer.draws)
+
+
+def draw_backdrop(device: Device, scene: Scene, camera: Camera) -> None:
+    """Clear to the scene's background and draw its backdrop, at the device's time."""
+    device.clear(value_at(scene.background, device.time, camera))
+    if backdrop := value_at(scene.backdrop, device.time, camera):
+        draw_layers(device, as_layers(backdrop))
+
+
+def _pixels(device: Device, fractions: Sequence[float]) -> tuple[int, ...]:
+    """The pixels that the rectangle touches, inside the viewport and any scissor that the device has."""
+    viewport = device.viewport or (0, 0, *device.size)
+    outer, corner, size = device.scissor or viewport, [], []
+    for axis in (0, 1):
+        low, high = (
+            min(max(share, 0), 1) for share in (fractions[axis], fractions[axis] + fractions[axis + 2])
+        )
+        start = max(viewport[axis] + math.floor(low * viewport[axis + 2] + 1e-6), outer[axis])
+        end = min(viewport[axis] + math.ceil(high * viewport[axis + 2] - 1e-6), outer[axis] + outer[axis + 2])
+        corner.append(start)
+        size.append(max(end - start, 0))
+    return *corner, *size

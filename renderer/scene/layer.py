@@ -1,0 +1,25 @@
+"""Draws with their own light, fog and scissor."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from types import EllipsisType
+from typing import Any
+
+from renderer.scene.constants import NO_CONSTANTS
+from renderer.scene.draw_list import DrawList
+from renderer.scene.fog import Fog
+from renderer.scene.light import Light
+
+
+@dataclass(frozen=True)
+class Layer:
+    """A part of a scene, such as a room seen through a door. `...` keeps the scene's lights or fog."""
+
+    draws: DrawList
+    _: KW_ONLY
+    lights: Sequence[Light] | EllipsisType | None = ...
+    fog: Fog | EllipsisType | None = ...
+    scissor: Sequence[float] | None = (
+        None  # x, y, width, height, as fractions of the picture from its top left
+    )
+    constants: Mapping[str, Any] = NO_CONSTANTS  # they take the place of shaders' constants of those names
