@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -20,6 +21,7 @@ from renderer.sky.light_tables import Find, LightTables, LightZone, liquid_types
 
 NOON = 12.0
 FAR_CLIP = 777.0  # the farthest that Wrath's settings let a player see, in yards
+PLAYER_HEIGHT = 100.0  # a camera farther than this from the ground is no player's, and sees farther
 
 _CLEAR, _UNDER_WATER, _STORM, _DEATH = 0, 1, 2, 4  # slots of a light. A storm under water is their sum.
 _FIRST_MAP_WITH_CURVED_FOG = 530
@@ -74,6 +76,15 @@ class Daylight:
         )
         return (light,)
 
+    def from_the_air(self, lift: float, sight: float) -> "Daylight":
+        """With its fog pushed back for a camera that is `lift` yards higher than a player's would be.
+
+        The client's fog is made for the ground, and would hide all from the air. It still ends by `sight`.
+        """
+        end = min(self.fog.end + 6 * lift, max(sight, self.fog.end))
+        start = min(self.fog.start + 2.5 * lift, max(0.6 * end, self.fog.start))
+        return replace(self, fog=replace(self.fog, start=start, end=end), far_clip=max(self.far_clip, end))
+
 
 def heading(polar: float, azimuth: float) -> Color:
     """The unit vector at these degrees from +Z, and from +X toward +Y."""
@@ -108,6 +119,12 @@ class DayNight:
     def liquid_types(self) -> dict[int, LiquidType]:
         """Every LiquidType by id: the data's rows, over the built-in ones."""
         return liquid_types(self.find)
+
+    def without_zones(self) -> "DayNight":
+        """The same map with its default light alone."""
+        plain = copy(self)
+        plain._zones = []
+        return plain
 
     def at(
         self,

@@ -1,12 +1,13 @@
 """A world's frames under the sky: where the light comes from, and the order of all that is drawn."""
 
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
 
 import renderer as gx
 from renderer import checks
-from renderer.sky.daylight import NOON, DayNight
+from renderer.sky.daylight import NOON, PLAYER_HEIGHT, Daylight, DayNight
 from renderer.world.scenery import Frame
 
 
@@ -31,13 +32,7 @@ class Outdoors:
         frame = self._frame = Frame(time, camera, self.hour)
         for scenery in self.world.each_scenery():
             scenery.locate(frame)
-        frame.daylight = (frame.day_night or self._built_in_day).at(
-            camera.eye,
-            self.hour,
-            underwater=frame.liquid_type > 0,
-            liquid_type=frame.liquid_type,
-            depth=frame.liquid_depth,
-        )
+        frame.daylight = self._daylight(frame)
         frame.fogs = gx.FogInfo(*[frame.daylight.fog] * len(gx.FogSlot))
         for scenery in self.world.each_scenery():
             scenery.change_fog(frame)
@@ -71,6 +66,18 @@ class Outdoors:
             *(layer for each in scenery for layer in each.liquids),
             *blended,
         ]
+
+    def _daylight(self, frame: Frame) -> Daylight:
+        """The light of a player at the camera, or of one as near to it as the ground allows."""
+        day_night, eye = frame.day_night or self._built_in_day, frame.camera.eye
+        if frame.liquid_type:
+            kind, depth = frame.liquid_type, frame.liquid_depth
+            return day_night.at(eye, self.hour, underwater=True, liquid_type=kind, depth=depth)
+        ground = frame.ground or eye
+        if (distance := math.dist(eye, ground)) <= PLAYER_HEIGHT or frame.interior:
+            return day_night.at(eye, self.hour)
+        place = [low + (high - low) * PLAYER_HEIGHT / distance for low, high in zip(ground, eye, strict=True)]
+        return day_night.at(place, self.hour).from_the_air(distance - PLAYER_HEIGHT, frame.sight)
 
     @cached_property
     def _built_in_day(self) -> DayNight:

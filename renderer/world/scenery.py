@@ -1,5 +1,6 @@
 """How a building or terrain takes part in a World's frames."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkable
@@ -27,10 +28,17 @@ class Frame:
     liquid_type: int = 0  # of the liquid that the camera is in; 0 in air
     liquid_depth: float = 0.0  # how far the camera is below its surface
     skybox: "gx.Model | None" = None  # a building's, which takes the place of the sky
+    ground: Sequence[float] | None = None  # the terrain's nearest point; see `note_ground`
+    sight: float = math.inf  # how far one can see before the loaded tiles end
 
     # The world then sets these, and `Scenery.change_fog` may replace the fog.
     daylight: "Daylight" = field(init=False)
     fogs: gx.FogInfo = field(init=False)
+
+    def note_ground(self, point: Sequence[float]) -> None:
+        """Name a point of the ground. Far from the nearest one, fog draws back and the light is that one's."""
+        if self.ground is None or math.dist(point, self.camera.eye) < math.dist(self.ground, self.camera.eye):
+            self.ground = point
 
     def fog(self, interior: bool) -> gx.Fog | None:
         """The fog on what stands indoors, or outdoors. The outdoor one is the scene's."""

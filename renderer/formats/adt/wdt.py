@@ -24,6 +24,11 @@ class Wdt:
     building: Placements | None  # of a map that is one building and has no tiles
 
 
+def is_wdt(head: bytes) -> bool:
+    """Whether a file that starts with MVER goes on as a WDT does, and not as an ADT."""
+    return head[12:16] == b"DHPM"
+
+
 def check_version(chunks: Chunks, what: str) -> None:
     """Refuse a WDT or ADT file whose layout we do not know."""
     if "MVER" not in chunks:
