@@ -1,4 +1,4 @@
-"""Slow work that a scene does while it is drawn, such as loading tiles: whole for a picture, piecemeal live."""
+"""Slow work that a scene does as it is drawn, such as loading tiles: whole for a picture, piecemeal live."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

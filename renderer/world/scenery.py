@@ -36,7 +36,7 @@ class Frame:
     fogs: gx.FogInfo = field(init=False)
 
     def note_ground(self, point: Sequence[float]) -> None:
-        """Name a point of the ground. Far from the nearest one, fog draws back and the light is that one's."""
+        """Name a point of the ground. Far from the nearest, fog draws back and the light is that point's."""
         if self.ground is None or math.dist(point, self.camera.eye) < math.dist(self.ground, self.camera.eye):
             self.ground = point
 
