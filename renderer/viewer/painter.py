@@ -9,6 +9,7 @@ from time import perf_counter
 
 import renderer as gx
 from renderer.formats.images import write_image
+from renderer.loading import loading_for
 from renderer.sheets.sheet import FLAT
 from renderer.viewer.controls import HELP
 from renderer.viewer.overlay import Overlay, Panel
@@ -18,6 +19,7 @@ from renderer.viewer.status import clock, status
 Size = tuple[int, int]
 
 READING_SECONDS = 0.5  # while a scene moves, text changes no more often: it could not be read, and it costs
+LOADING_SECONDS = 0.008  # of each frame, while a scene has tiles to load
 MESSAGES_SHOWN = 6
 TROUBLE_COLOR = (0.4, 0.06, 0.05, 0.92)
 OUTLINE = replace(FLAT, blend=gx.EGxBlend.Alpha, color=(1.0, 0.85, 0.1, 0.8))
@@ -36,6 +38,7 @@ class Painter:
         self._on_screen: object = None
         self._readings: list[Panel] = []
         self._next_reading = 0.0
+        self._loading_seconds = LOADING_SECONDS
         self._seconds: list[float] = []  # of the frames since the last reading
         self._frame_time = self._draw_count = ""
 
@@ -83,8 +86,13 @@ class Painter:
 
     def _draw_scene(self, viewer: Viewer, size: Size) -> None:
         self._device.reset_counters()
-        with self._drawing(viewer, size):
+        started, allowed = perf_counter(), self._loading_seconds
+        with self._drawing(viewer, size), loading_for(allowed) as allowance:
             gx.draw_scene(self._device, viewer.shown(), viewer.time)
+        viewer.stale |= allowance.work_left
+        # Where drawing is slow, loading may add half as much again, or a map would take minutes to fill.
+        drawing = perf_counter() - started - (allowed - allowance.seconds)
+        self._loading_seconds = max(LOADING_SECONDS, drawing / 2)
         counters = self._device.counters
         self._draw_count = f"draws: {counters.draws} ({counters.gl_draws} in GL)"
 

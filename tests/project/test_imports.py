@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.environment import ROOT
 
-BASE = {"errors", "limits", "files", "checks"}
+BASE = {"errors", "limits", "loading", "files", "checks"}
 PUBLIC = ""  # `import renderer as gx`
 READERS = {"model", "building", "terrain", "wdb"}  # the command has a module for each
 
@@ -14,6 +14,7 @@ READERS = {"model", "building", "terrain", "wdb"}  # the command has a module fo
 ALLOWED = {
     "errors": set(),
     "limits": set(),
+    "loading": set(),
     "files": BASE | {PUBLIC, "formats"},
     "checks": BASE,
     "wdb": BASE,
