@@ -1,5 +1,8 @@
 """Game trees with a creature or a character, and the tables that dress them, as 3.3.5 or 1.12 has those."""
 
+import tempfile
+from pathlib import Path
+
 import numpy as np
 
 from tests.support.dbc_files import write_dbc
@@ -112,3 +115,24 @@ def item(id, models=(), textures=(), geosets=(), helmet_rule=0, overlays=None):
 def write_items(tree, rows, old=False):
     moved = [{field - (old and field > 6): value for field, value in row.items()} for row in rows]
     write_dbc(tree, "ItemDisplayInfo", moved, 23 if old else 25)
+
+
+def samples():
+    """An NPC and a creature. Each is its tree's files by name, with the model first."""
+    trees = []
+    for name in ORC, WOLF:
+        with tempfile.TemporaryDirectory() as folder:
+            tree = Path(folder)
+            if name == WOLF:
+                write_wolf(tree, [display(1, 1, ["WolfRed", "Saddle"], particles=1, geosets=0x12)])
+                write_dbc(tree, "ParticleColor", [[1] * 10])
+            else:
+                write_orc(tree, npcs=[npc(7, "Baked.blp", head=1, chest=1)])
+                write_displays(tree, [display(7, 2, npc=7)])
+                write_items(tree, [item(1, ["Helm.mdx"], ["HelmBlue"], (1, 1, 1), 9, {3: "Robe"})])
+                write_dbc(tree, "HelmetGeosetVisData", [[9, -1]], 8)
+            files = {
+                path.relative_to(tree).as_posix(): path.read_bytes() for path in sorted(tree.rglob("*.*"))
+            }
+            trees.append({name: files[name]} | files)
+    return trees

@@ -17,7 +17,7 @@ from pathlib import Path
 
 import renderer as gx
 from renderer import wdb
-from tests.support import blp_files, m2_files, wdb_files
+from tests.support import blp_files, creature_files, m2_files, m2_skeletons, wdb_files
 
 SPARE_MEMORY = 1 << 30
 SECONDS_A_CASE = 10
@@ -72,8 +72,8 @@ def use_model(path, device):
         gx.photograph(device, model.scene(animation, size=device.size), 0.3)
 
 
-def _models(*suffixes):
-    return [(files, name) for files in m2_files.samples() for name in files if name.endswith(suffixes)]
+def _models(*suffixes, samples=m2_files.samples):
+    return [(files, name) for files in samples() for name in files if name.endswith(suffixes)]
 
 
 # For each format: its valid cases, as (files, the one to damage), and what a user does with the first file.
@@ -81,6 +81,8 @@ FORMATS = {
     "blp": (lambda: [({"a.blp": data}, "a.blp") for data in blp_files.samples()], use_texture),
     "wdb": (lambda: [({"a.wdb": data}, "a.wdb") for data in wdb_files.samples()], use_cache),
     "m2": (lambda: _models(".m2"), use_model),
+    "skel": (lambda: _models(".skel", ".anim", samples=lambda: [m2_skeletons.family()]), use_model),
+    "dressing": (lambda: _models(".dbc", samples=creature_files.samples), use_model),
     "skin": (lambda: _models(".skin", ".anim"), use_model),
 }
 
@@ -93,6 +95,7 @@ def run(format, cases, device):
         files, victim = rng.choice(valid)
         with tempfile.TemporaryDirectory() as folder:
             for name, data in files.items():
+                Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
                 Path(folder, name).write_bytes(damaged(rng, data) if name == victim else data)
             signal.alarm(SECONDS_A_CASE)  # whose default action also ends a hang inside C
             try:

@@ -61,8 +61,7 @@ def dress_character(outfit: Outfit, search: Search, npc: int, choices: Appearanc
     prefix, flags = _race(search, who.race)
 
     # A body that is ready made has the NPC's own skin, face and scalp.
-    baked = f"Textures/BakedNpcTextures/{who.baked}" if who.baked and not choices.chosen() else ""
-    body = _supply(search, baked)
+    body = _supply(search, "" if choices.chosen() else who.baked)
     if not body.file:
         overlays = _overlays(parts, items, who.sex, bool(flags & BARE_FEET))
         plain = _supply(search, parts[Part.SKIN].textures[0], overlays)
@@ -92,6 +91,12 @@ def dress_character(outfit: Outfit, search: Search, npc: int, choices: Appearanc
     outfit.worn += wardrobe.worn_models(items, f"_{prefix}{'MF'[who.sex]}")
 
 
+def is_baked(search: Search, npc: int) -> bool:
+    """Whether an NPC's ready-made body is found."""
+    who = _read_npc(search, npc)
+    return bool(who and who.baked and search.texture(who.baked))
+
+
 def _read_npc(search: Search, id: int) -> Character | None:
     if not id:
         return None
@@ -101,7 +106,10 @@ def _read_npc(search: Search, id: int) -> Character | None:
         _, race, sex, skin, face, style, color, facial, *rest = table.uints[row].tolist()
         slots, baked = (len(SLOTS), 20) if table.fields > 20 else (len(SLOTS) - 1, 18)
         look = Appearance(skin_color=skin, face=face, hair_style=style, hair_color=color, facial_style=facial)
-        return Character(race, int(sex > 0), look, tuple(rest[:slots]), table.text(row, baked))
+        name = table.text(row, baked)
+    return Character(
+        race, int(sex > 0), look, tuple(rest[:slots]), name and f"Textures/BakedNpcTextures/{name}"
+    )
 
 
 def _race_by_display(search: Search, displays: Iterable[int]) -> tuple[int, int] | None:

@@ -1,8 +1,6 @@
 """A creature's displays: the rows of CreatureDisplayInfo that give one model its skins, geosets and size."""
 
-import math
 import re
-from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -55,7 +53,7 @@ def read_display(search: Search, id: int) -> Display:
         id,
         model,
         skins,
-        scale if 0 < scale < math.inf else 1.0,
+        scale if 1e-6 < scale < 1e6 else 1.0,
         # The game hides its triggers and spell targets with an alpha of 0 or 1. Here they are to be seen.
         fields[ALPHA] / 255 if 1 < fields[ALPHA] < 255 else 1.0,
         {group: {variant} for group, variant in variants.items() if variant},
@@ -100,23 +98,6 @@ def skin_file(search: Search, display: Display, type: int) -> File | None:
     folder = display.model.removesuffix(base_name(display.model))
     name = f"{display.skins[type].strip()}.blp"
     return search.beside([name]) or search.find(folder + name)
-
-
-def default_display(search: Search, ids: Iterable[int], types: Iterable[int]) -> Display | None:
-    """The first whose skins of these types are all found; failing that, the one with the most found.
-
-    A character that is dressed as an NPC comes after all that are not.
-    """
-    needed, best, best_score = set(types).intersection(SKIN_TYPES), None, (False, -1)
-    for id in ids:
-        display = read_display(search, id)
-        named = needed & display.skins.keys()
-        found = sum(skin_file(search, display, type) is not None for type in named)
-        if not display.npc and found == len(named) and (named or not needed):
-            return display
-        if (score := (not display.npc, found)) > best_score:
-            best, best_score = display, score
-    return best
 
 
 def particle_colors(search: Search, id: int) -> ParticleColors:

@@ -1,16 +1,20 @@
 """Choosing a model's outfit: from the tables, from an export's manifest, and last by guessing."""
 
+from collections.abc import Iterable
+from operator import itemgetter
+
 from renderer import checks
 from renderer.errors import GxError
 from renderer.files.search import Search
 from renderer.formats.m2.model import M2
 from renderer.model.dressing import displays
 from renderer.model.dressing.appearance import Appearance
-from renderer.model.dressing.characters import dress_character
+from renderer.model.dressing.characters import dress_character, is_baked
 from renderer.model.dressing.displays import SKIN_TYPES, Display
 from renderer.model.dressing.guesses import guess
+from renderer.model.dressing.items import item_skin
 from renderer.model.dressing.outfit import Outfit, listed
-from renderer.model.dressing.supply import BODY, Supply
+from renderer.model.dressing.supply import BODY, ITEM, Supply
 
 EXPORTED_TYPES = (2, 3, 4, *SKIN_TYPES)  # those that wow.export writes for the skin chosen in its viewer
 
@@ -27,7 +31,7 @@ def dress(m2: M2, search: Search, display: int | None = None, appearance: Appear
     if display:
         chosen: Display | None = _asked_for(search, checks.integer("display", display, 0), outfit.displays)
     else:
-        chosen = displays.default_display(search, outfit.displays, types)
+        chosen = _default_display(search, outfit.displays, types)
     if chosen:
         _take_display(outfit, search, chosen)
     if BODY in types:
@@ -36,6 +40,8 @@ def dress(m2: M2, search: Search, display: int | None = None, appearance: Appear
         outfit.notes.append(
             f"it is no character, so it has no {', '.join(choices.chosen()).replace('_', ' ')}"
         )
+    if ITEM in types and not is_creature and (skin := item_skin(search)):
+        outfit.textures[ITEM] = Supply(skin)
     if types and not display:
         outfit.textures |= _exported(m2, search)
         _fill_by_guessing(outfit, m2, search)
@@ -47,6 +53,19 @@ def _asked_for(search: Search, id: int, own: tuple[int, ...]) -> Display:
     if not displays.is_of(display, search):
         raise GxError(f"display {id} is of {display.model}; this model's displays are {listed(own)}")
     return display
+
+
+def _default_display(search: Search, ids: Iterable[int], types: set[int]) -> Display | None:
+    """The first whose skins are all found; failing that, the one with the most. NPCs come last."""
+    needed, ranked = types.intersection(SKIN_TYPES), []
+    for id in ids:
+        display = displays.read_display(search, id)
+        named = needed & display.skins.keys()
+        found = sum(displays.skin_file(search, display, type) is not None for type in named)
+        if not display.npc and found == len(named) and (named or not needed):
+            return display
+        ranked.append(((not display.npc, found + is_baked(search, display.npc)), display))
+    return max(ranked, key=itemgetter(0))[1] if ranked else None
 
 
 def _take_display(outfit: Outfit, search: Search, display: Display) -> None:

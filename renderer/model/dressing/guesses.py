@@ -1,13 +1,12 @@
 """Skins for a creature or an item that no table describes, by the habits of the game's file names."""
 
-import os
 import re
 from collections.abc import Collection, Iterator
 
-from renderer.files.file import base_name
 from renderer.files.search import Search
 from renderer.formats.m2.model import M2
 from renderer.model.dressing.displays import SKIN_TYPES
+from renderer.model.dressing.items import RACE_SUFFIX, bare_name
 from renderer.model.dressing.supply import BODY, ITEM
 
 # Words after the model's name that mark a file as something other than a skin, or as not the first skin.
@@ -22,8 +21,8 @@ def guess(m2: M2, search: Search, taken: Collection[str] = ()) -> dict[int, str]
     # Without texture coordinates it has no skin, and a file of its name is something else.
     if not m2.vertices["tc"].view("<u4").any():
         return {}
-    used = {_stem(name) for name in (*taken, *(slot.name for slot in m2.textures))}
-    files = {name: rest for name, rest in _namesakes(search) if _stem(name) not in used}
+    used = {bare_name(name).lower() for name in (*taken, *(slot.name for slot in m2.textures))}
+    files = {name: rest for name, rest in _namesakes(search) if bare_name(name).lower() not in used}
     if BODY in types:
         return _first(BODY, [name for name, rest in files.items() if re.match("skin|$", rest)])
     if skins := sorted(types.intersection(SKIN_TYPES)):
@@ -66,7 +65,7 @@ def _namesakes(search: Search) -> Iterator[tuple[str, str]]:
 
 def _spellings(stem: str) -> list[str]:
     """How its textures begin: Helm_A for Helm_A_HuM, Shoulder_A for LShoulder_A, WolfSkin2 for Wolf2."""
-    habits = (r"_[a-z]{2}_?[mf]$", ""), ("^[lr]shoulder", "shoulder"), (r"(?<=[a-z])(\d+)$", r"skin\1")
+    habits = (RACE_SUFFIX.pattern, ""), ("^[lr]shoulder", "shoulder"), (r"(?<=[a-z])(\d+)$", r"skin\1")
     return list(dict.fromkeys([stem, *(re.sub(pattern, new, stem) for pattern, new in habits)]))
 
 
@@ -76,7 +75,3 @@ def _words(text: str) -> set[str]:
 
 def _first(type: int, names: list[str]) -> dict[int, str]:
     return {type: names[0]} if names else {}
-
-
-def _stem(name: str) -> str:
-    return os.path.splitext(base_name(name))[0].lower()  # noqa: PTH122 (Path refuses some names)

@@ -1,11 +1,17 @@
 """What a character wears: rows of ItemDisplayInfo, and the geosets, overlays and models that they bring."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
+
+from renderer.files.file import File, base_name
 from renderer.files.search import Search
+from renderer.formats.dbc import Table
 from renderer.model.dressing import supply
 from renderer.model.dressing.supply import Region
 from renderer.model.dressing.tables import reading
@@ -13,6 +19,7 @@ from renderer.model.dressing.tables import reading
 # In the order of CreatureDisplayInfoExtra's fields. 1.12 has no cape there.
 SLOTS = "head", "shoulders", "shirt", "chest", "belt", "legs", "boots", "wrists", "gloves", "tabard", "cape"
 HELM, RIGHT_SHOULDER, LEFT_SHOULDER = 11, 5, 6  # attachment points
+RACE_SUFFIX = re.compile(r"_[a-z]{2}_?[mf]$")  # of a helm's model, in lower case
 CLASSIC_FIELDS = 23  # later clients have a second icon, which moves all that follows
 HELMET_GROUPS = 0, 1, 2, 3, 7, 16, 17  # the geoset groups of HelmetGeosetVisData's masks
 
@@ -132,7 +139,7 @@ def worn_models(items: Items, helm_suffix: str) -> Iterator[Worn]:
         ("shoulders", "Shoulder", 1, RIGHT_SHOULDER),
     ):
         if model := items[slot].models[n]:
-            stem = os.path.splitext(model)[0] + helm_suffix * (point == HELM)  # noqa: PTH122 (not a path)
+            stem = bare_name(model) + helm_suffix * (point == HELM)
             texture = items[slot].textures[n]
             yield Worn(
                 point, component(folder, f"{stem}.m2"), texture and component(folder, f"{texture}.blp")
@@ -142,3 +149,29 @@ def worn_models(items: Items, helm_suffix: str) -> Iterator[Worn]:
 def component(folder: str, name: str) -> str:
     """The name in the game of an item's model or of its texture."""
     return f"Item/ObjectComponents/{folder}/{name}"
+
+
+def item_skin(search: Search) -> File | None:
+    """For the model of an item, the texture of the lowest row that names it and whose texture is found."""
+    stem = search.file.stem.lower()
+    with reading(search, "ItemDisplayInfo", CLASSIC_FIELDS) as table:
+        by_stem = _model_offsets(table)
+        offsets = by_stem.get(stem) or by_stem.get(RACE_SUFFIX.sub("", stem), [])
+        uses = np.argwhere(np.isin(table.uints[:, 1:3], offsets)).tolist()
+        names = [table.text(row, 3 + n) for row, n in sorted(uses, key=lambda use: table.uints[use[0], 0])]
+    return search.beside(f"{name}.blp" for name in dict.fromkeys(names) if name)
+
+
+@lru_cache(maxsize=4)
+def _model_offsets(table: Table) -> dict[str, list[int]]:
+    """Where the table's strings have each model's name. Thousands of rows share a few hundred of them."""
+    offsets, places = np.unique(table.uints[:, 1:3], return_index=True)
+    found: dict[str, list[int]] = {}
+    for offset, place in zip(offsets.tolist(), places.tolist(), strict=True):
+        found.setdefault(bare_name(table.text(place // 2, 1 + place % 2)).lower(), []).append(offset)
+    return found
+
+
+def bare_name(name: str) -> str:
+    """A stored name without its folders and suffix."""
+    return os.path.splitext(base_name(name))[0]  # noqa: PTH122 (Path refuses some names)
