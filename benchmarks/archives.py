@@ -96,6 +96,7 @@ def main() -> None:
         folder = Path(name)
         print("| Files | gxrender, ms | StormLib, ms | Times StormLib |\n|---|---|---|---|")
         reading(folder, "zlib, 5,000 of 2 KiB", 5000, 2 << 10, "zlib")
+        reading(folder, "zlib, 1,000 of 16 KiB", 1000, 16 << 10, "zlib")
         reading(folder, "zlib, 300 of 64 KiB", 300, 64 << 10, "zlib")
         reading(folder, "zlib, 4 of 4 MiB", 4, 4 << 20, "zlib")
         reading(folder, "zlib and encrypted, 100 of 64 KiB", 100, 64 << 10, "zlib", ENCRYPTED)

@@ -17,6 +17,7 @@ from renderer.formats.mpq.cipher import name_checks
 from renderer.limits import MAX_ARCHIVE_ENTRIES
 
 BOOKKEEPING = frozenset({"(listfile)", "(attributes)", "(signature)", "(patch_metadata)", "(user data)"})
+READ_BYTES = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 LONGEST_NAME = 1024
 FEW_NAMES = 100  # so many are looked up sooner than a large archive's tables are decrypted whole
 _LINES = bytes.maketrans(b"\r;\\", b"\n\n/")
@@ -30,11 +31,14 @@ class OpenArchive:
         self.archive = Archive(self._read, version[0])
 
     def _read(self, offset: int, size: int) -> bytes:
-        with open(self.path, "rb", buffering=0) as file:  # noqa: PTH123 (Path.open is slower)
-            if _version(os.fstat(file.fileno())) != self.version:
+        file = os.open(self.path, READ_BYTES)  # a file object costs more than a small file's unpacking
+        try:
+            if _version(os.fstat(file)) != self.version:
                 raise GxError("the archive changed while it was being read")
-            file.seek(offset)
-            return file.read(size)
+            os.lseek(file, offset, os.SEEK_SET)
+            return os.read(file, size)
+        finally:
+            os.close(file)
 
     def _listfile(self) -> bytes:
         """The names that it lists, one on a line and with forward slashes."""

@@ -4,10 +4,12 @@ import bz2
 import lzma
 import struct
 import zlib
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from hashlib import md5
 from itertools import accumulate
+from pathlib import Path
 
 IMPLODED, COMPRESSED, ENCRYPTED, KEY_BY_OFFSET = 0x100, 0x200, 0x10000, 0x20000
 PATCH, ONE_UNIT, DELETE_MARKER, CHECKSUMS, EXISTS = 0x100000, 0x1000000, 0x2000000, 0x4000000, 0x80000000
@@ -207,7 +209,7 @@ def mpq(files, **options):
     return b"".join(_parts(files, **options))
 
 
-def write_mpq(path, files, gap=0, **options):
+def write_mpq(path: Path, files: Mapping[str, object], gap: int = 0, **options: object) -> Path:
     """As `mpq`, to a file. A gap takes no room on disks that have sparse files."""
     header, rest = _parts(files, gap=gap, **options)
     path.parent.mkdir(parents=True, exist_ok=True)

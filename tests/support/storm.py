@@ -5,6 +5,7 @@ import ctypes.util
 import os
 from ctypes import byref, c_char_p, c_uint32, c_void_p
 from functools import cache
+from pathlib import Path
 
 READ_ONLY, NO_LISTFILE, NO_ATTRIBUTES = 0x100, 0x10000, 0x20000
 
@@ -31,7 +32,7 @@ def library():
 class Storm:
     """An archive, with any patch archives from the oldest to the newest."""
 
-    def __init__(self, path, *patches):
+    def __init__(self, path: Path, *patches: Path) -> None:
         self._storm, self._archive = library(), c_void_p()
         flags = READ_ONLY | (0 if patches else NO_LISTFILE | NO_ATTRIBUTES)
         assert self._storm.SFileOpenArchive(os.fsencode(path), 0, flags, byref(self._archive)), path

@@ -38,8 +38,8 @@ class Block(NamedTuple):
 
 def check_growth(stored: int, size: int) -> None:
     """Refuse a compression bomb by the size that it states."""
-    if size > MAX_FILE_BYTES:
-        raise GxError(f"the file is {size:,} bytes; the limit is {MAX_FILE_BYTES:,}")
+    if max(stored, size) > MAX_FILE_BYTES:
+        raise GxError(f"the file is {max(stored, size):,} bytes; the limit is {MAX_FILE_BYTES:,}")
     if size - stored > MAX_UNPACKED_GROWTH:
         raise GxError(
             f"it would unpack from {stored:,} to {size:,} bytes; "
@@ -90,26 +90,28 @@ class Archive:
             offset, stored = offset + skipped, stored - skipped
         if not size:
             return b""
+        if not 0 <= stored <= self._file_bytes - offset:
+            raise GxError(f"truncated or damaged: its {stored:,} bytes would run past the archive's end")
         packed = flags & (IMPLODED | COMPRESSED)
-        check_growth(min(stored, self._file_bytes) if packed else size, size)
+        check_growth(stored if packed else size, size)
 
         step = size if flags & ONE_UNIT else self.header.sector_bytes
         starts = range(0, min(size, max(most, 1)), step)
-        if not packed:
-            edges = [*starts, min(size, starts[-1] + step)]
-        elif flags & ONE_UNIT:
-            edges = [0, stored]
-        else:
-            table = self._exactly(offset, 4 * len(starts) + 4)
-            table = decrypt(table, key - 1) if flags & ENCRYPTED else table
-            edges = list(struct.unpack(f"<{len(starts) + 1}I", table))
-            if edges != sorted(edges) or edges[-1] - edges[0] > stored:
+        if packed and not flags & ONE_UNIT:
+            # For a whole file, one read fetches the table of sectors and the sectors.
+            table_bytes = 4 * len(starts) + 4
+            data = self._exactly(offset, max(table_bytes, stored if most >= size else 0))
+            table = decrypt(data[:table_bytes], key - 1) if flags & ENCRYPTED else data
+            edges = list(struct.unpack_from(f"<{len(starts) + 1}I", table))
+            if edges != sorted(edges) or edges[-1] > stored:
                 raise GxError("its table of sectors is damaged")
-        first = edges[0]
-        data = self._exactly(offset + first, edges[-1] - first)
+        else:
+            data, edges = b"", [0, stored] if packed else [*starts, min(size, starts[-1] + step)]
+        if len(data) < edges[-1]:
+            data = self._exactly(offset, edges[-1])
         if not packed and not flags & ENCRYPTED:
             return data[:most]
-        pieces = [data[start - first : end - first] for start, end in pairwise(edges)]
+        pieces = [data[start:end] for start, end in pairwise(edges)]
         if flags & ENCRYPTED:
             pieces = decrypt_sectors(pieces, key)
         imploded, last = not flags & COMPRESSED, pieces.pop()
@@ -124,8 +126,9 @@ class Archive:
         return Block(offset, stored, size, flags)
 
     def _exactly(self, offset: int, size: int) -> bytes:
-        if not 0 <= size <= self._file_bytes - offset:
+        data = self._read(offset, size) if size <= self._file_bytes - offset else b""
+        if len(data) != size:
             raise GxError(
                 f"truncated or damaged: {size:,} bytes at {offset:,} lie outside its {self._file_bytes:,}"
             )
-        return self._read(offset, size)
+        return data

@@ -40,30 +40,37 @@ def normal_name(name: bytes) -> bytes:
     return name.upper().replace(b"/", b"\\")
 
 
-def _advance(text: bytes, row: list[int], a: int = NAME_SEED, b: int = STATE_SEED) -> tuple[int, int]:
+# A name's four hashes are worked out together, each in 64 bits of one number.
+_EACH = sum(1 << 64 * row for row in range(4))
+_LETTERS = [
+    (slot | a << 64 | b << 128 | key << 192, (letter + 3) * _EACH)
+    for letter, (slot, a, b, key) in enumerate(zip(SLOT, CHECK_A, CHECK_B, FILE_KEY, strict=True))
+]
+
+
+def _advance(text: bytes, a: int = NAME_SEED * _EACH, b: int = STATE_SEED * _EACH) -> tuple[int, int]:
+    mask = MASK * _EACH
     for letter in text:
-        a = row[letter] ^ (a + b) & MASK
-        b = (33 * b + a + letter + 3) & MASK
+        mixer, addend = _LETTERS[letter]
+        a = mixer ^ (a + b) & mask
+        b = (33 * b + a + addend) & mask
     return a, b
+
+
+_folder_state = lru_cache(maxsize=4096)(_advance)
 
 
 def file_key(name: bytes) -> int:
     """The key that a name gives. Its folders do not count."""
-    return _advance(normal_name(name).rpartition(b"\\")[2], FILE_KEY)[0]
+    return _advance(normal_name(name).rpartition(b"\\")[2])[0] >> 192
 
 
-@lru_cache(maxsize=4096)
-def _folder_states(folder: bytes) -> list[tuple[int, int]]:
-    return [_advance(folder, row) for row in (SLOT, CHECK_A, CHECK_B)]
-
-
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=64)  # each archive of a client asks for the same name
 def hash_name(name: bytes) -> tuple[int, bytes]:
     """The hash that picks a name's slot, and the eight bytes that its entry begins with."""
     folder, slash, base = normal_name(name).rpartition(b"\\")
-    slot, a, b = _folder_states(folder + slash)
-    checks = struct.pack("<2I", _advance(base, CHECK_A, *a)[0], _advance(base, CHECK_B, *b)[0])
-    return _advance(base, SLOT, *slot)[0], checks
+    hashes = _advance(base, *_folder_state(folder + slash))[0]
+    return hashes & MASK, struct.pack("<2I", hashes >> 64 & MASK, hashes >> 128 & MASK)
 
 
 def name_checks(names: Sequence[bytes]) -> NDArray[np.uint64]:
@@ -74,7 +81,9 @@ def name_checks(names: Sequence[bytes]) -> NDArray[np.uint64]:
     for length in np.unique(lengths):
         (alike,) = np.nonzero(lengths == length)
         a, b = (np.full((2, len(alike)), seed, np.uint32) for seed in (NAME_SEED, STATE_SEED))
-        for column in letters[starts[alike] + np.arange(length)[:, None]]:
+        firsts = starts[alike]
+        for position in range(length):
+            column = letters[firsts + position]
             a = _CHECKS.take(column, axis=1) ^ (a + b)
             b = 33 * b + a + column + 3
         checks[alike] = a.T
