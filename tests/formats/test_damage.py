@@ -6,7 +6,7 @@ from tests.support.environment import ROOT, python
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the caps are Linux's")
-@pytest.mark.parametrize("format", ["blp", "wdb", "m2", "skin", "skel", "dressing"])
+@pytest.mark.parametrize("format", ["blp", "wdb", "mpq", "ptch", "dbc", "m2", "skin", "skel", "dressing"])
 def test_a_damaged_file_gives_a_result_or_a_gx_error(shared_device, format):
     """The first cases of `python -m tests.support.damage`."""
     result = python("-m", "tests.support.damage", 300, format, cwd=ROOT, timeout=600)

@@ -8,8 +8,18 @@ from renderer import limits
 from renderer.cli.main import COMMANDS, main
 from tests.support.environment import ROOT, python
 from tests.support.m2_files import write_example, write_texture
+from tests.support.mpq_files import write_client
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def write_game(folder):
+    """A client whose rabbit is the example model, and an empty patch."""
+    (folder / "my-patch").mkdir()
+    loose = gx.Files(write_example(folder / "loose").parent)
+    homes = {name: re.sub(r"^model(?=\.|\d)", "Rabbit", name) for name in loose.names()}
+    files = {f"Creature/Rabbit/{home.split('/')[-1]}": loose.read(name) for name, home in homes.items()}
+    write_client(folder / "World of Warcraft", {"common": files})
 
 
 def text(name):
@@ -23,6 +33,7 @@ def code_of(page):
 @pytest.mark.parametrize("page", list(filter(code_of, PAGES)), ids=lambda page: page.name)
 def test_the_python_blocks_run(shared_device, tmp_path, page):
     write_example(tmp_path)
+    write_game(tmp_path)
     write_texture(tmp_path / "glow.blp", [[(255, 160, 40, 255), (255, 160, 40, 0)]] * 2)
     (tmp_path / "page.py").write_text(code_of(page), encoding="utf-8")
     result = python("page.py", cwd=tmp_path, DISPLAY=None, GXR_UPDATE_PICTURES="1")

@@ -17,10 +17,13 @@ from pathlib import Path
 
 import renderer as gx
 from renderer import wdb
-from tests.support import blp_files, creature_files, m2_files, m2_skeletons, wdb_files
+from renderer.formats.dbc import Table
+from renderer.formats.mpq.patches import apply_patches
+from tests.support import blp_files, creature_files, dbc_files, m2_files, m2_skeletons, mpq_files, wdb_files
 
 SPARE_MEMORY = 1 << 30
 SECONDS_A_CASE = 10
+OLD_FILE = bytes(range(80))
 HUGE = [
     0xFFFFFFFF,
     0x80000000,
@@ -72,6 +75,32 @@ def use_model(path, device):
         gx.photograph(device, model.scene(animation, size=device.size), 0.3)
 
 
+def use_archive(path, device):
+    game = gx.Files(path)
+    for name in {*game.names(), "a/plain", "a/hidden", "unit", "patched"}:
+        if name in game:
+            game.read(name)
+
+
+def use_patch(path, device):
+    apply_patches(OLD_FILE, [path.read_bytes()])
+
+
+def use_table(path, device):
+    table = Table(path.read_bytes())
+    table.require(3)
+    table.row(1), table.texts(2)
+
+
+def _patches():
+    patches = (
+        mpq_files.patch(OLD_FILE, OLD_FILE[40:] + end, kind)
+        for end in (b"", b"new")
+        for kind in ("BSD0", "COPY")
+    )
+    return [({"a.ptch": patch.data}, "a.ptch") for patch in patches]
+
+
 def _models(*suffixes, samples=m2_files.samples):
     return [(files, name) for files in samples() for name in files if name.endswith(suffixes)]
 
@@ -80,6 +109,9 @@ def _models(*suffixes, samples=m2_files.samples):
 FORMATS = {
     "blp": (lambda: [({"a.blp": data}, "a.blp") for data in blp_files.samples()], use_texture),
     "wdb": (lambda: [({"a.wdb": data}, "a.wdb") for data in wdb_files.samples()], use_cache),
+    "mpq": (lambda: [({"a.mpq": data}, "a.mpq") for data in mpq_files.samples()], use_archive),
+    "ptch": (_patches, use_patch),
+    "dbc": (lambda: [({"a.dbc": dbc_files.dbc([[1, 0.5, "a"], [7, 2, "bc"]])}, "a.dbc")], use_table),
     "m2": (lambda: _models(".m2"), use_model),
     "skel": (lambda: _models(".skel", ".anim", samples=lambda: [m2_skeletons.family()]), use_model),
     "dressing": (lambda: _models(".dbc", samples=creature_files.samples), use_model),
