@@ -67,8 +67,20 @@ def _lines(facts: Mapping[str, object], indent: str = "") -> Iterator[str]:
         if isinstance(value, Mapping):
             yield indent + label
             yield from _lines(value, indent + "  ")
+        elif isinstance(value, list) and value and isinstance(value[0], Mapping):
+            yield indent + label
+            yield from _table(value, indent + "  ")
         else:
             yield f"{indent}{label:{width}} {_text(value)}".rstrip()
+
+
+def _table(rows: list[Mapping[str, object]], indent: str) -> Iterator[str]:
+    """Records with the same fields, one a line. A field that is empty in all of them is left out."""
+    names = [name for name in rows[0] if any(row[name] not in (None, "", []) for row in rows)]
+    columns = [[name.replace("_", " "), *(_text(row[name]) for row in rows)] for name in names]
+    widths = [max(map(len, column)) for column in columns]
+    for cells in zip(*columns, strict=True):
+        yield (indent + "  ".join(map(str.ljust, cells, widths))).rstrip()
 
 
 def _text(value: object) -> str:

@@ -168,7 +168,7 @@ class Viewer:
         made = scene() if callable(scene) else scene
         if not isinstance(made, gx.Scene):
             raise gx.GxError(f"the viewer needs a Scene, a name or a file, not a {type(made).__name__}")
-        if variant in made.variants and variant != made.variant:
+        if variant and variant in made.variants and variant != made.variant:
             self.messages.clear()  # they were about the first variant
             made = replace(
                 made.variants[variant](), size=made.size, samples=made.samples, background=made.background

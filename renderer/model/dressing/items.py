@@ -63,7 +63,8 @@ Items = Mapping[str, Item]  # every slot
 
 def read_items(search: Search, ids: Mapping[str, int]) -> tuple[Items, list[int]]:
     """The items in all slots, and the ids that the table lacks."""
-    items, unknown = dict.fromkeys(SLOTS, Item()), []
+    items = dict.fromkeys(SLOTS, Item())
+    unknown: list[int] = []
     if not any(ids.values()):
         return items, unknown
     with reading(search, "ItemDisplayInfo", CLASSIC_FIELDS) as table:
