@@ -20,7 +20,9 @@ BOOKKEEPING = frozenset({"(listfile)", "(attributes)", "(signature)", "(patch_me
 READ_BYTES = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 LONGEST_NAME = 1024
 FEW_NAMES = 100  # so many are looked up sooner than a large archive's tables are decrypted whole
+SCANS_BEFORE_SORTING = 8  # one model asks about a folder or two, which most archives do not have
 _LINES = bytes.maketrans(b"\r;\\", b"\n\n/")
+_LOWER_CASE = _LINES.lower()
 
 
 class OpenArchive:
@@ -29,6 +31,7 @@ class OpenArchive:
     def __init__(self, path: str, version: tuple[int, ...]) -> None:
         self.path, self.version = Path(path), version
         self.archive = Archive(self._read, version[0])
+        self._questions = 0
 
     def _read(self, offset: int, size: int) -> bytes:
         file = os.open(self.path, READ_BYTES)  # a file object costs more than a small file's unpacking
@@ -40,22 +43,28 @@ class OpenArchive:
         finally:
             os.close(file)
 
-    def _listfile(self) -> bytes:
-        """The names that it lists, one on a line and with forward slashes."""
-        with naming(self.path):
-            block = self.archive.find(b"(listfile)")
-            if block is None or block.flags & (DELETE_MARKER | PATCH):
-                return b""
-            with naming("(listfile)"):
-                text = self.archive.read(b"(listfile)", block).replace(b"\r\n", b"\n").translate(_LINES)
-                if (lines := text.count(b"\n")) > MAX_ARCHIVE_ENTRIES:
-                    raise GxError(f"it has {lines:,} lines; the limit is {MAX_ARCHIVE_ENTRIES:,}")
-        return text.removeprefix(b"\xef\xbb\xbf")
+    def listed(self, start: bytes) -> Sequence[bytes]:
+        """The names that it lists and that begin with a lower-case `start`, with forward slashes."""
+        self._questions += 1
+        if self._questions <= SCANS_BEFORE_SORTING and start not in self._listfile.translate(_LOWER_CASE):
+            return []
+        return starting_with(self._ordered, start)
 
     @cached_property
-    def ordered(self) -> list[bytes]:
-        """The listed names in the order of their lower case, which puts those of a folder together."""
-        return sorted(self._listfile().split(b"\n"), key=bytes.lower)
+    def _listfile(self) -> bytes:
+        block = self.archive.find(b"(listfile)")
+        if block is None or block.flags & (DELETE_MARKER | PATCH):
+            return b""
+        with naming("(listfile)"):
+            return self.archive.read(b"(listfile)", block).removeprefix(b"\xef\xbb\xbf")
+
+    @cached_property
+    def _ordered(self) -> list[bytes]:
+        """In the order of their lower case, which puts the names of a folder together."""
+        text = self._listfile.replace(b"\r\n", b"\n").translate(_LINES)
+        if (lines := text.count(b"\n")) > MAX_ARCHIVE_ENTRIES:
+            raise GxError(f"its (listfile) has {lines:,} lines; the limit is {MAX_ARCHIVE_ENTRIES:,}")
+        return sorted(text.split(b"\n"), key=bytes.lower)
 
 
 _open = lru_cache(maxsize=256)(OpenArchive)
@@ -114,10 +123,10 @@ class ArchivePlace:
         ]
 
     def _listed(self, start: str) -> list[str]:
-        with naming(self.path):
-            ordered = self._current().ordered
         known = re.sub(r"[^\x00-\x7f].*", "", self.prefix + start)  # what follows depends on the encoding
-        names = [_decoded(line)[len(self.prefix) :] for line in starting_with(ordered, known.encode())]
+        with naming(self.path):
+            lines = self._current().listed(known.encode())
+        names = [_decoded(line)[len(self.prefix) :] for line in lines]
         return names if start.isascii() else [name for name in names if name.lower().startswith(start)]
 
     def decides(self, names: "NameSet") -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:

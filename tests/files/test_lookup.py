@@ -198,3 +198,9 @@ def test_bad_places(tmp_path):
     ]:
         with pytest.raises(gx.GxError, match=cause):
             gx.Files(place)
+
+
+def test_a_listfile_of_too_many_lines_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("renderer.files.archives.MAX_ARCHIVE_ENTRIES", 3)
+    with pytest.raises(gx.GxError, match=r"a\.mpq: its \(listfile\) has 4 lines"):
+        gx.Files(write_mpq(tmp_path / "a.mpq", {}, listed="abcde")).names()
