@@ -39,6 +39,7 @@ _LAZY = {
     "Files": "renderer.files.lookup",
     "Appearance": "renderer.model.dressing.appearance",
     "Model": "renderer.model.model",
+    "Terrain": "renderer.terrain.terrain",
     "World": "renderer.world.world",
 }
 
@@ -50,6 +51,7 @@ if TYPE_CHECKING:
     from renderer.model.dressing.appearance import Appearance
     from renderer.model.model import Model
     from renderer.rendering import draw_scene, photograph, render
+    from renderer.terrain.terrain import Terrain
     from renderer.viewer.loop import view
     from renderer.world.world import World
 else:
@@ -100,6 +102,7 @@ __all__ = [
     "Scene",
     "Shader",
     "Stage",
+    "Terrain",
     "TexOpRow",
     "Texture",
     "Water",

@@ -33,6 +33,15 @@ TEXTURE = Kind("a texture file", rb"BLP\d", (".blp",), "textures", "Texture", co
 KINDS = (
     TEXTURE,  # and any other picture
     Kind("a model", b"|".join(M2_TAGS), (".m2", ".mdx"), "models", "Model"),
+    Kind(
+        "a map or tile",
+        rb"REVM.{4}\x12\0\0\0(DHPM|RDHM|PMAM|XETM|DIDM|XDMM|FDDM)",
+        (".adt", ".wdt"),
+        "maps",
+        "Terrain",
+        daylit=True,
+        parts="_(tex[01]|obj[01]|lod|occ|lgt|fogs|mpv|preload)",
+    ),
     Kind("a cache", rb"[A-Z]{3}W", (".wdb",), "caches", converts_to=".json"),
 )
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 import renderer as gx
 from renderer.cli import options, sources
+from renderer.cli.inputs import Input
 from renderer.cli.terminal import progress
 from renderer.formats.images import check_image_path, write_image
 
@@ -37,6 +38,10 @@ def run(args: argparse.Namespace) -> int:
     if not args.sources:
         raise gx.GxError("name a source to draw; see `gxr render --help`")
     source = sources.one_source(args.sources[0], args.data) if len(args.sources) == 1 else None
+    if args.minimap and source and _is_whole_map(source, args):
+        from renderer.cli.minimaps import render_map
+
+        return render_map(source, args)
     if source is None or not (source.refusal or options.names_a_file(args.output)):
         if frames is not None:
             raise gx.GxError("--frames and --turntable take one source and one file to write, not a folder")
@@ -61,6 +66,14 @@ def run(args: argparse.Namespace) -> int:
         count, seconds = 1 if frames is None else frames, _loop_seconds(scene, args)
         write_animation(args.output, partial(_frames, scene, seconds, args), count, scene.size, seconds)
     return 0
+
+
+def _is_whole_map(source: Input, args: argparse.Namespace) -> bool:
+    from renderer.terrain.map_files import is_whole_map
+
+    kind = sources.kind_of_source(source, args)
+    sources.check_options(str(source), [kind], args)
+    return is_whole_map(source.open(args)[0])
 
 
 def _loop_seconds(scene: gx.Scene, args: argparse.Namespace) -> float:

@@ -87,6 +87,11 @@ def open_scene(source: Input, args: argparse.Namespace) -> gx.Scene:
     else:
         file, args = source.open(args)
         scene = commands_of(drawable_kind_of(file)).open_scene(file, args)
+    return with_options(scene, args)
+
+
+def with_options(scene: gx.Scene, args: argparse.Namespace) -> gx.Scene:
+    """The scene with those options applied that mean the same for every kind."""
     scene = cameras.moved(scene, args.eye, args.target)
     if args.water_detail is not None and scene.water is not None:
         scene.water = replace(scene.water, detail=gx.WaterDetail.of(args.water_detail))

@@ -27,6 +27,8 @@ def render_many(args: argparse.Namespace) -> int:
     if args.water_detail is not None:
         raise gx.GxError("--water-detail takes one source, not a folder")
     found = sources.find(args.sources, args.data)
+    if args.minimap:  # A folder's tiles are listed themselves, so its maps would only repeat them.
+        found = [each for each in found if not each.name.lower().endswith(".wdt")] or found
     kinds = sources.kinds_by_name(found)
     sources.check_options(", ".join(args.sources), kinds, args)
     gx.Client.of(args.client or gx.Client.LEGION)
@@ -45,7 +47,11 @@ def render_many(args: argparse.Namespace) -> int:
 
 
 def _thumbnail(args: argparse.Namespace, source: Input, target: Path) -> None:
-    scene = sources.open_scene(source, args)
+    write_picture(sources.open_scene(source, args), args, target)
+
+
+def write_picture(scene: gx.Scene, args: argparse.Namespace, target: Path) -> None:
+    """One picture of a batch, on a device that this process keeps."""
     sources.check_output(target, scene)
     pixels = gx.photograph(_device(scene), scene, args.time or 0.0, transparent=args.transparent)
     write_image(target, pixels if args.transparent else pixels[..., :3])

@@ -1,5 +1,7 @@
 """The textures and models that a building or a map names, and one summary of those that it lacks."""
 
+from collections.abc import Callable, MutableMapping
+from typing import TypeVar
 from weakref import WeakValueDictionary
 
 import renderer as gx
@@ -8,6 +10,7 @@ from renderer.files.file import File, base_name
 from renderer.files.search import Search
 from renderer.files.textures import shared_texture
 
+T = TypeVar("T")
 Reference = str | int  # a stored path, or a file id. "" and 0 name nothing.
 
 _MOST_NAMED = 3  # of each kind, in the summary
@@ -22,6 +25,7 @@ class Assets:
         self.notes: dict[str, None] = {}  # whatever else the picture lacks
         self._files: dict[tuple[Reference, str], File | None] = {}
         self._models: WeakValueDictionary[File, gx.Model] = WeakValueDictionary()
+        self._buildings: WeakValueDictionary[File, gx.Building] = WeakValueDictionary()
         self._told: set[str] = set()
 
     def file(self, reference: Reference, suffix: str, kind: str | None = None) -> File | None:
@@ -49,15 +53,26 @@ class Assets:
 
     def model(self, reference: Reference, kind: str = "doodad") -> "gx.Model | None":
         """A model, which is the same object for as long as it is in use."""
-        if (file := self.file(reference, ".m2", kind)) is None:
+        file = self.file(reference, ".m2", kind)
+        return self._open(file, self._models, lambda search: gx.Model.open(search, display=0))
+
+    def building(self, reference: Reference) -> "gx.Building | None":
+        """A building, which is the same object for as long as it is in use."""
+        file = self.file(reference, ".wmo", "building")
+        return self._open(file, self._buildings, lambda search: gx.Building(search, self))
+
+    def _open(
+        self, file: File | None, cache: MutableMapping[File, T], read: Callable[[Search], T]
+    ) -> T | None:
+        if file is None:
             return None
-        if (model := self._models.get(file)) is None:
+        if (opened := cache.get(file)) is None:
             try:
                 with collecting_warnings(self.note):
-                    model = self._models[file] = gx.Model.open(self.search.at(file), display=0)
+                    opened = cache[file] = read(self.search.at(file))
             except gx.GxError as error:
                 self.note(str(error))
-        return model
+        return opened
 
     def note_missing(self, kind: str, name: str) -> None:
         """Add a file that was not found to the summary."""

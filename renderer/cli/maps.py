@@ -1,0 +1,38 @@
+"""The options and commands that are particular to maps and tiles. Their code is loaded on first use."""
+
+import argparse
+from dataclasses import replace
+
+import renderer as gx
+from renderer.files.file import File
+from renderer.files.search import Search
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    about = "a tile from straight above; for a map, each tile into a folder, or all joined into one picture"
+    parser.add_argument_group("maps").add_argument("--minimap", action="store_true", help=about)
+
+
+def check_options(args: argparse.Namespace) -> None:
+    if args.minimap and (args.angle or args.eye or args.target or getattr(args, "turntable", False)):
+        raise gx.GxError(
+            "--minimap has a camera of its own; leave out --angle, --eye, --target and --turntable"
+        )
+
+
+def open_scene(source: File, args: argparse.Namespace) -> gx.Scene:
+    check_options(args)
+    terrain = gx.Terrain.open(source, data=args.data)
+    if args.minimap:
+        return for_client(terrain.minimap(size=args.size, hour=args.hour), args)
+    return for_client(terrain.scene(hour=args.hour, size=args.size, angle=args.angle), args)
+
+
+def for_client(scene: gx.Scene, args: argparse.Namespace) -> gx.Scene:
+    return scene if args.client is None else replace(scene, client=gx.Client.of(args.client))
+
+
+def describe(source: File, args: argparse.Namespace) -> dict[str, object]:
+    from renderer.terrain.describe import describe
+
+    return describe(Search.of(source, args.data))

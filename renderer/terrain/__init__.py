@@ -1,0 +1,1 @@
+"""Maps and their tiles, drawn through the public API."""

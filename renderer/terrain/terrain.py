@@ -1,0 +1,238 @@
+"""A map, or one of its tiles, with all that stands on it."""
+
+import math
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import chain
+from typing import Any, Self
+from weakref import WeakValueDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+import renderer as gx
+from renderer import checks
+from renderer.files.lookup import DataLike
+from renderer.files.search import Search, SourceLike
+from renderer.formats.adt.grid import TILE, TILES, TileIndex, in_tiles, tile_corner
+from renderer.formats.adt.liquid_layers import OLD_MAGMA
+from renderer.formats.adt.tile import Tile
+from renderer.limits import MAX_TEXTURE_SIDE
+from renderer.sky.daylight import NOON, DayNight
+from renderer.sky.light_tables import map_id
+from renderer.terrain.loaded_tile import LoadedTile
+from renderer.terrain.map_files import MapFiles
+from renderer.terrain.objects import Claim, Matrix, claims_of
+from renderer.terrain.one_building import OneBuilding, PlacedOneBuilding
+from renderer.terrain.streaming import FEW_TILES, PlacedTerrain
+from renderer.world.assets import Assets
+from renderer.world.scenery import Scenery
+
+SCENE_SIZE = (1024, 768)
+MINIMAP_SIZE = (512, 512)
+
+_ANGLE = (160.0, 38.0)  # from the south-south-west, so that north is nearly up and the light is from the side
+_LOOP_SECONDS = 5.0  # four turns of a liquid's flipbook
+_OUTLAND, _GREEN_MAGMA = 530, 15  # a map's id, and the LiquidType of its old magma
+_HEADROOM = 2000.0  # a minimap shows what is within this of the tile's ground
+
+
+class Terrain:
+    """Made by `Terrain.open`. `tiles` is the column and row of each tile that it has, as in their names."""
+
+    def __init__(self, assets: Assets, *, specular: bool = True) -> None:
+        self.assets, self._specular = assets, bool(specular)
+        self.files = files = MapFiles(assets)
+        self.name = files.name
+        self._open: WeakValueDictionary[TileIndex, LoadedTile] = WeakValueDictionary()
+        few = not files.wdt or files.lone or len(files.roots) <= FEW_TILES
+        self._recent: deque[LoadedTile] = deque(maxlen=FEW_TILES if few else 2)  # these stay open
+        self._damaged: set[TileIndex] = set()
+        self._one_building = None
+        if files.lone:
+            tile = files.read(files.lone, files.lone_index)
+            # Its doodads are stored in the world's space, so it belongs where it says that it is.
+            index = tile.index or files.lone_index or (TILES // 2, TILES // 2)
+            self.tiles: tuple[TileIndex, ...] = (index,)
+            list(self.claims(self._loaded(tile, index), np.eye(4)))
+        elif files.wdt and files.wdt.building is not None:
+            self.tiles, self._one_building = (), OneBuilding(files.wdt.building, assets)
+        else:
+            self.tiles = tuple(files.roots)
+
+    @classmethod
+    def open(cls, source: SourceLike, *, data: DataLike = (), specular: bool = True) -> Self:
+        """A tile (.adt) with all that it needs, or a map (.wdt), whose tiles are read when in view."""
+        terrain = cls(Assets(Search.of(source, data)), specular=specular)
+        if terrain.files.lone or terrain._one_building:
+            terrain.assets.warn()
+        elif not terrain.tiles:
+            lacked = list(terrain.assets.missing.get("tile", ()))
+            cause = f"none of its tiles, such as {lacked[0]}, is found" if lacked else "it lists no tiles"
+            raise gx.GxError(f"{terrain.assets.search.file}: {cause}")
+        return terrain
+
+    @cached_property
+    def day_night(self) -> DayNight:
+        """The map's lights."""
+        search = self.assets.search
+        return DayNight(search, map_id(search.find, self.name))
+
+    def height(self, x: float, y: float) -> float | None:
+        """The height of the ground at a place, or None where there is no tile."""
+        column, row = in_tiles(checks.number("x", x), checks.number("y", y))
+        tile = self.tile((math.floor(column), math.floor(row)))
+        return None if tile is None else tile.height(x, y)
+
+    def scene(
+        self,
+        camera: gx.Camera | None = None,
+        *,
+        hour: float | None = None,
+        size: Sequence[int] | None = None,
+        angle: Sequence[float] | None = None,
+        **fields: Any,
+    ) -> gx.Scene:
+        """The terrain under its sky. With no camera it is seen from the air, at `angle` (azimuth, elevation).
+
+        `fields` are further arguments of `World.scene`.
+        """
+        width, height = checks.integers(
+            "the size", SCENE_SIZE if size is None else size, 2, 1, MAX_TEXTURE_SIDE
+        )
+        angle = None if angle is None else checks.numbers("angle", angle, 2)
+        world = gx.World()
+        world.add(self)
+        if camera is None and self._one_building:
+            camera = self._one_building.camera((width, height), angle)
+        elif camera is None:
+            framed = gx.Camera.framing(
+                world.points(), *(angle or _ANGLE), fov=45, aspect=width / height, margin=1.03
+            )
+            camera = replace(framed, near=1.0, far=framed.distance + 16 * TILE)
+        defaults = {
+            "duration": _LOOP_SECONDS,
+            "title": self.assets.search.file.base_name,
+            "files": self.assets.search.paths,
+        }
+        return world.scene(
+            camera, hour=NOON if hour is None else hour, size=(width, height), **defaults | fields
+        )
+
+    def minimap(
+        self,
+        tile: Sequence[int] | None = None,
+        *,
+        size: Sequence[int] | None = None,
+        hour: float | None = None,
+    ) -> gx.Scene:
+        """Exactly one tile from straight above, north up, without fog or sky. A map must be told which."""
+        if tile is None and len(self.tiles) != 1:
+            raise gx.GxError(
+                f"{self.assets.search.file}: a minimap is of one tile, and it has {len(self.tiles)}"
+            )
+        column, row = self.tiles[0] if tile is None else checks.integers("a tile", tile, 2, 0, TILES - 1)
+        width, height = minimap_size(size)
+        if (column, row) not in self.tiles:
+            raise gx.GxError(f"{self.assets.search.file}: it has no tile {column}_{row}")
+        loaded = self._read((column, row))
+        world = gx.World()
+        # Under one light for the whole map, the pictures of neighbours join without a seam.
+        world.add(self, tiles=[loaded.index], zones=False)
+        x, y = np.subtract(tile_corner(loaded.index), TILE / 2)
+        top, bottom = float(loaded.heights.max()), float(loaded.heights.min())
+        camera = gx.Camera(
+            (x, y, top + _HEADROOM),
+            (x, y, top),
+            up=(1, 0, 0),
+            fov=math.degrees(2 * math.atan(TILE / 2 / _HEADROOM)),
+            orthographic=True,
+            near=1.0,
+            far=top - bottom + 2 * _HEADROOM,
+        )
+        plain = {"fog": None, "backdrop": None, "effects": (), "background": (0.0, 0.0, 0.0, 1.0)}
+        about = {"title": self.files.stem_of(loaded.index), "files": self.assets.search.paths}
+        return world.scene(
+            camera, hour=NOON if hour is None else hour, size=(width, height), **plain, **about
+        )
+
+    def place_in(
+        self,
+        world: "gx.World",
+        transform: Matrix,
+        /,
+        *,
+        tiles: Iterable[Sequence[int]] | None = None,
+        zones: bool = True,
+    ) -> Scenery:
+        """For `World.add`. `tiles` picks some of the map's. Without `zones` it has one light all over."""
+        if not np.isfinite(transform).all() or not np.linalg.det(transform) > 0:
+            raise checks.wrong(
+                "terrain's transform", "finite, and neither flat nor mirrored", transform.tolist()
+            )
+        if self._one_building:
+            return PlacedOneBuilding(self._one_building, world, transform, self.day_night)
+        chosen = (
+            self.tiles
+            if tiles is None
+            else [checks.integers("a tile", each, 2, 0, TILES - 1) for each in tiles]
+        )
+        for column, row in set(chosen) - set(self.tiles):
+            raise gx.GxError(f"{self.assets.search.file}: it has no tile {column}_{row}")
+        return PlacedTerrain(self, world, transform, [(column, row) for column, row in chosen], zones)
+
+    def tile(self, index: TileIndex) -> LoadedTile | None:
+        """A tile, which is read now unless it is in use. One that is absent or damaged gives None."""
+        if index in self._open or (index not in self._damaged and index in self.tiles):
+            try:
+                return self._read(index)
+            except gx.GxError as error:
+                self._damaged.add(index)
+                self.assets.note(str(error))
+        return None
+
+    def claims(self, tile: LoadedTile, transform: Matrix) -> Iterator[Claim | None]:
+        """The tile's buildings and doodads, opened one at a time."""
+        kinds = (tile.buildings, True), (tile.doodads, False)
+        return chain.from_iterable(claims_of(*kind, self.assets, tile.opened, transform) for kind in kinds)
+
+    def points(self, indices: Sequence[TileIndex]) -> NDArray[np.float64]:
+        """Points round what a first look at these tiles should show: all of a few, else the middle one."""
+        if len(indices) > FEW_TILES:
+            middle = np.mean(indices, axis=0)
+            nearest = (
+                self.tile(index) for index in sorted(indices, key=lambda index: math.dist(index, middle))
+            )
+            tiles = [next(filter(None, nearest), None)]
+        else:
+            tiles = [self.tile(index) for index in indices]
+        return np.concatenate([np.empty((0, 3)), *(tile.points() for tile in tiles if tile)])
+
+    def __repr__(self) -> str:
+        return f"<Terrain {self.name!r}, {len(self.tiles)} tiles>"
+
+    def _read(self, index: TileIndex) -> LoadedTile:
+        return self._open.get(index) or self._loaded(self.files.read(self.files.roots[index], index), index)
+
+    def _loaded(self, tile: Tile, index: TileIndex) -> LoadedTile:
+        old_magma = tile.liquids["old"] & (tile.liquids["type"] == OLD_MAGMA)
+        if old_magma.any() and self.day_night.map_id == _OUTLAND:
+            tile.liquids["type"][old_magma] = _GREEN_MAGMA
+        name, flags = self.files.stem_of(index), self.files.flags_for(tile)
+        loaded = self._open[index] = LoadedTile(
+            tile, index, name, self.assets, flags, specular=self._specular
+        )
+        self._recent.append(loaded)
+        return loaded
+
+
+def minimap_size(size: Sequence[int] | None) -> tuple[int, ...]:
+    """The size, once it is checked, or the default."""
+    width, height = checks.integers(
+        "the size", MINIMAP_SIZE if size is None else size, 2, 1, MAX_TEXTURE_SIDE
+    )
+    if width != height:
+        raise gx.GxError(f"a tile is square, so its minimap cannot be {width}x{height}")
+    return width, height
