@@ -72,6 +72,14 @@ def test_a_choice_that_is_not_made_is_the_lowest_whose_file_is_found(tmp_path):
     assert (body(model, "arm chin"), others(model)) == ("Skin1 Lower1", ["Hair1"])
 
 
+def test_a_chosen_skin_that_is_absent_is_not_replaced_by_a_guess(tmp_path):
+    path = write_orc(tmp_path)
+    (tmp_path / "Orc/Skin1.blp").rename(path.with_name("OrcMaleSkin00_00.blp"))
+    with pytest.warns(gx.GxWarning) as told:
+        gx.Model.open(path, appearance=gx.Appearance(skin_color=1))
+    assert ["not found: Skin1.blp" in str(each.message) for each in told] == [True]
+
+
 def test_a_beard_on_a_bald_head_takes_the_hair_of_style_1(tmp_path):
     assert others(gx.Model.open(write_orc(tmp_path), geosets=[2])) == ["Hair0"]
 

@@ -44,7 +44,8 @@ def dress(m2: M2, search: Search, display: int | None = None, appearance: Appear
         outfit.textures[ITEM] = Supply(skin)
     if types and not display:
         outfit.textures |= _exported(m2, search)
-        _fill_by_guessing(outfit, m2, search)
+        if not (BODY in types and choices.chosen()):  # another skin is not the one that was asked for
+            _fill_by_guessing(outfit, m2, search)
     return outfit
 
 
