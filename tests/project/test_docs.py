@@ -6,6 +6,7 @@ import pytest
 import renderer as gx
 from renderer import limits
 from renderer.cli.main import COMMANDS, main
+from tests.support.adt_files import example_map
 from tests.support.environment import ROOT, python
 from tests.support.m2_files import write_example, write_texture
 from tests.support.mpq_files import write_client
@@ -14,12 +15,12 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def write_game(folder):
-    """A client whose rabbit is the example model, and an empty patch."""
+    """A client whose rabbit is the example model, with the example map, and an empty patch."""
     (folder / "my-patch").mkdir()
     loose = gx.Files(write_example(folder / "loose").parent)
     homes = {name: re.sub(r"^model(?=\.|\d)", "Rabbit", name) for name in loose.names()}
     files = {f"Creature/Rabbit/{home.split('/')[-1]}": loose.read(name) for name, home in homes.items()}
-    write_client(folder / "World of Warcraft", {"common": files})
+    write_client(folder / "World of Warcraft", {"common": files | example_map()})
 
 
 def text(name):

@@ -1,10 +1,11 @@
 """WDT and ADT files, built from Python values, in every layout that is read."""
 
 import struct
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from tests.support.blp_files import bgra_blp
 from tests.support.chunk_files import chunk
 
 TILE = 1600 / 3
@@ -262,3 +263,28 @@ def map_files(tiles, flags=0, name="Isle", listed=None):
     for (column, row), parts in tiles.items():
         files |= {f"{stem}_{column}_{row}{suffix}": data for suffix, data in parts.items()}
     return files
+
+
+def plain_texture(*color):
+    return bgra_blp(np.full((1, 1, 4), (*color, 255)[:4], np.uint8))
+
+
+def example_map():
+    """A map of one sloping tile, with all that it needs, so that it opens with no warning."""
+    files = map_files({(32, 32): adt(height=lambda x, y: 0.1 * x)})
+    return files | {"Tileset/0.blp": plain_texture(90, 140, 60)}
+
+
+def samples():
+    """Tiles with some of everything, each as its files by name, with the root first."""
+    stripes = np.arange(64) // 8 * 17
+    painted = Ground([Layer(0), Layer(1, stripes, 0xC9)], stripes > 50, (90, 127, 150), holes=0x41)
+    old = replace(painted, complete=False, old_liquids={0x4: Water(), 0x10: Water()})
+    water = [Water(5, 3.0, 0, (1, 1, 4, 4), np.eye(4)), Water(7, -2.0, 1), Water(2, 0.0, 2, liquid_object=42)]
+    placed = [Placed("model.m2", (-50, -50, 0), number, (0, 30, 0)) for number in range(40)]
+    tiles = [
+        adt(ground=dict.fromkeys(range(40), old), textures="ab", encoding=4, doodads=placed),
+        adt(ground=painted, textures="ab", encoding="runs", liquids=dict.fromkeys(range(40), water)),
+        adt(ground=painted, textures=(1, 2), encoding="runs", buildings=placed, split=True),
+    ]
+    return [{f"a_32_32{suffix}": data for suffix, data in tile.items()} for tile in tiles]

@@ -19,7 +19,18 @@ import renderer as gx
 from renderer import wdb
 from renderer.formats.dbc import Table
 from renderer.formats.mpq.patches import apply_patches
-from tests.support import blp_files, creature_files, dbc_files, m2_files, m2_skeletons, mpq_files, wdb_files
+from renderer.sky.daylight import DayNight
+from tests.support import (
+    adt_files,
+    blp_files,
+    creature_files,
+    dbc_files,
+    light_files,
+    m2_files,
+    m2_skeletons,
+    mpq_files,
+    wdb_files,
+)
 
 SPARE_MEMORY = 1 << 30
 SECONDS_A_CASE = 10
@@ -92,6 +103,29 @@ def use_table(path, device):
     table.row(1), table.texts(2)
 
 
+def use_terrain(path, device):
+    gx.photograph(device, gx.Terrain.open(path).scene(size=device.size, samples=0), 0.3)
+
+
+def use_light_tables(path, device):
+    lights = DayNight(path.parent, 0)
+    for underwater in (False, True):
+        lights.at((10, 0, 0), 7.5, underwater=underwater, storm=0.5)
+
+
+def _maps():
+    tile = adt_files.adt()[".adt"]
+    listed = (adt_files.wdt([(32, 32)], 0x84, file_ids=ids) for ids in (None, {(32, 32): (1, 2, 3)}))
+    return [({"a.wdt": data, "a_32_32.adt": tile}, "a.wdt") for data in listed]
+
+
+def _light_tables():
+    zones = [light_files.light([1] * 5), light_files.light([2] * 5, (0, 0, 0), (5, 50))]
+    bands = {band: [(hour, 0x204080) for hour in range(0, 24, 2)] for band in range(18)}
+    tables = light_files.light_tables(zones, [light_files.params(bands=bands, skybox=1)] * 2, [["a.mdx", 0]])
+    return [({"a": b""} | tables, name) for name in tables]
+
+
 def _patches():
     patches = (
         mpq_files.patch(OLD_FILE, OLD_FILE[40:] + end, kind)
@@ -112,6 +146,9 @@ FORMATS = {
     "mpq": (lambda: [({"a.mpq": data}, "a.mpq") for data in mpq_files.samples()], use_archive),
     "ptch": (_patches, use_patch),
     "dbc": (lambda: [({"a.dbc": dbc_files.dbc([[1, 0.5, "a"], [7, 2, "bc"]])}, "a.dbc")], use_table),
+    "adt": (lambda: [(files, name) for files in adt_files.samples() for name in files], use_terrain),
+    "wdt": (_maps, lambda path, device: gx.Terrain.open(path).tiles),
+    "light": (_light_tables, use_light_tables),
     "m2": (lambda: _models(".m2"), use_model),
     "skel": (lambda: _models(".skel", ".anim", samples=lambda: [m2_skeletons.family()]), use_model),
     "dressing": (lambda: _models(".dbc", samples=creature_files.samples), use_model),
@@ -128,6 +165,7 @@ def run(format, cases, device):
         with tempfile.TemporaryDirectory() as folder:
             for name, data in files.items():
                 Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+                Path(folder, name).parent.mkdir(exist_ok=True)
                 Path(folder, name).write_bytes(damaged(rng, data) if name == victim else data)
             signal.alarm(SECONDS_A_CASE)  # whose default action also ends a hang inside C
             try:
