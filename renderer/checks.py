@@ -97,9 +97,10 @@ def array(name: str, values: Any) -> NDArray[Any]:
     raise wrong(name, "an array of numbers", values)
 
 
-def matrix(name: str, value: MatrixLike) -> Matrix:
-    """A read-only float32 copy, with the translation in the last column."""
-    result = np.array(array(name, value), np.float32, order="C")
+def matrix(name: str, value: MatrixLike, *, precise: bool = False) -> Matrix:
+    """A read-only float32 copy, with the translation in the last column. A `precise` float64 stays one."""
+    given = array(name, value)
+    result: Matrix = np.array(given, float if precise and given.dtype == float else np.float32, order="C")
     if result.shape != (4, 4):
         raise GxError(f"{name} must be a glm.mat4 or a 4x4 array, not one of shape {result.shape}")
     result.flags.writeable = False

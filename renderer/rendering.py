@@ -26,7 +26,8 @@ def draw_scene(device: Device, scene: Scene, time: float = 0.0) -> None:
         if scene.client is not None:
             device.client = scene.client
         camera = camera.for_picture(width, height)
-        device.view, device.projection, device.time = camera.view, camera.projection(width / height), time
+        device.view, device.projection = camera.precise_view, camera.projection(width / height)
+        device.time = time
         device.lights = value_at(scene.lights, time, camera)
         water = None if scene.water is None else checks.instance("a scene's water", scene.water, Water)
         fog = value_at(scene.fog, time, camera)

@@ -12,6 +12,8 @@ out vec3 v_position, v_normal, v_eye_normal;
 flat out vec4 v_material[FRAGMENT_ROWS];
 #endif
 uniform vec4 u_clip_plane;
+uniform vec3 u_anchor;      // a round point near the camera
+uniform vec4 u_anchor_eye;  // where that is in eye space
 
 struct Vertex {
     vec4 object;
@@ -25,6 +27,7 @@ vec3 position, normal;
 vec4 color0, color1, vertex_color, material_color;
 vec2 tc0, tc1, tc2, tc3;
 mat4 transform;
+vec3 nudge;  // added to the translation, for the digits that a float has no room for far from the origin
 $coords
 
 #include "pipeline/frame.glsl"
@@ -48,6 +51,7 @@ void main() {
     color1 = a_color1.bgra;
     tc0 = a_tc, tc1 = a_tc1, tc2 = a_tc2, tc3 = a_tc3;
     transform = draw_transform();
+    nudge = vec3(0.0);
     material_color = material(ROW_COLOR);
 #if HAS_BEGIN_VERTEX
     begin_vertex();
@@ -59,7 +63,9 @@ void main() {
     Vertex v;
     v.object = vec4(position, 1.0);
     v.world = transform * v.object;
-    v.eye = view * v.world;
+    // Measured from the anchor, all the numbers are small, so nothing jitters far from the origin.
+    vec3 from_anchor = mat3(transform) * position + (transform[3].xyz - u_anchor * v.world.w + nudge);
+    v.eye = mat3x4(view) * from_anchor + u_anchor_eye * v.world.w;
     v.normal = unit(carry_normal(mat3(view) * mat3(transform), normal));
     gl_Position = projection * v.eye;
 #if CLIPPED

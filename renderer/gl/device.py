@@ -82,7 +82,7 @@ class Device(checks.FixedAttributes):
     """Made by `Device.offscreen` or `Device.attach`, and used on the thread that made it."""
 
     client = _Setting(lambda name, value: Client.of(value))
-    view = _Setting(checks.matrix)
+    view = _Setting(lambda name, value: checks.matrix(name, value, precise=True))
     projection = _Setting(checks.matrix)
     lights = _Setting(_or_none(lambda name, value: checks.instances(name, value, Light, MAX_LIGHTS)))
     fog = _Setting(_or_none(lambda name, value: checks.instance(name, value, Fog)))

@@ -91,11 +91,16 @@ class Camera:
     @cached_property
     def view(self) -> checks.Matrix:
         """From world space to eye space."""
+        return checks.matrix("view", self.precise_view)
+
+    @cached_property
+    def precise_view(self) -> checks.Matrix:
+        """The same in float64, which a device needs to hold still far from the origin."""
         eye, target = glm.dvec3(*self.eye), glm.dvec3(*self.target)
         # Where the camera looks straight along its up, another axis has to serve.
         ups = (glm.dvec3(*up) for up in (self.up, (0, 1, 0), (0, 0, 1)))
         up = next(up for up in ups if glm.length(glm.cross(up, (eye - target) / self.distance)) > 1e-9)
-        return checks.matrix("view", glm.lookAt(eye, target, up))
+        return checks.matrix("view", glm.lookAt(eye, target, up), precise=True)
 
     def projection(self, aspect: float) -> checks.Matrix:
         """For a picture of this width / height."""
@@ -129,7 +134,7 @@ class Camera:
                 length = math.hypot(1, slope)
                 leaning = x / length, y / length, -slope / length, 0.0
                 planes.append((x, y, 0.0, slope * self.distance) if self.orthographic else leaning)
-        return np.array(planes) @ self.view
+        return np.array(planes) @ self.precise_view
 
     def orbited(self, azimuth: float, elevation: float = 0.0) -> Self:
         """Turned about the target by these degrees."""

@@ -112,7 +112,7 @@ class Painter:
         if (number := viewer.overrides.number(draws)) is not None:
             with device.preserved():
                 device.view, device.projection = (
-                    viewer.camera.view,
+                    viewer.camera.precise_view,
                     viewer.camera.projection(size[0] / size[1]),
                 )
                 device.wireframe = True

@@ -77,7 +77,7 @@ def _mirror(
     """Draws inside the block land in the reflection, over its sky, as the mirrored camera sees them."""
     mirrored = _mirrored(camera, water.height)
     with device.preserved(), device.render_to(liquid.texture):
-        device.view, device.viewport = mirrored.view, liquid.viewport
+        device.view, device.viewport = mirrored.precise_view, liquid.viewport
         draw_backdrop(device, scene, mirrored)
         _draw_murk(device, water, camera)
         yield mirrored

@@ -100,16 +100,13 @@ class Frame(NamedTuple):
 
     def uniforms(self, size: tuple[int, int]) -> dict[str, bytes]:
         """The values of frame.glsl, on a framebuffer of that size."""
-        view, fog = self.view.tobytes("F"), self.fog or _NO_FOG
-        position, lights = _in_view(view, self.lights or ())
+        fog = self.fog or _NO_FOG
         return {
-            "view": view,
+            **_in_view(self.view.astype(np.float64).tobytes("F"), self.lights or ()),
             "projection": self.projection.tobytes("F"),
-            "camera_position": position,
             "viewport": _four(*from_bottom(self.viewport or (0, 0, *size), size)),
             "time": _one(self.time),
             "alpha_key": _one(self.client.row.alpha_key_ref / 255),
-            "u_lights": lights,
             "u_clip_plane": _four(*self.clip_plane or (0, 0, 0, 0)),
             "fog_color": _three(*fog.color),
             "u_fog_end": _one(fog.end),
@@ -124,20 +121,30 @@ def from_bottom(rectangle: Rectangle, size: tuple[int, int]) -> Rectangle:
     return x, size[1] - y - height, width, height
 
 
+_ANCHOR_SPACING = 64.0
 _NO_FOG = Fog(0, 1, (0, 0, 0))
 _one, _three, _four = (struct.Struct(f"{count}f").pack for count in (1, 3, 4))
 
 
 @lru_cache(maxsize=64)
-def _in_view(view: bytes, lights: tuple[Light, ...]) -> tuple[bytes, bytes]:
-    """The camera's position, and the lights in eye space."""
-    to_eye, rows = glm.mat4.from_bytes(view), []
+def _in_view(view: bytes, lights: tuple[Light, ...]) -> dict[str, bytes]:
+    """All that follows from the view, which is given in float64."""
+    to_eye, rows = glm.dmat4.from_bytes(view), []
     for light in lights:
         if light.direction is None:
-            place = to_eye @ glm.vec4(*light.position or (), 1)
+            place = to_eye @ glm.dvec4(*light.position or (), 1)
         else:
-            place = to_eye @ glm.vec4(*light.direction, 0)
+            place = to_eye @ glm.dvec4(*light.direction, 0)
             place = -place / (glm.length(place) or 1.0)
         values = place.xyz, light.ambient, light.diffuse, light.specular, light.attenuation
         rows += [_four(*value, 0) for value in values]
-    return glm.inverse(to_eye)[3].xyz.to_bytes(), b"".join(rows).ljust(MAX_LIGHTS * 5 * 16, b"\0")
+    position = glm.inverse(to_eye)[3].xyz
+    anchor = glm.round(position / _ANCHOR_SPACING) * _ANCHOR_SPACING
+    anchor = anchor if glm.length(anchor) < 1e9 else glm.dvec3()  # a flattened view has no position
+    return {
+        "view": glm.mat4(to_eye).to_bytes(),
+        "camera_position": glm.vec3(position).to_bytes(),
+        "u_anchor": glm.vec3(anchor).to_bytes(),
+        "u_anchor_eye": glm.vec4(to_eye @ glm.dvec4(anchor, 1)).to_bytes(),
+        "u_lights": b"".join(rows).ljust(MAX_LIGHTS * 5 * 16, b"\0"),
+    }
