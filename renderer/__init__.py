@@ -41,9 +41,11 @@ _LAZY = {
     "Model": "renderer.model.model",
     "Terrain": "renderer.terrain.terrain",
     "World": "renderer.world.world",
+    "Building": "renderer.building.building",
 }
 
 if TYPE_CHECKING:
+    from renderer.building.building import Building
     from renderer.files.lookup import Files
     from renderer.gl.device import Device
     from renderer.kinds import load
@@ -69,6 +71,7 @@ __all__ = [
     "GL",
     "Appearance",
     "Buffer",
+    "Building",
     "Camera",
     "Client",
     "Clip",

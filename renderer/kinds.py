@@ -12,7 +12,7 @@ from renderer.files.file import File
 from renderer.files.lookup import DataLike
 from renderer.files.search import Search, SourceLike
 from renderer.formats.images import is_image
-from renderer.formats.signatures import HEAD_BYTES, M2_TAGS, refuse_not_drawn
+from renderer.formats.signatures import GROUP_SUFFIX, HEAD_BYTES, M2_TAGS, refuse_not_drawn
 
 
 class Kind(NamedTuple):
@@ -41,6 +41,15 @@ KINDS = (
         "Terrain",
         daylit=True,
         parts="_(tex[01]|obj[01]|lod|occ|lgt|fogs|mpv|preload)",
+    ),
+    Kind(
+        "a building",
+        rb"REVM.{8}(DHOM|PGOM|OMOM)",
+        (".wmo",),
+        "buildings",
+        "Building",
+        daylit=True,
+        parts=GROUP_SUFFIX,
     ),
     Kind("a cache", rb"[A-Z]{3}W", (".wdb",), "caches", converts_to=".json"),
 )

@@ -4,6 +4,7 @@ import re
 
 from renderer.errors import GxError
 
+GROUP_SUFFIX = r"_\d{3}(_lod\d)?"  # what the name of a building's group adds to that of its root
 HEAD_BYTES = 64  # as much of a file as any signature needs
 ARCHIVE = rb"MPQ[\x1a\x1b]"
 # What a model's file can start with: the old header, or any chunk of the newer container.

@@ -94,13 +94,12 @@ LAST_WRATH_SHADER = _S.TwoLayerDiffuse
 
 
 class WmoLightMode(IntEnum):
-    """Where a batch's light comes from. Wrath has the first four, and later clients the first and last."""
+    """Where a batch's light comes from in Wrath. Later clients mix the outdoor light with the room's."""
 
     UNLIT = 0
     OUTDOOR = 1
     WINDOW = 2
     ROOM = 3
-    MODERN = 4
 
 
 class WmoRootFlag(IntFlag):

@@ -25,6 +25,11 @@ class Frame:
     # `Scenery.locate` sets these.
     day_night: "DayNight | None" = None  # the map's lights; None: the built-in day
     interior: bool = False  # whether the camera is indoors
+    floor: float = (
+        math.inf
+    )  # how far below the camera its room's floor is; of two buildings the nearer counts
+    outdoors_seen: bool = True  # False in a room with no way out in view: the ground is then not drawn
+    sky_seen: bool = True  # False in one from which no sky can be seen either
     liquid_type: int = 0  # of the liquid that the camera is in; 0 in air
     liquid_depth: float = 0.0  # how far the camera is below its surface
     skybox: "gx.Model | None" = None  # a building's, which takes the place of the sky
@@ -84,5 +89,7 @@ class Scenery:
 class Placeable(Protocol):
     """What `World.add` takes besides a Model: a Building or a Terrain."""
 
-    def place_in(self, world: "gx.World", transform: NDArray[np.float64], /, **options: Any) -> Scenery:
+    def place_in(
+        self, world: "gx.World", transform: NDArray[np.float64], /, *_: Any, **options: Any
+    ) -> Scenery:
         """Make one placement, and add its doodads to the world. `options` are those given to `World.add`."""

@@ -10,6 +10,7 @@ from tests.support.adt_files import example_map
 from tests.support.environment import ROOT, python
 from tests.support.m2_files import write_example, write_texture
 from tests.support.mpq_files import write_client
+from tests.support.wmo_files import maze
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -35,6 +36,7 @@ def code_of(page):
 def test_the_python_blocks_run(shared_device, tmp_path, page):
     write_example(tmp_path)
     write_game(tmp_path)
+    maze(sets=[("Default", 0, 0), ("Set_A", 0, 0)]).write(tmp_path, "Inn")
     write_texture(tmp_path / "glow.blp", [[(255, 160, 40, 255), (255, 160, 40, 0)]] * 2)
     (tmp_path / "page.py").write_text(code_of(page), encoding="utf-8")
     result = python("page.py", cwd=tmp_path, DISPLAY=None, GXR_UPDATE_PICTURES="1")

@@ -29,14 +29,14 @@ ALLOWED = {
     "sheets": {PUBLIC},
     "world": BASE | {PUBLIC, "formats", "model", "sky"},
     "sky": BASE | {PUBLIC, "formats"},
+    "building": BASE | {PUBLIC, "gx", "formats", "model", "world", "sky", "water"},
     "terrain": BASE | {PUBLIC, "formats", "model", "building", "world", "sky", "water"},
     "samples": {PUBLIC, "sheets"},
     "testing": BASE | {PUBLIC, "formats"},
     "viewer": BASE | {PUBLIC, "formats", "kinds", "sheets", "samples"},
     "kinds": BASE | {PUBLIC, "formats"},
     "cli": BASE | {PUBLIC, "gx", "formats", "rendering", "kinds", "sheets", "samples", "viewer"} | READERS,
-    "__init__": BASE
-    | {"gx", "scene", "gl", "layers", "rendering", "model", "terrain", "world", "viewer", "kinds"},
+    "__init__": BASE | {"gx", "scene", "gl", "layers", "rendering", "world", "viewer", "kinds"} | READERS,
     "__main__": {"cli"},
 }
 EXCEPTIONS = {("scene/scene.py", PUBLIC)}  # Scene._repr_png_ renders, when a notebook asks

@@ -1,0 +1,42 @@
+// What a building's batch does with the result of its pixel shader.
+
+in vec3 room_color;
+in float outdoor_share;
+
+// The sun's reflection. Only later clients have it.
+vec3 highlight(float gloss) {
+    vec3 to_sun = light_direction(0), halfway = unit(to_sun - unit(eye_position));
+    float fresnel = mix(pow(1.0 - clamp(dot(to_sun, halfway), 0.0, 1.0), 5.0), 1.0, gloss);
+    float spot = 1.25 * pow(max(dot(eye_normal, halfway), 0.0), 8.0);
+    return outdoor_share * light_diffuse(0) * max(dot(eye_normal, to_sun), 0.0) * spot * fresnel;
+}
+
+// A direction in eye space as a unit vector along u, along v and out of the surface.
+vec3 into_tangent_frame(vec3 direction, vec2 uv) {
+    vec3 across = cross(dFdy(eye_position), eye_normal), along = cross(eye_normal, dFdx(eye_position));
+    vec3 u = across * dFdx(uv.x) + along * dFdy(uv.x), v = across * dFdx(uv.y) + along * dFdy(uv.y);
+    return unit(direction) * mat3(unit(u), unit(v), eye_normal);
+}
+
+#include "wmo/pixel.glsl"
+
+// The client draws a transition batch twice: lit from outdoors with SrcAlphaOpaque, then lit as its room is
+// with InvSrcAlphaAdd. This is the sum of the two. Each has a fog colour of its own, so the fog is here too.
+Shaded both_passes(Shaded shaded) {
+    float fog = (1.0 - fog_visibility(abs(eye_position.z))) * light_modes.z;
+    vec3 outdoor = min(color0.rgb * shaded.diffuse + shaded.emissive, 1.0);
+    vec3 room = min(max(room_color, 0.0) * shaded.diffuse + shaded.emissive, 1.0);
+    outdoor = mix(outdoor, mix(fog_color, exterior_fog.rgb, exterior_fog.a), fog);
+    room = mix(room, fog_color, fog);
+    float share = min(color0.a * shaded.alpha, 1.0);
+    color0.a = 1.0;
+    return Shaded(vec3(0.0), mix(room, outdoor, share), 1.0);
+}
+
+Shaded shade_batch() {
+    Shaded shaded = WMO_PIXEL_SHADER();
+#if !WMO_MODERN
+    if (light_modes.y > 0.0) return both_passes(shaded);
+#endif
+    return shaded;
+}

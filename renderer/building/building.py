@@ -1,0 +1,136 @@
+"""A WMO building with its groups, textures and doodads, ready to draw."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Self
+
+from pyglm import glm
+
+import renderer as gx
+from renderer import checks
+from renderer.building import framing
+from renderer.building.contents import Contents
+from renderer.building.parts import Parts, search_for_root
+from renderer.building.placement import PlacedBuilding
+from renderer.building.surroundings import Surroundings
+from renderer.errors import naming
+from renderer.files.lookup import DataLike
+from renderer.files.search import Search, SourceLike
+from renderer.formats.wmo.root import Array
+from renderer.gx.wmo import WmoGroupFlag
+from renderer.limits import MAX_TEXTURE_SIDE
+from renderer.world.assets import Assets
+
+DoodadSets = int | str | Iterable[int | str]  # by number or by name
+
+
+class Building:
+    """Made by `Building.open`. `groups` and `doodad_sets` are names, in the order of their numbers."""
+
+    def __init__(self, search: Search, assets: Assets) -> None:
+        """What is missing is noted in `assets`, which a map shares between its buildings."""
+        self._parts = parts = Parts(search)
+        self.path = Path(str(parts.search.file))
+        if not parts.groups:
+            raise gx.GxError(f"{self.path}: none of its groups, such as {parts.group_name(0)}, is beside it")
+        for number in sorted(set(range(len(parts.flags))) - parts.groups.keys()):
+            assets.note_missing("group", parts.group_name(number))
+        with naming(parts.search.file):
+            self._contents = Contents(parts, assets)
+        self._cutaway = framing.is_cutaway(parts)
+        self.groups = tuple(parts.names)
+        self.doodad_sets = tuple(each.name for each in parts.root.doodad_sets)
+        self.mesh = self._contents.geometry.mesh
+        newer = (parts.root.materials["blend"] == gx.EGxBlend.BlendAdd).any()  # as converted buildings have
+        self.client = gx.Client.LEGION if newer else parts.client
+
+    @classmethod
+    def open(cls, source: SourceLike, *, data: DataLike = ()) -> Self:
+        """Open a root file, or the root of a group's file. One warning sums up whatever is missing."""
+        search = search_for_root(Search.of(source, data))
+        assets = Assets(search)
+        building = cls(search, assets)
+        assets.warn()
+        return building
+
+    def group_at(self, point: Sequence[float]) -> int | None:
+        """The number of the group that a camera at this point of the building is in. None is outside."""
+        eye = glm.dvec3(*checks.numbers("point", point, 3))
+        room = self._contents.floors(glm.dvec3(0, 0, 1)).room_at(eye)
+        return room.group if room else None
+
+    def scene(
+        self,
+        *,
+        group: int | None = None,
+        doodad_set: DoodadSets = 0,
+        hour: float | None = None,
+        size: Sequence[int] | None = None,
+        angle: Sequence[float] | None = None,
+        turntable: bool = False,
+        portals: bool = True,
+        client: gx.Client | int | str | None = None,
+    ) -> gx.Scene:
+        """The building alone under the sky, framed from outside, or seen from inside one `group`."""
+        width, height = checks.integers(
+            "the size", gx.Scene.size if size is None else size, 2, 1, MAX_TEXTURE_SIDE
+        )
+        angle = None if angle is None else checks.numbers("angle", angle, 2)
+        camera = self._camera(group, angle, width / height, turntable)
+        world, sets = gx.World(), self._set_numbers(doodad_set)
+        world.add(Surroundings(self._parts))
+        world.add(self, doodad_set=sets, portals=portals)
+        return world.scene(
+            camera,
+            hour=hour,
+            client=self.client if client is None else gx.Client.of(client),
+            duration=max((model.duration() for model in self._contents.doodads.of_sets(sets)), default=0.0),
+            size=(width, height),
+            title=self.path.name,
+            files=self._parts.search.paths,
+        )
+
+    def place_in(
+        self,
+        world: gx.World,
+        transform: Array,
+        /,
+        *,
+        doodad_set: DoodadSets = 0,
+        portals: bool = True,
+        in_terrain: bool = False,
+    ) -> PlacedBuilding:
+        """What `World.add` calls. In terrain, the ground hides those rooms that have no outside."""
+        # A missing group's walls hide nothing, so the groups behind them have to be drawn.
+        portals = portals and len(self._parts.groups) == len(self.groups)
+        sets, cutaway = self._set_numbers(doodad_set), self._cutaway and not in_terrain
+        return PlacedBuilding(self._contents, world, transform, sets, portals=portals, cutaway=cutaway)
+
+    def __repr__(self) -> str:
+        return f"<Building {self.path.name!r}, {len(self.groups)} groups>"
+
+    def _camera(
+        self, group: int | None, angle: Sequence[float] | None, aspect: float, turntable: bool
+    ) -> gx.Camera:
+        parts = self._parts
+        if group is None:
+            return framing.from_outside(parts, list(parts.drawn_groups), angle, aspect, turntable)
+        with naming(self.path):
+            number = checks.integer("the group", group, 0, len(self.groups) - 1)
+            if number not in parts.groups:
+                raise gx.GxError(f"group {number} is in {parts.group_name(number)}, which is not beside it")
+        inside = (
+            None if parts.flags[number] & WmoGroupFlag.EXTERIOR else framing.from_inside(parts, number, angle)
+        )
+        return inside or framing.from_outside(parts, [number], angle, aspect, turntable)
+
+    def _set_numbers(self, chosen: DoodadSets) -> set[int]:
+        """With set 0, which is always shown."""
+        known = {name.lower(): number for number, name in enumerate(self.doodad_sets)}
+        known |= {str(number): number for number in range(len(self.doodad_sets) or 1)}
+        wanted = [chosen] if isinstance(chosen, str) or not isinstance(chosen, Iterable) else list(chosen)
+        for each in wanted:
+            if str(each).lower() not in known:
+                choices = ", ".join(f"{n} ({name})" for n, name in enumerate(self.doodad_sets[:20])) or "none"
+                raise gx.GxError(f"{self.path}: there is no doodad set {each!r}; it has {choices}")
+        return {0, *(known[str(each).lower()] for each in wanted)}

@@ -1,0 +1,36 @@
+"""All that the placements of one building share."""
+
+from pyglm import glm
+
+from renderer.building.doodads import Doodads
+from renderer.building.floors import Floors
+from renderer.building.fog import RoomFogs
+from renderer.building.geometry import Geometry
+from renderer.building.liquids import Liquids
+from renderer.building.materials import Materials
+from renderer.building.parts import Parts
+from renderer.building.visibility import Visibility
+from renderer.world.assets import Assets
+
+_MOST_TILTS = 8
+
+
+class Contents:
+    """A building's parts, made ready to draw. Its textures and doodads are opened here."""
+
+    def __init__(self, parts: Parts, assets: Assets) -> None:
+        self.parts = parts
+        self.geometry = Geometry(parts, Materials(parts, assets))
+        self.doodads = Doodads(parts, assets)
+        self.skybox = assets.model(parts.root.skybox, "skybox")
+        self.visibility, self.fogs, self.liquids = Visibility(parts), RoomFogs(parts), Liquids(parts)
+        self._floors: dict[tuple[float, ...], Floors] = {}
+
+    def floors(self, up: glm.dvec3) -> Floors:
+        """For a placement in whose own space this is the way up. Those that stand upright share one."""
+        key = tuple(round(value, 4) for value in glm.normalize(up))
+        if key not in self._floors:
+            if len(self._floors) >= _MOST_TILTS:
+                self._floors.clear()
+            self._floors[key] = Floors(self.parts, glm.dvec3(*key))
+        return self._floors[key]

@@ -1,0 +1,85 @@
+"""What is in a building, for `gxr info`. No texture is decoded and no doodad is opened."""
+
+from collections import Counter
+
+import numpy as np
+
+import renderer as gx
+from renderer.building.doodads import listings, model_names
+from renderer.building.liquids import liquid_type
+from renderer.building.materials import needed_textures
+from renderer.building.parts import Parts, search_for_root
+from renderer.files.search import Search
+from renderer.formats.wmo.root import VERSION, Array
+from renderer.gx.wmo import WmoRootFlag
+from renderer.world.assets import Assets, Reference
+
+Facts = dict[str, object]
+
+
+def describe(search: Search) -> Facts:
+    """Numbers, names and lists of records, which serve as JSON."""
+    parts = Parts(search_for_root(search))
+    root, assets, groups = parts.root, Assets(parts.search), parts.groups.values()
+
+    def found(reference: Reference, suffix: str) -> Facts:
+        file = assets.file(reference, suffix)
+        return {"name": reference, "file": str(file) if file else None}
+
+    materials = [needed_textures(parts, number) for number in range(len(root.materials))]
+    listed = model_names(parts)[np.unique(listings(parts)[0])]
+    models = Counter(map(root.doodad_model, listed.tolist()))
+    return {
+        "format": "WMO",
+        "version": VERSION,
+        "root": str(parts.search.file),
+        "client": parts.client.name.lower(),
+        "flags": int(root.flags),
+        "unified_light": WmoRootFlag.UNIFIED in root.flags,
+        "ambient": root.ambient[2::-1].tolist(),
+        "box": _box(parts.box_of()),
+        "vertices": sum(len(group.positions) for group in groups),
+        "triangles": sum(int(group.batches["length"].sum()) // 3 for group in groups),
+        "batches": sum(len(group.batches) for group in groups),
+        **{name: len(getattr(root, name)) for name in ("portals", "lights", "fogs", "doodads")},
+        "skybox": root.skybox or None,
+        "groups": [_group(parts, number) for number in range(len(parts.flags))],
+        "doodad_sets": [{"name": name, "doodads": length} for name, _, length in root.doodad_sets],
+        "materials": [
+            {
+                "shader": shader.name,
+                "blend": gx.EGxBlend(blend).name if blend < len(gx.EGxBlend) else blend,
+                "flags": flags,
+                "textures": names,
+            }
+            for (shader, names), (blend, flags) in zip(
+                materials, root.materials[["blend", "flags"]].tolist(), strict=True
+            )
+        ],
+        "textures": [
+            found(name, ".blp") for name in dict.fromkeys(n for _, names in materials for n in names) if name
+        ],
+        "doodad_models": [found(name, ".m2") | {"count": count} for name, count in models.items()],
+    }
+
+
+def _group(parts: Parts, number: int) -> Facts:
+    file = parts.group_files[number]
+    facts: Facts = {"name": parts.names[number], "file": file.base_name if file else None}
+    facts |= {"indoor": parts.indoor[number], "flags": parts.flags[number]}
+    if group := parts.groups.get(number):
+        facts |= {
+            "vertices": len(group.positions),
+            "batches": len(group.batches),
+            "doodads": len(group.doodads),
+            "leads_to": sorted({doorway.beyond for doorway in parts.doorways[number]}),
+            "liquid_type": liquid_type(parts, number) or None,
+            "box": _box(parts.boxes[number]),
+        }
+    return facts
+
+
+def _box(corners: Array) -> list[list[float]] | None:
+    """The least and the greatest x, y and z."""
+    box: list[list[float]] = corners.round(2).tolist()
+    return box if np.isfinite(corners).all() else None

@@ -1,0 +1,149 @@
+"""The models that furnish a building, and their light."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+import renderer as gx
+from renderer.building.materials import rgb
+from renderer.building.parts import Parts
+from renderer.building.visibility import HIDDEN, IN_INTERIOR_FOG
+from renderer.formats.wmo.root import Array
+from renderer.gx.wmo import INDOOR_LIGHT_DIRECTION
+from renderer.model.skeleton import about, unit_axes
+from renderer.world.assets import Assets
+
+_NAME_BITS = 24
+_INTERIOR_LIGHT = 0x2
+_BRIGHTEST_AMBIENT, _DIMMEST_DIFFUSE = 96 / 255, 112 / 255
+
+
+def listings(parts: Parts) -> tuple[Array, Array]:
+    """Each doodad that a group lists, and that group. No other doodad is ever shown."""
+    lists = {number: np.unique(group.doodads) for number, group in parts.drawn_groups.items()}
+    doodads = np.concatenate([np.empty(0, np.intp), *lists.values()])
+    groups = np.repeat(np.array(list(lists), np.intp), [len(each) for each in lists.values()])
+    known = doodads < len(parts.root.doodads)
+    return doodads[known], groups[known]
+
+
+def model_names(parts: Parts) -> Array:
+    """For each doodad, what `Root.doodad_model` takes."""
+    names: Array = parts.root.doodads["name_and_flags"] & (1 << _NAME_BITS) - 1
+    return names
+
+
+class Doodads:
+    """All of a building's doodads, in its own space. Arrays have a row for each record of the root."""
+
+    @np.errstate(all="ignore")
+    def __init__(self, parts: Parts, assets: Assets) -> None:
+        self._parts = parts
+        self.listed, self.listing_groups = listings(parts)
+        self.transforms = _transforms(parts.root.doodads)
+        self.lights_turn = (
+            parts.client is gx.Client.LEGION
+        )  # with the building; Wrath's are fixed in the world
+        self.lights = self._lights()
+        names = model_names(parts)
+        shown = np.zeros(len(names), bool)
+        shown[self.listed] = True
+        shown &= np.isfinite(self.transforms).all(axis=(1, 2))
+        self._by_model: dict[gx.Model, list[int]] = {}
+        models = {
+            name: assets.model(parts.root.doodad_model(name)) for name in np.unique(names[shown]).tolist()
+        }
+        for number, name in zip(shown.nonzero()[0].tolist(), names[shown].tolist(), strict=True):
+            if model := models[name]:
+                self._by_model.setdefault(model, []).append(number)
+
+    def of_sets(self, sets: Collection[int]) -> dict[gx.Model, Array]:
+        """The numbers of the doodads in these sets, by model."""
+        chosen = np.zeros(len(self.transforms), bool)
+        for number, (_, first, length) in enumerate(self._parts.root.doodad_sets):
+            chosen[first : first + length] |= number in sets
+        every = {model: np.array(numbers) for model, numbers in self._by_model.items()}
+        return {model: numbers[chosen[numbers]] for model, numbers in every.items() if chosen[numbers].any()}
+
+    def _lights(self) -> Array:
+        """(n, 3, 3): ambient, diffuse and direction. It is all 0 for those that the sun lights."""
+        parts, records = self._parts, self._parts.root.doodads
+        indoors = np.ones(len(records), bool)
+        indoors[self.listed[~np.array(parts.indoor)[self.listing_groups]]] = False
+        color = rgb(records["color"])
+        direction = np.tile(INDOOR_LIGHT_DIRECTION, (len(records), 1))
+        if parts.client is gx.Client.LEGION:
+            indoors |= records["name_and_flags"] >> _NAME_BITS & _INTERIOR_LIGHT > 0
+            self._modern_light(color, direction)
+        brightest = color.max(axis=1, keepdims=True, initial=1 / 255)
+        ambient = color * np.minimum(1, _BRIGHTEST_AMBIENT / brightest)
+        diffuse = color * np.maximum(1, _DIMMEST_DIFFUSE / brightest)
+        lights: Array = np.stack([ambient, diffuse, direction], axis=1) * indoors[:, None, None]
+        return np.nan_to_num(lights)
+
+    def _modern_light(self, color: Array, direction: Array) -> None:
+        """The colour's alpha names a light of the root. Without one, light comes from the room's middle."""
+        root = self._parts.root
+        sources = np.full_like(direction, np.nan)
+        sources[self.listed] = self._parts.boxes.mean(axis=1)[self.listing_groups]
+        light = root.doodads["color"][:, 3]
+        named = light < min(len(root.lights), 255)
+        lights = root.lights[light[named]]
+        sources[named], color[named] = lights["position"], rgb(lights["color"]) * lights["intensity"][:, None]
+        intensities = root.doodad_intensities[: len(color), None]
+        color[: len(intensities)] *= intensities
+        color.clip(0, 4, out=color)
+        away = root.doodads["position"] - sources
+        away /= np.linalg.norm(away, axis=1, keepdims=True)
+        np.copyto(direction, away, where=np.isfinite(away).all(axis=1, keepdims=True))
+
+
+class PlacedDoodads:
+    """The doodads of one placement of a building, in its World."""
+
+    def __init__(self, doodads: Doodads, sets: Collection[int], world: gx.World) -> None:
+        self._doodads, self._world = doodads, world
+        by_model = doodads.of_sets(sets)
+        self._groups = {
+            world.add(
+                model, doodads.transforms[numbers], lights=doodads.lights[numbers], visible=False
+            ): numbers
+            for model, numbers in by_model.items()
+        }
+        self._numbers = np.concatenate([np.empty(0, int), *by_model.values()])
+        self._ends = np.cumsum([len(numbers) for numbers in by_model.values()]).tolist()
+        self._arrays = [(group.visible, group.interior) for group in self._groups]
+        self._ways = np.full(len(self._numbers), HIDDEN, np.uint8)
+
+    def move(self, transform: Array) -> None:
+        """Put them where the building now is."""
+        for group, numbers in self._groups.items():
+            group.transforms = transform @ self._doodads.transforms[numbers]
+            if self._doodads.lights_turn:
+                group.lights[:, 2] = unit_axes(transform[:3, :3] @ self._doodads.lights[numbers, 2].T).T
+
+    def show(self, seen: bytes) -> None:
+        """Show those that some group in sight lists. `seen` is what a `Sight` says of each group."""
+        if not self._groups:
+            return
+        doodads = self._doodads
+        ways = np.zeros(len(doodads.transforms), np.uint8)
+        np.maximum.at(ways, doodads.listed, np.frombuffer(seen, np.uint8)[doodads.listing_groups])
+        ways = ways[self._numbers]
+        if (ways != self._ways).any():
+            self._ways, visible, interior, start = ways, ways != HIDDEN, ways == IN_INTERIOR_FOG, 0
+            for (own_visible, own_interior), end in zip(self._arrays, self._ends, strict=True):
+                own_visible[:], own_interior[:] = visible[start:end], interior[start:end]
+                start = end
+
+    def remove(self) -> None:
+        """Take them out of the world."""
+        for group in self._groups:
+            self._world.remove(group)
+
+
+def _transforms(records: Array) -> Array:
+    """translate(position) * rotate(quaternion) * scale, for each."""
+    transforms = about(np.zeros((len(records), 3)), records["rotation"], records["scale"][:, None])
+    transforms[:, :3, 3] = records["position"]
+    return transforms

@@ -1,0 +1,118 @@
+"""Where to stand to show a building from outside, or one of its rooms from within."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+import renderer as gx
+from renderer.building.parts import Parts
+from renderer.formats.wmo.root import Array
+from renderer.gx.wmo import WmoGroupFlag
+from renderer.model.framing import camera_for
+
+_ASIDE = 35.0  # degrees between the front door's direction and the camera's, so that two walls show
+_ELEVATION, _CUTAWAY_ELEVATION = 20.0, 45.0
+_EYE_HEIGHT, _INDOOR_FOV = 2.0, 65.0
+_PLACES, _HEADINGS, _HEADINGS_IN_VIEW = 24, 48, 11  # that are tried in a room
+_MOST_WALLS = 20_000
+
+
+def is_cutaway(parts: Parts) -> bool:
+    """Whether most of it has no outside, as a cave or a dungeon has none. Its rooms then show through their
+    ceilings, which have no back."""
+    whole, outside = (
+        np.diff(box, axis=0) + 1 for box in (parts.box_of(), parts.box_of(~np.array(parts.indoor)))
+    )
+    return not outside.prod() > whole.prod() / 2
+
+
+def from_outside(
+    parts: Parts, groups: Sequence[int], angle: Sequence[float] | None, aspect: float, turntable: bool
+) -> gx.Camera:
+    """A camera that shows these groups. By default it looks at the front door, or down into a cave."""
+    points = np.concatenate([np.empty((0, 3), np.float32), *(parts.points(number) for number in groups)])
+    angle = angle or (_front(parts) + _ASIDE, _CUTAWAY_ELEVATION if is_cutaway(parts) else _ELEVATION)
+    return camera_for(points, angle, aspect, turntable)
+
+
+def _front(parts: Parts) -> float:
+    """The azimuth that the largest upright portal between a room and the outside faces."""
+    doors = [
+        (float(np.ptp(portal.corners, axis=0) @ np.ptp(portal.corners, axis=0)), side * portal.plane)
+        for number in parts.having(WmoGroupFlag.EXTERIOR).nonzero()[0]
+        for portal, beyond, side in parts.doorways[number]
+        if parts.indoor[beyond] and abs(portal.plane.z) < 0.5
+    ]
+    plane = max(doors, key=lambda door: door[0])[1] if doors else None
+    return math.degrees(math.atan2(plane.y, plane.x)) if plane else 0.0
+
+
+@np.errstate(all="ignore")
+def from_inside(parts: Parts, number: int, angle: Sequence[float] | None) -> gx.Camera | None:
+    """A camera at eye height, at the place and heading with the longest view. None if it has no floor."""
+    group = parts.groups[number]
+    corners = group.positions[group.indices].reshape(-1, 3, 3).astype(np.float64)
+    corners = corners[np.isfinite(corners).all(axis=(1, 2))]
+    turns = np.linspace(0, 2 * math.pi, _HEADINGS, endpoint=False)
+    best, eye, heading, reach = 0.0, None, 0.0, 0.0
+    for place, share in _places(corners, parts.boxes[number, 1, 2]):
+        free = _free_distances(corners, place, np.exp(1j * turns))
+        # The square root counts one near obstacle for more than a little extra depth elsewhere.
+        ahead = np.stack([np.roll(free, n - _HEADINGS_IN_VIEW // 2) for n in range(_HEADINGS_IN_VIEW)])
+        scores = np.average(np.sqrt(ahead), axis=0, weights=np.hanning(_HEADINGS_IN_VIEW + 2)[1:-1])
+        scores *= share**0.25
+        if scores.max() >= best:
+            best, eye, heading, reach = (
+                scores.max(),
+                place,
+                turns[scores.argmax()],
+                ahead[:, scores.argmax()].mean(),
+            )
+    if eye is None:
+        return None
+    azimuth, elevation = np.radians(angle) if angle else (heading + math.pi, 0.0)
+    back = np.array([math.cos(azimuth), math.sin(azimuth), math.tan(elevation)]) * math.cos(elevation)
+    return gx.Camera(
+        tuple(eye), tuple(eye - back * max(reach / 2, 1.0)), fov=_INDOOR_FOV, near=0.1, far=2000.0
+    )
+
+
+def _places(corners: Array, top: float) -> list[tuple[Array, float]]:
+    """Eyes spread evenly over the floors, each with the share of all floor that is at its level."""
+    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    level = normals[:, 2] > 0.7 * np.linalg.norm(normals, axis=1)
+    floors, areas = corners[level], normals[level, 2]
+    if not len(floors):
+        return []
+    rng = np.random.default_rng(0)
+    chosen = floors[rng.choice(len(floors), _PLACES, p=areas / areas.sum())]
+    feet = np.einsum("nc,ncx->nx", rng.dirichlet((1, 1, 1), _PLACES), chosen)
+    shares = (abs(feet[:, None, 2] - feet[:, 2]) < 1).mean(axis=1)
+    feet[:, 2] += np.clip((top - feet[:, 2]) / 2, 0.1, _EYE_HEIGHT)
+    return list(zip(feet, shares.tolist(), strict=True))
+
+
+def _free_distances(corners: Array, eye: Array, headings: Array) -> Array:
+    """How far each level ray goes before it meets a wall's face. It is 0 at a wall's back, and with no wall.
+
+    Points and headings on the level plane are complex numbers here.
+    """
+    above = corners[..., 2] > eye[2]
+    cut = (above.sum(axis=1) % 3 > 0).nonzero()[0][:_MOST_WALLS]
+    start, above = corners[cut] - eye, above[cut]
+    end = np.roll(start, -1, axis=1)
+    crossings = (start + (end - start) * (start[..., 2:] / (start[..., 2:] - end[..., 2:])))[..., :2] @ [
+        1,
+        1j,
+    ]
+    # Seen from its front, a wall's edge rises at its right end and falls at its left end.
+    right, left = (
+        crossings[edges][:, None] / headings
+        for edges in (~above & np.roll(above, -1, axis=1), above & ~np.roll(above, -1, axis=1))
+    )
+    distances = right.real + (left - right).real * right.imag / (right - left).imag
+    distances = np.where((right.imag * left.imag <= 0) & (distances > 0), distances, np.inf)
+    nearest = distances.min(axis=0, initial=np.inf)
+    faces_us = ((distances == nearest) & (left.imag > right.imag)).any(axis=0)
+    return np.where(faces_us & (nearest < np.inf), nearest, 0.0)

@@ -1,0 +1,176 @@
+"""The material of each of a building's batches: its shader, its textures and how it is lit."""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+import renderer as gx
+from renderer.building.parts import Parts
+from renderer.formats.wmo.root import Array
+from renderer.gx.wmo import (
+    INDOOR_LIGHT_DIRECTION,
+    WmoLightMode,
+    WmoMaterialFlag,
+    WmoRootFlag,
+    WmoShader,
+    WmoShaderRow,
+)
+from renderer.model.batch_material import STAND_IN
+from renderer.world.assets import Assets, Reference
+
+SOLID_BLENDS = (gx.EGxBlend.Opaque, gx.EGxBlend.AlphaKey)
+
+_NO_NAME = gx.Texture.from_array(np.array([[(0, 255, 0)]], np.uint8))  # as in the client
+_NO_LAYER = gx.Texture.from_array(np.zeros((1, 1, 4), np.uint8))
+_CONSTANTS = {
+    "light_modes": (0, 0, 0),  # a WmoLightMode, whether it is a transition batch, and whether that is fogged
+    "night_glow": (0, 0, 0),
+    "scroll": (0, 0, 0, 0),
+    "room_ambient": np.zeros((3, 4)),  # from the sky, the horizon and the ground
+    "group_ambient": (0, 0, 0, 0),  # with alpha 1, it takes the place of those
+    "night": 0.0,
+    "exterior_fog": (0, 0, 0, 0),  # likewise, of the fog's colour in the outdoor pass of a transition batch
+}
+
+
+class BatchLight(NamedTuple):
+    """How a batch is lit and fogged."""
+
+    mode: WmoLightMode
+    fogged: bool
+    interior_fog: bool = True  # whether it takes its group's fog; if not, always the exterior one
+    transition: bool = False  # whether it fades from `mode` to the light of its room
+
+
+def batch_light(parts: Parts, group: int, batch: int, flags: int) -> BatchLight:
+    """The client's choice, from the batch's place in its group and from its material's flags."""
+    held, fogged = parts.groups[group], not flags & WmoMaterialFlag.UNFOGGED.value
+    unlit, window = flags & WmoMaterialFlag.UNLIT.value, flags & WmoMaterialFlag.WINDOW.value
+    plain = WmoLightMode.UNLIT if unlit else WmoLightMode.OUTDOOR
+    daylit = WmoLightMode.WINDOW if window else WmoLightMode.OUTDOOR
+    transition = batch < held.transition_batches
+    if parts.client is gx.Client.LEGION:
+        return BatchLight(plain, fogged)
+    if WmoRootFlag.UNIFIED in parts.root.flags:
+        if transition:
+            return BatchLight(plain if unlit else daylit, fogged, transition=True)
+        if parts.indoor[group]:
+            return BatchLight(WmoLightMode.WINDOW if window else WmoLightMode.ROOM, fogged=True)
+        return BatchLight(plain, fogged=True, interior_fog=False)
+    if held.light is None:
+        return BatchLight(plain, fogged, interior_fog=False)
+    if transition or batch >= held.transition_batches + held.interior_batches:
+        return BatchLight(daylit, fogged, transition=transition)
+    return BatchLight(WmoLightMode.UNLIT, fogged)
+
+
+@cache
+def batch_shader(row: WmoShaderRow, *, modern: bool = False, unified: bool = False) -> gx.Shader:
+    """A row of the shader table, under one of the client's three ways of lighting."""
+    defines = {
+        "WMO_VERTEX_SHADER": row.vertex,
+        "WMO_PIXEL_SHADER": row.pixel,
+        "WMO_MODERN": int(modern),
+        "WMO_UNIFIED": int(unified and not modern),
+        "INDOOR_LIGHT_DIRECTION": f"vec3{INDOOR_LIGHT_DIRECTION}",
+        **{mode.name: mode.value for mode in WmoLightMode},
+    }
+    head = "".join(f"#define {name} {value}\n" for name, value in defines.items())
+    source, vertex = (f'{head}#include "wmo/batch.{stage}"' for stage in ("frag", "vert"))
+    return gx.Shader(source, "shade_batch", vertex=vertex, constants=_CONSTANTS)
+
+
+def rgb(stored: Array) -> Array:
+    """R, G, B from 0 to 1, for stored colours."""
+    return stored[..., 2::-1] / 255
+
+
+def room_ambient(parts: Parts, doodad_set: int = 0) -> Array:
+    """The value of the shaders' constant of that name."""
+    return np.pad(rgb(parts.root.ambients(doodad_set)), ((0, 0), (0, 1)))
+
+
+def needed_textures(parts: Parts, material: int) -> tuple[WmoShader, list[Reference]]:
+    """A material's shader, and the textures that it reads. An id that is not known is drawn as Diffuse."""
+    number = int(parts.root.materials["shader"][material])
+    shader = WmoShader(number) if number < len(WmoShader) else WmoShader.Diffuse
+    return shader, parts.root.textures(material)[: shader.row(parts.client).textures]
+
+
+class Materials:
+    """Makes each material once. A building has one for each way in which each of its own is lit."""
+
+    def __init__(self, parts: Parts, assets: Assets) -> None:
+        self._parts, self._assets, self._ambient = parts, assets, room_ambient(parts)
+        self._flags: list[int] = parts.root.materials["flags"].tolist()
+        self._made: dict[tuple[int, BatchLight, tuple[float, ...]], gx.Material | None] = {}
+
+    def of_batch(self, group: int, batch: int) -> tuple[gx.Material, BatchLight] | None:
+        """None if there is nothing to draw the batch with."""
+        held = self._parts.groups[group]
+        if (number := int(held.batch_materials[batch])) >= len(self._flags):
+            self._assets.note(f"a batch is left out: it has material {number}, of {len(self._flags)}")
+            return None
+        light = batch_light(self._parts, group, batch, self._flags[number])
+        ambient = (0.0,) * 4 if held.ambient is None else (*rgb(held.ambient).tolist(), 1.0)
+        if (key := (number, light, ambient)) not in self._made:
+            self._made[key] = self._material(*key)
+        return (material, light) if (material := self._made[key]) else None
+
+    def _material(self, number: int, light: BatchLight, ambient: tuple[float, ...]) -> gx.Material | None:
+        parts, row = self._parts, self._parts.root.materials[number]
+        flags = WmoMaterialFlag(self._flags[number])
+        if row["blend"] >= len(gx.EGxBlend):
+            raise gx.GxError(f"material {number} has blend mode {row['blend']}; the modes are 0 to 13")
+        if row["shader"] >= len(WmoShader):
+            self._assets.note(f"shader {row['shader']} is not known, and is drawn as Diffuse")
+        blend = gx.EGxBlend.Opaque if light.transition else gx.EGxBlend(int(row["blend"]))
+        shader, textures = self._textures(number)
+        if textures[0] is STAND_IN and blend not in SOLID_BLENDS:  # a glow has no shape but its texture's
+            return None
+        first_wrap = WmoMaterialFlag.CLAMP_U not in flags, WmoMaterialFlag.CLAMP_V not in flags
+        scrolls = parts.root.scrolls
+        return gx.Material(
+            blend,
+            [
+                gx.Stage(texture, filter=gx.EGxTexFilter.LinearMipLinear, wrap=True if n else first_wrap)
+                for n, texture in enumerate(textures)
+            ],
+            shader=batch_shader(
+                shader.row(parts.client),
+                modern=parts.client is gx.Client.LEGION,
+                unified=WmoRootFlag.UNIFIED in parts.root.flags,
+            ),
+            constants={
+                "light_modes": (light.mode.value, light.transition, light.fogged and light.transition),
+                "night_glow": rgb(row["sidn"]) * (WmoMaterialFlag.NIGHT_GLOW in flags),
+                "scroll": np.nan_to_num(scrolls[number], posinf=0, neginf=0)
+                if number < len(scrolls)
+                else (0,) * 4,
+                "room_ambient": self._ambient,
+                "group_ambient": ambient,
+            },
+            cull=WmoMaterialFlag.TWO_SIDED not in flags,
+            depth_write=blend in SOLID_BLENDS,
+            fogged=light.fogged and not light.transition,
+            name=f"{parts.search.file.base_name} material {number} ({shader.client_name})",
+        )
+
+    def _textures(self, number: int) -> tuple[WmoShader, list[gx.Texture]]:
+        """As in the client, a shader that lacks one of its textures becomes Opaque."""
+        shader, names = needed_textures(self._parts, number)
+        if shader is WmoShader.TwoLayerTerrain and isinstance(names[1], str):
+            glossy = names[1].rpartition(".")[0] + "_s.blp"
+            names[1] = glossy if self._assets.file(glossy, ".blp") else names[1]
+        found = [self._assets.texture(name) for name in names]
+        if (
+            shader is WmoShader.Shader23
+        ):  # which names only the layers that it uses, and perhaps no reflection
+            layers = range(1, 5)
+            return shader, [
+                t or (STAND_IN if names[n] and n in layers else _NO_LAYER) for n, t in enumerate(found)
+            ]
+        if None in found:
+            return WmoShader.Opaque, [found[0] or (STAND_IN if names[0] else _NO_NAME)]
+        return shader, [texture for texture in found if texture]

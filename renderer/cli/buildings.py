@@ -1,0 +1,34 @@
+"""What the subcommands do with a WMO building. The building code is loaded on first use."""
+
+import argparse
+
+import renderer as gx
+from renderer.files.file import File
+from renderer.files.search import Search
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """The options that only a building takes."""
+    add = parser.add_argument_group("buildings").add_argument
+    add("--group", type=int, metavar="N", help="look at one group, from inside if it is a room")
+    add("--doodad-set", metavar="SET", help="a set of furnishings to show beside set 0, by number or name")
+
+
+def open_scene(source: File, args: argparse.Namespace) -> gx.Scene:
+    """The building's scene, as the options ask for it."""
+    return gx.Building.open(source, data=args.data).scene(
+        group=args.group,
+        doodad_set=args.doodad_set or 0,
+        hour=args.hour,
+        size=args.size,
+        angle=args.angle,
+        turntable=getattr(args, "turntable", False),
+        client=args.client,
+    )
+
+
+def describe(source: File, args: argparse.Namespace) -> dict[str, object]:
+    """The facts for `gxr info`."""
+    from renderer.building.describe import describe
+
+    return describe(Search.of(source, args.data))
