@@ -15,6 +15,7 @@ from renderer.model.dressing.appearance import Appearance
 from renderer.model.dressing.dress import dress
 from renderer.model.dressing.outfit import Outfit
 from renderer.model.dressing.supply import ITEM
+from renderer.model.effects.sources import EffectSources
 from renderer.model.geosets import shown
 from renderer.model.loading import missing_skin, open_m2, open_view
 from renderer.model.skinned_mesh import SkinnedMesh
@@ -39,6 +40,7 @@ class Assembly(NamedTuple):
     geosets: frozenset[int]  # those that are shown
     textures: dict[int, gx.Texture]  # by slot
     figure: Figure
+    effects: EffectSources
 
     def with_textures(self, given: Mapping[int, gx.Texture]) -> Self:
         """With other textures for some types. The mesh is shared, unless they make other sections show."""
@@ -48,6 +50,7 @@ class Assembly(NamedTuple):
             choices=self.choices._replace(textures={**self.choices.textures, **given}),
             textures=textures,
             figure=_figure(self.m2, shape.view, batches, textures, shape),
+            effects=self.effects.with_textures(textures),
         )
 
 
@@ -63,11 +66,16 @@ def assemble(search: Search, choices: Choices, opener: Opener) -> tuple[Assembly
         visible = frozenset(shown(m2, ids, outfit.geosets, choices.geosets) & ids)
         batches = _batches(m2, view, visible)
         textures = _by_slot(m2, choices.textures)
-        slots = sorted({slot for batch in batches for slot in batch.slots} - textures.keys())
+        effects = EffectSources.read(m2, search.file.base_name, visible, outfit.particle_colors)
+        slots = sorted(effects.slots.union(*(batch.slots for batch in batches)) - textures.keys())
         found, absences = load(m2, slots, outfit.textures, search, opener)
         textures |= found
         notes += [*outfit.notes, *absences, *_omissions(m2, batches, choices.geosets - ids)]
-        return Assembly(choices, m2, outfit, visible, textures, _figure(m2, view, batches, textures)), notes
+        figure, effects = _figure(m2, view, batches, textures), effects.with_textures(textures)
+        return Assembly(choices, m2, outfit, visible, textures, figure, effects), [
+            *notes,
+            *effects.omissions(),
+        ]
 
 
 def worn_files(
@@ -109,13 +117,9 @@ def _figure(
 
 
 def _omissions(m2: M2, batches: list[BatchMaterial], unknown_geosets: frozenset[int]) -> Iterator[str]:
-    if not batches:
+    if not (batches or len(m2.particles) or len(m2.ribbons)):
         yield "it has no triangles to draw"
     if unknown_geosets:
         yield f"it has no geoset {', '.join(map(str, sorted(unknown_geosets)))}"
     if lacking := sorted({batch.combiner.lacking for batch in batches} - {""}):
         yield f"a simpler combiner is drawn in place of {', '.join(lacking)}"
-    if emitters := [
-        name for name, count in (("particles", m2.particles), ("ribbons", m2.ribbons)) if len(count)
-    ]:
-        yield f"its {' and '.join(emitters)} are not drawn"

@@ -28,6 +28,9 @@ from renderer.model.attachments import Attached, AttachmentPoint, find_point, sw
 from renderer.model.draw_order import OrderedDraw
 from renderer.model.dressing.appearance import Appearance
 from renderer.model.dressing.displays import model_of
+from renderer.model.effects import lone
+from renderer.model.effects.effects import Effects
+from renderer.model.effects.survey import FROM_THE_SIDE, flight, flying_speed, with_effects
 from renderer.model.loading import client_of
 from renderer.model.search import missing_anim
 from renderer.model.skeleton import Skeleton, facing
@@ -85,13 +88,27 @@ class Model:
     @classmethod
     def _assembled(cls, search: Search, choices: Choices, opener: Opener) -> Self:
         assembly, notes = assemble(search, choices, opener)
-        model = cls(assembly, search)
+        particle_model = partial(cls._of_particles, search, opener, notes)
+        model = cls(assembly._replace(effects=assembly.effects.with_models(particle_model)), search)
         for point, file, skin in worn_files(assembly, search, notes):
             item = cls.open(search.at(file), display=0, textures=skin, open_texture=opener)
             model.attached += (Attached(item, model._point(point), worn=True),)
         for note in notes:
             warn(f"{search.file}: {note}", stacklevel=3)
         return model
+
+    @classmethod
+    def _of_particles(cls, search: Search, opener: Opener, notes: list[str], name: str) -> Self | None:
+        """A model that an emitter names. Any that it names in turn are not read, so no chain is endless."""
+        number = name.removesuffix(".m2")
+        if not (file := search.by_id(int(number), ".m2") if number.isdecimal() else search.find(name)):
+            notes.append(f"its particles need {name}, which is not found; --data DIR names a tree to look in")
+            return None
+        assembly, own = assemble(
+            beside := search.at(search.note(file)), Choices(0, None, {}, frozenset()), opener
+        )
+        notes += [f"in {file.base_name}, {note}" for note in own]
+        return cls(assembly, beside)
 
     def with_display(self, display: int) -> Self:
         """The same model as another of its `displays`. All else that was chosen or attached stays."""
@@ -128,8 +145,8 @@ class Model:
         return matrix
 
     def duration(self, animation: int | str | None = None) -> float:
-        """The length of one loop in seconds; 0 if nothing moves."""
-        return self._animation(self.animation_number(animation)).duration
+        """The seconds after which the animation and its effects repeat; 0 if nothing moves."""
+        return self.effects(self.animation_number(animation)).loop
 
     def pose(
         self, animation: int | str | None = None, time: float = 0.0, camera: gx.Camera = FRONT
@@ -171,12 +188,14 @@ class Model:
         turntable: bool = False,
         time: float | None = None,
         client: ClientLike = None,
+        speed: float | None = None,
     ) -> gx.Scene:
         """The model framed and lit. `angle` is azimuth and elevation; `camera` picks one of its own.
 
         Its own cameras and lights stand as they do at `time`. With no `time`, a model that has yet to fade in
         or grow at 0 starts its loop where it is fullest. With no `animation`, a model whose Stand shows
-        nothing plays the first animation that shows something.
+        nothing plays the first animation that shows something. The model leaves the trail that it would
+        at `speed`, in yards a second; by default only a missile does.
         """
         asked = partial(
             Model.scene, animation=animation, size=size, angle=angle, camera=camera, time=time, client=client
@@ -188,8 +207,12 @@ class Model:
         width, height = checks.integers("the size", size, 2, 1, MAX_TEXTURE_SIDE)
         angle = None if angle is None else checks.numbers("angle", angle, 2)
         moment, start = 0.0 if time is None else checks.number("time", time), 0.0
+        if speed is None:
+            speed = flying_speed(self.effects(number), self.path.name, self.animations)
+            angle = angle or (FROM_THE_SIDE if speed and camera is None else None)
+        speed = checks.number("speed", speed, -1e6, 1e6)
         if camera is None and not is_scene:
-            number, survey = self._survey(animation, angle, time)
+            number, survey = self._survey(animation, angle, time, speed)
             points = self._with_attached_points(number, survey, moment)
             playing = self._animation(number)
             eye = framing.camera_for(points, survey.angle, width / height, turntable)
@@ -202,13 +225,14 @@ class Model:
                 eye = eye.orbited(angle[0] - eye.angles[0], angle[1] - eye.angles[1])
         own = is_scene and len(m2.lights)
         client = self._client(client)
-        clips = self._clips(number, start, client)
+        clips = self._clips(number, start, client, speed)
         return gx.Scene(
-            clips[number].draws if clips else partial(self._draws, number, start, client),
+            clips[number].draws if clips else partial(self._draws, number, start, client, speed),
             eye,
             client=client,
             lights=lights.own_lights(m2, playing, moment, eye) if own else lights.studio_lights(eye),
-            duration=playing.duration or max((model.duration() for model, *_ in self.attached), default=0.0),
+            duration=self.effects(number).loop
+            or max((model.duration() for model, *_ in self.attached), default=0.0),
             size=(width, height),
             title=self.path.name,
             clips=list(clips.values()),
@@ -227,15 +251,15 @@ class Model:
         return self.client if client is None else gx.Client.of(client)
 
     def _survey(
-        self, animation: int | str | None, angle: framing.Angle | None, time: float | None
+        self, animation: int | str | None, angle: framing.Angle | None, time: float | None, speed: float
     ) -> tuple[int, framing.Survey]:
         """The sequence to show, and what it shows."""
-        figure, number = self._figure, self.animation_number(animation)
-        survey = framing.survey(figure, self._animation(number), angle, time or 0.0)
-        if len(survey.points) or not figure.surfaces:
+        number = self.animation_number(animation)
+        survey = self._survey_of(number, angle, time or 0.0, speed)
+        if len(survey.points) or not (self._figure.surfaces or self._assembly.effects.slots):
             return number, survey
         for other in self._clips(number, 0.0, self.client) if animation is None else ():
-            found = framing.survey(figure, self._animation(other), angle, time or 0.0, thorough=False)
+            found = self._survey_of(other, angle, time or 0.0, speed, thorough=False)
             if len(found.points):
                 return other, found
         if time is None and not len(self._m2.particles) + len(self._m2.ribbons):
@@ -248,28 +272,30 @@ class Model:
             warnings.warn(message, gx.GxWarning, stacklevel=3)
         return number, survey
 
-    def _clips(self, playing: int, start: float, client: gx.Client) -> dict[int, gx.Clip]:
+    def _survey_of(
+        self, number: int, angle: framing.Angle | None, time: float, speed: float, thorough: bool = True
+    ) -> framing.Survey:
+        survey = framing.survey(self._figure, self._animation(number), angle, time, thorough=thorough)
+        return with_effects(survey, self.effects(number), speed, time)
+
+    def _clips(self, playing: int, start: float, client: gx.Client, speed: float = 0.0) -> dict[int, gx.Clip]:
         """Those whose keys are at hand."""
         return {
             n: gx.Clip(
-                name, each.duration / 1000, partial(self._draws, n, start if n == playing else 0.0, client)
+                name,
+                self.effects(n).loop if n == playing and self.effects(n) else each.duration / 1000,
+                partial(self._draws, n, start if n == playing else 0.0, client, speed),
             )
             for n, (name, each) in enumerate(zip(self.animations, self._m2.sequences, strict=True))
             if n == playing or not missing_anim(self._m2, self._search, n)
         }
 
     def _draws(
-        self, number: int, start: float, client: gx.Client, time: float, camera: gx.Camera
+        self, number: int, start: float, client: gx.Client, speed: float, time: float, camera: gx.Camera
     ) -> gx.DrawList:
-        draws = gx.DrawList()
-        self.add_to(
-            draws,
-            animation=number if self.animations else None,
-            time=start + time,
-            camera=camera,
-            client=client,
-        )
-        return draws
+        past = (lambda times: flight(speed, times - start - time)) if speed else None
+        ordered = self._ordered(number, start + time, camera, checks.IDENTITY, client, past=past)
+        return gx.DrawList(draw for _, draw in sorted(ordered, key=itemgetter(0)))
 
     def _ordered(
         self,
@@ -279,6 +305,7 @@ class Model:
         transform: Array,
         client: gx.Client,
         opacity: float = 1.0,
+        past: lone.Past | None = None,
     ) -> Iterator[OrderedDraw]:
         """Its own draws and those of all that hangs on it, to be sorted as one."""
         playing, transform, opacity = (
@@ -288,6 +315,11 @@ class Model:
         )
         pose = playing.bones(time, facing(camera.view @ transform))
         yield from self._figure.draws(pose, playing.paint(time), camera, transform, client, opacity)
+        if effects := self.effects(number):
+            scaled = (lambda times: past(times) @ self._scaling) if past else None
+            yield from lone.ordered_draws(
+                effects, lone.place(effects, transform, time, opacity, scaled), camera
+            )
         for model, point, _ in self.attached:
             if playing.attachments_shown(time)[point.number]:
                 place = transform @ point.matrix(pose)
@@ -298,7 +330,7 @@ class Model:
         clouds, towards = [survey.points], facing(gx.Camera.framing([], *survey.angle).view)
         for model, point, _ in self.attached:
             own = model.animation_number(None)
-            seen = framing.survey(model._figure, model._animation(own), survey.angle, time, thorough=False)
+            seen = model._survey_of(own, survey.angle, time, 0.0, thorough=False)
             points = model._with_attached_points(own, seen, time)
             clouds += swept(point, points, self._animation(number), towards, time)
         scaled: Array = np.concatenate(clouds) * self.scale
@@ -310,6 +342,7 @@ class Model:
 
     def _take(self, assembly: Assembly) -> None:
         self._assembly, self._figure, self.mesh = assembly, assembly.figure, assembly.figure.shape.mesh
+        self._effects: dict[int, Effects] = {}
 
     def _point(self, point: int | str) -> AttachmentPoint:
         with naming(self.path):
@@ -323,6 +356,12 @@ class Model:
         if number not in self._loaded:
             self._loaded[number] = Animation(self._m2, self._skeleton, number, self._search)
         return self._loaded[number]
+
+    def effects(self, sequence: int) -> Effects:
+        """The particles and ribbons of a sequence, for the code that draws models."""
+        if sequence not in self._effects:
+            self._effects[sequence] = Effects(self._assembly.effects, self._animation(sequence))
+        return self._effects[sequence]
 
     def animation_number(self, animation: int | str | None) -> int:
         """The number of the sequence that a name or number stands for."""

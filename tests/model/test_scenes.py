@@ -122,8 +122,8 @@ def test_a_character_shows_one_geoset_of_each_group(opened, type, chosen, expect
 
 
 def test_what_is_not_drawn_is_said_once(opened, shoot):
-    with pytest.warns(gx.GxWarning, match=r"model\.m2: its particles and ribbons are not drawn") as caught:
-        shoot(opened(M2File(emitters=[Emitter()], ribbons=[Ribbon()]), WHITE))
+    with pytest.warns(gx.GxWarning, match=r"model\.m2: emitter 1 is not drawn: how type 4") as caught:
+        shoot(opened(M2File(emitters=[Emitter(), Emitter(shape=4)], ribbons=[Ribbon()]), WHITE))
     assert len(caught) == 1
     with pytest.warns(gx.GxWarning, match="no triangles"):
         assert not shoot(opened(M2File(quads=[]))).any()

@@ -25,7 +25,7 @@ ALLOWED = {
     "water": BASE | {PUBLIC, "layers"},
     "layers": BASE | {"scene", "gl"},
     "rendering": BASE | {"scene", "gl", "layers", "water"},
-    "model": BASE | {PUBLIC, "formats"},
+    "model": BASE | {PUBLIC, "gx", "formats"},
     "sheets": {PUBLIC},
     "world": BASE | {PUBLIC, "formats", "model", "sky"},
     "sky": BASE | {PUBLIC, "formats"},

@@ -76,6 +76,7 @@ class Emitter:
     number: int
     fields: Any  # as `layouts` names them; those that its version lacks are 0
     tracks: Array  # the record as a table of one row, whose tracks `read_keys` takes
+    late: bool  # whether the record is of the kind that Cataclysm brought
     flags: Flag
     type: int
     textures: list[int]
@@ -162,6 +163,7 @@ def _emitter(m2: M2, number: int, fields: Any) -> Emitter:
         number,
         fields,
         m2.particles[number : number + 1],
+        late,
         flags,
         type=int(stored["shape"] or (old and stored["wide_shape"])),
         textures=[texture >> shift & 31 for shift in (0, 5, 10)]

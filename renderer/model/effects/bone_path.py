@@ -1,0 +1,141 @@
+"""Where an emitter's or a ribbon's frame is in the model, at any moment."""
+
+from functools import cached_property
+
+import numpy as np
+
+from renderer.formats.m2.arrays import Array
+from renderer.formats.m2.model import M2
+from renderer.model.animation import Animation, milliseconds, moment_in
+from renderer.model.effects.births import unit
+from renderer.model.effects.loops import fitted
+from renderer.model.effects.placed import Placed
+from renderer.model.effects.tracks import period_of
+from renderer.model.skeleton import LOCKS, SPHERICAL, Skeleton
+
+SAMPLES_A_SECOND, FEWEST_SAMPLES, MOST_SAMPLES = 240, 64, 4096
+MOST_POSES = 1 << 17  # of the chain's bones, at all the samples together
+QUARTER_TURN = np.array([[0, -1, 0], [1, 0, 0], [0, 0, 1]])  # that an emitter has from its bone
+BILLBOARDS = SPHERICAL | sum(LOCKS)
+
+
+class BoneChain:
+    """One bone with its ancestors, posed at even steps through the time in which they repeat."""
+
+    def __init__(self, m2: M2, animation: Animation, bone: int) -> None:
+        self._m2, self._animation, self._numbers = m2, animation, []
+        while 0 <= bone < len(m2.bones):
+            self._numbers.insert(0, bone)
+            bone = int(m2.bones["parent"][bone])
+        self._bones = bones = m2.bones[self._numbers]
+        bones["parent"], bones["pivot"] = np.arange(len(bones)) - 1, animation.skeleton.pivots[self._numbers]
+        self._periods = np.array([curves.periods[self._numbers] for curves in animation.bone_curves])
+        self.period, self.follows_sequence = period_of(animation, self._periods)
+
+    def period_within(self, loop: float) -> float:
+        """The period, stretched to fit the loop unless that would part the effect from the model's mesh."""
+        if not self.period or (stretched := fitted(self.period, loop)) == self.period:
+            return self.period
+        moving = np.array(self._numbers)[self._periods.any(axis=0)]
+        vertices, parents = self._m2.vertices, self._m2.bones["parent"]
+        bones = np.unique(vertices["blend_indices"][vertices["blend_weight"] > 0]).astype(np.intp)
+        while len(bones := bones[(bones >= 0) & (bones < len(parents))]):
+            if np.isin(bones, moving).any():
+                return self.period
+            bones = np.unique(parents[bones])
+        return stretched
+
+    @cached_property
+    def poses(self) -> Array:
+        """(samples, bones, 4, 4), from the period's start to just before its end. Billboards face +X."""
+        if not len(self._bones):
+            return np.eye(4)[None, None]
+        clocks = milliseconds(sample_times(self.period, min(MOST_SAMPLES, MOST_POSES // len(self._bones))))
+        moments = moment_in(self._animation.period, clocks, once=False)
+        bones, skeleton = (
+            np.tile(self._numbers, (len(clocks), 1)),
+            Skeleton(self._bones, np.arange(len(self._bones))),
+        )
+        local = skeleton.local(
+            *(curves.pick(bones, moments, clocks) for curves in self._animation.bone_curves)
+        )
+        return np.nan_to_num(skeleton.pose(local, np.eye(3))).clip(-1e12, 1e12).astype(np.float64)
+
+    def billboard(self) -> Array | None:
+        """(samples, 3, 3) for the nearest billboard: its pivot, the axis that it keeps, and its front."""
+        if not len(found := np.flatnonzero(self._bones["flags"] & BILLBOARDS)):
+            return None
+        bone, poses = self._bones[found[-1]], self.poses[:, found[-1], :3]
+        rows = np.zeros((len(poses), 3, 3))
+        rows[:, 0] = poses @ np.pad(np.nan_to_num(bone["pivot"]), (0, 1), constant_values=1)
+        if not bone["flags"] & SPHERICAL:  # which keeps no axis
+            axes = next(axes for flag, axes in LOCKS.items() if bone["flags"] & flag)
+            rows[:, 1:] = unit(poses[:, :, axes].swapaxes(1, 2))
+        return rows
+
+
+class BonePath:
+    """A frame that rides on a bone."""
+
+    def __init__(self, chain: BoneChain, loop: float, position: Array, turn: Array) -> None:
+        on_bone = np.eye(4)
+        on_bone[:3, :3], on_bone[:3, 3] = turn, position
+        self.frames = chain.poses[:, -1, :3] @ on_bone  # (samples, 3, 4)
+        self.period, self.billboard = chain.period_within(loop), chain.billboard()
+        self.reach = float(np.linalg.norm(self.frames[..., 3], axis=1).max())  # from the model's origin
+        if self.billboard is not None:
+            self.reach += 2 * float(np.linalg.norm(self.billboard[:, 0], axis=1).max())
+        self.largest_scale = float(np.linalg.norm(self.frames[..., :3], axis=1).max())
+
+    def nearest_samples(self, clocks: Array) -> Array:
+        """The numbers of the frames that are nearest to these times."""
+        return self._places(clocks).round().astype(np.intp)
+
+    def in_world(self, placed: Placed, ages: Array) -> Array:
+        """(placements, ages or 1, 3, 4): the frame as it was, measured from where each placement is now."""
+        on_bone = (
+            between(self.frames, self._places(placed.clocks[:, None] - ages)) if self.period else self.frames
+        )
+        placements = placed.frames(ages)
+        frames: Array = placements[..., :3] @ on_bone
+        frames[..., 3] += placements[..., 3]
+        return frames
+
+    def rows(self, follow: Array | None = None) -> Array:
+        """The table that frame.glsl reads. `follow` is two pairs of a speed and a share of the movement."""
+        rows = np.zeros((len(self.frames), 4 if self.billboard is None else 7, 4))
+        rows[:, :3] = self.frames
+        if follow is not None and self.period:
+            moves = np.diff(self.frames[:, :, 3], axis=0)
+            speeds = np.linalg.norm(moves, axis=1, keepdims=True) * len(moves) / self.period
+            slope, start = follow_line(follow)
+            rows[1:, 3, :3] = np.cumsum(moves * (slope * speeds + start).clip(0, 1), axis=0)
+        if self.billboard is not None:
+            rows[:, 4:, :3] = self.billboard
+        return rows
+
+    def _places(self, clocks: Array) -> Array:
+        return clocks / (self.period or 1) % 1 * (len(self.frames) - 1)
+
+
+def sample_times(period: float, most: int = MOST_SAMPLES) -> Array:
+    """Even steps from the start of a period to just before its end. For no period, the one time 0."""
+    steps = min(max(round(period * SAMPLES_A_SECOND), FEWEST_SAMPLES), most) if period else 0
+    return np.linspace(0, period, steps + 1).clip(max=max(period - 1e-6, 0))
+
+
+def follow_line(follow: Array) -> tuple[float, float]:
+    """The slope and start of the line that gives, for an emitter's speed, the share that particles follow."""
+    (slow, least), (fast, most) = follow.tolist()
+    if slow == fast:
+        return 0.0, 0.0
+    slope = (most - least) / (fast - slow)
+    return slope, least - slope * slow
+
+
+def between(samples: Array, places: Array) -> Array:
+    """The samples along the first axis, read in straight lines at places that need not be whole."""
+    before = places.astype(np.intp).clip(0, len(samples) - 2)
+    part = (places - before).reshape(places.shape + (1,) * (samples.ndim - 1))
+    mixed: Array = samples[before] + (samples[before + 1] - samples[before]) * part
+    return mixed

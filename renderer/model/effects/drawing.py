@@ -1,0 +1,77 @@
+"""What emitters and ribbons share on their way to the device: the quads, the table and the shaders."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import renderer as gx
+from renderer.formats.m2.arrays import Array
+from renderer.model.effects.births import TWINKLE_CHANCES
+from renderer.model.effects.bone_path import BonePath
+from renderer.model.effects.schedule import SLICES, Schedule
+
+RIBBONS, PARTICLES = 1, 2  # their turn among draws that tie in the sort; a batch has 0
+NO_ROWS = gx.Buffer(np.zeros((1, 4)))
+
+
+class EffectDraw(NamedTuple):
+    """The one draw of an emitter, or of one of a ribbon's textures. Its quads are placed by its shader."""
+
+    mesh: gx.Mesh
+    material: gx.Material
+    length: int
+    priority: int
+    turn: int
+    centre: Array  # in the model, for the sort
+    solid: bool  # whether it goes with the opaque draws
+
+
+def quads(count: int) -> tuple[gx.Mesh, int]:
+    """A mesh with at least so many quads, and the length of a draw of them."""
+    return _quads(max((count - 1).bit_length(), 10)), 6 * count
+
+
+@cache
+def _quads(power: int) -> gx.Mesh:
+    indices = 4 * np.arange(1 << power, dtype=np.uint32)[:, None] + np.array([0, 1, 2, 3, 2, 1], np.uint32)
+    return gx.Mesh.from_arrays(np.zeros((4 << power, 3), np.float32), indices=indices.ravel())
+
+
+def table_constants(
+    schedule: Schedule, slots: int, path: BonePath, follow: Array | None, over_time: Array, births: Array
+) -> dict[str, Any]:
+    """One effect's table, and the constants with which frame.glsl and schedule.glsl find their way in it.
+
+    `over_time` is the effect's own samples. `births` has rows for each birth; the first ends in its time.
+    """
+    slices = np.zeros((SLICES, 4))
+    slices[:, 0] = schedule.last_births()
+    slices[: len(TWINKLE_CHANCES), 1] = TWINKLE_CHANCES
+    parts = [part.reshape(-1, 4) for part in (slices, path.rows(follow), over_time, births)]
+    starts = np.cumsum([len(part) for part in parts])
+    return {
+        "effect_table": gx.Buffer(np.concatenate(parts, dtype=np.float32)),
+        "table_starts": (*starts[:3], len(parts[3]) // len(schedule.times)),
+        "schedule": (schedule.period, len(schedule.times), slots, SLICES),
+        "bone_path": (path.period or 1, len(path.frames) - 1),
+    }
+
+
+def effect_shader(
+    file: str, name: str, path: BonePath, switches: Mapping[str, object], constants: Mapping[str, Any]
+) -> gx.Shader:
+    """`switches` become #defines, so each mix of them is a program of its own."""
+    switches = {
+        "BONE_MOVES": int(path.period > 0),
+        "ON_BILLBOARD": int(path.billboard is not None),
+        **switches,
+    }
+    defines = "".join(f"#define {switch} {value}\n" for switch, value in switches.items())
+    return gx.Shader(
+        '#include "particles/pixel.glsl"',
+        name,
+        vertex=f'{defines}#include "particles/{file}"',
+        constants={"frame_table": NO_ROWS, **constants},
+    )

@@ -1,0 +1,159 @@
+"""All of a model's particles and ribbons in one animation."""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from renderer.errors import warn
+from renderer.formats.m2.arrays import Array
+from renderer.limits import MAX_LIVE_MODEL_PARTICLES, MAX_LIVE_PARTICLES, MAX_MODEL_PARTICLES
+from renderer.model.animation import Animation
+from renderer.model.effects.bone_path import QUARTER_TURN, BoneChain, BonePath
+from renderer.model.effects.drawing import EffectDraw
+from renderer.model.effects.emission import Emission
+from renderer.model.effects.loops import choose_loop, divides
+from renderer.model.effects.particles import Particles
+from renderer.model.effects.placed import DATA_ROWS, FrameTable, Placed
+from renderer.model.effects.ribbons import RibbonTracks, Strip
+from renderer.model.effects.sources import EffectSources, EmitterSource
+from renderer.model.effects.tracks import Tracks
+
+MOST_CHILDREN = 4  # the client takes so many emitters from a child model
+DISTINCT_BIRTHS = 16  # a loop is made long enough for so many, or the same few paths would show
+SHORTEST_FREE_LOOP = 2.0  # where the animation sets none
+HOUR = 3600
+
+
+class Effects:
+    """`loop` is the seconds after which the animation and its effects repeat together."""
+
+    @np.errstate(all="ignore")
+    def __init__(self, sources: EffectSources, animation: Animation) -> None:
+        self._name = sources.name
+        self._emitters = [(each, Emission(each.emitter, animation)) for each in sources.ready_emitters()]
+        self._ribbons = [RibbonTracks(each, animation) for each in sources.ready_ribbons()]
+        self._emitters = [pair for pair in self._emitters if pair[1].flow.peak]
+        self._ribbons = [each for each in self._ribbons if each.flow.peak]
+        bones = {int(each.tracks.record["bone"][0]) for each in self._flows}
+        self._chains = {bone: BoneChain(sources.m2, animation, bone) for bone in bones}
+        self.loop = self._choose_loop(animation) if self else animation.duration
+        self._share_of_all = min(MAX_MODEL_PARTICLES / max(sum(map(max, self._demands())), 1), 1)
+        self._has_warned = False
+
+    def __bool__(self) -> bool:
+        return bool(self._emitters or self._ribbons)
+
+    @property
+    def comes_and_goes(self) -> bool:
+        """Whether any of its tracks change, as those of a spell that goes off once do."""
+        return any(not each.flow.steady or each.tracks.period for each in self._flows)
+
+    @property
+    def _flows(self) -> list[Emission | RibbonTracks]:
+        return [*(emission for _, emission in self._emitters), *self._ribbons]
+
+    @cached_property
+    def parts(self) -> list[Strip | Particles]:
+        """The ribbons, and then the emitters with their children."""
+        with np.errstate(all="ignore"):
+            return [*self._strips(), *self._particles()]
+
+    @cached_property
+    def draws(self) -> list[tuple[EffectDraw, Strip | Particles]]:
+        """Each draw, with the part that it belongs to."""
+        with np.errstate(all="ignore"):
+            return [(draw, part) for part in self.parts for draw in part.draws()]
+
+    @cached_property
+    def memory(self) -> float:
+        """How far back in time the oldest particle or edge looks."""
+        return max((part.memory for part in self.parts), default=0.0)
+
+    @cached_property
+    def clock_period(self) -> float:
+        """What a clock is wrapped by, to stay exact as a float32. What does not fit the loop jumps then."""
+        fits = all(divides(period, self.loop) for part in self.parts for period in part.periods if period)
+        return self.loop if fits else self.loop * math.ceil(HOUR / self.loop)
+
+    def data(self, placed: Placed, view: Array, table: FrameTable) -> Array:
+        """(draws, placements, rows, 4): what frame.glsl reads as each draw's data."""
+        data = np.zeros((len(self.draws), len(placed.clocks), DATA_ROWS, 4), np.float32)
+        placed = placed._replace(clocks=placed.clocks % self.clock_period)
+        data[..., 0, 0], data[..., 0, 1:3] = placed.clocks, placed.ages
+        data[..., 1, :], data[..., 2, :3] = placed.tints, placed.lights
+        if placed.trails is not None:
+            data[..., 0, 3] = np.pad(table.add(placed.trails.rows()), (0, 1))[placed.trail_numbers]
+        for number, (_, part) in enumerate(self.draws):
+            if isinstance(part, Particles) and part.is_sorted:
+                data[number, :, 2, 3] = table.add(part.far_to_near(placed, view))
+        return data
+
+    def _choose_loop(self, animation: Animation) -> float:
+        moving: list[BoneChain | Tracks] = [*self._chains.values(), *(each.tracks for each in self._flows)]
+        periods = [each.period for each in moving if each.period]
+        follows_sequence = any(each.follows_sequence for each in moving)
+        base = (animation.period / 1000 if follows_sequence else 0) or animation.duration
+        streams = [each for _, each in self._emitters if each.flow.steady]
+        least = max((min(each.life, DISTINCT_BIRTHS / each.flow.peak) for each in streams), default=0)
+        cycles = (
+            periods
+            + [1 / each.flow.peak for each in streams]
+            + [animation.duration] * (animation.duration > 0)
+        )
+        if base:
+            return choose_loop(base, cycles, least)
+        lives = [each.life for each in streams]
+        return choose_loop(max(periods, default=1.0), cycles, max([SHORTEST_FREE_LOOP, *lives]))
+
+    def _demands(self) -> Iterator[tuple[float, float]]:
+        """For each flow, its births in one period, and how many of them are alive together."""
+        yield from (each.flow.demand(self.loop, each.life) for each in self._ribbons)
+        for source, emission in self._emitters:
+            yield emission.flow.demand(self.loop, emission.life)
+            yield from (child.demand_as_child(emission, self.loop) for _, child in _children(source))
+
+    def _share(self, alive: float, most: int = MAX_LIVE_PARTICLES) -> float:
+        """The share of its rate that a flow can have, if it asks for so many alive together."""
+        share = min(self._share_of_all, most / max(alive, 1))
+        if share < 1 and not self._has_warned:
+            self._has_warned = True
+            warn(
+                f"{self._name}: its rates are lowered to fit the limits, which are {most:,} particles at a "
+                f"time for this emitter and {MAX_MODEL_PARTICLES:,} in one loop for all together"
+            )
+        return share
+
+    def _path(self, fields: Any, turn: Array) -> BonePath:
+        return BonePath(self._chains[int(fields["bone"])], self.loop, fields["position"], turn)
+
+    def _strips(self) -> Iterator[Strip]:
+        for each in self._ribbons:
+            share = self._share(each.flow.demand(self.loop, each.life)[1])
+            schedule, _ = each.flow.schedule(self.loop, each.life, share)
+            if len(schedule.times):
+                yield Strip(each, schedule, self._path(each.source.ribbon.fields, np.eye(3)), self.loop)
+
+    def _particles(self) -> Iterator[Particles]:
+        for source, emission in self._emitters:
+            path = self._path(source.emitter.fields, QUARTER_TURN)
+            most = MAX_LIVE_MODEL_PARTICLES if source.model else MAX_LIVE_PARTICLES
+            share = self._share(emission.flow.demand(self.loop, emission.life)[1], most)
+            if not len((parents := emission.brood(self.loop, path, share)).births):
+                continue
+            yield Particles(source, parents, path)
+            for carried, child in _children(source):
+                children = child.children(
+                    parents, path, self._share(child.demand_as_child(emission, self.loop)[1])
+                )
+                if len(children.births):
+                    yield Particles(carried, children, path)
+
+
+def _children(source: EmitterSource) -> list[tuple[EmitterSource, Emission]]:
+    """The emitters that each of this one's particles carries."""
+    model = source.child_model
+    carried = model.effects(model.animation_number(None))._emitters if model else []
+    return [pair for pair in carried if pair[0].stages and pair[0].emitter.number < MOST_CHILDREN]

@@ -1,0 +1,46 @@
+"""Choosing one loop that the animation and all of a model's effects repeat in."""
+
+import math
+from collections.abc import Collection
+
+import numpy as np
+
+LONGEST_LOOP = 12.0  # in seconds, unless the animation itself is longer
+LONGEST_COMMON_PERIOD = 60.0
+MOST_STRETCH = 0.1  # a cycle is sped up or slowed down by at most this share, to fit the loop
+STRETCH_PER_SECOND = 0.015  # how much stretching is as bad as a loop that is a second longer
+
+
+def choose_loop(base: float, cycles: Collection[float], least: float) -> float:
+    """A multiple of `base`, of `least` seconds or more if it can be, that all the cycles fit into well."""
+    most = min(max(int(LONGEST_LOOP / base), 1), 1000)
+    loops = base * np.arange(min(max(math.ceil(least / base - 1e-6), 1), most), most + 1)
+    return float(loops[np.argmin(_stretches(loops, cycles) + STRETCH_PER_SECOND * loops)])
+
+
+def fitted(cycle: float, loop: float) -> float:
+    """The cycle, stretched to go into the loop a whole number of times if that changes it little."""
+    stretched = loop / max(round(loop / cycle), 1)
+    return stretched if abs(stretched / cycle - 1) <= MOST_STRETCH else cycle
+
+
+def divides(cycle: float, loop: float) -> bool:
+    """Whether the loop holds the cycle a whole number of times."""
+    return abs(math.remainder(loop, cycle)) < 1e-6
+
+
+def common_period(periods: Collection[float]) -> float:
+    """The time after which all the periods come round together, or nearest to it. It is 0 for none."""
+    if not periods:
+        return 0.0
+    longest = max(periods)
+    loops = longest * np.arange(1, min(max(int(LONGEST_COMMON_PERIOD / longest), 1), 1000) + 1)
+    misfits = _stretches(loops, periods) * loops
+    return float(loops[np.argmin(misfits.round(6))])
+
+
+def _stretches(loops: np.ndarray, cycles: Collection[float]) -> np.ndarray:
+    """For each loop, the largest share by which a cycle must be stretched. It stops counting at a half."""
+    counts = loops[:, None] / np.array(list(cycles))
+    worst: np.ndarray = np.abs(counts / counts.round().clip(1) - 1).clip(max=0.5).max(axis=1, initial=0)
+    return worst

@@ -1,0 +1,117 @@
+"""The placements that an effect is drawn at, and the trails of those that have moved."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from renderer.formats.m2.arrays import Array
+
+FOR_EVER = 1e30
+DATA_ROWS = 3
+TRAIL_SAMPLES, SHORTEST_GAP = 48, 1 / 120
+
+
+class Trails(NamedTuple):
+    """Where some placements have been. The first sample is the present, and the rest are ever older."""
+
+    samples: Array  # (placements, samples, 3, 4), with translations measured from the present one
+    first_gap: float  # in seconds, between the first two samples
+    gap: float  # between any later two
+
+    @staticmethod
+    def sample_times(time: float, memory: float) -> Array:
+        """The present, and then times on a fixed grid, so that what is left behind stays in its place."""
+        gap = max(memory / TRAIL_SAMPLES, SHORTEST_GAP)
+        steps = math.ceil(time / gap - 1e-6) - 1 - np.arange(math.ceil(memory / gap - 1e-6) + 2)
+        return np.concatenate([[time], steps * gap])
+
+    @classmethod
+    def through(cls, transforms: Array, times: Array) -> "Trails":
+        """From (placements, samples, 3 or 4, 4) transforms at the `sample_times`."""
+        samples = transforms[:, :, :3].astype(np.float64)
+        samples[..., 3] -= samples[:, :1, :, 3].copy()
+        return cls(samples, times[0] - times[1], times[1] - times[2])
+
+    def at(self, numbers: Array, ages: Array) -> Array:
+        """(n, k, 3, 4): each of n trails at its k ages."""
+        gaps = self.samples.shape[1] - 1
+        places = np.interp(
+            ages, np.cumsum([0, self.first_gap, *[self.gap] * (gaps - 1)]), np.arange(gaps + 1)
+        )
+        before = places.astype(np.intp).clip(max=gaps - 1)
+        younger, older = (self.samples[numbers[:, None], before + n] for n in (0, 1))
+        mixed: Array = younger + (older - younger) * (places - before)[..., None, None]
+        return mixed
+
+    def rows(self) -> Array:
+        """(placements, rows, 4), as frame.glsl reads them."""
+        count, samples = self.samples.shape[:2]
+        rows = np.empty((count, 1 + 3 * samples, 4), np.float32)
+        rows[:, 0] = self.first_gap, self.gap, samples - 1, 0
+        rows[:, 1:] = self.samples.reshape(count, -1, 4)
+        return rows
+
+
+class Placed(NamedTuple):
+    """Some placements of one model at one moment. Each array has an entry for each."""
+
+    transforms: Array
+    clocks: Array  # the time in the animation, which is not wrapped
+    ages: Array  # the youngest and the oldest particle that is shown
+    tints: Array
+    lights: Array  # what a placement's own light gives a surface that faces up; negative for none
+    trails: Trails | None = None
+    trail_numbers: Array | None = None  # -1 for a placement that has stood still
+
+    @classmethod
+    def alike(
+        cls, transform: Array, clocks: Array, tint: Array | float = 1, trails: Trails | None = None
+    ) -> "Placed":
+        """One placement at each of many times. If there are trails, it has the first."""
+        count = len(clocks)
+
+        def each(value: object, *shape: int) -> Array:
+            return np.broadcast_to(np.asarray(value), (count, *shape))
+
+        numbers = None if trails is None else each(0)
+        return cls(
+            each(transform, 4, 4),
+            clocks,
+            each((0, FOR_EVER), 2),
+            each(tint, 4),
+            each(-1.0, 3),
+            trails,
+            numbers,
+        )
+
+    def frames(self, ages: Array) -> Array:
+        """(placements, ages or 1, 3, 4): each as it was at its ages, measured from where it is now."""
+        still = self.transforms[:, None, :3] * (1, 1, 1, 0)
+        if self.trails is None or self.trail_numbers is None:
+            return np.asarray(still)
+        moved = (self.trail_numbers >= 0)[:, None, None, None]
+        return np.where(moved, self.trails.at(self.trail_numbers, ages), still)
+
+    def shows(self, ages: Array) -> Array:
+        """Whether each placement shows what has these ages."""
+        shown: Array = (ages >= self.ages[:, :1]) & (ages <= self.ages[:, 1:])
+        return shown
+
+
+class FrameTable:
+    """The rows that one frame adds for its shaders: trails, and the order of sorted particles."""
+
+    def __init__(self) -> None:
+        self._parts, self._length = [np.zeros((1, 4), np.float32)], 1  # so that a start of 0 can mean none
+
+    def add(self, rows: Array) -> Array:
+        """Take (placements, rows, 4), and give where each placement's rows start."""
+        starts = self._length + rows.shape[1] * np.arange(len(rows))
+        self._parts.append(rows.reshape(-1, 4))
+        self._length += len(self._parts[-1])
+        return starts
+
+    def rows(self) -> Array | None:
+        """None if nothing was added."""
+        return np.concatenate(self._parts, dtype=np.float32) if self._length > 1 else None

@@ -1,0 +1,141 @@
+"""A model's emitters and ribbons with their textures and models, whatever the animation."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+
+import renderer as gx
+from renderer.formats.m2.emitters import Emitter, Flag, Ribbon, read_emitters, read_ribbons
+from renderer.formats.m2.life_tracks import LifeTrack
+from renderer.formats.m2.model import M2
+from renderer.gx.m2_materials import M2Blend
+from renderer.model.effects.births import KNOWN_TYPES
+
+ParticleColors = Mapping[int, Sequence[Sequence[float]]]  # by colour index: the start, middle and end
+
+
+class EmitterSource(NamedTuple):
+    """An emitter that has all that it needs to be drawn."""
+
+    emitter: Emitter
+    name: str
+    stages: list[gx.Stage]  # none if it has no quads of its own
+    model: "gx.Model | None" = None  # that each particle is
+    child_model: "gx.Model | None" = None  # whose emitters each particle carries
+
+
+class RibbonLayer(NamedTuple):
+    """One of the times that a ribbon's strip is drawn."""
+
+    stage: gx.Stage
+    flags: int
+    blend: M2Blend
+
+
+class RibbonSource(NamedTuple):
+    """A ribbon that has all that it needs to be drawn."""
+
+    ribbon: Ribbon
+    name: str
+    layers: list[RibbonLayer]
+
+
+@dataclass(frozen=True)
+class EffectSources:
+    """`read` gives them without textures, and `with_textures` makes them ready to draw."""
+
+    m2: M2
+    name: str
+    emitters: list[Emitter]
+    ribbons: list[Ribbon]
+    models: dict[str, "gx.Model | None"] = field(default_factory=dict)
+    textures: Mapping[int, gx.Texture] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, m2: M2, name: str, geosets: Collection[int], colors: ParticleColors) -> "EffectSources":
+        """Those that are shown with the geosets. `name` is the file's, to label the materials."""
+        shown = [each for each in read_emitters(m2) if not each.geoset or each.geoset in geosets]
+        return cls(m2, name, [_recolored(each, colors) for each in shown], read_ribbons(m2))
+
+    @property
+    def slots(self) -> set[int]:
+        """The model's texture slots that they use."""
+        slots = {slot for each in self.emitters if _has_quads(each) for slot in each.textures}
+        slots |= {slot for each in self.ribbons for slot, _ in each.layers}
+        return {slot for slot in slots if slot < len(self.m2.textures)}
+
+    def with_textures(self, textures: Mapping[int, gx.Texture]) -> "EffectSources":
+        """`textures` are by slot. What lacks its own is not drawn, since it has no other shape."""
+        return replace(self, textures=textures)
+
+    def with_models(self, open_model: Callable[[str], "gx.Model | None"]) -> "EffectSources":
+        """With the models that the emitters name."""
+        names = dict.fromkeys(
+            name for each in self.emitters for name in (each.model, each.child_model) if name
+        )
+        return replace(self, models={name: open_model(name) for name in names})
+
+    def omissions(self) -> Iterator[str]:
+        """What to tell the user about the emitters that cannot be drawn."""
+        for each in self.emitters:
+            if each.type not in KNOWN_TYPES:
+                yield f"emitter {each.number} is not drawn: how type {each.type} emits is not known"
+
+    def ready_emitters(self) -> list[EmitterSource]:
+        """Those that show something."""
+        sources = [
+            EmitterSource(
+                each,
+                f"{self.name} emitter {each.number}",
+                self._emitter_stages(each),
+                self.models.get(each.model),
+                self.models.get(each.child_model),
+            )
+            for each in self.emitters
+            if each.type in KNOWN_TYPES
+        ]
+        return [each for each in sources if each.stages or each.model or each.child_model]
+
+    def ready_ribbons(self) -> list[RibbonSource]:
+        """Those that have a texture."""
+        sources = [
+            RibbonSource(each, f"{self.name} ribbon {each.number}", self._layers(each))
+            for each in self.ribbons
+        ]
+        return [each for each in sources if each.layers]
+
+    def _emitter_stages(self, emitter: Emitter) -> list[gx.Stage]:
+        if not _has_quads(emitter) or (first := emitter.textures[0]) not in self.textures:
+            return []
+        flags = self.m2.textures[first].flags
+        stages = [self._stage(first, (bool(flags & 1), bool(flags & 2)))]
+        if all(slot in self.textures for slot in emitter.textures):
+            stages += [self._stage(slot, True) for slot in emitter.textures[1:]]
+        return stages
+
+    def _layers(self, ribbon: Ribbon) -> list[RibbonLayer]:
+        return [
+            RibbonLayer(self._stage(slot, ribbon.transform is not None), flags, M2Blend.of(blend))
+            for slot, material in ribbon.layers
+            for flags, blend in [self.m2.materials[material].tolist()]
+            if slot in self.textures
+        ]
+
+    def _stage(self, slot: int, wrap: bool | tuple[bool, bool]) -> gx.Stage:
+        return gx.Stage(self.textures[slot], filter=gx.EGxTexFilter.LinearMipLinear, wrap=wrap)
+
+
+def _has_quads(emitter: Emitter) -> bool:
+    """One that refracts has no colour of its own."""
+    refracts = Flag.REFRACTS in emitter.flags and Flag.MULTI_TEXTURE not in emitter.flags
+    return bool(emitter.flags & (Flag.HEAD | Flag.TAIL)) and not refracts and not emitter.model
+
+
+def _recolored(emitter: Emitter, colors: ParticleColors) -> Emitter:
+    if (keys := colors.get(int(emitter.fields["color_index"]))) is None:
+        return emitter
+    times = emitter.look.color.times
+    color = LifeTrack(times if len(times) == 3 else np.array([0, 0.5, 1]), np.array(keys)[:, :3])
+    return replace(emitter, look=emitter.look._replace(color=color))

@@ -1,0 +1,62 @@
+"""The tracks of one emitter or ribbon, in one animation."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from renderer.formats.m2.arrays import Array
+from renderer.formats.m2.tracks import Kind
+from renderer.model.animation import Animation
+from renderer.model.curves import SEQUENCE, Curves
+from renderer.model.effects.loops import common_period
+
+MOST_STEPS = 1 << 14
+
+
+class Tracks:
+    """`wanted` maps a kind of key and the value of a track without keys to the fields that are read so.
+
+    `period` also covers the curves in `also`.
+    """
+
+    def __init__(
+        self,
+        animation: Animation,
+        record: Array,
+        wanted: Mapping[tuple[Kind, float], str],
+        also: Iterable[Curves] = (),
+    ) -> None:
+        self._animation, self.record = animation, record
+        self._groups = [
+            (
+                names.split(),
+                animation.curves(np.concatenate([record[n] for n in names.split()]), kind, [default]),
+            )
+            for (kind, default), names in wanted.items()
+        ]
+        every = [*also, *(curves for _, curves in self._groups)]
+        self.period, self.follows_sequence = period_of(
+            animation, np.concatenate([each.periods for each in every])
+        )
+
+    def at(self, times: Array) -> dict[str, Array]:
+        """Each track's values at the times, by its field's name."""
+        values = {}
+        for names, curves in self._groups:
+            sampled = self._animation.sample(curves, times).astype(np.float64).clip(-1e9, 1e9)
+            values |= {
+                name: sampled[:, n] if sampled.shape[2] > 1 else sampled[:, n, 0]
+                for n, name in enumerate(names)
+            }
+        return values
+
+    def throughout(self) -> dict[str, Array]:
+        """The values at even steps through the period: at every millisecond, as keys are, if it is short."""
+        steps = min(max(round(self.period * 1000), 1), MOST_STEPS)
+        return self.at(np.arange(steps) * (self.period / steps))
+
+
+def period_of(animation: Animation, periods: Array) -> tuple[float, bool]:
+    """The seconds after which tracks of these periods repeat, or 0; and whether any follows the sequence."""
+    lengths = set(np.where(periods == SEQUENCE, animation.period, periods).ravel().tolist()) - {0}
+    return common_period([length / 1000 for length in lengths]), SEQUENCE in periods
