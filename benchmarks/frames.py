@@ -52,32 +52,40 @@ CONTENDERS: dict[str, Callable[[Workload], AbstractContextManager[Painter]]] = {
 }
 
 
-def turn(paint: Painter, workload: Workload, first_frame: int, seconds: float) -> list[float]:
+def turn(
+    paint: Painter, workload: Workload, first_frame: int, seconds: float, clock: Callable[[], float]
+) -> list[float]:
     """The seconds that each frame took, of frames drawn back to back as a render loop draws them.
 
     A lone frame after a rival's long, single-threaded one would find the other cores asleep.
     """
     times: list[float] = []
     while sum(times) < seconds:
-        transforms, start = workload.transforms(first_frame + len(times)), time.perf_counter()
+        transforms, start = workload.transforms(first_frame + len(times)), clock()
         paint(transforms)
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return times
 
 
-def race(workload: Workload, names: list[str], seconds: float) -> dict[str, float]:
-    """Each contender's median milliseconds a frame. They take turns, so that all meet the same noise."""
+def race(workload: Workload, names: list[str], seconds: float, cpu: bool) -> dict[str, float]:
+    """Each contender's median milliseconds a frame. They take turns, so that all meet the same noise.
+
+    With `cpu` it is the process's CPU time, for a driver over no GPU, which has no pixels to compare.
+    """
+    clock = time.process_time if cpu else time.perf_counter
     with ExitStack() as stack:
         painters = {name: stack.enter_context(CONTENDERS[name](workload)) for name in names}
         pictures = {name: paint(workload.transforms(0)).astype(int) for name, paint in painters.items()}
         for name, picture in pictures.items():
             differing = (abs(picture - pictures[names[0]]).max(axis=2) > 2).mean()
-            if differing > MAX_DIFFERING:
+            if not cpu and differing > MAX_DIFFERING:
                 raise SystemExit(f"{name} and {names[0]} differ in {differing:.1%} of the pixels")
         times: dict[str, list[float]] = {name: [] for name in names}
         for _ in range(TURNS):
             for name, paint in painters.items():
-                times[name] += turn(paint, workload, len(times[name]) + 1, seconds / TURNS / len(names))
+                times[name] += turn(
+                    paint, workload, len(times[name]) + 1, seconds / TURNS / len(names), clock
+                )
     return {name: 1000 * statistics.median(each) for name, each in times.items()}
 
 
@@ -97,6 +105,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--seconds", type=float, default=10, help="for each workload")
     parser.add_argument("--contenders", nargs="+", choices=CONTENDERS, default=list(CONTENDERS))
+    parser.add_argument("--cpu", action="store_true", help="measure CPU time, and compare no pictures")
     args = parser.parse_args()
     with gx.Device.offscreen((1, 1)) as device:
         print(f"{device.info['renderer']}, {device.info['version']}; median ms a frame\n")
@@ -109,7 +118,7 @@ def main() -> None:
             continue
         workload = make(args.seed)
         names = [name for name in args.contenders if name != "Panda3D" or not workload.light]
-        ms = race(workload, names, args.seconds)
+        ms = race(workload, names, args.seconds, args.cpu)
         cells = [f"{ms[name]:.1f}" if name in ms else "" for name in args.contenders]
         ratios = ("C loop", "submit"), ("moderngl", "submit"), ("moderngl", "draw")
         cells += [

@@ -32,6 +32,14 @@ class Workload:
         moved[:, :2, 3] += frame % 16 / 1024
         return moved
 
+    def sorted_order(self) -> NDArray[np.intp]:
+        """The draws with each stretch of opaque ones sorted by material and mesh, as a rival would."""
+        draws = self.draws
+        fixed = np.zeros(len(draws), bool)
+        fixed[draws.numbers_where(lambda material: material.blend.row.enabled)] = True
+        stretches = np.cumsum(fixed | np.roll(fixed, 1))
+        return np.lexsort((draws.range_numbers, draws.material_numbers, stretches))
+
     def fog_grey(self, material: gx.Material) -> int:
         """0..255; always 0 without fog, so that no contender sets it for nothing."""
         return NEUTRAL_FOG.get(material.blend, round(self.fog.color[0] * 255)) if self.fog else 0
@@ -64,6 +72,7 @@ def small_draws(
     rich: bool = False,
     quads: int = 1,
     pixels: float = 5,
+    opaque_first: bool = False,
 ) -> Workload:
     """16 meshes, about `pixels` across, with 48 materials and 32 textures, in random order."""
     rng = np.random.default_rng(seed)
@@ -82,6 +91,9 @@ def small_draws(
     draws.transforms[:, :2, :2] = np.stack([cos, -sin, sin, cos], axis=1).reshape(-1, 2, 2)
     draws.transforms[:, 2, 2] = scale
     draws.transforms[:, :3, 3] = rng.uniform((-0.95, -0.95, -0.95), (0.95, 0.95, -0.05), (count, 3))
+    if opaque_first:
+        later = draws.numbers_where(lambda material: not material.depth_write)
+        draws = gx.DrawList(draws.take(np.concatenate([np.delete(np.arange(count), later), later])))
     if not rich:
         return Workload(draws)
     return Workload(
@@ -111,7 +123,9 @@ def million_triangles(seed: int, copies: int = 1) -> Workload:
 
 
 WORKLOADS: dict[str, Callable[[int], Workload]] = {
-    "30% blended": small_draws,
+    "30% blended, the opaque first": partial(small_draws, opaque_first=True),
+    "30% blended, interleaved": small_draws,
+    "too large to merge": partial(small_draws, count=2000, quads=80),
     "all opaque": partial(small_draws, blended=0),
     "all blended": partial(small_draws, blended=1),
     "mixed textures, two stages, light, fog": partial(small_draws, rich=True),

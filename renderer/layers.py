@@ -7,7 +7,7 @@ from renderer import checks
 from renderer.gl.device import Device
 from renderer.scene.camera import Camera
 from renderer.scene.layer import Layer
-from renderer.scene.scene import Scene, as_layers, value_at
+from renderer.scene.scene import Drawn, Scene, as_layers, value_at
 
 
 def draw_layers(device: Device, layers: Iterable[Layer]) -> None:
@@ -35,7 +35,8 @@ def draw_layers(device: Device, layers: Iterable[Layer]) -> None:
 def draw_backdrop(device: Device, scene: Scene, camera: Camera) -> None:
     """Clear to the scene's background and draw its backdrop, at the device's time."""
     device.clear(value_at(scene.background, device.time, camera))
-    if backdrop := value_at(scene.backdrop, device.time, camera):
+    backdrop: Drawn | None = value_at(scene.backdrop, device.time, camera)
+    if backdrop:
         draw_layers(device, as_layers(backdrop))
 
 

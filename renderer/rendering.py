@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from renderer import checks
 from renderer.gl.device import Device
 from renderer.layers import draw_backdrop, draw_layers
-from renderer.scene.fog import FogInfo
+from renderer.scene.fog import Fog, FogInfo
 from renderer.scene.scene import Scene, value_at
 from renderer.scene.water import Water
 
@@ -30,7 +30,7 @@ def draw_scene(device: Device, scene: Scene, time: float = 0.0) -> None:
         device.time = time
         device.lights = value_at(scene.lights, time, camera)
         water = None if scene.water is None else checks.instance("a scene's water", scene.water, Water)
-        fog = value_at(scene.fog, time, camera)
+        fog: Fog | FogInfo | None = value_at(scene.fog, time, camera)
         if isinstance(fog, FogInfo):
             underwater = water is not None and water.covers(camera.eye)
             fog = fog.choose(interior=scene.interior, underwater=underwater)

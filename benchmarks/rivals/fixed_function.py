@@ -38,12 +38,10 @@ def c_loop(workload: Workload) -> Iterator[Painter]:
             words += [word for texture, color, alpha in stages for word in (texture, *color, *alpha)]
             row[: len(words)] = words
         draws = workload.draws
-        mesh_of, material_of, shapes = (
-            np.array(a, np.int32)
-            for a in (draws.range_numbers.tolist(), draws.material_numbers.tolist(), meshes)
-        )
+        tables = workload.sorted_order(), draws.range_numbers, draws.material_numbers
+        order, mesh_of, material_of, shapes = (np.array(table, np.int32) for table in (*tables, meshes))
         return lambda transforms: _library().draw(
-            len(transforms), *(array.ctypes for array in (mesh_of, material_of, transforms, shapes, rows))
+            len(transforms), *(a.ctypes for a in (order, mesh_of, material_of, transforms, shapes, rows))
         )
 
     yield from _painter(workload, make)

@@ -39,11 +39,12 @@ static void set_material(const Material *old, const Material *new) {
     }
 }
 
-void draw(int count, const int *mesh_of, const int *material_of, const float *transforms,
+void draw(int count, const int *order, const int *mesh_of, const int *material_of, const float *transforms,
           const Mesh *meshes, const Material *materials) {
     const Material *material = 0;
     const Mesh *mesh = 0;
-    for (int n = 0; n < count; n++) {
+    for (int turn = 0; turn < count; turn++) {
+        int n = order[turn];
         if (material != materials + material_of[n]) {
             set_material(material, materials + material_of[n]);
             material = materials + material_of[n];

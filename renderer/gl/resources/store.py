@@ -99,7 +99,7 @@ class Resources:
 
     def sweep(self) -> None:
         """Free the copies of values that have died."""
-        if sum([cache.sweep() for cache in (*self._materials.values(), self._meshes)]):
+        if sum([cache.sweep() for cache in self._materials.values()]) + self._meshes.sweep():
             self.releases += 1
         for cache in (self.derived, self._textures, self._buffers):
             cache.sweep()
