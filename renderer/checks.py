@@ -31,7 +31,7 @@ def instance(name: str, value: object, kind: type[T]) -> T:
 
 
 def instances(name: str, values: object, kind: type[T], most: int) -> tuple[T, ...]:
-    if not isinstance(values, Iterable):
+    if type(values) is not tuple and not isinstance(values, Iterable):
         raise wrong(name, f"a list of {kind.__name__}s", values)
     items = tuple(instance(f"each of {name}", value, kind) for value in values)
     if len(items) > most:
@@ -139,6 +139,13 @@ class NoSuchSetting(GxError, AttributeError):
     """An assignment to a name that the object does not have."""
 
 
+def no_such_setting(owner: object, name: str) -> NoSuchSetting:
+    from difflib import get_close_matches
+
+    hint = "".join(f"; did you mean {near}?" for near in get_close_matches(name, dir(owner), 1))
+    return NoSuchSetting(f"a {type(owner).__name__} has no setting {name!r}{hint}")
+
+
 class FixedAttributes:
     """Refuses to set a public name that the class does not have, which would do nothing, without a word."""
 
@@ -149,10 +156,7 @@ class FixedAttributes:
             and not hasattr(kind, name)
             and name not in getattr(kind, "__dataclass_fields__", ())
         ):
-            from difflib import get_close_matches
-
-            hint = "".join(f"; did you mean {near}?" for near in get_close_matches(name, dir(self), 1))
-            raise NoSuchSetting(f"a {kind.__name__} has no setting {name!r}{hint}")
+            raise no_such_setting(self, name)
         object.__setattr__(self, name, value)
 
 

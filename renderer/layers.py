@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 
 from renderer import checks
 from renderer.gl.device import Device
@@ -15,20 +16,15 @@ def draw_layers(device: Device, layers: Iterable[Layer]) -> None:
     for layer in layers:
         if not checks.instance("a layer", layer, Layer).draws:
             continue
-        if layer.lights is ... and layer.fog is ... and layer.scissor is None and not layer.constants:
-            device.submit(layer.draws)
-            continue
-        with device.preserved():
-            if layer.lights is not ...:
-                device.lights = layer.lights
-            if layer.fog is not ...:
-                device.fog = layer.fog
-            if layer.scissor is not None:
-                device.scissor = _pixels(device, checks.numbers("a layer's scissor", layer.scissor, 4))
-            if layer.constants:
-                device.constants = (
-                    {**device.constants, **layer.constants} if device.constants else layer.constants
-                )
+        settings: dict[str, object] = {"lights": layer.lights, "fog": layer.fog}
+        settings = {name: value for name, value in settings.items() if value is not ...}
+        if layer.scissor is not None:
+            settings["scissor"] = _pixels(device, checks.numbers("a layer's scissor", layer.scissor, 4))
+        if layer.constants:
+            settings["constants"] = (
+                {**device.constants, **layer.constants} if device.constants else layer.constants
+            )
+        with device.preserved(**settings) if settings else nullcontext():
             device.submit(layer.draws)
 
 

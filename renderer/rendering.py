@@ -1,6 +1,7 @@
 """Drawing a Scene: the one path that the window, the command and `render` share."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 
 import numpy as np
@@ -19,37 +20,39 @@ def draw_scene(device: Device, scene: Scene, time: float = 0.0) -> None:
     checks.instance("device", device, Device)
     time = checks.number("time", time)
     camera = checks.instance("scene", scene, Scene).camera_in_use()
-    with device.batch(), device.preserved():
+    with device.batch():
         width, height = device.viewport[2:] if device.viewport else device.size
         if not width or not height:
             return
-        if scene.client is not None:
-            device.client = scene.client
         camera = camera.for_picture(width, height)
-        device.view, device.projection = camera.precise_view, camera.projection(width / height)
-        device.time = time
-        device.lights = value_at(scene.lights, time, camera)
         water = None if scene.water is None else checks.instance("a scene's water", scene.water, Water)
         fog: Fog | FogInfo | None = value_at(scene.fog, time, camera)
         if isinstance(fog, FogInfo):
             underwater = water is not None and water.covers(camera.eye)
             fog = fog.choose(interior=scene.interior, underwater=underwater)
-        device.fog = fog
-        wireframe, device.wireframe = device.wireframe, False
-        draw_backdrop(device, scene, camera)
-        device.wireframe = wireframe
-        if water is None:
-            draw_layers(device, scene.layers_at(time, camera))
-        else:
-            from renderer.water.passes import draw_with_water
+        wireframe = device.wireframe
+        with device.preserved(
+            client=device.client if scene.client is None else scene.client,
+            view=camera.precise_view,
+            projection=camera.projection(width / height),
+            time=time,
+            lights=value_at(scene.lights, time, camera),
+            fog=fog,
+            wireframe=False,
+        ):
+            draw_backdrop(device, scene, camera)
+            with device.preserved(wireframe=True) if wireframe else nullcontext():
+                if water is None:
+                    draw_layers(device, scene.layers_at(time, camera))
+                else:
+                    from renderer.water.passes import draw_with_water
 
-            draw_with_water(device, scene, water, time, camera)
-        device.wireframe = False
-        for effect in scene.effects:
-            with device.preserved():
-                effect(device, time, camera)
-        if scene.labels:
-            device.submit(scene.labels)
+                    draw_with_water(device, scene, water, time, camera)
+            for effect in scene.effects:
+                with device.preserved():
+                    effect(device, time, camera)
+            if scene.labels:
+                device.submit(scene.labels)
 
 
 def photograph(

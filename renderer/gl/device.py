@@ -2,7 +2,7 @@
 
 import weakref
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from threading import get_ident
 from typing import Any, Generic, Self, TypeVar
@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from renderer import checks
 from renderer.errors import GxError
 from renderer.gl.batching.groups import MergeCaps
-from renderer.gl.batching.plan import Planner
+from renderer.gl.batching.planner import Planner
 from renderer.gl.context.session import OwnSession, Session
 from renderer.gl.programs.uniforms import Frame, Rectangle
 from renderer.gl.resources import framebuffers
@@ -45,7 +45,7 @@ class _Setting(Generic[T]):
     """A field of the device's Frame. Draws made before it is set keep the old value."""
 
     def __init__(self, check: Callable[[str, Any], T]) -> None:
-        self._check = check
+        self.check = check
 
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
@@ -55,9 +55,7 @@ class _Setting(Generic[T]):
         return value
 
     def __set__(self, device: "Device", value: Any) -> None:
-        change: dict[str, Any] = {self._name: self._check(self._name, value)}
-        device.flush()
-        device._frame = device._frame._replace(**change)
+        device._change({self._name: value})
 
 
 def _or_none(check: Callable[[str, Any], T]) -> Callable[[str, Any], T | None]:
@@ -253,7 +251,8 @@ class Device(checks.FixedAttributes):
     @property
     def size(self) -> tuple[int, int]:
         """(width, height) of the framebuffer that draws land in now."""
-        with self._session.entered():
+        self._session.check()
+        with nullcontext() if self._session.depth else self._session.entered():
             return self._surface.size
 
     @property
@@ -263,10 +262,11 @@ class Device(checks.FixedAttributes):
         return context.info | {"merging": MergeCaps.of(context, RenderTarget(0, (1, 1))).description}
 
     @contextmanager
-    def preserved(self) -> Iterator[None]:
-        """When the block ends, the client and every setting are as they were."""
+    def preserved(self, **settings: object) -> Iterator[None]:
+        """When the block ends, the client and every setting are as they were. Any given hold inside it."""
         before = self._frame
         try:
+            self._change(settings)
             yield
         finally:
             self.flush()
@@ -302,6 +302,14 @@ class Device(checks.FixedAttributes):
     @property
     def _surface(self) -> RenderTarget:
         return self._target or self._session.surface
+
+    def _change(self, settings: dict[str, Any]) -> None:
+        for name, value in settings.items():
+            if not isinstance(setting := vars(Device).get(name), _Setting):
+                raise checks.no_such_setting(self, name)
+            settings[name] = setting.check(name, value)
+        self.flush()
+        self._frame = self._frame._replace(**settings)
 
     def _catch_up(self) -> None:
         """Upload what has been updated, after the waiting draws have been made with what it was."""

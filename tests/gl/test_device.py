@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from pyglm import glm
 
 import renderer as gx
+from renderer.gl.context import window_system
 from tests.support.drawing import (
     CORNERS,
     assert_close,
@@ -164,6 +165,44 @@ def test_a_run_of_one_mesh_and_material_is_one_gl_draw(device, way):
         (mesh, GREEN),
     )
     assert (device.counters.draws, device.counters.gl_draws) == (11, 11 if way is unmerged else 2)
+
+
+def test_new_materials_do_not_make_the_context_current(device, monkeypatch):
+    switches, switch = [], window_system.switch
+    monkeypatch.setattr(window_system, "switch", lambda *both: switches.append(both) or switch(*both))
+    textures = [solid(n, 0, 0, 255) for n in range(100)]
+    for texture in textures:
+        device.draw(quad(), gx.Material(stages=[nearest(texture)]))
+    textures[-1].update([[(0, 0, 0)]])
+    assert (device.read() == (99, 0, 0, 255)).all()
+    assert len(switches) == 2
+
+
+@pytest.mark.parametrize("owner", [lambda device: device, lambda device: gx.Scene()])
+def test_a_misspelt_setting_is_refused(device, owner):
+    with pytest.raises(gx.GxError, match="has no setting 'light'; did you mean lights"):
+        owner(device).light = []
+
+
+def test_a_default_number_of_samples_adapts_to_the_driver(device):
+    assert gx.render(gx.Scene(samples=1024, background=(1, 1, 1)), (4, 4)).all()
+    with pytest.raises(gx.GxError, match="1024 samples are too many"):
+        gx.render(gx.Scene(), (4, 4), samples=1024)
+
+
+def test_an_updated_mesh_keeps_its_buffers(device):
+    mesh = quad()
+    draws, names = gx.DrawList([(mesh,)]), set()
+    for copies in (1, 3, 2):
+        corners = np.concatenate([CORNERS / 8 + (x / 2 - 0.5, 0, 0) for x in range(copies)])
+        rows = np.zeros(len(corners), mesh.format.dtype)
+        rows["position"] = corners
+        mesh.update(rows, indices=np.add.outer(4 * np.arange(copies), [0, 1, 2, 2, 1, 3]))
+        device.clear()
+        device.submit(draws)
+        assert device.read().all(axis=2).sum() == 64 * copies
+        names.add(device._session.resources.mesh(mesh)._buffers["vertices"])
+    assert len(names) == 1
 
 
 def test_only_differences_reach_gl(device):

@@ -5,6 +5,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
+from pyglm import glm
 
 import renderer as gx
 from renderer.gl.batching import array_textures, stream
@@ -17,6 +18,7 @@ from tests.support.drawing import (
     noise,
     place,
     quad,
+    shown,
     solid,
     submitted,
     unmerged,
@@ -94,6 +96,36 @@ def test_pictures_of_many_sizes_share_one_sampler(device, rng, filter, wrap):
         for t in textures
     ]
     assert gl_draws_of(device, scattered(rng, looks)) == 1
+
+
+def test_a_list_that_is_built_again_is_not_planned_again(device, rng):
+    draws = scattered(rng, [gx.Material(color=tuple(rng.random(3))) for _ in range(3)])
+    first = submitted(device, *draws)
+    device.reset_counters()
+    assert np.array_equal(submitted(device, *draws), first) and np.array_equal(shown(device, *draws), first)
+    assert (device.counters.uploads, device.counters.gl_draws) == (0, 2)
+
+
+def test_dxt_stays_compressed_and_is_not_read_back(rng, shared_device, monkeypatch):
+    textures = [gx.Texture("Dxt5", (8, 8), [rng.bytes(n) for n in (64, 16, 16, 16)]) for _ in range(9)]
+    with gx.Device.offscreen((64, 64)) as device:
+        resources = device._session.resources
+        resources.context.keeps_dxt = True
+        for name in ("GetTexImage", "GetCompressedTexImage"):
+            monkeypatch.setattr(resources.context.gl, name, lambda *_: pytest.fail("read back"))
+        assert gl_draws_of(device, scattered(rng, [gx.Material(stages=[gx.Stage(t)]) for t in textures])) == 1
+        (array,) = resources.extra(array_textures.TextureArrays)._arrays.values()
+        assert array.nbytes == 16 * 112  # it doubles as it fills
+
+
+def test_multisampling_shows_no_seams(shared_device):
+    tile = quad(color=[(255, 255, 255, 0), (255, 255, 255, 255)] * 2)
+    floor = np.array(glm.rotate(0.3, glm.vec3(0, 0, 1))) @ place(scale=1 / 16)
+    tiles = [
+        (tile, gx.Material(), floor @ place(2 * x, 2 * y)) for x in range(-12, 12) for y in range(-12, 12)
+    ]
+    with gx.Device.offscreen((96, 96), max_samples=4) as device:
+        assert gl_draws_of(device, [*tiles, (tile, gx.Material("AlphaKey"), place(9, 9))]) == 1
 
 
 def test_a_projective_stage_does_not_move_its_neighbours_texels(device, rng):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import renderer as gx
-from renderer.gl.batching import plan
+from renderer.gl.batching import merger
 from renderer.samples import sample
 from tests.support.environment import python
 from tests.water.pond import GREEN, RED, SIZE, at, pond, square
@@ -45,11 +45,11 @@ def test_a_list_that_is_edited_between_frames(device, detail):
 
 
 @every_detail
-def test_a_later_loop_of_the_lake_uploads_compiles_and_plans_nothing(device, lake, detail, monkeypatch):
+def test_a_later_loop_of_the_lake_uploads_compiles_and_merges_nothing(device, lake, detail, monkeypatch):
     scene, times = with_detail(lake, detail), (0.0, 0.5)
     first = [gx.photograph(device, scene, time) for time in times]
     device.reset_counters()
-    monkeypatch.setattr(plan.Plan, "__init__", lambda *_: pytest.fail("a list was planned again"))
+    monkeypatch.setattr(merger.Merger, "of", lambda *_: pytest.fail("a list was merged again"))
     again = [gx.photograph(device, scene, time + scene.duration) for time in times]
     assert (device.counters.uploads, device.counters.programs_compiled) == (0, 0)
     assert np.array_equal(first, again)

@@ -1,21 +1,17 @@
-"""A GL draw with all that it needs worked out, and the loop that makes many of them."""
+"""A GL draw with all that it needs worked out."""
 
 import itertools
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from functools import lru_cache, partial
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from renderer.gl.programs.program import Program
-from renderer.gl.programs.uniforms import Frame
 from renderer.gl.resources.store import Resources
-from renderer.gl.state import TABLE_UNITS, GLCall, GLTexture
+from renderer.gl.state import GLCall, GLTexture
 from renderer.gl.translate import RasterState
 from renderer.gl.vertex_arrays import GpuMesh
 from renderer.gx.enums import GL
 from renderer.scene.catalog import MeshRange
-from renderer.scene.draw_list import DrawList
 from renderer.scene.mesh import Geometry
 
 _serials = itertools.count(1)
@@ -38,11 +34,6 @@ class GpuRange(NamedTuple):
         return cls(mesh, geometry, part.first, geometry.span(part.first, part.length), part.bones)
 
 
-@lru_cache(maxsize=4096)
-def _interned(value: Hashable) -> Hashable:
-    return value
-
-
 class DrawState:
     """A program with its raster state, textures and material uniforms.
 
@@ -58,8 +49,7 @@ class DrawState:
     ) -> None:
         self.program, self.raster, self.serial = program, raster, next(_serials)
         self.textures = {unit: (int(t.target), t.name, sampler) for unit, (t, sampler) in textures.items()}
-        # Equal raster states and textures give the same object here, so that the loop can count real changes.
-        self.bound = _interned((raster, *self.textures.items()))
+        self.bound = hash((raster, *self.textures.items()))  # for counting the changes of state alone
         self.uniforms = {name: data[:n] for name, data in uniforms.items() if (n := program.sizes.get(name))}
         self.calls_after: dict[int, list[GLCall]] = {}  # by the other state's serial; 0 is no state
 
@@ -90,71 +80,10 @@ class Command(NamedTuple):
     """All that one GL draw needs but the numbers of the draws that it makes."""
 
     state: DrawState
-    render: Callable[[int, int, int, int], None]  # takes the next three fields, and the number of instances
-    mode: int
-    length: int
-    first: int
+    render: Callable[..., None]  # takes the number of instances
     write_transform: Callable[[Any], None] | None = None  # of a single draw
     write_first_draw: Callable[[Any], None] | None = None  # of instanced ones
     bones: bytes | None = None
 
 
 Run = tuple[Command, int, int]  # with the number of its first draw in the list, and how many instances it has
-
-
-def execute(
-    resources: Resources,
-    runs: Sequence[Run],
-    states: Iterable[DrawState],
-    draws: DrawList,
-    frame: Frame,
-    uniforms: Mapping[str, bytes],
-) -> None:
-    """Make the runs' GL draws. `states` holds each of their states."""
-    state, bone_table = resources.state, resources.tables["u_bones"]
-    transforms = _set_up(resources, states, draws, frame, uniforms)
-    state.set_raster(runs[0][0].state.raster)
-    state.raster = None  # it is not known until the loop has ended
-    last, serial, changes = None, 0, 0
-    for (new, render, mode, length, first, write_transform, write_first_draw, bones), start, count in runs:
-        if new is not last:
-            calls = new.calls_after.get(serial)
-            for call in new.follow(last, resources) if calls is None else calls:
-                call()
-            changes += last is not None and new.bound is not last.bound
-            last, serial = new, new.serial
-        if write_transform:
-            write_transform(transforms[64 * start : 64 * start + 64])
-        elif write_first_draw:
-            write_first_draw(start.to_bytes(4, "little"))
-        if bones:
-            bone_table.fill(np.frombuffer(bones, np.float32), bones)
-        render(mode, length, first, count)
-    state.raster = runs[-1][0].state.raster
-    state.counters.gl_draws += len(runs)
-    state.counters.state_changes += changes
-
-
-def _set_up(
-    resources: Resources,
-    states: Iterable[DrawState],
-    draws: DrawList,
-    frame: Frame,
-    uniforms: Mapping[str, bytes],
-) -> bytes:
-    """Give the programs the frame's uniforms and the tables that they read. It returns the transforms."""
-    state, programs = resources.state, {each.program for each in states}
-    data_rows = draws.data.shape[1].to_bytes(4, "little")
-    for program in programs:
-        program.set_frame(uniforms, frame.constants)
-        if write := program.writers.get("u_data_rows"):
-            write(data_rows)
-    for name in set().union(*[program.tables for program in programs]):
-        if name in ("u_transforms", "u_data"):
-            resources.tables[name].fill(draws.transforms if name == "u_transforms" else draws.data)
-        state.bind(TABLE_UNITS[name], resources.tables[name])
-    if state.before_binding:
-        for unit, target in {(unit, bound[0]) for each in states for unit, bound in each.textures.items()}:
-            state.claim(unit, target)
-    state.activate(0)
-    return draws.transforms.tobytes() if any("u_transform" in each.writers for each in programs) else b""

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from renderer.gl.batching.array_textures import ArrayLayer
 from renderer.gl.context import raw
 from renderer.gl.context.context import Context
-from renderer.gl.programs.keys import PASS_THROUGH, MaterialKey, OutputKey, StageKey
+from renderer.gl.programs.keys import EVERY_OP, PASS_THROUGH, MaterialKey, OutputKey, StageKey
 from renderer.gl.programs.source import FETCH_COLOR, FETCH_DEPTH
 from renderer.gl.programs.uniforms import Row, stage_row
 from renderer.gl.resources.framebuffers import RenderTarget
@@ -18,7 +18,6 @@ from renderer.gl.resources.materials import GpuMaterial, Sampling
 from renderer.gl.state import GLTexture
 from renderer.gl.translate import RasterState, blend_state
 from renderer.gx.client import Client
-from renderer.gx.combiner import TEX_OPS, TexOpRow
 from renderer.gx.enums import GL
 from renderer.gx.texture import EGxTexFilter, EGxTexWrapMode
 from renderer.limits import MAX_STAGES
@@ -31,8 +30,7 @@ SAMPLERS_A_STAGE = 4  # a fragment reads them all, so each further one costs as 
 REPLACE = (GL.ONE, GL.ZERO, GL.ONE, GL.ZERO)
 DUAL_SOURCE = (GL.ONE, raw.SRC1_COLOR, GL.ONE, raw.SRC1_ALPHA)
 CULLED_FACING = {None: 0, GL.CCW: 1, GL.CW: -1}
-# A program that chooses among ops or blends holds all of the table's, so that changing lists share it.
-EVERY_OP = tuple(TexOpRow(op.op, op.scale, *op.args) for op in TEX_OPS.values())
+# A program that chooses among blends holds all of a client's, so that changing lists share it.
 EVERY_BLEND = {client: {blend_state(blend, client).factors for blend in client.blends} for client in Client}
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -86,10 +87,12 @@ class Merger:
         firsts, material_of = self._index_starts, self._material_of.tolist()
         for _, start, stop in self._stretches:
             cuts = [start, *(np.flatnonzero(changes[start + 1 : stop]) + start + 1).tolist(), stop]
-            runs = [
-                (Command(*commands[material_of[begin]][:3], firsts[end] - firsts[begin], firsts[begin]), 0, 1)
-                for begin, end in pairwise(cuts)
-            ]
+            runs = []
+            for begin, end in pairwise(cuts):
+                state, render = commands[material_of[begin]][:2]
+                runs.append(
+                    (Command(state, partial(render, firsts[end] - firsts[begin], firsts[begin])), 0, 1)
+                )
             yield start, stop, runs
 
     def fill_materials(self) -> None:
@@ -130,9 +133,9 @@ class Merger:
             unit: (texture, resources.samplers.get(filter, wraps))
             for unit, (texture, filter, wraps) in enumerate(members.samplers)
         }
-        mode = EGxPrim.Triangles.row.gl_mode
+        render = partial(render, EGxPrim.Triangles.row.gl_mode)
         by_raster: dict[RasterState, Command] = {
-            raster: Command(DrawState(program, raster, textures, {}), render, mode, 0, 0)
+            raster: Command(DrawState(program, raster, textures, {}), render)
             for raster in set(rasters.values())
         }
         return {member: by_raster[raster] for member, raster in rasters.items()}

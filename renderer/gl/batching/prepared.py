@@ -1,6 +1,7 @@
 """What a device has worked out for a catalog: a command for each kind of draw that it has made."""
 
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,7 +33,7 @@ class PreparedCatalog:
         self._ranges: dict[int, GpuRange] = {}
         # By twice a draw's code, plus 1 for a run of several. None stands for an empty range.
         self._commands: dict[Conditions, dict[int, Command | None]] = {}
-        self.plans: dict[object, object] = {}  # the last few that merging made
+        self.plans: list[tuple[object, Any]] = []  # the last few, each with what it was made for
 
     def catch_up(self) -> None:
         """Forget what rests on a mesh that has been updated."""
@@ -55,8 +56,8 @@ class PreparedCatalog:
 
     def runs(
         self, catalog: Catalog, codes: NDArray[np.int64], conditions: Conditions, offset: int = 0
-    ) -> tuple[list[Run], set[DrawState]]:
-        """A GL draw for each stretch of equal codes, and their states. The first code is draw `offset`."""
+    ) -> list[Run]:
+        """A GL draw for each stretch of equal codes. The first code is draw `offset`."""
         if len(codes) == 1:
             starts, counts, keys = [offset], [1], [2 * int(codes[0])]
         else:
@@ -64,13 +65,11 @@ class PreparedCatalog:
             lengths = edges[1:] - edges[:-1]
             starts, counts = (edges[:-1] + offset).tolist(), lengths.tolist()
             keys = (2 * codes[edges[:-1]] + (lengths > 1)).tolist()
-        known, distinct = self._commands.setdefault(conditions, {}), set(keys)
-        for key in distinct.difference(known):
+        known = self._commands.setdefault(conditions, {})
+        for key in set(keys).difference(known):
             known[key] = self._command(catalog, key >> 1, conditions, several=bool(key & 1))
         runs = zip(map(known.__getitem__, keys), starts, counts, strict=True)
-        commands = [command for key in distinct if (command := known[key])]
-        kept = list(runs) if len(commands) == len(distinct) else [run for run in runs if run[0]]
-        return kept, {command.state for command in commands}  # type: ignore[return-value]
+        return [run for run in runs if run[0]]  # type: ignore[misc]
 
     def release(self) -> None:
         self.plans.clear()
@@ -92,13 +91,10 @@ class PreparedCatalog:
         way = mesh, conditions, instanced
         if (state := material.draw_states.get(way)) is None:
             state = material.draw_states[way] = self._state(material, *way)
-        writers = state.program.writers
+        writers, render = state.program.writers, part.mesh.array(state.program).mglo.render
         return Command(
             state,
-            part.mesh.array(state.program).mglo.render,
-            geometry.primitive.row.gl_mode,
-            part.length,
-            part.first,
+            partial(render, geometry.primitive.row.gl_mode, part.length, part.first),
             writers.get("u_transform"),
             writers.get("u_first_draw"),
             None if own_bones else part.bones,
@@ -109,13 +105,13 @@ class PreparedCatalog:
     ) -> DrawState:
         resources, drawing = self._resources, Drawing.INSTANCED if instanced else Drawing.SINGLE
         resources.upload()
-        program = resources.programs.get(program_key(material.key, mesh, conditions.frame, drawing))
+        # On a GPU, changing the program costs more than choosing an op does. In software it is the reverse.
+        key, rows = (material.key, material.rows) if resources.context.software else material.generalised()
+        program = resources.programs.get(program_key(key, mesh, conditions.frame, drawing))
         textures: dict[int, tuple[GLTexture, int]] = {
             unit: (texture, resources.samplers.get(filter, wraps))
             for unit, (texture, filter, wraps) in enumerate(material.samplings.values())
         }
         textures |= {unit: (buffer, 0) for unit, buffer in enumerate(material.buffers, FIRST_BUFFER_UNIT)}
         constants = {name: v for name, v in material.constants.items() if name not in conditions.overridden}
-        return DrawState(
-            program, material.raster, textures, {"u_material": material.rows.tobytes(), **constants}
-        )
+        return DrawState(program, material.raster, textures, {"u_material": rows.tobytes(), **constants})

@@ -96,6 +96,18 @@ if sys.platform == "win32":
 else:
     FUNCTION = ctypes.CFUNCTYPE
 
+# A draw can make several of these. They return at once, so the GIL need not be released for them.
+_QUICK = {
+    "ActiveTexture",
+    "BindSampler",
+    "BindTexture",
+    "BlendFuncSeparate",
+    "DepthMask",
+    "Disable",
+    "Enable",
+}
+QUICK_FUNCTION = FUNCTION if sys.platform == "win32" else ctypes.PYFUNCTYPE
+
 # Capabilities
 BLEND = 0x0BE2
 CLIP_DISTANCE0 = 0x3000
@@ -174,7 +186,8 @@ class RawGL:
         result = ctypes.c_ubyte if name.startswith("Is") else ctypes.c_uint
         # ctypes passes a Python integer as an int unasked, and twice as fast as when it is told to.
         letters = SIGNATURES[name] if SIGNATURES[name].strip("i") else ""
-        prototype = FUNCTION(result, *(_TYPES[letter] for letter in letters))
+        kind = QUICK_FUNCTION if name in _QUICK else FUNCTION
+        prototype = kind(result, *(_TYPES[letter] for letter in letters))
         function: Callable[..., Any] = prototype(self._address_of(f"gl{name}"))
         if not letters:
             function.argtypes = None  # type: ignore[attr-defined]

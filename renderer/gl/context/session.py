@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 
 from renderer.errors import GxError
-from renderer.gl.batching.plan import Planner
 from renderer.gl.context.offscreen import OwnContext, open_context
 from renderer.gl.resources.framebuffers import Framebuffer, RenderTarget
 from renderer.gl.resources.store import Resources
@@ -60,7 +59,6 @@ class Session:
                 self.depth -= 1
                 if self.thread is not None:
                     self.resources.sweep()
-                    self.resources.extra(Planner).sweep()
 
     def abandon(self) -> None:
         """Have it closed when that is safe. The collector can call this at any moment, on any thread."""

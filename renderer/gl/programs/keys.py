@@ -8,7 +8,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from renderer.gl.programs import glsl
-from renderer.gx.combiner import STAGE_TEXELS, EGxTexGen, EGxTexOp, TexOpRow
+from renderer.gx.combiner import STAGE_TEXELS, TEX_OPS, EGxTexGen, EGxTexOp, TexOpRow
 from renderer.gx.enums import GL
 from renderer.gx.vertex import EGxVertexAttrib, EGxVertexBufferFormat
 from renderer.scene.material import Material, Stage
@@ -101,6 +101,8 @@ class ProgramKey(NamedTuple):
 
 
 PASS_THROUGH = StageKey((EGxTexOp.PassThru.row,), (EGxTexOp.PassThru.row,))
+# A program that chooses among ops holds all of the table's, so that many materials and lists share it.
+EVERY_OP = tuple(sorted(TexOpRow(op.op, op.scale, *op.args) for op in TEX_OPS.values()))
 _BY_NORMAL = {texgen.client_name for texgen in (EGxTexGen.Reflection, EGxTexGen.Normal, EGxTexGen.Sphere)}
 
 

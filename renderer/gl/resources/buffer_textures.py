@@ -1,5 +1,6 @@
 """Rows of vec4 that shaders look up: a Buffer's, and our tables of bones, transforms, data and materials."""
 
+import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,35 +13,41 @@ from renderer.scene.buffer import Buffer
 
 
 class BufferTexture:
+    """It is made in GL when it is first bound or filled, since many programs read no table."""
+
     target = raw.TEXTURE_BUFFER
 
     def __init__(self, context: Context, state: State) -> None:
-        self._state, self._holds = state, object()
-        self._buffer = context.mgl.buffer(reserve=16, dynamic=True)
-        self.name = context.gl.integer(context.gl.GenTextures, 1)
-        state.edit(self)
-        context.gl.TexBuffer(self.target, raw.RGBA32F, self._buffer.glo)
+        self._context, self._state, self._holds = context, state, object()
+        self._buffer: moderngl.Buffer | None = None
+        self.name = 0
+
+    def create(self) -> moderngl.Buffer:
+        if self._buffer is None:
+            gl = self._context.gl
+            self._buffer = self._context.mgl.buffer(reserve=16, dynamic=True)
+            self.name = gl.integer(gl.GenTextures, 1)
+            self._state.edit(self)
+            gl.TexBuffer(self.target, raw.RGBA32F, self._buffer.glo)
+        return self._buffer
 
     def fill(self, rows: NDArray[np.float32], identity: object = None) -> None:
         """The rows are not sent again for an equal `identity`."""
         if identity is None or identity != self._holds:
-            refill(self._buffer, rows)
+            refill(self.create(), rows)
             self._holds = identity
 
     def release(self) -> None:
-        self._state.delete_texture(self.name)
-        self._buffer.release()
+        if self._buffer is not None:
+            self._state.delete_texture(self.name)
+            self._buffer.release()
 
 
-class GpuBuffer:
+class GpuBuffer(BufferTexture):
     """A Buffer on the device. Making one calls no GL; `upload` does."""
 
-    target = BufferTexture.target
-
     def __init__(self, context: Context, state: State, buffer: Buffer) -> None:
-        self._context, self._state = context, state
-        self._texture: BufferTexture | None = None
-        self.name, self._released = 0, False
+        super().__init__(context, state)
         self.request(buffer)
 
     def request(self, buffer: Buffer) -> None:
@@ -49,15 +56,6 @@ class GpuBuffer:
         self._rows = buffer.rows
 
     def upload(self) -> None:
-        if self._released:
-            return
-        self._texture = self._texture or BufferTexture(self._context, self._state)
-        self._texture.fill(self._rows)
+        self.fill(self._rows)
         self._context.gl.check_memory(f"a buffer of {len(self._rows)} rows")
-        self.name = self._texture.name
         self._state.counters.uploads += 1
-
-    def release(self) -> None:
-        self._released = True
-        if self._texture is not None:
-            self._texture.release()

@@ -3,8 +3,11 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from renderer.gl.programs.keys import material_key
-from renderer.gl.programs.uniforms import material_rows
+import numpy as np
+from numpy.typing import NDArray
+
+from renderer.gl.programs.keys import EVERY_OP, MaterialKey, material_key
+from renderer.gl.programs.uniforms import Row, material_rows
 from renderer.gl.resources.buffer_textures import GpuBuffer
 from renderer.gl.resources.textures import GpuTexture
 from renderer.gl.translate import blend_state, raster_state
@@ -56,6 +59,20 @@ class GpuMaterial:
         self.constants = {name: value for name, value in values.items() if isinstance(value, bytes)}
         self.buffers = [buffer_of(value) for value in values.values() if isinstance(value, Buffer)]
         self.draw_states: dict[object, Any] = {}  # one for each way in which it has been drawn
+
+    def generalised(self) -> tuple[MaterialKey, NDArray[np.float32]]:
+        """The key of a program that chooses among all the ops, and the rows that make it choose these."""
+        if self.key.shader:
+            return self.key, self.rows
+        stages, rows = list(self.key.stages), self.rows.copy()
+        for number, stage in enumerate(stages):
+            ops = stage.color_ops + stage.alpha_ops
+            if ops and set(ops) <= set(EVERY_OP):
+                rows[Row.OPTIONS + number, :2] = [EVERY_OP.index(op) for op in ops]
+                stages[number] = stage._replace(color_ops=EVERY_OP, alpha_ops=EVERY_OP)
+        # A test that passes everything costs a GPU little, unless it holds up the writing of depth.
+        alpha_test = self.key.alpha_test or not self.raster.depth_write
+        return self.key._replace(stages=tuple(stages), alpha_test=alpha_test), rows
 
     def release(self) -> None:
         """Its textures and programs have other owners."""

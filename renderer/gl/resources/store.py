@@ -1,5 +1,6 @@
 """Everything that a device holds in GL, each piece made on first use."""
 
+from collections import deque
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -32,15 +33,19 @@ class Resources:
         self.samplers = Samplers(context)
         self.reader = Reader(context, state)
         self.tables = {name: BufferTexture(context, state) for name in TABLE_UNITS}
-        self.derived: WeakCache[Any] = WeakCache()  # what batching keeps for lists and plans
+        self._dead: list[Releasable] = []
+        self.derived: WeakCache[Any] = WeakCache(self._dead)  # what batching keeps for lists and plans
         self.edits_seen = edits.latest
         self.mesh_edits = 0  # counts the updates of meshes that the device has
-        self.releases = 0  # counts the meshes and materials that have died
-        self._meshes: WeakCache[GpuMesh] = WeakCache()
-        self._textures: WeakCache[GpuTexture] = WeakCache()
-        self._buffers: WeakCache[GpuBuffer] = WeakCache()
-        self._materials: dict[Client, WeakCache[GpuMaterial]] = {client: WeakCache() for client in Client}
-        self._to_upload: dict[GpuTexture | GpuBuffer, None] = {}
+        # Kept for a list that is built again, until a mesh or a material dies, of which they may hold copies.
+        self.spare_plans: deque[object] = deque(maxlen=4)
+        self._meshes: WeakCache[GpuMesh] = WeakCache(self._dead)
+        self._textures: WeakCache[GpuTexture] = WeakCache(self._dead)
+        self._buffers: WeakCache[GpuBuffer] = WeakCache(self._dead)
+        self._materials: dict[Client, WeakCache[GpuMaterial]] = {
+            client: WeakCache(self._dead) for client in Client
+        }
+        self._to_upload: dict[Any, None] = {}  # textures and buffers
         self._extras: dict[object, Any] = {}
 
     def mesh(self, mesh: Mesh) -> GpuMesh:
@@ -99,13 +104,16 @@ class Resources:
 
     def sweep(self) -> None:
         """Free the copies of values that have died."""
-        if sum([cache.sweep() for cache in self._materials.values()]) + self._meshes.sweep():
-            self.releases += 1
-        for cache in (self.derived, self._textures, self._buffers):
-            cache.sweep()
+        while self._dead:
+            copy = self._dead.pop()
+            copy.release()
+            self._to_upload.pop(copy, None)
+            if isinstance(copy, GpuMesh | GpuMaterial):
+                self.spare_plans.clear()
 
     def release(self) -> None:
         caches = self.derived, *self._materials.values(), self._meshes, self._textures, self._buffers
         shared = self.reader, self.samplers, self.programs
         for each in (*self._extras.values(), *caches, *self.tables.values(), *shared):
             each.release()
+        self.sweep()

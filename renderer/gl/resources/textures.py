@@ -139,7 +139,6 @@ class GpuTexture:
 
     def release(self) -> None:
         self._release_derived()
-        self._requested = None
         self._state.delete_texture(self.name)
 
     def _release_derived(self) -> None:

@@ -12,11 +12,11 @@ C = TypeVar("C", bound=Releasable)
 
 
 class WeakCache(Generic[C]):
-    """Keyed by identity. A value can die on any thread, so its copy waits for `sweep` to be released."""
+    """It is keyed by identity. A value can die on any thread, so its copy is only put in `dead`."""
 
-    def __init__(self) -> None:
+    def __init__(self, dead: list[Releasable]) -> None:
         self._live: dict[int, tuple[weakref.ref[object], C]] = {}
-        self._dead: list[C] = []
+        self._dead = dead
 
     def get(self, value: object) -> C | None:
         entry = self._live.get(id(value))
@@ -24,8 +24,6 @@ class WeakCache(Generic[C]):
 
     def put(self, value: object, copy: C) -> C:
         key, live, dead = id(value), self._live, self._dead
-        if key in live:
-            dead.append(live[key][1])
         live[key] = weakref.ref(value, lambda _: dead.append(live.pop(key)[1])), copy
         return copy
 
@@ -34,14 +32,6 @@ class WeakCache(Generic[C]):
         entries = list(self._live.values()) if ids is None else map(self._live.get, ids)
         return [value for entry in entries if entry and (value := entry[0]()) is not None]
 
-    def sweep(self) -> bool:
-        """Release the copies of the values that have died, and say whether there were any."""
-        some = bool(self._dead)
-        while self._dead:
-            self._dead.pop().release()
-        return some
-
     def release(self) -> None:
         while self._live:
-            self._dead.append(self._live.popitem()[1][1])
-        self.sweep()
+            self._live.popitem()[1][1].release()

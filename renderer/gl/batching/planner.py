@@ -1,0 +1,112 @@
+"""From a list of draws to GL draws: a run that shares mesh and material is one, and so is a merged run."""
+
+from collections.abc import Mapping
+from weakref import WeakValueDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from renderer.gl.batching import overdraw, stream
+from renderer.gl.batching.commands import Run
+from renderer.gl.batching.groups import MergeCaps
+from renderer.gl.batching.merger import Merger
+from renderer.gl.batching.plan import Plan
+from renderer.gl.batching.prepared import Conditions, PreparedCatalog
+from renderer.gl.programs.uniforms import Frame
+from renderer.gl.resources.framebuffers import RenderTarget
+from renderer.gl.resources.store import Resources
+from renderer.scene.catalog import Catalog
+from renderer.scene.draw_list import DrawList
+
+# A frame can draw one list several ways: in two halves, each mirrored and clipped for water, say.
+PLANS_A_CATALOG = 12
+
+
+class Planner:
+    def __init__(self, resources: Resources) -> None:
+        self._resources = resources
+        self._by_content: WeakValueDictionary[object, Plan] = WeakValueDictionary()
+        self._uniforms: tuple[Frame | None, object, Mapping[str, bytes]] = None, None, {}
+
+    def draw(self, draws: DrawList, frame: Frame, target: RenderTarget) -> None:
+        resources, catalog, count = self._resources, draws.catalog, len(draws)
+        if not count:
+            return
+        most = resources.context.limits["GL_MAX_TEXTURE_BUFFER_SIZE"] // max(4, draws.data.shape[1])
+        if count > most:  # their transforms or data would not fit in a table
+            for start in range(0, count, most):
+                self.draw(draws.take(np.arange(start, min(start + most, count))), frame, target)
+            return
+        prepared: PreparedCatalog = resources.derived.get(catalog) or resources.derived.put(
+            catalog, PreparedCatalog(resources)
+        )
+        prepared.catch_up()
+        plan = self._plan(prepared, draws, frame, target)
+        if self._uniforms[0] is not frame or self._uniforms[1] != target.size:
+            self._uniforms = frame, target.size, frame.uniforms(target.size)
+        plan.run(draws, self._uniforms[2], frame.constants)
+        resources.state.counters.draws += count
+
+    def release(self) -> None:
+        """Its plans end with their lists."""
+
+    def _plan(self, prepared: PreparedCatalog, draws: DrawList, frame: Frame, target: RenderTarget) -> Plan:
+        context, catalog, codes = self._resources.context, draws.catalog, draws.codes
+        conditions, caps = Conditions(frame.client, frame.key, tuple(frame.constants.stored)), None
+        # In wireframe, a line has no back for a merged shader to cull.
+        mergeable = len(codes) >= stream.FEWEST_DRAWS and catalog.has_fixed_function and not frame.wireframe
+        if mergeable and not (context.software and overdraw.is_heavy(prepared, draws, frame, target.size)):
+            caps = MergeCaps.of(context, target)
+        wanted = codes.tobytes(), conditions, caps
+        plan: Plan
+        for made_for, plan in prepared.plans:
+            if made_for == wanted and plan.is_fresh:
+                return plan
+        if mergeable:
+            plan = self._shared_plan(prepared, catalog, codes, conditions, caps)
+        else:
+            plan = Plan(self._resources, prepared.runs(catalog, codes, conditions))
+        prepared.plans[:] = (wanted, plan), *prepared.plans[: PLANS_A_CATALOG - 1]
+        return plan
+
+    def _shared_plan(
+        self,
+        prepared: PreparedCatalog,
+        catalog: Catalog,
+        codes: NDArray[np.int64],
+        conditions: Conditions,
+        caps: MergeCaps | None,
+    ) -> Plan:
+        """That of any list with the same draws, or a new one."""
+        resources = self._resources
+        (used_ranges, range_of), (used_materials, material_of) = map(
+            _renumbered, (codes >> Catalog.SHIFT, codes & Catalog.MASK)
+        )
+        ranges = [prepared.range(catalog, number) for number in used_ranges]
+        materials = [resources.material(catalog.materials[n], conditions.client) for n in used_materials]
+        content = range_of.tobytes(), material_of.tobytes(), tuple(ranges), tuple(materials), conditions, caps
+        plan = self._by_content.get(content)
+        if plan is None or not plan.is_fresh:
+            resources.upload()
+            merger = caps and Merger.of(resources, ranges, materials, range_of, material_of, caps)
+            runs: list[Run] = []
+            done = 0
+            for start, stop, merged in [
+                *(merger.runs(conditions.frame) if merger else ()),
+                (len(codes), 0, []),
+            ]:
+                if done < start:
+                    runs += prepared.runs(catalog, codes[done:start], conditions, done)
+                runs += merged
+                done = stop
+            plan = self._by_content[content] = Plan(resources, runs, merger)
+            if merger:
+                resources.derived.put(plan, merger)
+        resources.spare_plans.append(plan)
+        return plan
+
+
+def _renumbered(numbers: NDArray[np.int64]) -> tuple[list[int], NDArray[np.intp]]:
+    """The numbers that occur, and for each entry its place among them."""
+    occurs = np.bincount(numbers) > 0
+    return np.flatnonzero(occurs).tolist(), (np.cumsum(occurs) - 1)[numbers]
