@@ -53,7 +53,7 @@ class Geometry:
     @cached_property
     def bones_a_vertex(self) -> int:
         """How many of the four weights a shader has to read: 1, 2 or 4, so that few programs are needed."""
-        used = self.vertices["blend_weight"].any(axis=0)
+        used = self.vertices["blend_weight"].max(axis=0, initial=0)
         return 4 if used[2:].any() else 2 if used[1] else 1
 
     def check_bones(self, count: int) -> None:

@@ -4,7 +4,7 @@ import io
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -24,7 +24,9 @@ if TYPE_CHECKING:
     from renderer import Device
 
 T = TypeVar("T")
-Varying = T | Callable[[float, Camera], T]  # a value, or a function of the time in seconds and the camera
+Varying: TypeAlias = (
+    T | Callable[[float, Camera], T]
+)  # a value, or a function of the time in seconds and the camera
 Drawn = DrawList | Sequence[Layer]
 Effect = Callable[["Device", float, Camera], None]
 

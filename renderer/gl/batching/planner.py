@@ -58,10 +58,9 @@ class Planner:
         if mergeable and not (context.software and overdraw.is_heavy(prepared, draws, frame, target.size)):
             caps = MergeCaps.of(context, target)
         wanted = codes.tobytes(), conditions, caps
-        plan: Plan
-        for made_for, plan in prepared.plans:
-            if made_for == wanted and plan.is_fresh:
-                return plan
+        for made_for, known in prepared.plans:
+            if made_for == wanted and known.is_fresh:
+                return known
         if mergeable:
             plan = self._shared_plan(prepared, catalog, codes, conditions, caps)
         else:

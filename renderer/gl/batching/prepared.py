@@ -1,12 +1,13 @@
 """What a device has worked out for a catalog: a command for each kind of draw that it has made."""
 
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from renderer.gl.batching.commands import Command, DrawState, GpuRange, Run
+from renderer.gl.batching.plan import Plan
 from renderer.gl.programs.keys import Drawing, FrameKey, MeshKey, program_key
 from renderer.gl.resources.materials import GpuMaterial
 from renderer.gl.resources.store import Resources
@@ -33,7 +34,7 @@ class PreparedCatalog:
         self._ranges: dict[int, GpuRange] = {}
         # By twice a draw's code, plus 1 for a run of several. None stands for an empty range.
         self._commands: dict[Conditions, dict[int, Command | None]] = {}
-        self.plans: list[tuple[object, Any]] = []  # the last few, each with what it was made for
+        self.plans: list[tuple[object, Plan]] = []  # the last few, each with what it was made for
 
     def catch_up(self) -> None:
         """Forget what rests on a mesh that has been updated."""

@@ -49,9 +49,8 @@ def row_count(stages: int) -> int:
     return stage_row(max(stages, MAX_STAGES))
 
 
-_BLANK = np.vstack(
-    [np.zeros((Row.STAGES, 4)), *[(1, 1, 0, 0), IDENTITY] * MAX_SHADER_TEXTURES], dtype=np.float32
-)
+_PLAIN_STAGE = np.vstack([(1, 1, 0, 0), IDENTITY])
+_BLANK = np.vstack([np.zeros((Row.STAGES, 4)), *[_PLAIN_STAGE] * MAX_SHADER_TEXTURES], dtype=np.float32)
 
 
 def material_rows(material: Material, alpha_ref: int) -> NDArray[np.float32]:
@@ -132,9 +131,9 @@ def _in_view(view: bytes, lights: tuple[Light, ...]) -> dict[str, bytes]:
     to_eye, rows = glm.dmat4.from_bytes(view), []
     for light in lights:
         if light.direction is None:
-            place = to_eye @ glm.dvec4(*light.position or (), 1)
+            place = to_eye @ glm.dvec4(glm.dvec3(*light.position or ()), 1)
         else:
-            place = to_eye @ glm.dvec4(*light.direction, 0)
+            place = to_eye @ glm.dvec4(glm.dvec3(*light.direction), 0)
             place = -place / (glm.length(place) or 1.0)
         values = place.xyz, light.ambient, light.diffuse, light.specular, light.attenuation
         rows += [_four(*value, 0) for value in values]
