@@ -69,7 +69,7 @@ class MapFiles:
                 self._assets.note_missing("tile part", f"{stem}{_PARTS[number]}.adt")
             parts.append(self._search.note(part).parse(AdtFile) if part else None)
         with naming(file):
-            return read_tile(root, *parts, wdt_flags=self.wdt.flags if self.wdt else None)
+            return read_tile(root, *parts, wdt_flags=self.wdt.flags if self.wdt else 0)
 
     def flags_for(self, tile: Tile) -> int:
         """The WDT's flags. With no WDT, a tile whose textures have heights is taken to use them."""

@@ -25,8 +25,8 @@ SHADOW = RANDOM.random((64, 64)) < 0.5
 PAINTED = [Layer(1), *(Layer(texture, alpha) for texture, alpha in zip((0, 2, 1), ALPHAS, strict=True))]
 
 
-def read(files, wdt_flags=None):
-    return read_tile(*(AdtFile(data) for data in files.values()), wdt_flags=wdt_flags)
+def read(files):
+    return read_tile(*(AdtFile(data) for data in files.values()))
 
 
 def maps_of(tile, number):

@@ -21,11 +21,12 @@ class StoredMap(NamedTuple):
     compressed: bool
 
 
-def are_8_bit(maps: Sequence[StoredMap], side: int, wdt_says: bool | None) -> bool:
+def are_8_bit(maps: Sequence[StoredMap], side: int, wdt_says: bool) -> bool:
     """The maps' sizes tell the encoding wherever they can, since tiles travel without their WDT."""
     if sizes := sorted(len(data) for data, compressed in maps if not compressed):
         return sizes[len(sizes) // 2] >= side * side
-    return bool(maps) if wdt_says is None else wdt_says
+    # A map of 4-bit alphas ignores the flag that says "compressed".
+    return wdt_says or any(len(data) != side * side // 2 for data, _ in maps)
 
 
 def decode_alphas(maps: Sequence[StoredMap], side: int, eight_bit: bool) -> NDArray[np.uint8]:

@@ -83,7 +83,7 @@ class AdtFile(Chunks):
 
 
 def read_tile(
-    root: AdtFile, tex: Chunks | None = None, obj: Chunks | None = None, wdt_flags: int | None = None
+    root: AdtFile, tex: Chunks | None = None, obj: Chunks | None = None, wdt_flags: int = 0
 ) -> Tile:
     """Raises a GxError if a file is damaged. A split tile without `tex` or `obj` lacks what they hold."""
     chunks = MapChunks(root, [part for part in (tex, obj) if part])
@@ -163,7 +163,7 @@ def _tilesets(tex: Chunks) -> list[Tileset]:
 
 
 def _maps(
-    chunks: MapChunks, layers: NDArray[Any], counts: NDArray[Any], side: int, wdt_flags: int | None
+    chunks: MapChunks, layers: NDArray[Any], counts: NDArray[Any], side: int, wdt_flags: int
 ) -> tuple[NDArray[np.uint8], bool]:
     stored, owners = [], []
     rows = zip(
@@ -177,7 +177,7 @@ def _maps(
             )
             stored.append(alpha.StoredMap(data[offsets[layer] : end], bool(flags[layer] & _COMPRESSED)))
             owners.append((chunk, layer - 1))
-    wdt_says = None if wdt_flags is None else bool(wdt_flags & (wdt.BIG_ALPHA | wdt.HEIGHT_TEXTURING))
+    wdt_says = bool(wdt_flags & (wdt.BIG_ALPHA | wdt.HEIGHT_TEXTURING))
     eight_bit = alpha.are_8_bit(stored, side, wdt_says)
 
     chunk_flags = chunks.headers["flags"]
