@@ -59,7 +59,12 @@ def test_height_texturing(device):
     rows = (struct.pack("<IffI", 0, *pair, 0) for pair in zip(scales, offsets, strict=True))
     heights = {f"Tileset/{n}_h.blp": bgra_blp(PICTURES[3 - n]) for n in (1, 2, 3)}
     pixels = chunk_picture(
-        device, Ground(layers(WEIGHTS)), FILES | heights, 0x80, split=True, texture_chunks=chunk("MTXP", *rows)
+        device,
+        Ground(layers(WEIGHTS)),
+        FILES | heights,
+        0x80,
+        split=True,
+        texture_chunks=chunk("MTXP", *rows),
     )
     weights = np.array([255 - WEIGHTS.sum(axis=0), *WEIGHTS]) / 255
     weights *= TEXELS[::-1, ..., 3] / 255 * scales[:, None, None] + offsets[:, None, None]
@@ -70,7 +75,9 @@ def test_height_texturing(device):
 
 def test_light_colour_shadow_and_gloss(device):
     shadow, normal, tint = RANDOM.random((64, 64)) < 0.5, np.array([20, -30, 122]), np.array([60, 127, 200])
-    sun = gx.Light(direction=(-1, 1, -3), ambient=(0.2, 0.3, 0.9), diffuse=(0.6, 0.5, 0.4), specular=(0.5, 0.4, 0))
+    sun = gx.Light(
+        direction=(-1, 1, -3), ambient=(0.2, 0.3, 0.9), diffuse=(0.6, 0.5, 0.4), specular=(0.5, 0.4, 0)
+    )
     tiles = {(32, 32): adt(ground=Ground(shadow=shadow, color=tint, normal=normal))}
     normal, to_sun = normal / np.linalg.norm(normal), np.array([1, -1, 3]) / 11**0.5
     half = np.add(to_sun, (0, 0, 1)) / np.linalg.norm(np.add(to_sun, (0, 0, 1)))
@@ -80,7 +87,11 @@ def test_light_colour_shadow_and_gloss(device):
     gloss = np.multiply(sun.specular, (normal @ half) ** 20) * TEXELS[0, ..., 3:] * lit
     assert gloss.max() > 60
     plain, shiny = ({name: bgra_blp(PICTURES[0])} for name in ("Tileset/0.blp", "Tileset/0_S.blp"))
-    for files, specular, expected in ((shiny, True, matte + gloss), (plain, True, matte), (plain | shiny, False, matte)):
+    for files, specular, expected in (
+        (shiny, True, matte + gloss),
+        (plain, True, matte),
+        (plain | shiny, False, matte),
+    ):
         pixels = drawn(device, open_map(tiles, files, specular=specular), over_chunk(0), lights=[sun])
         assert_close(pixels, expected.clip(0, 255), ROUNDING)
 
@@ -89,11 +100,15 @@ def test_lamp_light_and_an_unlit_layer(device):
     dim = [gx.Light(direction=(0, 0, -1), ambient=(0.3, 0.3, 0.3), diffuse=(0, 0, 0))]
     ground = {0: Ground(lamp_light=(0, 102, 255)), 1: Ground([Layer(0), Layer(0, 51, flags=0x80)])}
     terrain = open_map({(32, 32): adt(ground=ground, split=True)})
-    assert_close(drawn(device, terrain, over_chunk(0), lights=dim), 100 * np.sqrt(np.add(0.09, (0, 0.4, 1))), 1)
+    assert_close(
+        drawn(device, terrain, over_chunk(0), lights=dim), 100 * np.sqrt(np.add(0.09, (0, 0.4, 1))), 1
+    )
     assert_close(drawn(device, terrain, over_chunk(1), lights=dim), 100 * (0.8 * 0.3 + 0.2), 1)
 
 
-@pytest.mark.parametrize(("flags", "south", "east"), [(0x40 | 7 << 3, 2, 0), (0x45 | 6 << 3, -1, 1), (0x3D, 0, 0)])
+@pytest.mark.parametrize(
+    ("flags", "south", "east"), [(0x40 | 7 << 3, 2, 0), (0x45 | 6 << 3, -1, 1), (0x3D, 0, 0)]
+)
 def test_scrolling(device, flags, south, east):
     pixels = chunk_picture(device, Ground([Layer(0, flags=flags)]), time=128.25)
     assert_close(pixels, np.roll(TEXELS[0, ..., :3], (-south, -east), (0, 1)), ROUNDING)
@@ -108,8 +123,14 @@ def test_an_enlarged_texture_runs_on_over_chunks(device):
 
 @pytest.mark.parametrize("fine", [False, True])
 def test_holes(device, fine):
-    cells = RANDOM.random((8, 8)) < 0.4 if fine else np.kron([[0, 1, 0, 0], [0] * 4, [0] * 4, [1, 0, 0, 1]], [[1, 1]] * 2)
-    pixels = chunk_picture(device, Ground(holes=cells if fine else 0x9002), {"Tileset/0.blp": plain_texture(9, 9, 9)})
+    cells = (
+        RANDOM.random((8, 8)) < 0.4
+        if fine
+        else np.kron([[0, 1, 0, 0], [0] * 4, [0] * 4, [1, 0, 0, 1]], [[1, 1]] * 2)
+    )
+    pixels = chunk_picture(
+        device, Ground(holes=cells if fine else 0x9002), {"Tileset/0.blp": plain_texture(9, 9, 9)}
+    )
     assert ((pixels == BACKGROUND).all(axis=2) == np.kron(cells, np.ones((8, 8)))).all()
 
 
@@ -150,7 +171,7 @@ def test_far_from_the_origin_nothing_cracks():
 
 
 def test_far_from_the_origin_nothing_jitters(device):
-    """The camera creeps by a fifth of what float32 can tell apart there, and sees what it does at the origin."""
+    """The camera creeps by a fifth of float32's step there, and sees just what it does at the origin."""
     fine = {"Tileset/0.blp": bgra_blp(RANDOM.integers(0, 256, (256, 256, 4), np.uint8))}
     terrains = {index: open_map({index: adt(index)}, fine) for index in ((0, 0), (32, 32))}
     for step in range(5):

@@ -1,0 +1,103 @@
+"""`gxr render` and `gxr info` on tiles and maps."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from renderer.cli.main import main
+from tests.support.adt_files import Ground, Layer, Placed, Water, adt, map_files, plain_texture
+from tests.support.environment import gxr
+
+COLORS = {"Red.blp": (200, 0, 0), "Green.blp": (0, 200, 0), "Blue.blp": (0, 0, 200)}
+MAP, TILE = "World/Maps/Isle/Isle.wdt", "World/Maps/Isle/Isle_10_20.adt"
+
+
+@pytest.fixture(scope="module")
+def tree(tmp_path_factory, shared_device):
+    """Three tiles of a square of four. The first is red but for its north-eastern chunk, which is green."""
+    grounds = {(10, 20): {15: Ground([Layer(1)])}, (11, 20): Ground([Layer(1)]), (10, 21): Ground([Layer(2)])}
+    tiles = {
+        index: adt(index, ground, textures=list(COLORS), height=lambda x, y: x / 9)
+        for index, ground in grounds.items()
+    }
+    files = map_files(tiles, listed=[*tiles, (11, 21)]) | {
+        name: plain_texture(*rgb) for name, rgb in COLORS.items()
+    }
+    folder = tmp_path_factory.mktemp("game")
+    for name, data in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)
+    return folder
+
+
+def strongest(path):
+    """For each pixel, which of R, G and B is largest; -1 for black."""
+    pixels = np.asarray(Image.open(path))
+    return np.where(pixels.any(axis=2), pixels.argmax(axis=2), -1)
+
+
+def test_a_minimap_is_exactly_its_tile_with_north_up(tree, tmp_path):
+    assert (
+        main(
+            ["render", TILE, "--data", str(tree), "--minimap", "--size", "32", "-o", str(tmp_path / "a.png")]
+        )
+        == 0
+    )
+    assert (strongest(tmp_path / "a.png") == np.pad(np.ones((2, 2)), ((0, 30), (30, 0)))).all()
+
+
+def test_a_map_gives_a_folder_of_minimaps_or_one_picture(tree, tmp_path):
+    for out in ("tiles", "joined.png"):
+        result = gxr("render", MAP, "--data", tree, "--minimap", "--size", 16, "-o", tmp_path / out)
+        assert (result.returncode, result.stderr.count("\n")) == (0, 1)
+        assert "1 tile (Isle_11_21.adt)" in result.stderr
+    expected = np.kron([[0, 1], [2, -1]], np.ones((16, 16)))
+    expected[0, 15] = 1
+    assert (strongest(tmp_path / "joined.png") == expected).all()
+    assert sorted(path.name for path in (tmp_path / "tiles").iterdir()) == [
+        f"Isle_{n}.png" for n in ("10_20", "10_21", "11_20")
+    ]
+    assert (strongest(tmp_path / "tiles/Isle_10_20.png") == expected[:16, :16]).all()
+
+
+def test_the_hour(tree, tmp_path):
+    reds = []
+    for hour in ([], ["--hour", "12"], ["--hour", "0"]):
+        assert (
+            main(["render", TILE, "--data", str(tree), "--size", "33", *hour, "-o", str(tmp_path / "a.png")])
+            == 0
+        )
+        reds.append(Image.open(tmp_path / "a.png").getpixel((16, 16))[0])
+    assert reds[0] == reds[1] > 2 * reds[2] > 0
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ([TILE, "--minimap", "--angle", "0,10"], "a camera of its own"),
+        ([TILE, "--minimap", "--size", "20x10"], "a tile is square"),
+        ([MAP, "--minimap", "--size", "9000"], "the joined picture"),
+        (["Red.blp", "--minimap"], "--minimap is for a map or tile"),
+    ],
+)
+def test_refusals(tree, tmp_path, capsys, words, message):
+    assert main(["render", *words, "--data", str(tree), "-o", str(tmp_path / "a.png")]) == 1
+    assert message in capsys.readouterr().err
+    assert not list(tmp_path.iterdir())
+
+
+def test_info(tree, tmp_path, capsys):
+    def facts(path):
+        assert main(["info", str(path), "--json"]) == 0
+        return json.loads(capsys.readouterr().out)
+
+    assert facts(tree / MAP).items() >= {"tiles": 4, "tiles_found": 3, "columns": [10, 11]}.items()
+    stored = adt(
+        (1, 2), {3: Ground(holes=1)}, liquids={0: [Water(5)]}, doodads=[Placed("a.m2", (0, 0, 0))] * 2
+    )
+    Path(tmp_path, "renamed").write_bytes(stored[".adt"])
+    known = {"column": 1, "row": 2, "hole_cells": 4, "wet_cells_by_liquid_type": {"5": 64}, "doodads": 2}
+    assert facts(tmp_path / "renamed").items() >= known.items()

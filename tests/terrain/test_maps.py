@@ -1,0 +1,200 @@
+"""What stands on tiles, how they are found, and how they come and go as the camera moves."""
+
+import gc
+import weakref
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import renderer as gx
+from renderer.loading import loading_for
+from tests.support import m2_files, wmo_files
+from tests.support.adt_files import TILE, Placed, Water, adt, corner, map_files, plain_texture, wdt
+from tests.support.dbc_files import dbc
+from tests.support.drawing import assert_close
+from tests.support.light_files import light, light_tables, params
+from tests.terrain.views import PLAIN, WHITE_LIGHT, drawn, from_above, open_map
+
+# A square that adds 40 to each channel, 2 yards wide, so that one drawn twice shows. LYING turns it face up.
+GLOW = m2_files.M2File(quads=[m2_files.Quad([m2_files.Layer(blend=3, flags=0x7)])]).files("glow")
+GLOW["Textures/A.blp"] = plain_texture(40, 40, 40)
+LYING = (-90, 0, 0)
+TEXTURE = {"Tileset/0.blp": plain_texture(100, 100, 100)}
+
+
+def glow(x, y, unique_id=1, **options):
+    return Placed("Glow.mdx", (x, y, 1), unique_id, LYING, **options)
+
+
+def slab(**options):
+    """A building that is one red roof, 4 yards wide and 2 up."""
+    face = wmo_files.Face(wmo_files.rectangle((-2, -2, 2), (2, 2, 2), 2))
+    house = wmo_files.WmoFile([wmo_files.Group([face], 0x8)], [wmo_files.Material(flags=0x3)], **options)
+    return house.files("slab") | {"A.blp": plain_texture(200, 0, 0)}
+
+
+def middle(device, scene):
+    gx.draw_scene(device, scene)
+    return device.read()[32, 32, :3].tolist()
+
+
+def test_a_doodad_that_two_tiles_list_is_drawn_once(device):
+    tiles = {index: adt(index, doodads=[glow(-10, -TILE)]) for index in ((32, 32), (33, 32))}
+    camera = from_above(-10, -TILE, 8)
+    pixels = drawn(device, open_map(tiles, GLOW), camera)
+    assert_close(pixels[:, :, 0], np.pad(np.full((16, 16), 40), 24) + 100, 1)
+
+    world, data = gx.World(), gx.Files(map_files(tiles) | GLOW | TEXTURE)
+    apart = [world.add(gx.load(f"World/Maps/Isle/Isle_{column}_32.adt", data=data)) for column in (32, 33)]
+    scene = world.scene(
+        replace(camera, eye=(-10, -TILE - 0.5, 50), target=(-10, -TILE - 0.5, 0)), lights=WHITE_LIGHT, **PLAIN
+    )
+    assert middle(device, scene) == [140] * 3
+    world.remove(apart[0])
+    assert middle(device, scene) == [140] * 3
+    world.remove(apart[1])
+    assert middle(device, scene) == [255, 0, 255]
+
+
+def test_things_that_share_an_id_by_mistake_are_all_drawn(device):
+    terrain = open_map({(32, 32): adt(doodads=[glow(-10, -8), glow(-10, -12)])}, GLOW)
+    assert (drawn(device, terrain, from_above(-10, -10, 8))[..., 0] > 120).sum() == 2 * 16 * 16
+
+
+def test_a_building_stands_once_with_its_doodad_set(device):
+    lamp = wmo_files.Doodad("glow.m2", (0, 0, 3), m2_files.turn((0, 1, 0), -90))
+    files = slab(doodads=[lamp], doodad_sets=[("Default", 0, 0), ("Lit", 0, 1)]) | GLOW
+    for chosen, color in ((0, [200, 0, 0]), (1, [240, 40, 40]), (7, [200, 0, 0])):
+        placed = [Placed("Slab.wmo", (-10, -TILE, 0), 5, doodad_set=chosen)]
+        terrain = open_map({index: adt(index, buildings=placed) for index in ((32, 32), (33, 32))}, files)
+        assert_close(drawn(device, terrain, from_above(-10, -TILE, 8))[32, 32], color, 1)
+
+
+def test_a_map_that_is_one_building(device):
+    data = {"Den.wdt": wdt(building=Placed("slab.wmo", (30, 0, 0)))}
+    with pytest.raises(
+        gx.GxError, match=r"Den\.wdt: all of it is the building slab\.wmo, which is not found"
+    ):
+        gx.load("Den.wdt", data=data)
+    den = gx.load("Den.wdt", data=data | slab())
+    assert_close(drawn(device, den, from_above(30, 0, 8))[32, 32], (200, 0, 0), 1)
+    assert_close(middle(device, den.scene(**PLAIN)), (200, 0, 0), 1)
+
+
+def test_terrain_can_be_moved(device):
+    world = gx.World()
+    turned = np.array([(0, -1, 0, 5000), (1, 0, 0, 0), (0, 0, 1, 3), (0, 0, 0, 1)])
+    world.add(open_map({(32, 32): adt(doodads=[glow(-10, -20)])}, GLOW), turned)
+    assert middle(device, world.scene(from_above(5020, -10, 8), lights=WHITE_LIGHT, **PLAIN)) == [140] * 3
+
+
+def test_split_tiles_are_found_by_file_id(device):
+    parts = adt(textures=(77,), doodads=[glow(-10, -10)], split=True)
+    data = {
+        "Isle.wdt": wdt([(32, 32)], 0x200, file_ids={(32, 32): (1, 2, 3)}),
+        "77.blp": plain_texture(9, 9, 9, 0),
+    }
+    data |= {"1.adt": parts[".adt"], "2.adt": parts["_obj0.adt"], "3.adt": parts["_tex0.adt"]}
+    assert (
+        drawn(device, gx.load("Isle.wdt", data=data | GLOW), from_above(-10, -10, 8))[32, 32].tolist()
+        == [49] * 3
+    )
+
+
+def test_all_that_is_missing_is_told_once_and_costs_only_itself(device):
+    things = {
+        "doodads": [glow(-10, -10), Placed("Lost.m2", (0, 0, 0))],
+        "buildings": [Placed("Gone.wmo", (0, 0, 0))],
+    }
+    tiles = {(32, 32): adt(**things), (33, 32): adt(textures=["Absent.blp"]), (34, 32): {".adt": b"junk"}}
+    data = map_files(tiles, listed=[*tiles, (1, 2)]) | GLOW | TEXTURE
+    with pytest.warns(gx.GxWarning) as told:
+        terrain = gx.load("World/Maps/Isle/Isle.wdt", data=data)
+        pixels = [drawn(device, terrain, from_above(-10, -10, 8))[32, 32].tolist() for _ in range(2)]
+    (message,) = (str(each.message) for each in told)
+    assert all(
+        name in message for name in ("Isle_1_2.adt", "Absent.blp", "Lost.m2", "Gone.wmo", "Isle_34_32.adt")
+    )
+    assert pixels == [[140] * 3] * 2
+
+
+def test_the_light_is_that_of_the_map_and_of_the_liquid(device):
+    lights = [light([1, 1], map_id=0), light([2, 3], map_id=4)]
+    colors = [params(color, fog=(20, 0)) for color in (0x111111, 0x204060, 0x008040)]
+    files = light_tables(lights, colors) | {"DBFilesClient/Map.dbc": dbc([[0, "Other"], [4, "ISLE"]])}
+    wet = np.tri(8, dtype=bool)
+    terrain = open_map({(32, 32): adt(liquids={0: [Water(1, 10.0, wet=wet)]})}, files)
+
+    def fog_at(*eye):
+        camera = gx.Camera(eye, np.add(eye, (1, 0, 0)))
+        return [round(255 * channel) for channel in terrain.scene(camera).fog(0.0, camera).color]
+
+    assert fog_at(-30, -2, 9.9) == [0, 0x80, 0x40]
+    for eye in ((-30, -2, 10.1), (-2, -30, 5), (-30, -2, -1), (30, -2, 5)):  # above, dry, below, outside
+        assert fog_at(*eye) == [0x20, 0x40, 0x60]
+
+
+def test_the_first_view_of_a_tile_is_not_lost_in_thick_fog(device):
+    tables = light_tables([light([1])], [params(0xFFFFFF, bands={7: [(0, 0x0000FF)]}, fog=(100, -0.5))])
+    pixels = gx.photograph(
+        device, open_map({(5, 60): adt((5, 60))}, tables).scene(size=(64, 64), backdrop=None, effects=())
+    )
+    assert (pixels[..., 0] >= 90).mean() > 0.25
+
+
+@pytest.fixture(scope="module")
+def strip():
+    """A map of 24 by 2 tiles. Every third column has a doodad of its own."""
+    plain = adt()
+    tiles = {(column, row): plain for column in range(20, 44) for row in (32, 33)}
+    for column in range(20, 44, 3):
+        tiles[column, 32] = adt((column, 32), doodads=[glow(-10, corner((column, 32))[1] - 10, column)])
+    return tiles
+
+
+def flying(column):
+    y = corner((column, 32))[1] - 10
+    return gx.Camera((-10, y + 5, 6), (-10, y, 1), far=5000)
+
+
+def test_tiles_are_freed_behind_the_camera(device, strip):
+    world = gx.World()
+    placed, seen = world.add(open_map(strip, GLOW)), weakref.WeakSet()
+    scene = world.scene(flying(20), lights=WHITE_LIGHT, **PLAIN)
+    gc.disable()  # They must go at once, and not when the collector gets round to them.
+    try:
+        for column in range(20, 44):
+            assert (
+                middle(device, replace(scene, camera=flying(column))) == [140 if column % 3 == 2 else 100] * 3
+            )
+            seen.update(placed.tiles.values())
+            assert len(seen) <= 14
+    finally:
+        gc.enable()
+    assert sum(map(len, world.crowd.groups)) == 1
+
+
+def test_a_live_view_loads_piecemeal_and_ends_at_the_still_picture(device, strip):
+    still = drawn(device, open_map(strip, GLOW), flying(29))
+    scene = open_map(strip, GLOW).scene(flying(40), lights=WHITE_LIGHT, **PLAIN)
+    for frames in range(100):
+        with loading_for(1e-9) as allowance:  # one step a frame
+            gx.draw_scene(device, replace(scene, camera=flying(max(29, 40 - frames))))
+        if frames > 11 and not allowance.work_left:
+            break
+    assert 12 < frames < 99
+    assert (device.read()[..., :3] == still).all()
+
+
+def test_refusals():
+    data = map_files({(32, 32): adt(split=True)}) | TEXTURE
+    with pytest.raises(gx.GxError, match=r"Isle\.wdt: none of its tiles, such as Isle_1_2\.adt, is found"):
+        gx.load("Isle.wdt", data={"Isle.wdt": wdt([(1, 2)])})
+    with pytest.raises(gx.GxError, match=r"a part of the tile a\.adt, which is not beside it"):
+        gx.load("a_tex0.adt", data={"a_tex0.adt": data["World/Maps/Isle/Isle_32_32_tex0.adt"]})
+    terrain = gx.load("World/Maps/Isle/Isle_32_32_obj0.adt", data=data)
+    with pytest.raises(gx.GxError, match="has no tile 1_2"):
+        terrain.minimap((1, 2))
+    with pytest.raises(gx.GxError, match="neither flat nor mirrored"):
+        gx.World().add(terrain, np.diag([1, 1, 0, 1]))
