@@ -73,7 +73,7 @@ class PlacedTerrain(Scenery):
         self._catch_up()
 
     def layers(self, frame: Frame) -> SceneryLayers:
-        if not self.tiles:
+        if not self.tiles or not frame.outdoors_seen:
             return SceneryLayers()
         if self._ground is None:
             self._ground = Ground([self.tiles[index] for index in sorted(self.tiles)])

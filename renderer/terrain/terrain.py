@@ -3,7 +3,6 @@
 import math
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property
 from itertools import chain
 from typing import Any, Self
@@ -16,12 +15,13 @@ import renderer as gx
 from renderer import checks
 from renderer.files.lookup import DataLike
 from renderer.files.search import Search, SourceLike
-from renderer.formats.adt.grid import TILE, TILES, TileIndex, in_tiles, tile_corner
+from renderer.formats.adt.grid import TILES, TileIndex, in_tiles
 from renderer.formats.adt.liquid_layers import OLD_MAGMA
 from renderer.formats.adt.tile import Tile
 from renderer.limits import MAX_TEXTURE_SIDE
 from renderer.sky.daylight import NOON, DayNight
 from renderer.sky.light_tables import map_id
+from renderer.terrain import framing
 from renderer.terrain.loaded_tile import LoadedTile
 from renderer.terrain.map_files import MapFiles
 from renderer.terrain.objects import Claim, Matrix, claims_of
@@ -33,10 +33,8 @@ from renderer.world.scenery import Scenery
 SCENE_SIZE = (1024, 768)
 MINIMAP_SIZE = (512, 512)
 
-_ANGLE = (160.0, 38.0)  # from the south-south-west, so that north is nearly up and the light is from the side
 _LOOP_SECONDS = 5.0  # four turns of a liquid's flipbook
 _OUTLAND, _GREEN_MAGMA = 530, 15  # a map's id, and the LiquidType of its old magma
-_HEADROOM = 2000.0  # a minimap shows what is within this of the tile's ground
 
 
 class Terrain:
@@ -108,10 +106,7 @@ class Terrain:
         if camera is None and self._one_building:
             camera = self._one_building.camera((width, height), angle)
         elif camera is None:
-            framed = gx.Camera.framing(
-                world.points(), *(angle or _ANGLE), fov=45, aspect=width / height, margin=1.03
-            )
-            camera = replace(framed, near=1.0, far=framed.distance + 16 * TILE)
+            camera = framing.from_the_air(world.points(), angle, width / height)
         defaults = {
             "duration": _LOOP_SECONDS,
             "title": self.assets.search.file.base_name,
@@ -141,17 +136,7 @@ class Terrain:
         world = gx.World()
         # Under one light for the whole map, the pictures of neighbours join without a seam.
         world.add(self, tiles=[loaded.index], zones=False)
-        x, y = np.subtract(tile_corner(loaded.index), TILE / 2)
-        top, bottom = float(loaded.heights.max()), float(loaded.heights.min())
-        camera = gx.Camera(
-            (x, y, top + _HEADROOM),
-            (x, y, top),
-            up=(1, 0, 0),
-            fov=math.degrees(2 * math.atan(TILE / 2 / _HEADROOM)),
-            orthographic=True,
-            near=1.0,
-            far=top - bottom + 2 * _HEADROOM,
-        )
+        camera = framing.from_above(loaded)
         plain = {"fog": None, "backdrop": None, "effects": (), "background": (0.0, 0.0, 0.0, 1.0)}
         about = {"title": self.files.stem_of(loaded.index), "files": self.assets.search.paths}
         return world.scene(

@@ -64,7 +64,7 @@ def test_things_that_share_an_id_by_mistake_are_all_drawn(device):
 
 def test_a_building_stands_once_with_its_doodad_set(device):
     lamp = wmo_files.Doodad("glow.m2", (0, 0, 3), m2_files.turn((0, 1, 0), -90))
-    files = slab(doodads=[lamp], doodad_sets=[("Default", 0, 0), ("Lit", 0, 1)]) | GLOW
+    files = slab(doodads=[lamp], sets=[("Default", 0, 0), ("Lit", 0, 1)]) | GLOW
     for chosen, color in ((0, [200, 0, 0]), (1, [240, 40, 40]), (7, [200, 0, 0])):
         placed = [Placed("Slab.wmo", (-10, -TILE, 0), 5, doodad_set=chosen)]
         terrain = open_map({index: adt(index, buildings=placed) for index in ((32, 32), (33, 32))}, files)
