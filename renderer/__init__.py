@@ -39,6 +39,10 @@ _LAZY = {
     "Files": "renderer.files.lookup",
     "Appearance": "renderer.model.dressing.appearance",
     "Model": "renderer.model.model",
+    "ProgramSource": "renderer.gl.programs.standalone",
+    "material_glsl": "renderer.gl.programs.standalone",
+    "tables": "renderer.gx.tables",
+    "m2_shader": "renderer.model.shaders",
     "Terrain": "renderer.terrain.terrain",
     "World": "renderer.world.world",
     "Building": "renderer.building.building",
@@ -48,10 +52,13 @@ if TYPE_CHECKING:
     from renderer.building.building import Building
     from renderer.files.lookup import Files
     from renderer.gl.device import Device
+    from renderer.gl.programs.standalone import ProgramSource, material_glsl
+    from renderer.gx.tables import tables
     from renderer.kinds import load
     from renderer.layers import draw_layers
     from renderer.model.dressing.appearance import Appearance
     from renderer.model.model import Model
+    from renderer.model.shaders import m2_shader
     from renderer.rendering import draw_scene, photograph, render
     from renderer.terrain.terrain import Terrain
     from renderer.viewer.loop import view
@@ -102,6 +109,7 @@ __all__ = [
     "Material",
     "Mesh",
     "Model",
+    "ProgramSource",
     "Scene",
     "Shader",
     "Stage",
@@ -116,9 +124,12 @@ __all__ = [
     "draw_layers",
     "draw_scene",
     "load",
+    "m2_shader",
+    "material_glsl",
     "photograph",
     "raster_state",
     "render",
+    "tables",
     "tex_op_formula",
     "vertex_layout",
     "view",

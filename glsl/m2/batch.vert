@@ -7,7 +7,9 @@ void end_vertex(Vertex v) {
     weights = batch_weights();
     edge_fade = 1.0;
     M2_VERTEX_SHADER(v);
-    if (M2_LIT) color0.rgb = batch_light(v);
-    if (M2_TINTED) color0.rgb = min(color0.rgb * batch_color().rgb, 1.0);
+    if (is_lit()) color0.rgb = batch_light(v);
+#if M2_TINTED
+    color0.rgb *= batch_color().rgb;
+#endif
     color0.a *= batch_color().a * edge_fade;
 }

@@ -14,7 +14,7 @@ vec4 Env(Vertex v) { return vec4(1.0 - GxTexGen_Sphere(v).xy, 0.0, 1.0); }
 // A surface fades out as it turns edge-on to the eye.
 void fade_edges(Vertex v) {
     float facing = dot(-unit(v.eye.xyz), v.normal);
-    facing = M2_TWO_SIDED ? abs(facing) : max(facing, 0.0);
+    facing = M2_TWO_SIDED == 1 ? abs(facing) : max(facing, 0.0);
     edge_fade = clamp(2.7 * facing * facing - 0.4, 0.0, 1.0);
 }
 

@@ -1,123 +1,99 @@
-"""`gxr explain`: a table row as the GL calls and GLSL that it stands for."""
+"""`gxr explain`: a table's row as the GL calls and GLSL that it stands for, or as data."""
 
 import argparse
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from typing import Any
+import json
+from collections.abc import Iterator
 
 import renderer as gx
-from renderer.gx.enums import GxEnum
-from renderer.gx.fog import NEUTRAL_FOG
+from renderer.cli import explain_programs, options
+from renderer.cli.explain_rows import described
+from renderer.gx.m2_ids import SPECIAL
+from renderer.gx.tables import TABLES, Row, rows_of
+
+PREFIXES = "combiners_", "diffuse_"  # that can be left off a name
+NUMBERS = "index", "number", "id"  # the fields by which a row can be asked for
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
+    add = parser.add_argument
+    add(
         "words",
         nargs="*",
         metavar="[TABLE] NAME",
-        help="such as Mod2x, GxTexBlend_Fade, PNCT or `blend 3`; with none, the names are listed",
+        help="such as Mod2x, PNCT, Opaque_AddAlpha, 0x8003 or `blend 3`; with none, the names are listed. "
+        "`material NAME...` and `batch MODEL N` print a whole pair of shaders",
     )
-    parser.add_argument("--client", default="legion", metavar="NAME", help="legion, cataclysm or wrath")
+    add("--client", metavar="NAME", help="legion (the default; a model's own version), cataclysm or wrath")
+    add("--json", action="store_true", help="print data: the rows asked for, or with no NAME whole tables")
+    add("--only", choices=("vertex", "fragment"), help="print one shader of a material or a batch")
+    options.add_data(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    client, words = gx.Client.of(args.client), args.words
-    word = words[0].lower().replace("-", "").replace("_", "") if words else ""
-    tables = [enum for name, enum in TABLES.items() if word in (name, enum.__name__.lower())]
-    names = words[1:] if tables else words
-    tables = tables or list(TABLES.values())
-    if not names:
-        print(_listing(tables))
-    texts = ["\n".join(EXPLAINERS[type(row)](row, client)) for name in names for row in _rows(name, tables)]
-    if texts:
-        print("\n\n".join(texts))
+    word = args.words[0].lower().replace("-", "").replace("_", "") if args.words else ""
+    if word in explain_programs.SUBJECTS:
+        return explain_programs.run(word, args)
+    if args.only:
+        raise gx.GxError("--only is for `gxr explain material` and `gxr explain batch`")
+    client = gx.Client.of(args.client or gx.Client.LEGION)
+    chosen = [name for name, table in TABLES.items() if word in (name, table.title.lower())]
+    names, tables = args.words[1:] if chosen else args.words, chosen or list(TABLES)
+    found = [pair for name in names for pair in _find(name, tables, client)]
+    if args.json:
+        data = {} if names else {table: rows_of(TABLES[table]) for table in tables}
+        for table, row in found:
+            data.setdefault(table, []).append(row)
+        print(json.dumps(data, indent=2))
+    elif names:
+        print("\n\n".join("\n".join(described(table, row, client)) for table, row in found))
+    else:
+        print("\n".join(map(_listing, tables)))
     return 0
 
 
-def _rows(name: str, tables: list[type[GxEnum]]) -> list[GxEnum]:
-    """A bare name such as Mod2x is in several tables, and all are shown."""
-    if len(tables) == 1:
-        return [tables[0].of(name)]
-    rows = []
-    for table in tables:
-        with suppress(gx.GxError):
-            rows.append(table.of(name))
-    if not rows:
-        raise gx.GxError(
-            f"{name!r} is no blend, texture blend, op or vertex format; `gxr explain` lists them"
-        )
-    return rows
+def _find(name: str, tables: list[str], client: gx.Client) -> list[tuple[str, Row]]:
+    """A bare name such as Mod2x is in several tables, and all are shown. A bare 0x... is a shader id."""
+    wanted = name.strip().lower()
+    if tables == ["m2id"] or (len(tables) > 1 and wanted.startswith("0x")):
+        return [("m2id", row) for row in _id_rows(name, client)]
+    found = [
+        (table, row)
+        for table in tables
+        for row in rows_of(TABLES[table])
+        if wanted in _spellings(row, alone=len(tables) == 1)
+    ]
+    if not found:
+        if len(tables) == 1:
+            raise gx.GxError(f"{name!r} is no row of {_listing(tables[0])}")
+        raise gx.GxError(f"{name!r} is no blend, op, format, shader or other row; `gxr explain` lists them")
+    return found
 
 
-def _listing(tables: list[type[GxEnum]]) -> str:
-    named = [(name, table) for name, table in TABLES.items() if table in tables]
-    return "\n".join(f"{name} ({table.__name__}): {' '.join(table.__members__)}" for name, table in named)
+def _spellings(row: Row, alone: bool) -> Iterator[str]:
+    """`alone` says that the user named the table, so that a row without a name can be told by its key."""
+    for field in ("name", "client_name"):
+        name = row.get(field, "").lower()
+        yield from filter(None, [name, *(name.removeprefix(prefix) for prefix in PREFIXES)])
+    if "name" in row or alone:
+        numbers = [row.get(field) for field in (*NUMBERS, *["value"] * (alone and "name" in row))]
+        yield from (text for n in numbers if isinstance(n, int) for text in (str(n), f"{n:#x}", f"{n:#04x}"))
+        yield from row.get("client_name", "").lower().split("_")[1:] * alone  # such as 2d, of GxTex_2d
+    if alone:
+        yield _label(row).lower()
 
 
-def _blend(blend: gx.EGxBlend, client: gx.Client) -> Iterator[str]:
-    state = gx.blend_state(blend, client)
-    yield f"// {blend.client_name} ({blend.value}) in the {client.name.title()} client"
-    yield f"gl{'Enable' if state.enabled else 'Disable'}(GL_BLEND);"
-    yield f"glBlendFuncSeparate({', '.join(f'GL_{factor.name}' for factor in state.factors)});"
-    if state.color:
-        yield "glBlendColor(constant_alpha, constant_alpha, constant_alpha, constant_alpha);"
-    yield "// GLSL"
-    if blend in NEUTRAL_FOG:
-        yield f"fog_color = vec3({NEUTRAL_FOG[blend]}.0 / 255.0);"
-    yield (
-        f"if (round(color.a * 255.0) < {state.alpha_ref}.0) discard;"
-        if state.alpha_ref
-        else "// no alpha test"
-    )
+def _id_rows(name: str, client: gx.Client) -> Iterator[Row]:
+    """An id without the special bit means one thing with one texture, and another with more."""
+    id = explain_programs.shader_id(name)
+    for textures in (2,) if id & SPECIAL else (1, 2):
+        pair = explain_programs.shader_pair(id, textures, client)
+        yield {"id": id, "textures": pair.rows[0].textures, **pair._asdict()}
 
 
-def _tex_blend(blend: gx.EGxTexBlend, client: gx.Client) -> Iterator[str]:
-    color, alpha = blend.row
-    yield f"// {blend.client_name} ({blend.value}): colour {color.client_name}, alpha {alpha.client_name}"
-    yield from _combiner(color, alpha)
+def _label(row: Row) -> str:
+    key = row.get("name", next(iter(row.values())))
+    return f"{key:#06x}" if isinstance(key, int) else "+".join(key) if isinstance(key, list) else str(key)
 
 
-def _tex_op(op: gx.EGxTexOp, client: gx.Client) -> Iterator[str]:
-    yield f"// {op.client_name} ({op.value}), on both colour and alpha"
-    yield from _combiner(op, op)
-
-
-def _combiner(color: gx.EGxTexOp, alpha: gx.EGxTexOp) -> Iterator[str]:
-    yield "glTexEnvi(GL_TEXTURE_ENV, GL_TEXTURE_ENV_MODE, GL_COMBINE);"
-    for part, op in (("RGB", color), ("ALPHA", alpha)):
-        yield f"// {part.lower()} = {gx.tex_op_formula(op)}"
-        yield f"glTexEnvi(GL_TEXTURE_ENV, GL_COMBINE_{part}, GL_{op.row.op.name});"
-        yield f"glTexEnvf(GL_TEXTURE_ENV, GL_{part}_SCALE, {op.row.scale}f);"
-        for place, source in enumerate(op.row[2:]):
-            yield f"glTexEnvi(GL_TEXTURE_ENV, GL_SOURCE{place}_{part}, GL_{source.name});"
-    yield "// GLSL"
-    yield gx.combiner_glsl(color_op=color, alpha_op=alpha).rstrip()
-
-
-def _format(format: gx.EGxVertexBufferFormat, client: gx.Client) -> Iterator[str]:
-    pointers = list(enumerate(gx.vertex_layout(format)))
-    yield f"// {format.client_name} ({format.value}): {format.stride} bytes a vertex"
-    for place, p in pointers:
-        kind, normalized = ("I", "") if p.integer else ("", f"GL_{str(p.normalized).upper()}, ")
-        arguments = (
-            f"{place}, {p.components}, GL_{p.gl_type.name}, {normalized}{p.stride}, (void *){p.offset}"
-        )
-        yield f"glVertexAttrib{kind}Pointer({arguments});  // {p.attribute.client_name}"
-    yield "// GLSL"
-    for place, p in pointers:
-        yield (
-            f"layout(location = {place}) in {p.glsl_type} {p.name};"
-            + "  // read as .bgra" * p.attribute.row.bgra
-        )
-    yield f"// numpy: {format.dtype}"
-
-
-TABLES: dict[str, type[GxEnum]] = {
-    "blend": gx.EGxBlend,
-    "texblend": gx.EGxTexBlend,
-    "texop": gx.EGxTexOp,
-    "format": gx.EGxVertexBufferFormat,
-}
-EXPLAINERS: dict[type[GxEnum], Callable[[Any, gx.Client], Iterator[str]]] = dict(
-    zip(TABLES.values(), (_blend, _tex_blend, _tex_op, _format), strict=True)
-)
+def _listing(table: str) -> str:
+    return f"{table} ({TABLES[table].title}): {' '.join(map(_label, rows_of(TABLES[table])))}"

@@ -8,7 +8,7 @@ from renderer.errors import GxError
 from renderer.gl.programs import glsl
 from renderer.gx.blend import ALPHA_REFS, EGxBlend
 from renderer.gx.client import Client
-from renderer.gx.combiner import STAGE_TEXELS, TEX_OPS, EGxTexBlend, EGxTexOp, TexOpRow
+from renderer.gx.combiner import OP_FORMULAS, SOURCES, STAGE_TEXELS, TEX_OPS, EGxTexBlend, EGxTexOp, TexOpRow
 from renderer.gx.enums import GL
 from renderer.gx.raster import DEPTH_FUNCS, FRONT_FACES
 from renderer.gx.vertex import EGxVertexAttrib, EGxVertexBufferFormat
@@ -74,6 +74,13 @@ def raster_state(material: Material, client: Client | int | str = Client.LEGION)
     )
 
 
+def alpha_ref_in_force(material: Material, client: Client) -> int:
+    """The reference that the material's fragments are tested against; 0 is no test."""
+    ref = blend_state(material.blend, client).alpha_ref if material.alpha_ref is None else material.alpha_ref
+    # A test that could change nothing is left out, because a shader that discards is slower.
+    return 0 if ref == 1 and raster_state(material, client).ignores_clear_fragments else ref
+
+
 # EGxTexOp -> GLSL
 
 SOURCE_NAMES = {
@@ -84,6 +91,7 @@ SOURCE_NAMES = {
     GL.SECONDARY_COLOR: "color1",
     **{source: f"texel{stage}" for stage, source in enumerate(STAGE_TEXELS)},
 }
+PARAMETERS = GL.PREVIOUS, GL.TEXTURE, GL.CONSTANT  # of a combiner's function
 
 
 def snippet_name(row: TexOpRow) -> str:
@@ -101,7 +109,14 @@ def tex_op_call(row: TexOpRow) -> str:
 
 
 def tex_op_snippets(rows: Iterable[TexOpRow]) -> str:
-    return "\n".join(glsl.text(f"texop/{name}.glsl") for name in dict.fromkeys(map(snippet_name, rows)))
+    """The functions that the rows call."""
+    names = dict.fromkeys(map(snippet_name, rows))
+    return "\n".join(_once(f"GxTexOp_{name}", glsl.text(f"texop/{name}.glsl")) for name in names)
+
+
+def _once(name: str, declaration: str) -> str:
+    """A declaration that can stand in a shader several times."""
+    return f"#ifndef HAS_{name}\n#define HAS_{name}\n{declaration.rstrip()}\n#endif\n"
 
 
 def combiner_glsl(
@@ -111,25 +126,29 @@ def combiner_glsl(
     alpha_op: EGxTexOp | TexOpRow | int | str | None = None,
     name: str = "combine",
 ) -> str:
-    """GLSL for `vec4 name(vec4 previous, vec4 texel, vec4 constant)`, with the snippets that it calls."""
+    """GLSL for `vec4 name(vec4 previous, vec4 texel, vec4 constant)`, with all that it needs.
+
+    Any other source that a row names, such as `texel0` or `color0`, is a global to set before the call.
+    """
     if not (name.isidentifier() and name.isascii()):
         raise GxError(f"{name!r} cannot be the name of a GLSL function")
     row = EGxTexBlend.of(blend).row
     color = tex_op_row(row.color_op if color_op is None else color_op)
     alpha = tex_op_row(row.alpha_op if alpha_op is None else alpha_op)
     function = glsl.filled("combine.glsl", name=name, color=tex_op_call(color), alpha=tex_op_call(alpha))
-    return f"{tex_op_snippets([color, alpha])}\n{function}"
+    others = [SOURCE_NAMES[s] for s in SOURCES if s in color.args + alpha.args and s not in PARAMETERS]
+    variables = [_once(other, f"vec4 {other} = vec4(1.0);") for other in others]
+    return "\n".join([*variables, tex_op_snippets([color, alpha]), function])
 
 
 def tex_op_formula(op: EGxTexOp | TexOpRow | int | str) -> str:
     """The op as arithmetic, for people to read: `previous * texel * 2`."""
     row = tex_op_row(op)
-    body = glsl.text(f"texop/{snippet_name(row)}.glsl").split("return ")[1].split(" * scale;")[0]
-    for place, source in enumerate(row.args):
-        body = body.replace(f"arg{place}", SOURCE_NAMES[source])
-    if row.scale != 1:
-        return f"{body} * {row.scale:g}"
-    return body[1:-1] if body.startswith("(") else body
+    formula = OP_FORMULAS[row.op].format(*(SOURCE_NAMES[source] for source in row.args))
+    if row.scale == 1:
+        return formula
+    is_sum = row.op in (GL.ADD, GL.MODULATE_ADD)
+    return f"({formula}) * {row.scale:g}" if is_sum else f"{formula} * {row.scale:g}"
 
 
 # EGxVertexBufferFormat -> glVertexAttribPointer

@@ -75,8 +75,15 @@ TEX_OPS = {
 }
 # fmt: on
 
-# What a row may name. The table uses neither MODULATE_ADD nor the last six sources; model shaders do.
+# What a row may name. The table uses neither MODULATE_ADD nor the last six sources.
 OP_ARGUMENTS = {GL.REPLACE: 1, GL.MODULATE: 2, GL.ADD: 2, GL.INTERPOLATE: 3, GL.MODULATE_ADD: 3}
+OP_FORMULAS = {
+    GL.REPLACE: "{0}",
+    GL.MODULATE: "{0} * {1}",
+    GL.ADD: "{0} + {1}",
+    GL.INTERPOLATE: "mix({1}, {0}, {2}.a)",
+    GL.MODULATE_ADD: "{0} * {2} + {1}",
+}
 STAGE_TEXELS = (GL.TEXTURE0, GL.TEXTURE1, GL.TEXTURE2, GL.TEXTURE3)
 SOURCES = (GL.PREVIOUS, GL.TEXTURE, GL.CONSTANT, GL.PRIMARY_COLOR, GL.SECONDARY_COLOR, *STAGE_TEXELS)
 

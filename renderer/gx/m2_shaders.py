@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from renderer.errors import GxError
+
 # A texel that leaves a shader's result as if the texture were not there. None stands for the first texture's.
 Neutral = tuple[int, int, int, int] | None
 WHITE, GREY, CLEAR, FIRST = (255, 255, 255, 255), (128, 128, 128, 128), (0, 0, 0, 0), None
@@ -113,3 +115,22 @@ GAME_COLORS = {
     "guild_border": (1.0, 1.0, 1.0),
     "constant_color": (1.0, 1.0, 1.0, 1.0),
 }
+
+
+def pixel_shader(name: int | str) -> PixelShader:
+    """The row for a number, or for a name in any letter case, with or without `Combiners_`."""
+    wanted = str(name).strip().lower()
+    for row in PIXEL_SHADERS.values():
+        numbered = row.number is not None and wanted == str(row.number)
+        if numbered or row.name.lower() in (wanted, f"combiners_{wanted}"):
+            return row
+    raise GxError(f"{name!r} is no M2 pixel shader; `gxr explain m2pixel` lists them")
+
+
+def vertex_shader(name: str) -> VertexShader:
+    """The row for a name in any letter case, with or without `Diffuse_`."""
+    wanted = str(name).strip().lower()
+    for row in VERTEX_SHADERS.values():
+        if row.name.lower() in (wanted, f"diffuse_{wanted}"):
+            return row
+    raise GxError(f"{name!r} is no M2 vertex shader; `gxr explain m2vertex` lists them")

@@ -9,7 +9,7 @@ from renderer.files.file import File
 from renderer.files.search import Search
 from renderer.formats.m2.model import M2
 from renderer.formats.m2.view import View
-from renderer.model.batch_material import BatchMaterial
+from renderer.model.batch_material import BatchMaterial, batch_materials
 from renderer.model.draw_order import Figure
 from renderer.model.dressing.appearance import Appearance
 from renderer.model.dressing.dress import dress
@@ -37,6 +37,7 @@ class Assembly(NamedTuple):
     choices: Choices
     m2: M2
     outfit: Outfit
+    name: str  # of the file, for the materials' labels
     geosets: frozenset[int]  # those that are shown
     textures: dict[int, gx.Texture]  # by slot
     figure: Figure
@@ -45,7 +46,7 @@ class Assembly(NamedTuple):
     def with_textures(self, given: Mapping[int, gx.Texture]) -> Self:
         """With other textures for some types. The mesh is shared, unless they make other sections show."""
         textures, shape = self.textures | _by_slot(self.m2, given), self.figure.shape
-        batches = _batches(self.m2, shape.view, self.geosets)
+        batches = _batches(self.m2, shape.view, self.geosets, self.name)
         return self._replace(
             choices=self.choices._replace(textures={**self.choices.textures, **given}),
             textures=textures,
@@ -64,7 +65,7 @@ def assemble(search: Search, choices: Choices, opener: Opener) -> tuple[Assembly
         outfit = dress(m2, search, choices.display, choices.appearance)
         ids = {section.id for section in view.sections}
         visible = frozenset(shown(m2, ids, outfit.geosets, choices.geosets) & ids)
-        batches = _batches(m2, view, visible)
+        batches = _batches(m2, view, visible, search.file.base_name)
         textures = _by_slot(m2, choices.textures)
         effects = EffectSources.read(m2, search.file.base_name, visible, outfit.particle_colors)
         slots = sorted(effects.slots.union(*(batch.slots for batch in batches)) - textures.keys())
@@ -72,7 +73,7 @@ def assemble(search: Search, choices: Choices, opener: Opener) -> tuple[Assembly
         textures |= found
         notes += [*outfit.notes, *absences, *_omissions(m2, batches, choices.geosets - ids)]
         figure, effects = _figure(m2, view, batches, textures), effects.with_textures(textures)
-        return Assembly(choices, m2, outfit, visible, textures, figure, effects), [
+        return Assembly(choices, m2, outfit, search.file.base_name, visible, textures, figure, effects), [
             *notes,
             *effects.omissions(),
         ]
@@ -94,11 +95,11 @@ def _by_slot(m2: M2, given: Mapping[int, gx.Texture]) -> dict[int, gx.Texture]:
     return {number: given[slot.type] for number, slot in enumerate(m2.textures) if slot.type in given}
 
 
-def _batches(m2: M2, view: View, geosets: frozenset[int]) -> list[BatchMaterial]:
+def _batches(m2: M2, view: View, geosets: frozenset[int], name: str) -> list[BatchMaterial]:
     return [
-        BatchMaterial(m2, batch)
-        for batch in view.batches
-        if view.sections[batch.section].id in geosets and view.sections[batch.section].length
+        each
+        for each in batch_materials(m2, view, name)
+        if (section := view.sections[each.batch.section]).id in geosets and section.length
     ]
 
 
@@ -121,5 +122,5 @@ def _omissions(m2: M2, batches: list[BatchMaterial], unknown_geosets: frozenset[
         yield "it has no triangles to draw"
     if unknown_geosets:
         yield f"it has no geoset {', '.join(map(str, sorted(unknown_geosets)))}"
-    if lacking := sorted({batch.combiner.lacking for batch in batches} - {""}):
-        yield f"a simpler combiner is drawn in place of {', '.join(lacking)}"
+    if unknown := sorted({f"{batch.shading.id:#06x}" for batch in batches if not batch.shading.known}):
+        yield f"the client of its version has no shader for id {', '.join(unknown)}, so a stand-in is drawn"

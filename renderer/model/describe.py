@@ -5,7 +5,7 @@ from renderer.files.lookup import DataLike
 from renderer.files.search import Search, SourceLike
 from renderer.formats.m2.layouts import WRATH
 from renderer.formats.m2.names import sequence_names
-from renderer.model.batch_material import BatchMaterial
+from renderer.model.batch_material import batch_materials
 from renderer.model.dressing.dress import dress
 from renderer.model.loading import client_of, open_m2, open_view
 from renderer.model.search import find_skin, missing_anim
@@ -47,10 +47,11 @@ def describe(source: SourceLike, data: DataLike = ()) -> dict[str, object]:
     facts["animations"] = animations
     if view is not None:
         with naming(search.file):
-            surfaces = [BatchMaterial(m2, batch) for batch in view.batches]
+            surfaces = batch_materials(m2, view)
         facts["batches"] = {
-            str(number): f"geoset {view.sections[each.batch.section].id}, {each.blend.name}, "
+            str(each.number): f"geoset {view.sections[each.batch.section].id}, {each.blend.name}, "
+            f"{each.shaders.pixel}, {each.shaders.vertex}, "
             f"textures {' + '.join(map(str, each.slots)) or 'none'}"
-            for number, each in enumerate(surfaces)
+            for each in surfaces
         }
     return facts

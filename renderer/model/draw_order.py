@@ -8,6 +8,7 @@ import renderer as gx
 from renderer.formats.m2.arrays import Array
 from renderer.model.animation import Paint
 from renderer.model.batch_material import FAINTEST, FULL, BatchMaterial
+from renderer.model.skeleton import mirrors
 from renderer.model.skinned_mesh import SkinnedMesh, placed
 
 SOLID, COAT, BLENDED = range(3)
@@ -26,7 +27,6 @@ class Figure(NamedTuple):
         paint: Paint,
         camera: gx.Camera,
         transform: Array,
-        client: gx.Client,
         opacity: float,
     ) -> list[OrderedDraw]:
         """Each draw's place in the order, and its arguments for `DrawList.add`."""
@@ -49,10 +49,12 @@ class Figure(NamedTuple):
             return BLENDED, batch.priority, -distances[batch.section], batch.layer
 
         draws: list[OrderedDraw] = []
+        mirrored = bool(mirrors(transform))
         for surface, alpha in shown:
             number = surface.batch.section
             section, bones = self.shape.view.sections[number], self.shape.bones_for(number, pose)
-            material = surface.material(paint, alpha, client)
-            draw = self.shape.mesh, material, transform, section.first, section.length, bones
+            material, values = surface.material(fading=alpha < FULL, mirrored=mirrored), surface.values(paint)
+            values[0, 3] = alpha
+            draw = self.shape.mesh, material, transform, section.first, section.length, bones, values
             draws.append((order(surface, alpha), draw))
         return draws

@@ -45,7 +45,7 @@ def survey(
     towards = facing(gx.Camera.framing([], *seen_from).view)
     for count in (MOMENTS, FLASH_MOMENTS)[: 1 + thorough] if animation.reshapes else (1,):
         times = np.append(animation.duration * np.arange(count) / count, [time] * animation.reshapes)
-        opacities = np.array([_opacities(figure, animation.paint(moment)) for moment in times])
+        opacities = _opacities(figure, animation.paint(times))
         lit = np.flatnonzero(opacities.max(axis=1, initial=0) >= FAINTEST)
         amounts, clouds = np.zeros(len(times)), [np.empty((3, 0), np.float32)]
         for start in range(0, len(lit), MOMENTS + 1):  # a few at a time, to bound the memory
@@ -62,10 +62,11 @@ def survey(
 
 
 def _opacities(figure: Figure, paint: Paint) -> Array:
-    """For each section, the alpha of its least transparent batch."""
-    opacities = np.zeros(len(figure.shape.view.sections))
+    """For each moment and section, the alpha of the least transparent batch."""
+    opacities = np.zeros((len(paint.alphas), len(figure.shape.view.sections)))
     for surface in figure.surfaces:
-        opacities[surface.batch.section] = max(opacities[surface.batch.section], surface.alpha(paint))
+        column = opacities[:, surface.batch.section]
+        np.fmax(column, surface.alpha(paint), out=column)
     return opacities
 
 

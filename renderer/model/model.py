@@ -163,7 +163,6 @@ class Model:
         animation: int | str | None = None,
         time: float = 0.0,
         camera: gx.Camera = FRONT,
-        client: ClientLike = None,
     ) -> range:
         """Append the model's draws and return their numbers. Billboards and sorting follow the camera."""
         first = len(checks.instance("draws", draws, gx.DrawList))
@@ -172,7 +171,6 @@ class Model:
             checks.number("time", time),
             checks.instance("camera", camera, gx.Camera),
             checks.IDENTITY if transform is None else checks.matrix("transform", transform),
-            self._client(client),
         )
         for _, draw in sorted(ordered, key=itemgetter(0)):
             draws.add(*draw)
@@ -224,12 +222,11 @@ class Model:
             if angle:
                 eye = eye.orbited(angle[0] - eye.angles[0], angle[1] - eye.angles[1])
         own = is_scene and len(m2.lights)
-        client = self._client(client)
-        clips = self._clips(number, start, client, speed)
+        clips = self._clips(number, start, speed)
         return gx.Scene(
-            clips[number].draws if clips else partial(self._draws, number, start, client, speed),
+            clips[number].draws if clips else partial(self._draws, number, start, speed),
             eye,
-            client=client,
+            client=self.client if client is None else gx.Client.of(client),
             lights=lights.own_lights(m2, playing, moment, eye) if own else lights.studio_lights(eye),
             duration=self.effects(number).loop
             or max((model.duration() for model, *_ in self.attached), default=0.0),
@@ -247,9 +244,6 @@ class Model:
     def _variant(self, display: int, scene: Callable[["Model"], gx.Scene]) -> gx.Scene:
         return scene(self.with_display(display))
 
-    def _client(self, client: ClientLike) -> gx.Client:
-        return self.client if client is None else gx.Client.of(client)
-
     def _survey(
         self, animation: int | str | None, angle: framing.Angle | None, time: float | None, speed: float
     ) -> tuple[int, framing.Survey]:
@@ -258,7 +252,7 @@ class Model:
         survey = self._survey_of(number, angle, time or 0.0, speed)
         if len(survey.points) or not (self._figure.surfaces or self._assembly.effects.slots):
             return number, survey
-        for other in self._clips(number, 0.0, self.client) if animation is None else ():
+        for other in self._clips(number, 0.0) if animation is None else ():
             found = self._survey_of(other, angle, time or 0.0, speed, thorough=False)
             if len(found.points):
                 return other, found
@@ -278,23 +272,21 @@ class Model:
         survey = framing.survey(self._figure, self._animation(number), angle, time, thorough=thorough)
         return with_effects(survey, self.effects(number), speed, time)
 
-    def _clips(self, playing: int, start: float, client: gx.Client, speed: float = 0.0) -> dict[int, gx.Clip]:
+    def _clips(self, playing: int, start: float, speed: float = 0.0) -> dict[int, gx.Clip]:
         """Those whose keys are at hand."""
         return {
             n: gx.Clip(
                 name,
                 self.effects(n).loop if n == playing and self.effects(n) else each.duration / 1000,
-                partial(self._draws, n, start if n == playing else 0.0, client, speed),
+                partial(self._draws, n, start if n == playing else 0.0, speed),
             )
             for n, (name, each) in enumerate(zip(self.animations, self._m2.sequences, strict=True))
             if n == playing or not missing_anim(self._m2, self._search, n)
         }
 
-    def _draws(
-        self, number: int, start: float, client: gx.Client, speed: float, time: float, camera: gx.Camera
-    ) -> gx.DrawList:
+    def _draws(self, number: int, start: float, speed: float, time: float, camera: gx.Camera) -> gx.DrawList:
         past = (lambda times: flight(speed, times - start - time)) if speed else None
-        ordered = self._ordered(number, start + time, camera, checks.IDENTITY, client, past=past)
+        ordered = self._ordered(number, start + time, camera, checks.IDENTITY, past=past)
         return gx.DrawList(draw for _, draw in sorted(ordered, key=itemgetter(0)))
 
     def _ordered(
@@ -303,7 +295,6 @@ class Model:
         time: float,
         camera: gx.Camera,
         transform: Array,
-        client: gx.Client,
         opacity: float = 1.0,
         past: lone.Past | None = None,
     ) -> Iterator[OrderedDraw]:
@@ -314,7 +305,7 @@ class Model:
             opacity * self.opacity,
         )
         pose = playing.bones(time, facing(camera.view @ transform))
-        yield from self._figure.draws(pose, playing.paint(time), camera, transform, client, opacity)
+        yield from self._figure.draws(pose, playing.paint(time), camera, transform, opacity)
         if effects := self.effects(number):
             scaled = (lambda times: past(times) @ self._scaling) if past else None
             yield from lone.ordered_draws(
@@ -323,7 +314,7 @@ class Model:
         for model, point, _ in self.attached:
             if playing.attachments_shown(time)[point.number]:
                 place = transform @ point.matrix(pose)
-                yield from model._ordered(model.animation_number(None), time, camera, place, client, opacity)
+                yield from model._ordered(model.animation_number(None), time, camera, place, opacity)
 
     def _with_attached_points(self, number: int, survey: framing.Survey, time: float) -> Array:
         """The survey's points and those of the attached models, at the model's scale."""

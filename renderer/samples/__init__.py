@@ -5,7 +5,7 @@ import importlib
 import renderer as gx
 
 # Each is a module of this package with `scene(client) -> Scene`.
-NAMES = ("blends", "combiners", "formats", "textures", "lake")
+NAMES = ("blends", "combiners", "shaders", "formats", "textures", "lake")
 
 
 def sample(name: str, client: gx.Client | int | str = gx.Client.LEGION) -> gx.Scene:

@@ -26,7 +26,7 @@ def test_blend(explain, name):
 
 def test_the_client_matters(explain):
     assert "GL_SRC_ALPHA, GL_ONE, GL_SRC_ALPHA, GL_ONE)" in explain("blend", "3", "--client", "wrath")
-    assert "< 224.0) discard" in explain("alphakey", "--client", "wrath")
+    assert "#define alpha_ref() 224.0" in explain("alphakey", "--client", "wrath")
 
 
 def test_texture_blend(explain):

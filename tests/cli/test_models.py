@@ -158,7 +158,7 @@ def test_info_describes_a_model_even_without_its_skin(gxr, tmp_path):
     ]
     assert facts["textures"]["1"] == f"Spells\\Glow.blp -> {tmp_path / 'Spells' / 'Glow.blp'}"
     assert facts["animations"]["2"] == "EmoteWave, 1 s, model0067-00.anim not found"
-    assert facts["batches"]["2"] == "geoset 0, Add, textures 1"
+    assert facts["batches"]["2"] == "geoset 0, Add, Combiners_Opaque, Diffuse_T1, textures 1"
     (tmp_path / "model00.skin").unlink()
     assert "model00.skin not found" in gxr("info model.bin")[1]
 

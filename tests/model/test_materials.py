@@ -1,5 +1,7 @@
 """Pixels of built models, against the arithmetic of the client's model shaders."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -76,6 +78,13 @@ def test_another_client_can_be_chosen(opened, shoot):
     assert shoot(model, client="legion")[8, 8] == near(c * t)
 
 
+@pytest.mark.parametrize("alpha", [1, 0.5])
+def test_the_alpha_key_is_that_of_the_client_that_draws(opened, device, alpha):
+    scene = opened(tinted(Layer(blend=1), alpha=alpha), T).scene()
+    assert not gx.photograph(device, scene, transparent=True).any()
+    assert gx.photograph(device, replace(scene, client=gx.Client.LEGION), transparent=True).any()
+
+
 @pytest.mark.parametrize("version", [264, 272])
 @pytest.mark.parametrize("alpha", [1, 0.5])
 def test_the_alpha_of_an_opaque_material_makes_no_hole_and_no_black(opened, shoot, version, alpha):
@@ -84,61 +93,96 @@ def test_the_alpha_of_an_opaque_material_makes_no_hole_and_no_black(opened, shoo
     assert shoot(model, over=BEHIND)[8, 8] == near(mix(d, c * t * u, alpha))
 
 
-SECOND = {  # an op of stage 1: the colour and the alpha
-    0: (c * t * u, ta),
-    1: (c * t * u, ta * ua),
-    2: (mix(u, c * t, ta), ta),
-    3: (c * t + u, min(ta + ua, 1)),
-    4: (2 * c * t * u, 2 * ta * ua),
-    5: (mix(c * t, u, ta), ta),
-    6: (2 * c * t * u, ta),
-    7: (c * t + u, ta),
-}
-
-
-@pytest.mark.parametrize("op", SECOND)
-@pytest.mark.parametrize("version", [264, 272])
-def test_two_textures_combine_by_the_table_or_by_the_id(opened, shoot, version, op):
-    layer = Layer([0, 1], blend=2, shader=2 if version == 264 else 0x10 | op)
-    model = opened(tinted(layer, version=version, combiners=[0, 0, 1, op]), T, U)
-    color, alpha = SECOND[1 if version == 272 and op in (2, 5) else op]
-    assert shoot(model, over=BEHIND)[8, 8] == near(mix(d, color.clip(0, 1), alpha))
+@pytest.mark.parametrize(
+    ("version", "layer", "color", "alpha"),
+    [
+        (264, Layer([0, 1], shader=2), c * t + u, 0.5 * ta + ua),
+        (264, Layer([0, 1], shader=0x8003), c * t + u * ua * (1 - ta), 0.5),
+        (272, Layer([0, 1], shader=0x13), c * t + u, 0.5 * (ta + ua)),
+        (272, Layer([0, 1], shader=0x03), c * t + u * ua, 0.5),
+        (272, Layer([0, 1, 2], shader=0x8009), c * mix(2 * t * u, v, va), 0.5),
+        (274, Layer([0, 1], shader=0x8021), 2 * c * t * u, ta * ua),
+    ],
+)
+def test_a_batch_is_drawn_with_the_shader_of_its_id(opened, shoot, version, layer, color, alpha):
+    built = tinted(replace(layer, blend=2), alpha=0.5, version=version, combiners=[0, 0, 1, 3])
+    assert shoot(opened(built, T, U, V), over=BEHIND)[8, 8] == near(mix(d, color.clip(0, 1), alpha))
 
 
 @pytest.mark.parametrize(
-    ("version", "shader", "color", "alpha"),
-    [
-        (264, 0x8001, c * t * mix(2 * u, 1, ta), 1),
-        (264, 0x8002, c * t + u * ua, 1),
-        (264, 0x8003, c * t + u * ua * (1 - ta), 1),
-        (272, 0x8000, c * t * mix(2 * u, 1, ta), 1),
-        (272, 0x8001, c * t + u * ua, 1),
-        (272, 0x8002, c * t + u * ua * (1 - ta), 1),
-        (272, 0x8004, c * t + u * ua, ta),
-        (272, 0x8008, c * mix(mix(t, u, ua), t, ta), 1),
-        (272, 0x8009, c * mix(2 * t * u, v, va), 1),
-        (272, 0x800C, c * t * mix(u, 1, ta), 1),
-        (272, 0x8017, c * mix(t, u, ua), 1),
-    ],
+    ("version", "shader", "expected"),
+    [(272, 0x8123, c * t), (264, 0x8123, c * t), (264, 0x800C, c * t * mix(u, 1, ta))],
 )
-def test_specials(opened, shoot, version, shader, color, alpha):
-    model = opened(tinted(Layer([0, 1, 2], blend=2, shader=shader), version=version), T, U, V)
-    assert shoot(model, over=BEHIND)[8, 8] == near(mix(d, color, alpha))
-
-
-@pytest.mark.parametrize(
-    ("shader", "name", "expected"),
-    [
-        (0x8003, r"0x8003 \(Opaque_Mod2xNA_Alpha_Add\)", c * t * mix(2 * u, 1, ta)),
-        (0x8015, r"0x8015 \(Mod_Mod_EdgeFade\)", c * t * u),
-        (0x8123, "0x8123", c * t),
-    ],
-)
-def test_a_combiner_that_we_lack_is_named_once(opened, shoot, shader, name, expected):
-    with pytest.warns(gx.GxWarning, match=f"in place of {name}$") as caught:
-        model = opened(tinted(*(Layer([0, 1, 2], shader=shader) for _ in range(2)), version=272), T, U, V)
+def test_an_id_that_the_client_lacks_is_named_once(opened, shoot, version, shader, expected):
+    with pytest.warns(gx.GxWarning, match=f"has no shader for id {shader:#06x}") as caught:
+        model = opened(tinted(*(Layer([0, 1], shader=shader) for _ in range(2)), version=version), T, U)
     assert len(caught) == 1
     assert shoot(model)[8, 8] == near(expected)
+
+
+@pytest.mark.parametrize("shader", [3, 0x8000, 0x8002, 0xFFFE, 0xFFFF])
+def test_an_old_files_id_is_ignored(opened, shoot, shader):
+    assert corners(shoot(opened(M2File(256, [Quad([Layer(shader=shader)])]), CORNERS))) == "RGBW"
+
+
+@pytest.mark.parametrize(
+    ("version", "batch_flags", "alpha", "glow"), [(272, 0x40, 1, 0.25), (272, 0, 0.5, 1), (264, 0x40, 0.5, 1)]
+)
+def test_the_batch_flag_hands_the_weights_to_the_pixel_shader(
+    opened, shoot, version, batch_flags, alpha, glow
+):
+    shader = 0x800A if version == 272 else 0x8002
+    layer = Layer([0, 1], 2, shader=shader, weight=0, later_weights=[1], batch_flags=batch_flags)
+    model = opened(tinted(layer, version=version, weights=[constant(0.5), constant(0.25)]), T, U)
+    assert shoot(model, over=BEHIND)[8, 8] == near(mix(d, c * t + u * ua * glow, alpha))
+
+
+@pytest.mark.parametrize(
+    ("version", "shader", "power"), [(274, 0x8022, 1), (274, 0x8013, 2), (272, 0x8013, 1)]
+)
+@pytest.mark.parametrize(
+    ("facing", "flags", "fade"), [(0.6, 1, 0.572), (-0.6, 1, 0), (-0.6, 5, 0.572), (1, 1, 1)]
+)
+def test_edge_fade(opened, shoot, version, shader, power, facing, flags, fade):
+    quad = Quad([Layer(blend=2, flags=flags, shader=shader)], normal=(facing, (1 - facing**2) ** 0.5, 0))
+    far = gx.Camera((2000, 0, 0), fov=0.1)
+    assert shoot(opened(M2File(version, [quad]), WHITE), camera=far)[8, 8] == near([fade**power] * 3)
+
+
+@pytest.mark.parametrize(
+    ("shader", "moved", "seen"),
+    [
+        (0x8017, 0, "GRWB"),  # T1_T1: the first matrix moves both textures,
+        (0x8017, 1, "RGBW"),  # and the second moves nothing
+        (0x801B, 0, "RRRR"),  # T1_T2: the second texture has its own
+        (0x801B, 1, "GGGG"),
+    ],
+)
+def test_which_matrix_moves_the_second_texture(opened, shoot, shader, moved, seen):
+    transforms = [0 if n == moved else NONE for n in range(2)]
+    quad = Quad([Layer([0, 1], shader=shader, transforms=transforms)], second_uv=(0.25, 0.25))
+    built = M2File(272, [quad], transforms=[Bone(translation=constant((0.5, 0, 0)))])
+    assert corners(shoot(opened(built, WHITE, CORNERS, wrap=3))) == seen
+
+
+def test_a_third_texture_on_the_second_set_has_the_third_matrix(opened, shoot):
+    quad = Quad([Layer([0, 0, 1], shader=0x8018, transforms=[NONE, NONE, 0])], second_uv=(0.25, 0.25))
+    built = M2File(272, [quad], transforms=[Bone(translation=constant((0, 0.5, 0)))])
+    assert corners(shoot(opened(built, WHITE, CORNERS))) == "BBBB"
+
+
+@pytest.mark.parametrize("key", [128, 224])
+@pytest.mark.parametrize("side", [512, 64, 16])
+def test_thin_leaves_cover_as_much_at_every_size(opened, key, side):
+    leaves = np.kron(np.random.default_rng(1).random((128, 128)) < 0.3, np.ones((4, 4)))
+    picture = np.dstack([np.zeros_like(leaves), leaves * 255, np.zeros_like(leaves), leaves * 255])
+    scene = opened(M2File(quads=[Quad([Layer(blend=1)])]), picture).scene(
+        client="wrath" if key == 224 else "legion"
+    )
+    pixels = gx.render(scene, (side, side), transparent=True)
+    whole = gx.render(opened(M2File(), WHITE).scene(), (side, side), transparent=True)
+    assert pixels[..., 3].sum() / whole[..., 3].sum() == pytest.approx(0.28, rel=0.2)
+    assert pixels[..., 1][pixels[..., 3] == 255].mean() > 180  # the black between the leaves stays out
 
 
 @pytest.mark.parametrize(

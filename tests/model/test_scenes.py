@@ -152,10 +152,10 @@ def test_a_scene_lists_its_clips_and_files_and_can_be_pickled(tmp_path, device):
     ).all()
 
 
-def test_materials_that_do_not_change_are_reused(tmp_path):
+def test_materials_stay_the_same_objects_while_their_values_move(tmp_path):
     scene = gx.Model.open(write_example(tmp_path)).scene()
     earlier, later = (scene.draws_at(time, scene.camera).materials for time in (0.1, 0.2))
-    assert [a is b for a, b in zip(earlier, later, strict=True)] == [True, True, False]
+    assert [a is b for a, b in zip(earlier, later, strict=True)] == [True, True, True]
 
 
 def test_a_still_model_has_no_duration_and_a_global_sequence_gives_one(opened):

@@ -35,7 +35,9 @@ ALLOWED = {
     "testing": BASE | {PUBLIC, "formats"},
     "viewer": BASE | {PUBLIC, "formats", "kinds", "sheets", "samples"},
     "kinds": BASE | {PUBLIC, "formats"},
-    "cli": BASE | {PUBLIC, "gx", "formats", "rendering", "kinds", "sheets", "samples", "viewer"} | READERS,
+    "cli": BASE
+    | {PUBLIC, "gx", "gl", "formats", "rendering", "kinds", "sheets", "samples", "viewer"}
+    | READERS,
     "__init__": BASE | {"gx", "scene", "gl", "layers", "rendering", "world", "viewer", "kinds"} | READERS,
     "__main__": {"cli"},
 }

@@ -70,11 +70,18 @@ class Layer:
     flags: int = 0x1  # unlit
     shader: int = 0
     coords: Sequence[int] = (0, 0, 0)
-    transforms: Sequence[int] = (NONE, NONE, NONE)
+    transforms: Sequence[int] = (NONE,) * 4
     color: int = NONE
     weight: int = NONE
     priority: int = 0
     layer: int = 0
+    later_weights: Sequence[int] = ()  # of the textures after the first
+    batch_flags: int = 0x10
+    material: int | None = None  # that of an earlier batch, in place of its own
+
+    @property
+    def weights(self) -> Sequence[int]:
+        return [self.weight, *self.later_weights, NONE, NONE, NONE]
 
 
 @dataclass
@@ -166,7 +173,7 @@ class M2File:
         layers = [layer for quad in self.quads for layer in quad.layers]
 
         def lookup(name: str) -> bytes:
-            return heap.of("H", [n for layer in layers for n in [*getattr(layer, name), 0, 0, 0][:3]])
+            return heap.of("H", [n for layer in layers for n in [*getattr(layer, name), 0, 0, 0, 0][:4]])
 
         slots = [struct.pack("<2I", *t[:2]) + heap.text("" if self.chunked else t[2]) for t in self.textures]
         return b"".join([
@@ -185,7 +192,7 @@ class M2File:
             heap.of("2H", [(layer.flags, layer.blend) for layer in layers]),
             heap.of("H", [quad.bone for quad in self.quads]),
             lookup("textures") + lookup("coords"),
-            heap.of("H", [layer.weight for layer in layers]) + lookup("transforms"),
+            lookup("weights") + lookup("transforms"),
             bytes(56) + nothing * 3 + self._attachments() + nothing,
             heap.array([self._light(*light) for light in self.lights]),
             heap.array([self._camera(*camera) for camera in self.cameras]) + nothing,
@@ -265,8 +272,10 @@ class M2File:
             sections.append(struct.pack("<10H", *numbers) + _floats(quad.centre) + sphere)
             for layer in quad.layers:
                 k = len(batches)
-                places = layer.color, k, layer.layer, len(layer.textures), 3 * k, 3 * k, k, 3 * k
-                batches.append(struct.pack("<Bb11H", 16, layer.priority, layer.shader, n, n, *places))
+                material = k if layer.material is None else layer.material
+                places = layer.color, material, layer.layer, len(layer.textures), *[4 * k] * 4
+                head = layer.batch_flags, layer.priority, layer.shader, n, n
+                batches.append(struct.pack("<Bb11H", *head, *places))
         lookup = heap.of("H", [4 * n + 3 - corner for n in range(count) for corner in range(4)])
         triangles = heap.array([struct.pack("<H", index) for index in indices])
         bones = heap.array([bytes(4)] * 4 * count)

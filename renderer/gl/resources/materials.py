@@ -10,7 +10,7 @@ from renderer.gl.programs.keys import EVERY_OP, MaterialKey, material_key
 from renderer.gl.programs.uniforms import Row, material_rows
 from renderer.gl.resources.buffer_textures import GpuBuffer
 from renderer.gl.resources.textures import GpuTexture
-from renderer.gl.translate import blend_state, raster_state
+from renderer.gl.translate import alpha_ref_in_force, raster_state
 from renderer.gx.client import Client
 from renderer.gx.texture import EGxTexFilter, EGxTexWrapMode
 from renderer.scene.buffer import Buffer
@@ -25,12 +25,6 @@ class Sampling(NamedTuple):
     texture: GpuTexture
     filter: EGxTexFilter
     wraps: tuple[EGxTexWrapMode, ...]
-
-
-def alpha_ref_in_force(material: Material, client: Client) -> int:
-    ref = blend_state(material.blend, client).alpha_ref if material.alpha_ref is None else material.alpha_ref
-    # A test that could change nothing is left out, because a shader that discards is slower.
-    return 0 if ref == 1 and raster_state(material, client).ignores_clear_fragments else ref
 
 
 class GpuMaterial:
