@@ -10,7 +10,13 @@ from renderer.files.search import Search
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     about = "a tile from straight above; for a map, each tile into a folder, or all joined into one picture"
-    parser.add_argument_group("maps").add_argument("--minimap", action="store_true", help=about)
+    add = parser.add_argument_group("maps").add_argument
+    add("--minimap", action="store_true", help=about)
+    add(
+        "--doodads",
+        action=argparse.BooleanOptionalAction,
+        help="draw them or not (default: not on a minimap)",
+    )
 
 
 def check_options(args: argparse.Namespace) -> None:
@@ -22,9 +28,11 @@ def check_options(args: argparse.Namespace) -> None:
 
 def open_scene(source: File, args: argparse.Namespace) -> gx.Scene:
     check_options(args)
-    terrain = gx.Terrain.open(source, data=args.data)
+    terrain = gx.Terrain.open(
+        source, data=args.data, doodads=not args.minimap if args.doodads is None else args.doodads
+    )
     if args.minimap:
-        return for_client(terrain.minimap(size=args.size, hour=args.hour), args)
+        return for_client(terrain.minimap(size=args.size, hour=args.hour, doodads=bool(args.doodads)), args)
     return for_client(terrain.scene(hour=args.hour, size=args.size, angle=args.angle), args)
 
 

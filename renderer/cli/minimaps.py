@@ -66,7 +66,9 @@ def render_map(source: Input, args: argparse.Namespace) -> int:
 def _minimap(
     source: Input, tiles: dict[Input, TileIndex], args: argparse.Namespace, tile: Input, target: Path
 ) -> None:
-    scene = _open_map(source, args).minimap(tiles[tile], size=args.size, hour=args.hour)
+    scene = _open_map(source, args).minimap(
+        tiles[tile], size=args.size, hour=args.hour, doodads=bool(args.doodads)
+    )
     write_picture(sources.with_options(maps.for_client(scene, args), args), args, target)
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 import renderer as gx
 from renderer.formats.adt.grid import TILE, TileIndex, in_tiles, tile_corner
 from renderer.loading import is_live, work_off
-from renderer.sky.daylight import FAR_CLIP, PLAYER_HEIGHT
+from renderer.sky.daylight import FAR_CLIP, PLAYER_HEIGHT, DayNight
 from renderer.terrain.ground import Ground
 from renderer.terrain.loaded_tile import LoadedTile
 from renderer.terrain.objects import Claim, Matrix, objects_in
@@ -36,11 +36,12 @@ class PlacedTerrain(Scenery):
         world: "gx.World",
         transform: Matrix,
         indices: Sequence[TileIndex],
-        zones: bool,
+        day_night: DayNight,
+        doodads: bool,
     ) -> None:
         self.tiles: dict[TileIndex, LoadedTile] = {}
         self._terrain, self._objects = terrain, objects_in(world)
-        self._day_night = terrain.day_night if zones else terrain.day_night.without_zones()
+        self._day_night, self._doodads = day_night, doodads
         self._transform, self._inverse = transform, np.linalg.inv(transform)
         self._indices = list(indices)
         self._numbers = {index: number for number, index in enumerate(indices)}
@@ -152,7 +153,7 @@ class PlacedTerrain(Scenery):
                 yield
             elif bare:
                 claims = self._claims[bare[0]] = []
-                for claim in self._terrain.claims(self.tiles[bare[0]], self._transform):
+                for claim in self._terrain.claims(self.tiles[bare[0]], self._transform, self._doodads):
                     if claim:
                         self._objects.add(claim)
                         claims.append(claim)

@@ -40,8 +40,8 @@ _OUTLAND, _GREEN_MAGMA = 530, 15  # a map's id, and the LiquidType of its old ma
 class Terrain:
     """Made by `Terrain.open`. `tiles` is the column and row of each tile that it has, as in their names."""
 
-    def __init__(self, assets: Assets, *, specular: bool = True) -> None:
-        self.assets, self._specular = assets, bool(specular)
+    def __init__(self, assets: Assets, *, specular: bool = True, doodads: bool = True) -> None:
+        self.assets, self._specular, self._doodads = assets, bool(specular), bool(doodads)
         self.files = files = MapFiles(assets)
         self.name = files.name
         self._open: WeakValueDictionary[TileIndex, LoadedTile] = WeakValueDictionary()
@@ -54,16 +54,18 @@ class Terrain:
             # Its doodads are stored in the world's space, so it belongs where it says that it is.
             index = tile.index or files.lone_index or (TILES // 2, TILES // 2)
             self.tiles: tuple[TileIndex, ...] = (index,)
-            list(self.claims(self._loaded(tile, index), np.eye(4)))
+            list(self.claims(self._loaded(tile, index), np.eye(4), self._doodads))
         elif files.wdt and files.wdt.building is not None:
             self.tiles, self._one_building = (), OneBuilding(files.wdt.building, assets)
         else:
             self.tiles = tuple(files.roots)
 
     @classmethod
-    def open(cls, source: SourceLike, *, data: DataLike = (), specular: bool = True) -> Self:
+    def open(
+        cls, source: SourceLike, *, data: DataLike = (), specular: bool = True, doodads: bool = True
+    ) -> Self:
         """A tile (.adt) with all that it needs, or a map (.wdt), whose tiles are read when in view."""
-        terrain = cls(Assets(Search.of(source, data)), specular=specular)
+        terrain = cls(Assets(Search.of(source, data)), specular=specular, doodads=doodads)
         if terrain.files.lone or terrain._one_building:
             terrain.assets.warn()
         elif not terrain.tiles:
@@ -122,8 +124,12 @@ class Terrain:
         *,
         size: Sequence[int] | None = None,
         hour: float | None = None,
+        doodads: bool = False,
     ) -> gx.Scene:
-        """Exactly one tile from straight above, north up, without fog or sky. A map must be told which."""
+        """Exactly one tile from straight above, north up, without fog or sky. A map must be told which.
+
+        Trees would hide the roads, so doodads are left out unless they are asked for.
+        """
         if tile is None and len(self.tiles) != 1:
             raise gx.GxError(
                 f"{self.assets.search.file}: a minimap is of one tile, and it has {len(self.tiles)}"
@@ -135,7 +141,7 @@ class Terrain:
         loaded = self._read((column, row))
         world = gx.World()
         # Under one light for the whole map, the pictures of neighbours join without a seam.
-        world.add(self, tiles=[loaded.index], zones=False)
+        world.add(self, tiles=[loaded.index], zones=False, doodads=doodads)
         camera = framing.from_above(loaded)
         plain = {"fog": None, "backdrop": None, "effects": (), "background": (0.0, 0.0, 0.0, 1.0)}
         about = {"title": self.files.stem_of(loaded.index), "files": self.assets.search.paths}
@@ -151,6 +157,7 @@ class Terrain:
         *,
         tiles: Iterable[Sequence[int]] | None = None,
         zones: bool = True,
+        doodads: bool = True,
     ) -> Scenery:
         """For `World.add`. `tiles` picks some of the map's. Without `zones` it has one light all over."""
         if not np.isfinite(transform).all() or not np.linalg.det(transform) > 0:
@@ -166,7 +173,9 @@ class Terrain:
         )
         for column, row in set(chosen) - set(self.tiles):
             raise gx.GxError(f"{self.assets.search.file}: it has no tile {column}_{row}")
-        return PlacedTerrain(self, world, transform, [(column, row) for column, row in chosen], zones)
+        indices = [(column, row) for column, row in chosen]
+        day_night = self.day_night if zones else self.day_night.without_zones()
+        return PlacedTerrain(self, world, transform, indices, day_night, doodads and self._doodads)
 
     def tile(self, index: TileIndex) -> LoadedTile | None:
         """A tile, which is read now unless it is in use. One that is absent or damaged gives None."""
@@ -178,9 +187,9 @@ class Terrain:
                 self.assets.note(str(error))
         return None
 
-    def claims(self, tile: LoadedTile, transform: Matrix) -> Iterator[Claim | None]:
+    def claims(self, tile: LoadedTile, transform: Matrix, doodads: bool) -> Iterator[Claim | None]:
         """The tile's buildings and doodads, opened one at a time."""
-        kinds = (tile.buildings, True), (tile.doodads, False)
+        kinds = [(tile.buildings, True)] + [(tile.doodads, False)] * doodads
         return chain.from_iterable(claims_of(*kind, self.assets, tile.opened, transform) for kind in kinds)
 
     def points(self, indices: Sequence[TileIndex]) -> NDArray[np.float64]:

@@ -30,7 +30,9 @@ def glow(x, y, unique_id=1, **options):
 def slab(**options):
     """A building that is one red roof, 4 yards wide and 2 up."""
     face = wmo_files.Face(wmo_files.rectangle((-2, -2, 2), (2, 2, 2), 2))
-    house = wmo_files.WmoFile([wmo_files.Group([face], 0x8)], [wmo_files.Material(flags=0x3)], **options)
+    house = wmo_files.WmoFile(
+        [wmo_files.Group([face], 0x8, doodads=[0])], [wmo_files.Material(flags=0x3)], **options
+    )
     return house.files("slab") | {"A.blp": plain_texture(200, 0, 0)}
 
 

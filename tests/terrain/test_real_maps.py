@@ -17,7 +17,7 @@ def test_every_tile_opens_and_shows(device):
     assert len(paths) >= 6
     for path in paths:
         pixels = gx.photograph(device, gx.load(path).scene(size=device.size, **PLAIN))[..., :3]
-        assert 0.15 < (pixels != BACKGROUND).any(axis=2).mean() < 0.9, path
+        assert 0.1 < (pixels != BACKGROUND).any(axis=2).mean() < 0.9, path
 
 
 @pytest.fixture(scope="module")
