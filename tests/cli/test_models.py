@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pytest
@@ -6,8 +7,9 @@ from PIL import Image, ImageSequence
 
 import renderer as gx
 from renderer.cli.main import main
+from tests.support.creature_files import display, write_wolf
 from tests.support.environment import python
-from tests.support.m2_effects import Emitter
+from tests.support.m2_effects import Emitter, Ribbon
 from tests.support.m2_files import Layer, M2File, Quad, Track, write_example, write_texture
 
 pytestmark = pytest.mark.filterwarnings("default::renderer.errors.GxWarning")
@@ -156,11 +158,30 @@ def test_info_describes_a_model_even_without_its_skin(gxr, tmp_path):
         6,
         3,
     ]
-    assert facts["textures"]["1"] == f"Spells\\Glow.blp -> {tmp_path / 'Spells' / 'Glow.blp'}"
-    assert facts["animations"]["2"] == "EmoteWave, 1 s, model0067-00.anim not found"
-    assert facts["batches"]["2"] == "geoset 0, Add, Combiners_Opaque, Diffuse_T1, textures 1"
+    glow, wave, batch = facts["textures"][1], facts["animations"][2], facts["batches"][2]
+    assert (glow["name"], glow["file"], glow["flags"]) == (
+        "Spells\\Glow.blp",
+        str(tmp_path / "Spells/Glow.blp"),
+        3,
+    )
+    assert (wave["name"], wave["seconds"], wave["missing_file"]) == ("EmoteWave", 1, "model0067-00.anim")
+    assert (batch["pixel_shader"], batch["vertex_shader"]) == ("Combiners_Opaque", "Diffuse_T1")
+    assert (batch["blend"], batch["flags"]) == ("Add", ["Unlit", "TwoSided", "NoDepthWrite"])
+    assert (batch["geoset"], batch["textures"]) == (0, [1])
+    assert facts["attachments"] == [{"id": 1, "name": "HandRight", "bone": 0, "position": [0, -1, 0]}]
+    assert re.search(r"\n  2 +EmoteWave +67 +0 +1.0 +yes +model0067-00.anim\n", gxr("info model.bin")[1])
     (tmp_path / "model00.skin").unlink()
-    assert "model00.skin not found" in gxr("info model.bin")[1]
+    assert re.search("missing skin: +model00.skin", gxr("info model.bin")[1])
+
+
+def test_info_lists_displays_and_emitters(gxr, tmp_path):
+    path = write_wolf(tmp_path, [display(4, 1, ["Gone"]), display(9, 1, ["WolfRed"], scale=0.5)])
+    facts = json.loads(gxr(f"info {path} --json")[1])
+    assert (facts["display"], facts["displays"], facts["scale"]) == (9, [4, 9], 0.5)
+    assert facts["textures"][0]["file"].endswith("WolfRed.blp")
+    M2File(emitters=[Emitter()], ribbons=[Ribbon()]).write(tmp_path)
+    facts = json.loads(gxr("info model.m2 --json")[1])
+    assert (facts["emitters"][0]["textures"], facts["ribbon_emitters"][0]["textures"]) == ([0], [0])
 
 
 def test_a_models_text_stays_text(gxr, tmp_path):

@@ -1,4 +1,4 @@
-"""A line about each emitter and ribbon, for `gxr info`."""
+"""The fields of each emitter and ribbon, for `gxr info`."""
 
 import numpy as np
 
@@ -12,45 +12,46 @@ from renderer.model.effects.emission import Emission
 TYPE_NAMES = {type.value: type.name.lower() for type in EmitterType}
 
 
-def describe_effects(m2: M2, animation: Animation) -> dict[str, dict[str, str]]:
-    """The rates and lives are those of the animation."""
-    facts = {
-        "emitters": {str(each.number): _emitter(each, animation) for each in read_emitters(m2)},
-        "ribbon emitters": {str(each.number): _ribbon(m2, each) for each in read_ribbons(m2)},
+def describe_effects(m2: M2, animation: Animation) -> dict[str, list[dict[str, object]]]:
+    """A rate and a life are the least and the most that they are in the animation."""
+    return {
+        "emitters": [_emitter(each, animation) for each in read_emitters(m2)],
+        "ribbon_emitters": [_ribbon(m2, each) for each in read_ribbons(m2)],
     }
-    return {name: lines for name, lines in facts.items() if lines}
 
 
-def _emitter(emitter: Emitter, animation: Animation) -> str:
+def _emitter(emitter: Emitter, animation: Animation) -> dict[str, object]:
     values = Emission(emitter, animation).tracks.throughout()
-    words = [
-        TYPE_NAMES.get(emitter.type, f"type {emitter.type}"),
-        M2Blend(int(emitter.fields["blend"])).row.blend.name,
-        f"model {emitter.model}" if emitter.model else f"textures {' + '.join(map(str, emitter.textures))}",
-        f"bone {emitter.fields['bone']}",
-        _span(values["rate"] * values["enabled"])
-        + (" a burst" if Flag.BURSTS in emitter.flags else " a second"),
-        f"life {_span(values['life'])} s",
-        f"flags {emitter.fields['flags']:#x}",
-    ]
-    return ", ".join(words + [f"children from {emitter.child_model}"] * bool(emitter.child_model))
+    return {
+        "number": emitter.number,
+        "type": TYPE_NAMES.get(emitter.type, str(emitter.type)),
+        "blend": M2Blend(int(emitter.fields["blend"])).name,
+        "textures": list(emitter.textures),
+        "model": emitter.model or None,
+        "child_model": emitter.child_model or None,
+        "bone": int(emitter.fields["bone"]),
+        "rate": _span(values["rate"] * values["enabled"]),
+        "bursts": Flag.BURSTS in emitter.flags,
+        "life": _span(values["life"]),
+        "flags": int(emitter.fields["flags"]),
+    }
 
 
-def _ribbon(m2: M2, ribbon: Ribbon) -> str:
-    layers = [
-        f"{M2Blend.of(int(m2.materials['blend'][n])).row.blend.name}, texture {slot}"
-        for slot, n in ribbon.layers
-    ]
-    fields = ribbon.fields
-    return ", ".join(
-        [
-            *layers,
-            f"bone {fields['bone']}",
-            f"{fields['rate']:g} edges a second",
-            f"life {fields['life']:.3g} s",
-        ]
-    )
+def _ribbon(m2: M2, ribbon: Ribbon) -> dict[str, object]:
+    return {
+        "number": ribbon.number,
+        "blends": [M2Blend.of(int(m2.materials["blend"][n])).name for _, n in ribbon.layers],
+        "textures": [slot for slot, _ in ribbon.layers],
+        "bone": int(ribbon.fields["bone"]),
+        "rate": _rounded(ribbon.fields["rate"]),
+        "life": _rounded(ribbon.fields["life"]),
+    }
 
 
-def _span(values: Array) -> str:
-    return " to ".join(dict.fromkeys(f"{value:.4g}" for value in (np.min(values) + 0, np.max(values))))
+def _span(values: Array) -> list[float]:
+    return [_rounded(np.min(values)), _rounded(np.max(values))]
+
+
+def _rounded(value: float) -> float:
+    """JSON has no NaN and no infinity."""
+    return round(float(np.nan_to_num(value)), 4) + 0.0
