@@ -11,7 +11,7 @@ from renderer.formats.wmo.root import Array
 from renderer.gx.wmo import WmoGroupFlag
 from renderer.model.framing import camera_for
 
-_ASIDE = 35.0  # degrees between the front door's direction and the camera's, so that two walls show
+_ASIDE, _SUN_AZIMUTH = 35.0, 45.0  # in degrees
 _ELEVATION, _CUTAWAY_ELEVATION = 20.0, 45.0
 _EYE_HEIGHT, _INDOOR_FOV = 2.0, 65.0
 _PLACES, _HEADINGS, _HEADINGS_IN_VIEW = 24, 48, 11  # that are tried in a room
@@ -31,9 +31,16 @@ def from_outside(
     parts: Parts, groups: Sequence[int], angle: Sequence[float] | None, aspect: float, turntable: bool
 ) -> gx.Camera:
     """A camera that shows these groups. By default it looks at the front door, or down into a cave."""
-    points = np.concatenate([np.empty((0, 3), np.float32), *(parts.points(number) for number in groups)])
-    angle = angle or (_front(parts) + _ASIDE, _CUTAWAY_ELEVATION if is_cutaway(parts) else _ELEVATION)
+    points = np.concatenate(
+        [np.empty((0, 3), np.float32), *(parts.points(number, drawn=True) for number in groups)]
+    )
+    angle = angle or (_beside(_front(parts)), _CUTAWAY_ELEVATION if is_cutaway(parts) else _ELEVATION)
     return camera_for(points, angle, aspect, turntable)
+
+
+def _beside(front: float) -> float:
+    """A little to the sunnier side of an azimuth, so that two walls show."""
+    return front + math.copysign(_ASIDE, math.sin(math.radians(_SUN_AZIMUTH - front)))
 
 
 def _front(parts: Parts) -> float:

@@ -1,8 +1,9 @@
 """A building's one mesh, and the draws of whichever groups are seen."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
-from functools import cached_property
+from itertools import accumulate, groupby, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from renderer.formats.wmo.root import Array
 from renderer.gx.wmo import WmoShader
 
 _FORMAT = gx.EGxVertexBufferFormat.PNC2T2
+_SPARE_TEMPLATES = 4096  # past which they are made afresh, so that a roaming camera does not pile them up
 
 
 class Chosen(NamedTuple):
@@ -34,73 +36,74 @@ class _Range(NamedTuple):
     group: int
     material: gx.Material
     interior_fog: bool
-    indices: list[Array]
+    indices: Array
 
 
 class Geometry:
-    """The solid triangles are sorted by material and then by group, so a material is set once in a frame.
+    """The solid triangles are sorted by material, and then by group with neighbours together.
 
-    The blended ones follow, group by group, in the order of their files.
+    So a material is set once in a frame, and the groups in sight mostly lie end to end and are one draw. The
+    blended triangles follow, group by group, in the order of their files.
     """
 
     def __init__(self, parts: Parts, materials: Materials) -> None:
         solid, blended = _ranges(parts, materials)
         ranges = solid + blended
-        indices = np.concatenate(
-            [np.empty(0, np.uint32), *(piece for each in ranges for piece in each.indices)]
-        )
-        self.mesh = _mesh(parts, indices)
-        self.templates, first = gx.DrawList(), 0
-        middles: dict[int, list[Array]] = defaultdict(list)
-        for number, each in enumerate(ranges):
-            length = sum(map(len, each.indices))
-            self.templates.add(self.mesh, each.material, None, first, length)
-            if number >= len(solid):
-                middles[each.group].append(self.mesh.vertices["position"][indices[first : first + length]])
-            first += length
-        self._solid = len(solid)
-        self._groups = np.array([each.group for each in ranges], np.intp)
+        self.mesh = _mesh(parts, np.concatenate([np.empty(0, np.uint32), *(each.indices for each in ranges)]))
+        self._materials = [each.material for each in ranges]
+        self._firsts = [0, *accumulate(len(each.indices) for each in ranges)]
+        self._groups = np.array([each.group for each in solid], np.intp)
         # The most that a range's group can be seen as. This keeps some ranges out of the interior fog.
-        self._ceilings = np.array([IN_EXTERIOR_FOG + each.interior_fog for each in ranges], np.uint8)
-        with np.errstate(all="ignore"):
-            self._centres = {
-                group: glm.dvec3(*np.nan_to_num(np.concatenate(points).mean(axis=0)).tolist())
-                for group, points in middles.items()
-            }
+        self._ceilings = np.array([IN_EXTERIOR_FOG + each.interior_fog for each in solid], np.uint8)
+        self._same_as_next = np.array([a.material is b.material for a, b in pairwise(solid)], bool)
+        self._blended: list[tuple[_Range, list[tuple[int, int]], glm.dvec3]] = []
+        for _, numbers in groupby(range(len(solid), len(ranges)), lambda number: ranges[number].group):
+            spans = [(number, number) for number in numbers]
+            used = np.concatenate([ranges[number].indices for number, _ in spans])
+            centre = np.nan_to_num(self.mesh.vertices["position"][used]).mean(axis=0, dtype=np.float64)
+            self._blended.append((ranges[spans[0][0]], spans, glm.dvec3(*centre.tolist())))
+        self._templates = gx.DrawList()
+        self._template_numbers: dict[tuple[int, int, bool], int] = {}
 
     def choose(self, seen: bytes, transform: Array, mirrored: bool) -> tuple[list[Chosen], list[Chosen]]:
         """The solid draws and the blended ones, for what a `Sight` says of each group."""
-        templates = self._mirrored if mirrored else self.templates
+        if len(self._templates) > _SPARE_TEMPLATES + 2 * len(self._materials):
+            self._templates, self._template_numbers = gx.DrawList(), {}
         ways = np.minimum(np.frombuffer(seen, np.uint8)[self._groups], self._ceilings)
-
-        def taken(numbers: Array) -> gx.DrawList:
-            return templates.take(numbers, transform[None].repeat(len(numbers), axis=0))
-
         solid = [
-            Chosen(taken(numbers), way == IN_INTERIOR_FOG)
+            Chosen(self._draws(self._spans(ways == way), transform, mirrored), way == IN_INTERIOR_FOG)
             for way in (IN_INTERIOR_FOG, IN_EXTERIOR_FOG)
-            if len(numbers := (ways[: self._solid] == way).nonzero()[0])
+            if way in ways
         ]
         blended = [
-            Chosen(taken(numbers), ways[numbers[0]] == IN_INTERIOR_FOG, self._centres[group])
-            for group, numbers in self._blended_numbers.items()
-            if seen[group] >= IN_EXTERIOR_FOG
+            Chosen(
+                self._draws(spans, transform, mirrored), first.interior_fog and way == IN_INTERIOR_FOG, centre
+            )
+            for first, spans, centre in self._blended
+            if (way := seen[first.group]) >= IN_EXTERIOR_FOG
         ]
         return solid, blended
 
-    @cached_property
-    def _blended_numbers(self) -> dict[int, Array]:
-        return {
-            group: (self._groups[self._solid :] == group).nonzero()[0] + self._solid
-            for group in self._centres
-        }
+    def _spans(self, wanted: Array) -> Iterable[tuple[int, int]]:
+        """The first and the last of each row of wanted ranges that have one material."""
+        joined = wanted[:-1] & wanted[1:] & self._same_as_next
+        firsts, lasts = wanted.copy(), wanted.copy()
+        firsts[1:] ^= joined
+        lasts[:-1] ^= joined
+        return zip(firsts.nonzero()[0].tolist(), lasts.nonzero()[0].tolist(), strict=True)
 
-    @cached_property
-    def _mirrored(self) -> gx.DrawList:
-        """A transform that mirrors turns every triangle's winding round."""
-        return self.templates.with_materials(
-            lambda material: replace(material, cull=gx.EGxCull.Clockwise) if material.cull else material
-        )
+    def _draws(self, spans: Iterable[tuple[int, int]], transform: Array, mirrored: bool) -> gx.DrawList:
+        """A span's draw is made when it is first seen, and the device then keeps what it prepared for it."""
+        known, numbers = self._template_numbers, []
+        for first, last in spans:
+            if (number := known.get((first, last, mirrored))) is None:
+                material, start = self._materials[first], self._firsts[first]
+                if mirrored and material.cull:  # such a transform turns every triangle's winding round
+                    material = replace(material, cull=gx.EGxCull.Clockwise)
+                number = self._templates.add(self.mesh, material, None, start, self._firsts[last + 1] - start)
+                known[first, last, mirrored] = number
+            numbers.append(number)
+        return self._templates.take(numbers, transform[None].repeat(len(numbers), axis=0))
 
 
 def _ranges(parts: Parts, materials: Materials) -> tuple[list[_Range], list[_Range]]:
@@ -116,10 +119,26 @@ def _ranges(parts: Parts, materials: Materials) -> tuple[list[_Range], list[_Ran
                 if material.blend in SOLID_BLENDS:
                     solid[material, light.interior_fog].setdefault(number, []).append(triangles)
                 else:
-                    blended.append(_Range(number, material, light.interior_fog, [triangles]))
+                    blended.append(_Range(number, material, light.interior_fog, triangles))
     # Cut-outs come last, since they can lie in the plane of a wall. Like shaders go together.
     order = sorted(solid, key=lambda key: (key[0].blend, key[0].shader.source if key[0].shader else ""))
-    return [_Range(group, *key, pieces) for key in order for group, pieces in solid[key].items()], blended
+    places = np.argsort(
+        _neighbours_together(np.arange(len(parts.flags)), np.nan_to_num(parts.boxes.mean(axis=1)))
+    )
+    return [
+        _Range(group, *key, np.concatenate(solid[key][group]))
+        for key in order
+        for group in sorted(solid[key], key=places.__getitem__)
+    ], blended
+
+
+def _neighbours_together(numbers: Array, centres: Array) -> Array:
+    """The numbers in the order of a tree that keeps halving their centres along the longest side."""
+    if len(numbers) <= 2:
+        return numbers
+    own = centres[numbers]
+    halves = np.array_split(numbers[own[:, np.ptp(own, axis=0).argmax()].argsort(kind="stable")], 2)
+    return np.concatenate([_neighbours_together(half, centres) for half in halves])
 
 
 def _mesh(parts: Parts, indices: Array) -> gx.Mesh:

@@ -59,7 +59,7 @@ class Parts:
     @cached_property
     def client(self) -> gx.Client:
         """The generation whose rules the building follows. The version is 17 in all of them."""
-        if self.root.modern or any(group.ambient is not None for group in self.groups.values()):
+        if self.root.modern or any(group.modern for group in self.groups.values()):
             return gx.Client.LEGION
         shaders = self.root.materials["shader"]
         later = ((shaders > LAST_WRATH_SHADER) & (shaders < len(WmoShader))).any()
@@ -74,11 +74,17 @@ class Parts:
                 boxes[number] = points.min(axis=0), points.max(axis=0)
         return boxes
 
-    def points(self, number: int) -> Array:
-        """(n, 3): a group's vertices and those of its liquid."""
+    def points(self, number: int, *, drawn: bool = False) -> Array:
+        """(n, 3): a group's vertices and those of its liquid. `drawn` leaves out those only for collision."""
         group = self.groups[number]
+        positions = group.positions
+        if drawn:
+            used = np.zeros(len(positions), bool)
+            for first, length in group.batches[["first", "length"]].tolist():
+                used[group.indices[first : first + length]] = True
+            positions = positions.compress(used, axis=0)
         wet = [group.liquid.positions(group.liquid.wet)] if group.liquid else []
-        points = np.asfortranarray(np.concatenate([group.positions, *wet]))  # whose columns reduce far faster
+        points = np.asfortranarray(np.concatenate([positions, *wet]))  # whose columns reduce far faster
         sound = abs(points) < _FARTHEST
         return points if sound.all() else points[sound.all(axis=1)]
 

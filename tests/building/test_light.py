@@ -102,6 +102,13 @@ THREE_AMBIENTS = chunk("MAVG", struct.pack("<20x12BIH10x", *[200] * 4, *[40] * 4
             {"group_chunks": OWN_AMBIENT},
             wrapped(np.array([10, 20, 30]) / 255 + 2 * V, 0.30822),
         ),
+        (
+            INTERIOR,
+            "B",
+            0,
+            {"group_chunks": chunk("MDAL", b"\xff" * 4)},
+            wrapped(ROOM / 255 + 2 * V, 0.30822),
+        ),
         (INTERIOR, "B", 0, {"chunks": THREE_AMBIENTS}, wrapped(40 / 255 + 2 * V, 0.30822)),
     ],
 )

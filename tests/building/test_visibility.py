@@ -59,6 +59,13 @@ def test_portal_culling_changes_no_pixel(device, built, seed, transform):
     assert drawn[0] < drawn[1] / 2
 
 
+def test_groups_that_are_seen_together_are_one_draw_for_each_material(device, built):
+    scene = built(maze((4, 4, 1), materials=3)).scene(portals=False)
+    assert triangles(scene, scene.camera) > 17 * 12
+    picture(device, scene, scene.camera)
+    assert device.counters.gl_draws <= 2  # the three materials are alike, and the shell is lit otherwise
+
+
 def test_the_camera_is_in_the_room_whose_floor_is_below_it(built):
     building, rng = built(maze((3, 2, 2), doors=1)), np.random.default_rng(0)
     for point in rng.uniform(-4, (28, 20, 20), (200, 3)):

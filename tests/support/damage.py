@@ -30,6 +30,7 @@ from tests.support import (
     m2_skeletons,
     mpq_files,
     wdb_files,
+    wmo_files,
 )
 
 SPARE_MEMORY = 1 << 30
@@ -107,6 +108,12 @@ def use_terrain(path, device):
     gx.photograph(device, gx.Terrain.open(path).scene(size=device.size, samples=0), 0.3)
 
 
+def use_building(path, device):
+    building = gx.Building.open(path)
+    for options in ({}, {"group": 0, "doodad_set": max(len(building.doodad_sets) - 1, 0)}):
+        gx.photograph(device, building.scene(size=device.size, **options), 0.3)
+
+
 def use_light_tables(path, device):
     lights = DayNight(path.parent, 0)
     for underwater in (False, True):
@@ -117,6 +124,13 @@ def _maps():
     tile = adt_files.adt()[".adt"]
     listed = (adt_files.wdt([(32, 32)], 0x84, file_ids=ids) for ids in (None, {(32, 32): (1, 2, 3)}))
     return [({"a.wdt": data, "a_32_32.adt": tile}, "a.wdt") for data in listed]
+
+
+def _buildings():
+    doodad = m2_files.M2File().files()
+    return [
+        (files | doodad, name) for files in wmo_files.samples() for name in files if name.endswith(".wmo")
+    ]
 
 
 def _light_tables():
@@ -147,6 +161,7 @@ FORMATS = {
     "ptch": (_patches, use_patch),
     "dbc": (lambda: [({"a.dbc": dbc_files.dbc([[1, 0.5, "a"], [7, 2, "bc"]])}, "a.dbc")], use_table),
     "adt": (lambda: [(files, name) for files in adt_files.samples() for name in files], use_terrain),
+    "wmo": (_buildings, use_building),
     "wdt": (_maps, lambda path, device: gx.Terrain.open(path).tiles),
     "light": (_light_tables, use_light_tables),
     "m2": (lambda: _models(".m2"), use_model),

@@ -69,7 +69,8 @@ class Group:
     interior_batches: int
     fogs: list[int]
     parent: int | None  # a split group has no portals of its own, and is seen when its parent is
-    ambient: Array | None
+    modern: bool  # whether it has a chunk that only Draenor and later write
+    ambient: Array | None  # in place of the root's. Real files store all bits set for none.
     positions: Array
     normals: Array
     coordinates: list[Array]
@@ -112,7 +113,8 @@ def read_group(data: Bytes) -> Group:
         interior_batches=int(header["interior_batches"]),
         fogs=header["fogs"].tolist(),
         parent=int(header["parent"]) if header["flags2"] & _SPLIT_CHILD else None,
-        ambient=next(iter(chunks.array("MDAL", COLOR)), None),
+        modern="MDAL" in chunks,
+        ambient=next((color for color in chunks.array("MDAL", COLOR) if color.min() < 255), None),
         positions=positions,
         normals=_padded(chunks.array("MONR", VECTOR), count),
         coordinates=[_padded(records(chunk, ("<f4", 2)), count) for chunk in chunks.every("MOTV")[:4]],
