@@ -1,6 +1,6 @@
 """Single draws in a plain glfw program, which owns the window, the context and the loop."""
 
-from ctypes import CFUNCTYPE, c_int
+from ctypes import CFUNCTYPE, c_int, cast
 
 import glfw
 from pyglm import glm
@@ -19,7 +19,7 @@ def main() -> None:
     glfw.make_context_current(window)
     glfw.swap_interval(1)
     # On Windows and macOS the device learns the window's size from the viewport, which a host keeps current.
-    set_viewport = CFUNCTYPE(None, c_int, c_int, c_int, c_int)(glfw.get_proc_address("glViewport"))
+    set_viewport = cast(glfw.get_proc_address("glViewport"), CFUNCTYPE(None, c_int, c_int, c_int, c_int))
     glfw.set_framebuffer_size_callback(window, lambda _, width, height: set_viewport(0, 0, width, height))
     glfw.set_input_mode(window, glfw.STICKY_KEYS, True)
 

@@ -28,8 +28,8 @@ def open_scene(source: File, args: argparse.Namespace) -> gx.Scene:
     stages = [
         gx.Stage(gx.Texture.open(file), how, filter=gx.EGxTexFilter.LinearMipLinear) for how, file in layers
     ]
-    behind = args.over and Search.of(args.over, args.data).file
-    over = behind and gx.Texture.open(behind)
+    behind = Search.of(args.over, args.data).file if args.over else None
+    over = gx.Texture.open(behind) if behind else None
     if (args.blend or "").lower() == "all":
         scene = every_blend(stages, client, over, side=256, columns=5)
     else:

@@ -1,5 +1,6 @@
 """A glfw window with an OpenGL 3.3 core context."""
 
+from collections.abc import Sequence
 from typing import Any, Self
 
 import glfw
@@ -96,7 +97,7 @@ class Window:
 
     def _fit_to_screen(self) -> None:
         size, monitor = glfw.get_window_size(self._window), glfw.get_primary_monitor()
-        room = glfw.get_monitor_workarea(monitor)[2:] if monitor else size
+        room: Sequence[float] = glfw.get_monitor_workarea(monitor)[2:] if monitor else size
         if monitor and glfw.get_platform() == glfw.PLATFORM_WAYLAND:
             # There glfw gives the screen in pixels, but a window in units of the screen's scale.
             room = [side / glfw.get_monitor_content_scale(monitor)[0] for side in room]
