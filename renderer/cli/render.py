@@ -58,7 +58,7 @@ def run(args: argparse.Namespace) -> int:
     if args.water_detail is not None and scene.water is None:
         raise gx.GxError(f"{source} has no water for --water-detail to change")
     if still:
-        pixels = gx.render(scene, time=args.time or 0.0, transparent=args.transparent)
+        pixels = gx.render(scene, time=args.time or 0.0, transparent=args.transparent, samples=args.samples)
         write_image(args.output, pixels if args.transparent else pixels[..., :3])
     else:
         from renderer.formats.animations import write_animation
@@ -89,7 +89,7 @@ def _frames(
     from renderer.rendering import device_for
 
     camera, start = scene.camera_in_use(), args.time or 0.0
-    with device_for(scene) as device:
+    with device_for(scene, samples=args.samples) as device:
         for frame in progress(range(count), count, "frame"):
             turned = replace(scene, camera=camera.orbited(360 * frame / count)) if args.turntable else scene
             yield gx.photograph(device, turned, start + seconds * frame / count, transparent=args.transparent)

@@ -53,16 +53,18 @@ def _thumbnail(args: argparse.Namespace, source: Input, target: Path) -> None:
 def write_picture(scene: gx.Scene, args: argparse.Namespace, target: Path) -> None:
     """One picture of a batch, on a device that this process keeps."""
     sources.check_output(target, scene)
-    pixels = gx.photograph(_device(scene), scene, args.time or 0.0, transparent=args.transparent)
+    pixels = gx.photograph(
+        _device(scene, args.samples), scene, args.time or 0.0, transparent=args.transparent
+    )
     write_image(target, pixels if args.transparent else pixels[..., :3])
 
 
-def _device(scene: gx.Scene) -> "gx.Device":
+def _device(scene: gx.Scene, samples: int | None) -> "gx.Device":
     from renderer.rendering import device_for
 
     if (key := (scene.size, scene.samples)) not in _devices:
         try:
-            _devices[key] = device_for(scene)
+            _devices[key] = device_for(scene, samples=samples)
         except gx.GxError as error:
             raise BatchError(str(error)) from None
     return _devices[key]

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from time import perf_counter
+from typing import cast
 
 import renderer as gx
 from renderer.formats.images import write_image
@@ -35,6 +36,7 @@ class Painter:
         self._device, self._overlay = device, Overlay()
         self._picture = gx.Texture(gx.EGxTexFormat.Abgr8888, (1, 1))
         self._drawn_size = self._picture.size
+        self._max_samples = cast(int, device.info["max_samples"])
         self._on_screen: object = None
         self._readings: list[Panel] = []
         self._next_reading = 0.0
@@ -79,7 +81,8 @@ class Painter:
     def _drawing(self, viewer: Viewer, size: Size) -> Iterator[None]:
         device = self._device
         picture = self._picture if self._picture.size == size else gx.Texture(self._picture.format, size)
-        with device.preserved(), device.render_to(picture, samples=viewer.scene.samples):
+        samples = min(viewer.scene.samples, self._max_samples)
+        with device.preserved(), device.render_to(picture, samples=samples):
             device.wireframe = viewer.wireframe
             yield
         self._picture = picture

@@ -25,7 +25,9 @@ def status(viewer: Viewer) -> Iterator[Row]:
         yield "Draw", f"{number + 1} of {len(draws)}" + ", alone" * overrides.alone
     materials = overrides.targets(draws)
     yield from _blend(materials, client)
-    yield from _stages(materials)
+    if shaders := sorted({material.shader.name for material in materials if material.shader}):
+        yield "Shader", _names(shaders, "shaders")
+    yield from _stages([material for material in materials if not material.shader])
     if clip := viewer.clip_in_use:
         yield "Animation", f"{clip.name}, {viewer.scene.clips.index(clip) + 1} of {len(viewer.scene.clips)}"
     if (variant := viewer.scene.variant) in (variants := list(viewer.scene.variants)):
@@ -90,5 +92,5 @@ def _stage(label: str, stage: gx.Stage) -> Iterator[Row]:
         yield part, _formula(op)
 
 
-def _names(names: Sequence[str]) -> str:
-    return ", ".join(names) if len(names) <= MAX_NAMES else f"{len(names)} modes"
+def _names(names: Sequence[str], plural: str = "modes") -> str:
+    return ", ".join(names) if len(names) <= MAX_NAMES else f"{len(names)} {plural}"

@@ -11,7 +11,7 @@ import pytest
 from renderer.cli import explain
 from renderer.cli.main import main
 from tests.support import blp_files
-from tests.support.environment import ROOT, gxr
+from tests.support.environment import ROOT, gxr, python
 
 
 @pytest.fixture(autouse=True)
@@ -75,6 +75,24 @@ def test_ctrl_c_while_a_subcommand_loads(monkeypatch):
         except KeyboardInterrupt:  # it would end the whole test run
             status = None
     assert status == 130
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends a signal")
+@pytest.mark.parametrize("module", ["numpy", "PIL", "moderngl"])
+def test_ctrl_c_while_a_library_loads_is_quiet(tmp_path, module):
+    script = f"""
+import os, runpy, signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)
+class Interrupter:
+    def find_spec(name, *_):
+        if name == "{module}":
+            os.kill(os.getpid(), signal.SIGINT)
+sys.meta_path.insert(0, Interrupter)
+sys.argv[1:] = "render", "a.blp", "-o", "a.png"
+runpy.run_module("renderer", run_name="__main__")
+"""
+    result = python("-c", script, cwd=tmp_path)
+    assert (result.returncode in (130, -2), result.stderr) == (True, "")
 
 
 def test_a_mistyped_option_is_one_line(capsys):

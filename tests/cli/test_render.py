@@ -151,6 +151,7 @@ def test_frames_follow_time(render):
         ("blends --size 0 --frames 2 -o out.gif", "--size: the picture is 0x0"),
         pytest.param("a" * 300 + " -o out.png", "aaa: File name too long", id="long source"),
         pytest.param("blends -o " + "a" * 300 + ".png", "aaa.png: File name too long", id="long output"),
+        ("blends --samples 999 -o out.png", "samples"),
         ("blends --size 99999x1 -o out.png", "16384"),
         ("blends -o out.xyz", "must end in"),
         ("blends -o glow.png/out.png", "glow.png/out.png: Not a directory"),

@@ -19,6 +19,7 @@ from renderer.kinds import TEXTURE
 from renderer.viewer.state import Viewer
 from tests.support import environment, wdb_files
 from tests.support.m2_files import M2File, write_example, write_texture
+from tests.support.mpq_files import write_mpq
 
 pytestmark = pytest.mark.filterwarnings("default::renderer.errors.GxWarning")
 
@@ -201,3 +202,54 @@ def test_a_batch_runs_with_standard_error_closed(gxr):
     result = subprocess.run(["sh", "-c", script, sys.executable], capture_output=True)
     assert (result.returncode, result.stdout) == (1, b"")
     assert tuple(pixels("out/Interface/Icons/Axe.png")[0, 0]) == GREEN
+
+
+def packed(name):
+    files = {each.replace("/", "\\"): Path("game", each).read_bytes() for each in made("game")}
+    return write_mpq(Path(name), files)
+
+
+def test_an_archive_is_taken_as_the_same_files_lying_loose(gxr):
+    packed("patch.mpq")
+    write_texture(Path("Interface/Icons/Axe.blp").absolute(), (255, 0, 0, 255))  # it must not stand in
+    for command in ("render --size 24", "convert"):
+        for source, out in (("game", "loose"), ("patch.mpq", "out")):
+            assert gxr(f"{command} {source} -o {out}") == (0, "", "")
+    assert made() == made("loose")
+    assert {"Creature/Rabbit/model.png", "Interface/Icons/Axe.png"} < set(made())
+    assert all(Path("out", name).read_bytes() == Path("loose", name).read_bytes() for name in made())
+    assert gxr("info patch.mpq --list")[1].split() == sorted(made("game"), key=str.lower)
+
+
+def test_no_name_in_an_archive_leads_out_of_the_output_folder(gxr, tmp_path):
+    texture = Path("game/Interface/Icons/Axe.blp").read_bytes()
+    names = [
+        "..\\up.blp",
+        "a\\..\\..\\up.blp",
+        f"{tmp_path}/top.blp",
+        "C:\\drive.blp",
+        ".. \\space.blp",
+        "ok.blp",
+    ]
+    write_mpq(Path("odd.mpq"), dict.fromkeys(names, texture))
+    gxr("convert odd.mpq -o deep/out")
+    assert [path.as_posix() for path in Path().rglob("*.png")] == ["deep/out/ok.png"]
+
+
+def test_the_archives_in_a_folder_are_not_skipped_in_silence(gxr):
+    packed("client/Data/patch.mpq")
+    assert "its archives, such as patch.mpq, are skipped" in gxr("convert client -o out")[2]
+    assert gxr("convert / --data client -o out") == (0, "", "")
+    assert "Interface/Icons/Axe.png" in made()
+
+
+def test_the_viewer_steps_through_an_archive(gxr, monkeypatch):
+    packed("patch.mpq")
+    opened = []
+    monkeypatch.setattr(
+        gx, "view", lambda *source, **options: opened.append(Viewer(*source, **options)), raising=False
+    )
+    assert gxr("view patch.mpq blends") == (0, "", "")
+    (viewer,) = opened
+    viewer.step_source(1)
+    assert (viewer.title, viewer.scene.files) == ("model.m2 - gxr", (Path("patch.mpq").absolute(),))

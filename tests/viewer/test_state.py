@@ -206,6 +206,21 @@ def test_the_status_gives_the_factors_and_formulas_of_the_client_in_use():
     assert {("Client", "Wrath"), ("  alpha", "SRC_ALPHA, ONE")} <= set(status(viewer))
 
 
+def test_the_status_names_a_draws_shader_in_place_of_its_stages(tmp_path):
+    viewer = Viewer(write_example(tmp_path))
+    viewer.shown().draws_at(0, viewer.camera)
+    assert dict(status(viewer))["Shader"] == "Combiners_Mod, Combiners_Opaque"
+    press(viewer, "D")
+    rows = dict(status(viewer))
+    assert (rows["Shader"], "Stage 0" in rows) == ("Combiners_Opaque", False)
+
+
+def test_a_scene_that_asks_for_more_samples_than_the_driver_has_is_shown(device):
+    viewer = Viewer(halves("Mod", samples=999))
+    Painter(device).paint(viewer, device.size, 1, lambda: None)
+    assert (viewer.messages, len(viewer.listed)) == ({}, 2)
+
+
 def test_tab_passes_a_source_that_is_broken(tmp_path):
     for name in ("a.png", "c.png"):
         Image.new("RGB", (4, 4)).save(tmp_path / name)
