@@ -1,74 +1,99 @@
-"""The World of Warcraft client's graphics layer (Gx), on OpenGL. Importing this loads neither GL nor glfw."""
+"""The World of Warcraft client's graphics layer (Gx), on OpenGL.
+
+Each name is loaded on first use. A program pays only for what it uses, and `gxr` can set up its handling of
+Ctrl-C before anything slow is imported.
+"""
 
 import importlib
 from typing import TYPE_CHECKING
 
-from renderer.errors import GxError, GxWarning
-from renderer.gl.translate import blend_state, combiner_glsl, raster_state, tex_op_formula, vertex_layout
-from renderer.gx.blend import EGxBlend
-from renderer.gx.client import Client
-from renderer.gx.combiner import EGxTexBlend, EGxTexGen, EGxTexOp, TexOpRow
-from renderer.gx.enums import GL
-from renderer.gx.fog import FogSlot
-from renderer.gx.liquid import WaterDetail
-from renderer.gx.raster import EGxCull, EGxDepthFunc, EGxPrim
-from renderer.gx.texture import EGxTexFilter, EGxTexFormat, EGxTexTarget, EGxTexWrapMode
-from renderer.gx.vertex import EGxVertexAttrib, EGxVertexBufferFormat
-from renderer.scene.buffer import Buffer
-from renderer.scene.camera import Camera
-from renderer.scene.draw_list import Draw, DrawList
-from renderer.scene.fog import Fog, FogInfo
-from renderer.scene.layer import Layer
-from renderer.scene.light import Light
-from renderer.scene.material import Material, Stage
-from renderer.scene.mesh import Mesh
-from renderer.scene.scene import Clip, Scene
-from renderer.scene.shader import Shader
-from renderer.scene.texture import Texture
-from renderer.scene.water import Water
-
-# Names whose modules are loaded on first use.
-_LAZY = {
-    "Device": "renderer.gl.device",
-    "draw_layers": "renderer.layers",
-    "draw_scene": "renderer.rendering",
-    "photograph": "renderer.rendering",
-    "render": "renderer.rendering",
-    "view": "renderer.viewer.loop",
-    "load": "renderer.kinds",
-    "Files": "renderer.files.lookup",
-    "Appearance": "renderer.model.dressing.appearance",
-    "Model": "renderer.model.model",
-    "ProgramSource": "renderer.gl.programs.standalone",
-    "material_glsl": "renderer.gl.programs.standalone",
-    "tables": "renderer.gx.tables",
-    "m2_shader": "renderer.model.shaders",
-    "Terrain": "renderer.terrain.terrain",
-    "World": "renderer.world.world",
-    "Building": "renderer.building.building",
+# Each module of this package that has public names, and those names.
+_MODULES = {
+    "building.building": "Building",
+    "errors": "GxError GxWarning",
+    "files.lookup": "Files",
+    "gl.device": "Device",
+    "gl.programs.standalone": "ProgramSource material_glsl",
+    "gl.translate": "blend_state combiner_glsl raster_state tex_op_formula vertex_layout",
+    "gx.blend": "EGxBlend",
+    "gx.client": "Client",
+    "gx.combiner": "EGxTexBlend EGxTexGen EGxTexOp TexOpRow",
+    "gx.enums": "GL",
+    "gx.fog": "FogSlot",
+    "gx.liquid": "WaterDetail",
+    "gx.raster": "EGxCull EGxDepthFunc EGxPrim",
+    "gx.tables": "tables",
+    "gx.texture": "EGxTexFilter EGxTexFormat EGxTexTarget EGxTexWrapMode",
+    "gx.vertex": "EGxVertexAttrib EGxVertexBufferFormat",
+    "kinds": "load",
+    "layers": "draw_layers",
+    "model.dressing.appearance": "Appearance",
+    "model.model": "Model",
+    "model.shaders": "m2_shader",
+    "rendering": "draw_scene photograph render",
+    "scene.buffer": "Buffer",
+    "scene.camera": "Camera",
+    "scene.draw_list": "Draw DrawList",
+    "scene.fog": "Fog FogInfo",
+    "scene.layer": "Layer",
+    "scene.light": "Light",
+    "scene.material": "Material Stage",
+    "scene.mesh": "Mesh",
+    "scene.scene": "Clip Scene",
+    "scene.shader": "Shader",
+    "scene.texture": "Texture",
+    "scene.water": "Water",
+    "terrain.terrain": "Terrain",
+    "viewer.loop": "view",
+    "world.world": "World",
 }
+_MODULE_OF = {name: module for module, names in _MODULES.items() for name in names.split()}
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # the same, for editors and type checkers
     from renderer.building.building import Building
+    from renderer.errors import GxError, GxWarning
     from renderer.files.lookup import Files
     from renderer.gl.device import Device
     from renderer.gl.programs.standalone import ProgramSource, material_glsl
+    from renderer.gl.translate import blend_state, combiner_glsl, raster_state, tex_op_formula, vertex_layout
+    from renderer.gx.blend import EGxBlend
+    from renderer.gx.client import Client
+    from renderer.gx.combiner import EGxTexBlend, EGxTexGen, EGxTexOp, TexOpRow
+    from renderer.gx.enums import GL
+    from renderer.gx.fog import FogSlot
+    from renderer.gx.liquid import WaterDetail
+    from renderer.gx.raster import EGxCull, EGxDepthFunc, EGxPrim
     from renderer.gx.tables import tables
+    from renderer.gx.texture import EGxTexFilter, EGxTexFormat, EGxTexTarget, EGxTexWrapMode
+    from renderer.gx.vertex import EGxVertexAttrib, EGxVertexBufferFormat
     from renderer.kinds import load
     from renderer.layers import draw_layers
     from renderer.model.dressing.appearance import Appearance
     from renderer.model.model import Model
     from renderer.model.shaders import m2_shader
     from renderer.rendering import draw_scene, photograph, render
+    from renderer.scene.buffer import Buffer
+    from renderer.scene.camera import Camera
+    from renderer.scene.draw_list import Draw, DrawList
+    from renderer.scene.fog import Fog, FogInfo
+    from renderer.scene.layer import Layer
+    from renderer.scene.light import Light
+    from renderer.scene.material import Material, Stage
+    from renderer.scene.mesh import Mesh
+    from renderer.scene.scene import Clip, Scene
+    from renderer.scene.shader import Shader
+    from renderer.scene.texture import Texture
+    from renderer.scene.water import Water
     from renderer.terrain.terrain import Terrain
     from renderer.viewer.loop import view
     from renderer.world.world import World
 else:
 
     def __getattr__(name: str) -> object:
-        if name not in _LAZY:
+        if name not in _MODULE_OF:
             raise AttributeError(f"module 'renderer' has no attribute {name!r}")
-        return getattr(importlib.import_module(_LAZY[name]), name)
+        value = globals()[name] = getattr(importlib.import_module(f"renderer.{_MODULE_OF[name]}"), name)
+        return value
 
     def __dir__() -> list[str]:
         return sorted({*__all__, *globals()})

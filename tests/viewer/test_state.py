@@ -209,14 +209,14 @@ def test_the_status_gives_the_factors_and_formulas_of_the_client_in_use():
 def test_the_status_names_a_draws_shader_in_place_of_its_stages(tmp_path):
     viewer = Viewer(write_example(tmp_path))
     viewer.shown().draws_at(0, viewer.camera)
-    assert dict(status(viewer))["Shader"] == "Combiners_Mod, Combiners_Opaque"
+    assert dict(status(viewer))["Shader"] == "Combiners_Opaque, Combiners_Opaque_Mod2xNA"
     press(viewer, "D")
     rows = dict(status(viewer))
-    assert (rows["Shader"], "Stage 0" in rows) == ("Combiners_Opaque", False)
+    assert (rows["Shader"], "Stage 0" in rows) == ("Combiners_Opaque_Mod2xNA", False)
 
 
 def test_a_scene_that_asks_for_more_samples_than_the_driver_has_is_shown(device):
-    viewer = Viewer(halves("Mod", samples=999))
+    viewer = Viewer(replace(halves("Mod", "Add"), samples=999))
     Painter(device).paint(viewer, device.size, 1, lambda: None)
     assert (viewer.messages, len(viewer.listed)) == ({}, 2)
 
