@@ -40,7 +40,7 @@ def c_loop(workload: Workload) -> Iterator[Painter]:
         draws = workload.draws
         tables = workload.sorted_order(), draws.range_numbers, draws.material_numbers
         order, mesh_of, material_of, shapes = (np.array(table, np.int32) for table in (*tables, meshes))
-        return lambda transforms: _library().draw(
+        return lambda transforms: compiled("loop.c").draw(
             len(transforms), *(a.ctypes for a in (order, mesh_of, material_of, transforms, shapes, rows))
         )
 
@@ -102,9 +102,10 @@ _TEX_ENV = [
 
 
 @cache
-def _library() -> ctypes.CDLL:
+def compiled(name: str) -> ctypes.CDLL:
+    """One of the C files in this folder, built and loaded."""
     with tempfile.TemporaryDirectory() as folder:
-        built, source = f"{folder}/loop.so", Path(__file__).with_name("loop.c")
+        built, source = f"{folder}/loop.so", Path(__file__).with_name(name)
         subprocess.run(["cc", "-O2", "-shared", "-fPIC", source, "-lGL", "-o", built], check=True)
         return ctypes.CDLL(built)
 

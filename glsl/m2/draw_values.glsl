@@ -1,4 +1,4 @@
-// A batch's animated values, from the rows of its draw's data that BatchMaterial.values gives.
+// A batch's animated values, from the rows of its draw's data that Tracks.values gives.
 
 vec4 batch_color() { return draw_data(0); }
 vec4 batch_weights() { return draw_data(1); }

@@ -14,9 +14,10 @@ from renderer.formats.m2.model import M2
 from renderer.formats.m2.tracks import Keys, Kind, bone_rotation
 from renderer.model.curves import Curves
 from renderer.model.keyframes import Keyframes
-from renderer.model.skeleton import Skeleton, about
+from renderer.model.skeleton import BILLBOARD, Skeleton, about
 
 ZERO, ONE, UNTURNED = (0.0, 0.0, 0.0), (1.0, 1.0, 1.0), (0.0, 0.0, 0.0, 1.0)
+PAINT_DEFAULTS = ONE, (1.0,), (1.0,), ZERO, UNTURNED, ONE  # for each of `Animation.paint_curves`
 TEXTURE_CENTRE = np.array([[0.5, 0.5, 0.0]])
 
 
@@ -65,6 +66,18 @@ class Animation:
         # Where only global sequences move anything, the sequence's own length says nothing about the loop.
         own = self.period if any(curves.follows_sequence for curves in every) else 0
         self.duration = (own or max(curves.longest_loop for curves in every)) / 1000
+
+    @cached_property
+    def leaves_rest(self) -> bool:
+        """Whether any bone is ever anywhere but at rest. If none is, the model is drawn without bones."""
+        translations, rotations, scales = self.bone_curves
+        return bool(
+            any(curves.moves for curves in self.bone_curves)
+            or (self.skeleton.flags & BILLBOARD).any()
+            or translations.constant.any()
+            or rotations.constant[:, :3].any()
+            or (scales.constant != 1).any()
+        )
 
     def curves(self, tracks: Array, kind: Kind, default: Sequence[float]) -> Curves:
         return Curves(self._keys.of_model(tracks, kind), default)

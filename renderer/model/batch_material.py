@@ -33,6 +33,31 @@ class Tracks(NamedTuple):
     weights: tuple[int, ...]  # four, for the pixel shader
     transforms: tuple[int, ...]  # two: of T1 and of T2
 
+    def alpha(self, paint: Paint) -> Any:
+        """The batch's alpha: a number, or an array if the paint is that of several moments."""
+        alphas, color, fade = paint.alphas, self.color, self.fade
+        alpha = np.ones(alphas.shape[:-1]) if color < 0 else np.maximum(alphas[..., color], 0)
+        if fade >= 0:
+            alpha = alpha * paint.weights[..., fade]
+        return np.minimum(alpha, 1.0)
+
+    def values(self, paint: Paint) -> Array:
+        """(..., 6, 4): the rows of STILL_VALUES at the paint's moments, for a draw's data."""
+        alpha = self.alpha(paint)
+        values: Array = np.empty((*np.shape(alpha), *STILL_VALUES.shape), np.float32)
+        values[...] = STILL_VALUES
+        values[..., 0, 3] = alpha
+        if self.color >= 0:
+            values[..., 0, :3] = paint.colors[..., self.color, :]
+        for n, track in enumerate(self.weights):
+            if track >= 0:
+                values[..., 1, n] = paint.weights[..., track]
+        for n, track in enumerate(self.transforms):
+            if track >= 0:
+                rows = paint.transforms[..., track, :2, :]
+                values[..., 2 + 2 * n : 4 + 2 * n, :3] = rows[..., [0, 1, 3]]
+        return values
+
 
 def batch_materials(m2: M2, view: View, name: str = "") -> list["BatchMaterial"]:
     """One for each batch that the client draws. `name` is the model's, for the materials' labels."""
@@ -52,6 +77,7 @@ class BatchMaterial:
         self.flags, self.mode = M2MaterialFlag(flags & sum(M2MaterialFlag)), M2Blend(mode)
         self.blend: gx.EGxBlend = self.mode.row.blend
         self.solid = self.mode in (M2Blend.Opaque, M2Blend.AlphaKey)
+        self.writes_depth = M2MaterialFlag.NoDepthWrite not in self.flags
         self._grey = self.mode.row.grey
         if self.mode is M2Blend.Mod2x and m2.version < WRATH and batch.layer and shading.is_reflection:
             self._grey = 1.0  # Wrath puts Opaque_Mod2xNA in place of such a layer, which does not halve it
@@ -82,31 +108,6 @@ class BatchMaterial:
                 stage = self._stages[0] if neutral is None else _plain_stage(neutral)
             self._stages.append(stage)
         return True
-
-    def alpha(self, paint: Paint) -> Any:
-        """The batch's alpha: a number, or an array if the paint is that of several moments."""
-        alphas, (color, fade, *_) = paint.alphas, self.tracks
-        alpha = np.ones(alphas.shape[:-1]) if color < 0 else np.maximum(alphas[..., color], 0)
-        if fade >= 0:
-            alpha = alpha * paint.weights[..., fade]
-        return np.minimum(alpha, 1.0)
-
-    def values(self, paint: Paint) -> Array:
-        """(..., 6, 4): the rows of STILL_VALUES at the paint's moments, for a draw's data."""
-        alpha = self.alpha(paint)
-        values: Array = np.empty((*np.shape(alpha), *STILL_VALUES.shape), np.float32)
-        values[...] = STILL_VALUES
-        values[..., 0, 3] = alpha
-        if self.tracks.color >= 0:
-            values[..., 0, :3] = paint.colors[..., self.tracks.color, :]
-        for n, track in enumerate(self.tracks.weights):
-            if track >= 0:
-                values[..., 1, n] = paint.weights[..., track]
-        for n, track in enumerate(self.tracks.transforms):
-            if track >= 0:
-                rows = paint.transforms[..., track, :2, :]
-                values[..., 2 + 2 * n : 4 + 2 * n, :3] = rows[..., [0, 1, 3]]
-        return values
 
     def material(
         self,
@@ -151,7 +152,7 @@ class BatchMaterial:
             fogged=M2MaterialFlag.Unfogged not in flags,
             cull=gx.EGxCull.Off if two_sided else front,
             depth_test=M2MaterialFlag.NoDepthTest not in flags,
-            depth_write=M2MaterialFlag.NoDepthWrite not in flags,
+            depth_write=self.writes_depth,
             name=self._name,
         )
 

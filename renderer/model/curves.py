@@ -37,6 +37,13 @@ class Curves:
         self._ordered = keys.times + track_of * _SPACING
 
     @classmethod
+    def still(cls, values: ArrayLike) -> "Curves":
+        """Tracks that keep these (tracks, components) values."""
+        rows = np.array(values, np.float32)
+        none = np.zeros(len(rows), np.int64)
+        return cls(Keys(none, none[:0], rows[:0], none > 0, none), rows)
+
+    @classmethod
     def joined(cls, parts: Sequence["Curves"]) -> "Curves":
         """The tracks of all the parts in turn."""
         keys = Keys(*map(np.concatenate, zip(*(part.keys for part in parts), strict=True)))

@@ -23,20 +23,23 @@ class Figure(NamedTuple):
     @np.errstate(all="ignore")
     def draws(
         self,
-        pose: Array,
+        pose: Array | None,
         paint: Paint,
         camera: gx.Camera,
         transform: Array,
         opacity: float,
     ) -> list[OrderedDraw]:
-        """Each draw's place in the order, and its arguments for `DrawList.add`."""
+        """Each draw's place in the order, and its arguments for `DrawList.add`. No pose is at rest."""
         to_eye = camera.view @ transform
-        centres = placed(self.shape.centres, pose) @ to_eye[:3, :3].T + to_eye[:3, 3]
+        centres = self.shape.centres.positions if pose is None else placed(self.shape.centres, pose)
+        centres = centres @ to_eye[:3, :3].T + to_eye[:3, 3]
         distances = dict(
             zip(self.shape.centres.sections.tolist(), (centres**2).sum(axis=1).tolist(), strict=True)
         )
         shown = [
-            (each, alpha) for each in self.surfaces if (alpha := opacity * each.alpha(paint)) >= FAINTEST
+            (each, alpha)
+            for each in self.surfaces
+            if (alpha := opacity * each.tracks.alpha(paint)) >= FAINTEST
         ]
         solids = {each.batch.section for each, alpha in shown if each.solid and alpha >= FULL}
 
@@ -52,8 +55,12 @@ class Figure(NamedTuple):
         mirrored = bool(mirrors(transform))
         for surface, alpha in shown:
             number = surface.batch.section
-            section, bones = self.shape.view.sections[number], self.shape.bones_for(number, pose)
-            material, values = surface.material(fading=alpha < FULL, mirrored=mirrored), surface.values(paint)
+            section = self.shape.view.sections[number]
+            bones = None if pose is None else self.shape.bones_for(number, pose)
+            material, values = (
+                surface.material(fading=alpha < FULL, mirrored=mirrored),
+                surface.tracks.values(paint),
+            )
             values[0, 3] = alpha
             draw = self.shape.mesh, material, transform, section.first, section.length, bones, values
             draws.append((order(surface, alpha), draw))

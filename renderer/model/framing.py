@@ -66,7 +66,7 @@ def _opacities(figure: Figure, paint: Paint) -> Array:
     opacities = np.zeros((len(paint.alphas), len(figure.shape.view.sections)))
     for surface in figure.surfaces:
         column = opacities[:, surface.batch.section]
-        np.fmax(column, surface.alpha(paint), out=column)
+        np.fmax(column, surface.tracks.alpha(paint), out=column)
     return opacities
 
 

@@ -52,7 +52,7 @@ class Model:
         self._take(assembly)
         self.path, self.version = Path(str(search.file)), m2.version
         # Version 272 lasted from Cataclysm into Legion, and converted models keep the newer blend mode.
-        newer = any(surface.blend is gx.EGxBlend.BlendAdd for surface in self._figure.surfaces)
+        newer = any(surface.blend is gx.EGxBlend.BlendAdd for surface in self.figure.surfaces)
         self.client = gx.Client.LEGION if newer else client_of(m2)
         self.animations = tuple(sequence_names(sequence.id for sequence in m2.sequences))
         self.texture_types = frozenset(slot.type for slot in m2.textures) - {0}
@@ -153,7 +153,9 @@ class Model:
     ) -> NDArray[np.float32]:
         """(bones, 4, 4): where each bone takes the vertices that follow it. Billboards face the camera."""
         towards = facing(checks.instance("camera", camera, gx.Camera).view)
-        return self._animation(self.animation_number(animation)).bones(checks.number("time", time), towards)
+        return self.loaded_animation(self.animation_number(animation)).bones(
+            checks.number("time", time), towards
+        )
 
     def add_to(
         self,
@@ -199,7 +201,7 @@ class Model:
             Model.scene, animation=animation, size=size, angle=angle, camera=camera, time=time, client=client
         )
         m2, number = self._m2, self.animation_number(animation)
-        playing, is_scene = self._animation(number), cameras.is_scene(m2)
+        playing, is_scene = self.loaded_animation(number), cameras.is_scene(m2)
         if size is None:
             size = SCENE_SIZE if is_scene else gx.Scene.size
         width, height = checks.integers("the size", size, 2, 1, MAX_TEXTURE_SIDE)
@@ -212,7 +214,7 @@ class Model:
         if camera is None and not is_scene:
             number, survey = self._survey(animation, angle, time, speed)
             points = self._with_attached_points(number, survey, moment)
-            playing = self._animation(number)
+            playing = self.loaded_animation(number)
             eye = framing.camera_for(points, survey.angle, width / height, turntable)
             start = survey.fullest if time is None else 0.0
         else:
@@ -250,7 +252,7 @@ class Model:
         """The sequence to show, and what it shows."""
         number = self.animation_number(animation)
         survey = self._survey_of(number, angle, time or 0.0, speed)
-        if len(survey.points) or not (self._figure.surfaces or self._assembly.effects.slots):
+        if len(survey.points) or not (self.figure.surfaces or self._assembly.effects.slots):
             return number, survey
         for other in self._clips(number, 0.0) if animation is None else ():
             found = self._survey_of(other, angle, time or 0.0, speed, thorough=False)
@@ -269,7 +271,7 @@ class Model:
     def _survey_of(
         self, number: int, angle: framing.Angle | None, time: float, speed: float, thorough: bool = True
     ) -> framing.Survey:
-        survey = framing.survey(self._figure, self._animation(number), angle, time, thorough=thorough)
+        survey = framing.survey(self.figure, self.loaded_animation(number), angle, time, thorough=thorough)
         return with_effects(survey, self.effects(number), speed, time)
 
     def _clips(self, playing: int, start: float, speed: float = 0.0) -> dict[int, gx.Clip]:
@@ -300,12 +302,13 @@ class Model:
     ) -> Iterator[OrderedDraw]:
         """Its own draws and those of all that hangs on it, to be sorted as one."""
         playing, transform, opacity = (
-            self._animation(number),
+            self.loaded_animation(number),
             transform @ self._scaling,
             opacity * self.opacity,
         )
         pose = playing.bones(time, facing(camera.view @ transform))
-        yield from self._figure.draws(pose, playing.paint(time), camera, transform, opacity)
+        bones = pose if playing.leaves_rest else None
+        yield from self.figure.draws(bones, playing.paint(time), camera, transform, opacity)
         if effects := self.effects(number):
             scaled = (lambda times: past(times) @ self._scaling) if past else None
             yield from lone.ordered_draws(
@@ -323,7 +326,7 @@ class Model:
             own = model.animation_number(None)
             seen = model._survey_of(own, survey.angle, time, 0.0, thorough=False)
             points = model._with_attached_points(own, seen, time)
-            clouds += swept(point, points, self._animation(number), towards, time)
+            clouds += swept(point, points, self.loaded_animation(number), towards, time)
         scaled: Array = np.concatenate(clouds) * self.scale
         return scaled
 
@@ -332,7 +335,7 @@ class Model:
         return tuple(dict.fromkeys([*self._search.paths, *attached]))
 
     def _take(self, assembly: Assembly) -> None:
-        self._assembly, self._figure, self.mesh = assembly, assembly.figure, assembly.figure.shape.mesh
+        self._assembly, self.figure, self.mesh = assembly, assembly.figure, assembly.figure.shape.mesh
         self._effects: dict[int, Effects] = {}
 
     def _point(self, point: int | str) -> AttachmentPoint:
@@ -343,7 +346,8 @@ class Model:
     def _scaling(self) -> Array:
         return np.diag(np.array([self.scale] * 3 + [1], np.float32))
 
-    def _animation(self, number: int) -> Animation:
+    def loaded_animation(self, number: int) -> Animation:
+        """The keys of a sequence, for the code that draws models."""
         if number not in self._loaded:
             self._loaded[number] = Animation(self._m2, self._skeleton, number, self._search)
         return self._loaded[number]
@@ -351,7 +355,7 @@ class Model:
     def effects(self, sequence: int) -> Effects:
         """The particles and ribbons of a sequence, for the code that draws models."""
         if sequence not in self._effects:
-            self._effects[sequence] = Effects(self._assembly.effects, self._animation(sequence))
+            self._effects[sequence] = Effects(self._assembly.effects, self.loaded_animation(sequence))
         return self._effects[sequence]
 
     def animation_number(self, animation: int | str | None) -> int:

@@ -94,7 +94,7 @@ class Skeleton:
             np.matmul(pose[parents], local[span], out=pose[span])
             for flags, members in special:
                 bones = members + span.start
-                pose[bones] = _special(
+                pose[bones] = posed_under(
                     flags, pose[parents[members]], local[bones], self._sorted_pivots[bones], facing
                 )
         result: Array = pose[self._place].swapaxes(0, 1).astype(np.float32, order="C").reshape(shape)
@@ -112,7 +112,7 @@ def _by_flags(flags: Array) -> list[tuple[int, Array]]:
     return [(kind, np.flatnonzero(flags == kind)) for kind in set(flags.tolist()) - {0}]
 
 
-def inherited(flags: int, parents: Array, pivots: Array) -> Array:
+def _inherited(flags: int, parents: Array, pivots: Array) -> Array:
     """What bones with these flags take from their parents' matrices, which are changed in place."""
     if flags & (NO_SCALE | NO_ROTATION):
         axes = np.eye(3) * _lengths(parents[..., :3, :3]) if flags & NO_ROTATION else parents[..., :3, :3]
@@ -122,8 +122,9 @@ def inherited(flags: int, parents: Array, pivots: Array) -> Array:
     return parents
 
 
-def _special(flags: int, parents: Array, local: Array, pivots: Array, facing: Array) -> Array:
-    pose: Array = inherited(flags, parents, pivots) @ local
+def posed_under(flags: int, parents: Array, local: Array, pivots: Array, facing: Array) -> Array:
+    """The poses of bones with these flags, from their parents' poses and their own movements."""
+    pose: Array = _inherited(flags, parents, pivots) @ local
     lock = next((axes for flag, axes in LOCKS.items() if flags & flag), None)
     if flags & SPHERICAL:  # its own rotation still applies, so a billboard can spin
         _set_axes(pose, facing @ unit_axes(local[..., :3, :3]) * _lengths(pose[..., :3, :3]), pivots)

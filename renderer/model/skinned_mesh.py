@@ -1,6 +1,7 @@
 """A view's triangles as a Mesh, and where they are in a pose."""
 
 from collections.abc import Collection
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -20,11 +21,22 @@ class Points(NamedTuple):
     sections: Array
 
 
+class BoneBoxes(NamedTuple):
+    """Boxes at rest, each with the bone that moves it (-1: none) and the number of what it belongs to."""
+
+    centres: Array
+    halves: Array  # of its sides
+    bones: Array
+    owners: Array
+
+
 class SkinnedMesh:
+    """`centres` and `boxes` have an entry for each drawn section, by rising number."""
+
     @np.errstate(all="ignore")
     def __init__(self, m2: M2, view: View, sections: Collection[int]) -> None:
         self.view = view
-        self._palettes: dict[int, Array] = {}
+        self.palettes: dict[int, Array] = {}  # by section, where the model has too many bones for a byte
         whole_triangles = np.resize(view.indices, -(-len(view.indices) // 3) * 3)
         vertices, indices = m2.vertices, view.vertices[whole_triangles]
         if len(m2.bones) > MAX_BONES:
@@ -35,7 +47,7 @@ class SkinnedMesh:
             lookup = np.pad(m2.bone_lookup, (0, 1))
             for number in sections:
                 first = view.sections[number].first_bone
-                self._palettes[number] = lookup.take(np.arange(first, first + used), mode="clip")
+                self.palettes[number] = lookup.take(np.arange(first, first + used), mode="clip")
         elif len(m2.bones):
             weighted = np.extract(vertices["blend_weight"], vertices["blend_indices"])
             check_indexes(weighted, len(m2.bones), "damaged: a vertex follows bone", "bones")
@@ -46,20 +58,40 @@ class SkinnedMesh:
         owners = np.repeat(np.fromiter(sections, np.int64), [section.length for section in drawn])
         pairs = np.sort(owners << 16 | self.corners)
         pairs = pairs[np.diff(pairs, prepend=-1) > 0]
-        points = self._points(vertices[pairs & 0xFFFF], pairs >> 16, bool(len(m2.bones)))
-        self.centres = _centres(points)
+        self._pairs, self._skinned = pairs, bool(len(m2.bones))
+        positions, bones, weights = self._influences()
+        starts, lengths = _runs(pairs >> 16)
+        self.boxes = _boxes(positions, starts)
+        # The middle of each section, by which the blended ones are sorted, follows the vertex nearest to it.
+        middles = self.boxes.mean(axis=1)
+        distances = np.abs(positions - np.repeat(middles, lengths, axis=0)).sum(axis=1)
+        nearest = np.lexsort((distances, pairs >> 16))[starts]
+        self.centres = Points(middles, bones[nearest, weights[nearest].argmax(axis=1)], pairs[starts] >> 16)
+
+    @cached_property
+    def bone_boxes(self) -> BoneBoxes:
+        """For each section and bone, the box round the vertices that it moves. An owner indexes `boxes`."""
+        positions, bones, weights = self._influences()
+        rows, places = weights.nonzero()
+        keys = self.centres.sections.searchsorted(self._pairs[rows] >> 16) << 16 | bones[rows, places] + 1
+        order = keys.argsort()
+        starts, _ = _runs(keys[order])
+        (low, high), keys = _boxes(positions[rows[order]], starts).swapaxes(0, 1), keys[order[starts]]
+        return BoneBoxes((low + high) / 2, (high - low) / 2, (keys & 0xFFFF) - 1, keys >> 16)
 
     def bones_for(self, section: int, pose: Array) -> Array | None:
-        return pose[self._palettes[section]] if self._palettes else pose if len(pose) else None
+        return pose[self.palettes[section]] if self.palettes else pose if len(pose) else None
 
-    def _points(self, vertices: Array, sections: Array, skinned: bool) -> Points:
-        rows, heaviest = np.arange(len(vertices)), vertices["blend_weight"].argmax(axis=1)
-        bones = vertices["blend_indices"][rows, heaviest].astype(np.int64)
-        for section, palette in self._palettes.items():
+    def _influences(self) -> tuple[Array, Array, Array]:
+        """The positions, bones and weights of each drawn section's vertices. A loose one follows bone -1."""
+        vertices, sections = self.mesh.vertices.take(self._pairs & 0xFFFF), self._pairs >> 16
+        bones, weights = vertices["blend_indices"].astype(np.int64), vertices["blend_weight"] * self._skinned
+        for section, palette in self.palettes.items():
             span = slice(*np.searchsorted(sections, [section, section + 1]))
             bones[span] = palette.take(bones[span], mode="clip")
-        bones[(vertices["blend_weight"][rows, heaviest] == 0) | (not skinned)] = -1
-        return Points(np.nan_to_num(vertices["position"], posinf=0, neginf=0), bones, sections)
+        loose = weights.view(np.uint32)[:, 0] == 0
+        bones[loose, 0], weights[loose, 0] = -1, 1
+        return np.nan_to_num(vertices["position"], posinf=0, neginf=0), bones, weights
 
 
 def _with_view_bones(m2: M2, view: View) -> Array:
@@ -78,19 +110,18 @@ def _runs(values: Array) -> tuple[Array, Array]:
     return starts, np.diff(starts, append=len(values))
 
 
-def _centres(points: Points) -> Points:
-    """The middle of each section, by which the blended ones are sorted."""
-    starts, lengths = _runs(points.sections)
-    middles = (
-        np.minimum.reduceat(points.positions, starts) + np.maximum.reduceat(points.positions, starts)
-    ) / 2
-    distances = np.abs(points.positions - np.repeat(middles, lengths, axis=0)).sum(axis=1)
-    nearest = np.lexsort((distances, points.sections))[starts]
-    return Points(middles, points.bones[nearest], points.sections[starts])
+def _boxes(positions: Array, starts: Array) -> Array:
+    """(runs, 2, 3): the low and high corner of each run of positions."""
+    return np.stack([np.minimum.reduceat(positions, starts), np.maximum.reduceat(positions, starts)], axis=1)
 
 
 @np.errstate(all="ignore")
 def placed(points: Points, pose: Array) -> Array:
-    matrices = np.concatenate([pose, np.eye(4, dtype=np.float32)[None]])[points.bones]
-    result: Array = np.einsum("nij,nj->ni", matrices[:, :3, :3], points.positions) + matrices[:, :3, 3]
+    """(..., points, 3) in each of the (..., bones, 4, 4) poses, whose last rows may be left out."""
+    result = np.empty((*pose.shape[:-3], *points.positions.shape))
+    result[...], moved = points.positions, points.bones >= 0
+    matrices = pose[..., points.bones[moved], :3, :]
+    result[..., moved, :] = (
+        np.einsum("...ij,...j->...i", matrices[..., :3], points.positions[moved]) + matrices[..., 3]
+    )
     return result

@@ -53,19 +53,14 @@ class Outdoors:
         frame = self.frame(time, camera)
         scenery = [each.layers(frame) for each in self.world.each_scenery()]
         indoors = frame.fog(interior=True)
-        opaque, blended = self.world.crowd.layers(
+        self._frame = None  # the world may be edited before the same picture is asked for again
+        return [layer for each in scenery for layer in each.opaque] + self.world.models.layers(
             time,
             camera,
             interior_fog=None if indoors == frame.fog(interior=False) else indoors,
+            liquids=[layer for each in scenery for layer in each.liquids],
             among=[pair for each in scenery for pair in each.blended],
         )
-        self._frame = None  # the world may be edited before the same picture is asked for again
-        return [
-            *(layer for each in scenery for layer in each.opaque),
-            *opaque,
-            *(layer for each in scenery for layer in each.liquids),
-            *blended,
-        ]
 
     def _daylight(self, frame: Frame) -> Daylight:
         """The light of a player at the camera, or of one as near to it as the ground allows."""

@@ -1,7 +1,8 @@
 """A group of placed models, as arrays that are edited in place."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,20 +10,17 @@ from numpy.typing import ArrayLike, NDArray
 import renderer as gx
 from renderer import checks
 from renderer.formats.m2.arrays import Array
-
-if TYPE_CHECKING:
-    from renderer.world.world import World
+from renderer.world.model_table import ModelLibrary
 
 Path = Callable[[float], ArrayLike]  # gives transforms for a time
 Which = int | slice | Sequence[int] | Array  # whatever numpy takes as an index
 AnimationLike = int | str | None
 ALL = slice(None)
 
-# One animation as a placement plays it: which one, how far ahead of the scene's time, and whether it holds.
-PLAYING = np.dtype([("animation", "i4"), ("once", "?"), ("offset", "f8")], align=True)
+# An animated model's number in the library, whether it stops at its end, and how far it is ahead of the time.
+PLAYING = np.dtype([("model", "i4"), ("once", "?"), ("offset", "f8")], align=True)
 SETTINGS = np.dtype(
     [
-        ("model", "i4"),  # an index into the group's `models`
         ("interior", "?"),
         ("tint", "f4", 4),
         ("light", "f4", (3, 3)),
@@ -34,13 +32,19 @@ SETTINGS = np.dtype(
     ],
     align=True,
 )
+STORES = (
+    np.dtype(("f8", (4, 4))),
+    np.dtype(bool),
+    SETTINGS,
+)  # a placement's entry in each of its group's stores
+_TRANSFORMS, _VISIBLE, _SETTINGS = range(3)
 
 
 class _Column:
-    """An attribute that is a view of one of a group's arrays. Assigning to it fills the view."""
+    """An attribute that is a view of one of a group's stores. Assigning to it fills the view."""
 
-    def __init__(self, array: str, *fields: str) -> None:
-        self._array, self._fields = array, fields
+    def __init__(self, store: int, *fields: str) -> None:
+        self._store, self._fields = store, fields
 
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
@@ -48,7 +52,7 @@ class _Column:
     def __get__(self, group: "Placements", owner: type) -> Array:
         if group is None:
             return self  # type: ignore[unreachable]
-        view: Array = getattr(group, self._array)
+        view: Array = np.frombuffer(group.stores[self._store], STORES[self._store])
         for field in self._fields:
             view = view[field]
         return view
@@ -77,16 +81,19 @@ class Placements:
     | `interior` | (n,) | Whether it takes the interior fog |
     """
 
-    transforms = _Column("_transforms")
-    visible = _Column("_visible")
-    offsets = _Column("settings", "playing", "offset")
-    tints = _Column("settings", "tint")
-    lights = _Column("settings", "light")
-    interior = _Column("settings", "interior")
+    transforms = _Column(_TRANSFORMS)
+    visible = _Column(_VISIBLE)
+    offsets = _Column(_SETTINGS, "playing", "offset")
+    tints = _Column(_SETTINGS, "tint")
+    lights = _Column(_SETTINGS, "light")
+    interior = _Column(_SETTINGS, "interior")
+    _settings = _Column(_SETTINGS)
+
+    __slots__ = ("__weakref__", "_held", "_library", "path", "stores")
 
     def __init__(
         self,
-        world: "World",
+        library: ModelLibrary,
         model: "gx.Model",
         transforms: ArrayLike | Path | None = None,
         *,
@@ -98,14 +105,22 @@ class Placements:
         lights: ArrayLike = 0.0,
         interior: ArrayLike = False,
     ) -> None:
-        self.world, self.models = world, [model]
+        self._library, self._held = library, set[gx.Model]()
         self.path = transforms if callable(transforms) else None
         stack = as_stack(transforms(0.0) if callable(transforms) else transforms)
-        self._keep(stack, np.ones(len(stack), bool), np.zeros(len(stack), SETTINGS))
-        self.settings["tint"], self.settings["change"] = 1.0, -np.inf
-        self.offsets, self.tints, self.visible = offsets, tints, visible
-        self.lights, self.interior = lights, interior
-        self.play(animation, once=once)
+        # These are bytearrays, which the world can compare and join with no Python loop.
+        self.stores = [bytearray(len(stack) * dtype.itemsize) for dtype in STORES]
+        self.transforms, self.offsets, self.tints, self.visible = stack, offsets, 1.0, visible
+        self.tints, self.lights, self.interior = tints, lights, interior
+        settings = self._settings
+        settings["playing"]["model"] = self._numbers([model], np.zeros(len(stack), np.intp), animation)
+        settings["playing"]["once"], settings["change"] = once, -np.inf
+        settings["before"] = settings["playing"]
+
+    @property
+    def models(self) -> list["gx.Model"]:
+        """Each placement's model."""
+        return [self._library[number].model for number in self._settings["playing"]["model"].tolist()]
 
     def play(
         self,
@@ -122,52 +137,51 @@ class Placements:
         `blend` seconds. Without, it replaces it outright and keeps the offsets. With `once` it stops at
         its end.
         """
-        rows, settings = self._rows(which), self.settings
-        chosen = settings[rows]
+        chosen = self._settings[rows := self._rows(which)]
+        playing, chosen["before"] = chosen["playing"], chosen["playing"]
         if at is None:
             chosen["change"] = -np.inf
         else:
-            chosen["before"] = chosen["playing"]
             chosen["change"], chosen["blend"] = checks.number("at", at), checks.number("blend", blend, 0)
-            chosen["shift"] += chosen["playing"]["offset"] + at
-            chosen["playing"]["offset"] = -at
-        chosen["playing"]["animation"] = self._numbers(animation, chosen["model"])
-        chosen["playing"]["once"] = once
-        settings[rows] = chosen
+            chosen["shift"] += playing["offset"] + at
+            playing["offset"] = -at
+        numbers, picks = np.unique(playing["model"], return_inverse=True)
+        models = [self._library[number].model for number in numbers]
+        playing["model"], playing["once"] = self._numbers(models, picks, animation), once
+        self._settings[rows] = chosen
 
     def set_model(self, model: "gx.Model", which: Which = ALL) -> None:
-        """Give some placements another model, such as another skin. Each keeps its animation, by name."""
-        rows = self._rows(which)
-        if checks.instance("model", model, gx.Model) not in self.models:
-            self.models.append(model)
-        for field in ("playing", "before"):
-            numbers = self.settings[field]["animation"]
-            pairs = list(zip(self.settings["model"][rows].tolist(), numbers[rows].tolist(), strict=True))
-            same = {(old, n): _same_animation(self.models[old], n, model) for old, n in set(pairs)}
-            numbers[rows] = [same[pair] for pair in pairs]
-        self.settings["model"][rows] = self.models.index(model)
-        self.world.note_change()
+        """Give some placements another model: another skin, say, or one with a weapon attached.
 
-    def remove(self, which: Which) -> None:
-        """Take some placements out. The rest close up, in new arrays. `World.remove` takes out all."""
+        Each goes on with the animation of the same name, or else with the model's default.
+        """
+        rows = self._rows(which)
+        checks.instance("model", model, gx.Model)
+        for field in ("playing", "before"):
+            numbers = self._settings[field]["model"]
+            old, picks = np.unique(numbers[rows], return_inverse=True)
+            names = [self._library[number].name for number in old]
+            names = [name if name in model.animations else None for name in names]
+            numbers[rows] = self._numbers([model], np.zeros(len(names), np.intp), names)[picks]
+        self._release_unused()
+
+    def remove(self, which: Which = ALL) -> None:
+        """Take some placements out. The rest close up, so ask for the arrays again."""
         kept = np.ones(len(self), bool)
         kept[self._rows(which)] = False
-        self._keep(self._transforms[kept], self._visible[kept], self.settings[kept])
-        self.world.note_change()
+        self.path = partial(_some_of, self.path, kept) if self.path and kept.any() else None
+        self.stores = [
+            bytearray(np.frombuffer(store, dtype)[kept].tobytes())
+            for store, dtype in zip(self.stores, STORES, strict=True)
+        ]
+        self._library.placements_changed = True
+        self._release_unused()
 
     def __len__(self) -> int:
-        return len(self._visible)
+        return len(self.stores[_VISIBLE])
 
     def __repr__(self) -> str:
-        return f"<{len(self)} Placements of {self.models[0]!r}>"
-
-    def _keep(self, *arrays: Array) -> None:
-        """The arrays are kept in bytearrays, which the world can compare and join without a Python loop."""
-        self.stores = [bytearray(array.tobytes()) for array in arrays]
-        self._transforms, self._visible, self.settings = (
-            np.frombuffer(store, array.dtype).reshape(array.shape)
-            for store, array in zip(self.stores, arrays, strict=True)
-        )
+        return f"<{len(self)} Placements of {', '.join(sorted({model.path.name for model in self._held}))}>"
 
     def _rows(self, which: Which) -> Array:
         try:
@@ -176,18 +190,40 @@ class Placements:
             wanted = f"a number, slice, list or mask that picks from {len(self)} placements"
             raise checks.wrong("which", wanted, which) from None
 
-    def _numbers(self, animation: AnimationLike | Iterable[AnimationLike], models: Array) -> Array:
-        """The sequence that each of these models has under the name, or under its own one of the names."""
+    def _numbers(
+        self, models: list["gx.Model"], picks: Array, animation: AnimationLike | Iterable[AnimationLike]
+    ) -> Array:
+        """The library's number for each of `models[picks]`, with one animation or with one each."""
         if isinstance(animation, str) or not isinstance(animation, Iterable):
-            numbers = np.zeros(len(self.models), int)
-            for model in set(models.tolist()):
-                numbers[model] = self.models[model].animation_number(animation)
-            return numbers[models]
-        if len(names := list(animation)) != len(models):
-            raise gx.GxError(f"{len(names)} animations were given for {len(models)} placements")
-        pairs = list(zip(models.tolist(), names, strict=True))
-        found = {(model, name): self.models[model].animation_number(name) for model, name in set(pairs)}
-        return np.array([found[pair] for pair in pairs], int)
+            pairs = [(model, animation) for model in models]
+        elif len(names := list(animation)) == len(picks):
+            places: dict[tuple[gx.Model, AnimationLike], int] = {}
+            every = zip(map(models.__getitem__, picks.tolist()), names, strict=True)
+            picks, pairs = (
+                np.array([places.setdefault(pair, len(places)) for pair in every], np.intp),
+                list(places),
+            )
+        else:
+            raise gx.GxError(f"{len(names)} animations were given for {len(picks)} placements")
+        sequences = [(model, model.animation_number(name)) for model, name in pairs]
+        if not len(picks):
+            return picks
+        for model, sequence in sequences:  # a damaged animation is refused before anything is changed
+            model.loaded_animation(sequence)
+        for model in {model for model, _ in pairs} - self._held:
+            self._held.add(model)
+            self._library.hold(model)
+        return np.array([self._library.number(*pair) for pair in sequences], np.intp)[picks]
+
+    def _release_unused(self) -> None:
+        used = {self._library[number].model for number in np.unique(self._settings["playing"]["model"])}
+        for model in self._held - used:
+            self._library.release(model)
+        self._held = used
+
+
+def _some_of(path: Path, kept: Array, time: float) -> Array:
+    return as_stack(path(time))[kept]
 
 
 def as_stack(transforms: Any) -> NDArray[np.float64]:
@@ -196,8 +232,3 @@ def as_stack(transforms: Any) -> NDArray[np.float64]:
     if stack.size and (stack.ndim not in (2, 3) or stack.shape[-2:] != (4, 4)):
         raise gx.GxError(f"transforms must have shape (4, 4) or (n, 4, 4), not {stack.shape}")
     return stack.reshape(-1, 4, 4).astype(np.float64)
-
-
-def _same_animation(old: "gx.Model", number: int, new: "gx.Model") -> int:
-    name = old.animations[number] if old.animations else None
-    return new.animation_number(name if name in new.animations else None)

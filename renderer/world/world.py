@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 import renderer as gx
 from renderer import checks
 from renderer.model.lights import studio_lights
-from renderer.world.crowd import Crowd
+from renderer.world.placed_models import PlacedModels
 from renderer.world.placements import Path, Placements, as_stack
 from renderer.world.scenery import Placeable, Scenery
 
@@ -19,7 +19,7 @@ class World:
 
     def __init__(self) -> None:
         self._scenery: dict[Scenery, None] = {}
-        self.crowd = Crowd()
+        self.models = PlacedModels()
 
     @overload
     def add(
@@ -37,8 +37,8 @@ class World:
         placement, or a list of them for (n, 4, 4).
         """
         if isinstance(thing, gx.Model):
-            group = Placements(self, thing, transforms, **options)
-            self.crowd.add(group)
+            group = Placements(self.models.library, thing, transforms, **options)
+            self.models.add(group)
             return group
         if not isinstance(thing, Placeable):
             raise checks.wrong("what is added to a World", "a Model, a Building or a Terrain", thing)
@@ -51,8 +51,8 @@ class World:
         if isinstance(placed, list):
             for each in placed:
                 self.remove(each)
-        elif isinstance(placed, Placements) and placed in self.crowd.groups:
-            self.crowd.remove(placed)
+        elif isinstance(placed, Placements) and placed in self.models.groups:
+            self.models.remove(placed)
         elif isinstance(placed, Scenery) and placed in self._scenery:
             del self._scenery[placed]
             placed.leave()
@@ -65,7 +65,7 @@ class World:
         With scenery or an `hour` it is outdoors, at noon by default; else it has the studio lights. With no
         camera it gets one that shows everything.
         """
-        scene = gx.Scene(self._model_layers, camera, bounds=self.points, **fields)
+        scene = gx.Scene(self._model_draws, camera, bounds=self.points, **fields)
         if camera is None:
             scene.camera_in_use()
         if hour is None and not self._scenery:
@@ -77,7 +77,7 @@ class World:
 
     def points(self, time: float = 0.0) -> NDArray[np.float64]:
         """(n, 3) points whose hull holds all that is placed, for `Camera.framing`."""
-        return np.concatenate([self.crowd.points(time), *(each.points() for each in self._scenery)])
+        return np.concatenate([self.models.points(time), *(each.points() for each in self._scenery)])
 
     def each_scenery(self) -> Iterator[Scenery]:
         """The scenery in the order of adding, as it is added and removed during the loop."""
@@ -86,9 +86,6 @@ class World:
             done.update(waiting)
             yield from (each for each in waiting if each in self._scenery)
 
-    def note_change(self) -> None:
-        self.crowd.note_change()
-
-    def _model_layers(self, time: float, camera: gx.Camera) -> list["gx.Layer"]:
-        opaque, blended = self.crowd.layers(time, camera)
-        return opaque + blended
+    def _model_draws(self, time: float, camera: gx.Camera) -> gx.DrawList | list[gx.Layer]:
+        layers = self.models.layers(time, camera)
+        return layers if len(layers) > 1 else layers[0].draws if layers else gx.DrawList()

@@ -1,0 +1,175 @@
+"""From the posed models of a frame to its layers: a draw for each part, sorted as a whole and instanced."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+import renderer as gx
+from renderer.formats.m2.arrays import Array
+from renderer.model.batch_material import FULL
+from renderer.model.draw_order import BLENDED
+from renderer.model.skinned_mesh import placed
+from renderer.world import draw_data as rows
+from renderer.world.bounds import UNBOUNDED
+from renderer.world.draw_data import CARRIED, FADING, INTERIOR, OWN_LIGHT, PAINTED
+from renderer.world.model_table import ModelLibrary
+from renderer.world.placement_table import moved_spheres
+from renderer.world.posing import Poses, Shown
+from renderer.world.regrouping import regrouped, spans
+from renderer.world.sorting import HIDDEN, STAGE_SHIFT, stages
+
+_SHORT_LIST = 128  # of draws. Up to here, rows of data that go unread cost less than another layer.
+_FEW_CHANGES = 32  # of template among blended draws. Up to here, regrouping costs more than it saves.
+
+
+class ModelDraws:
+    """Arrays with an entry for each part of each shown model, in the order of the models."""
+
+    def __init__(self, library: ModelLibrary, shown: Shown, poses: list[Poses], lights: Array) -> None:
+        self._library, self._shown, self._poses, self._lights = library, shown, poses, lights
+        self._table = table = library.table
+        counts = table.part_counts.take(shown.models)
+        self._first_draws = counts.cumsum() - counts
+        self._owners = np.arange(len(counts)).repeat(counts)
+        self._parts = spans(table.first_parts.take(shown.models), counts)
+        variants = shown.variants | table.painted.take(shown.models) * np.uint8(PAINTED)
+        self._keys = variants.repeat(counts) | table.opaque_stages.take(self._parts)
+        self._slots: Array | None = (
+            None  # for each draw its place in `_values`; -1 for a white and opaque one
+        )
+        if len(colored := (shown.faded | table.colored.take(shown.models)).nonzero()[0]):
+            self._paint(spans(self._first_draws[colored], counts[colored]))
+
+    def layers(
+        self,
+        camera: gx.Camera,
+        interior_fog: gx.Fog | None,
+        liquids: Sequence[gx.Layer],
+        among: Sequence[tuple[float, gx.Layer]],
+    ) -> list[gx.Layer]:
+        """The opaque draws, the liquids, and the blended draws with each layer of `among` at its distance."""
+        keys = self._keys
+        if interior_fog is None:
+            keys &= ~np.uint8(INTERIOR)
+        order = np.lexsort((self._parts.astype(np.min_scalar_type(len(self._table.solid))), keys))
+        opaque, drawn = keys.take(order).searchsorted(np.array([BLENDED, HIDDEN], np.uint8) << STAGE_SHIFT)
+        order, others = order[:drawn], [(opaque, layer) for layer in liquids]
+        among = sorted(among, key=lambda pair: -pair[0])
+        places = [0] * len(among)
+        if drawn > opaque:
+            order[opaque:], distances = self._far_to_near(np.sort(order[opaque:]), camera)
+            places = np.searchsorted(-distances, [-distance for distance, _ in among]).tolist()
+            for start, end in pairwise([0, *places, len(distances)]):
+                if end - start > _FEW_CHANGES:
+                    self._regroup(order[opaque + start : opaque + end], camera)
+        others += [(opaque + place, layer) for place, (_, layer) in zip(places, among, strict=True)]
+
+        # A layer ends where the fog changes, or where the draws need far more rows of data or far fewer.
+        kinds = keys.take(order)
+        kinds &= INTERIOR if drawn <= _SHORT_LIST else ~np.uint8(PAINTED - 1)
+        kinds[opaque:] &= ~np.uint8(PAINTED)
+        ends = {
+            0,
+            drawn,
+            *((kinds[1:] != kinds[:-1]).nonzero()[0] + 1).tolist(),
+            *(place for place, _ in others),
+        }
+        own = [
+            (
+                start,
+                gx.Layer(self._list(order[start:end]), fog=interior_fog if kinds[start] & INTERIOR else ...),
+            )
+            for start, end in pairwise(sorted(ends))
+        ]
+        return [layer for _, layer in sorted(others + own, key=lambda pair: pair[0])]
+
+    def _paint(self, draws: Array) -> None:
+        """Work out the colours of these draws, and with them which fade and which are hidden."""
+        table, shown, parts, owners = self._table, self._shown, self._parts[draws], self._owners[draws]
+        self._values = values = table.still_values.take(parts, axis=0)
+        if len(moving := table.repaints.take(parts).nonzero()[0]):
+            some = owners[moving]
+            values[moving] = table.values(parts[moving], shown.moments[some], shown.clocks[some])
+        values[:, 0] *= shown.data[:, rows.COLOR_ROW].take(owners, axis=0)
+        alphas, solid = values[:, 0, 3], table.solid.take(parts)
+        variants = self._keys[draws] & (1 << STAGE_SHIFT) - 1 | (solid & (alphas < FULL)) * np.uint8(FADING)
+        self._keys[draws] = variants | stages(solid, table.layer.take(parts), table.base.take(parts), alphas)
+        self._slots = np.full(len(self._parts), -1)
+        self._slots[draws] = np.arange(len(draws))
+
+    def _far_to_near(self, draws: Array, camera: gx.Camera) -> tuple[Array, Array]:
+        """Blended draws in the client's order, and the distances that they are sorted by first."""
+        table, shown, parts, owners = self._table, self._shown, self._parts[draws], self._owners[draws]
+        centres = table.centres.pick(parts[:, None], shown.moments[owners], shown.clocks[owners])[:, 0]
+        for poses, mine, members, own_parts in self._carried(draws):
+            centres[mine] = placed(self._library[poses.model].rest_centres, poses.bones)[members, own_parts]
+        matrices = shown.matrices.take(owners, axis=0)
+        origins = matrices[:, :3, 3] - camera.eye
+        own = _distances(origins + np.einsum("nij,nj->ni", matrices[:, :3, :3], centres), camera)
+        if (whole := table.sorted_whole.take(shown.models.take(owners))).any():
+            first = np.where(whole, _distances(origins, camera), own)
+            order = np.lexsort((-own, table.priority.take(parts), -first))
+            return draws[order], first[order]
+        order = (-own).argsort(kind="stable")
+        return draws[order], own[order]
+
+    def _regroup(self, draws: Array, camera: gx.Camera) -> None:
+        """Reorder sorted blended draws in place, so that more of them are instanced."""
+        table, parts, keys = self._table, self._parts[draws], self._keys[draws]
+        templates = parts << STAGE_SHIFT | keys & (1 << STAGE_SHIFT) - 1
+        if np.count_nonzero(templates[1:] != templates[:-1]) <= _FEW_CHANGES:
+            return
+        matrices = self._shown.matrices.take(self._owners[draws], axis=0)
+        spheres = np.empty((4, len(draws)))
+        centres, spheres[3] = moved_spheres(table.part_spheres.take(parts, axis=0), matrices)
+        spheres[:3] = camera.view[:3, :3] @ (centres - np.reshape(camera.eye, (3, 1)))
+        spheres[3, keys & CARRIED > 0] = UNBOUNDED  # between two animations it may leave the spheres of both
+        draws[:] = draws[regrouped(templates, table.additive.take(parts), spheres, camera)]
+
+    def _list(self, draws: Array) -> gx.DrawList:
+        shown, keys, owners = self._shown, self._keys.take(draws), self._owners.take(draws)
+        data, used = shown.data.take(owners, axis=0), np.bitwise_or.reduce(keys)
+        carried = self._carried(draws) if used & CARRIED else []
+        if used & (OWN_LIGHT | PAINTED | CARRIED):
+            width = rows.BONES_ROW if used & (PAINTED | CARRIED) else rows.PAINT_ROW
+            bones = max((self._library[poses.model].palettes.shape[1] for poses, *_ in carried), default=0)
+            narrow, data = data, np.zeros((len(draws), width + 3 * bones, 4), np.float32)
+            data[:, : rows.LIGHT_ROW] = narrow
+        if used & OWN_LIGHT:
+            data[:, rows.LIGHT_ROW : rows.PAINT_ROW] = self._lights.take(shown.rows.take(owners), axis=0)
+        if self._slots is not None:
+            slots = self._slots.take(draws)
+            values = self._values.take(slots.take(colored := (slots >= 0).nonzero()[0]), axis=0)
+            data[colored, rows.COLOR_ROW] = values[:, 0]
+            if used & PAINTED:
+                data[colored, rows.PAINT_ROW : rows.BONES_ROW] = values[:, 1:]
+        for poses, mine, members, own_parts in carried:
+            palettes = self._library[poses.model].palettes[own_parts]
+            matrices = poses.bones[members[:, None], palettes, :3].reshape(len(mine), -1, 4)
+            data[mine, rows.BONES_ROW : rows.BONES_ROW + matrices.shape[1]] = matrices
+        numbers = self._table.template_numbers(self._parts.take(draws), keys)
+        return self._table.templates.take(numbers, shown.matrices.take(owners, axis=0), data)
+
+    def _carried(self, draws: Array) -> list[tuple[Poses, Array, Array, Array]]:
+        """For each set of poses: the places in `draws` that have one, which one, and the parts they draw."""
+        if not self._poses or not len(places := (self._keys.take(draws) & CARRIED).nonzero()[0]):
+            return []
+        owners, found = self._owners[draws[places]], []
+        models, own_parts = self._shown.models[owners], draws[places] - self._first_draws[owners]
+        for poses in self._poses:
+            mine = (
+                (models == poses.model) & (owners >= poses.shown[0]) & (owners <= poses.shown[-1])
+            ).nonzero()[0]
+            if len(mine):
+                found.append((poses, places[mine], poses.shown.searchsorted(owners[mine]), own_parts[mine]))
+        return found
+
+
+def _distances(from_eye: Array, camera: gx.Camera) -> Array:
+    """An orthographic camera's rays are parallel, so there it is the depth."""
+    if camera.orthographic:
+        depths: Array = from_eye @ -camera.view[2, :3]
+        return depths
+    distances: Array = np.sqrt(np.einsum("ni,ni->n", from_eye, from_eye))
+    return distances

@@ -1,0 +1,130 @@
+"""All the placements of a world in one set of arrays, which follow the edits to each group's own."""
+
+from itertools import compress, count
+from operator import ne
+from typing import Any
+
+import numpy as np
+
+from renderer.formats.m2.arrays import Array
+from renderer.model.batch_material import FULL
+from renderer.model.skeleton import mirrors
+from renderer.world.draw_data import COLOR_ROW, INTERIOR, LIGHT_ROW, MIRRORED, OWN_LIGHT, PLACE_ROW, split
+from renderer.world.model_table import ModelTable
+from renderer.world.placements import STORES, Placements
+from renderer.world.regrouping import spans
+
+
+class _Mirror:
+    """One array of every group, joined. Groups are edited in place, so edits are found by comparing bytes."""
+
+    def __init__(self, stores: list[bytearray], dtype: Any, counts: Array) -> None:
+        self._stores, self._seen, self._dtype = stores, list(map(bytes, stores)), dtype
+        self._starts, self._counts = counts.cumsum() - counts, counts
+        self.values = np.frombuffer(bytearray().join(stores), dtype)
+
+    def edited_rows(self) -> Array | slice | None:
+        """Take over the edits, and say which rows belong to the groups that had any."""
+        if not (edited := list(compress(count(), map(ne, self._stores, self._seen)))):
+            return None
+        for number in edited:
+            self._seen[number] = bytes(self._stores[number])
+        first, last = edited[0], edited[-1]
+        rows: Array | slice = slice(self._starts[first], self._starts[last] + self._counts[last])
+        if last - first >= len(edited):
+            rows = spans(self._starts[edited], self._counts[edited])
+        self.values[rows] = np.frombuffer(b"".join(map(self._seen.__getitem__, edited)), self._dtype)
+        return rows
+
+
+class PlacementTable:
+    """Besides the groups' own values, it keeps all that follows from them and not from the time or camera."""
+
+    def __init__(self, groups: list[Placements]) -> None:
+        self.groups, counts = groups, np.array(list(map(len, groups)), np.intp)
+        self._travelling = [group for group in groups if group.path]
+        self._mirrors = [
+            _Mirror([group.stores[n] for group in groups], dtype, counts) for n, dtype in enumerate(STORES)
+        ]
+        self.transforms, self.visible, self.settings = (mirror.values for mirror in self._mirrors)
+        size = len(self.visible)
+        self.models, self.offsets, self.shifts = np.empty(size, np.intp), np.empty(size), np.empty(size)
+        self.once, self.faded = np.empty((2, size), bool)
+        self.variants, self._set_variants = np.zeros((2, size), np.uint8)
+        self.matrices = np.empty((size, 4, 4), np.float32)  # with the model's own scale
+        self.data = np.zeros((size, LIGHT_ROW, 4), np.float32)
+        self.lights = np.zeros((size, 3, 4), np.float32)
+        self.settled = -np.inf  # the time from which no placement is between two animations
+        self._spheres = np.ones((5, size))  # x, y, z, 1 and the radius
+        self._table: ModelTable | None = None
+        self._unbounded: list[Array | slice] = []
+
+    def __len__(self) -> int:
+        return len(self.visible)
+
+    @np.errstate(all="ignore")
+    def refresh(self, time: float, table: ModelTable) -> None:
+        for group in self._travelling:
+            if group.path:
+                group.transforms = group.path(time)
+        moved, _, changed = (mirror.edited_rows() for mirror in self._mirrors)
+        if table is not self._table:
+            self._table, self._unbounded, moved, changed = table, [], None, slice(None)
+        if changed is not None:
+            self._take_settings(changed, table)
+        for rows in (changed, moved):
+            if rows is not None:
+                self._take_transforms(rows, table)
+                self._unbounded = [*self._unbounded, rows] if len(self._unbounded) < 2 else [slice(None)]
+
+    @np.errstate(all="ignore")
+    def inside(self, planes: Array, table: ModelTable) -> Array:
+        """For each placement, whether its sphere reaches inside all the planes."""
+        while self._unbounded:
+            self._bound(self._unbounded.pop(), table)
+        with_radius = np.ones((len(planes), 5))
+        with_radius[:, :4] = planes
+        inside: Array = (with_radius @ self._spheres).min(axis=0) >= 0
+        return inside
+
+    def _take_settings(self, rows: Array | slice, table: ModelTable) -> None:
+        settings = self.settings[rows]
+        playing = settings["playing"]
+        self.models[rows], self.offsets[rows], self.once[rows] = (
+            playing["model"],
+            playing["offset"],
+            playing["once"],
+        )
+        self.shifts[rows], models = settings["shift"], self.models[rows]
+        self.data[rows, COLOR_ROW] = settings["tint"]
+        self.data[rows, COLOR_ROW, 3] *= table.opacities[models]
+        self.faded[rows] = ~(self.data[rows, COLOR_ROW, 3] >= FULL)
+        self.lights[rows, :, :3] = settings["light"]
+        x, y, z = settings["light"][:, 2].T
+        lit = (x != 0) | (y != 0) | (z != 0)
+        self._set_variants[rows] = lit * OWN_LIGHT + settings["interior"] * INTERIOR
+        self.settled = (self.settings["change"] + self.settings["blend"]).max(initial=-np.inf)
+
+    def _take_transforms(self, rows: Array | slice, table: ModelTable) -> None:
+        matrices, self.data[rows, PLACE_ROW, :3] = split(self.transforms[rows])
+        if ((scales := table.scales[self.models[rows]]) != 1).any():
+            matrices[:, :3, :3] *= scales[:, None, None].astype(np.float32)
+        self.matrices[rows] = matrices
+        self.variants[rows] = self._set_variants[rows] | mirrors(matrices) * np.uint8(MIRRORED)
+
+    def _bound(self, rows: Array | slice, table: ModelTable) -> None:
+        spheres = table.spheres.take(self.models[rows], axis=0)
+        if self.settled > -np.inf:  # it may show the animation that it played before, or anything in between
+            before = table.spheres.take(self.settings["before"]["model"][rows], axis=0)
+            apart = np.linalg.norm(before[:, :3] - spheres[:, :3], axis=1)
+            spheres[:, 3] = np.maximum(spheres[:, 3], before[:, 3] + apart)
+        self._spheres[:3, rows], self._spheres[4, rows] = moved_spheres(spheres, self.matrices[rows])
+
+
+def moved_spheres(spheres: Array, matrices: Array) -> tuple[Array, Array]:
+    """(3, n) centres and (n,) radii of spheres that hold the given (n, 4) ones after each one's transform."""
+    columns, spheres = np.ascontiguousarray(matrices[:, :3].T), np.ascontiguousarray(spheres.T, np.float32)
+    axes = columns[:3]
+    # No row of the axes' dot products sums to less than the square of the greatest stretch.
+    stretches = np.sqrt(abs(np.einsum("ain,bin->abn", axes, axes)).sum(axis=0).max(axis=0))
+    return np.einsum("ain,an->in", axes, spheres[:3]) + columns[3], spheres[3] * stretches

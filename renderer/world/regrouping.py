@@ -1,0 +1,85 @@
+"""Bringing blended draws of the same template together, where that cannot change the picture.
+
+Two draws commute if they do not overlap on the screen, or if both only add light. Each draw gets the lowest
+level that keeps it after all that it does not commute with, and the draws of a level are sorted by template.
+"""
+
+import numpy as np
+
+import renderer as gx
+from renderer.formats.m2.arrays import Array
+
+_MOST_CELLS = 64  # along a side of the grid in which overlaps are found
+_CELLS_A_DRAW = 8  # on average; the grid is made coarser until that holds
+_MOST_ROUNDS = 48
+
+
+def regrouped(templates: Array, additive: Array, spheres: Array, camera: gx.Camera) -> Array:
+    """A new order for draws that are sorted from far to near. `spheres` is (4, n), in eye space."""
+    # Additive draws share the last rank, so they never keep each other apart.
+    last = templates.max() + 1
+    ranks = np.where(additive, last, templates)
+    if (ranks[1:] >= ranks[:-1]).all():
+        return np.lexsort((templates, ranks))
+    levels = _levels(ranks, *_cells(_rectangles(spheres, camera)))
+    return np.arange(len(ranks)) if levels is None else np.lexsort((templates, ranks, levels))
+
+
+@np.errstate(all="ignore")
+def _rectangles(spheres: Array, camera: gx.Camera) -> Array:
+    """(low and high, x and y, n) that hold the spheres on the screen, scaled to run from 0 to 1."""
+    radii, depths = spheres[3], -spheres[2]
+    ends = spheres[:2] + np.array([-1, 1])[:, None, None] * radii
+    if not camera.orthographic:
+        near, far = ends / (depths - radii), ends / (depths + radii)
+        ends[0], ends[1] = np.minimum(near[0], far[0]), np.maximum(near[1], far[1])
+        ends[:, :, ~(depths > radii)] = np.nan
+    ends[:, :, ~(radii < 1e9)] = np.nan
+    # The grid spans the middles that are in the picture, so that a huge draw does not make it coarse.
+    width, height = camera.picture or (1, 1)
+    edges = 1 / camera.projection(width / height).diagonal()[:2, None]
+    middles = np.minimum(np.maximum((ends[0] + ends[1]) / 2, -edges), edges)
+    low, high = np.fmin.reduce(middles, axis=1, keepdims=True), np.fmax.reduce(middles, axis=1, keepdims=True)
+    ends = (ends - low) / (high - low)
+    ends[0], ends[1] = np.fmin(np.fmax(ends[0], 0), 1), np.fmax(np.fmin(ends[1], 1), 0)  # NaN covers all
+    return ends
+
+
+def _cells(rectangles: Array) -> tuple[Array, Array]:
+    """The cells that each draw touches, one draw after another, and how many each has."""
+    side = _MOST_CELLS
+    while True:
+        (left, bottom), (right, top) = (rectangles * (side - 1e-3)).astype(np.intp)
+        widths = right - left + 1
+        counts = widths * (top - bottom + 1)
+        if counts.sum() <= _CELLS_A_DRAW * len(counts):
+            break
+        side = side * 2 // 3
+    rows, columns = np.divmod(spans(0, counts), widths.repeat(counts))
+    return ((bottom * side + left).repeat(counts) + rows * side + columns).astype(np.uint16), counts
+
+
+def _levels(ranks: Array, cells: Array, counts: Array) -> Array | None:
+    """None where draws overlap in so tangled a way that finding levels would cost more than it saves."""
+    order = cells.argsort(kind="stable")
+    draws = np.arange(len(ranks)).repeat(counts)[order]
+    # Within a cell, a draw needs a higher level than the one before it only if it has a lower rank. With
+    # those steps taken out, and each cell lifted above the last, one running maximum settles all the cells.
+    in_cells = ranks[draws]
+    steps = cells[order].astype(np.int64) * (-2 * len(ranks) - len(draws))
+    steps[1:] += np.cumsum(in_cells[1:] < in_cells[:-1])
+    levels = np.zeros(len(ranks), np.int64)
+    for _ in range(_MOST_ROUNDS):
+        lifted = levels[draws] - steps
+        needed = np.maximum.accumulate(lifted)
+        if not len(raised := (needed > lifted).nonzero()[0]):
+            return levels
+        np.maximum.at(levels, draws[raised], needed[raised] + steps[raised])
+    return None
+
+
+def spans(starts: Array | int, counts: Array) -> Array:
+    """`range(start, start + count)` for each, end to end."""
+    ends = counts.cumsum()
+    numbers: Array = np.arange(ends[-1] if len(ends) else 0) + (starts - ends + counts).repeat(counts)
+    return numbers

@@ -1,0 +1,18 @@
+"""The order of all the draws of a frame's models."""
+
+import numpy as np
+
+from renderer.formats.m2.arrays import Array
+from renderer.model.batch_material import FAINTEST, FULL
+from renderer.model.draw_order import BLENDED, COAT, SOLID
+
+HIDDEN = BLENDED + 1
+STAGE_SHIFT = 6  # a draw's key is its stage above the bits of its variant
+
+
+def stages(solid: Array, layer: Array, base: Array, alphas: Array) -> Array:
+    """Each draw's stage, shifted for its key. The arrays hold whole models' parts, as in `Part`."""
+    opaque = solid & (alphas >= FULL)
+    on_opaque = opaque | opaque[np.arange(len(base)) + base]
+    stage = np.where(on_opaque & (layer > 0), COAT, np.where(opaque, SOLID, BLENDED))
+    return np.where(alphas >= FAINTEST, stage, HIDDEN).astype(np.uint8) << STAGE_SHIFT
