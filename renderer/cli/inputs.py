@@ -107,7 +107,8 @@ def under(name: str, data: Files, wanted: Wanted) -> list[Input]:
     if matches := sorted(glob.glob(name)):  # noqa: PTH207 (Path.glob takes no absolute pattern)
         return [each for match in matches for each in under(match, data, wanted)]
     pattern = name.replace("\\", "/").lower()
-    level = (each for each in _names(data, "") if each.count("/") == pattern.count("/"))
+    folder = re.split("[*?[]", pattern)[0].rpartition("/")[0]
+    level = (each for each in _names(data, folder) if each.count("/") == pattern.count("/"))
     matches = [each for each in level if fnmatch.fnmatchcase(each.lower(), pattern)]
     nothing = Input(name, "", refusal=f"{name}: no file matches this pattern")
     return list(_listed(matches, pattern.count("/"), lambda _: True)) or [nothing]
