@@ -5,7 +5,6 @@ from typing import NamedTuple, Self
 
 import renderer as gx
 from renderer.errors import naming
-from renderer.files.file import File
 from renderer.files.search import Search
 from renderer.formats.m2.model import M2
 from renderer.formats.m2.view import View
@@ -14,7 +13,6 @@ from renderer.model.draw_order import Figure
 from renderer.model.dressing.appearance import Appearance
 from renderer.model.dressing.dress import dress
 from renderer.model.dressing.outfit import Outfit
-from renderer.model.dressing.supply import ITEM
 from renderer.model.effects.sources import EffectSources
 from renderer.model.geosets import shown
 from renderer.model.loading import missing_skin, open_m2, open_view
@@ -73,22 +71,8 @@ def assemble(search: Search, choices: Choices, opener: Opener) -> tuple[Assembly
         textures |= found
         notes += [*outfit.notes, *absences, *_omissions(m2, batches, choices.geosets - ids)]
         figure, effects = _figure(m2, view, batches, textures), effects.with_textures(textures)
-        return Assembly(choices, m2, outfit, search.file.base_name, visible, textures, figure, effects), [
-            *notes,
-            *effects.omissions(),
-        ]
-
-
-def worn_files(
-    assembly: Assembly, search: Search, notes: list[str]
-) -> Iterator[tuple[int, File, dict[int | str, File]]]:
-    """The point, model and texture of each thing that an NPC wears. What is absent goes into `notes`."""
-    for point, model, texture in assembly.outfit.worn:
-        file, skin = search.find(model), search.texture(texture) if texture else None
-        if absent := model if not file else "" if skin else texture:
-            notes.append(f"it wears {absent}, which is not found; --data DIR names a tree to look in")
-        if file and point in assembly.m2.attachments["id"]:
-            yield point, file, {ITEM: skin} if skin else {}
+        notes += effects.omissions()
+    return Assembly(choices, m2, outfit, search.file.base_name, visible, textures, figure, effects), notes
 
 
 def _by_slot(m2: M2, given: Mapping[int, gx.Texture]) -> dict[int, gx.Texture]:

@@ -1,11 +1,8 @@
 """An M2 model with its skin and textures, ready to draw."""
 
-import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from copy import copy
 from difflib import get_close_matches
-from functools import partial
-from operator import itemgetter
 from pathlib import Path
 from typing import Self
 
@@ -14,31 +11,27 @@ from numpy.typing import NDArray
 
 import renderer as gx
 from renderer import checks
-from renderer.errors import naming, warn
+from renderer.errors import naming
 from renderer.files.lookup import DataLike
 from renderer.files.search import Search, SourceLike
 from renderer.files.textures import shared_texture
 from renderer.formats.m2.arrays import Array
 from renderer.formats.m2.names import attachment_name, sequence_names
-from renderer.limits import MAX_TEXTURE_SIDE
-from renderer.model import cameras, framing, lights
 from renderer.model.animation import Animation
-from renderer.model.assembly import Assembly, Choices, assemble, worn_files
-from renderer.model.attachments import Attached, AttachmentPoint, find_point, swept
-from renderer.model.draw_order import OrderedDraw
+from renderer.model.assembly import Assembly, Choices
+from renderer.model.attachments import Attached, AttachmentPoint, find_point
+from renderer.model.draws import sorted_draws
 from renderer.model.dressing.appearance import Appearance
 from renderer.model.dressing.displays import model_of
-from renderer.model.effects import lone
 from renderer.model.effects.effects import Effects
-from renderer.model.effects.survey import FROM_THE_SIDE, flight, flying_speed, with_effects
 from renderer.model.loading import client_of
-from renderer.model.search import missing_anim
+from renderer.model.opening import open_model
+from renderer.model.showcase import showcase
 from renderer.model.skeleton import Skeleton, facing
 from renderer.model.textures import Opener, Supplied, opened
 
 ClientLike = gx.Client | int | str | None  # None: the model's own
 FRONT = gx.Camera((100.0, 0.0, 0.0))
-SCENE_SIZE = (1024, 768)  # the shape that login scenes were painted for
 
 
 class Model:
@@ -46,7 +39,7 @@ class Model:
 
     def __init__(self, assembly: Assembly, search: Search) -> None:
         m2, outfit = assembly.m2, assembly.outfit
-        self._m2, self._search = m2, search
+        self.search = search
         self._skeleton = Skeleton(m2.bones, m2.depths)
         self._loaded: dict[int, Animation] = {}
         self._take(assembly)
@@ -83,37 +76,12 @@ class Model:
         search = Search.of(model_of(display, data) if source is None else source, data)
         given = opened(textures or {}, lambda file: open_texture(search.note(file)), search.data)
         chosen = frozenset(checks.integer("a geoset", id, 0) for id in geosets)
-        return cls._assembled(search, Choices(display, appearance, given, chosen), open_texture)
-
-    @classmethod
-    def _assembled(cls, search: Search, choices: Choices, opener: Opener) -> Self:
-        assembly, notes = assemble(search, choices, opener)
-        particle_model = partial(cls._of_particles, search, opener, notes)
-        model = cls(assembly._replace(effects=assembly.effects.with_models(particle_model)), search)
-        for point, file, skin in worn_files(assembly, search, notes):
-            item = cls.open(search.at(file), display=0, textures=skin, open_texture=opener)
-            model.attached += (Attached(item, model._point(point), worn=True),)
-        for note in notes:
-            warn(f"{search.file}: {note}", stacklevel=3)
-        return model
-
-    @classmethod
-    def _of_particles(cls, search: Search, opener: Opener, notes: list[str], name: str) -> Self | None:
-        """A model that an emitter names. Any that it names in turn are not read, so no chain is endless."""
-        number = name.removesuffix(".m2")
-        if not (file := search.by_id(int(number), ".m2") if number.isdecimal() else search.find(name)):
-            notes.append(f"its particles need {name}, which is not found; --data DIR names a tree to look in")
-            return None
-        assembly, own = assemble(
-            beside := search.at(search.note(file)), Choices(0, None, {}, frozenset()), opener
-        )
-        notes += [f"in {file.base_name}, {note}" for note in own]
-        return cls(assembly, beside)
+        return open_model(cls, search, Choices(display, appearance, given, chosen), open_texture)
 
     def with_display(self, display: int) -> Self:
         """The same model as another of its `displays`. All else that was chosen or attached stays."""
-        other = self._assembled(
-            self._search, self._assembly.choices._replace(display=display), shared_texture
+        other = open_model(
+            type(self), self.search, self.assembly.choices._replace(display=display), shared_texture
         )
         for each in self.attached:
             other = other if each.worn else other.with_attached(each.model, each.point.id)
@@ -122,7 +90,7 @@ class Model:
     def with_textures(self, textures: Supplied) -> Self:
         """The same model with other textures of some types. The two share their mesh and animations."""
         other = copy(self)
-        other._take(self._assembly.with_textures(opened(textures, shared_texture, self._search.data)))
+        other._take(self.assembly.with_textures(opened(textures, shared_texture, self.search.data)))
         return other
 
     def with_attached(self, model: "Model", point: int | str) -> Self:
@@ -139,7 +107,7 @@ class Model:
         camera: gx.Camera = FRONT,
     ) -> NDArray[np.float32]:
         """(4, 4): the transform of what hangs on a point, for this model at the origin and at its `scale`."""
-        matrix: NDArray[np.float32] = self._scaling @ self._point(point).matrix(
+        matrix: NDArray[np.float32] = self.scaling @ self._point(point).matrix(
             self.pose(animation, time, camera)
         )
         return matrix
@@ -168,13 +136,14 @@ class Model:
     ) -> range:
         """Append the model's draws and return their numbers. Billboards and sorting follow the camera."""
         first = len(checks.instance("draws", draws, gx.DrawList))
-        ordered = self._ordered(
+        ordered = sorted_draws(
+            self,
             self.animation_number(animation),
             checks.number("time", time),
             checks.instance("camera", camera, gx.Camera),
             checks.IDENTITY if transform is None else checks.matrix("transform", transform),
         )
-        for _, draw in sorted(ordered, key=itemgetter(0)):
+        for draw in ordered:
             draws.add(*draw)
         return range(first, len(draws))
 
@@ -197,165 +166,34 @@ class Model:
         nothing plays the first animation that shows something. The model leaves the trail that it would
         at `speed`, in yards a second; by default only a missile does.
         """
-        asked = partial(
-            Model.scene, animation=animation, size=size, angle=angle, camera=camera, time=time, client=client
-        )
-        m2, number = self._m2, self.animation_number(animation)
-        playing, is_scene = self.loaded_animation(number), cameras.is_scene(m2)
-        if size is None:
-            size = SCENE_SIZE if is_scene else gx.Scene.size
-        width, height = checks.integers("the size", size, 2, 1, MAX_TEXTURE_SIDE)
-        angle = None if angle is None else checks.numbers("angle", angle, 2)
-        moment, start = 0.0 if time is None else checks.number("time", time), 0.0
-        if speed is None:
-            speed = flying_speed(self.effects(number), self.path.name, self.animations)
-            angle = angle or (FROM_THE_SIDE if speed and camera is None else None)
-        speed = checks.number("speed", speed, -1e6, 1e6)
-        if camera is None and not is_scene:
-            number, survey = self._survey(animation, angle, time, speed)
-            points = self._with_attached_points(number, survey, moment)
-            playing = self.loaded_animation(number)
-            eye = framing.camera_for(points, survey.angle, width / height, turntable)
-            start = survey.fullest if time is None else 0.0
-        else:
-            eye = cameras.own_camera(
-                m2, checks.integer("camera", camera or 0, 0), playing, moment, width / height, self.scale
-            )
-            if angle:
-                eye = eye.orbited(angle[0] - eye.angles[0], angle[1] - eye.angles[1])
-        own = is_scene and len(m2.lights)
-        clips = self._clips(number, start, speed)
-        return gx.Scene(
-            clips[number].draws if clips else partial(self._draws, number, start, speed),
-            eye,
-            client=self.client if client is None else gx.Client.of(client),
-            lights=lights.own_lights(m2, playing, moment, eye) if own else lights.studio_lights(eye),
-            duration=self.effects(number).loop
-            or max((model.duration() for model, *_ in self.attached), default=0.0),
-            size=(width, height),
-            title=self.path.name,
-            clips=list(clips.values()),
-            files=self._paths(),
-            variant=f"Display {self.display}" if self.display else "",
-            variants={f"Display {id}": partial(self._variant, id, asked) for id in self.displays},
-        )
+        return showcase(self, animation, size, angle, camera, turntable, time, client, speed)
 
     def __repr__(self) -> str:
         return f"<Model {self.path.name!r}, version {self.version}, {len(self.animations)} animations>"
 
-    def _variant(self, display: int, scene: Callable[["Model"], gx.Scene]) -> gx.Scene:
-        return scene(self.with_display(display))
-
-    def _survey(
-        self, animation: int | str | None, angle: framing.Angle | None, time: float | None, speed: float
-    ) -> tuple[int, framing.Survey]:
-        """The sequence to show, and what it shows."""
-        number = self.animation_number(animation)
-        survey = self._survey_of(number, angle, time or 0.0, speed)
-        if len(survey.points) or not (self.figure.surfaces or self._assembly.effects.slots):
-            return number, survey
-        for other in self._clips(number, 0.0) if animation is None else ():
-            found = self._survey_of(other, angle, time or 0.0, speed, thorough=False)
-            if len(found.points):
-                return other, found
-        if time is None and not len(self._m2.particles) + len(self._m2.ribbons):
-            where = (
-                "any of its animations" if animation is None else f"its animation {self.animations[number]}"
-            )
-            message = (
-                f"{self.path}: nothing shows in {where}: every batch is transparent or scaled to nothing"
-            )
-            warnings.warn(message, gx.GxWarning, stacklevel=3)
-        return number, survey
-
-    def _survey_of(
-        self, number: int, angle: framing.Angle | None, time: float, speed: float, thorough: bool = True
-    ) -> framing.Survey:
-        survey = framing.survey(self.figure, self.loaded_animation(number), angle, time, thorough=thorough)
-        return with_effects(survey, self.effects(number), speed, time)
-
-    def _clips(self, playing: int, start: float, speed: float = 0.0) -> dict[int, gx.Clip]:
-        """Those whose keys are at hand."""
-        return {
-            n: gx.Clip(
-                name,
-                self.effects(n).loop if n == playing and self.effects(n) else each.duration / 1000,
-                partial(self._draws, n, start if n == playing else 0.0, speed),
-            )
-            for n, (name, each) in enumerate(zip(self.animations, self._m2.sequences, strict=True))
-            if n == playing or not missing_anim(self._m2, self._search, n)
-        }
-
-    def _draws(self, number: int, start: float, speed: float, time: float, camera: gx.Camera) -> gx.DrawList:
-        past = (lambda times: flight(speed, times - start - time)) if speed else None
-        ordered = self._ordered(number, start + time, camera, checks.IDENTITY, past=past)
-        return gx.DrawList(draw for _, draw in sorted(ordered, key=itemgetter(0)))
-
-    def _ordered(
-        self,
-        number: int,
-        time: float,
-        camera: gx.Camera,
-        transform: Array,
-        opacity: float = 1.0,
-        past: lone.Past | None = None,
-    ) -> Iterator[OrderedDraw]:
-        """Its own draws and those of all that hangs on it, to be sorted as one."""
-        playing, transform, opacity = (
-            self.loaded_animation(number),
-            transform @ self._scaling,
-            opacity * self.opacity,
-        )
-        pose = playing.bones(time, facing(camera.view @ transform))
-        bones = pose if playing.leaves_rest else None
-        yield from self.figure.draws(bones, playing.paint(time), camera, transform, opacity)
-        if effects := self.effects(number):
-            scaled = (lambda times: past(times) @ self._scaling) if past else None
-            yield from lone.ordered_draws(
-                effects, lone.place(effects, transform, time, opacity, scaled), camera
-            )
-        for model, point, _ in self.attached:
-            if playing.attachments_shown(time)[point.number]:
-                place = transform @ point.matrix(pose)
-                yield from model._ordered(model.animation_number(None), time, camera, place, opacity)
-
-    def _with_attached_points(self, number: int, survey: framing.Survey, time: float) -> Array:
-        """The survey's points and those of the attached models, at the model's scale."""
-        clouds, towards = [survey.points], facing(gx.Camera.framing([], *survey.angle).view)
-        for model, point, _ in self.attached:
-            own = model.animation_number(None)
-            seen = model._survey_of(own, survey.angle, time, 0.0, thorough=False)
-            points = model._with_attached_points(own, seen, time)
-            clouds += swept(point, points, self.loaded_animation(number), towards, time)
-        scaled: Array = np.concatenate(clouds) * self.scale
-        return scaled
-
-    def _paths(self) -> tuple[Path, ...]:
-        attached = (path for model, *_ in self.attached for path in model._paths())
-        return tuple(dict.fromkeys([*self._search.paths, *attached]))
-
     def _take(self, assembly: Assembly) -> None:
-        self._assembly, self.figure, self.mesh = assembly, assembly.figure, assembly.figure.shape.mesh
+        self.assembly, self.figure, self.mesh = assembly, assembly.figure, assembly.figure.shape.mesh
         self._effects: dict[int, Effects] = {}
 
     def _point(self, point: int | str) -> AttachmentPoint:
         with naming(self.path):
-            return find_point(self._m2, point)
+            return find_point(self.assembly.m2, point)
 
     @property
-    def _scaling(self) -> Array:
+    def scaling(self) -> Array:
+        """`scale` as a matrix."""
         return np.diag(np.array([self.scale] * 3 + [1], np.float32))
 
     def loaded_animation(self, number: int) -> Animation:
         """The keys of a sequence, for the code that draws models."""
         if number not in self._loaded:
-            self._loaded[number] = Animation(self._m2, self._skeleton, number, self._search)
+            self._loaded[number] = Animation(self.assembly.m2, self._skeleton, number, self.search)
         return self._loaded[number]
 
     def effects(self, sequence: int) -> Effects:
         """The particles and ribbons of a sequence, for the code that draws models."""
         if sequence not in self._effects:
-            self._effects[sequence] = Effects(self._assembly.effects, self.loaded_animation(sequence))
+            self._effects[sequence] = Effects(self.assembly.effects, self.loaded_animation(sequence))
         return self._effects[sequence]
 
     def animation_number(self, animation: int | str | None) -> int:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cache
+from typing import Any
 
 import renderer as gx
 from renderer.files.disk import StrPath
@@ -13,7 +14,7 @@ from renderer.formats.m2.names import TEXTURE_TYPES
 from renderer.model.dressing.supply import Supply, composed
 from renderer.model.search import find_texture
 
-Supplied = Mapping[int | str, gx.Texture | StrPath | File]
+Supplied = Mapping[Any, gx.Texture | StrPath | File]  # by a texture type's number or name
 Opener = Callable[[File], gx.Texture]
 
 

@@ -1,0 +1,160 @@
+"""The scene of one model alone: which animation, from where, and in what light."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+import renderer as gx
+from renderer import checks
+from renderer.formats.m2.arrays import Array
+from renderer.limits import MAX_TEXTURE_SIDE
+from renderer.model import cameras, framing, lights
+from renderer.model.attachments import swept
+from renderer.model.draws import sorted_draws
+from renderer.model.effects.survey import FROM_THE_SIDE, flight, flying_speed, with_effects
+from renderer.model.search import missing_anim
+from renderer.model.skeleton import facing
+
+SCENE_SIZE = (1024, 768)  # the shape that login scenes were painted for
+
+
+def showcase(
+    model: "gx.Model",
+    animation: int | str | None,
+    size: Sequence[int] | None,
+    angle: Sequence[float] | None,
+    camera: int | None,
+    turntable: bool,
+    time: float | None,
+    client: gx.Client | int | str | None,
+    speed: float | None,
+) -> gx.Scene:
+    """What `Model.scene` gives."""
+    asked = partial(
+        gx.Model.scene,
+        animation=animation,
+        size=size,
+        angle=angle,
+        camera=camera,
+        time=time,
+        client=client,
+        speed=speed,
+    )
+    m2, number = model.assembly.m2, model.animation_number(animation)
+    playing, is_scene = model.loaded_animation(number), cameras.is_scene(m2)
+    if size is None:
+        size = SCENE_SIZE if is_scene else gx.Scene.size
+    width, height = checks.integers("the size", size, 2, 1, MAX_TEXTURE_SIDE)
+    angle = None if angle is None else checks.numbers("angle", angle, 2)
+    moment, start = 0.0 if time is None else checks.number("time", time), 0.0
+    if speed is None:
+        speed = flying_speed(model.effects(number), model.path.name, model.animations)
+        angle = angle or (FROM_THE_SIDE if speed and camera is None else None)
+    speed = checks.number("speed", speed, -1e6, 1e6)
+    if camera is None and not is_scene:
+        number, survey = _survey(model, animation, angle, time, speed)
+        points = _with_attached_points(model, number, survey, moment)
+        playing = model.loaded_animation(number)
+        eye = framing.camera_for(points, survey.angle, width / height, turntable)
+        start = survey.fullest if time is None else 0.0
+    else:
+        eye = cameras.own_camera(
+            m2, checks.integer("camera", camera or 0, 0), playing, moment, width / height, model.scale
+        )
+        if angle:
+            eye = eye.orbited(angle[0] - eye.angles[0], angle[1] - eye.angles[1])
+    own = is_scene and len(m2.lights)
+    clips = _clips(model, number, start, speed)
+    return gx.Scene(
+        clips[number].draws if clips else partial(_draws, model, number, start, speed),
+        eye,
+        client=model.client if client is None else gx.Client.of(client),
+        lights=lights.own_lights(m2, playing, moment, eye) if own else lights.studio_lights(eye),
+        duration=model.effects(number).loop
+        or max((other.duration() for other, *_ in model.attached), default=0.0),
+        size=(width, height),
+        title=model.path.name,
+        clips=list(clips.values()),
+        files=_paths(model),
+        variant=f"Display {model.display}" if model.display else "",
+        variants={f"Display {id}": partial(_variant, model, id, asked) for id in model.displays},
+    )
+
+
+def _variant(model: "gx.Model", display: int, scene: Callable[["gx.Model"], gx.Scene]) -> gx.Scene:
+    return scene(model.with_display(display))
+
+
+def _survey(
+    model: "gx.Model",
+    animation: int | str | None,
+    angle: framing.Angle | None,
+    time: float | None,
+    speed: float,
+) -> tuple[int, framing.Survey]:
+    """The sequence to show, and what it shows."""
+    number = model.animation_number(animation)
+    survey = _survey_of(model, number, angle, time or 0.0, speed)
+    if len(survey.points) or not (model.figure.surfaces or model.assembly.effects.slots):
+        return number, survey
+    for other in _clips(model, number, 0.0) if animation is None else ():
+        found = _survey_of(model, other, angle, time or 0.0, speed, thorough=False)
+        if len(found.points):
+            return other, found
+    if time is None and not len(model.assembly.m2.particles) + len(model.assembly.m2.ribbons):
+        where = "any of its animations" if animation is None else f"its animation {model.animations[number]}"
+        message = f"{model.path}: nothing shows in {where}: every batch is transparent or scaled to nothing"
+        warnings.warn(message, gx.GxWarning, stacklevel=4)
+    return number, survey
+
+
+def _survey_of(
+    model: "gx.Model",
+    number: int,
+    angle: framing.Angle | None,
+    time: float,
+    speed: float,
+    thorough: bool = True,
+) -> framing.Survey:
+    survey = framing.survey(model.figure, model.loaded_animation(number), angle, time, thorough=thorough)
+    return with_effects(survey, model.effects(number), speed, time)
+
+
+def _clips(model: "gx.Model", playing: int, start: float, speed: float = 0.0) -> dict[int, gx.Clip]:
+    """Those whose keys are at hand."""
+    return {
+        n: gx.Clip(
+            name,
+            model.effects(n).loop if n == playing and model.effects(n) else each.duration / 1000,
+            partial(_draws, model, n, start if n == playing else 0.0, speed),
+        )
+        for n, (name, each) in enumerate(zip(model.animations, model.assembly.m2.sequences, strict=True))
+        if n == playing or not missing_anim(model.assembly.m2, model.search, n)
+    }
+
+
+def _draws(
+    model: "gx.Model", number: int, start: float, speed: float, time: float, camera: gx.Camera
+) -> gx.DrawList:
+    past = (lambda times: flight(speed, times - start - time)) if speed else None
+    return gx.DrawList(sorted_draws(model, number, start + time, camera, checks.IDENTITY, past))
+
+
+def _with_attached_points(model: "gx.Model", number: int, survey: framing.Survey, time: float) -> Array:
+    """The survey's points and those of the attached models, at the model's scale."""
+    clouds, towards = [survey.points], facing(gx.Camera.framing([], *survey.angle).view)
+    for other, point, _ in model.attached:
+        own = other.animation_number(None)
+        seen = _survey_of(other, own, survey.angle, time, 0.0, thorough=False)
+        points = _with_attached_points(other, own, seen, time)
+        clouds += swept(point, points, model.loaded_animation(number), towards, time)
+    scaled: Array = np.concatenate(clouds) * model.scale
+    return scaled
+
+
+def _paths(model: "gx.Model") -> tuple[Path, ...]:
+    attached = (path for other, *_ in model.attached for path in _paths(other))
+    return tuple(dict.fromkeys([*model.search.paths, *attached]))
