@@ -71,9 +71,9 @@ def test_high_flags_count_only_in_the_late_record():
     assert (late.scroll == -0.5).all()
 
 
-@pytest.mark.parametrize(("version", "scales"), [(256, (1, 1)), (264, (12, 12))])
-def test_old_clients_ignore_a_twinkle_with_no_range(version, scales):
-    assert emitter_of(version, twinkle=(0, 1, 12, 12)).twinkle[2:] == scales
+@pytest.mark.parametrize(("version", "size", "scale"), [(256, 0.1, 1), (256, 0.03, 12), (264, 0.1, 12)])
+def test_old_files_ignore_a_twinkle_with_no_range_unless_their_specks_need_it(version, size, scale):
+    assert emitter_of(version, twinkle=(0, 1, 12, 12), size=[(0, (size, size))]).twinkle[2:] == (scale, scale)
 
 
 def test_cells_that_are_no_power_of_two_count_as_one():

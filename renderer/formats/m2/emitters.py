@@ -11,11 +11,12 @@ from renderer.formats.m2 import layouts
 from renderer.formats.m2.arrays import Array, check_indexes, record, table, text
 from renderer.formats.m2.life_tracks import LifeTrack, old_cells, old_track, read_life_track
 from renderer.formats.m2.model import M2
+from renderer.gx.m2_materials import M2Blend
 from renderer.limits import MAX_MODEL_EMITTERS
 
 RIBBON_TRANSFORMS = 0x20000  # of the model's flags
 WRATH_FLAGS = 0xFFFFF  # a converted file keeps the higher ones, which no longer describe its record
-BLEND_MODES = 8
+SPECK = 0.06  # a half-size, in yards
 _EXPT = np.dtype([("z_source", "<f4"), ("color", "<f4"), ("alpha", "<f4")])
 _EXP2 = np.dtype([*_EXPT.descr, ("cutoff", layouts.LIFE_TRACK)])
 
@@ -146,13 +147,15 @@ def _emitter(m2: M2, number: int, fields: Any) -> Emitter:
     stored, old = m2.particles[number], m2.version < layouts.WRATH
     late = "scroll" in stored.dtype.names
     flags = Flag(int(fields["flags"]) if late else int(fields["flags"]) & WRATH_FLAGS)
-    if fields["blend"] >= BLEND_MODES:
+    if fields["blend"] >= len(M2Blend):
         raise GxError(f"emitter {number} has blend mode {fields['blend']}; the modes are 0 to 7")
     twinkle = fields["twinkle"].tolist()
     if old:
         quads = {1: Flag.TAIL, 2: Flag.HEAD | Flag.TAIL}.get(int(stored["quads"]), Flag.HEAD)
         flags = Flag(int(flags) & ~int(Flag.HEAD | Flag.TAIL)) | quads
-        if twinkle[2] == twinkle[3]:  # these clients scale only where there is a range to choose from
+        # These clients scale only where there is a range to choose from. But a file that was converted from a
+        # later client can have specks that rely on the scale.
+        if twinkle[2] == twinkle[3] and not (twinkle[2] > 1 and stored["sizes"].max() < SPECK):
             twinkle[2:] = 1.0, 1.0
         if m2.version < layouts.BURNING_CRUSADE and fields["spin"] < 0:
             flags |= Flag.SPINS_BOTH_WAYS
