@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 import renderer as gx
-from benchmarks.rivals.fixed_function import compiled, upload_texture
+from benchmarks.rivals.fixed_function import _upload, compiled
 from benchmarks.workloads import SIZE, Pixels
 from tests.support.compatibility_context import GL, CompatibilityContext
 from tests.support.m2_effects import Emitter
@@ -33,14 +33,26 @@ class Work(NamedTuple):
     camera: gx.Camera
 
 
-def emitter(rate: float, life: float, sizes: list[float], color: tuple[float, ...], blend: int = 4) -> Emitter:
+def emitter(
+    rate: float, life: float, sizes: list[float], color: tuple[float, ...], blend: int = 4
+) -> Emitter:
     """A plane emitter that fades in and out."""
     times = 0, 0.5, 1
     return Emitter(
-        blend=blend, rate=rate, life=life, speed=1, speed_variation=0.3, vertical=0.2, horizontal=np.pi, a=0.4,
-        b=0.4, drag=0.25, color=[(time, color) for time in times], alpha=list(zip(times, (0.1, 0.5, 0), strict=True)),
+        blend=blend,
+        rate=rate,
+        life=life,
+        color=[(time, color) for time in times],
+        alpha=list(zip(times, (0.1, 0.5, 0), strict=True)),
         size=[(time, (size, size)) for time, size in zip(times, sizes, strict=True)],
-    )  # fmt: skip
+        speed=1,
+        speed_variation=0.3,
+        vertical=0.2,
+        horizontal=np.pi,
+        a=0.4,
+        b=0.4,
+        drag=0.25,
+    )
 
 
 def camp_fires() -> Work:
@@ -87,10 +99,13 @@ def gxrender(work: Work) -> Iterator[Frames]:
 def c_loop(work: Work) -> Iterator[Frames]:
     """rivals/particles.c, after it has run long enough to be full."""
     library, view = compiled("particles.c"), np.ascontiguousarray(work.camera.view, np.float32)
-    kinds, origins = np.array([_kind(each) for each in work.emitters], np.float32), work.origins.astype(np.float32)
+    kinds, origins = (
+        np.array([_kind(each) for each in work.emitters], np.float32),
+        work.origins.astype(np.float32),
+    )
     with closing(CompatibilityContext(SIZE)) as context:
         with context.current():
-            upload_texture(gx.Texture.from_array(glow()))
+            _upload(gx.Texture.from_array(glow()))
             GL.glMatrixMode(GL.GL_PROJECTION)
             GL.glLoadTransposeMatrixf(work.camera.projection(SIZE[0] / SIZE[1]))
             GL.glMatrixMode(GL.GL_MODELVIEW)

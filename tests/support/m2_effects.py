@@ -2,12 +2,13 @@
 
 import struct
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from tests.support.m2_files import M2File, Track, constant
+from tests.support.blp_files import bgra_blp
+from tests.support.m2_files import M2File, Track, busy, constant
 
 LifeKeys = Sequence[tuple[float, Any]]  # a share of life, and a value
 
@@ -168,3 +169,22 @@ class Ribbon:
         out.track(0xC0, 0x98, self.enabled, "B")
         out.pack(None, 0xAC, "hbb", self.priority, 0, -1)
         return bytes(out.data)
+
+
+def samples() -> list[dict[str, bytes]]:
+    """Small valid models with some of every effect. Each is its files by name, with `model.m2` first."""
+    pulse = Track([(0, 5.0), (300, 20.0), (1000, 5.0)])
+    switch = Track([(0, 1), (200, 0)], smooth=False, loop=0)
+    common: dict[str, Any] = {"speed": 1, "a": 0.5, "b": 1, "vertical": 1, "horizontal": 3, "gravity": 1, "drag": 1}
+    emitters = [
+        Emitter(HEAD | TAIL | SORTED | FOLLOWS, blend=2, bone=1, rate=pulse, follow=(0, 0, 2, 1), **common),
+        Emitter(HEAD | DIES_LEAVING | BURSTS, SPHERE, bone=2, enabled=switch, child_model="spark.m2", **common),
+        Emitter(HEAD | LOCAL | MULTI_TEXTURE, SPLINE, spline=[(n, 0, 0) for n in range(4)], **common),
+        Emitter(model="spark.m2", rate=3, tumble=(0, 0, 0, 1, 1, 1), **common),
+    ]
+    spark = M2File(emitters=[Emitter()]).files("spark")
+    picture = bgra_blp(np.full((2, 2, 4), 200, np.uint8))
+    textures = dict.fromkeys(["A.blp", "Glow.blp", "modelSkin.blp"], picture)
+    ribbons = [Ribbon(bone=1, above=pulse, enabled=switch)]
+    models = (replace(busy(version), emitters=emitters, ribbons=ribbons) for version in (256, 264, 272))
+    return [model.files() | spark | textures for model in models]

@@ -51,14 +51,14 @@ class Dice:
 
     def signed(self, *shape: int) -> Array:
         """From -1 to 1."""
-        return 2 * self.unit(*shape) - 1
+        return self._generator.uniform(-1, 1, (self._count, *shape))
 
 
 def births_of(emitter: Emitter, settings: Settings, dice: Dice) -> Array:
     """A BIRTH for each of the settings."""
     times = settings.time
     fields, flags, births = emitter.fields, emitter.flags, np.zeros(len(times), BIRTH)
-    position, direction = _SHAPES[emitter.type](emitter, settings, dice)
+    position, direction = _SHAPES[EmitterType(emitter.type)](emitter, settings, dice)
     z_source = settings.z_source if emitter.z_source is None else np.full(len(times), emitter.z_source)
     # Converters leave 255 behind in the track when they drop the chunk that had the real value.
     aimed = (np.abs(z_source) >= 0.001) & (z_source != 255)
@@ -127,7 +127,9 @@ def _spline(emitter: Emitter, settings: Settings, dice: Dice) -> tuple[Array, Ar
     first, last = settings.size_a.clip(0, 1), settings.size_b.clip(0, 1)
     shares = first + dice.unit() * (last - first)
     # While the curve is being drawn out, the first particle of each of the client's frames is at its tip.
-    changes = np.diff([last, settings.time // CLIENT_FRAME], prepend=np.array([last[:1], settings.time[:1]]))
+    changes = np.diff(
+        [last, settings.time // CLIENT_FRAME], prepend=np.array([last[-1:], settings.time[:1] - 1])
+    )
     shares = np.where(changes.all(axis=0), last, shares)
     position, tangent = (
         np.stack([np.interp(shares * lengths[-1], lengths, column) for column in values.T], axis=1)
@@ -144,7 +146,7 @@ def _along_beziers(controls: Array) -> Array:
     """Points close together on a chain of cubic curves."""
     curves = (len(controls) - 1) // 3
     if curves < 1:
-        return np.zeros((2, 3)) + controls[:1].sum(axis=0)
+        return np.tile(controls[:1].sum(axis=0), (2, 1))
     t = np.linspace(0, 1, max(256 // curves, 8))[:, None]
     weights = np.array([1, 3, 3, 1]) * t ** np.arange(4) * (1 - t) ** np.arange(3, -1, -1)
     points: Array = weights @ controls[3 * np.arange(curves)[:, None] + np.arange(4)]

@@ -1,16 +1,17 @@
 """Where an emitter's or a ribbon's frame is in the model, at any moment."""
 
-from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from renderer.formats.m2.arrays import Array
 from renderer.formats.m2.model import M2
 from renderer.model.animation import Animation, milliseconds, moment_in
+from renderer.model.curves import SEQUENCE
 from renderer.model.effects.births import unit
-from renderer.model.effects.loops import fitted
+from renderer.model.effects.loops import common_period, divides, fitted
 from renderer.model.effects.placed import Placed
-from renderer.model.effects.tracks import period_of
+from renderer.model.effects.tracks import seconds_of
 from renderer.model.skeleton import LOCKS, SPHERICAL, Skeleton
 
 SAMPLES_A_SECOND, FEWEST_SAMPLES, MOST_SAMPLES = 240, 64, 4096
@@ -19,53 +20,74 @@ QUARTER_TURN = np.array([[0, -1, 0], [1, 0, 0], [0, 0, 1]])  # that an emitter h
 BILLBOARDS = SPHERICAL | sum(LOCKS)
 
 
+class Ride(NamedTuple):
+    """A bone at even steps from the start of its period to just before the end. Billboards face +X."""
+
+    period: float  # 0 for a bone that stands still, which has one sample
+    poses: Array  # (samples, 3, 4)
+    billboard: Array | None  # (samples, 3, 3): the nearest one's pivot, the axis that it keeps, and its front
+
+
 class BoneChain:
-    """One bone with its ancestors, posed at even steps through the time in which they repeat."""
+    """One bone with its ancestors. `cycles` are the seconds in which its tracks repeat."""
 
     def __init__(self, m2: M2, animation: Animation, bone: int) -> None:
-        self._m2, self._animation, self._numbers = m2, animation, []
+        self._m2, self._animation, numbers = m2, animation, list[int]()
         while 0 <= bone < len(m2.bones):
-            self._numbers.insert(0, bone)
+            numbers.append(bone)
             bone = int(m2.bones["parent"][bone])
+        self._numbers = np.array(numbers[::-1], np.intp)
         self._bones = bones = m2.bones[self._numbers]
         bones["parent"], bones["pivot"] = np.arange(len(bones)) - 1, animation.skeleton.pivots[self._numbers]
-        self._periods = np.array([curves.periods[self._numbers] for curves in animation.bone_curves])
-        self.period, self.follows_sequence = period_of(animation, self._periods)
+        periods = np.array([curves.periods[self._numbers] for curves in animation.bone_curves])
+        self._seconds, self.follows_sequence = seconds_of(animation, periods), SEQUENCE in periods
+        self.cycles = set(self._seconds.ravel().tolist()) - {0}
+        self._rides: dict[float, Ride] = {}
 
-    def period_within(self, loop: float) -> float:
-        """The period, stretched to fit the loop unless that would part the effect from the model's mesh."""
-        if not self.period or (stretched := fitted(self.period, loop)) == self.period:
-            return self.period
-        moving = np.array(self._numbers)[self._periods.any(axis=0)]
+    def ride(self, loop: float) -> Ride:
+        """Global sequences are stretched to fit the loop, unless that would part the effect from the mesh."""
+        if loop not in self._rides:
+            paces, periods = np.ones(self._seconds.shape), []
+            for cycle in self.cycles:
+                tracks = self._seconds == cycle
+                kept = divides(cycle, loop) or self._moves_the_mesh(tracks.any(axis=0))
+                periods.append(cycle if kept else fitted(cycle, loop))
+                paces[tracks] = cycle / periods[-1]
+            period = common_period(periods)
+            poses = self._poses(period, paces) if len(self._bones) else np.eye(4)[None, None]
+            self._rides[loop] = Ride(period, poses[:, -1, :3], self._billboard(poses))
+        return self._rides[loop]
+
+    def _moves_the_mesh(self, chosen: Array) -> bool:
         vertices, parents = self._m2.vertices, self._m2.bones["parent"]
         bones = np.unique(vertices["blend_indices"][vertices["blend_weight"] > 0]).astype(np.intp)
         while len(bones := bones[(bones >= 0) & (bones < len(parents))]):
-            if np.isin(bones, moving).any():
-                return self.period
+            if np.isin(bones, self._numbers[chosen]).any():
+                return True
             bones = np.unique(parents[bones])
-        return stretched
+        return False
 
-    @cached_property
-    def poses(self) -> Array:
-        """(samples, bones, 4, 4), from the period's start to just before its end. Billboards face +X."""
-        if not len(self._bones):
-            return np.eye(4)[None, None]
-        clocks = milliseconds(sample_times(self.period, min(MOST_SAMPLES, MOST_POSES // len(self._bones))))
-        moments = moment_in(self._animation.period, clocks, once=False)
-        bones, skeleton = (
-            np.tile(self._numbers, (len(clocks), 1)),
-            Skeleton(self._bones, np.arange(len(self._bones))),
+    def _poses(self, period: float, paces: Array) -> Array:
+        """(samples, bones, 4, 4), with each track played at its own pace."""
+        count, animation = len(self._bones), self._animation
+        times = sample_times(period, min(MOST_SAMPLES, MOST_POSES // count))
+        tracks, moments = np.tile(self._numbers, len(times))[:, None], milliseconds(times).repeat(count)
+        moments = moment_in(animation.period, moments, once=False)
+        values = (
+            curves.pick(tracks, moments, milliseconds(np.outer(times, pace).ravel())).reshape(
+                len(times), count, -1
+            )
+            for curves, pace in zip(animation.bone_curves, paces, strict=True)
         )
-        local = skeleton.local(
-            *(curves.pick(bones, moments, clocks) for curves in self._animation.bone_curves)
+        skeleton = Skeleton(self._bones, np.arange(count))
+        return (
+            np.nan_to_num(skeleton.pose(skeleton.local(*values), np.eye(3))).clip(-1e12, 1e12).astype(float)
         )
-        return np.nan_to_num(skeleton.pose(local, np.eye(3))).clip(-1e12, 1e12).astype(np.float64)
 
-    def billboard(self) -> Array | None:
-        """(samples, 3, 3) for the nearest billboard: its pivot, the axis that it keeps, and its front."""
+    def _billboard(self, poses: Array) -> Array | None:
         if not len(found := np.flatnonzero(self._bones["flags"] & BILLBOARDS)):
             return None
-        bone, poses = self._bones[found[-1]], self.poses[:, found[-1], :3]
+        bone, poses = self._bones[found[-1]], poses[:, found[-1], :3]
         rows = np.zeros((len(poses), 3, 3))
         rows[:, 0] = poses @ np.pad(np.nan_to_num(bone["pivot"]), (0, 1), constant_values=1)
         if not bone["flags"] & SPHERICAL:  # which keeps no axis
@@ -77,11 +99,11 @@ class BoneChain:
 class BonePath:
     """A frame that rides on a bone."""
 
-    def __init__(self, chain: BoneChain, loop: float, position: Array, turn: Array) -> None:
+    def __init__(self, ride: Ride, position: Array, turn: Array) -> None:
         on_bone = np.eye(4)
         on_bone[:3, :3], on_bone[:3, 3] = turn, position
-        self.frames = chain.poses[:, -1, :3] @ on_bone  # (samples, 3, 4)
-        self.period, self.billboard = chain.period_within(loop), chain.billboard()
+        self.frames = ride.poses @ on_bone  # (samples, 3, 4)
+        self.period, self.billboard = ride.period, ride.billboard
         self.reach = float(np.linalg.norm(self.frames[..., 3], axis=1).max())  # from the model's origin
         if self.billboard is not None:
             self.reach += 2 * float(np.linalg.norm(self.billboard[:, 0], axis=1).max())

@@ -93,7 +93,8 @@ class Effects:
 
     def _choose_loop(self, animation: Animation) -> float:
         moving: list[BoneChain | Tracks] = [*self._chains.values(), *(each.tracks for each in self._flows)]
-        periods = [each.period for each in moving if each.period]
+        periods = [each.tracks.period for each in self._flows if each.tracks.period]
+        periods += [cycle for chain in self._chains.values() for cycle in chain.cycles]
         follows_sequence = any(each.follows_sequence for each in moving)
         base = (animation.period / 1000 if follows_sequence else 0) or animation.duration
         streams = [each for _, each in self._emitters if each.flow.steady]
@@ -127,7 +128,7 @@ class Effects:
         return share
 
     def _path(self, fields: Any, turn: Array) -> BonePath:
-        return BonePath(self._chains[int(fields["bone"])], self.loop, fields["position"], turn)
+        return BonePath(self._chains[int(fields["bone"])].ride(self.loop), fields["position"], turn)
 
     def _strips(self) -> Iterator[Strip]:
         for each in self._ribbons:

@@ -61,21 +61,21 @@ class Emission:
         count = int(self._children_each(float(parents.births["death"].max())) * share + 0.5)
         ages = (np.arange(count) + 0.5) / max(self.first_rate * share, 1e-30)
         ages *= Flag.BURSTS not in self.emitter.flags
-        carriers, turns = np.nonzero(ages < parents.births["death"][:, None])
-        times = (parents.schedule.times[carriers] + ages[turns]) % parents.schedule.period
+        numbers, turns = np.nonzero(ages < parents.births["death"][:, None])
+        times = (parents.schedule.times[numbers] + ages[turns]) % parents.schedule.period
         order = np.argsort(times, kind="stable")
-        times, ages, carriers = times[order], ages[turns[order]], parents.births[carriers[order]]
+        times, ages, carriers = times[order], ages[turns[order]], parents.births[numbers[order]]
         seed = parents.emitter.number, self.emitter.number
         births = self._births(times, np.zeros(len(times)), path, parents.local, *seed)
         gravity, wind = _forces(parents.emitter, carriers, path, parents.local)
         forces = np.stack(np.broadcast_arrays(carriers["velocity"], gravity, wind), axis=-1)
         fields, instant = parents.emitter.fields, 1e-3
-        now, next = (
+        now, later = (
             travel(ages + n, float(fields["drag"]), float(fields["wind_time"])) for n in (0, instant)
         )
         births["position"] += carriers["position"] + np.einsum("nif,nf->ni", forces, now)
         if Flag.INHERITS_VELOCITY in self.emitter.flags:
-            births["velocity"] += np.einsum("nif,nf->ni", forces, (next - now) / instant)
+            births["velocity"] += np.einsum("nif,nf->ni", forces, (later - now) / instant)
         births["parent_age"], births["inheritance"] = ages, 0
         return Brood(self.emitter, Schedule(times, parents.schedule.period), births, parents.local)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -29,7 +30,7 @@ def ordered_draws(effects: Effects, placed: Placed, camera: gx.Camera) -> Iterat
     """As `Figure.draws`."""
     table, transform = FrameTable(), placed.transforms[0]
     data, to_eye = effects.data(placed, camera.view, table), camera.view @ transform
-    constants = {} if (rows := table.rows()) is None else {"frame_table": gx.Buffer(rows)}
+    constants: Any = {} if (rows := table.rows()) is None else {"frame_table": gx.Buffer(rows)}
     for (draw, _), own in zip(effects.draws, data[:, 0], strict=True):
         distance = float(((to_eye[:3, :3] @ draw.centre + to_eye[:3, 3]) ** 2).sum())
         key = (COAT, AFTER_BATCHES) if draw.solid else (BLENDED, draw.priority, -distance)

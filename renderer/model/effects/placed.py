@@ -107,7 +107,7 @@ class FrameTable:
 
     def add(self, rows: Array) -> Array:
         """Take (placements, rows, 4), and give where each placement's rows start."""
-        starts = self._length + rows.shape[1] * np.arange(len(rows))
+        starts: Array = self._length + rows.shape[1] * np.arange(len(rows))
         self._parts.append(rows.reshape(-1, 4))
         self._length += len(self._parts[-1])
         return starts

@@ -35,13 +35,13 @@ class Tracks:
             for (kind, default), names in wanted.items()
         ]
         every = [*also, *(curves for _, curves in self._groups)]
-        self.period, self.follows_sequence = period_of(
-            animation, np.concatenate([each.periods for each in every])
-        )
+        periods = np.concatenate([each.periods for each in every])
+        self.period = common_period(set(seconds_of(animation, periods).tolist()) - {0})
+        self.follows_sequence = SEQUENCE in periods
 
     def at(self, times: Array) -> dict[str, Array]:
         """Each track's values at the times, by its field's name."""
-        values = {}
+        values: dict[str, Array] = {}
         for names, curves in self._groups:
             sampled = self._animation.sample(curves, times).astype(np.float64).clip(-1e9, 1e9)
             values |= {
@@ -56,7 +56,6 @@ class Tracks:
         return self.at(np.arange(steps) * (self.period / steps))
 
 
-def period_of(animation: Animation, periods: Array) -> tuple[float, bool]:
-    """The seconds after which tracks of these periods repeat, or 0; and whether any follows the sequence."""
-    lengths = set(np.where(periods == SEQUENCE, animation.period, periods).ravel().tolist()) - {0}
-    return common_period([length / 1000 for length in lengths]), SEQUENCE in periods
+def seconds_of(animation: Animation, periods: Array) -> Array:
+    """The seconds after which each track of these `Curves.periods` repeats; 0 for one that never changes."""
+    return np.where(periods == SEQUENCE, animation.period, periods) / 1000
