@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 import renderer as gx
-from benchmarks.rivals.fixed_function import _upload, compiled
+from benchmarks.rivals.fixed_function import compiled
 from benchmarks.workloads import SIZE, Pixels
 from tests.support.compatibility_context import GL, CompatibilityContext
 from tests.support.m2_effects import Emitter
@@ -105,11 +105,10 @@ def c_loop(work: Work) -> Iterator[Frames]:
     )
     with closing(CompatibilityContext(SIZE)) as context:
         with context.current():
-            _upload(gx.Texture.from_array(glow()))
             GL.glMatrixMode(GL.GL_PROJECTION)
             GL.glLoadTransposeMatrixf(work.camera.projection(SIZE[0] / SIZE[1]))
             GL.glMatrixMode(GL.GL_MODELVIEW)
-            library.start(kinds.ctypes, len(kinds), origins.ctypes, len(origins))
+            library.start(kinds.ctypes, len(kinds), origins.ctypes, len(origins), glow().ctypes, len(glow()))
         for _ in range(round(max(each.life for each in work.emitters) / FRAME)):
             library.advance(ctypes.c_float(FRAME))
 

@@ -20,7 +20,7 @@ static float chance(void) {  /* from -1 to 1 */
     return (int32_t)seed / 2147483648.0f;
 }
 
-void start(const Kind *kinds, int kinds_each, const float *origins, int models) {
+void start(const Kind *kinds, int kinds_each, const float *origins, int models, const uint8_t *texels, int side) {
     for (int n = 0; n < emitter_count; n++) free(emitters[n].particles);
     kind_count = kinds_each, emitter_count = kinds_each * models, capacity = 0;
     emitters = realloc(emitters, emitter_count * sizeof *emitters);
@@ -45,6 +45,11 @@ void start(const Kind *kinds, int kinds_each, const float *origins, int models) 
     glColorPointer(4, GL_UNSIGNED_BYTE, sizeof(Vertex), (void *)12);
     glTexCoordPointer(2, GL_FLOAT, sizeof(Vertex), (void *)16);
     glEnableClientState(GL_VERTEX_ARRAY), glEnableClientState(GL_COLOR_ARRAY), glEnableClientState(GL_TEXTURE_COORD_ARRAY);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, side, side, 0, GL_RGBA, GL_UNSIGNED_BYTE, texels);
+    glGenerateMipmap(GL_TEXTURE_2D);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
     glEnable(GL_TEXTURE_2D), glEnable(GL_BLEND), glEnable(GL_DEPTH_TEST), glEnable(GL_ALPHA_TEST);
     glAlphaFunc(GL_GEQUAL, 1 / 255.0f);
 }

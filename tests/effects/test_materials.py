@@ -36,18 +36,20 @@ def near(color):
 
 @pytest.mark.parametrize(
     ("mode", "expected"),
-    list(enumerate(
-        [
-            TEXEL,
-            BEHIND,  # the alpha is below the key
-            0.4 * TEXEL + 0.6 * BEHIND,
-            TEXEL + BEHIND,
-            0.4 * TEXEL + BEHIND,
-            TEXEL * BEHIND / 255,
-            2 * TEXEL * BEHIND / 255,
-            TEXEL + 0.6 * BEHIND,
-        ]
-    )),
+    list(
+        enumerate(
+            [
+                TEXEL,
+                BEHIND,  # the alpha is below the key
+                0.4 * TEXEL + 0.6 * BEHIND,
+                TEXEL + BEHIND,
+                0.4 * TEXEL + BEHIND,
+                TEXEL * BEHIND / 255,
+                2 * TEXEL * BEHIND / 255,
+                TEXEL + 0.6 * BEHIND,
+            ]
+        )
+    ),
 )
 def test_blend_modes(mode, expected, effect, middle):
     model = effect(single(blend=mode, alpha=[(0, 0.5)]), pictures=[(*TEXEL, 204)])

@@ -8,12 +8,32 @@ from tests.support.environment import ROOT, python
 @pytest.mark.skipif(sys.platform != "linux", reason="the caps are Linux's")
 @pytest.mark.parametrize(
     "format",
-    ["blp", "wdb", "mpq", "ptch", "dbc", "m2", "skin", "skel", "dressing", "adt", "wdt", "wmo", "light"],
+    [
+        "blp",
+        "wdb",
+        "mpq",
+        "ptch",
+        "dbc",
+        "m2",
+        "skin",
+        "skel",
+        "dressing",
+        "effects",
+        "adt",
+        "wdt",
+        "wmo",
+        "light",
+    ],
 )
 def test_a_damaged_file_gives_a_result_or_a_gx_error(shared_device, format):
     """The first cases of `python -m tests.support.damage`."""
     result = python(
-        "-m", "tests.support.damage", 100 if format in ("adt", "wmo") else 300, format, cwd=ROOT, timeout=600
+        "-m",
+        "tests.support.damage",
+        100 if format in ("adt", "wmo", "effects") else 300,
+        format,
+        cwd=ROOT,
+        timeout=600,
     )
     assert result.returncode == 0, result.stderr
     _, results, _, errors, _ = result.stdout.split()

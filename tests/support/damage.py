@@ -26,6 +26,7 @@ from tests.support import (
     creature_files,
     dbc_files,
     light_files,
+    m2_effects,
     m2_files,
     m2_skeletons,
     mpq_files,
@@ -168,6 +169,7 @@ FORMATS = {
     "skel": (lambda: _models(".skel", ".anim", samples=lambda: [m2_skeletons.family()]), use_model),
     "dressing": (lambda: _models(".dbc", samples=creature_files.samples), use_model),
     "skin": (lambda: _models(".skin", ".anim"), use_model),
+    "effects": (lambda: _models("model.m2", samples=m2_effects.samples), use_model),
 }
 
 

@@ -175,10 +175,20 @@ def samples() -> list[dict[str, bytes]]:
     """Small valid models with some of every effect. Each is its files by name, with `model.m2` first."""
     pulse = Track([(0, 5.0), (300, 20.0), (1000, 5.0)])
     switch = Track([(0, 1), (200, 0)], smooth=False, loop=0)
-    common: dict[str, Any] = {"speed": 1, "a": 0.5, "b": 1, "vertical": 1, "horizontal": 3, "gravity": 1, "drag": 1}
+    common: dict[str, Any] = {
+        "speed": 1,
+        "a": 0.5,
+        "b": 1,
+        "vertical": 1,
+        "horizontal": 3,
+        "gravity": 1,
+        "drag": 1,
+    }
     emitters = [
         Emitter(HEAD | TAIL | SORTED | FOLLOWS, blend=2, bone=1, rate=pulse, follow=(0, 0, 2, 1), **common),
-        Emitter(HEAD | DIES_LEAVING | BURSTS, SPHERE, bone=2, enabled=switch, child_model="spark.m2", **common),
+        Emitter(
+            HEAD | DIES_LEAVING | BURSTS, SPHERE, bone=2, enabled=switch, child_model="spark.m2", **common
+        ),
         Emitter(HEAD | LOCAL | MULTI_TEXTURE, SPLINE, spline=[(n, 0, 0) for n in range(4)], **common),
         Emitter(model="spark.m2", rate=3, tumble=(0, 0, 0, 1, 1, 1), **common),
     ]
