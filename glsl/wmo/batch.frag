@@ -1,5 +1,7 @@
 // What a building's batch does with the result of its pixel shader.
 
+#include "alpha_key.glsl"
+
 in vec3 room_color;
 in float outdoor_share;
 
@@ -34,6 +36,9 @@ Shaded both_passes(Shaded shaded) {
 }
 
 Shaded shade_batch() {
+#if WMO_KEYED
+    texel0 = keyed_texel(texel0, texture0, coord0.xy);
+#endif
     Shaded shaded = WMO_PIXEL_SHADER();
 #if !WMO_MODERN
     if (light_modes.y > 0.0) return both_passes(shaded);

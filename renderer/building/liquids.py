@@ -9,7 +9,7 @@ from pyglm import glm
 from renderer.building.materials import rgb
 from renderer.building.parts import Parts
 from renderer.formats.liquids import LIQUID_TYPES, MAGMA, WATER, Liquid
-from renderer.formats.wmo.group import LIQUID_TILE, Group, LiquidGrid
+from renderer.formats.wmo.group import LIQUID_TILE, LiquidGrid
 from renderer.formats.wmo.root import Array
 from renderer.gx.wmo import WmoGroupFlag, WmoRootFlag
 from renderer.sky.bands import Color
@@ -20,6 +20,8 @@ _WATER, _OCEAN, _INDOOR_WATER = 13, 14, 17
 _SAME_INDOORS = 0x200  # a flag of LiquidType
 _SHARED = 0x80  # a tile that a neighbouring group has too
 _REPEATS_A_YARD = 0.24
+
+Look = tuple[int, Color | None]  # a type, and the colour that it has indoors
 
 
 class Pool(NamedTuple):
@@ -60,35 +62,40 @@ class Liquids:
         self._parts = parts
         self.types = {number: type for number in parts.drawn_groups if (type := liquid_type(parts, number))}
 
+    @np.errstate(all="ignore")
     def pools(self) -> list[Pool]:
         """A tile that two groups have is kept once, or the overlap would show as a dark band."""
-        found: dict[tuple[int, Color | None], list[tuple[int, Array]]] = defaultdict(list)
-        owners: dict[tuple[float, ...], list[int]] = {}
-        groups: dict[object, list[int]] = defaultdict(list)
+        grids: dict[Look, list[tuple[LiquidGrid, Array]]] = defaultdict(list)
+        groups: dict[Look, set[int]] = defaultdict(set)
+        owners: dict[tuple[float, ...], tuple[int, Look]] = {}  # of shared tiles, by their place
         for number, type in self.types.items():
-            if grid := self._parts.groups[number].liquid:
-                key = type, self._indoor_color(number, grid)
-                tiles, shared = grid.wet, grid.wet & (grid.tiles & _SHARED > 0)
-                middles = grid.positions(shared).reshape(-1, 4, 3).mean(axis=1).round(1).tolist()
-                for row, column, middle in zip(*shared.nonzero(), map(tuple, middles), strict=True):
-                    if tiles_owner := owners.get(middle):
-                        tiles[row, column] = False
-                        tiles_owner += [] if number in tiles_owner else [number]
-                    else:
-                        owners[middle] = groups[key]
-                groups[key].append(number)
-                found[key].append((number, tiles))
-        return [Pool(self._liquid(*key, grids), groups[key]) for key, grids in found.items()]
+            if (grid := self._parts.groups[number].liquid) is None:
+                continue
+            look, tiles = (type, self._indoor_color(number, grid)), grid.wet
+            shared = tiles & (grid.tiles & _SHARED > 0)
+            places = grid.positions(shared).reshape(-1, 4, 3).mean(axis=1) // LIQUID_TILE
+            for row, column, place in zip(*shared.nonzero(), places.tolist(), strict=True):
+                owner, owners_look = owners.setdefault(tuple(place), (number, look))
+                tiles[row, column] = owner == number
+                groups[owners_look].add(number)
+            groups[look].add(number)
+            grids[look].append((grid, tiles))
+        return [Pool(_liquid(*look, its_grids), sorted(groups[look])) for look, its_grids in grids.items()]
 
     def at(self, eye: glm.dvec3, room: int | None) -> tuple[int, float] | None:
         """The type of the liquid that an eye is in, and how deep. `room` is the camera's group, if any."""
         parts = self._parts
         for number, type in self.types.items():
             group = parts.groups[number]
-            if number == room or not len(group.batches) or not (parts.indoor[number] or room is not None):
-                depth = _depth(group, eye) if group.liquid else (group.box[1, 2] - eye.z) * (number == room)
-                if depth > 0 and (number == room or eye.z >= min(group.box[0, 2], parts.boxes[number, 0, 2])):
-                    return type, float(depth)
+            if number == room:
+                depth = _depth(group.liquid, eye) if group.liquid else float(group.box[1, 2]) - eye.z
+            elif group.liquid and (not len(group.indices) or (room is None and not parts.indoor[number])):
+                # No floor of its own puts the camera in such a group, so its box says where the liquid ends.
+                depth = _depth(group.liquid, eye) * (eye.z >= min(group.box[0, 2], parts.boxes[number, 0, 2]))
+            else:
+                continue
+            if depth > 0:
+                return type, float(depth)
         return None
 
     def _indoor_color(self, number: int, grid: LiquidGrid) -> Color | None:
@@ -100,35 +107,24 @@ class Liquids:
         )
         return float(red), float(green), float(blue)
 
-    def _liquid(self, type: int, color: Color | None, grids: list[tuple[int, Array]]) -> Liquid:
-        molten = type in LIQUID_TYPES and LIQUID_TYPES[type].kind >= MAGMA
-        columns = []
-        for number, tiles in grids:
-            grid = self._parts.groups[number].liquid
-            assert grid is not None
-            positions, vertices = grid.positions(tiles), grid.vertices[grid.corners(tiles)].ravel()
-            coords = (
-                vertices["coordinates"] / 256
-                if molten
-                else (positions - grid.corner)[:, :2] * _REPEATS_A_YARD
-            )
-            columns.append((positions, vertices["depth"], coords))
-        positions, depths, coords = map(np.concatenate, zip(*columns, strict=True))
-        triangles = (np.arange(0, len(positions), 4)[:, None] + [0, 1, 2, 0, 2, 3]).reshape(-1, 3)
-        return Liquid(
-            type,
-            positions.astype(np.float32),
-            depths,
-            coords.astype(np.float32),
-            triangles.astype(np.uint32),
-            color,
-        )
+
+def _liquid(type: int, color: Color | None, grids: list[tuple[LiquidGrid, Array]]) -> Liquid:
+    """Two triangles for each of the chosen tiles of each grid."""
+    molten = type in LIQUID_TYPES and LIQUID_TYPES[type].kind >= MAGMA
+    columns = []
+    for grid, tiles in grids:
+        positions, vertices = grid.positions(tiles), grid.vertices[grid.corners(tiles)].ravel()
+        laid_flat = (positions - grid.corner)[:, :2] * _REPEATS_A_YARD
+        columns.append((positions, vertices["depth"], vertices["coordinates"] / 256 if molten else laid_flat))
+    positions, depths, coords = map(np.concatenate, zip(*columns, strict=True))
+    triangles = (
+        (np.arange(0, len(positions), 4)[:, None] + [0, 1, 2, 0, 2, 3]).reshape(-1, 3).astype(np.uint32)
+    )
+    return Liquid(type, positions.astype(np.float32), depths, coords.astype(np.float32), triangles, color)
 
 
-def _depth(group: Group, eye: glm.dvec3) -> float:
-    """How far an eye is below a group's surface. It is 0 over a dry tile."""
-    grid = group.liquid
-    assert grid is not None
+def _depth(grid: LiquidGrid, eye: glm.dvec3) -> float:
+    """How far an eye is below the surface. It is 0 over a dry tile."""
     x, y, _ = grid.corner.tolist()
     (column, across), (row, along) = (
         divmod((eye.x - x) / LIQUID_TILE, 1),

@@ -21,6 +21,7 @@ from renderer.world.assets import Assets, Reference
 
 SOLID_BLENDS = (gx.EGxBlend.Opaque, gx.EGxBlend.AlphaKey)
 
+_NOT_FOUND = gx.Texture.from_array(np.array([[STAND_IN]], np.uint8))  # the grey that a model gets
 _NO_NAME = gx.Texture.from_array(np.array([[(0, 255, 0)]], np.uint8))  # as in the client
 _NO_LAYER = gx.Texture.from_array(np.zeros((1, 1, 4), np.uint8))
 _CONSTANTS = {
@@ -66,13 +67,14 @@ def batch_light(parts: Parts, group: int, batch: int, flags: int) -> BatchLight:
 
 
 @cache
-def batch_shader(row: WmoShaderRow, *, modern: bool = False, unified: bool = False) -> gx.Shader:
-    """A row of the shader table, under one of the client's three ways of lighting."""
+def batch_shader(row: WmoShaderRow, *, modern: bool, unified: bool, keyed: bool) -> gx.Shader:
+    """A row of the shader table, in one of the three ways of lighting, with an alpha key or not."""
     defines = {
         "WMO_VERTEX_SHADER": row.vertex,
         "WMO_PIXEL_SHADER": row.pixel,
         "WMO_MODERN": int(modern),
         "WMO_UNIFIED": int(unified and not modern),
+        "WMO_KEYED": int(keyed),
         "INDOOR_LIGHT_DIRECTION": f"vec3{INDOOR_LIGHT_DIRECTION}",
         **{mode.name: mode.value for mode in WmoLightMode},
     }
@@ -127,7 +129,7 @@ class Materials:
             self._assets.note(f"shader {row['shader']} is not known, and is drawn as Diffuse")
         blend = gx.EGxBlend.Opaque if light.transition else gx.EGxBlend(int(row["blend"]))
         shader, textures = self._textures(number)
-        if textures[0] is STAND_IN and blend not in SOLID_BLENDS:  # a glow has no shape but its texture's
+        if textures[0] is _NOT_FOUND and blend not in SOLID_BLENDS:  # a glow has no shape but its texture's
             return None
         first_wrap = WmoMaterialFlag.CLAMP_U not in flags, WmoMaterialFlag.CLAMP_V not in flags
         scrolls = parts.root.scrolls
@@ -141,6 +143,7 @@ class Materials:
                 shader.row(parts.client),
                 modern=parts.client is gx.Client.LEGION,
                 unified=WmoRootFlag.UNIFIED in parts.root.flags,
+                keyed=blend is gx.EGxBlend.AlphaKey,
             ),
             constants={
                 "light_modes": (light.mode.value, light.transition, light.fogged and light.transition),
@@ -169,8 +172,8 @@ class Materials:
         ):  # which names only the layers that it uses, and perhaps no reflection
             layers = range(1, 5)
             return shader, [
-                t or (STAND_IN if names[n] and n in layers else _NO_LAYER) for n, t in enumerate(found)
+                t or (_NOT_FOUND if names[n] and n in layers else _NO_LAYER) for n, t in enumerate(found)
             ]
         if None in found:
-            return WmoShader.Opaque, [found[0] or (STAND_IN if names[0] else _NO_NAME)]
+            return WmoShader.Opaque, [found[0] or (_NOT_FOUND if names[0] else _NO_NAME)]
         return shader, [texture for texture in found if texture]

@@ -71,6 +71,11 @@ class PlacedBuilding(Scenery):
         self._seen, self._drawn_for = b"", None
         self._chosen: tuple[list[Chosen], list[Chosen]] = [], []
 
+    @property
+    def visible_groups(self) -> list[int]:
+        """The numbers of the groups that the last frame drew."""
+        return [number for number, way in enumerate(self._seen) if way >= IN_EXTERIOR_FOG]
+
     def locate(self, frame: Frame) -> None:
         """Find the camera's group. From a room the portals are walked now, since they can hide all else."""
         camera, contents = frame.camera, self._contents

@@ -148,6 +148,7 @@ def test_a_placement_can_be_moved_and_removed(device, built):
     assert triangles(scene, camera) == 0
     placed.transform = glm.translate(glm.vec3(100, 0, 0))
     assert picture(device, scene, camera)[32, 32].tolist() == [254, 0, 0]
+    assert placed.visible_groups == [0]
     placed.transform = np.zeros((4, 4))
     assert triangles(scene, camera) == 0
     placed.transform = glm.translate(glm.vec3(100, 0, 0))
