@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 from PIL import Image
 
@@ -11,7 +12,7 @@ from renderer.gx.enums import GxEnum
 from renderer.gx.fog import NEUTRAL_FOG
 
 DOCS = Path(__file__).parent
-PICTURES = ("blends", "combiners", "formats", "textures")
+PICTURES = ("blends.png", "combiners.png", "formats.png", "textures.png", "shaders.jpg")
 
 
 def table(heading: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
@@ -32,6 +33,64 @@ def blends() -> str:
 
     factors = ["Src colour", "Dst colour", "Src alpha", "Dst alpha"]
     return table(["Idx", "EGxBlend", "Blends", *factors, "Alpha ref", "Fog colour"], map(row, gx.EGxBlend))
+
+
+def m2_shaders() -> list[str]:
+    tables = gx.tables()
+
+    def short(name: str) -> str:
+        return name.removeprefix("Combiners_").removeprefix("Diffuse_")
+
+    def by_ops(name: str) -> dict[str, str]:
+        return {", ".join(row["ops"]): short(row["value"]) for row in tables[name]}
+
+    def special(row: dict[str, Any]) -> list[str]:
+        cataclysm = next(other for other in tables["m2idcataclysm"] if other["id"] == row["id"])
+        pixel = short(row["pixel"]) + f" (Cataclysm: {short(cataclysm['pixel'])})" * (cataclysm != row)
+        wrath = [f"{other['id']:#06x}" for other in tables["m2idwrath"] if other | {"id": row["id"]} == row]
+        return [f"{row['id']:#06x}", pixel, short(row["vertex"]), "".join(wrath)]
+
+    pixels = [
+        ("Wrath" if row["number"] is None else row["number"], row["name"], row["textures"])
+        for row in tables["m2pixel"]
+    ]
+    vertices = [(row["name"], ", ".join(row["coords"])) for row in tables["m2vertex"]]
+    modes = [
+        (
+            row["index"],
+            row["blend"],
+            row["fading_blend"],
+            "the client's" if row["alpha_ref"] is None else row["alpha_ref"] or "",
+            row["grey"] or "",
+        )
+        for row in tables["m2blend"]
+    ]
+    later, flags = by_ops("m2ops"), ", ".join(f"{row['value']:#x} {row['name']}" for row in tables["m2flag"])
+    return [
+        "## M2 blend modes and flags",
+        table(["Mode", "EGxBlend", "While fading", "Alpha ref", "Grey in place of colour and light"], modes),
+        f"A material's flags are {flags}. From version 265, a batch's flag 0x40 gives the pixel shader each "
+        "texture's weight. Without it, the first weight multiplies the batch's alpha.",
+        "## M2 shaders",
+        "![A ball under each M2 shader](pictures/shaders.jpg)",
+        "Each is the function of its name in [pixel.glsl](../glsl/m2/pixel.glsl) or "
+        "[vertex.glsl](../glsl/m2/vertex.glsl).",
+        table(["Number", "Pixel shader", "Textures"], pixels),
+        table(["Vertex shader", "Coordinates of each texture"], vertices),
+        "T1 and T2 are the vertex's two sets, and Env is the sphere map. The first texture's matrix moves "
+        "every T1, and T2 takes the matrix of the first texture that reads it.",
+        "## M2 shader ids",
+        "An id with bit 0x8000 is a row of this table.",
+        table(["Id", "Pixel shader", "Vertex shader", "Id in Wrath"], map(special, tables["m2id"])),
+        "Any other id holds an EGxTexBlend for the first texture in bits 4 to 6, and for the second in bits "
+        "0 to 2. With 0x80 the first texture reads Env, with 0x8 the second does, and with 0x4000 the last "
+        "reads T2. In Wrath a second texture never reads T1, and a pair that is not listed is Mod_Mod. "
+        "Later, a first blend that is not Opaque counts as Mod.",
+        table(
+            ["Blends", "In Wrath", "From Cataclysm"],
+            ((ops, name, later.get(ops, "")) for ops, name in by_ops("m2opswrath").items()),
+        ),
+    ]
 
 
 def page() -> str:
@@ -100,6 +159,7 @@ def page() -> str:
         "![One picture in each texture format and target](pictures/textures.png)",
         table(["Idx", "EGxTexFormat", "Bits a texel", "Oldest known support"], pixels),
         table(["Idx", "EGxTexTarget", "The client's name", "OpenGL"], targets),
+        *m2_shaders(),
         "## The other enums",
         table(["Enum", "Members, from 0"], ((enum.__name__, ", ".join(names(enum))) for enum in others)),
     ]
@@ -109,5 +169,5 @@ def page() -> str:
 if __name__ == "__main__":
     (DOCS / "tables.md").write_text(page(), encoding="utf-8")
     for name in PICTURES:
-        pixels = gx.render(samples.sample(name))[..., :3]
-        Image.fromarray(pixels).save(DOCS / "pictures" / f"{name}.png", optimize=True)
+        pixels = gx.render(samples.sample(Path(name).stem))[..., :3]
+        Image.fromarray(pixels).save(DOCS / "pictures" / name, optimize=True)

@@ -13,7 +13,7 @@ flat out vec4 v_material[FRAGMENT_ROWS];
 #endif
 uniform vec4 u_clip_plane;
 uniform vec3 u_anchor;      // a round point near the camera
-uniform vec4 u_anchor_eye;  // where that is in eye space
+uniform vec4 u_anchor_eye;  // where that is in eye space. A renderer that sets neither gets the origin.
 
 struct Vertex {
     vec4 object;
@@ -65,7 +65,7 @@ void main() {
     v.world = transform * v.object;
     // Measured from the anchor, all the numbers are small, so nothing jitters far from the origin.
     vec3 from_anchor = mat3(transform) * position + (transform[3].xyz - u_anchor * v.world.w + nudge);
-    v.eye = mat3x4(view) * from_anchor + u_anchor_eye * v.world.w;
+    v.eye = mat3x4(view) * from_anchor + (u_anchor_eye.w == 0.0 ? view[3] : u_anchor_eye) * v.world.w;
     v.normal = unit(carry_normal(mat3(view) * mat3(transform), normal));
     gl_Position = projection * v.eye;
 #if CLIPPED

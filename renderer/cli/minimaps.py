@@ -69,7 +69,7 @@ def _minimap(
     scene = _open_map(source, args).minimap(
         tiles[tile], size=args.size, hour=args.hour, doodads=bool(args.doodads)
     )
-    write_picture(sources.with_options(maps.for_client(scene, args), args), args, target)
+    write_picture(target, sources.with_options(maps.for_client(scene, args), args), args, target)
 
 
 def _open_map(source: Input, args: argparse.Namespace) -> "gx.Terrain":

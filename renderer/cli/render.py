@@ -14,6 +14,7 @@ from renderer.cli import options, sources
 from renderer.cli.inputs import Input
 from renderer.cli.terminal import progress
 from renderer.formats.images import check_image_path, write_image
+from renderer.model.blank import warn_if_blank
 
 STILL_LOOP_SECONDS = 4.0  # an animation's length where the source has none of its own
 
@@ -59,6 +60,7 @@ def run(args: argparse.Namespace) -> int:
         raise gx.GxError(f"{source} has no water for --water-detail to change")
     if still:
         pixels = gx.render(scene, time=args.time or 0.0, transparent=args.transparent, samples=args.samples)
+        warn_if_blank(source, pixels, scene, args.time or 0.0)
         write_image(args.output, pixels if args.transparent else pixels[..., :3])
     else:
         from renderer.formats.animations import write_animation

@@ -13,6 +13,7 @@ from renderer.cli.kind_commands import commands_of
 from renderer.cli.report import report
 from renderer.cli.tasks import guarding, plan
 from renderer.formats.images import SAVE_OPTIONS, write_image
+from renderer.model.blank import warn_if_blank
 
 SIZE = (256, 256)
 
@@ -47,15 +48,16 @@ def render_many(args: argparse.Namespace) -> int:
 
 
 def _thumbnail(args: argparse.Namespace, source: Input, target: Path) -> None:
-    write_picture(sources.open_scene(source, args), args, target)
+    write_picture(source, sources.open_scene(source, args), args, target)
 
 
-def write_picture(scene: gx.Scene, args: argparse.Namespace, target: Path) -> None:
+def write_picture(source: object, scene: gx.Scene, args: argparse.Namespace, target: Path) -> None:
     """One picture of a batch, on a device that this process keeps."""
     sources.check_output(target, scene)
     pixels = gx.photograph(
         _device(scene, args.samples), scene, args.time or 0.0, transparent=args.transparent
     )
+    warn_if_blank(source, pixels, scene, args.time or 0.0)
     write_image(target, pixels if args.transparent else pixels[..., :3])
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import renderer as gx
 from renderer.files.disk import StrPath
 from renderer.formats.images import check_image_path, write_image
+from renderer.model.blank import warn_if_blank
 from renderer.model.model import ClientLike, Model
 
 SIZE = (256, 256)
@@ -55,4 +56,5 @@ def thumbnail(
         raise gx.GxError(f"{source}: the output {target} is one of its files; name another output")
     scene.background = background
     pixels = gx.photograph(_worker.device(size, samples), scene, time or 0.0, transparent=transparent)
+    warn_if_blank(source, pixels, scene, time or 0.0)
     write_image(target, pixels if transparent else pixels[..., :3])

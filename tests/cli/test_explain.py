@@ -1,7 +1,12 @@
+import json
+
 import pytest
 
+import renderer as gx
 from renderer.cli.main import main
 from tests.support import specification as spec
+from tests.support.environment import ROOT
+from tests.support.m2_files import NONE, Layer, M2File, Quad
 
 
 @pytest.fixture
@@ -50,3 +55,97 @@ def test_no_name_lists_them_and_a_wrong_one_fails(explain, capsys):
     assert all(name in explain() for name in ("BlendAdd", "AddNA", "PassThru", "PNC2T2"))
     assert main(["explain", "Multiply"]) == 1
     assert "'Multiply' is no blend" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("words", [["opaque_addalpha"], ["m2pixel", "13"], ["0x8001"], ["m2id", "3"]])
+def test_an_m2_shader_by_name_number_and_id(explain, words):
+    text = explain(*words)
+    assert "Shaded Combiners_Opaque_AddAlpha() { return" in text
+    assert "vec3 premultiplied(vec4 texel)" in text
+    assert "crossfade" not in text
+
+
+def test_an_id_follows_the_client(explain):
+    assert "Combiners_Opaque_Mod2xNA_Alpha, Diffuse_T1_Env" in explain("0x8001", "--client", "wrath")
+    assert "Combiners_Opaque_Add, Diffuse_T1_T2" in explain("0x0003", "--client", "wrath")
+    assert "Combiners_Mod, Diffuse_EdgeFade_T1" in explain("0x8013", "--client", "cataclysm")
+
+
+def test_m2_blend_modes_and_flags(explain):
+    assert "glBlendFuncSeparate(GL_ONE, GL_ONE, GL_ZERO, GL_ONE);" in explain("m2blend", "3")
+    assert "grey of 0.5" in explain("m2blend", "mod2x")
+    assert explain("m2flag", "0x4") == explain("twosided")
+    assert "cull=False" in explain("twosided")
+
+
+def test_every_row_can_be_explained_and_its_glsl_is_that_of_the_files(explain):
+    sources = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "glsl").rglob("*.*"))
+    for table, rows in gx.tables().items():
+        names = explain(table).partition("): ")[2].split()
+        assert len(names) == len(rows)
+        text = explain(table, *names)
+        assert text.count("\n\n//") >= len(rows) - 1
+        for excerpt in text.split("// GLSL, from ")[1:]:
+            lines = [
+                line for line in excerpt.split("\n\n")[0].splitlines()[1:] if line[:2] not in ("#d", "//")
+            ]
+            assert lines
+            assert all(line.strip() in sources for line in lines)
+
+
+def test_json(explain):
+    tables = json.loads(explain("--json"))
+    assert tables == gx.tables()
+    assert {row["name"]: row["dst_color"] for row in tables["blend"]} == {
+        name: row[2] for name, row in spec.BLENDS.items()
+    }
+    assert json.loads(explain("format", "--json")) == {"format": tables["format"]}
+    assert json.loads(explain("pnct", "--json"))["format"][0]["offsets"]["TexCoord0"] == 28
+    assert json.loads(explain("0x8021", "--json"))["m2id"][0]["pixel"] == "Combiners_Mod_Mod2x"
+
+
+@pytest.fixture
+def model(tmp_path):
+    layers = [Layer(), Layer(blend=4, coords=[NONE], layer=1), Layer(blend=7)]
+    return str(M2File(quads=[Quad(layers)]).write(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("words", "calls"),
+    [
+        ("material Opaque", "void main"),
+        ("material Alpha Mod AddNA PNCT2", "GxTexOp_Add(previous, texel, 1.0)"),
+        ("material AlphaKey Opaque_Alpha T1_Env PBNT2", "#define SHADE Combiners_Opaque_Alpha"),
+        ("material Add 0x8016", "#define SHADE Combiners_Mod_Masked_Dual_Crossfade"),
+        ("batch MODEL 0", "#define SHADE Combiners_Opaque_AddAlpha"),
+        ("batch MODEL 2", "#define SHADE Combiners_Mod"),
+    ],
+)
+def test_whole_shaders_compile_alone(explain, device, model, words, calls):
+    words = [model if word == "MODEL" else word for word in words.split()]
+    vertex, fragment = (explain(*words, "--only", stage) for stage in ("vertex", "fragment"))
+    assert calls in fragment
+    assert json.loads(explain(*words, "--json"))["vertex"].strip() == vertex.strip()
+    assert fragment in explain(*words)
+    with device._bound() as resources:
+        resources.context.mgl.program(vertex, fragment).release()
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("0x8024", "the Legion client has no shader for id 0x8024"),
+        ("0x8000 --client wrath", "marks a batch that is not drawn"),
+        ("m2id red", "'red' is no M2 shader id"),
+        ("m2blend 8", "'8' is no row of m2blend"),
+        ("Mod --only vertex", "--only is for"),
+        ("material", "name a blend and its stages"),
+        ("material Alpha Shiny", "'Shiny' is no texture blend and no M2 pixel shader"),
+        ("batch MODEL", "name a model and the number of a batch"),
+        ("batch MODEL 1", "model.m2: batch 1 has no shaders"),
+        ("batch MODEL 3", "model.m2: there is no batch 3; it has 3"),
+    ],
+)
+def test_mistakes(capsys, model, words, message):
+    assert main(["explain", *(model if word == "MODEL" else word for word in words.split())]) == 1
+    assert message in capsys.readouterr().err

@@ -40,19 +40,73 @@ def test_blend_state(client):
         assert state.color == ((0.25,) * 4 if name == "ConstantAlpha" else None)
 
 
-@pytest.mark.parametrize("op", KNOWN)
-def test_the_glsl_works_in_a_strangers_shader(device, op):
+@pytest.fixture(scope="module")
+def stranger():
+    """A device that draws nothing itself, since these tests change the state behind its back."""
+    with gx.Device.offscreen((4, 4)) as device:
+        device.clear()
+        yield device
+
+
+def in_a_strangers_shader(device, declarations, statements):
+    """The picture of a fragment shader whose statements set `o`, and can read `previous` and `texel`."""
     vertex = "#version 330\nin vec3 p; void main() { gl_Position = vec4(p, 1); }"
-    main = f"out vec4 o; void main() {{ o = mine(vec4{PREVIOUS} / 255, vec4{TEXEL} / 255, vec4(0)); }}"
-    fragment = f"#version 330\n{gx.combiner_glsl(color_op=op, alpha_op=op, name='mine')}{main}"
+    inputs = f"vec4 previous = vec4{PREVIOUS} / 255, texel = vec4{TEXEL} / 255, constant = vec4(0.25);"
+    fragment = f"#version 330\n{declarations}out vec4 o; void main() {{ {inputs} {statements} }}"
+    return by_hand(device, vertex, fragment, {"p": CORNERS})
+
+
+def by_hand(device, vertex, fragment, attributes, uniforms=None):
+    """Draw a strip with moderngl alone, with TEXEL as the first texture."""
     with device._bound() as resources:
         mgl = resources.context.mgl
-        program, buffer = mgl.program(vertex, fragment), mgl.buffer(CORNERS)
-        array = mgl.vertex_array(program, buffer, "p")
+        program = mgl.program(vertex, fragment)
+        buffers = {name: mgl.buffer(values) for name, values in attributes.items()}
+        layouts = {name: f"{values.shape[1]}f" for name, values in attributes.items()}
+        array = mgl.vertex_array(program, [(buffers[name], layouts[name], name) for name in buffers])
+        for name in (uniforms or {}).keys() & set(program):
+            size = program[name].array_length * program[name].element_size
+            program[name].write(np.array(uniforms[name], np.float32).tobytes()[:size])
+        texture = mgl.texture((1, 1), 4, bytes(TEXEL))
+        texture.use(0)
         array.render(mgl.TRIANGLE_STRIP)
-        for each in (array, buffer, program):
+        for each in (array, *buffers.values(), program, texture):
             each.release()
-    assert_close(device.read(), np.array(KNOWN[op]), 1)
+    return device.read()
+
+
+@pytest.mark.parametrize("op", KNOWN)
+def test_the_glsl_works_in_a_strangers_shader(stranger, op):
+    glsl = gx.combiner_glsl(color_op=op, alpha_op=op, name="mine")
+    drawn = in_a_strangers_shader(stranger, glsl, "o = mine(previous, texel, constant);")
+    assert_close(drawn, np.array(KNOWN[op]), 1)
+
+
+def test_combiners_that_share_ops_and_name_other_sources_stand_in_one_shader(stranger):
+    row = gx.TexOpRow(gx.GL.MODULATE, 1.0, gx.GL.TEXTURE0, gx.GL.PRIMARY_COLOR)
+    glsl = gx.combiner_glsl("Mod", name="a") + gx.combiner_glsl(color_op=row, alpha_op=row, name="b")
+    glsl += gx.combiner_glsl("Mod", color_op=row, name="c")
+    calls = "texel0 = previous; color0 = texel; o = a(b(constant, constant, constant), vec4(1), constant);"
+    assert_close(in_a_strangers_shader(stranger, glsl, calls), np.array(KNOWN["Mod"]), 1)
+
+
+@pytest.mark.parametrize("op", ["REPLACE", "MODULATE", "ADD", "INTERPOLATE", "MODULATE_ADD"])
+def test_a_formula_is_the_arithmetic_of_its_snippet(stranger, op):
+    row = gx.TexOpRow(gx.GL[op], 0.5, gx.GL.TEXTURE, gx.GL.CONSTANT, gx.GL.PREVIOUS)
+    glsl = gx.combiner_glsl(color_op=row, alpha_op=row)
+    by_snippet = in_a_strangers_shader(stranger, glsl, "o = combine(previous, texel, constant);")
+    assert_close(in_a_strangers_shader(stranger, "", f"o = {gx.tex_op_formula(row)};"), by_snippet, 1)
+
+
+@pytest.mark.parametrize("shader", [None, "Combiners_Mod2x"])
+def test_a_materials_shaders_draw_it_in_another_renderer(stranger, shader):
+    options = {"shader": gx.m2_shader(shader)} if shader else {}
+    material = gx.Material("Opaque", [gx.Stage(solid(*TEXEL), "Mod2x")], np.divide(PREVIOUS, 255), **options)
+    program = gx.material_glsl(material, "PT", lights=None, fog=False)
+    matrices = dict.fromkeys(["view", "projection", "u_transform"], np.eye(4))
+    attributes = {"a_position": CORNERS, "a_tc": CORNERS[:, :2].copy()}
+    drawn = by_hand(stranger, program.vertex, program.fragment, attributes, program.uniforms | matrices)
+    assert_close(drawn, np.array(KNOWN["Mod2x"]), 1)
 
 
 def test_a_function_name_is_only_a_name():

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 import renderer as gx
-from tests.support.m2_files import Bone, Clip, Layer, M2File, Quad, Track, constant
+from renderer.cli.main import main
+from renderer.model.thumbnails import thumbnail
+from tests.support.m2_files import Bone, Clip, Layer, M2File, Quad, Track, constant, write_texture
 
 WHITE = (255,) * 4
 
@@ -115,3 +117,32 @@ def test_a_model_that_never_shows_says_so(opened):
     )
     with pytest.warns(gx.GxWarning, match="nothing shows in any of its animations"):
         model.scene()
+
+
+CLEAR, FAINT = (255, 255, 255, 0), (255, 255, 255, 100)
+
+
+@pytest.mark.parametrize(
+    ("layer", "texel", "options", "cause"),
+    [
+        (Layer(), WHITE, ["--angle", "180,0"], "only the backs of its triangles face the camera"),
+        (Layer(blend=1), FAINT, [], "its alpha is below the client's alpha key"),
+        (Layer(blend=2), CLEAR, ["--transparent"], "its colours and textures are transparent"),
+        (Layer(blend=4), (0, 0, 0, 255), [], "its colours and textures are transparent, or change nothing"),
+        (Layer(weight=0), WHITE, ["--time", "0"], "nothing is drawn at 0 s"),
+        (Layer(), WHITE, ["--eye", "5,0,0", "--target", "9,0,0"], "at 0 s nothing that is in front"),
+    ],
+)
+@pytest.mark.filterwarnings("default::renderer.errors.GxWarning")
+def test_a_blank_picture_says_why(tmp_path, capsys, layer, texel, options, cause):
+    write_texture(tmp_path / "A.blp", texel)
+    path = M2File(quads=[Quad([layer])], weights=[Track([(0, 0), (500, 1)])]).write(tmp_path)
+    assert main(["render", str(path), "-o", str(tmp_path / "out.png"), "--size", "32", *options]) == 0
+    assert f"model.m2: the picture is blank: {cause}" in capsys.readouterr().err
+
+
+def test_a_blank_thumbnail_says_why_but_black_on_black_is_not_blank(tmp_path):
+    write_texture(tmp_path / "A.blp", (0, 0, 0, 255))
+    thumbnail(M2File().write(tmp_path), tmp_path / "out.png", size=(32, 32), background=(0, 0, 0))
+    with pytest.warns(gx.GxWarning, match="the picture is blank: only the backs"):
+        thumbnail(tmp_path / "model.m2", tmp_path / "out.png", size=(32, 32), angle=(180, 0))
