@@ -24,7 +24,7 @@ def draw_scene(device: Device, scene: Scene, time: float = 0.0) -> None:
         width, height = device.viewport[2:] if device.viewport else device.size
         if not width or not height:
             return
-        camera = camera.for_picture(width, height)
+        camera = camera.for_picture(width, height, device.software)
         water = None if scene.water is None else checks.instance("a scene's water", scene.water, Water)
         fog: Fog | FogInfo | None = value_at(scene.fog, time, camera)
         if isinstance(fog, FogInfo):

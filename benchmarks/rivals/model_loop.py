@@ -83,7 +83,7 @@ def c_loop(frames: Sequence[Frame], lights: Sequence[gx.Light]) -> Iterator[Call
     with closing(CompatibilityContext(SIZE)) as context:
         with context.current():
             _set_up()
-            made = cache(_program), cache(_array), cache(_texture)
+            made = cache(_program), cache(_array), cache(upload)
             table = np.array([_batch(*batch, *made) for batch in batches], BATCH)
 
         def paint(number: int) -> Pixels:
@@ -174,18 +174,22 @@ def _batch(
 
 
 def _program(skinned: bool, tested: bool) -> tuple[int, int, int]:
-    program, head = (
-        GL.glCreateProgram(),
-        f"#version 330\n#define SKINNED {skinned:d}\n#define TESTED {tested:d}\n",
-    )
-    for stage, source in ((GL.GL_VERTEX_SHADER, VERTEX), (GL.GL_FRAGMENT_SHADER, FRAGMENT)):
-        GL.glShaderSource(shader := GL.glCreateShader(stage), head + source)
+    head = f"#define SKINNED {skinned:d}\n#define TESTED {tested:d}\n"
+    program = linked(head + VERTEX, head + FRAGMENT)
+    GL.glUniform1i(GL.glGetUniformLocation(program, "poses"), 1)
+    return program, GL.glGetUniformLocation(program, "place"), GL.glGetUniformLocation(program, "look")
+
+
+def linked(vertex: str, fragment: str) -> int:
+    """A program, which is left in use."""
+    program = int(GL.glCreateProgram())
+    for stage, source in ((GL.GL_VERTEX_SHADER, vertex), (GL.GL_FRAGMENT_SHADER, fragment)):
+        GL.glShaderSource(shader := GL.glCreateShader(stage), f"#version 330\n{source}")
         GL.glCompileShader(shader)
         GL.glAttachShader(program, shader)
     GL.glLinkProgram(program)
     GL.glUseProgram(program)
-    GL.glUniform1i(GL.glGetUniformLocation(program, "poses"), 1)
-    return program, GL.glGetUniformLocation(program, "place"), GL.glGetUniformLocation(program, "look")
+    return program
 
 
 def _array(mesh: gx.Mesh) -> int:
@@ -212,7 +216,7 @@ def _array(mesh: gx.Mesh) -> int:
     return array
 
 
-def _texture(stage: gx.Stage) -> int:
+def upload(stage: gx.Stage) -> int:
     assert stage.texture
     GL.glBindTexture(GL.GL_TEXTURE_2D, name := int(GL.glGenTextures(1)))
     for level in range(stage.texture.levels):

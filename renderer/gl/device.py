@@ -256,6 +256,11 @@ class Device(checks.FixedAttributes):
             return self._surface.size
 
     @property
+    def software(self) -> bool:
+        """Whether the driver rasterises on the CPU."""
+        return self._session.resources.context.software
+
+    @property
     def info(self) -> dict[str, object]:
         """The driver's name and limits."""
         context = self._session.resources.context

@@ -31,6 +31,8 @@ class Camera:
     far: float | None = None  # None: 200 times that distance
     # The width and height of the picture being drawn. `draw_scene` sets it for the scene's functions.
     picture: tuple[int, int] | None = field(default=None, compare=False, repr=False)
+    # Likewise: whether a software rasteriser draws it, for which pixels are dear and draws are cheap.
+    software: bool = field(default=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         for name in ("eye", "target", "up"):
@@ -114,10 +116,10 @@ class Camera:
             "projection", glm.ortho(-top * aspect, top * aspect, -top, top, *self.depth_range)
         )
 
-    def for_picture(self, width: int, height: int) -> Self:
-        """The same camera, with `picture` set."""
+    def for_picture(self, width: int, height: int, software: bool = False) -> Self:
+        """The same camera, with `picture` and `software` set."""
         sized = object.__new__(type(self))
-        checks.set_fields(sized, **{**self.__dict__, "picture": (width, height)})
+        checks.set_fields(sized, **{**self.__dict__, "picture": (width, height), "software": software})
         return sized
 
     def frustum(self) -> NDArray[np.float64]:

@@ -1,13 +1,12 @@
 """The tables that light the outdoors, read from the user's data: Light, LightParams and what they name."""
 
-import warnings
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from renderer.errors import GxWarning, naming
+from renderer.errors import naming, warn
 from renderer.files.file import File
 from renderer.files.tables import open_table
 from renderer.formats.adt.grid import MAP_CORNER
@@ -107,7 +106,7 @@ class LightTables:
             return cls(lights, params, colors, floats, read_table(find, "LightSkybox"))
         if any(tables):
             absent = ", ".join(f"{name}.dbc" for name, table in zip(names, tables, strict=True) if not table)
-            warnings.warn(f"the built-in day is used, since the data lacks {absent}", GxWarning, stacklevel=2)
+            warn(f"the built-in day is used, since the data lacks {absent}")
         return None
 
     def zones(self, map_id: int | None) -> tuple[LightZone | None, list[LightZone]]:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 import renderer as gx
 from renderer.formats.adt.placements import Placements
 from renderer.sky.daylight import DayNight
@@ -41,9 +43,13 @@ class PlacedOneBuilding(Scenery):
         self._placed = add_building(
             world, one.building, transform @ one.transform, one.doodad_sets, in_terrain=False
         )
+        corners = self._placed.points()
+        self._box = [corners.min(axis=0), corners.max(axis=0)] if len(corners) else []
 
     def locate(self, frame: Frame) -> None:
         frame.day_night = self._day_night
+        if self._box:
+            frame.note_ground(np.clip(frame.camera.eye, *self._box).tolist())
 
     def leave(self) -> None:
         self._world.remove(self._placed)

@@ -3,7 +3,6 @@
 import math
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
 from itertools import chain
 from typing import Any, Self
 from weakref import WeakValueDictionary
@@ -13,6 +12,7 @@ from numpy.typing import NDArray
 
 import renderer as gx
 from renderer import checks
+from renderer.errors import collecting_warnings
 from renderer.files.lookup import DataLike
 from renderer.files.search import Search, SourceLike
 from renderer.formats.adt.grid import TILES, TileIndex, in_tiles
@@ -44,6 +44,8 @@ class Terrain:
         self.assets, self._specular, self._doodads = assets, bool(specular), bool(doodads)
         self.files = files = MapFiles(assets)
         self.name = files.name
+        with collecting_warnings(assets.note):
+            self.day_night = DayNight(assets.search, map_id(assets.search.find, self.name))
         self._open: WeakValueDictionary[TileIndex, LoadedTile] = WeakValueDictionary()
         few = not files.wdt or files.lone or len(files.roots) <= FEW_TILES
         self._recent: deque[LoadedTile] = deque(maxlen=FEW_TILES if few else 2)  # these stay open
@@ -73,12 +75,6 @@ class Terrain:
             cause = f"none of its tiles, such as {lacked[0]}, is found" if lacked else "it lists no tiles"
             raise gx.GxError(f"{terrain.assets.search.file}: {cause}")
         return terrain
-
-    @cached_property
-    def day_night(self) -> DayNight:
-        """The map's lights."""
-        search = self.assets.search
-        return DayNight(search, map_id(search.find, self.name))
 
     def height(self, x: float, y: float) -> float | None:
         """The height of the ground at a place, or None where there is no tile."""
