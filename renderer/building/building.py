@@ -37,7 +37,6 @@ class Building:
             assets.note_missing("group", parts.group_name(number))
         with naming(parts.search.file):
             self._contents = Contents(parts, assets)
-        self._cutaway = framing.is_cutaway(parts)
         self.groups = tuple(parts.names)
         self.doodad_sets = tuple(each.name for each in parts.root.doodad_sets)
         self.mesh = self._contents.geometry.mesh
@@ -56,7 +55,7 @@ class Building:
     def group_at(self, point: Sequence[float]) -> int | None:
         """The number of the group that a camera at this point of the building is in. None is outside."""
         eye = glm.dvec3(*checks.numbers("point", point, 3))
-        room = self._contents.floors(glm.dvec3(0, 0, 1)).room_at(eye)
+        room = self._contents.floors(glm.dvec3(0, 0, 1)).locate(eye).room
         return room.group if room else None
 
     def scene(
@@ -101,10 +100,8 @@ class Building:
         in_terrain: bool = False,
     ) -> PlacedBuilding:
         """What `World.add` calls. In terrain, the ground hides those rooms that have no outside."""
-        # A missing group's walls hide nothing, so the groups behind them have to be drawn.
-        portals = portals and len(self._parts.groups) == len(self.groups)
-        sets, cutaway = self._set_numbers(doodad_set), self._cutaway and not in_terrain
-        return PlacedBuilding(self._contents, world, transform, sets, portals=portals, cutaway=cutaway)
+        sets = self._set_numbers(doodad_set)
+        return PlacedBuilding(self._contents, world, transform, sets, portals=portals, in_terrain=in_terrain)
 
     def __repr__(self) -> str:
         return f"<Building {self.path.name!r}, {len(self.groups)} groups>"

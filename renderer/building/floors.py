@@ -11,6 +11,7 @@ from renderer.building.portals import axes_round
 from renderer.formats.wmo.root import Array
 from renderer.gx.wmo import WmoGroupFlag
 
+_EXTERIOR = WmoGroupFlag.EXTERIOR.value
 _DEEPEST = 1760.0  # how far down the client looks, in yards
 _HEADROOM = 10.0  # a camera that is further above a roofless group than this has flown out of it
 _CELL, _MOST_CELLS = 2.0, 1024
@@ -24,6 +25,16 @@ class Room(NamedTuple):
     group: int
     floor: float  # how far below the eye
     roofed: bool  # whether any of the building is above the eye
+
+
+class Location(NamedTuple):
+    """Where a camera is in one building."""
+
+    room: Room | None  # None is outside
+    behind_walls: bool = False  # whether it is where no player can be, such as in a wall or under a floor
+
+
+OUTSIDE = Location(None)
 
 
 class _Triangles(NamedTuple):
@@ -55,25 +66,25 @@ class Floors:
         self._groups: dict[int, tuple[_Triangles, Array]] = {}
         self._cells: dict[tuple[float, float], _Cell] = {}
 
-    def room_at(self, eye: glm.dvec3) -> Room | None:
-        """For an eye in the building's own space. None is outside."""
+    def locate(self, eye: glm.dvec3) -> Location:
+        """For an eye in the building's own space."""
         x, y, z = self._turn * eye
-        left, near, bottom, right, far = self._extent
-        if not (left <= x <= right and near <= y <= far and z >= bottom):
-            return None
+        left, near, right, far = self._extent
+        if not (left <= x <= right and near <= y <= far):
+            return OUTSIDE
         cell = self._cell(x // _CELL, y // _CELL)
         values = (cell.rows @ (x, y, 1.0)).reshape(4, -1)
         met = (values[:3].min(axis=0) >= -_EDGE).nonzero()[0]
         hits = sorted(zip((z - values[3, met]).tolist(), met.tolist(), strict=True))
-        below = [hit for hit in hits if 0 <= hit[0] <= _DEEPEST]
+        above, below = [hit for hit in hits if hit[0] < 0], [hit for hit in hits if 0 <= hit[0] <= _DEEPEST]
+        over_a_back = bool(below) and not cell.faces_up[below[0][1]]
         depth, floor = next((hit for hit in below if cell.solid[hit[1]]), (0.0, None))
-        if floor is None or self._parts.flags[group := int(cell.groups[floor])] & WmoGroupFlag.EXTERIOR.value:
-            return None
-        roofed = hits[0][0] < 0
+        if floor is None or self._parts.flags[group := int(cell.groups[floor])] & _EXTERIOR:
+            return Location(None, over_a_back or bool(above and cell.faces_up[above[-1][1]]))
         # In the client the ground keeps a camera from above a cave. Here it can see the back of the ceiling.
-        if not roofed and (not cell.faces_up[below[0][1]] or z > self._boxes[group, 1, 2] + _HEADROOM):
-            return None
-        return Room(group, depth, roofed)
+        if not above and (over_a_back or z > self._boxes[group, 1, 2] + _HEADROOM):
+            return Location(None, over_a_back)
+        return Location(Room(group, depth, roofed=bool(above)), over_a_back)
 
     @cached_property
     def _boxes(self) -> Array:
@@ -83,10 +94,10 @@ class Floors:
 
     @cached_property
     def _extent(self) -> list[float]:
-        """The least x, y and z and the greatest x and y of the groups that the camera can be in."""
+        """The least and the greatest x and y of the rooms, with the walls round them."""
         rooms = self._boxes[~self._parts.having(WmoGroupFlag.EXTERIOR)]
         low, high = np.fmin.reduce(rooms[:, 0], initial=np.inf), np.fmax.reduce(rooms[:, 1], initial=-np.inf)
-        return [*low.tolist(), *high[:2].tolist()]
+        return [*(low[:2] - _CELL).tolist(), *(high[:2] + _CELL).tolist()]
 
     @np.errstate(all="ignore")
     def _cell(self, column: float, row: float) -> _Cell:

@@ -18,15 +18,6 @@ _PLACES, _HEADINGS, _HEADINGS_IN_VIEW = 24, 48, 11  # that are tried in a room
 _MOST_WALLS = 20_000
 
 
-def is_cutaway(parts: Parts) -> bool:
-    """Whether most of it has no outside, as a cave or a dungeon has none. Its rooms then show through their
-    ceilings, which have no back."""
-    whole, outside = (
-        np.diff(box, axis=0) + 1 for box in (parts.box_of(), parts.box_of(~np.array(parts.indoor)))
-    )
-    return not outside.prod() > whole.prod() / 2
-
-
 def from_outside(
     parts: Parts, groups: Sequence[int], angle: Sequence[float] | None, aspect: float, turntable: bool
 ) -> gx.Camera:
@@ -34,7 +25,7 @@ def from_outside(
     points = np.concatenate(
         [np.empty((0, 3), np.float32), *(parts.points(number, drawn=True) for number in groups)]
     )
-    angle = angle or (_beside(_front(parts)), _CUTAWAY_ELEVATION if is_cutaway(parts) else _ELEVATION)
+    angle = angle or (_beside(_front(parts)), _CUTAWAY_ELEVATION if parts.is_cutaway else _ELEVATION)
     return camera_for(points, angle, aspect, turntable)
 
 

@@ -74,6 +74,13 @@ class Parts:
                 boxes[number] = points.min(axis=0), points.max(axis=0)
         return boxes
 
+    @cached_property
+    def is_cutaway(self) -> bool:
+        """Whether most of it has no outside, as in a cave. Its rooms then show through their ceilings."""
+        boxes = self.box_of(), self.box_of(~np.array(self.indoor))
+        whole, outside = ((high - low + 1).prod() for low, high in boxes)
+        return not outside > whole / 2
+
     def points(self, number: int, *, drawn: bool = False) -> Array:
         """(n, 3): a group's vertices and those of its liquid. `drawn` leaves out those only for collision."""
         group = self.groups[number]

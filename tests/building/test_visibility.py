@@ -133,6 +133,11 @@ def test_a_cave_shows_its_rooms_from_outside_unless_the_ground_hides_them(built)
     assert triangles(world.scene(), above) == 0
 
 
+def test_from_under_the_floor_the_rooms_are_seen(built):
+    wmo = corridor(2, Group(walls((-1, -1, -9), (17, 9, 9), inward=False), EXTERIOR))
+    assert triangles(built(wmo).scene(), gx.Camera((4, 4, -2), (8, 4, 4))) == 18 + 18 + 12
+
+
 def test_a_missing_group_costs_only_itself(tmp_path):
     path = corridor(3).write(tmp_path)
     (tmp_path / "house_001.wmo").unlink()

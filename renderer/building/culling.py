@@ -1,0 +1,87 @@
+"""Where a camera is in one placement of a building, and what it sees of it."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from pyglm import glm
+
+import renderer as gx
+from renderer.building.contents import Contents
+from renderer.building.floors import OUTSIDE, Location
+from renderer.building.portals import WHOLE_PICTURE
+from renderer.building.visibility import DOODADS_ONLY, HIDDEN, IN_EXTERIOR_FOG, Sight
+from renderer.formats.wmo.root import Array
+
+_ANY_PICTURE = glm.scale(glm.dvec3(1e-4, 1e-4, 1))  # widens the view to nearly half of all space
+
+
+class _View(NamedTuple):
+    """A camera as glm values, which are quicker than arrays for one point at a time."""
+
+    to_clip: glm.dmat4
+    planes: list[glm.dvec4]
+
+
+class Culling:
+    """With `portals` off, every group in view is drawn. `in_terrain` says that the ground hides its back."""
+
+    def __init__(self, contents: Contents, transform: Array, *, portals: bool, in_terrain: bool) -> None:
+        parts, self._visibility = contents.parts, contents.visibility
+        self.to_world = _as_glm(transform)
+        self.from_world = glm.inverse(self.to_world)
+        self._flattened = not np.isfinite(np.array(self.from_world)).all()  # such a transform draws nothing
+        self._floors = None if self._flattened else contents.floors(self.from_world[2].xyz)
+        # A missing group's walls hide nothing, so the groups behind them have to be drawn.
+        self._portals = portals and len(parts.groups) == len(parts.flags)
+        self._in_terrain, self._cutaway = in_terrain, parts.is_cutaway and not in_terrain
+        low, high = (glm.dvec3(*corner) for corner in parts.box_of().tolist())
+        self._centre = self.to_world * glm.dvec4((low + high) / 2, 1)
+        stretch = 0.0 if self._flattened else float(np.linalg.norm(transform[:3, :3], 2))
+        self._radius = stretch * glm.distance(low, high) / 2
+        aside = bytes(HIDDEN if indoor else DOODADS_ONLY for indoor in parts.indoor)
+        self._out_of_view = Sight(aside, WHOLE_PICTURE, sky=True)
+        self._is_one_outside = parts.indoor == [False]
+
+    def locate(self, eye: glm.dvec3, camera: gx.Camera) -> Location:
+        """`eye` is the camera's, in the building's own space."""
+        return self._floors.locate(eye) if self._floors and not camera.orthographic else OUTSIDE
+
+    def look(self, eye: glm.dvec3, camera: gx.Camera, location: Location) -> Sight:
+        """Most of a map's buildings are out of view or have one group, and cost next to nothing here."""
+        view, room = _view(camera, camera.picture), location.room
+        if room is None:
+            if self._flattened or not all(
+                glm.dot(each, self._centre) >= -self._radius for each in view.planes
+            ):
+                return self._out_of_view
+            if self._is_one_outside:
+                return _ONE_GROUP
+        to_clip = view.to_clip * self.to_world
+        # Walls hide nothing from behind, and the rays of an orthographic camera do not come from its eye.
+        exposed = (location.behind_walls and not self._in_terrain) or (self._cutaway and room is None)
+        if self._portals and not exposed and not camera.orthographic:
+            sight = self._visibility.through_portals(to_clip, eye, room)
+            if not (self._cutaway and sight.outdoors):
+                return sight
+        return self._visibility.without_portals(to_clip, room)
+
+
+_ONE_GROUP = Sight(bytes([IN_EXTERIOR_FOG]), WHOLE_PICTURE, sky=True)
+
+
+@lru_cache(maxsize=2)
+def _view(camera: gx.Camera, picture: tuple[int, int] | None) -> _View:
+    """All of a frame's buildings share it. Cameras compare without their picture, so that is given too."""
+    width, height = picture or (1, 1)
+    to_clip = _as_glm(camera.projection(width / height)) * _as_glm(camera.precise_view)
+    to_clip = to_clip if picture else _ANY_PICTURE * to_clip
+    x, y, z, w = glm.transpose(to_clip).to_list()
+    planes = [
+        glm.dvec4(w) + sign * glm.dvec4(row) for row, sign in ((x, 1), (x, -1), (y, 1), (y, -1), (z, -1))
+    ]
+    return _View(to_clip, [plane / glm.length(plane.xyz) for plane in planes])
+
+
+def _as_glm(matrix: Array) -> glm.dmat4:
+    return glm.dmat4(*matrix.T.ravel().tolist())
