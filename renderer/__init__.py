@@ -30,11 +30,12 @@ _MODULES = {
     "model.dressing.appearance": "Appearance",
     "model.model": "Model",
     "model.shaders": "m2_shader",
-    "rendering": "draw_scene photograph render",
+    "rendering": "draw_scene photograph probe render",
     "scene.buffer": "Buffer",
     "scene.camera": "Camera",
     "scene.draw_list": "Draw DrawList",
     "scene.fog": "Fog FogInfo",
+    "scene.hit": "Hit",
     "scene.layer": "Layer",
     "scene.light": "Light",
     "scene.material": "Material Stage",
@@ -71,11 +72,12 @@ if TYPE_CHECKING:  # the same, for editors and type checkers
     from renderer.model.dressing.appearance import Appearance
     from renderer.model.model import Model
     from renderer.model.shaders import m2_shader
-    from renderer.rendering import draw_scene, photograph, render
+    from renderer.rendering import draw_scene, photograph, probe, render
     from renderer.scene.buffer import Buffer
     from renderer.scene.camera import Camera
     from renderer.scene.draw_list import Draw, DrawList
     from renderer.scene.fog import Fog, FogInfo
+    from renderer.scene.hit import Hit
     from renderer.scene.layer import Layer
     from renderer.scene.light import Light
     from renderer.scene.material import Material, Stage
@@ -129,6 +131,7 @@ __all__ = [
     "FogSlot",
     "GxError",
     "GxWarning",
+    "Hit",
     "Layer",
     "Light",
     "Material",
@@ -152,6 +155,7 @@ __all__ = [
     "m2_shader",
     "material_glsl",
     "photograph",
+    "probe",
     "raster_state",
     "render",
     "tables",

@@ -11,6 +11,7 @@ from renderer import checks
 from renderer.gl.device import Device
 from renderer.layers import draw_backdrop, draw_layers
 from renderer.scene.fog import Fog, FogInfo
+from renderer.scene.hit import Hit
 from renderer.scene.scene import Scene, value_at
 from renderer.scene.water import Water
 
@@ -104,3 +105,14 @@ def render(
     """One picture of the scene, on a device of its own: (height, width, RGBA), top row first."""
     with device_for(scene, size, samples) as device:
         return photograph(device, scene, time, transparent=transparent)
+
+
+def probe(scene: Scene, x: int, y: int, time: float = 0.0) -> list[Hit]:
+    """Each fragment at a pixel, in the order drawn. The picture is of `scene.size`, with no multisampling."""
+    from renderer.gl.probe import ProbingDevice
+
+    with ProbingDevice.offscreen(checks.instance("scene", scene, Scene).size) as device:
+        width, height = device.size
+        hits = device.watch(checks.integer("x", x, 0, width - 1), checks.integer("y", y, 0, height - 1))
+        draw_scene(device, scene, time)
+    return hits

@@ -14,6 +14,7 @@ uniform vec4 u_material[MATERIAL_ROWS];
 #include "pipeline/frame.glsl"
 #include "pipeline/material.glsl"
 #include "pipeline/output.frag"
+#include "pipeline/probe.frag"
 
 // What a stage's op or a Shader can name.
 vec4 color0, color1;
@@ -29,13 +30,20 @@ $stages
 $shader
 
 void main() {
+    KEEP_PROBED_PRIMITIVES;
+    REPORT(REPORT_FRAGMENT, vec4(gl_PrimitiveID >> 16, gl_PrimitiveID & 0xFFFF, gl_FragCoord.z, gl_FrontFacing))
+    if (COVERAGE_ONLY == 1) return;  // a probe asks this of every draw, so the rest is not compiled for it
     // Under multisampling, a colour at a triangle's edge is taken outside it, where it can leave its range.
     color0 = SHADER == 1 ? max(v_color0, 0.0) : clamp(v_color0, 0.0, 1.0);
     color1 = clamp(v_color1, 0.0, 1.0);
+    REPORT(REPORT_LIGHT, vec4(v_light, 1.0))
+    REPORT(REPORT_COLOR, color0)
     $sample_stages
 #if SHADER
     position = v_position, normal = unit(v_normal), eye_position = v_eye, eye_normal = unit(v_eye_normal);
     Shaded shaded = SHADE();
+    REPORT(REPORT_DIFFUSE, vec4(shaded.diffuse, shaded.alpha))
+    REPORT(REPORT_EMISSIVE, vec4(shaded.emissive, 1.0))
     vec4 color = clamp(color0 * vec4(shaded.diffuse, shaded.alpha) + vec4(shaded.emissive, 0.0), 0.0, 1.0);
 #else
     vec4 color = color0;
@@ -44,13 +52,17 @@ void main() {
 #if SPECULAR_TERM
     color.rgb = min(color.rgb + max(v_specular, 0.0), 1.0);
 #endif
-#if FOG
     vec3 fades_to = neutral_grey() + takes_fog_color() * fog_color;
-    color.rgb = mix(color.rgb, fades_to, (1.0 - fog_visibility(abs(v_eye.z))) * is_fogged());
+    float fogged = (1.0 - fog_visibility(abs(v_eye.z))) * is_fogged();
+#if FOG
+    color.rgb = mix(color.rgb, fades_to, fogged);
 #endif
+    REPORT(REPORT_FOG, vec4(fades_to, 1.0 - fogged))
+    REPORT(REPORT_SOURCE, color)
 #if ALPHA_TEST
     // The test is made on alpha as the framebuffer would store it: rounded to a byte.
     if (color.a * 255.0 < alpha_ref() - 0.5) discard;
 #endif
+    REPORT(REPORT_KEPT, color)
     write_fragment(color);
 }

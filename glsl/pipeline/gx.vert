@@ -8,6 +8,9 @@ out vec3 v_specular, v_eye;
 #if SHADER
 out vec3 v_position, v_normal, v_eye_normal;
 #endif
+#if PROBE
+out vec3 v_light;
+#endif
 #if MERGED
 flat out vec4 v_material[FRAGMENT_ROWS];
 #endif
@@ -93,6 +96,9 @@ void main() {
     v_position = v.world.xyz;
     v_normal = unit(carry_normal(mat3(transform), normal));
     v_eye_normal = v.normal;
+#endif
+#if PROBE
+    v_light = is_lit() ? lighting(v) : vec3(1.0);
 #endif
 #if MERGED
     for (int row = 0; row < FRAGMENT_ROWS; row++) v_material[row] = material(row);

@@ -163,7 +163,7 @@ class Device(checks.FixedAttributes):
         checks.instance("draws", draws, DrawList)
         with self._bound() as resources:
             self._catch_up()
-            resources.extra(Planner).draw(draws, self._frame, self._surface)
+            self._draw_list(resources, draws)
 
     def flush(self) -> None:
         """Hand the waiting draws to GL. Everything that could show them does this first."""
@@ -225,15 +225,16 @@ class Device(checks.FixedAttributes):
 
     # Results
 
-    def read(self) -> NDArray[Any]:
-        """(height, width, RGBA), top row first: uint8, or float32 while drawing into a float texture."""
-        with self._bound() as resources:
-            return resources.reader.read(self._surface, depth=False)
+    def read(self, rectangle: Sequence[int] | None = None) -> NDArray[Any]:
+        """(height, width, RGBA), top row first: uint8, or float32 while drawing into a float texture.
 
-    def read_depth(self) -> NDArray[np.float32]:
+        `rectangle` is x, y, width and height from the top left; by default it is the whole framebuffer.
+        """
+        return self._read(rectangle, depth=False)
+
+    def read_depth(self, rectangle: Sequence[int] | None = None) -> NDArray[np.float32]:
         """(height, width), top row first, from 0 at the near plane to 1 at the far one."""
-        with self._bound() as resources:
-            return resources.reader.read(self._surface, depth=True)
+        return self._read(rectangle, depth=True)
 
     @property
     def counters(self) -> Counters:
@@ -308,6 +309,11 @@ class Device(checks.FixedAttributes):
     def _surface(self) -> RenderTarget:
         return self._target or self._session.surface
 
+    def _read(self, rectangle: Sequence[int] | None, *, depth: bool) -> NDArray[Any]:
+        checked = None if rectangle is None else _rectangle("the rectangle", rectangle)
+        with self._bound() as resources:
+            return resources.reader.read(self._surface, checked, depth=depth)
+
     def _change(self, settings: dict[str, Any]) -> None:
         for name, value in settings.items():
             if not isinstance(setting := vars(Device).get(name), _Setting):
@@ -346,6 +352,9 @@ class Device(checks.FixedAttributes):
     def _draw_waiting(self, resources: Resources) -> None:
         draws = self._waiting
         self._forget_waiting()
+        self._draw_list(resources, draws)
+
+    def _draw_list(self, resources: Resources, draws: DrawList) -> None:
         resources.extra(Planner).draw(draws, self._frame, self._surface)
 
     def _forget_waiting(self) -> None:

@@ -12,6 +12,7 @@ from pyglm import glm
 
 from renderer import checks
 from renderer.errors import GxError
+from renderer.limits import MAX_TEXTURE_SIDE
 
 _STEEPEST = 89.5  # degrees; at the pole, left and right have no meaning
 
@@ -138,6 +139,33 @@ class Camera:
                 planes.append((x, y, 0.0, slope * self.distance) if self.orthographic else leaning)
         return np.array(planes) @ self.precise_view
 
+    def project(self, points: ArrayLike, size: Sequence[int]) -> NDArray[np.float64]:
+        """Where points fall in a picture of that size: x and y in pixels from its top left, and eye depth.
+
+        The pixel (0, 0) runs from 0 to 1. A point behind the camera has a negative depth.
+        """
+        (width, height), world = _sides(size), checks.array("points", points)
+        if world.shape[-1:] != (3,):
+            raise GxError(f"points must be rows of x, y, z, not an array of shape {world.shape}")
+        eye = world @ self.precise_view[:3, :3].T + self.precise_view[:3, 3]
+        depth = -eye[..., 2]
+        with np.errstate(all="ignore"):
+            pixels = (
+                height / 2 / self._slope(width / height) / (self.distance if self.orthographic else depth)
+            )
+        return np.stack([width / 2 + eye[..., 0] * pixels, height / 2 - eye[..., 1] * pixels, depth], axis=-1)
+
+    def ray(self, x: float, y: float, size: Sequence[int]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """The start and unit direction of the ray through the middle of that pixel, from the top left."""
+        (width, height), (right, up, back) = _sides(size), self.precise_view[:3, :3]
+        across = (checks.number("x", x) + 0.5 - width / 2) * right + (
+            height / 2 - checks.number("y", y) - 0.5
+        ) * up
+        across *= 2 * self._slope(width / height) / height
+        if self.orthographic:
+            return self.eye + across * self.distance, -back
+        return np.array(self.eye), (across - back) / np.linalg.norm(across - back)
+
     def orbited(self, azimuth: float, elevation: float = 0.0) -> Self:
         """Turned about the target by these degrees."""
         around, above = self.angles
@@ -157,6 +185,10 @@ class Camera:
         return math.tan(math.radians(self.fov) / 2) * max(
             1.0, self.aspect / checks.positive("aspect", aspect)
         )
+
+
+def _sides(size: Sequence[int]) -> tuple[int, ...]:
+    return checks.integers("the size", size, 2, 1, MAX_TEXTURE_SIDE)
 
 
 def _heading(azimuth: float, elevation: float) -> tuple[float, float, float]:

@@ -89,8 +89,11 @@ class Texture:
         """A BLP with all its levels, or any picture that Pillow opens: on disk, else by name in `data`."""
         from renderer.files.search import Search
 
-        picture = read_picture(path if isinstance(path, File) else Search.of(path, data).file)
-        return cls(picture.format, (picture.width, picture.height), picture.levels, opaque=picture.opaque)
+        file = path if isinstance(path, File) else Search.of(path, data).file
+        picture = read_picture(file)
+        texture = cls(picture.format, (picture.width, picture.height), picture.levels, opaque=picture.opaque)
+        texture.name = file.base_name
+        return texture
 
     @classmethod
     def from_array(cls, pixels: ArrayLike, *, target: EGxTexTarget | int | str = EGxTexTarget.Tex2d) -> Self:

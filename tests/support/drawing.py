@@ -65,3 +65,13 @@ def assert_close(actual, expected, tolerance=2, *, edge_pixels=0):
     assert error.max() <= tolerance, (
         f"{(error > tolerance).sum()} values differ, most by {error.max()} at {worst}"
     )
+
+
+def assert_probes_match(scene, seed=0, time=0.3, pixels=2):
+    """At some seeded pixels that are drawn on, a probe's last colour is the picture's."""
+    picture, rng = gx.render(scene, time=time, samples=0)[..., :3], np.random.default_rng(seed)
+    for y, x in rng.permutation(np.argwhere((picture != picture[0, 0]).any(axis=2)))[:pixels]:
+        passed = [hit for hit in gx.probe(scene, x, y, time) if hit.passed]
+        assert passed[-1].after[:3] == tuple(picture[y, x])
+        assert [hit.after for hit in passed[:-1]] == [hit.before for hit in passed[1:]]
+    assert picture.std() > 0

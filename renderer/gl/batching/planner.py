@@ -52,9 +52,13 @@ class Planner:
 
     def _plan(self, prepared: PreparedCatalog, draws: DrawList, frame: Frame, target: RenderTarget) -> Plan:
         context, catalog, codes = self._resources.context, draws.catalog, draws.codes
-        conditions, caps = Conditions(frame.client, frame.key, tuple(frame.constants.stored)), None
-        # In wireframe, a line has no back for a merged shader to cull.
-        mergeable = len(codes) >= stream.FEWEST_DRAWS and catalog.has_fixed_function and not frame.wireframe
+        conditions, caps = (
+            Conditions(frame.client, frame.key, tuple(frame.constants.stored), frame.probing),
+            None,
+        )
+        # In wireframe, a line has no back for a merged shader to cull. A probe tells draws apart.
+        mergeable = len(codes) >= stream.FEWEST_DRAWS and catalog.has_fixed_function
+        mergeable = mergeable and not (frame.wireframe or frame.probing)
         if mergeable and not (context.software and overdraw.is_heavy(prepared, draws, frame, target.size)):
             caps = MergeCaps.of(context, target)
         wanted = codes.tobytes(), conditions, caps

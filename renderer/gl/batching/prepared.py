@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from renderer.gl.batching.commands import Command, DrawState, GpuRange, Run
 from renderer.gl.batching.plan import Plan
-from renderer.gl.programs.keys import Drawing, FrameKey, MeshKey, program_key
+from renderer.gl.programs.keys import Drawing, FrameKey, MeshKey, Probing, program_key
 from renderer.gl.resources.materials import GpuMaterial
 from renderer.gl.resources.store import Resources
-from renderer.gl.state import FIRST_BUFFER_UNIT, GLTexture
+from renderer.gl.state import CLEARING, FIRST_BUFFER_UNIT, GLTexture
 from renderer.gx.client import Client
 from renderer.gx.vertex import EGxVertexAttrib
 from renderer.scene.catalog import Catalog
@@ -23,6 +23,7 @@ class Conditions(NamedTuple):
     client: Client
     frame: FrameKey
     overridden: tuple[str, ...]  # the names of the device's constants
+    probing: Probing | None
 
 
 class PreparedCatalog:
@@ -109,10 +110,13 @@ class PreparedCatalog:
         # On a GPU, changing the program costs more than choosing an op does. In software it is the reverse.
         key, rows = (material.key, material.rows) if resources.context.software else material.generalised()
         program = resources.programs.get(program_key(key, mesh, conditions.frame, drawing))
+        raster = material.raster
+        if conditions.probing in (Probing.COVERAGE, Probing.VALUES):
+            raster = CLEARING._replace(polygon_offset=raster.polygon_offset)
         textures: dict[int, tuple[GLTexture, int]] = {
             unit: (texture, resources.samplers.get(filter, wraps))
             for unit, (texture, filter, wraps) in enumerate(material.samplings.values())
         }
         textures |= {unit: (buffer, 0) for unit, buffer in enumerate(material.buffers, FIRST_BUFFER_UNIT)}
         constants = {name: v for name, v in material.constants.items() if name not in conditions.overridden}
-        return DrawState(program, material.raster, textures, {"u_material": rows.tobytes(), **constants})
+        return DrawState(program, raster, textures, {"u_material": rows.tobytes(), **constants})

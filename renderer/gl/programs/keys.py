@@ -23,6 +23,14 @@ class Drawing(Enum):
     MERGED = auto()
 
 
+class Probing(Enum):
+    """What a probe is drawing for."""
+
+    COVERAGE = auto()  # which primitives cover the pixel, with no test, culling or blending
+    VALUES = auto()  # one of a fragment's values, likewise
+    EFFECT = auto()  # what one fragment does to the framebuffer
+
+
 class FrameKey(NamedTuple):
     """The device's part of a key."""
 
@@ -30,6 +38,8 @@ class FrameKey(NamedTuple):
     fog: bool = False
     fog_rate: bool = False
     clipped: bool = False
+    probed: bool = False
+    coverage_only: bool = False
 
 
 class MeshKey(NamedTuple):

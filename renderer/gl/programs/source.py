@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from renderer.gl.programs import glsl
 from renderer.gl.programs.keys import Drawing, OutputKey, ProgramKey, StageKey
-from renderer.gl.programs.uniforms import ROWS_A_STAGE, Row, row_count
+from renderer.gl.programs.uniforms import ROWS_A_STAGE, STAGE_REPORTS, Report, Row, row_count
 from renderer.gl.translate import tex_op_call, tex_op_snippets, vertex_layout
 from renderer.gx.enums import GL
 from renderer.gx.vertex import STAND_INS, EGxVertexAttrib, EGxVertexBufferFormat
@@ -78,8 +78,11 @@ def fragment_shader(key: ProgramKey) -> str:
         ),
         stages="\n".join(stages),
         shader=_shader(key, key.shader.source, "the source") if key.shader else "",
-        sample_stages=_lines(f"sample_stage{n}();" for n in sampled),
-        combine_stages=_lines(f"color = combine{n}(color, texel{n}, stage_constant({n}));" for n in combined),
+        sample_stages=_lines(f"sample_stage{n}();{_report(key, n, 'coord', 'texel')}" for n in sampled),
+        combine_stages=_lines(
+            f"color = combine{n}(color, texel{n}, stage_constant({n}));{_report(key, n, 'result')}"
+            for n in combined
+        ),
         src_factor=_factor(key.output, 0),
         dst_factor=_factor(key.output, 1),
     )
@@ -102,6 +105,9 @@ def _defines(key: ProgramKey) -> dict[str, object]:
         "FOG": key.frame.fog,
         "FOG_RATE": key.frame.fog_rate,
         "CLIPPED": key.frame.clipped,
+        "PROBE": key.frame.probed,
+        "COVERAGE_ONLY": key.frame.coverage_only,
+        **{f"REPORT_{each.name}": each for each in Report if key.frame.probed},
         "ALPHA_TEST": key.alpha_test,
         "INSTANCED": key.drawing is Drawing.INSTANCED,
         "MERGED": key.drawing is Drawing.MERGED,
@@ -119,6 +125,15 @@ def _shader(key: ProgramKey, source: str, what: str) -> str:
     constants = "\n".join(f"uniform {glsl_type} {name};" for name, glsl_type in key.shader.constants)
     parts = (constants, "the constants"), (source, what)
     return "\n".join(glsl.marked(text, f"{part} of {key.shader.name}") for text, part in parts)
+
+
+def _report(key: ProgramKey, stage: int, *names: str) -> str:
+    """The statements that give a probe these of a stage's values."""
+    values = {"coord": f"coord{stage}", "texel": f"texel{stage}", "result": "color"}
+    numbered = enumerate(values.items(), Report.STAGES + STAGE_REPORTS * stage)
+    return "".join(
+        f" REPORT({n}, {value})" for n, (name, value) in numbered if key.frame.probed and name in names
+    )
 
 
 def _slots(key: ProgramKey) -> range:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from pyglm import glm
 
 from renderer.checks import IDENTITY, Matrix
-from renderer.gl.programs.keys import FrameKey
+from renderer.gl.programs.keys import FrameKey, Probing
 from renderer.gx.client import Client
 from renderer.gx.fog import NEUTRAL_FOG
 from renderer.gx.texture import EGxTexTarget
@@ -39,6 +39,23 @@ class Row(IntEnum):
 
 
 ROWS_A_STAGE = 5  # where its picture lies in the GL texture, and then its matrix
+
+
+class Report(IntEnum):
+    """The values that gx.frag can report to a probe."""
+
+    FRAGMENT = 0
+    LIGHT = 1
+    COLOR = 2
+    DIFFUSE = 3
+    EMISSIVE = 4
+    FOG = 5
+    SOURCE = 6
+    KEPT = 7
+    STAGES = 8
+
+
+STAGE_REPORTS = 3  # its coordinates, its texel and its result
 
 
 def stage_row(stage: int) -> int:
@@ -88,14 +105,16 @@ class Frame(NamedTuple):
     wireframe: bool = False
     time: float = 0.0
     constants: Constants = NO_CONSTANTS
+    probing: Probing | None = None
+    probed: tuple[int, int, int] = (-1, 0, 0)  # as probe.frag takes it
 
     @property
     def key(self) -> FrameKey:
         lights = None if self.lights is None else tuple([light.direction is None for light in self.lights])
         fog = self.fog
-        return FrameKey(
-            lights, fog is not None, fog is not None and fog.rate != 1, self.clip_plane is not None
-        )
+        probed = self.probing is not None, self.probing is Probing.COVERAGE
+        fogs = fog is not None, fog is not None and fog.rate != 1
+        return FrameKey(lights, *fogs, self.clip_plane is not None, *probed)
 
     def uniforms(self, size: tuple[int, int]) -> dict[str, bytes]:
         """The values of frame.glsl, on a framebuffer of that size."""
@@ -107,6 +126,7 @@ class Frame(NamedTuple):
             "time": _one(self.time),
             "alpha_key": _one(self.client.row.alpha_key_ref / 255),
             "u_clip_plane": _four(*self.clip_plane or (0, 0, 0, 0)),
+            "u_probe": struct.pack("3i", *self.probed),
             "fog_color": _three(*fog.color),
             "u_fog_end": _one(fog.end),
             "u_fog_slope": _one(1 / (fog.end - fog.start)),

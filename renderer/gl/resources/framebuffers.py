@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from renderer.errors import GxError
 from renderer.gl.context import raw
 from renderer.gl.context.context import Context
-from renderer.gl.programs.uniforms import Frame
+from renderer.gl.programs.uniforms import Frame, Rectangle, from_bottom
 from renderer.gl.state import CLEARING, State
 from renderer.gx.enums import GL
 
@@ -94,17 +94,23 @@ class Reader:
         )
         gl.BindFramebuffer(raw.READ_FRAMEBUFFER, self._twin.surface.name)
 
-    def read(self, surface: RenderTarget, *, depth: bool) -> NDArray[Any]:
-        """Top row first."""
-        width, height = surface.size
-        floats = depth or surface.color in (raw.R32F, raw.RG16F)
+    def read(self, surface: RenderTarget, rectangle: Rectangle | None, *, depth: bool) -> NDArray[Any]:
+        """The rectangle, or with None all of the surface, top row first."""
+        x, y, width, height = rectangle = rectangle or (0, 0, *surface.size)
+        if min(x, y) < 0 or x + width > surface.size[0] or y + height > surface.size[1]:
+            raise GxError(
+                "the rectangle {} is not inside the framebuffer, which is {}x{}".format(
+                    rectangle, *surface.size
+                )
+            )
+        floats = depth or surface.color in (raw.R32F, raw.RG16F, raw.RGBA32F)
         pixels = np.empty(
             (height, width) if depth else (height, width, 4), np.float32 if floats else np.uint8
         )
         if pixels.size:
             self.bind(surface, depth=depth)
             layout = raw.DEPTH_COMPONENT if depth else raw.RGBA, GL.FLOAT if floats else GL.UNSIGNED_BYTE
-            self._context.gl.ReadPixels(0, 0, width, height, *layout, pixels.ctypes.data)
+            self._context.gl.ReadPixels(*from_bottom(rectangle, surface.size), *layout, pixels.ctypes.data)
         return pixels[::-1].copy()
 
     def release(self) -> None:

@@ -1,0 +1,42 @@
+"""`gxr probe`: why a pixel has its colour."""
+
+import argparse
+import json
+import re
+
+import renderer as gx
+from renderer.cli import sources
+from renderer.cli.terminal import printable
+from renderer.sheets.hits import hit_fields, hit_lines
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("source", metavar="SOURCE", help="one sample or file, as `gxr render` takes it")
+    parser.add_argument("pixel", type=_pixel, metavar="X,Y", help="counted from the picture's top left")
+    parser.add_argument("--json", action="store_true", help="print the fragments as data")
+    sources.add_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.samples:
+        raise gx.GxError("a probe is made with no multisampling; leave --samples out")
+    source = sources.one_source(args.source, args.data)
+    if source is None:
+        raise gx.GxError(f"{args.source}: a probe takes one file, not a folder or an archive")
+    sources.check_options(str(source), [sources.kind_of_source(source, args)], args)
+    scene = sources.open_scene(source, args)
+    hits = gx.probe(scene, *args.pixel, time=args.time or 0.0)
+    if args.json:
+        found = {"pixel": args.pixel, "size": scene.size, "fragments": [hit_fields(hit) for hit in hits]}
+        print(json.dumps(found, indent=2))
+    elif not hits:
+        print("No draw covers this pixel, so it has the background's colour.")
+    else:
+        print("\n\n".join("\n".join(map(printable, hit_lines(hit))) for hit in hits))
+    return 0
+
+
+def _pixel(text: str) -> tuple[int, int]:
+    if not (match := re.fullmatch(r"\s*([0-9]{1,9})\s*,\s*([0-9]{1,9})\s*", text)):
+        raise argparse.ArgumentTypeError(f"{text!r} is no pixel; write X,Y, such as 120,80")
+    return int(match[1]), int(match[2])

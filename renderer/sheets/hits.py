@@ -1,0 +1,75 @@
+"""A probed fragment as data and as lines of text, for the command and the viewer."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import fields
+from typing import Any
+
+import renderer as gx
+
+_FAILURES = {
+    "cull": "culled, as it faces away",
+    "discard": "discarded by its shader",
+    "alpha": "failed the alpha test",
+    "depth": "failed the depth test",
+}
+
+
+def hit_fields(hit: gx.Hit) -> dict[str, object]:
+    """What JSON can hold. A number that is not finite becomes None."""
+    material = hit.material
+    about = {
+        "name": material.name,
+        "shader": material.shader and material.shader.name,
+        "blend": material.blend.name,
+    }
+    values = {field.name: _plain(getattr(hit, field.name)) for field in fields(hit) if field.name != "draw"}
+    return {**about, "passed": hit.passed, **values}
+
+
+def hit_lines(hit: gx.Hit) -> Iterator[str]:
+    """A heading, and then an indented line for each step of the pipeline."""
+    material = hit.material
+    outcome = _FAILURES[hit.failed] if hit.failed else "drawn"
+    about = f"Draw {hit.number}", material.name, f"triangle {hit.primitive}"
+    yield f"{', '.join(filter(None, about))}: {outcome}"
+    if hit.failed == "cull":
+        return
+    for label, text in _steps(hit):
+        yield f"  {label:<9}{text}"
+
+
+def _steps(hit: gx.Hit) -> Iterator[tuple[str, str]]:
+    material = hit.material
+    yield "colour", f"{_numbers(hit.color)} under light {_numbers(hit.light)}"
+    for number, stage in enumerate(hit.stages):
+        read = "no texture"
+        if stage.texture and stage.coord and stage.texel:
+            read = f"{stage.texture} at {_numbers(stage.coord[:2])} is {_numbers(stage.texel)}"
+        yield f"stage {number}", read + (f", giving {_numbers(stage.result)}" if stage.result else "")
+    if material.shader and hit.shaded:
+        diffuse, emissive, alpha = hit.shaded
+        gives = f"diffuse {_numbers(diffuse)}, emissive {_numbers(emissive)}, alpha {alpha:.3f}"
+        yield "shader", f"{material.shader.name} gives {gives}"
+    if hit.fog_color and hit.fog_visibility != 1:
+        yield "fog", f"visibility {hit.fog_visibility:.3f}, fading to {_numbers(hit.fog_color)}"
+    if hit.source:
+        tested = f", which needs an alpha of {hit.alpha_ref}/255" if hit.alpha_ref else ""
+        yield "source", _numbers(hit.source) + tested
+    if material.depth_test:
+        yield "depth", f"{hit.depth:.7f}, {material.depth_func.name} against {hit.stored_depth:.7f}"
+    if hit.passed:
+        yield "blend", f"{material.blend.name} ({', '.join(hit.blend_factors or ['off'])})"
+        yield "pixel", f"{hit.before} becomes {hit.after}"
+
+
+def _numbers(values: Iterable[float]) -> str:
+    return f"({', '.join(f'{value:.3f}' for value in values)})"
+
+
+def _plain(value: Any) -> object:
+    if hasattr(value, "_asdict"):
+        return {name: _plain(each) for name, each in value._asdict().items()}
+    if isinstance(value, tuple):
+        return [_plain(each) for each in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
