@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from operator import itemgetter
-from typing import Any
 
 import renderer as gx
 from renderer.formats.m2.arrays import Array
@@ -18,12 +17,10 @@ def sorted_draws(
     camera: gx.Camera,
     transform: Array,
     past: lone.Past | None = None,
-) -> list[tuple[Any, ...]]:
-    """The arguments of `DrawList.add` for each draw, in the client's order. `number` is the sequence's."""
-    return [
-        draw
-        for _, draw in sorted(_ordered(model, number, time, camera, transform, past=past), key=itemgetter(0))
-    ]
+) -> list[gx.Draw]:
+    """In the client's order. `number` is the sequence's."""
+    ordered = sorted(_ordered(model, number, time, camera, transform, past=past), key=itemgetter(0))
+    return [gx.Draw(*draw) for _, draw in ordered]
 
 
 def _ordered(

@@ -43,7 +43,7 @@ def thumbnail(
     angle: Sequence[float] | None = None,
     camera: int | None = None,
     client: ClientLike = None,
-    background: Sequence[float] = gx.Scene.background,
+    background: Sequence[float] | None = None,
     samples: int = gx.Scene.samples,
     transparent: bool = False,
     **options: Any,
@@ -54,7 +54,8 @@ def thumbnail(
     scene = model.scene(animation, size=size, angle=angle, camera=camera, time=time, client=client)
     if os.path.realpath(target) in map(os.path.realpath, scene.files):
         raise gx.GxError(f"{source}: the output {target} is one of its files; name another output")
-    scene.background = background
+    if background is not None:
+        scene.background = background
     pixels = gx.photograph(_worker.device(size, samples), scene, time or 0.0, transparent=transparent)
     warn_if_blank(source, pixels, scene, time or 0.0)
     write_image(target, pixels if transparent else pixels[..., :3])
