@@ -43,12 +43,12 @@ def draw_scene(device: Device, scene: Scene, time: float = 0.0) -> None:
         ):
             draw_backdrop(device, scene, camera)
             with device.preserved(wireframe=True) if wireframe else nullcontext():
-                if water is None:
+                if water is None and not scene.water_detail:
                     draw_layers(device, scene.layers_at(time, camera))
                 else:
-                    from renderer.water.passes import draw_with_water
+                    from renderer.water.passes import draw_wet
 
-                    draw_with_water(device, scene, water, time, camera)
+                    draw_wet(device, scene, time, camera)
             for effect in scene.effects:
                 with device.preserved():
                     effect(device, time, camera)

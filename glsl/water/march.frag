@@ -30,8 +30,9 @@ bool touches(float z, float gap, float before, float after) {
 }
 
 Shaded water_march() {
-    vec4 start = world_to_clip * vec4(position, 1.0);
-    vec4 along = world_to_clip * vec4(line_of_sight() * vec3(1.0, 1.0, -1.0), 0.0);
+    if (mirrored_share() == 1.0) discard;
+    vec4 start = to_clip(vec3(0.0));
+    vec4 along = projection * view * vec4(line_of_sight() * vec3(1.0, 1.0, -1.0), 0.0);
     // How far the ray gets before it leaves the frustum.
     vec3 low = (start.w + start.xyz) / max(-along.w - along.xyz, 1e-20);
     vec3 high = (start.w - start.xyz) / max(along.xyz - along.w, 1e-20);

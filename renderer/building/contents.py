@@ -24,6 +24,11 @@ class Contents:
         self.doodads = Doodads(parts, assets)
         self.skybox = assets.model(parts.root.skybox, "skybox")
         self.visibility, self.fogs, self.liquids = Visibility(parts), RoomFogs(parts), Liquids(parts)
+        self.pools = [
+            (assets.liquids.mesh(pool.liquid), pool.groups)
+            for pool in self.liquids.pools()
+            if len(pool.liquid.triangles)
+        ]
         self._floors: dict[tuple[float, ...], Floors] = {}
 
     def floors(self, up: glm.dvec3) -> Floors:

@@ -58,9 +58,10 @@ class Culling:
             if self._is_one_outside:
                 return _ONE_GROUP
         to_clip = view.to_clip * self.to_world
-        # Walls hide nothing from behind, and the rays of an orthographic camera do not come from its eye.
+        # Walls hide nothing from behind, and the rays of an orthographic or a mirrored camera do not
+        # come from the eye.
         exposed = (location.behind_walls and not self._in_terrain) or (self._cutaway and room is None)
-        if self._portals and not exposed and not camera.orthographic:
+        if self._portals and not (exposed or camera.orthographic or camera.mirror_of):
             sight = self._visibility.through_portals(to_clip, eye, room)
             if not (self._cutaway and sight.outdoors):
                 return sight

@@ -18,6 +18,7 @@ from renderer.building.visibility import IN_EXTERIOR_FOG, Sight
 from renderer.formats.liquids import LIQUID_TYPES
 from renderer.formats.wmo.root import Array
 from renderer.gx.wmo import WmoGroupFlag
+from renderer.world.liquids import PlacedLiquids
 from renderer.world.scenery import Frame, Scenery, SceneryLayers
 
 
@@ -54,6 +55,8 @@ class PlacedBuilding(Scenery):
         self._transform.flags.writeable = False
         self._culling = Culling(self._contents, self._transform, **self._culling_options)
         self._doodads.move(self._transform)
+        pools = self._contents.pools
+        self._liquids = PlacedLiquids([(mesh, self._transform) for mesh, _ in pools]) if pools else None
         self._seen = b""
 
     @property
@@ -86,7 +89,8 @@ class PlacedBuilding(Scenery):
 
     def layers(self, frame: Frame) -> SceneryLayers:
         """The draws are chosen again only when other groups have come into sight."""
-        seen = (self._sight or self._culling.look(self._eye, frame.camera, self._location)).groups
+        sight = None if frame.camera.mirror_of else self._sight
+        seen = (sight or self._culling.look(self._eye, frame.camera, self._location)).groups
         to_world = self._culling.to_world
         if seen != self._seen:
             self._seen, self._light = seen, None
@@ -101,7 +105,12 @@ class PlacedBuilding(Scenery):
         solid, blended = self._layers
         eye = glm.dvec3(*frame.camera.eye)
         distances = [glm.distance(to_world * each.centre, eye) for each in self._blended]
-        return SceneryLayers(solid, (), list(zip(distances, blended, strict=True)))
+        water: list[gx.Layer] = []
+        if self._liquids:
+            shown = [any(seen[n] >= IN_EXTERIOR_FOG for n in groups) for _, groups in self._contents.pools]
+            molten, water = self._liquids.layers(frame, shown)
+            solid = solid + molten
+        return SceneryLayers(solid, water, list(zip(distances, blended, strict=True)))
 
     def points(self) -> Array:
         """The corners of its groups' boxes."""

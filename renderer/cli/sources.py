@@ -93,8 +93,8 @@ def open_scene(source: Input, args: argparse.Namespace) -> gx.Scene:
 def with_options(scene: gx.Scene, args: argparse.Namespace) -> gx.Scene:
     """The scene with those options applied that mean the same for every kind."""
     scene = cameras.moved(scene, args.eye, args.target)
-    if args.water_detail is not None and scene.water is not None:
-        scene.water = replace(scene.water, detail=gx.WaterDetail.of(args.water_detail))
+    if args.water_detail is not None:
+        scene = replace(scene, water_detail=gx.WaterDetail.of(args.water_detail))
     chosen = {name: getattr(args, name) for name in ("size", "samples", "background")}
     return replace(scene, **{name: value for name, value in chosen.items() if value is not None})
 

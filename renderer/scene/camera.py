@@ -34,6 +34,8 @@ class Camera:
     picture: tuple[int, int] | None = field(default=None, compare=False, repr=False)
     # Likewise: whether a software rasteriser draws it, for which pixels are dear and draws are cheap.
     software: bool = field(default=False, compare=False, repr=False)
+    # The scene's own camera, where this one is its image in water. Light and fog follow that one.
+    mirror_of: "Camera | None" = field(default=None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         for name in ("eye", "target", "up"):

@@ -12,6 +12,7 @@ from PIL import Image
 
 from renderer import checks
 from renderer.gx.client import Client
+from renderer.gx.liquid import WaterDetail
 from renderer.limits import MAX_TEXTURE_SIDE
 from renderer.scene.camera import Camera
 from renderer.scene.draw_list import DrawList
@@ -64,6 +65,7 @@ class Scene(checks.FixedAttributes):
     fog: Varying[Fog | FogInfo | None] = None
     interior: bool = False  # whether the camera is indoors, for a FogInfo
     water: Water | None = None
+    water_detail: WaterDetail | None = None  # None: a Water's own, and OldWater for a world's liquids
     backdrop: Varying[Drawn | None] = None  # drawn first; left out of a transparent picture
     labels: DrawList | None = None  # drawn last. The viewer's keys change neither of the two.
     effects: Sequence[Effect] = ()  # each is called after the draws and before the labels

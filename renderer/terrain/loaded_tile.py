@@ -40,7 +40,7 @@ class LoadedTile:
             for number in sorted(set(tile.layer_tilesets.ravel().tolist()) - {-1})
         }
         self.ground = ground_materials(tile, self.heights, tilesets, flags, name)
-        self.liquids = list(liquids_of(tile.liquids))
+        self.liquids = [assets.liquids.mesh(liquid) for liquid in liquids_of(tile.liquids)]
         self._liquid_layers = defaultdict(list)
         for layer in tile.liquids:
             self._liquid_layers[int(layer["chunk"])].append(layer)

@@ -14,6 +14,7 @@ from renderer.sky.daylight import FAR_CLIP, PLAYER_HEIGHT, DayNight
 from renderer.terrain.ground import Ground
 from renderer.terrain.loaded_tile import LoadedTile
 from renderer.terrain.objects import Claim, Matrix, objects_in
+from renderer.world.liquids import PlacedLiquids
 from renderer.world.scenery import Frame, Scenery, SceneryLayers
 
 if TYPE_CHECKING:
@@ -52,6 +53,7 @@ class PlacedTerrain(Scenery):
         self._in_reach: set[TileIndex] = set()
         self._steps: Iterator[None] | None = None
         self._ground: Ground | None = None
+        self._liquids = PlacedLiquids([])
 
     def locate(self, frame: Frame) -> None:
         camera, eye = frame.camera, self._eye(frame.camera)
@@ -77,9 +79,13 @@ class PlacedTerrain(Scenery):
         if not self.tiles or not frame.outdoors_seen:
             return SceneryLayers()
         if self._ground is None:
-            self._ground = Ground([self.tiles[index] for index in sorted(self.tiles)])
+            tiles = [self.tiles[index] for index in sorted(self.tiles)]
+            self._ground = Ground(tiles)
+            self._liquids = PlacedLiquids([(mesh, self._at(tile)) for tile in tiles for mesh in tile.liquids])
         planes = frame.camera.frustum() @ self._transform
-        return SceneryLayers([gx.Layer(self._ground.draws(planes, self._eye(frame.camera), self._transform))])
+        ground = gx.Layer(self._ground.draws(planes, self._eye(frame.camera), self._transform))
+        molten, water = self._liquids.layers(frame)
+        return SceneryLayers([ground, *molten], water)
 
     def points(self) -> NDArray[np.float64]:
         points = self._terrain.points(self._indices)
@@ -89,6 +95,10 @@ class PlacedTerrain(Scenery):
         self._steps, self._wanted, self._in_reach = None, [], set()
         for _ in self._loading():
             pass
+
+    def _at(self, tile: LoadedTile) -> Matrix:
+        """From a tile's corner to the world."""
+        return np.column_stack([self._transform[:, :3], self._transform @ (*tile.corner, 0.0, 1.0)])
 
     def _eye(self, camera: gx.Camera) -> list[float]:
         eye: list[float] = (self._inverse[:3] @ (*camera.eye, 1.0)).tolist()

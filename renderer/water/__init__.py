@@ -1,1 +1,1 @@
-"""The passes that draw a scene with water. A scene without it never imports them."""
+"""Water and the other liquids: their looks, and the passes that reflect. A dry scene never imports them."""

@@ -1,4 +1,4 @@
-"""One tile of waves, from which all three levels take their pattern."""
+"""One tile of waves, from which all three levels and the built-in flipbooks take their pattern."""
 
 from functools import cache
 
@@ -10,7 +10,8 @@ import renderer as gx
 SLOPE_RANGE = 3.0  # a byte's full swing either side of 128, in typical slopes
 
 
-def _waves(side: int, longest: float) -> NDArray[np.complex128]:
+@cache
+def waves(side: int, longest: float) -> NDArray[np.complex128]:
     """The height, and its slope along x and y, of waves of which about `longest` fit into the tile.
 
     They are complex: multiplying by exp(i * angle) and taking the real part moves each along its own way.
@@ -29,15 +30,6 @@ def _waves(side: int, longest: float) -> NDArray[np.complex128]:
 @cache
 def slopes() -> gx.Texture:
     """Red and green: the slope. Blue and alpha: the slope a quarter of a cycle away."""
-    x, y = _waves(256, 4)[1:]
+    x, y = waves(256, 4)[1:]
     texels = 128 + np.dstack([x.real, y.real, x.imag, y.imag]) * (127 / SLOPE_RANGE)
     return gx.Texture.from_array(np.rint(texels).clip(0, 255).astype(np.uint8))
-
-
-@cache
-def flipbook(frames: int = 30) -> tuple[gx.Texture, ...]:
-    """Old water's highlights: a net of bright lines on black."""
-    height = _waves(256, 7)[0]
-    turns = np.exp(2j * np.pi * np.arange(frames) / frames)
-    lines = (np.exp(-3.5 * abs((height * turn).real - 0.3)) for turn in turns)
-    return tuple(gx.Texture.from_array(line[..., None] * (0.17, 0.2, 0.22)) for line in lines)

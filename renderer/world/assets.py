@@ -1,6 +1,7 @@
 """The textures and models that a building or a map names, and one summary of those that it lacks."""
 
 from collections.abc import Callable, MutableMapping
+from functools import cached_property
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
@@ -9,6 +10,8 @@ from renderer.errors import collecting_warnings, warn
 from renderer.files.file import File, base_name
 from renderer.files.search import Search
 from renderer.files.textures import shared_texture
+from renderer.sky.light_tables import liquid_types
+from renderer.water.liquids import LiquidLooks
 
 T = TypeVar("T")
 Reference = str | int  # a stored path, or a file id. "" and 0 name nothing.
@@ -60,6 +63,11 @@ class Assets:
         """A building, which is the same object for as long as it is in use."""
         file = self.file(reference, ".wmo", "building")
         return self._open(file, self._buildings, lambda search: gx.Building(search, self))
+
+    @cached_property
+    def liquids(self) -> LiquidLooks:
+        """Makes liquids ready to draw, by the data's LiquidType.dbc or else the built-in rows."""
+        return LiquidLooks(self.search, liquid_types(self.search.find))
 
     def _open(
         self, file: File | None, cache: MutableMapping[File, T], read: Callable[[Search], T]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 
@@ -26,6 +27,10 @@ class Outdoors:
 
     def frame(self, time: float, camera: gx.Camera) -> Frame:
         """Where the camera is, and the light there. It is worked out once for all the fields of a picture."""
+        if camera.mirror_of:
+            frame = copy(self.frame(time, camera.mirror_of))
+            frame.camera = camera
+            return frame
         frame = self._frame
         if frame and frame.camera is camera and (frame.time, frame.hour) == (time, self.hour):
             return frame
