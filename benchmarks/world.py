@@ -179,7 +179,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         paths = sorted(path for path in args.models.rglob("*") if path.suffix.lower() == ".m2")
         paths = [paths[n] for n in np.random.default_rng(args.seed).permutation(len(paths))]
         paths = paths or built_models(Path(folder))
-        creatures = opened(paths, lambda model: "Run" in model.animations, 4)
+        creatures = opened(paths, lambda model: "Run" in model.animations and len(model.pose()) > 2, 4)
         if "crowd" in only:
             names = ", ".join(model.path.stem for model in creatures)
             against_c(
