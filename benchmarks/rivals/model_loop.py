@@ -59,7 +59,12 @@ in vec2 uv;
 out vec4 result;
 
 void main() {
-    result = color * texture(picture, uv);
+    vec4 texel = texture(picture, uv);
+#if KEYED
+    vec4 sharp = textureLod(picture, uv, 0.0);  // as gxrender keeps far foliage dense
+    texel = vec4(mix(sharp.rgb, texel.rgb, texel.a), sharp.a);
+#endif
+    result = color * texel;
 #if TESTED
     if (result.a < look[1].x) discard;
 #endif
@@ -156,13 +161,13 @@ def _batch(
     length: int,
     skinned: bool,
     color: Sequence[float],
-    program: Callable[[bool, bool], tuple[int, int, int]],
+    program: Callable[..., tuple[int, int, int]],
     array: Callable[[gx.Mesh], int],
     texture: Callable[[gx.Stage], int],
 ) -> tuple[Sequence[int], Sequence[float]]:
     state = gx.blend_state(material.blend)
     reference = state.alpha_ref if material.alpha_ref is None else material.alpha_ref
-    numbers = *program(skinned, reference > 0), array(mesh), first, length, texture(material.stages[0])
+    numbers = *program(SKINNED=skinned, TESTED=reference > 0, KEYED=reference > 1), array(mesh), first, length, texture(material.stages[0])
     flags = state.enabled, *map(int, state.factors), material.depth_write, material.cull is not gx.EGxCull.Off
     return (*numbers, *flags), (
         *np.multiply(color, material.color),
@@ -173,8 +178,8 @@ def _batch(
     )
 
 
-def _program(skinned: bool, tested: bool) -> tuple[int, int, int]:
-    head = f"#define SKINNED {skinned:d}\n#define TESTED {tested:d}\n"
+def _program(**switches: bool) -> tuple[int, int, int]:
+    head = "".join(f"#define {name} {on:d}\n" for name, on in switches.items())
     program = linked(head + VERTEX, head + FRAGMENT)
     GL.glUniform1i(GL.glGetUniformLocation(program, "poses"), 1)
     return program, GL.glGetUniformLocation(program, "place"), GL.glGetUniformLocation(program, "look")

@@ -16,10 +16,11 @@ void apply_skin() {
     uvec4 index = a_blend_indices * uvec4(greaterThan(weight, vec4(0.0)));  // any index goes with a weight of 0
     mat3x4 rows = weight.x * bone_matrix(index.x);
 #if BONES_A_VERTEX > 1
-    rows += weight.y * bone_matrix(index.y);
-#endif
-#if BONES_A_VERTEX > 2
-    rows += weight.z * bone_matrix(index.z) + weight.w * bone_matrix(index.w);
+    // Most vertices follow one bone or two, and a loop skips the lookups of the rest.
+    while (weight.y + weight.z + weight.w > 0.0) {
+        weight = vec4(weight.yzw, 0.0), index = index.yzwx;
+        rows += weight.x * bone_matrix(index.x);
+    }
 #endif
     position = vec4(position, 1.0) * rows;
     normal = carry_normal(transpose(mat3(rows)), normal);
