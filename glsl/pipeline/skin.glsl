@@ -14,14 +14,12 @@ void apply_skin() {
     if (total == 0.0) return;
     vec4 weight = a_blend_weight / total;
     uvec4 index = a_blend_indices * uvec4(greaterThan(weight, vec4(0.0)));  // any index goes with a weight of 0
-    mat3x4 rows = weight.x * bone_matrix(index.x);
-#if BONES_A_VERTEX > 1
-    // Most vertices follow one bone or two, and a loop skips the lookups of the rest.
-    while (weight.y + weight.z + weight.w > 0.0) {
-        weight = vec4(weight.yzw, 0.0), index = index.yzwx;
+    // Most vertices follow one bone or two, and the loop skips the lookups of the rest.
+    mat3x4 rows = mat3x4(0.0);
+    do {
         rows += weight.x * bone_matrix(index.x);
-    }
-#endif
+        weight = vec4(weight.yzw, 0.0), index = index.yzwx;
+    } while (BONES_A_VERTEX > 1 && weight.x + weight.y + weight.z > 0.0);
     position = vec4(position, 1.0) * rows;
     normal = carry_normal(transpose(mat3(rows)), normal);
 }

@@ -18,12 +18,12 @@ mat3x4 baked_bone(int bone) {
     ivec2 chain = ivec2(texelFetch(poses, int(pose_rows.y) + bone).xy);
     vec4 global_frames = draw_data(CLOCKS_ROW);
     mat4 pose = mat4(1.0);
-    for (int n = 0; n < chain.y; n++) {
-        ivec4 link = ivec4(texelFetch(poses, chain.x + n));
+    do {  // every chain has a link, and a software rasteriser would run a for loop's body once more
+        ivec4 link = ivec4(texelFetch(poses, chain.x++));
         float frame = link.y == 0 ? place.w : global_frames[max(link.y - 1, 0)];
         mat4 factor = mat4(transpose(between_frames(link.z, link.w, frame)));
         pose = link.x == 0 ? pose * factor : with_flags(pose, link.x, mat3(factor), factor[3].xyz);
-    }
+    } while (--chain.y > 0);
     return mat3x4(transpose(pose));
 }
 #else
