@@ -167,7 +167,13 @@ def _batch(
 ) -> tuple[Sequence[int], Sequence[float]]:
     state = gx.blend_state(material.blend)
     reference = state.alpha_ref if material.alpha_ref is None else material.alpha_ref
-    numbers = *program(SKINNED=skinned, TESTED=reference > 0, KEYED=reference > 1), array(mesh), first, length, texture(material.stages[0])
+    numbers = (
+        *program(SKINNED=skinned, TESTED=reference > 0, KEYED=reference > 1),
+        array(mesh),
+        first,
+        length,
+        texture(material.stages[0]),
+    )
     flags = state.enabled, *map(int, state.factors), material.depth_write, material.cull is not gx.EGxCull.Off
     return (*numbers, *flags), (
         *np.multiply(color, material.color),
