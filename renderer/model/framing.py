@@ -21,7 +21,9 @@ Angle = Sequence[float]  # azimuth and elevation
 # Each has how many times as much of the model it must show to be chosen.
 ANGLES = {(35, 15): 1.0, (70, 15): 1.5, (-70, 15): 1.55, (35, 55): 1.7, (-145, 15): 3.0, (35, -55): 4.0}
 VIEWS = np.array([gx.Camera.framing([], *angle).view[:3, :3] for angle in ANGLES])
-MOMENTS, FLASH_MOMENTS, RINGS = 12, 240, 64
+# How many moments of an animation are looked at. With 24, the tip of a fast swing can leave the picture.
+MOMENTS, FLASH_MOMENTS = 48, 240
+MOMENTS_AT_ONCE, RINGS = 16, 64
 
 
 class Survey(NamedTuple):
@@ -48,8 +50,8 @@ def survey(
         opacities = _opacities(figure, animation.paint(times))
         lit = np.flatnonzero(opacities.max(axis=1, initial=0) >= FAINTEST)
         amounts, clouds = np.zeros(len(times)), [np.empty((3, 0), np.float32)]
-        for start in range(0, len(lit), MOMENTS + 1):  # a few at a time, to bound the memory
-            some = lit[start : start + MOMENTS + 1]
+        for start in range(0, len(lit), MOMENTS_AT_ONCE):  # a few at a time, to bound the memory
+            some = lit[start : start + MOMENTS_AT_ONCE]
             poses = animation.bones(times[some], towards)
             clouds += (found := vertices.clouds(poses, opacities[some] >= FAINTEST))
             sizes = [np.ptp(cloud, axis=1).max() if cloud.size else 0.0 for cloud in found]

@@ -59,6 +59,13 @@ def test_a_vertex_between_two_bones_is_framed_where_it_is_drawn(tmp_path):
     assert mask.any(axis=1).mean() > 0.7
 
 
+def test_a_fast_swing_stays_in_the_picture(opened):
+    jab = Track([(0, (0, 0, 0)), (520, (0, 0, 0)), (542, (0, 0, 3)), (560, (0, 0, 0))])
+    scene = opened(M2File(quads=[plain()], bones=[Bone(translation=jab)])).scene()
+    assert covered(scene, 0.542).any()
+    assert not touches_the_edge(covered(scene, 0.542))
+
+
 BODY = [plain(centre=(0, y, z), half=0.5) for y in range(3) for z in range(3)]
 
 
@@ -105,7 +112,7 @@ def test_another_animation_is_shown_when_stand_shows_nothing(opened, built):
 
 
 def test_a_flash_between_the_moments_that_are_looked_at_is_found(opened):
-    flash = Track([(0, 0), (510, 1), (530, 0)], smooth=False)
+    flash = Track([(0, 0), (505, 1), (515, 0)], smooth=False)
     assert (
         covered(opened(M2File(quads=[Quad([Layer(weight=0)])], weights=[flash]), WHITE).scene()).mean() > 0.5
     )
