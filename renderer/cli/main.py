@@ -20,7 +20,7 @@ from renderer.errors import GxError
 COMMANDS = {
     "render": "draw a sample or a file to a picture, or many to thumbnails",
     "view": "open samples or files in a window",
-    "explain": "print the GL calls and GLSL of a blend, texture blend or vertex format",
+    "explain": "print a table's row as GL calls and GLSL, the tables as JSON, or a material's shaders",
     "probe": "list each fragment at one pixel of a picture, with every value on its way",
     "info": "describe a file, folder or archive, or with none the GL device",
     "convert": "turn textures into PNG and WDB caches into JSON or CSV",

@@ -14,7 +14,6 @@ from renderer.cli import options, sources
 from renderer.cli.inputs import Input
 from renderer.cli.terminal import progress
 from renderer.formats.images import check_image_path, write_image
-from renderer.model.blank import warn_if_blank
 
 STILL_LOOP_SECONDS = 4.0  # an animation's length where the source has none of its own
 
@@ -59,6 +58,8 @@ def run(args: argparse.Namespace) -> int:
     if args.water_detail is not None and scene.water is None:
         raise gx.GxError(f"{source} has no water for --water-detail to change")
     if still:
+        from renderer.model.blank import warn_if_blank
+
         pixels = gx.render(scene, time=args.time or 0.0, transparent=args.transparent, samples=args.samples)
         warn_if_blank(source, pixels, scene, args.time or 0.0)
         write_image(args.output, pixels if args.transparent else pixels[..., :3])

@@ -13,7 +13,6 @@ from renderer.cli.kind_commands import commands_of
 from renderer.cli.report import report
 from renderer.cli.tasks import guarding, plan
 from renderer.formats.images import SAVE_OPTIONS, write_image
-from renderer.model.blank import warn_if_blank
 
 SIZE = (256, 256)
 
@@ -53,6 +52,8 @@ def _thumbnail(args: argparse.Namespace, source: Input, target: Path) -> None:
 
 def write_picture(source: object, scene: gx.Scene, args: argparse.Namespace, target: Path) -> None:
     """One picture of a batch, on a device that this process keeps."""
+    from renderer.model.blank import warn_if_blank
+
     sources.check_output(target, scene)
     pixels = gx.photograph(
         _device(scene, args.samples), scene, args.time or 0.0, transparent=args.transparent

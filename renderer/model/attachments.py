@@ -12,8 +12,7 @@ from renderer.formats.m2.arrays import Array
 from renderer.formats.m2.model import M2
 from renderer.formats.m2.names import attachment_name
 from renderer.model.animation import Animation
-
-SWEEP_MOMENTS = 12
+from renderer.model.framing import MOMENTS
 
 
 class AttachmentPoint(NamedTuple):
@@ -66,7 +65,8 @@ def swept(
     """Where the box round an attached model's points is at `time`, and all through its parent's animation."""
     if len(points):
         corners = np.array(list(product(*zip(points.min(axis=0), points.max(axis=0), strict=True))))
-        for moment in {time, *(animation.duration * np.arange(SWEEP_MOMENTS) / SWEEP_MOMENTS).tolist()}:
-            if animation.attachments_shown(moment)[point.number]:
-                matrix = point.matrix(animation.bones(moment, facing))
-                yield corners @ matrix[:3, :3].T + matrix[:3, 3]
+        moments = np.array([time, *(animation.duration * np.arange(MOMENTS) / MOMENTS)])
+        shown = animation.attachments_shown(moments)[:, point.number]
+        for pose in animation.bones(moments, facing)[shown]:
+            matrix = point.matrix(pose)
+            yield corners @ matrix[:3, :3].T + matrix[:3, 3]

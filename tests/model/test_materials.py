@@ -120,6 +120,13 @@ def test_an_id_that_the_client_lacks_is_named_once(opened, shoot, version, shade
     assert shoot(model)[8, 8] == near(expected)
 
 
+@pytest.mark.parametrize(("version", "ids"), [(264, range(0x8001, 0x8004)), (272, range(0x8000, 0x8024))])
+def test_no_known_id_gives_a_warning(opened, recwarn, version, ids):
+    model = opened(M2File(version, [Quad([Layer([0] * 4, shader=id) for id in ids])]), T)
+    assert len(model.add_to(gx.DrawList())) == len(ids)
+    assert not recwarn
+
+
 @pytest.mark.parametrize("shader", [3, 0x8000, 0x8002, 0xFFFE, 0xFFFF])
 def test_an_old_files_id_is_ignored(opened, shoot, shader):
     assert corners(shoot(opened(M2File(256, [Quad([Layer(shader=shader)])]), CORNERS))) == "RGBW"
