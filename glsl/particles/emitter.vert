@@ -53,19 +53,19 @@ void move(inout Particle p, Birth birth, vec3 velocity, vec3 gravity, vec4 extra
 vec3 head_corner(Particle p, vec2 corner, mat4x3 now) {
     mat3 camera = transpose(mat3(view));
     mat3 axes = !FLAT ? camera : LOCAL ? mat3(unit(now[0]), unit(now[1]), unit(now[2])) : mat3(1.0);
-    vec2 across = vec2(cos(p.angle), sin(p.angle));
+    vec2 right = vec2(cos(p.angle), sin(p.angle));
     if (ALONG_VELOCITY) {
         mat3 seen_in = TURNS_IN_PLANE ? axes : camera;
         vec3 back = -p.velocity * seen_in;
         if (dot(back.xy, back.xy) > 1e-12) {
             axes = seen_in;
-            across = normalize(back.xy);
+            right = normalize(back.xy);
             if (!TURNS_IN_PLANE) p.size.x *= length(back.xy) / length(back);
         }
     }
     if (SPINS_ABOUT_EDGE) corner.y += 1.0;
     corner *= p.size;
-    return axes * vec3(across * corner.x + vec2(-across.y, across.x) * corner.y, 0.0);
+    return axes * vec3(right * corner.x + vec2(-right.y, right.x) * corner.y, 0.0);
 }
 
 vec3 tail_corner(Particle p, vec2 corner) {
@@ -119,5 +119,7 @@ void end_vertex(Vertex v) {
     coord1 = vec4(uv1, 0.0, 1.0);
     coord2 = vec4(uv2, 0.0, 1.0);
 #endif
-    take_own_light();
+#ifdef OWN_LIGHT
+    color0.rgb = clamp(vertex_color.rgb * material_color.rgb * own_light(v), 0.0, 1.0);
+#endif
 }

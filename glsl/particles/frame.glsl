@@ -1,17 +1,18 @@
 // Where an emitter's or a ribbon's frame is now, and where it was. Positions are in the world's axes, measured
 // from where the placement is now, so that they keep their precision far from the world's origin.
 
-// A draw's data, which effects/placed.py fills.
-#define placement_clock() draw_data(0).x
-#define ages_shown()      draw_data(0).yz  // the youngest and the oldest
-#define trail_start()     int(draw_data(0).w)  // in frame_table; 0 for a placement that has stood still
-#define placement_tint()  draw_data(1)
-#define own_light()       draw_data(2).rgb  // negative where the scene's lights apply
-#define order_start()     int(draw_data(2).w)  // in frame_table; 0 for particles that are not sorted
+#include "world/rows.glsl"
+#include "world/bone_flags.glsl"
+
+// An effect's data has a placement's tint, nudge and light, but its own timing where a batch has its frames.
+#define placement_clock() draw_data(CLOCKS_ROW).x
+#define ages_shown()      draw_data(CLOCKS_ROW).yz      // the youngest and the oldest
+#define trail_start()     int(draw_data(CLOCKS_ROW).w)  // in frame_table; 0 for one that has stood still
+#define order_start()     int(draw_data(PLACE_ROW).w)   // in frame_table; 0 for particles that are not sorted
 
 #define table_row(number) texelFetch(effect_table, number)
 
-const int PATH_ROWS = ON_BILLBOARD == 1 ? 7 : 4;
+const int PATH_ROWS = ON_BILLBOARD == 1 ? 8 : 4;
 
 // One row of the bone's table, between its samples.
 vec4 path_row(float clock, int row) {
@@ -28,27 +29,22 @@ vec4 path_row(float clock, int row) {
 
 #if ON_BILLBOARD
 // The table has the billboard facing +X. This turns the frame about the billboard's pivot to face the camera.
-mat4x3 facing_camera(mat4x3 frame, float clock) {
-    mat3 camera = transpose(mat3(view) * mat3(transform));  // its axes, in the model
-    vec3 pivot = path_row(clock, 4).xyz, kept = path_row(clock, 5).xyz, was = path_row(clock, 6).xyz;
-    mat3 turn = mat3(unit(camera[2]), unit(camera[0]) * sign(determinant(camera)), unit(camera[1]));
-    if (kept != vec3(0.0)) {
-        vec3 front = unit(turn[0] - kept * dot(kept, turn[0]));
-        if (front == vec3(0.0)) front = was;
-        turn = mat3(front, cross(kept, front), kept) * transpose(mat3(was, cross(kept, was), kept));
-    }
-    frame[3] -= pivot;
-    frame = turn * frame;
-    frame[3] += pivot;
+mat4x3 turned_to_camera(mat4x3 frame, float clock) {
+    vec4 pivot = path_row(clock, 4);  // and the billboard's flags
+    mat3 axes = mat3(path_row(clock, 5).xyz, path_row(clock, 6).xyz, path_row(clock, 7).xyz);
+    frame[3] -= pivot.xyz;
+    frame = billboard(int(pivot.w + 0.5), axes, axes) * transpose(axes) * frame;
+    frame[3] += pivot.xyz;
     return frame;
 }
 #endif
 
+// When an animation that is played once is over, the bone stays where it ended.
 mat4x3 bone_frame(float age) {
-    float clock = placement_clock() - age;
+    float clock = placement_clock() - max(age, ages_shown().x);
     mat4x3 frame = transpose(mat3x4(path_row(clock, 0), path_row(clock, 1), path_row(clock, 2)));
 #if ON_BILLBOARD
-    frame = facing_camera(frame, clock);
+    frame = turned_to_camera(frame, clock);
 #endif
     return frame;
 }
@@ -79,12 +75,6 @@ void emit(vec3 place, vec4 color) {
     transform = mat4(vec4(1.0, 0.0, 0.0, 0.0), vec4(0.0, 1.0, 0.0, 0.0), vec4(0.0, 0.0, 1.0, 0.0), transform[3]);
     position = place;
     normal = vec3(0.0, 0.0, 1.0);
-    color0 = color * placement_tint();
-}
-
-void take_own_light() {
-#if LIT
-    vec3 light = own_light();
-    if (light.r >= 0.0) color0.rgb = clamp(vertex_color.rgb * material_color.rgb * light, 0.0, 1.0);
-#endif
+    nudge = draw_data(PLACE_ROW).xyz;
+    color0 = color * draw_data(COLOR_ROW);
 }

@@ -1,6 +1,6 @@
-// What every draw of a placed model reads from its data. renderer/world/draw_data.py has the same rows.
+// What every draw of a placed model reads from its data.
 
-const int COLOR_ROW = 0, PLACE_ROW = 1, CLOCKS_ROW = 2, LIGHT_ROW = 3, PAINT_ROW = 6, BONES_ROW = 11;
+#include "world/rows.glsl"
 
 vec4 place;  // what the transform's float32 translation leaves out, and then the frame of the sequence
 
@@ -25,8 +25,7 @@ vec2 batch_uv(int n, vec2 uv) { return uv; }
 
 vec3 batch_light(Vertex v) {
 #if OWN_LIGHT
-    float facing = max(dot(v.normal, -unit(mat3(view) * draw_data(LIGHT_ROW + 2).xyz)), 0.0);
-    return clamp(draw_data(LIGHT_ROW).rgb + facing * draw_data(LIGHT_ROW + 1).rgb, 0.0, 1.0);
+    return own_light(v);
 #else
     return color0.rgb;
 #endif

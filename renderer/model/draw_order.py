@@ -27,7 +27,7 @@ class Figure(NamedTuple):
         paint: Paint,
         camera: gx.Camera,
         transform: Array,
-        opacity: float,
+        tint: Array,
     ) -> list[OrderedDraw]:
         """Each draw's place in the order, and its arguments for `DrawList.add`. No pose is at rest."""
         to_eye = camera.view @ transform
@@ -39,7 +39,7 @@ class Figure(NamedTuple):
         shown = [
             (each, alpha)
             for each in self.surfaces
-            if (alpha := opacity * each.tracks.alpha(paint)) >= FAINTEST
+            if (alpha := tint[3] * each.tracks.alpha(paint)) >= FAINTEST
         ]
         solids = {each.batch.section for each, alpha in shown if each.solid and alpha >= FULL}
 
@@ -61,7 +61,7 @@ class Figure(NamedTuple):
                 surface.material(fading=alpha < FULL, mirrored=mirrored),
                 surface.tracks.values(paint),
             )
-            values[0, 3] = alpha
+            values[0] = *values[0, :3] * tint[:3], alpha
             draw = self.shape.mesh, material, transform, section.first, section.length, bones, values
             draws.append((order(surface, alpha), draw))
         return draws

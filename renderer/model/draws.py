@@ -1,13 +1,20 @@
 """The draws of one model at one moment, with its effects and all that hangs on it."""
 
 from collections.abc import Iterator
+from functools import partial
 from operator import itemgetter
+
+import numpy as np
 
 import renderer as gx
 from renderer.formats.m2.arrays import Array
+from renderer.model.attachments import AttachmentPoint
 from renderer.model.draw_order import OrderedDraw
 from renderer.model.effects import lone
+from renderer.model.effects.model_particles import bodies
 from renderer.model.skeleton import facing
+
+WHITE = np.ones(4)
 
 
 def sorted_draws(
@@ -29,21 +36,30 @@ def _ordered(
     time: float,
     camera: gx.Camera,
     transform: Array,
-    opacity: float = 1.0,
+    tint: Array = WHITE,
     past: lone.Past | None = None,
 ) -> Iterator[OrderedDraw]:
-    playing, transform, opacity = (
-        model.loaded_animation(number),
-        transform @ model.scaling,
-        opacity * model.opacity,
+    """`past` gives what `transform` was at earlier times."""
+    playing, transform = model.loaded_animation(number), transform @ model.scaling
+    tint, towards = tint * (1, 1, 1, model.opacity), facing(camera.view @ transform)
+    pose = playing.bones(time, towards)
+    yield from model.figure.draws(
+        pose if playing.leaves_rest else None, playing.paint(time), camera, transform, tint
     )
-    pose = playing.bones(time, facing(camera.view @ transform))
-    bones = pose if playing.leaves_rest else None
-    yield from model.figure.draws(bones, playing.paint(time), camera, transform, opacity)
+
+    def was(times: Array) -> Array:
+        return past(times) @ model.scaling if past else np.broadcast_to(transform, (len(times), 4, 4))
+
+    def hung(point: AttachmentPoint, times: Array) -> Array:
+        return was(times) @ point.matrix(playing.bones(times, towards).swapaxes(0, 1))
+
     if effects := model.effects(number):
-        scaled = (lambda times: past(times) @ model.scaling) if past else None
-        yield from lone.ordered_draws(effects, lone.place(effects, transform, time, opacity, scaled), camera)
+        placed = lone.place(effects, transform, time, tint, was if past else None)
+        yield from lone.ordered_draws(effects, placed, camera)
+        for particles, other in effects.model_emitters():
+            for place, color, age, _ in zip(*bodies(particles, placed), strict=True):
+                yield from _ordered(other, other.animation_number(None), age, camera, place, color)
     for other, point, _ in model.attached:
         if playing.attachments_shown(time)[point.number]:
-            place = transform @ point.matrix(pose)
-            yield from _ordered(other, other.animation_number(None), time, camera, place, opacity)
+            place, way = transform @ point.matrix(pose), partial(hung, point)
+            yield from _ordered(other, other.animation_number(None), time, camera, place, tint, way)

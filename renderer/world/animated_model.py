@@ -10,10 +10,12 @@ from renderer.formats.m2.arrays import Array
 from renderer.formats.m2.tracks import Keys
 from renderer.model.batch_material import STILL_VALUES
 from renderer.model.curves import Curves
+from renderer.model.effects.particles import Particles
+from renderer.model.effects.survey import survey_effects
 from renderer.model.skinned_mesh import BoneBoxes, Points, placed
 from renderer.world import bounds
 from renderer.world.baking import BakedPoses, baked
-from renderer.world.draw_data import CARRIED, FADING, MATERIAL_VARIANTS, MIRRORED, vertex_source
+from renderer.world.draw_data import CARRIED, FADING, MATERIAL_VARIANTS, MIRRORED, OWN_LIGHT, vertex_source
 
 ADDITIVE = gx.EGxBlend.Add, gx.EGxBlend.NoAlphaAdd
 
@@ -26,16 +28,23 @@ class Part(NamedTuple):
     solid: bool
     additive: bool  # whether it only adds light, so that it commutes with others that do
     base: int  # how many parts further on the first solid one of its section is; 0 if there is none
+    is_effect: bool = False  # whether it is a ribbon or an emitter, which follow the batches
 
 
 class AnimatedModel:
     """`number` is its place in the world's library. `children` are the attached models."""
 
     def __init__(
-        self, model: "gx.Model", sequence: int, number: int, children: list["AnimatedModel"]
+        self,
+        model: "gx.Model",
+        sequence: int,
+        number: int,
+        children: list["AnimatedModel"],
+        particle_models: list[tuple[Particles, "AnimatedModel"]],
     ) -> None:
         self.model, self.number, self.children = model, number, children
         self.name = model.animations[sequence] if model.animations else None
+        self.effects, self.particle_models = model.effects(sequence), particle_models
         self.points = [each.point for each in model.attached]
         self.animation, self.shape = model.loaded_animation(sequence), model.figure.shape
         self.batches = sorted(model.figure.surfaces, key=lambda each: (each.batch.priority, each.batch.layer))
@@ -53,6 +62,17 @@ class AnimatedModel:
             )
             for n, each in enumerate(self.batches)
         ]
+        self.parts += [
+            Part(
+                each.priority,
+                1,
+                each.solid,
+                each.material.blend in ADDITIVE and not each.material.depth_write,
+                0,
+                True,
+            )
+            for each, _ in self.effects.draws
+        ]
         self.templates = np.full(
             (len(self.parts), MATERIAL_VARIANTS), -1
         )  # their numbers, once they are made
@@ -60,9 +80,10 @@ class AnimatedModel:
         self.unbaked = self.posed = self.animation.leaves_rest
 
         paint, curves = self.animation.paint(0.0), self.animation.paint_curves
-        self.values = np.array([each.tracks.values(paint) for each in self.batches]).reshape(
-            -1, *STILL_VALUES.shape
+        values = [each.tracks.values(paint) for each in self.batches] + [STILL_VALUES] * len(
+            self.effects.draws
         )
+        self.values = np.array(values).reshape(-1, *STILL_VALUES.shape)
         moving = np.zeros((len(self.parts), len(curves)), bool)
         for n, tracks in enumerate(self.tracks):
             if curves[n].moves:
@@ -79,6 +100,7 @@ class AnimatedModel:
             (color, fade, *weights, *uv)
             for color, fade, weights, uv in (each.tracks for each in self.batches)
         ]
+        rows += [(-1,) * 8] * len(self.effects.draws)
         color, weights, transforms = np.split(np.array(rows, np.intp).reshape(-1, 8), [1, 6], axis=1)
         return [color, color, weights, transforms, transforms, transforms]
 
@@ -90,7 +112,13 @@ class AnimatedModel:
 
     @cached_property
     def boxes(self) -> Array:
-        """(n, 2, 3): the corners of what each part, and then each attached model, sweeps."""
+        """(n, 2, 3): the corners of what each part, and then all else that belongs to the model, sweeps."""
+        batches, attached = np.split(self._skinned_boxes(), [len(self.batches)])
+        effects = [*(part for _, part in self.effects.draws), *(part for part, _ in self.particle_models)]
+        own = np.nan_to_num([part.box() for part in effects]).reshape(-1, 2, 3)
+        return np.concatenate([batches, own.clip(-bounds.UNBOUNDED, bounds.UNBOUNDED), attached])
+
+    def _skinned_boxes(self) -> Array:
         count, points = len(self.shape.boxes), self.points
         if not self.posed and not points:
             return self.shape.boxes[self.sections]
@@ -109,8 +137,11 @@ class AnimatedModel:
 
     @property
     def drawn_box(self) -> Array:
-        """(2, 3) corners round its own parts."""
-        return bounds.union(self.boxes[: len(self.parts)])
+        """(2, 3) corners round its own parts. Its effects count only as far as they can be seen."""
+        boxes = self.boxes[: len(self.batches)]
+        if self.effects and len(seen := survey_effects(self.effects, 0.0, 0.0)[0]):
+            boxes = np.concatenate([boxes, [[seen.min(axis=0), seen.max(axis=0)]]])
+        return bounds.union(boxes)
 
     @cached_property
     def spheres(self) -> Array:
@@ -123,7 +154,8 @@ class AnimatedModel:
     def palettes(self) -> Array:
         """(parts, k): the bone that each index in a part's vertices stands for."""
         every = np.arange(max(self.shape.mesh.geometry.bones_used, 1))
-        return np.array([self.shape.palettes.get(each.batch.section, every) for each in self.batches])
+        palettes = [self.shape.palettes.get(each.batch.section, every) for each in self.batches]
+        return np.array(palettes + [np.zeros_like([*palettes, every][0])] * len(self.effects.draws))
 
     @cached_property
     def hangers(self) -> Array:
@@ -134,7 +166,11 @@ class AnimatedModel:
 
     @cached_property
     def rest_centres(self) -> Points:
-        return Points(*(column[self.sections] for column in self.shape.centres))
+        centres = np.reshape([each.centre for each, _ in self.effects.draws], (-1, 3))
+        effects = centres, np.full(len(centres), -1), np.full(len(centres), -1)
+        return Points(
+            *(np.concatenate([a[self.sections], b]) for a, b in zip(self.shape.centres, effects, strict=True))
+        )
 
     @cached_property
     def centres(self) -> Curves:
@@ -166,7 +202,17 @@ class AnimatedModel:
             Keys(np.array(list(map(len, times)), int), *keys, np.ones(count, bool), periods), rest.positions
         )
 
-    def add_template(self, templates: gx.DrawList, part: int, variant: int) -> int:
+    def add_template(self, templates: gx.DrawList, part: int, variant: int, frame_table: gx.Buffer) -> int:
+        if self.parts[part].is_effect:
+            draw, _ = self.effects.draws[part - len(self.batches)]
+            material = draw.material_for(frame_table, bool(variant & OWN_LIGHT))
+            number = templates.add(draw.mesh, material, None, 0, draw.length)
+        else:
+            number = self._add_batch(templates, part, variant)
+        self.templates[part, variant] = number
+        return number
+
+    def _add_batch(self, templates: gx.DrawList, part: int, variant: int) -> int:
         batch, constants = self.batches[part], dict[str, Any]()
         section, chained = self.shape.view.sections[batch.batch.section], False
         if self.poses and not variant & CARRIED:
@@ -184,7 +230,4 @@ class AnimatedModel:
             vertex=vertex_source(variant, posed=self.posed, chained=chained, palette="palette" in constants),
             constants=constants,
         )
-        number = self.templates[part, variant] = templates.add(
-            self.shape.mesh, material, None, section.first, section.length
-        )
-        return number
+        return templates.add(self.shape.mesh, material, None, section.first, section.length)

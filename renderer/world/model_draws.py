@@ -13,6 +13,7 @@ from renderer.model.skinned_mesh import placed
 from renderer.world import draw_data as rows
 from renderer.world.bounds import UNBOUNDED
 from renderer.world.draw_data import CARRIED, FADING, INTERIOR, OWN_LIGHT, PAINTED
+from renderer.world.effects import ShownEffects
 from renderer.world.model_table import ModelLibrary
 from renderer.world.placement_table import moved_spheres
 from renderer.world.posing import Poses, Shown
@@ -26,7 +27,15 @@ _FEW_CHANGES = 32  # of template among blended draws. Up to here, regrouping cos
 class ModelDraws:
     """Arrays with an entry for each part of each shown model, in the order of the models."""
 
-    def __init__(self, library: ModelLibrary, shown: Shown, poses: list[Poses], lights: Array) -> None:
+    def __init__(
+        self,
+        library: ModelLibrary,
+        shown: Shown,
+        poses: list[Poses],
+        lights: Array,
+        effects: ShownEffects | None,
+    ) -> None:
+        self._effects, self._orders = effects, np.zeros(0)
         self._library, self._shown, self._poses, self._lights = library, shown, poses, lights
         self._table = table = library.table
         counts = table.part_counts.take(shown.models)
@@ -50,6 +59,8 @@ class ModelDraws:
     ) -> list[gx.Layer]:
         """The opaque draws, the liquids, and the blended draws with each layer of `among` at its distance."""
         keys = self._keys
+        if self._effects:
+            self._finish_effects(self._effects, camera)
         if interior_fog is None:
             keys &= ~np.uint8(INTERIOR)
         order = np.lexsort((self._parts.astype(np.min_scalar_type(len(self._table.solid))), keys))
@@ -83,6 +94,14 @@ class ModelDraws:
             for start, end in pairwise(sorted(ends))
         ]
         return [layer for _, layer in sorted(others + own, key=lambda pair: pair[0])]
+
+    def _finish_effects(self, effects: ShownEffects, camera: gx.Camera) -> None:
+        """Sort the particles that ask for it, and hand the frame's table to the device."""
+        self._orders = np.zeros(len(self._parts), np.float32)  # for each draw, where its order starts
+        for owners, part, starts in effects.orders(camera):
+            self._orders[self._first_draws[owners] + part] = starts
+        if (table := effects.table.rows()) is not None:
+            self._table.frame_table.update(table)
 
     def _paint(self, draws: Array) -> None:
         """Work out the colours of these draws, and with them which fade and which are hidden."""
@@ -121,10 +140,12 @@ class ModelDraws:
         if np.count_nonzero(templates[1:] != templates[:-1]) <= _FEW_CHANGES:
             return
         matrices = self._shown.matrices.take(self._owners[draws], axis=0)
-        spheres = np.empty((4, len(draws)))
-        centres, spheres[3] = moved_spheres(table.part_spheres.take(parts, axis=0), matrices)
+        spheres, effects = np.empty((4, len(draws))), table.is_effect.take(parts)
+        centres, spheres[3] = moved_spheres(table.part_spheres.take(parts, axis=0), matrices, effects)
         spheres[:3] = camera.view[:3, :3] @ (centres - np.reshape(camera.eye, (3, 1)))
         spheres[3, keys & CARRIED > 0] = UNBOUNDED  # between two animations it may leave the spheres of both
+        if self._effects:  # and a trail leaves its sphere
+            spheres[3, effects & (self._effects.timings[self._owners[draws], 3] > 0)] = UNBOUNDED
         draws[:] = draws[regrouped(templates, table.additive.take(parts), spheres, camera)]
 
     def _list(self, draws: Array) -> gx.DrawList:
@@ -148,7 +169,11 @@ class ModelDraws:
             palettes = self._library[poses.model].palettes[own_parts]
             matrices = poses.bones[members[:, None], palettes, :3].reshape(len(mine), -1, 4)
             data[mine, rows.BONES_ROW : rows.BONES_ROW + matrices.shape[1]] = matrices
-        numbers = self._table.template_numbers(self._parts.take(draws), keys)
+        parts = self._parts.take(draws)
+        if self._effects and len(mine := self._table.is_effect.take(parts).nonzero()[0]):
+            data[mine, rows.CLOCKS_ROW] = self._effects.timings.take(owners.take(mine), axis=0)
+            data[mine, rows.PLACE_ROW, 3] = self._orders.take(draws.take(mine))
+        numbers = self._table.template_numbers(parts, keys)
         return self._table.templates.take(numbers, shown.matrices.take(owners, axis=0), data)
 
     def _carried(self, draws: Array) -> list[tuple[Poses, Array, Array, Array]]:

@@ -30,6 +30,7 @@ class ModelLibrary:
         self._users: Counter[gx.Model] = Counter()
         self._templates = gx.DrawList()
         self._table: ModelTable | None = None
+        self._next_id, self._frame_table = 0, gx.Buffer(np.zeros((1, 4)))
 
     def __getitem__(self, number: int) -> AnimatedModel:
         model = self.models[number]
@@ -43,23 +44,32 @@ class ModelLibrary:
             if not self._templates:
                 for model in filter(None, self.models):
                     model.templates[:] = -1
-            self._table = ModelTable(self.models, self._templates)
+            self._table = ModelTable(self.models, self._templates, self._frame_table)
         return self._table
+
+    def new_ids(self, count: int) -> Array:
+        """Numbers that no placement of this world has had."""
+        self._next_id += count
+        return np.arange(self._next_id - count, self._next_id)
 
     def number(self, model: "gx.Model", sequence: int) -> int:
         """The model must be held."""
         numbers = self._numbers[model]
         if sequence not in numbers:
             children = [self[self.number(each, each.animation_number(None))] for each, *_ in model.attached]
+            emitted = [
+                (particles, self[self.number(each, each.animation_number(None))])
+                for particles, each in model.effects(sequence).model_emitters()
+            ]
             number = self.models.index(None) if None in self.models else len(self.models)
-            self.models[number : number + 1] = [AnimatedModel(model, sequence, number, children)]
+            self.models[number : number + 1] = [AnimatedModel(model, sequence, number, children, emitted)]
             numbers[sequence], self._table = number, None
         return numbers[sequence]
 
     def hold(self, model: "gx.Model") -> None:
         self._users[model] += 1
         self._numbers.setdefault(model, {})
-        for each, *_ in model.attached:
+        for each in _dependents(model):
             self.hold(each)
 
     def release(self, model: "gx.Model") -> None:
@@ -69,7 +79,7 @@ class ModelLibrary:
             for number in self._numbers.pop(model).values():
                 self.models[number] = None
             self._templates, self._table = gx.DrawList(), None  # a list cannot forget a mesh or a material
-        for each, *_ in model.attached:
+        for each in _dependents(model):
             self.release(each)
 
     def bake(self, numbers: Array) -> None:
@@ -78,10 +88,18 @@ class ModelLibrary:
         self._table = None
 
 
+def _dependents(model: "gx.Model") -> list["gx.Model"]:
+    """The models that are drawn because this one is."""
+    return [*(each for each, *_ in model.attached), *filter(None, model.assembly.effects.models.values())]
+
+
 class ModelTable:
     """Arrays with an entry for each number of a library, or for each part of all its models in turn."""
 
-    def __init__(self, models: list[AnimatedModel | None], templates: gx.DrawList) -> None:
+    def __init__(
+        self, models: list[AnimatedModel | None], templates: gx.DrawList, frame_table: gx.Buffer
+    ) -> None:
+        self.frame_table = frame_table  # the effects' trails and orders
         self._numbered, self._models, self.templates = list(models), list(filter(None, models)), templates
         self.part_counts = self._each(lambda model: len(model.parts), np.intp)
         self.first_parts = self.part_counts.cumsum() - self.part_counts
@@ -94,12 +112,22 @@ class ModelTable:
         self.hosts = self._each(lambda model: len(model.children), bool)
         self.colored = self._each(lambda model: model.colored, bool)
         self.painted = self._each(lambda model: model.painted, bool)
+        self.have_effects = self._each(lambda model: bool(model.effects), bool)
+        self.emit_models = self._each(lambda model: len(model.particle_models), bool)
+        self.sort_particles = self._each(lambda model: model.effects.sorts, bool)
+        self.clock_periods = self._each(lambda model: model.effects.clock_period, float)
+        # Trails are kept in a few lengths, so that a short one is not as coarse as the longest.
+        self.memories = self._each(lambda model: model.effects.memory, float)
+        self.memories[self.memories > 0] = 2 ** np.ceil(np.log2(self.memories[self.memories > 0].clip(0.25)))
+        self.memory_lengths = sorted(set(self.memories.tolist()) - {0})
         # Sorting each part by its own distance would undo a model's priorities.
         self.sorted_whole = self._each(lambda model: len({part.priority for part in model.parts}) > 1, bool)
 
         rows = np.array([part for model in self._models for part in model.parts], np.intp)
-        self.priority, self.layer, solid, additive, self.base = rows.reshape(-1, len(Part._fields)).T.copy()
-        self.solid, self.additive = solid > 0, additive > 0
+        self.priority, self.layer, solid, additive, self.base, effect = rows.reshape(
+            -1, len(Part._fields)
+        ).T.copy()
+        self.solid, self.additive, self.is_effect = solid > 0, additive > 0, effect > 0
         self.repaints = self._joined(lambda model: model.repaints, np.zeros(0, bool))
         self.still_values = self._joined(lambda model: model.values, STILL_VALUES[None][:0])
         self.opaque_stages = stages(self.solid, self.layer, self.base, np.ones(len(rows)))
@@ -115,7 +143,9 @@ class ModelTable:
                 part, variant = divmod(key, MATERIAL_VARIANTS)
                 if model := self._numbered[owners[part]]:
                     own = part - self.first_parts[owners[part]]
-                    self._template_numbers[key] = model.add_template(self.templates, own, variant)
+                    self._template_numbers[key] = model.add_template(
+                        self.templates, own, variant, self.frame_table
+                    )
             numbers = self._template_numbers.take(keys)
         return numbers
 

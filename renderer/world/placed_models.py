@@ -8,11 +8,12 @@ import numpy as np
 import renderer as gx
 from renderer.formats.m2.arrays import Array
 from renderer.world.bounds import UNBOUNDED
+from renderer.world.effects import ShownEffects, TrailKeeper
 from renderer.world.model_draws import ModelDraws
 from renderer.world.model_table import ModelLibrary
 from renderer.world.placement_table import PlacementTable
 from renderer.world.placements import Placements
-from renderer.world.posing import Poses, Shown, posed, timed
+from renderer.world.posing import NO_BLENDS, Poses, Shown, joined, posed, timed
 
 # A world with no more placements than this poses them exactly for each frame. It neither bakes nor culls,
 # which would cost one picture of a model more than they save.
@@ -25,6 +26,7 @@ class PlacedModels:
         self.library = ModelLibrary()
         self.groups: dict[Placements, None] = {}
         self._placements: PlacementTable | None = None
+        self._trails = TrailKeeper()
 
     def add(self, group: Placements) -> None:
         self.groups[group], self._placements = None, None
@@ -47,8 +49,14 @@ class PlacedModels:
         placements = self._refreshed(time)
         visible = placements.visible
         if len(placements) > FEW_PLACEMENTS:
-            visible = visible & placements.inside(camera.frustum(), self.library.table)
-        draws = ModelDraws(self.library, *self._posed(placements, visible, time, camera), placements.lights)
+            inside = placements.inside(camera.frustum(), self.library.table)
+            trailing = self._trails.unculled(placements, self.library.table.memories)
+            visible = visible & (inside if trailing is None else inside | trailing)
+        shown, poses = self._posed(placements, visible, time, camera)
+        effects = self._effects(placements, shown, poses, time, camera)
+        draws = ModelDraws(
+            self.library, effects.shown if effects else shown, poses, placements.lights, effects
+        )
         return draws.layers(camera, interior_fog, liquids, among)
 
     @np.errstate(all="ignore")
@@ -64,6 +72,21 @@ class PlacedModels:
         points = corners @ shown.matrices[:, :3, :3].swapaxes(1, 2) + shown.matrices[:, None, :3, 3]
         kept: Array = points[(abs(corners) < UNBOUNDED).all(axis=2) & np.isfinite(points).all(axis=2)]
         return kept
+
+    def _effects(
+        self, placements: PlacementTable, shown: Shown, poses: list[Poses], time: float, camera: gx.Camera
+    ) -> ShownEffects | None:
+        """The models that particles are come after those that were shown, and their poses are added."""
+        if not self.library.table.have_effects.any():
+            return None
+        effects = ShownEffects(self.library, placements, shown, time)
+        for some, trails in self._trails.trails(self.library, placements, shown, time):
+            effects.add_trails(some, trails)
+        if self.library.table.emit_models.any() and (copies := list(effects.model_particles())):
+            more, their_poses = posed(self.library, joined(copies), NO_BLENDS, camera, bake=True)
+            poses += [each._replace(shown=each.shown + len(shown.rows)) for each in their_poses]
+            effects.extend(joined([shown, more]))
+        return effects
 
     def _refreshed(self, time: float) -> PlacementTable:
         if self._placements is None or self.library.placements_changed:

@@ -42,12 +42,16 @@ class PlacementTable:
 
     def __init__(self, groups: list[Placements]) -> None:
         self.groups, counts = groups, np.array(list(map(len, groups)), np.intp)
-        self._travelling = [group for group in groups if group.path]
+        self.travelling = [
+            (group, slice(end - len(group), end))
+            for group, end in zip(groups, counts.cumsum().tolist(), strict=True)
+            if group.path
+        ]
         self._mirrors = [
             _Mirror([group.stores[n] for group in groups], dtype, counts) for n, dtype in enumerate(STORES)
         ]
         self.transforms, self.visible, self.settings = (mirror.values for mirror in self._mirrors)
-        size = len(self.visible)
+        size, self.ids = len(self.visible), self.settings["id"].copy()
         self.models, self.offsets, self.shifts = np.empty(size, np.intp), np.empty(size), np.empty(size)
         self.once, self.faded = np.empty((2, size), bool)
         self.variants, self._set_variants = np.zeros((2, size), np.uint8)
@@ -64,7 +68,7 @@ class PlacementTable:
 
     @np.errstate(all="ignore")
     def refresh(self, time: float, table: ModelTable) -> None:
-        for group in self._travelling:
+        for group, _ in self.travelling:
             if group.path:
                 group.transforms = group.path(time)
         moved, _, changed = (mirror.edited_rows() for mirror in self._mirrors)
@@ -118,13 +122,20 @@ class PlacementTable:
             before = table.spheres.take(self.settings["before"]["model"][rows], axis=0)
             apart = np.linalg.norm(before[:, :3] - spheres[:, :3], axis=1)
             spheres[:, 3] = np.maximum(spheres[:, 3], before[:, 3] + apart)
-        self._spheres[:3, rows], self._spheres[4, rows] = moved_spheres(spheres, self.matrices[rows])
+        self._spheres[:3, rows], self._spheres[4, rows] = moved_spheres(
+            spheres, self.matrices[rows], table.have_effects.take(self.models[rows])
+        )
 
 
-def moved_spheres(spheres: Array, matrices: Array) -> tuple[Array, Array]:
-    """(3, n) centres and (n,) radii of spheres that hold the given (n, 4) ones after each one's transform."""
+def moved_spheres(spheres: Array, matrices: Array, unshrunk: Array) -> tuple[Array, Array]:
+    """(3, n) centres and (n,) radii of spheres that hold the given (n, 4) ones after each one's transform.
+
+    Those that are `unshrunk` hold particles, whose sizes and falls do not shrink with their model.
+    """
     columns, spheres = np.ascontiguousarray(matrices[:, :3].T), np.ascontiguousarray(spheres.T, np.float32)
     axes = columns[:3]
     # No row of the axes' dot products sums to less than the square of the greatest stretch.
     stretches = np.sqrt(abs(np.einsum("ain,bin->abn", axes, axes)).sum(axis=0).max(axis=0))
-    return np.einsum("ain,an->in", axes, spheres[:3]) + columns[3], spheres[3] * stretches
+    return np.einsum("ain,an->in", axes, spheres[:3]) + columns[3], spheres[3] * np.maximum(
+        stretches, unshrunk
+    )

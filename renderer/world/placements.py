@@ -21,6 +21,7 @@ ALL = slice(None)
 PLAYING = np.dtype([("model", "i4"), ("once", "?"), ("offset", "f8")], align=True)
 SETTINGS = np.dtype(
     [
+        ("id", "i8"),  # which it keeps while others come and go
         ("interior", "?"),
         ("tint", "f4", 4),
         ("light", "f4", (3, 3)),
@@ -115,7 +116,7 @@ class Placements:
         settings = self._settings
         settings["playing"]["model"] = self._numbers([model], np.zeros(len(stack), np.intp), animation)
         settings["playing"]["once"], settings["change"] = once, -np.inf
-        settings["before"] = settings["playing"]
+        settings["before"], settings["id"] = settings["playing"], library.new_ids(len(stack))
 
     @property
     def models(self) -> list["gx.Model"]:

@@ -28,6 +28,7 @@ class Shown(NamedTuple):
     faded: Array  # whether its tint's alpha is below 1
     moments: Array  # in milliseconds, as for `Curves`
     clocks: Array
+    lineages: Array  # 0 for a placement; else a number for where on it the model hangs, or -1 for a particle
 
 
 class Blends(NamedTuple):
@@ -71,7 +72,8 @@ def timed(placements: PlacementTable, rows: Array, periods: Array, time: float) 
         models[changing[~begun]], moments[changing[~begun]] = before["model"][~begun], earlier[~begun]
         blends = Blends(changing[begun], before["model"][begun], earlier[begun], weights[begun])
     columns = placements.matrices, placements.data, placements.variants, placements.faded
-    return Shown(rows, models, *(column.take(rows, axis=0) for column in columns), moments, clocks), blends
+    taken = (column.take(rows, axis=0) for column in columns)
+    return Shown._make((rows, models, *taken, moments, clocks, np.zeros(len(rows), np.int64))), blends
 
 
 def posed(
@@ -91,8 +93,8 @@ def posed(
         every += [each._replace(shown=each.shown + count) for each in poses]
         count += len(shown.rows)
         if not (children := list(_attached(library, shown, poses, camera))):
-            return _joined(generations), every
-        shown, blends = _joined(children), NO_BLENDS
+            return joined(generations), every
+        shown, blends = joined(children), NO_BLENDS
 
 
 def _look_up_frames(library: ModelLibrary, shown: Shown) -> None:
@@ -115,7 +117,7 @@ def _pose(
     """Keys are sampled once for each animation, and bones are posed once for each skeleton."""
     shown.variants[carried] |= CARRIED
     by_skeleton: dict[Skeleton, list[tuple[int, Array]]] = {}
-    for model, members in _groups(shown.models[carried]):
+    for model, members in groups_of(shown.models[carried]):
         by_skeleton.setdefault(library[model].animation.skeleton, []).append((model, carried[members]))
     for skeleton, groups in by_skeleton.items():
         members = np.concatenate([some for _, some in groups])
@@ -139,7 +141,7 @@ def _movements(library: ModelLibrary, models: Array, moments: Array, clocks: Arr
         np.empty((len(models), *each.constant.shape), np.float32)
         for each in library[models[0]].animation.bone_curves
     ]
-    for model, members in _groups(models):
+    for model, members in groups_of(models):
         for value, curves in zip(values, library[model].animation.bone_curves, strict=True):
             value[members] = curves.at(moments[members], clocks[members])
     return values
@@ -156,7 +158,7 @@ def _unit(values: Array) -> Array:
 def _attached(library: ModelLibrary, shown: Shown, poses: list[Poses], camera: gx.Camera) -> Iterator[Shown]:
     """What hangs on the shown models. It takes its holder's clock, tint, light and fog."""
     hosts = library.table.hosts.take(shown.models).nonzero()[0]
-    for number, members in _groups(shown.models[hosts]):
+    for number, members in groups_of(shown.models[hosts]):
         host, members = library[number], hosts[members]
         points = host.points
         joints = _joints(host, shown, members, poses, camera)
@@ -169,6 +171,7 @@ def _attached(library: ModelLibrary, shown: Shown, poses: list[Poses], camera: g
         child.models[:] = np.array([each.number for each in host.children])[point]
         child.matrices[:], child.data[:, PLACE_ROW, :3] = split(transforms[which, point])
         child.data[:, COLOR_ROW, 3] *= library.table.opacities[child.models]
+        child.lineages[:] = child.lineages * 128 + np.array([each.number + 1 for each in points])[point]
         child.faded[:] = ~(child.data[:, COLOR_ROW, 3] >= FULL)
         child.variants[:] = (
             child.variants & ~np.uint8(MIRRORED | CARRIED) | mirrors(child.matrices) * MIRRORED
@@ -207,11 +210,12 @@ def _joints(
     return joints
 
 
-def _groups(numbers: Array) -> Iterator[tuple[int, Array]]:
+def groups_of(numbers: Array) -> Iterator[tuple[int, Array]]:
     """Each distinct number, with the places where it stands."""
     for number in np.bincount(numbers).nonzero()[0].tolist():
         yield number, (numbers == number).nonzero()[0]
 
 
-def _joined(parts: list[Shown]) -> Shown:
+def joined(parts: list[Shown]) -> Shown:
+    """The models of all the parts in turn."""
     return parts[0] if len(parts) == 1 else Shown(*map(np.concatenate, zip(*parts, strict=True)))

@@ -25,7 +25,7 @@ class Ride(NamedTuple):
 
     period: float  # 0 for a bone that stands still, which has one sample
     poses: Array  # (samples, 3, 4)
-    billboard: Array | None  # (samples, 3, 3): the nearest one's pivot, the axis that it keeps, and its front
+    billboard: Array | None  # (samples, 4, 4): the nearest one's pivot and its axes, each with its flags
 
 
 class BoneChain:
@@ -88,11 +88,9 @@ class BoneChain:
         if not len(found := np.flatnonzero(self._bones["flags"] & BILLBOARDS)):
             return None
         bone, poses = self._bones[found[-1]], poses[:, found[-1], :3]
-        rows = np.zeros((len(poses), 3, 3))
-        rows[:, 0] = poses @ np.pad(np.nan_to_num(bone["pivot"]), (0, 1), constant_values=1)
-        if not bone["flags"] & SPHERICAL:  # which keeps no axis
-            axes = next(axes for flag, axes in LOCKS.items() if bone["flags"] & flag)
-            rows[:, 1:] = unit(poses[:, :, axes].swapaxes(1, 2))
+        rows = np.full((len(poses), 4, 4), float(bone["flags"] & BILLBOARDS))
+        rows[:, 0, :3] = poses @ np.pad(np.nan_to_num(bone["pivot"]), (0, 1), constant_values=1)
+        rows[:, 1:, :3] = unit(poses[..., :3].swapaxes(1, 2))
         return rows
 
 
@@ -104,10 +102,18 @@ class BonePath:
         on_bone[:3, :3], on_bone[:3, 3] = turn, position
         self.frames = ride.poses @ on_bone  # (samples, 3, 4)
         self.period, self.billboard = ride.period, ride.billboard
-        self.reach = float(np.linalg.norm(self.frames[..., 3], axis=1).max())  # from the model's origin
-        if self.billboard is not None:
-            self.reach += 2 * float(np.linalg.norm(self.billboard[:, 0], axis=1).max())
+        self.sweep = float(np.linalg.norm(np.ptp(self.frames[..., 3], axis=0)))  # how far apart it gets
         self.largest_scale = float(np.linalg.norm(self.frames[..., :3], axis=1).max())
+
+    def box(self, points: Array, margin: float) -> Array:
+        """(2, 3) corners that hold these points of the frame wherever it goes, with a margin round them."""
+        low, high = points.min(axis=0), points.max(axis=0)
+        centres = self.frames[..., :3] @ (low + high) / 2 + self.frames[..., 3]
+        halves = np.abs(self.frames[..., :3]) @ (high - low) / 2
+        if self.billboard is not None:
+            pivots = self.billboard[:, 0, :3]
+            centres, halves = pivots, np.linalg.norm(np.abs(centres - pivots) + halves, axis=1, keepdims=True)
+        return np.array([(centres - halves).min(axis=0) - margin, (centres + halves).max(axis=0) + margin])
 
     def nearest_samples(self, clocks: Array) -> Array:
         """The numbers of the frames that are nearest to these times."""
@@ -116,7 +122,9 @@ class BonePath:
     def in_world(self, placed: Placed, ages: Array) -> Array:
         """(placements, ages or 1, 3, 4): the frame as it was, measured from where each placement is now."""
         on_bone = (
-            between(self.frames, self._places(placed.clocks[:, None] - ages)) if self.period else self.frames
+            between(self.frames, self._places(placed.clocks[:, None] - np.maximum(ages, placed.ages[:, :1])))
+            if self.period
+            else self.frames
         )
         placements = placed.frames(ages)
         frames: Array = placements[..., :3] @ on_bone
@@ -125,7 +133,7 @@ class BonePath:
 
     def rows(self, follow: Array | None = None) -> Array:
         """The table that frame.glsl reads. `follow` is two pairs of a speed and a share of the movement."""
-        rows = np.zeros((len(self.frames), 4 if self.billboard is None else 7, 4))
+        rows = np.zeros((len(self.frames), 4 if self.billboard is None else 8, 4))
         rows[:, :3] = self.frames
         if follow is not None and self.period:
             moves = np.diff(self.frames[:, :, 3], axis=0)
@@ -133,7 +141,7 @@ class BonePath:
             slope, start = follow_line(follow)
             rows[1:, 3, :3] = np.cumsum(moves * (slope * speeds + start).clip(0, 1), axis=0)
         if self.billboard is not None:
-            rows[:, 4:, :3] = self.billboard
+            rows[:, 4:] = self.billboard
         return rows
 
     def _places(self, clocks: Array) -> Array:

@@ -1,6 +1,7 @@
 """What emitters and ribbons share on their way to the device: the quads, the table and the shaders."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -26,6 +27,13 @@ class EffectDraw(NamedTuple):
     turn: int
     centre: Array  # in the model, for the sort
     solid: bool  # whether it goes with the opaque draws
+
+    def material_for(self, frame_table: gx.Buffer, own_light: bool = False) -> gx.Material:
+        """The material that finds its trail and order in this table, and can take a placement's own light."""
+        changes: dict[str, Any] = {"constants": {"frame_table": frame_table}}
+        if own_light and self.material.lit and (shader := self.material.shader):
+            changes["shader"] = replace(shader, vertex=f"#define OWN_LIGHT\n{shader.vertex}")
+        return replace(self.material, **changes)
 
 
 def quads(count: int) -> tuple[gx.Mesh, int]:

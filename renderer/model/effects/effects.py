@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+import renderer as gx
 from renderer.errors import warn
 from renderer.formats.m2.arrays import Array
 from renderer.limits import MAX_LIVE_MODEL_PARTICLES, MAX_LIVE_PARTICLES, MAX_MODEL_PARTICLES
@@ -16,7 +17,7 @@ from renderer.model.effects.drawing import EffectDraw
 from renderer.model.effects.emission import Emission
 from renderer.model.effects.loops import choose_loop, divides
 from renderer.model.effects.particles import Particles
-from renderer.model.effects.placed import DATA_ROWS, FrameTable, Placed
+from renderer.model.effects.placed import FrameTable, Placed
 from renderer.model.effects.ribbons import RibbonTracks, Strip
 from renderer.model.effects.sources import EffectSources, EmitterSource
 from renderer.model.effects.tracks import Tracks
@@ -24,6 +25,7 @@ from renderer.model.effects.tracks import Tracks
 MOST_CHILDREN = 4  # the client takes so many emitters from a child model
 DISTINCT_BIRTHS = 16  # a loop is made long enough for so many, or the same few paths would show
 SHORTEST_FREE_LOOP = 2.0  # where the animation sets none
+MOST_SORTED = 4096  # particles of one emitter's placements in a frame
 HOUR = 3600
 
 
@@ -68,28 +70,40 @@ class Effects:
             return [(draw, part) for part in self.parts for draw in part.draws()]
 
     @cached_property
+    def sorts(self) -> bool:
+        """Whether any emitter draws its particles from far to near."""
+        return any(isinstance(part, Particles) and part.is_sorted for _, part in self.draws)
+
+    @cached_property
     def memory(self) -> float:
-        """How far back in time the oldest particle or edge looks."""
+        """How many seconds ago the oldest thing that is left behind in the world was born."""
         return max((part.memory for part in self.parts), default=0.0)
 
     @cached_property
     def clock_period(self) -> float:
         """What a clock is wrapped by, to stay exact as a float32. What does not fit the loop jumps then."""
         fits = all(divides(period, self.loop) for part in self.parts for period in part.periods if period)
-        return self.loop if fits else self.loop * math.ceil(HOUR / self.loop)
+        return (self.loop or HOUR) if fits else self.loop * math.ceil(HOUR / self.loop)
 
-    def data(self, placed: Placed, view: Array, table: FrameTable) -> Array:
-        """(draws, placements, rows, 4): what frame.glsl reads as each draw's data."""
-        data = np.zeros((len(self.draws), len(placed.clocks), DATA_ROWS, 4), np.float32)
-        placed = placed._replace(clocks=placed.clocks % self.clock_period)
-        data[..., 0, 0], data[..., 0, 1:3] = placed.clocks, placed.ages
-        data[..., 1, :], data[..., 2, :3] = placed.tints, placed.lights
-        if placed.trails is not None:
-            data[..., 0, 3] = np.pad(table.add(placed.trails.rows()), (0, 1))[placed.trail_numbers]
+    def orders(self, placed: Placed, camera: gx.Camera, table: FrameTable) -> Iterator[tuple[int, Array]]:
+        """Sort the particles that ask for it. It gives each such draw's number, and each placement's start.
+
+        Only the nearest placements are sorted, where the order shows. The others' start is 0.
+        """
+        distances = np.linalg.norm(placed.transforms[:, :3, 3] - camera.eye, axis=1)
         for number, (_, part) in enumerate(self.draws):
             if isinstance(part, Particles) and part.is_sorted:
-                data[number, :, 2, 3] = table.add(part.far_to_near(placed, view))
-        return data
+                starts, nearest = (
+                    np.zeros(len(distances)),
+                    distances.argsort()[: MOST_SORTED // part.slots + 1],
+                )
+                starts[nearest] = table.add(part.far_to_near(placed.only(nearest), camera.view))
+                yield number, starts
+
+    def model_emitters(self) -> list[tuple[Particles, "gx.Model"]]:
+        """Those whose particles are models, each with its model."""
+        emitters = (part for part in self.parts if isinstance(part, Particles))
+        return [(part, part.source.model) for part in emitters if part.source.model]
 
     def _choose_loop(self, animation: Animation) -> float:
         moving: list[BoneChain | Tracks] = [*self._chains.values(), *(each.tracks for each in self._flows)]

@@ -1,8 +1,6 @@
 """The effects of one placement, as draws for a list that is made anew for each frame."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 
@@ -16,23 +14,28 @@ AFTER_BATCHES = 1 << 16  # above any batch's layer or priority
 Past = Callable[[Array], Array]  # gives a placement's (n, 4, 4) transforms at n times
 
 
-def place(effects: Effects, transform: Array, time: float, opacity: float, past: Past | None) -> Placed:
+def place(effects: Effects, transform: Array, time: float, tint: Array, past: Past | None) -> Placed:
     """The one placement. With no `past` it has stood still."""
     trails = None
-    if past and effects.parts:
+    if past and effects.memory:
         times = Trails.sample_times(time, effects.memory)
         trails = Trails.through(past(times)[None], times)
-    return Placed.alike(transform, np.array([time]), np.array([1, 1, 1, opacity]), trails)
+    return Placed.alike(transform, np.array([time % effects.clock_period]), tint, trails)
 
 
 @np.errstate(all="ignore")
-def ordered_draws(effects: Effects, placed: Placed, camera: gx.Camera) -> Iterator[OrderedDraw]:
-    """As `Figure.draws`."""
-    table, transform = FrameTable(), placed.transforms[0]
-    data, to_eye = effects.data(placed, camera.view, table), camera.view @ transform
-    constants: Any = {} if (rows := table.rows()) is None else {"frame_table": gx.Buffer(rows)}
-    for (draw, _), own in zip(effects.draws, data[:, 0], strict=True):
+def ordered_draws(effects: Effects, placed: Placed, camera: gx.Camera) -> list[OrderedDraw]:
+    """As `Figure.draws`. The rows of their data are those that glsl/particles/frame.glsl reads."""
+    table, transform, draws = FrameTable(), placed.transforms[0], list[OrderedDraw]()
+    trail = table.add(placed.trails.rows())[0] if placed.trails else 0
+    orders, to_eye = dict(effects.orders(placed, camera, table)), camera.view @ transform
+    buffer = None if (rows := table.rows()) is None else gx.Buffer(rows)
+    for number, (draw, _) in enumerate(effects.draws):
+        order = orders[number][0] if number in orders else 0
+        data = [placed.tints[0], (0, 0, 0, order), (placed.clocks[0], *placed.ages[0], trail)]
         distance = float(((to_eye[:3, :3] @ draw.centre + to_eye[:3, 3]) ** 2).sum())
         key = (COAT, AFTER_BATCHES) if draw.solid else (BLENDED, draw.priority, -distance)
-        material = replace(draw.material, constants=constants) if constants else draw.material
-        yield (*key, AFTER_BATCHES + draw.turn), (draw.mesh, material, transform, 0, draw.length, None, own)
+        material = draw.material if buffer is None else draw.material_for(buffer)
+        arguments = draw.mesh, material, transform, 0, draw.length, None, np.array(data, np.float32)
+        draws.append(((*key, AFTER_BATCHES + draw.turn), arguments))
+    return draws

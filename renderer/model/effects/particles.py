@@ -41,6 +41,8 @@ class Particles:
         self._emitter, fields = brood.emitter, brood.emitter.fields
         self.life = max(float(brood.births["death"].max()), 0.001)
         self.memory = self.life + float(brood.births["parent_age"].max())
+        if brood.local and Flag.INHERITS_VELOCITY not in self._emitter.flags:
+            self.memory = 0.0
         self.periods = path.period, brood.schedule.period
         self.slots = max(brood.schedule.slots(self.life), 1)
         self._blend = M2Blend(int(fields["blend"]))
@@ -48,6 +50,10 @@ class Particles:
         self.is_sorted = Flag.SORTED in self._emitter.flags and self._blend in (
             M2Blend.Alpha,
             M2Blend.BlendAdd,
+        )
+        # How far a particle reaches from its centre, in half-sizes.
+        self._extent = (
+            float(np.abs(source.model.mesh.vertices["position"]).max(initial=1)) if source.model else 1.0
         )
         look, shares = self._emitter.look, np.linspace(0, 1, LIFE_STEPS + 1)
         size, head, tail = (track.at(shares) for track in (look.size, look.head_cell, look.tail_cell))
@@ -105,7 +111,7 @@ class Particles:
         strength = cloud.colors[..., 3] * cloud.shown
         if self._blend in (M2Blend.Add, M2Blend.NoAlphaAdd):
             strength = strength * cloud.colors[..., :3].max(axis=-1)
-        radii = np.abs(cloud.sizes).max(axis=-1)
+        radii = np.abs(cloud.sizes).max(axis=-1) * self._extent
         tails = -cloud.velocities * self._tail_seconds(cloud.ages)[..., None]
         areas = radii * (radii + np.linalg.norm(tails, axis=-1)) * self.slots / cloud.ages.shape[1]
         seen = strength > 0.05 * strength.max(initial=0)
@@ -117,21 +123,23 @@ class Particles:
         points = [end[:, None] + way * spokes for end in ends for way in (1, -1)]
         return np.concatenate(points).reshape(-1, 3), (strength * areas).sum(axis=1)
 
-    def reach(self) -> float:
-        """No quad goes further from the origin of a model that stands still and is not scaled."""
+    def box(self) -> Array:
+        """(2, 3) corners round all that it draws in a model that stands still, however that is turned."""
         births, emitter, way = self.brood.births, self._emitter, self._over_life[:, 2, :3]
-        start, velocity, gravity = (
-            np.linalg.norm(births[name], axis=1).max() for name in ("position", "velocity", "gravity")
-        )
-        scale = max(self.path.largest_scale, 1)
-        forces = np.array([velocity, gravity, np.linalg.norm(emitter.fields["wind"])])
         pace = np.abs(np.diff(way, axis=0)).max(axis=0) * LIFE_STEPS / self.life
-        moved = forces @ (np.abs(way).max(axis=0) + pace * np.abs(self._tail_seconds(np.array(self.life))))
+        tail = pace * np.abs(self._tail_seconds(np.array(self.life)))
+        start, velocity = births["position"], births["velocity"]
+        ends = np.concatenate([start - velocity * tail[0], start + velocity * (way[:, 0].max() + tail[0])])
+        pulls = np.linalg.norm(births["gravity"], axis=1).max(), np.linalg.norm(emitter.fields["wind"])
         size = (
             np.abs(self._over_life[:, 1, :2]).max() * births["size"].max() * np.abs(emitter.twinkle[2:]).max()
         )
-        carried = bool(emitter.flags & (Flag.FOLLOWS | Flag.INHERITS_VELOCITY))
-        return float(self.path.reach * (1 + 2 * carried) + scale * (start + moved + 2.3 * size))
+        size *= 2.3 if Flag.SPINS_ABOUT_EDGE in emitter.flags else 1.42  # to the farthest corner
+        margin = pulls @ (np.abs(way[:, 1:]).max(axis=0) + tail[1:]) + size * self._extent
+        carried = (Flag.FOLLOWS in emitter.flags) + np.abs(births["inheritance"]).max() * way[:, 0].max() * (
+            Flag.INHERITS_VELOCITY in emitter.flags
+        )
+        return self.path.box(ends, margin * max(self.path.largest_scale, 1) + carried * self.path.sweep)
 
     def draws(self) -> list[drawing.EffectDraw]:
         """The one draw of its quads, if it has any."""

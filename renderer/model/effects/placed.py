@@ -8,7 +8,6 @@ import numpy as np
 from renderer.formats.m2.arrays import Array
 
 FOR_EVER = 1e30
-DATA_ROWS = 3
 TRAIL_SAMPLES, SHORTEST_GAP = 48, 1 / 120
 
 
@@ -33,14 +32,13 @@ class Trails(NamedTuple):
         samples[..., 3] -= samples[:, :1, :, 3].copy()
         return cls(samples, times[0] - times[1], times[1] - times[2])
 
-    def at(self, numbers: Array, ages: Array) -> Array:
-        """(n, k, 3, 4): each of n trails at its k ages."""
+    def at(self, ages: Array) -> Array:
+        """(n, k, 3, 4): each of n trails at its k ages. One trail can stand for all n."""
         gaps = self.samples.shape[1] - 1
-        places = np.interp(
-            ages, np.cumsum([0, self.first_gap, *[self.gap] * (gaps - 1)]), np.arange(gaps + 1)
-        )
-        before = places.astype(np.intp).clip(max=gaps - 1)
-        younger, older = (self.samples[numbers[:, None], before + n] for n in (0, 1))
+        ends = np.cumsum([0, self.first_gap, *[self.gap] * (gaps - 1)])
+        places = np.interp(ages, ends, np.arange(gaps + 1))
+        before, trails = places.astype(np.intp).clip(max=gaps - 1), np.arange(len(self.samples))[:, None]
+        younger, older = (self.samples[trails, before + n] for n in (0, 1))
         mixed: Array = younger + (older - younger) * (places - before)[..., None, None]
         return mixed
 
@@ -60,38 +58,27 @@ class Placed(NamedTuple):
     clocks: Array  # the time in the animation, which is not wrapped
     ages: Array  # the youngest and the oldest particle that is shown
     tints: Array
-    lights: Array  # what a placement's own light gives a surface that faces up; negative for none
-    trails: Trails | None = None
-    trail_numbers: Array | None = None  # -1 for a placement that has stood still
+    trails: Trails | None = None  # None: they have all stood still
 
     @classmethod
     def alike(
         cls, transform: Array, clocks: Array, tint: Array | float = 1, trails: Trails | None = None
     ) -> "Placed":
-        """One placement at each of many times. If there are trails, it has the first."""
-        count = len(clocks)
+        """One placement, with one trail if any, at each of many times."""
 
         def each(value: object, *shape: int) -> Array:
-            return np.broadcast_to(np.asarray(value), (count, *shape))
+            return np.broadcast_to(np.asarray(value), (len(clocks), *shape))
 
-        numbers = None if trails is None else each(0)
-        return cls(
-            each(transform, 4, 4),
-            clocks,
-            each((0, FOR_EVER), 2),
-            each(tint, 4),
-            each(-1.0, 3),
-            trails,
-            numbers,
-        )
+        return cls(each(transform, 4, 4), clocks, each((0, FOR_EVER), 2), each(tint, 4), trails)
+
+    def only(self, some: Array) -> "Placed":
+        """The placements with these numbers."""
+        trails = self.trails and self.trails._replace(samples=self.trails.samples[some])
+        return Placed(self.transforms[some], self.clocks[some], self.ages[some], self.tints[some], trails)
 
     def frames(self, ages: Array) -> Array:
         """(placements, ages or 1, 3, 4): each as it was at its ages, measured from where it is now."""
-        still = self.transforms[:, None, :3] * (1, 1, 1, 0)
-        if self.trails is None or self.trail_numbers is None:
-            return np.asarray(still)
-        moved = (self.trail_numbers >= 0)[:, None, None, None]
-        return np.where(moved, self.trails.at(self.trail_numbers, ages), still)
+        return self.trails.at(ages) if self.trails else self.transforms[:, None, :3] * (1, 1, 1, 0)
 
     def shows(self, ages: Array) -> Array:
         """Whether each placement shows what has these ages."""

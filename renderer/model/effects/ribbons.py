@@ -83,13 +83,12 @@ class Strip:
     def needs_movement(self) -> bool:
         """Whether the strip has next to no length while the model stands still."""
         width = np.abs(self._rows[:, 1, :2].sum(axis=1)).max() * self.path.largest_scale
-        travelled = np.ptp(self.path.frames[:, :, 3], axis=0).max()
-        return bool(travelled + abs(self._fields["gravity"]) * self.life**2 < width / 4)
+        return bool(self.path.sweep + abs(self._fields["gravity"]) * self.life**2 < width / 4)
 
-    def reach(self) -> float:
-        """No edge goes further from the origin of a model that stands still and is not scaled."""
-        width = np.abs(self._rows[:, 1, :2]).max() * self.path.largest_scale
-        return float(self.path.reach + width + abs(self._fields["gravity"]) * self.life**2)
+    def box(self) -> Array:
+        """As `Particles.box`."""
+        ends = (self._rows[:, 1, :2] * (1, -1)).reshape(-1, 1) * (0, 1, 0)
+        return self.path.box(ends, abs(self._fields["gravity"]) * self.life**2)
 
     def draws(self) -> list[drawing.EffectDraw]:
         """One for each texture. The first one's material decides their place in the order."""

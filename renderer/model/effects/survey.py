@@ -34,7 +34,7 @@ def survey_effects(effects: Effects, speed: float, time: float) -> tuple[Array, 
     """Points that hold all that is seen in the loop and at `time`; some times; and the area seen at each."""
     times = np.arange(MOMENTS) * effects.loop / MOMENTS
     past = Trails.sample_times(0, effects.memory)
-    trails = Trails.through(flight(speed, past)[None], past) if speed else None
+    trails = Trails.through(flight(speed, past)[None], past) if speed and effects.memory else None
     placed = Placed.alike(np.eye(4), np.append(times, time), trails=trails)
     clouds, areas = [np.empty((0, 3))], np.zeros(MOMENTS + 1)
     for part in effects.parts:
