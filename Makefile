@@ -1,7 +1,7 @@
 # Each target makes .venv and installs what it needs.
 BIN = .venv/bin
 
-.PHONY: demo test lint bench docs
+.PHONY: demo test desktop drivers lint bench docs
 
 demo:
 	@bash .ci/setup demo
@@ -12,6 +12,18 @@ test:
 	@bash .ci/setup test
 	$(BIN)/python -m pytest -q
 
+# A quick part of the drawing tests, on the code that a GPU takes.
+desktop:
+	@bash .ci/setup test
+	.ci/driver desktop $(BIN)/python -m pytest -q tests/gl -k "(random_frame or merging or shaders) and not opengl_3_3"
+
+# All the tests that draw offscreen, on three more drivers.
+drivers:
+	@bash .ci/setup test
+	for name in desktop llvmpipe zink; do \
+		.ci/driver $$name $(BIN)/python -m pytest -q -m draws --ignore tests/embedding --ignore tests/viewer || exit; \
+	done
+
 lint:
 	@bash .ci/setup lint
 	$(BIN)/ruff check .
@@ -21,6 +33,8 @@ lint:
 bench:
 	@bash .ci/setup bench
 	$(BIN)/python -m benchmarks.frames
+	.ci/driver amd $(BIN)/python -m benchmarks.frames --cpu blended merge
+	.ci/driver desktop $(BIN)/python -m benchmarks.frames blended merge --seconds 1
 	$(BIN)/python -m benchmarks.commands
 	$(BIN)/python -m benchmarks.features
 	$(BIN)/python -m benchmarks.blp_decoding

@@ -49,3 +49,14 @@ def mesa(shared_device):
         missing(f"Mesa's fixed-function pipeline through EGL ({error})")
     yield judge
     judge.close()
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "draws: the test uses OpenGL; `make drivers` runs these")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "shared_device" in item.fixturenames:
+            item.add_marker("draws")

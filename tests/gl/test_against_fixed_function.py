@@ -14,6 +14,7 @@ from tests.support.drawing import (
     CORNERS,
     TRIANGLES,
     assert_close,
+    merging_tolerance,
     nearest,
     noise,
     place,
@@ -40,8 +41,9 @@ def agree(device, mesa):
         device.client = client
         for name, value in settings.items():
             setattr(device, name, value)
-        assert_close(shown(device, *draws, clear=CLEAR), expected, edge_pixels=edge_pixels)
-        assert_close(submitted(device, *draws, clear=CLEAR), expected, edge_pixels=edge_pixels)
+        tolerance = merging_tolerance(device) if len(draws) > 100 else 2
+        for way in (shown, submitted):
+            assert_close(way(device, *draws, clear=CLEAR), expected, tolerance, edge_pixels=edge_pixels)
 
     return check
 

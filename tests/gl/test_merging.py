@@ -14,6 +14,7 @@ from tests.support import random_frames
 from tests.support.drawing import (
     CORNERS,
     assert_close,
+    merging_tolerance,
     nearest,
     noise,
     place,
@@ -31,7 +32,7 @@ def gl_draws_of(device, draws):
     """How many GL draws `submit` makes, having checked its colour and depth."""
     expected, depth = unmerged(device, *draws, clear=CLEAR), device.read_depth()
     device.reset_counters()
-    assert_close(submitted(device, *draws, clear=CLEAR), expected)
+    assert_close(submitted(device, *draws, clear=CLEAR), expected, merging_tolerance(device))
     assert np.array_equal(device.read_depth(), depth)
     return device.counters.gl_draws
 
@@ -67,7 +68,8 @@ def test_ever_changing_lists_stop_compiling_programs(device, rng):
                 for blend in rng.choice(blends, 3, replace=False)
             ]
             draws = scattered(rng, looks)
-            assert_close(submitted(fresh, *draws, clear=CLEAR), unmerged(device, *draws, clear=CLEAR))
+            singly = unmerged(device, *draws, clear=CLEAR)
+            assert_close(submitted(fresh, *draws, clear=CLEAR), singly, merging_tolerance(device))
         # One program chooses among all the ops. A list whose materials agree in one gets a simpler one.
         assert (fresh.counters.gl_draws, fresh.counters.programs_compiled) == (10, 3)
 
@@ -231,10 +233,16 @@ def test_draws_that_cannot_merge_keep_their_place(device, rng):
     assert 50 < gl_draws_of(device, draws) < 300
 
 
-def test_multisampled_and_float_targets(device, rng):
-    draws = random_frames.frame(3, 300)
-    with device.render_to(gx.Texture("Abgr8888", (32, 32)), samples=4):
+@pytest.mark.parametrize("seed", range(4))
+def test_multisampled_random_frames(device, rng, seed):
+    """The draws are turned, so that their edges cut through pixels."""
+    draws = [(*draw[:2], random_frames.tumbled(rng, 0.2)) for draw in random_frames.frame(seed, 300)]
+    with device.render_to(gx.Texture("Abgr8888", (32, 32)), samples=min(4, device.info["max_samples"])):
         assert gl_draws_of(device, draws) < 300
+
+
+def test_a_float_target(device):
+    draws = random_frames.frame(3, 300)
     with device.render_to(gx.Texture("R32F", (32, 32))):
         assert np.allclose(submitted(device, *draws), unmerged(device, *draws), atol=1e-3)
 

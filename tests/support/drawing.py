@@ -56,6 +56,15 @@ def unmerged(device, *draws, clear=(0, 0, 0, 0)):
     return device.read()
 
 
+def merging_tolerance(device):
+    """How far stacks of merged blends may lie from the same draws made singly.
+
+    Merged shaders follow llvmpipe's own steps in blending. Elsewhere the shader's two outputs are rounded
+    where the driver would have rounded one. That can cost a step a layer, and each Mod2x above doubles it.
+    """
+    return 2 if "llvmpipe" in device.info["renderer"] else 5
+
+
 def assert_close(actual, expected, tolerance=2, *, edge_pixels=0):
     """`edge_pixels` may differ freely: where an edge meets a pixel's centre, rounding picks the side."""
     error = abs(np.asarray(actual, float) - np.asarray(expected, float))

@@ -88,7 +88,9 @@ class FixedFunction(CompatibilityContext):
             spec.alpha_ref(material.blend.name, client) if material.alpha_ref is None else material.alpha_ref
         )
         switch("ALPHA_TEST", ref)
-        GL.glAlphaFunc(GL.GL_GEQUAL, ref / 255)
+        # OpenGL rounds both sides to bytes. Some drivers compare floats, and just over half a step less
+        # means the same to both kinds.
+        GL.glAlphaFunc(GL.GL_GEQUAL, (ref - 0.4999) / 255)
         switch("DEPTH_TEST", material.depth_test)
         GL.glDepthFunc(gl(DEPTH_FUNCS[material.depth_func.name]))
         GL.glDepthMask(material.depth_write)

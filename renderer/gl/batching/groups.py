@@ -50,7 +50,7 @@ class MergeCaps(NamedTuple):
             blend,
             fetch and blend and FETCH_COLOR in context.extensions,
             fetch and target.depth == raw.DEPTH_COMPONENT32F and FETCH_DEPTH in context.extensions,
-            context.software,
+            "llvmpipe" in context.name,
         )
 
     @property
