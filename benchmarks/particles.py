@@ -19,9 +19,10 @@ from benchmarks.rivals.fixed_function import compiled
 from benchmarks.workloads import SIZE, Pixels
 from tests.support.compatibility_context import GL, CompatibilityContext
 from tests.support.m2_effects import Emitter
-from tests.support.m2_files import M2File, write_texture
+from tests.support.m2_files import M2File, Quad, write_texture
 
 FRAME, TURNS = 1 / 60, 7
+MOST_FRAMES = 1000  # of a workload; Mesa's pretend GPUs keep every picture that is read
 Frames = Callable[[], Pixels]  # each call draws the next
 
 
@@ -31,6 +32,11 @@ class Work(NamedTuple):
     emitters: list[Emitter]
     origins: np.ndarray
     camera: gx.Camera
+    logs: float = 0.0  # the half-size of the model's one opaque quad, if it has one
+
+    def cameras(self) -> list[gx.Camera]:
+        """One for each frame, in turn. It moves, so that no contender can keep the last frame's order."""
+        return [self.camera.orbited(frame / 8, 0) for frame in range(64)]
 
 
 def emitter(
@@ -56,12 +62,12 @@ def emitter(
 
 
 def camp_fires() -> Work:
-    """Each has the rates, lives, sizes and blends of the game's own: flames, smoke and sparks."""
+    """Each has the rates, lives, sizes and blends of the game's own, and a texture for each emitter."""
     flames = emitter(40, 0.65, [0.42, 0.21, 0.1], (1, 0.5, 0.1))
     smoke = emitter(12, 3, [0.25, 0.32, 0.38], (0.3, 0.3, 0.3), blend=2)
     sparks = emitter(50, 1.15, [0.04, 0.04, 0.04], (1, 0.8, 0.3))
     origins = np.random.default_rng(1).uniform(-40, 40, (200, 3)) * (1, 1, 0)
-    return Work([flames, smoke, sparks], origins, gx.Camera.framing(origins * 1.1, 35, 40))
+    return Work([flames, smoke, sparks], origins, gx.Camera.framing(origins * 1.1, 35, 40), logs=0.4)
 
 
 def fountain() -> Work:
@@ -80,16 +86,22 @@ def glow() -> np.ndarray:
 def gxrender(work: Work) -> Iterator[Frames]:
     """A World."""
     with tempfile.TemporaryDirectory() as folder, gx.Device.offscreen(SIZE) as device:
-        write_texture(Path(folder, "Textures", "A.blp"), glow())
-        model = gx.Model.open(M2File(quads=[], emitters=work.emitters).write(Path(folder)))
+        names = [write_texture(Path(folder, f"{n}.blp"), glow()).name for n in range(len(work.emitters))]
+        built = M2File(
+            quads=[Quad(half=work.logs)] * (work.logs > 0),
+            textures=[(0, 0, name) for name in names],
+            emitters=[replace(each, texture=n) for n, each in enumerate(work.emitters)],
+        )
+        model = gx.Model.open(built.write(Path(folder)))
         transforms = np.tile(np.eye(4), (len(work.origins), 1, 1))
         transforms[:, :3, 3] = work.origins
-        world = gx.World()
+        world, cameras = gx.World(), work.cameras()
         world.add(model, transforms, offsets=np.random.default_rng(2).uniform(0, 10, len(transforms)))
         scene, frames = world.scene(work.camera, background=(0, 0, 0)), itertools.count()
 
         def frame() -> Pixels:
-            gx.draw_scene(device, scene, next(frames) * FRAME)
+            scene.camera = cameras[(number := next(frames)) % len(cameras)]
+            gx.draw_scene(device, scene, number * FRAME)
             return device.read()
 
         yield frame
@@ -98,7 +110,8 @@ def gxrender(work: Work) -> Iterator[Frames]:
 @contextmanager
 def c_loop(work: Work) -> Iterator[Frames]:
     """rivals/particles.c, after it has run long enough to be full."""
-    library, view = compiled("particles.c"), np.ascontiguousarray(work.camera.view, np.float32)
+    library, texels = compiled("particles.c"), glow()
+    views = itertools.cycle([np.ascontiguousarray(camera.view, np.float32) for camera in work.cameras()])
     kinds, origins = (
         np.array([_kind(each) for each in work.emitters], np.float32),
         work.origins.astype(np.float32),
@@ -108,7 +121,15 @@ def c_loop(work: Work) -> Iterator[Frames]:
             GL.glMatrixMode(GL.GL_PROJECTION)
             GL.glLoadTransposeMatrixf(work.camera.projection(SIZE[0] / SIZE[1]))
             GL.glMatrixMode(GL.GL_MODELVIEW)
-            library.start(kinds.ctypes, len(kinds), origins.ctypes, len(origins), glow().ctypes, len(glow()))
+            library.start(
+                kinds.ctypes,
+                len(kinds),
+                origins.ctypes,
+                len(origins),
+                texels.ctypes,
+                len(texels),
+                ctypes.c_float(work.logs),
+            )
         for _ in range(round(max(each.life for each in work.emitters) / FRAME)):
             library.advance(ctypes.c_float(FRAME))
 
@@ -116,7 +137,7 @@ def c_loop(work: Work) -> Iterator[Frames]:
             with context.current():
                 GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
                 library.advance(ctypes.c_float(FRAME))
-                library.draw(view.ctypes)
+                library.draw(next(views).ctypes)
                 return context.read()
 
         yield frame
@@ -141,7 +162,9 @@ def race(work: Work, seconds: float) -> list[float]:
         times: list[list[float]] = [[], []]
         for _, (frames, own) in itertools.product(range(TURNS), zip((ours, rival), times, strict=True)):
             end = time.process_time() + seconds / TURNS / 2
-            while (start := time.process_time()) < end:
+            for _ in range(MOST_FRAMES // TURNS // 2):
+                if (start := time.process_time()) > end:
+                    break
                 frames()
                 own.append(time.process_time() - start)
     return [1000 * statistics.median(each) for each in times]

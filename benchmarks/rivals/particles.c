@@ -12,7 +12,8 @@ typedef struct { const Kind *kind; float origin[3], owed, depth; int count, capa
 typedef struct { float place[3]; uint8_t color[4]; float uv[2]; } Vertex;
 
 static Emitter *emitters;
-static int emitter_count, kind_count, capacity, *order;
+static int emitter_count, kind_count, capacity, log_indices, *order;
+static GLuint particle_array, log_array;
 static uint32_t seed = 1;
 
 static float chance(void) {  /* from -1 to 1 */
@@ -20,7 +21,25 @@ static float chance(void) {  /* from -1 to 1 */
     return (int32_t)seed / 2147483648.0f;
 }
 
-void start(const Kind *kinds, int kinds_each, const float *origins, int models, const uint8_t *texels, int side) {
+static GLuint new_array(const void *vertices, int quads, GLenum usage) {
+    GLuint array, buffers[2];
+    glGenVertexArrays(1, &array), glBindVertexArray(array), glGenBuffers(2, buffers);
+    uint32_t *indices = malloc(quads * 6 * sizeof *indices);
+    for (int n = 0; n < quads * 6; n++) indices[n] = n / 6 * 4 + (int[]){0, 1, 2, 3, 2, 1}[n % 6];
+    glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, buffers[0]);
+    glBufferData(GL_ELEMENT_ARRAY_BUFFER, quads * 6 * sizeof *indices, indices, GL_STATIC_DRAW);
+    free(indices);
+    glBindBuffer(GL_ARRAY_BUFFER, buffers[1]);
+    glBufferData(GL_ARRAY_BUFFER, quads * 4 * sizeof(Vertex), vertices, usage);
+    glVertexPointer(3, GL_FLOAT, sizeof(Vertex), 0);
+    glColorPointer(4, GL_UNSIGNED_BYTE, sizeof(Vertex), (void *)12);
+    glTexCoordPointer(2, GL_FLOAT, sizeof(Vertex), (void *)16);
+    glEnableClientState(GL_VERTEX_ARRAY), glEnableClientState(GL_COLOR_ARRAY), glEnableClientState(GL_TEXTURE_COORD_ARRAY);
+    return array;
+}
+
+/* Texture n + 1 is that of a model's emitter n. The logs, a square of this half-size that faces +X, have the first. */
+void start(const Kind *kinds, int kinds_each, const float *origins, int models, const uint8_t *texels, int side, float logs) {
     for (int n = 0; n < emitter_count; n++) free(emitters[n].particles);
     kind_count = kinds_each, emitter_count = kinds_each * models, capacity = 0;
     emitters = realloc(emitters, emitter_count * sizeof *emitters);
@@ -32,25 +51,20 @@ void start(const Kind *kinds, int kinds_each, const float *origins, int models, 
         capacity += e->capacity = 1.15f * e->kind->rate * e->kind->life + 1;
         e->particles = malloc(e->capacity * sizeof(Particle));
     }
-    uint32_t *indices = malloc(capacity * 6 * sizeof *indices);
-    for (int n = 0; n < capacity * 6; n++) indices[n] = n / 6 * 4 + (int[]){0, 1, 2, 3, 2, 1}[n % 6];
-    GLuint buffers[2];
-    glGenBuffers(2, buffers);
-    glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, buffers[0]);
-    glBufferData(GL_ELEMENT_ARRAY_BUFFER, capacity * 6 * sizeof *indices, indices, GL_STATIC_DRAW);
-    free(indices);
-    glBindBuffer(GL_ARRAY_BUFFER, buffers[1]);
-    glBufferData(GL_ARRAY_BUFFER, capacity * 4 * sizeof(Vertex), 0, GL_STREAM_DRAW);
-    glVertexPointer(3, GL_FLOAT, sizeof(Vertex), 0);
-    glColorPointer(4, GL_UNSIGNED_BYTE, sizeof(Vertex), (void *)12);
-    glTexCoordPointer(2, GL_FLOAT, sizeof(Vertex), (void *)16);
-    glEnableClientState(GL_VERTEX_ARRAY), glEnableClientState(GL_COLOR_ARRAY), glEnableClientState(GL_TEXTURE_COORD_ARRAY);
-    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, side, side, 0, GL_RGBA, GL_UNSIGNED_BYTE, texels);
-    glGenerateMipmap(GL_TEXTURE_2D);
-    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
-    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
-    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
-    glEnable(GL_TEXTURE_2D), glEnable(GL_BLEND), glEnable(GL_DEPTH_TEST), glEnable(GL_ALPHA_TEST);
+    Vertex square[4];
+    for (int n = 0; n < 4; n++)
+        square[n] = (Vertex){{0, n & 2 ? logs : -logs, n & 1 ? -logs : logs}, {255, 255, 255, 255}, {n >> 1, n & 1}};
+    log_indices = logs ? 6 : 0, log_array = new_array(square, 1, GL_STATIC_DRAW);
+    particle_array = new_array(0, capacity, GL_STREAM_DRAW);
+    for (int n = 0; n < kinds_each; n++) {
+        glBindTexture(GL_TEXTURE_2D, n + 1);
+        glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, side, side, 0, GL_RGBA, GL_UNSIGNED_BYTE, texels);
+        glGenerateMipmap(GL_TEXTURE_2D);
+        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
+        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
+        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
+    }
+    glEnable(GL_TEXTURE_2D), glEnable(GL_DEPTH_TEST);
     glAlphaFunc(GL_GEQUAL, 1 / 255.0f);
 }
 
@@ -105,7 +119,15 @@ void advance(float h) {
     for (int n = 0; n < emitter_count; n++) step(emitters + n, h);
 }
 
-/* The models go from far to near. Neighbouring emitters that blend alike share a draw; all have one texture. */
+static void draw_logs(const float *view) {
+    glDisable(GL_BLEND), glDisable(GL_ALPHA_TEST), glBindTexture(GL_TEXTURE_2D, 1), glBindVertexArray(log_array);
+    for (const Emitter *e = emitters; log_indices && e < emitters + emitter_count; e += kind_count) {
+        glLoadTransposeMatrixf(view), glTranslatef(e->origin[0], e->origin[1], e->origin[2]);
+        glDrawElements(GL_TRIANGLES, log_indices, GL_UNSIGNED_INT, 0);
+    }
+}
+
+/* The logs, and then each model's emitters, from far to near. All particles share one buffer and one upload. */
 void draw(const float *view) {
     for (Emitter *e = emitters; e < emitters + emitter_count; e += kind_count)
         e->depth = view[8] * e->origin[0] + view[9] * e->origin[1] + view[10] * e->origin[2];
@@ -115,14 +137,15 @@ void draw(const float *view) {
                                         GL_MAP_WRITE_BIT | GL_MAP_INVALIDATE_BUFFER_BIT), *out = vertices;
     for (int n = 0; n < emitter_count; n++) NTH(n)->first = (out - vertices) / 4, out = fill(NTH(n), view, out);
     glUnmapBuffer(GL_ARRAY_BUFFER);
-    glLoadTransposeMatrixf(view);
-    glDepthMask(GL_FALSE);
-    for (int n = 0, first = 0; n < emitter_count; n++) {
+    draw_logs(view);
+    glLoadTransposeMatrixf(view), glBindVertexArray(particle_array);
+    glEnable(GL_BLEND), glEnable(GL_ALPHA_TEST), glDepthMask(GL_FALSE);
+    for (int n = 0, additive = -1; n < emitter_count; n++) {
         const Emitter *e = NTH(n);
-        if (n + 1 < emitter_count && NTH(n + 1)->kind->additive == e->kind->additive) continue;
-        glBlendFunc(GL_SRC_ALPHA, e->kind->additive ? GL_ONE : GL_ONE_MINUS_SRC_ALPHA);
-        glDrawElements(GL_TRIANGLES, 6 * (e->first + e->count - first), GL_UNSIGNED_INT, (void *)(24 * (size_t)first));
-        first = e->first + e->count;
+        if (additive != e->kind->additive)
+            glBlendFunc(GL_SRC_ALPHA, (additive = e->kind->additive) ? GL_ONE : GL_ONE_MINUS_SRC_ALPHA);
+        glBindTexture(GL_TEXTURE_2D, n % kind_count + 1);
+        glDrawElements(GL_TRIANGLES, 6 * e->count, GL_UNSIGNED_INT, (void *)(24 * (size_t)e->first));
     }
     glDepthMask(GL_TRUE);
 }
