@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,9 +12,11 @@ from renderer import checks
 from renderer.gl.device import Device
 from renderer.layers import draw_backdrop, draw_layers
 from renderer.scene.fog import Fog, FogInfo
-from renderer.scene.hit import Hit
 from renderer.scene.scene import Scene, value_at
 from renderer.scene.water import Water
+
+if TYPE_CHECKING:
+    from renderer.scene.hit import Hit
 
 
 def draw_scene(device: Device, scene: Scene, time: float = 0.0) -> None:
@@ -107,7 +110,7 @@ def render(
         return photograph(device, scene, time, transparent=transparent)
 
 
-def probe(scene: Scene, x: int, y: int, time: float = 0.0) -> list[Hit]:
+def probe(scene: Scene, x: int, y: int, time: float = 0.0) -> "list[Hit]":
     """Each fragment at a pixel, in the order drawn. The picture is of `scene.size`, with no multisampling."""
     from renderer.gl.probe import ProbingDevice
 

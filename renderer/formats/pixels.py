@@ -3,7 +3,6 @@
 from functools import cache
 
 import numpy as np
-from PIL import Image
 
 from renderer.errors import GxError
 from renderer.gx.texture import EGxTexFormat
@@ -106,6 +105,8 @@ def _packed(fields: np.ndarray, bits: int) -> np.ndarray:
 
 
 def _through_pillow(width: int, height: int, data: bytes, codec: str, *arguments: object) -> np.ndarray:
+    from PIL import Image  # a program that draws no such texture starts sooner without it
+
     # The image borrows the array's memory: copying the result out would take as long as decoding it.
     pixels = np.empty((height, width, 4), np.uint8)
     image = Image.frombuffer("RGBA", (width, height), pixels, "raw", "RGBA", 0, 1)

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from PIL import Image
 
 from renderer import checks
 from renderer.gx.client import Client
@@ -118,6 +117,8 @@ class Scene(checks.FixedAttributes):
 
     def _repr_png_(self) -> bytes:
         """Makes a notebook show the scene as a picture."""
+        from PIL import Image
+
         from renderer import render  # the one import against the flow: a notebook asks the value itself
 
         file = io.BytesIO()

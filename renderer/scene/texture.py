@@ -10,8 +10,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from renderer import checks
 from renderer.errors import GxError
-from renderer.files.file import File
-from renderer.formats.images import read_picture
 from renderer.formats.pixels import decode
 from renderer.gx.texture import EGxTexFormat, EGxTexTarget
 from renderer.limits import MAX_TEXTURE_SIDE
@@ -87,7 +85,9 @@ class Texture:
     @classmethod
     def open(cls, path: "SourceLike", *, data: "DataLike" = ()) -> Self:
         """A BLP with all its levels, or any picture that Pillow opens: on disk, else by name in `data`."""
+        from renderer.files.file import File  # a program that makes its own textures need not load these
         from renderer.files.search import Search
+        from renderer.formats.images import read_picture
 
         file = path if isinstance(path, File) else Search.of(path, data).file
         picture = read_picture(file)

@@ -4,7 +4,7 @@ import ast
 
 import pytest
 
-from tests.support.environment import ROOT
+from tests.support.environment import ROOT, python
 
 BASE = {"errors", "limits", "loading", "files", "checks"}
 PUBLIC = ""  # `import renderer as gx`
@@ -44,6 +44,21 @@ ALLOWED = {
 EXCEPTIONS = {("scene/scene.py", PUBLIC)}  # Scene._repr_png_ renders, when a notebook asks
 LIBRARIES = {"moderngl": "gl", "glcontext": "gl", "ctypes": "gl", "glfw": "viewer", "OpenGL": None}
 PACKAGE = ROOT / "renderer"
+
+
+def test_a_program_that_draws_a_triangle_loads_no_asset_code(shared_device):
+    code = """
+import sys, renderer as gx
+with gx.Device.offscreen((8, 8)) as device:
+    device.draw(gx.Mesh.from_arrays([(0, 0, 0), (1, 0, 0), (0, 1, 0)]))
+    print(device.read().any(), *sys.modules)
+"""
+    drawn, *loaded = python("-c", code).stdout.split()
+    assets = "model", "building", "terrain", "world", "sky", "water", "files", "formats.blp"
+    assert drawn == "True"
+    assert not [
+        name for name in loaded if name.startswith(("PIL", "pyglm", *(f"renderer.{a}" for a in assets)))
+    ]
 
 
 def imports_of(path):

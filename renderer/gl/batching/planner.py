@@ -52,10 +52,8 @@ class Planner:
 
     def _plan(self, prepared: PreparedCatalog, draws: DrawList, frame: Frame, target: RenderTarget) -> Plan:
         context, catalog, codes = self._resources.context, draws.catalog, draws.codes
-        conditions, caps = (
-            Conditions(frame.client, frame.key, tuple(frame.constants.stored), frame.probing),
-            None,
-        )
+        conditions = Conditions(frame.client, frame.key, tuple(frame.constants.stored), frame.probing)
+        caps = None
         # In wireframe, a line has no back for a merged shader to cull. A probe tells draws apart.
         mergeable = len(codes) >= stream.FEWEST_DRAWS and catalog.has_fixed_function
         mergeable = mergeable and not (frame.wireframe or frame.probing)
@@ -94,10 +92,8 @@ class Planner:
             merger = caps and Merger.of(resources, ranges, materials, range_of, material_of, caps)
             runs: list[Run] = []
             done = 0
-            for start, stop, merged in [
-                *(merger.runs(conditions.frame) if merger else ()),
-                (len(codes), 0, []),
-            ]:
+            stretches = list(merger.runs(conditions.frame)) if merger else []
+            for start, stop, merged in [*stretches, (len(codes), 0, [])]:
                 if done < start:
                     runs += prepared.runs(catalog, codes[done:start], conditions, done)
                 runs += merged

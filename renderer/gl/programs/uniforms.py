@@ -1,5 +1,6 @@
 """The numbers that the shaders read: a material's rows, and the frame's matrices, lights and fog."""
 
+import math
 import struct
 from collections.abc import Sequence
 from enum import IntEnum
@@ -8,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from pyglm import glm
 
 from renderer.checks import IDENTITY, Matrix
 from renderer.gl.programs.keys import FrameKey, Probing
@@ -120,7 +120,7 @@ class Frame(NamedTuple):
         """The values of frame.glsl, on a framebuffer of that size."""
         fog = self.fog or _NO_FOG
         return {
-            **_in_view(self.view.astype(np.float64).tobytes("F"), self.lights or ()),
+            **_in_view(self.view.astype(np.float64).tobytes(), self.lights or ()),
             "projection": self.projection.tobytes("F"),
             "viewport": _four(*from_bottom(self.viewport or (0, 0, *size), size)),
             "time": _one(self.time),
@@ -148,22 +148,26 @@ _one, _three, _four = (struct.Struct(f"{count}f").pack for count in (1, 3, 4))
 @lru_cache(maxsize=64)
 def _in_view(view: bytes, lights: tuple[Light, ...]) -> dict[str, bytes]:
     """All that follows from the view, which is given in float64."""
-    to_eye, rows = glm.dmat4.from_bytes(view), []
+    to_eye, rows = np.frombuffer(view).reshape(4, 4), []
     for light in lights:
-        if light.direction is None:
-            place = to_eye @ glm.dvec4(glm.dvec3(*light.position or ()), 1)
+        if light.position is not None:
+            place = (to_eye[:3] @ (*light.position, 1)).tolist()
         else:
-            place = to_eye @ glm.dvec4(glm.dvec3(*light.direction), 0)
-            place = -place / (glm.length(place) or 1.0)
-        values = place.xyz, light.ambient, light.diffuse, light.specular, light.attenuation
+            shining = (to_eye[:3, :3] @ np.array(light.direction)).tolist()
+            place = [-each / (math.hypot(*shining) or 1.0) for each in shining]
+        values = place, light.ambient, light.diffuse, light.specular, light.attenuation
         rows += [_four(*value, 0) for value in values]
-    position = glm.inverse(to_eye)[3].xyz
-    anchor = glm.round(position / _ANCHOR_SPACING) * _ANCHOR_SPACING
-    anchor = anchor if glm.length(anchor) < 1e9 else glm.dvec3()  # a flattened view has no position
+    try:
+        position = np.linalg.inv(to_eye)[:3, 3].tolist()
+    except np.linalg.LinAlgError:  # a flattened view has no position
+        position = [0.0] * 3
+    anchor = [
+        round(each / _ANCHOR_SPACING) * _ANCHOR_SPACING if abs(each) < 1e9 else 0.0 for each in position
+    ]
     return {
-        "view": glm.mat4(to_eye).to_bytes(),
-        "camera_position": glm.vec3(position).to_bytes(),
-        "u_anchor": glm.vec3(anchor).to_bytes(),
-        "u_anchor_eye": glm.vec4(to_eye @ glm.dvec4(anchor, 1)).to_bytes(),
+        "view": to_eye.astype(np.float32).tobytes("F"),
+        "camera_position": _three(*position),
+        "u_anchor": _three(*anchor),
+        "u_anchor_eye": _four(*(to_eye @ (*anchor, 1)).tolist()),
         "u_lights": b"".join(rows).ljust(MAX_LIGHTS * 5 * 16, b"\0"),
     }
