@@ -13,12 +13,13 @@ import renderer as gx
 from renderer.building.colors import light_colors
 from renderer.building.materials import SOLID_BLENDS, Materials
 from renderer.building.parts import Parts
-from renderer.building.visibility import IN_EXTERIOR_FOG, IN_INTERIOR_FOG
+from renderer.building.visibility import IN_EXTERIOR_FOG, IN_INTERIOR_FOG, OUT_OF_VIEW
 from renderer.formats.wmo.group import Group
 from renderer.formats.wmo.root import Array
 from renderer.gx.wmo import WmoShader
 
 _FORMAT = gx.EGxVertexBufferFormat.PNC2T2
+_LONGEST_GAP = 3000  # in indices
 _SPARE_TEMPLATES = 4096  # past which they are made afresh, so that a roaming camera does not pile them up
 
 
@@ -55,7 +56,8 @@ class Geometry:
         self._groups = np.array([each.group for each in solid], np.intp)
         # The most that a range's group can be seen as. This keeps some ranges out of the interior fog.
         self._ceilings = np.array([IN_EXTERIOR_FOG + each.interior_fog for each in solid], np.uint8)
-        self._same_as_next = np.array([a.material is b.material for a, b in pairwise(solid)], bool)
+        self._lengths = np.diff(self._firsts[: len(solid) + 1])
+        self._material_numbers = np.cumsum([0, *(a.material is not b.material for a, b in pairwise(solid))])
         self._blended: list[tuple[_Range, list[tuple[int, int]], glm.dvec3]] = []
         for _, numbers in groupby(range(len(solid), len(ranges)), lambda number: ranges[number].group):
             spans = [(number, number) for number in numbers]
@@ -71,7 +73,7 @@ class Geometry:
             self._templates, self._template_numbers = gx.DrawList(), {}
         ways = np.minimum(np.frombuffer(seen, np.uint8)[self._groups], self._ceilings)
         solid = [
-            Chosen(self._draws(self._spans(ways == way), transform, mirrored), way == IN_INTERIOR_FOG)
+            Chosen(self._draws(self._spans(ways, way), transform, mirrored), way == IN_INTERIOR_FOG)
             for way in (IN_INTERIOR_FOG, IN_EXTERIOR_FOG)
             if way in ways
         ]
@@ -84,13 +86,19 @@ class Geometry:
         ]
         return solid, blended
 
-    def _spans(self, wanted: Array) -> Iterable[tuple[int, int]]:
-        """The first and the last of each row of wanted ranges that have one material."""
-        joined = wanted[:-1] & wanted[1:] & self._same_as_next
-        firsts, lasts = wanted.copy(), wanted.copy()
-        firsts[1:] ^= joined
-        lasts[:-1] ^= joined
-        return zip(firsts.nonzero()[0].tolist(), lasts.nonzero()[0].tolist(), strict=True)
+    def _spans(self, ways: Array, way: int) -> Iterable[tuple[int, int]]:
+        """The first and the last of each row of solid ranges that have one material and are seen one way.
+
+        A row runs on through a few triangles that are out of view, since another draw would cost more.
+        """
+        wanted = (ways == way).nonzero()[0]
+        before, after = wanted[:-1], wanted[1:]
+        unwanted = np.cumsum(np.where(ways == OUT_OF_VIEW, self._lengths, _LONGEST_GAP + 1))
+        apart = (unwanted[after - 1] - unwanted[before] > _LONGEST_GAP) | (
+            self._material_numbers[before] != self._material_numbers[after]
+        )
+        firsts, lasts = [int(wanted[0]), *after[apart].tolist()], [*before[apart].tolist(), int(wanted[-1])]
+        return zip(firsts, lasts, strict=True)
 
     def _draws(self, spans: Iterable[tuple[int, int]], transform: Array, mirrored: bool) -> gx.DrawList:
         """A span's draw is made when it is first seen, and the device then keeps what it prepared for it."""

@@ -12,9 +12,11 @@ from renderer.building.portals import WHOLE_PICTURE, Portal, Window, overlap, un
 from renderer.formats.wmo.root import Array
 from renderer.gx.wmo import WmoGroupFlag
 
-# How a group is drawn. One that is out of view can still have doodads that reach into it.
-HIDDEN, DOODADS_ONLY, IN_EXTERIOR_FOG, IN_INTERIOR_FOG = range(4)
+# How a group is seen. The second and third are not drawn, but their doodads can reach into the picture.
+# One that is OUT_OF_VIEW is outside the frustum, so drawing it all the same changes no pixel.
+HIDDEN, DOODADS_ONLY, OUT_OF_VIEW, IN_EXTERIOR_FOG, IN_INTERIOR_FOG = range(5)
 
+_OF_CHILD = {OUT_OF_VIEW: DOODADS_ONLY}  # a split group can reach beyond its parent
 _LEADS_OUT = int(WmoGroupFlag.EXTERIOR | WmoGroupFlag.ALWAYS_DRAWN)
 _SHOWS_SKY = int(_LEADS_OUT | WmoGroupFlag.EXTERIOR_LIT | WmoGroupFlag.SHOWS_SKY | WmoGroupFlag.SHOWS_SKYBOX)
 # Floors do not end exactly under their portals, so an eye this near to one counts as being on both sides.
@@ -25,7 +27,7 @@ _MOST_VISITS = 6  # after which a group is given the whole picture, so that cycl
 class Sight(NamedTuple):
     """What a camera sees of one building."""
 
-    groups: bytes  # for each group, HIDDEN or another of the four ways above
+    groups: bytes  # for each group, HIDDEN or another of the ways above
     outdoors: Window | None  # through which the rest of the world is seen
     sky: bool
 
@@ -58,7 +60,7 @@ class Visibility:
     def without_portals(self, to_clip: glm.dmat4, room: Room | None) -> Sight:
         """Every group in view, for where walls cannot be relied on to hide the rest."""
         ways = np.where(self._indoor if room else False, IN_INTERIOR_FOG, IN_EXTERIOR_FOG)
-        groups = np.where(self.in_view(to_clip), ways, DOODADS_ONLY).astype(np.uint8)
+        groups = np.where(self.in_view(to_clip), ways, OUT_OF_VIEW).astype(np.uint8)
         return Sight(groups.tobytes(), WHOLE_PICTURE, sky=True)
 
     def through_portals(self, to_clip: glm.dmat4, eye: glm.dvec3, room: Room | None) -> Sight:
@@ -75,13 +77,13 @@ class Visibility:
             in_view = self.in_view(to_clip, outdoors).tolist()
             walk.enter([(number, outdoors, False) for number in starts if in_view[number]])
             for number in starts:
-                walk.groups[number] = walk.groups[number] or DOODADS_ONLY
+                walk.groups[number] = walk.groups[number] or (OUT_OF_VIEW if in_the_open else DOODADS_ONLY)
         if self._always:
             in_view = self.in_view(to_clip).tolist()
             for number in self._always:
-                walk.groups[number] = IN_EXTERIOR_FOG if in_view[number] else DOODADS_ONLY
+                walk.groups[number] = IN_EXTERIOR_FOG if in_view[number] else OUT_OF_VIEW
         for child, parent in self._parents.items():
-            walk.groups[child] = max(walk.groups[child], walk.groups[parent])
+            walk.groups[child] = max(walk.groups[child], _OF_CHILD.get(way := walk.groups[parent], way))
         return Sight(bytes(walk.groups), outdoors, in_the_open or walk.sky)
 
 
