@@ -31,6 +31,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--geoset", type=int, metavar="ID", help="show it in place of its group's default; repeatable", **many
     )
     add("--camera", type=int, metavar="N", help="look through one of the model's own cameras")
+    add(
+        "--speed", type=float, metavar="YARDS", help="a second, for its trail (default: 0, but for a missile)"
+    )
 
 
 def default_source(args: argparse.Namespace) -> str | None:
@@ -54,6 +57,7 @@ def open_scene(path: File, args: argparse.Namespace) -> gx.Scene:
         size=args.size,
         angle=args.angle,
         camera=args.camera,
+        speed=args.speed,
         turntable=turntable,
         time=start if args.time is None else args.time,
         client=_client(args),

@@ -13,8 +13,8 @@ from renderer.formats.m2.arrays import Array
 from renderer.limits import MAX_TEXTURE_SIDE
 from renderer.model import cameras, framing, lights
 from renderer.model.attachments import swept
-from renderer.model.draws import sorted_draws
-from renderer.model.effects.survey import FROM_THE_SIDE, flight, flying_speed, with_effects
+from renderer.model.effects.survey import FROM_THE_SIDE, with_effects
+from renderer.model.player import Player
 from renderer.model.search import missing_anim
 from renderer.model.skeleton import facing
 
@@ -50,17 +50,16 @@ def showcase(
     width, height = checks.integers("the size", size, 2, 1, MAX_TEXTURE_SIDE)
     angle = None if angle is None else checks.numbers("angle", angle, 2)
     moment, start = 0.0 if time is None else checks.number("time", time), 0.0
-    if speed is None:
-        speed = flying_speed(model.effects(number), model.path.name, model.animations)
-        angle = angle or (FROM_THE_SIDE if speed and camera is None else None)
-    speed = checks.number("speed", speed, -1e6, 1e6)
+    speed = None if speed is None else checks.number("speed", speed, -1e6, 1e6)
     if camera is None and not is_scene:
         number, survey = _survey(model, animation, angle, time, speed)
         points = _with_attached_points(model, number, survey, moment)
         playing = model.loaded_animation(number)
+        bounds = partial(_unchanging, points) if model.effects(number) else None
         eye = framing.camera_for(points, survey.angle, width / height, turntable)
         start = survey.fullest if time is None else 0.0
     else:
+        bounds = None
         eye = cameras.own_camera(
             m2, checks.integer("camera", camera or 0, 0), playing, moment, width / height, model.scale
         )
@@ -69,12 +68,13 @@ def showcase(
     own = is_scene and len(m2.lights)
     clips = _clips(model, number, start, speed)
     return gx.Scene(
-        clips[number].draws if clips else partial(_draws, model, number, start, speed),
+        clips[number].draws if clips else Player(model, number, start, speed),
         eye,
         client=model.client if client is None else gx.Client.of(client),
         lights=lights.own_lights(m2, playing, moment, eye) if own else lights.studio_lights(eye),
         duration=model.effects(number).loop
         or max((other.duration() for other, *_ in model.attached), default=0.0),
+        bounds=bounds,
         size=(width, height),
         title=model.path.name,
         clips=list(clips.values()),
@@ -82,6 +82,11 @@ def showcase(
         variant=f"Display {model.display}" if model.display else "",
         variants={f"Display {id}": partial(_variant, model, id, asked) for id in model.displays},
     )
+
+
+def _unchanging(points: Array, time: float) -> Array:
+    """A scene's bounds. Its draws do not tell where a shader puts the particles."""
+    return points
 
 
 def _variant(model: "gx.Model", display: int, scene: Callable[["gx.Model"], gx.Scene]) -> gx.Scene:
@@ -93,7 +98,7 @@ def _survey(
     animation: int | str | None,
     angle: framing.Angle | None,
     time: float | None,
-    speed: float,
+    speed: float | None,
 ) -> tuple[int, framing.Survey]:
     """The sequence to show, and what it shows."""
     number = model.animation_number(animation)
@@ -116,31 +121,26 @@ def _survey_of(
     number: int,
     angle: framing.Angle | None,
     time: float,
-    speed: float,
+    speed: float | None,
     thorough: bool = True,
 ) -> framing.Survey:
+    flying = Player(model, number, 0.0, speed).speed
+    angle = angle or (FROM_THE_SIDE if flying else None)
     survey = framing.survey(model.figure, model.loaded_animation(number), angle, time, thorough=thorough)
-    return with_effects(survey, model.effects(number), speed, time)
+    return with_effects(survey, model.effects(number), flying, time)
 
 
-def _clips(model: "gx.Model", playing: int, start: float, speed: float = 0.0) -> dict[int, gx.Clip]:
+def _clips(model: "gx.Model", playing: int, start: float, speed: float | None = None) -> dict[int, gx.Clip]:
     """Those whose keys are at hand."""
     return {
         n: gx.Clip(
             name,
             model.effects(n).loop if n == playing and model.effects(n) else each.duration / 1000,
-            partial(_draws, model, n, start if n == playing else 0.0, speed),
+            Player(model, n, start if n == playing else 0.0, speed),
         )
         for n, (name, each) in enumerate(zip(model.animations, model.assembly.m2.sequences, strict=True))
         if n == playing or not missing_anim(model.assembly.m2, model.search, n)
     }
-
-
-def _draws(
-    model: "gx.Model", number: int, start: float, speed: float, time: float, camera: gx.Camera
-) -> gx.DrawList:
-    past = (lambda times: flight(speed, times - start - time)) if speed else None
-    return gx.DrawList(sorted_draws(model, number, start + time, camera, checks.IDENTITY, past))
 
 
 def _with_attached_points(model: "gx.Model", number: int, survey: framing.Survey, time: float) -> Array:

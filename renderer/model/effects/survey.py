@@ -45,9 +45,9 @@ def survey_effects(effects: Effects, speed: float, time: float) -> tuple[Array, 
 
 
 def flight(speed: float, times: Array) -> Array:
-    """(n, 4, 4): where a model is at these times, if it flies forward and passes the origin at 0."""
-    transforms = np.tile(np.eye(4), (len(times), 1, 1))
-    transforms[:, 0, 3] = speed * times
+    """(..., 4, 4): where a model is at these times, if it flies forward and passes the origin at 0."""
+    transforms = np.tile(np.eye(4), (*np.shape(times), 1, 1))
+    transforms[..., 0, 3] = speed * times
     return transforms
 
 
