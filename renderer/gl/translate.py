@@ -27,6 +27,7 @@ class BlendState(NamedTuple):
 def blend_state(
     blend: EGxBlend | int | str, client: Client | int | str = Client.LEGION, *, constant_alpha: float = 1.0
 ) -> BlendState:
+    """The GL calls and the alpha reference that a blend mode comes to in that client."""
     blend, client = EGxBlend.of(blend), Client.of(client)
     if blend not in client.blends:
         having = " or ".join(other.name for other in Client if blend in other.blends)
@@ -61,6 +62,7 @@ class RasterState(NamedTuple):
 
 
 def raster_state(material: Material, client: Client | int | str = Client.LEGION) -> RasterState:
+    """A material's blending, depth, culling, colour mask and polygon offset, in GL's terms."""
     checks.instance("material", material, Material)
     blend = blend_state(material.blend, client, constant_alpha=material.constant_alpha)
     return RasterState(

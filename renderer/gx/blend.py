@@ -6,6 +6,8 @@ from renderer.gx.enums import GL, GxEnum
 
 
 class EGxBlend(GxEnum):
+    """The blend modes. `row` has each one's factors."""
+
     Opaque = 0
     AlphaKey = 1
     Alpha = 2

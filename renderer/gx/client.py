@@ -7,6 +7,8 @@ from renderer.gx.enums import GxEnum
 
 
 class Client(GxEnum):
+    """A generation of the game's client."""
+
     LEGION = 0
     CATACLYSM = 1
     WRATH = 2

@@ -6,6 +6,8 @@ from renderer.gx.enums import GL, GxEnum
 
 
 class EGxTexBlend(GxEnum):
+    """A stage's pair of ops, one for colour and one for alpha."""
+
     Opaque = 0
     Mod = 1
     Decal = 2
@@ -21,6 +23,8 @@ class EGxTexBlend(GxEnum):
 
 
 class EGxTexOp(GxEnum):
+    """How a texel meets the colour so far. `row` has each one's glTexEnv arguments."""
+
     Mod = 0
     Mod2x = 1
     Add = 2

@@ -5,6 +5,8 @@ from renderer.gx.enums import GxEnum
 
 
 class FogSlot(GxEnum):
+    """Which of the four fogs holds, by where the camera is."""
+
     Exterior = 0
     Interior = 1
     ExteriorUnderwater = 2

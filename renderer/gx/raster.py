@@ -6,6 +6,8 @@ from renderer.gx.enums import GL, GxEnum
 
 
 class EGxPrim(GxEnum):
+    """What a mesh's vertices make."""
+
     Points = 0
     Lines = 1
     LineStrip = 2
@@ -46,6 +48,8 @@ FRONT_FACES = {EGxCull.Off: None, EGxCull.CounterClockwise: GL.CCW, EGxCull.Cloc
 
 
 class EGxDepthFunc(GxEnum):
+    """How a fragment's depth must compare with the stored one."""
+
     LessEqual = 0
     Equal = 1
     GreaterEqual = 2

@@ -63,6 +63,8 @@ TEX_FORMATS = {
 
 
 class EGxTexTarget(GxEnum):
+    """A texture's shape. `gl` is its OpenGL target."""
+
     Tex2d = 0  # GxTex_2d: a Python name cannot start with a digit
     CubeMap = 1
     Rectangle = 2
@@ -94,6 +96,8 @@ TEX_TARGETS = {
 
 
 class EGxTexFilter(GxEnum):
+    """How a texture is filtered, and whether through its mips."""
+
     Nearest = 0
     Linear = 1
     NearestMipNearest = 2
@@ -111,6 +115,8 @@ class EGxTexFilter(GxEnum):
 
 
 class EGxTexWrapMode(GxEnum):
+    """What lies beyond a texture's edge."""
+
     Clamp = 0
     Wrap = 1
 

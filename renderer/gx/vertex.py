@@ -9,6 +9,8 @@ from renderer.gx.enums import GxEnum
 
 
 class EGxVertexBufferFormat(GxEnum):
+    """The vertex formats, each named after its attributes."""
+
     P = 0
     PN = 1
     PNC = 2
@@ -49,6 +51,8 @@ class EGxVertexBufferFormat(GxEnum):
 
 
 class EGxVertexAttrib(GxEnum):
+    """One attribute of a vertex."""
+
     Position = 0
     BlendWeight = 1
     BlendIndices = 2

@@ -39,6 +39,7 @@ class FogInfo(NamedTuple):
     interior_underwater: Fog | None = None
 
     def choose(self, *, interior: bool = False, underwater: bool = False) -> Fog | None:
+        """The fog for a camera in such a place."""
         if underwater:
             return self[FogSlot.InteriorUnderwater if interior else FogSlot.ExteriorUnderwater]
         return self[FogSlot.Interior if interior else FogSlot.Exterior]

@@ -122,6 +122,7 @@ class Texture:
         return self.target in (EGxTexTarget.CubeMap, EGxTexTarget.Volume)
 
     def whole(self, level: int) -> Region:
+        """All of one level."""
         width, height, depth = (*self.size, 1)[:3]
         layers = 6 if self.target is EGxTexTarget.CubeMap else depth >> level or 1
         return Region(level, 0, 0, 0, width >> level or 1, height >> level or 1, layers)

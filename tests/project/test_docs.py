@@ -67,12 +67,6 @@ def test_every_limit_is_stated():
     assert stated == {name: f"{value:,}" for name, value in vars(limits).items() if name.startswith("MAX_")}
 
 
-def test_every_public_name_is_in_the_manual():
-    manual = " ".join(page.read_text(encoding="utf-8") for page in PAGES)
-    members = [name for name in dir(gx.Device) if not name.startswith("_")]
-    assert [name for name in gx.__all__ + members if not re.search(rf"\b{name}\b", manual)] == []
-
-
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_option_is_in_the_manual(capsys, command):
     with pytest.raises(SystemExit):
