@@ -44,6 +44,8 @@ _MODULES = {
     "scene.shader": "Shader",
     "scene.texture": "Texture",
     "scene.water": "Water",
+    "sky.screen_effects": "ScreenEffect",
+    "sky.sky": "Sky under_sky with_effect",
     "terrain.terrain": "Terrain",
     "viewer.loop": "view",
     "world.world": "World",
@@ -86,6 +88,8 @@ if TYPE_CHECKING:  # the same, for editors and type checkers
     from renderer.scene.shader import Shader
     from renderer.scene.texture import Texture
     from renderer.scene.water import Water
+    from renderer.sky.screen_effects import ScreenEffect
+    from renderer.sky.sky import Sky, under_sky, with_effect
     from renderer.terrain.terrain import Terrain
     from renderer.viewer.loop import view
     from renderer.world.world import World
@@ -139,7 +143,9 @@ __all__ = [
     "Model",
     "ProgramSource",
     "Scene",
+    "ScreenEffect",
     "Shader",
+    "Sky",
     "Stage",
     "Terrain",
     "TexOpRow",
@@ -160,6 +166,8 @@ __all__ = [
     "render",
     "tables",
     "tex_op_formula",
+    "under_sky",
     "vertex_layout",
     "view",
+    "with_effect",
 ]

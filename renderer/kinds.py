@@ -24,7 +24,6 @@ class Kind(NamedTuple):
     command: str  # its module in renderer/cli; see `KindCommands` there
     value: str | None = None  # the public class whose `open` reads it; None if it cannot be drawn
     converts_to: str | None = None  # the suffix that `gxr convert` gives it in a folder
-    daylit: bool = False  # whether it has a time of day, for --hour
     # A file whose name is another's with this pattern added is a part of that one, and a folder skips it.
     parts: str | None = None
 
@@ -39,7 +38,6 @@ KINDS = (
         (".adt", ".wdt"),
         "maps",
         "Terrain",
-        daylit=True,
         parts="_(tex[01]|obj[01]|lod|occ|lgt|fogs|mpv|preload)",
     ),
     Kind(
@@ -48,7 +46,6 @@ KINDS = (
         (".wmo",),
         "buildings",
         "Building",
-        daylit=True,
         parts=GROUP_SUFFIX,
     ),
     Kind("a cache", rb"[A-Z]{3}W", (".wdb",), "caches", converts_to=".json"),

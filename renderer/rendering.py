@@ -73,17 +73,24 @@ def photograph(
         return pixels
     camera = checks.instance("scene", scene, Scene).camera_in_use()
     bare = replace(scene, camera=camera, backdrop=None)
-    black, white = (photograph(device, replace(bare, background=(grey,) * 3), time) for grey in (0.0, 1.0))
-    return _unmixed(black, white)
+    black, through = _over_black(device, bare, time)
+    if scene.effects:  # an effect that blurs lets the white into the edges of what is solid
+        through = np.minimum(through, _over_black(device, replace(bare, effects=()), time)[1])
+    return _unmixed(black, through)
 
 
-def _unmixed(black: NDArray[np.uint8], white: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """The straight-alpha picture that is `black` over black, and as near as can be to `white` over white."""
-    light, through = black[..., :3], np.maximum(white, black)[..., :3] - black[..., :3]
+def _over_black(device: Device, scene: Scene, time: float) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+    """The picture over black, and how much brighter its R, G and B are over white."""
+    black, white = (photograph(device, replace(scene, background=(grey,) * 3), time) for grey in (0.0, 1.0))
+    return black, np.maximum(white, black)[..., :3] - black[..., :3]
+
+
+def _unmixed(black: NDArray[np.uint8], through: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """The straight-alpha picture that is `black` over black, and lets about `through` of a white one by."""
     # A glow hides nothing but needs as much alpha as it is bright. Over white it clips, which gives that.
     alpha = 255 - np.minimum(np.minimum(through[..., 0], through[..., 1]), through[..., 2])[..., None]
     pixels = np.empty_like(black)
-    pixels[..., :3] = (light * np.uint16(255) + alpha // 2) // np.maximum(alpha, 1)
+    pixels[..., :3] = (black[..., :3] * np.uint16(255) + alpha // 2) // np.maximum(alpha, 1)
     pixels[..., 3:] = alpha
     return pixels
 

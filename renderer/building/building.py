@@ -82,6 +82,7 @@ class Building:
         return world.scene(
             camera,
             hour=hour,
+            effect="none",
             client=self.client if client is None else gx.Client.of(client),
             duration=max((model.duration() for model in self._contents.doodads.of_sets(sets)), default=0.0),
             size=(width, height),

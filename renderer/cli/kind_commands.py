@@ -57,10 +57,9 @@ def own_options(kind: Kind) -> dict[str, Any]:
 
 def options_given(args: argparse.Namespace) -> dict[str, list[Kind]]:
     """Each option that the user gave and that only some kinds take, with those kinds."""
-    given = {
+    return {
         name: [kind]
         for kind in DRAWABLE
         for name, default in own_options(kind).items()
         if getattr(args, name) != default
     }
-    return given | ({} if args.hour is None else {"hour": [kind for kind in DRAWABLE if kind.daylit]})

@@ -55,7 +55,7 @@ def run(args: argparse.Namespace) -> int:
         check_image_path(args.output)
     scene = sources.open_scene(source, args)
     sources.check_output(args.output, scene)
-    if args.water_detail is not None and scene.water is None:
+    if args.water_detail is not None and not (scene.water or scene.sky):
         raise gx.GxError(f"{source} has no water for --water-detail to change")
     if still:
         from renderer.model.blank import warn_if_blank

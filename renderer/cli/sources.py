@@ -13,6 +13,7 @@ from renderer.cli.inputs import Input
 from renderer.cli.kind_commands import DRAWABLE, commands_of, options_given
 from renderer.files.disk import identity
 from renderer.files.lookup import Files
+from renderer.gx.screen import SCREEN_EFFECTS
 from renderer.kinds import TEXTURE, Kind, drawable_kind_of, kind_named
 
 SOURCE_HELP = (
@@ -27,7 +28,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--size", type=options.size, metavar="WxH", help="in pixels (default: the source's own)")
     add("--client", metavar="NAME", help="legion (the default; a model's own version), cataclysm or wrath")
     add("--time", type=options.finite, metavar="SECONDS", help="the moment to show")
-    add("--hour", type=options.hour, metavar="H", help="the time of day, 0 to 24 (default: noon)")
+    add("--hour", type=options.hour, metavar="H", help="the time of day, 0 to 24; outdoors, noon by default")
+    add("--effect", choices=SCREEN_EFFECTS, help="the screen effect; outdoors, glow by default")
     stand = parser.add_mutually_exclusive_group().add_argument
     stand("--angle", type=options.angle, metavar="AZ,EL", help="where the camera stands, in degrees")
     stand("--eye", type=options.point, metavar="X,Y,Z", help="where the camera stands, in the world")
@@ -93,6 +95,12 @@ def open_scene(source: Input, args: argparse.Namespace) -> gx.Scene:
 def with_options(scene: gx.Scene, args: argparse.Namespace) -> gx.Scene:
     """The scene with those options applied that mean the same for every kind."""
     scene = cameras.moved(scene, args.eye, args.target)
+    if args.hour is not None:
+        scene = gx.under_sky(scene, args.hour, sky=None if scene.sky else gx.Sky(args.data))
+    if args.effect is not None:
+        scene = gx.with_effect(scene, args.effect)
+    if args.background is not None and scene.sky:
+        scene = replace(scene, backdrop=None)
     if args.water_detail is not None:
         scene = replace(scene, water_detail=gx.WaterDetail.of(args.water_detail))
     chosen = {name: getattr(args, name) for name in ("size", "samples", "background")}
@@ -105,7 +113,7 @@ def check_options(
     """Refuse an option that would do nothing to a source of these kinds."""
     for name, takers in options_given(args).items():
         if name not in spared and not set(takers) & set(kinds):
-            wanted = " or ".join(kind.name for kind in takers) or "a scene under the open sky"
+            wanted = " or ".join(kind.name for kind in takers)
             raise gx.GxError(f"--{name.replace('_', '-')} is for {wanted}, and {source} is none")
 
 

@@ -10,7 +10,7 @@ from renderer.cli.kind_commands import DRAWABLE, own_options
 from renderer.cli.terminal import complain
 
 # A kind's other options name parts of one file, and would be wrong for the next one that is opened.
-LASTING_OPTIONS = ("blend", "over", "hour")
+LASTING_OPTIONS = ("blend", "over")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -21,7 +21,7 @@ from renderer.scene.light import Light
 from renderer.scene.water import Water
 
 if TYPE_CHECKING:
-    from renderer import Device
+    from renderer import Device, Sky
 
 T = TypeVar("T")
 Varying: TypeAlias = (
@@ -65,6 +65,7 @@ class Scene(checks.FixedAttributes):
     interior: bool = False  # whether the camera is indoors, for a FogInfo
     water: Water | None = None
     water_detail: WaterDetail | None = None  # None: a Water's own, and OldWater for a world's liquids
+    sky: "Sky | None" = None  # supplies the fields that follow the hour; see `under_sky`
     backdrop: Varying[Drawn | None] = None  # drawn first; left out of a transparent picture
     labels: DrawList | None = None  # drawn last. The viewer's keys change neither of the two.
     effects: Sequence[Effect] = ()  # each is called after the draws and before the labels

@@ -45,9 +45,7 @@ class Daylight:
     direction: Color  # the way that the light travels
     diffuse: Color  # band 0
     ambient: Color  # band 1
-    sky: tuple[
-        Color, ...
-    ]  # bands 2 to 7: the zenith, rings 1 to 4, and the horizon, which is the fog's colour
+    sky: tuple[Color, ...]  # bands 2 to 7: the zenith, rings 1 to 4, and the horizon, which is the fog's
     shadow: Color  # band 8
     sun: Color  # band 9: the discs, their glare, and highlights
     cloud_sunlit: Color  # band 10
@@ -105,7 +103,8 @@ class DayNight:
     """
 
     def __init__(self, data: "DataLike | Search" = (), map_id: int | None = None) -> None:
-        self.find: Find = data.find if isinstance(data, Search) else Files.of(data).find
+        self.data = data if isinstance(data, Search) else Files.of(data)
+        self.find: Find = self.data.find
         self.map_id = map_id
         self._tables = LightTables.of(self.find)
         self._default, self._zones = self._tables.zones(map_id) if self._tables else (None, [])

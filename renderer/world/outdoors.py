@@ -3,55 +3,46 @@
 import math
 from collections.abc import Collection, Sequence
 from copy import copy
-from dataclasses import replace
-from functools import cached_property
 
 import renderer as gx
-from renderer import checks
-from renderer.sky.daylight import NOON, PLAYER_HEIGHT, Daylight, DayNight
+from renderer.sky.daylight import PLAYER_HEIGHT, Daylight
+from renderer.sky.sky import Sky
+from renderer.sky.sky_draws import Outlook
 from renderer.world.scenery import Frame
 
 
-class Outdoors:
-    """Supplies the fields of a world's scene that follow the hour and the camera's place."""
+class Outdoors(Sky):
+    """The sky of a world, whose scenery says where the camera is and which light and fog hold there."""
 
-    def __init__(self, world: "gx.World", hour: float | None) -> None:
+    def __init__(self, world: "gx.World") -> None:
+        super().__init__()
         self.world = world
-        self.hour = NOON if hour is None else checks.number("the hour", hour, 0, 24)
         self._frame: Frame | None = None
 
-    def applied_to(self, scene: gx.Scene, keep: Collection[str]) -> gx.Scene:
-        """The scene outdoors, but for the fields named in `keep`. The sky and screen effects belong here."""
-        fields = {"draws": self.layers, "lights": self.lights, "fog": self.fog, "background": self.background}
-        return replace(scene, **{name: value for name, value in fields.items() if name not in keep})
+    def applied_to(
+        self, scene: gx.Scene, hour: float | None, effect: str | None, keep: Collection[str]
+    ) -> gx.Scene:
+        """The scene outdoors, but for the fields named in `keep`."""
+        sky = self._changed(hour, effect)
+        return sky._supplying(scene, keep, draws=sky.layers)
 
     def frame(self, time: float, camera: gx.Camera) -> Frame:
         """Where the camera is, and the light there. It is worked out once for all the fields of a picture."""
         if camera.mirror_of:
-            frame = copy(self.frame(time, camera.mirror_of))
-            frame.camera = camera
-            return frame
+            mirrored = copy(self.frame(time, camera.mirror_of))
+            mirrored.camera = camera
+            return mirrored
         frame = self._frame
         if frame and frame.camera is camera and (frame.time, frame.hour) == (time, self.hour):
             return frame
         frame = self._frame = Frame(time, camera, self.hour)
         for scenery in self.world.each_scenery():
             scenery.locate(frame)
-        frame.daylight = self._daylight(frame)
+        frame.daylight = self._light_of(frame)
         frame.fogs = gx.FogInfo(*[frame.daylight.fog] * len(gx.FogSlot))
         for scenery in self.world.each_scenery():
             scenery.change_fog(frame)
         return frame
-
-    def lights(self, time: float, camera: gx.Camera) -> Sequence[gx.Light]:
-        return self.frame(time, camera).daylight.lights
-
-    def fog(self, time: float, camera: gx.Camera) -> gx.Fog | None:
-        return self.frame(time, camera).fog(interior=False)
-
-    def background(self, time: float, camera: gx.Camera) -> Sequence[float]:
-        frame = self.frame(time, camera)
-        return (frame.fog(frame.interior) or frame.daylight.fog).color
 
     def layers(self, time: float, camera: gx.Camera) -> list["gx.Layer"]:
         """Opaque scenery, opaque models, liquids, and then all that is blended, from far to near."""
@@ -67,18 +58,26 @@ class Outdoors:
             among=[pair for each in scenery for pair in each.blended],
         )
 
-    def _daylight(self, frame: Frame) -> Daylight:
+    def _fog(self, time: float, camera: gx.Camera) -> gx.Fog | None:
+        return self.frame(time, camera).fog(interior=False)
+
+    def _background(self, time: float, camera: gx.Camera) -> Sequence[float]:
+        frame = self.frame(time, camera)
+        return (frame.fog(frame.interior) or frame.daylight.fog).color
+
+    def _look(self, time: float, camera: gx.Camera) -> Outlook:
+        frame = self.frame(time, camera)
+        day_night = frame.day_night or self._day_night
+        return Outlook(day_night, frame.daylight, frame.sky_seen, frame.interior, frame.skybox)
+
+    def _light_of(self, frame: Frame) -> Daylight:
         """The light of a player at the camera, or of one as near to it as the ground allows."""
-        day_night, eye = frame.day_night or self._built_in_day, frame.camera.eye
+        day_night, eye, dead = frame.day_night or self._day_night, frame.camera.eye, self.effect == "death"
         if frame.liquid_type:
             kind, depth = frame.liquid_type, frame.liquid_depth
-            return day_night.at(eye, self.hour, underwater=True, liquid_type=kind, depth=depth)
+            return day_night.at(eye, self.hour, underwater=True, liquid_type=kind, depth=depth, dead=dead)
         ground = frame.ground or eye
         if (distance := math.dist(eye, ground)) <= PLAYER_HEIGHT or frame.interior:
-            return day_night.at(eye, self.hour)
+            return day_night.at(eye, self.hour, dead=dead)
         place = [low + (high - low) * PLAYER_HEIGHT / distance for low, high in zip(ground, eye, strict=True)]
-        return day_night.at(place, self.hour).from_the_air(distance - PLAYER_HEIGHT, frame.sight)
-
-    @cached_property
-    def _built_in_day(self) -> DayNight:
-        return DayNight()
+        return day_night.at(place, self.hour, dead=dead).from_the_air(distance - PLAYER_HEIGHT, frame.sight)

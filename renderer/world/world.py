@@ -59,21 +59,28 @@ class World:
         else:
             raise checks.wrong("what is removed", "something that `add` gave and that is still here", placed)
 
-    def scene(self, camera: gx.Camera | None = None, *, hour: float | None = None, **fields: Any) -> gx.Scene:
+    def scene(
+        self,
+        camera: gx.Camera | None = None,
+        *,
+        hour: float | None = None,
+        effect: str | None = None,
+        **fields: Any,
+    ) -> gx.Scene:
         """A scene that draws the world as it is at each frame. `fields` are further fields of the Scene.
 
         With scenery or an `hour` it is outdoors, at noon by default; else it has the studio lights. With no
-        camera it gets one that shows everything.
+        camera it gets one that shows everything. `effect` is as in `with_effect`.
         """
         scene = gx.Scene(self._model_draws, camera, bounds=self.points, **fields)
         if camera is None:
             scene.camera_in_use()
         if hour is None and not self._scenery:
             scene.lights = fields.get("lights", studio_lights(scene.camera_in_use()))
-            return scene
+            return scene if effect is None else gx.with_effect(scene, effect)
         from renderer.world.outdoors import Outdoors
 
-        return Outdoors(self, hour).applied_to(scene, keep=fields)
+        return Outdoors(self).applied_to(scene, hour, effect, keep=fields)
 
     def points(self, time: float = 0.0) -> NDArray[np.float64]:
         """(n, 3) points whose hull holds all that is placed, for `Camera.framing`."""

@@ -28,7 +28,7 @@ ALLOWED = {
     "model": BASE | {PUBLIC, "gx", "formats"},
     "sheets": {PUBLIC},
     "world": BASE | {PUBLIC, "formats", "model", "sky", "water"},
-    "sky": BASE | {PUBLIC, "formats"},
+    "sky": BASE | {PUBLIC, "gx", "formats"},
     "building": BASE | {PUBLIC, "gx", "formats", "model", "world", "sky", "water"},
     "terrain": BASE | {PUBLIC, "formats", "model", "building", "world", "sky", "water"},
     "samples": {PUBLIC, "sheets"},
@@ -38,7 +38,9 @@ ALLOWED = {
     "cli": BASE
     | {PUBLIC, "gx", "gl", "formats", "rendering", "kinds", "sheets", "samples", "viewer"}
     | READERS,
-    "__init__": BASE | {"gx", "scene", "gl", "layers", "rendering", "world", "viewer", "kinds"} | READERS,
+    "__init__": BASE
+    | {"gx", "scene", "gl", "layers", "rendering", "sky", "world", "viewer", "kinds"}
+    | READERS,
     "__main__": {"cli"},
 }
 EXCEPTIONS = {("scene/scene.py", PUBLIC)}  # Scene._repr_png_ renders, when a notebook asks

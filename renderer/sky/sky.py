@@ -1,0 +1,183 @@
+"""A scene under the open sky: the fields that follow the hour, and changing the hour or the effect."""
+
+import math
+from collections.abc import Collection, Sequence
+from copy import copy
+from dataclasses import fields, replace
+from functools import lru_cache
+from typing import Any, Self
+
+import renderer as gx
+from renderer import checks
+from renderer.files.lookup import DataLike
+from renderer.limits import MAX_LIGHTS
+from renderer.sky.daylight import NOON, PLAYER_HEIGHT, Daylight, DayNight
+from renderer.sky.screen_effects import ScreenEffect
+from renderer.sky.sky_draws import Outlook, SkyDraws
+
+
+class Sky:
+    """Light, fog, sky and screen effect for `under_sky`, from the light tables in `data` or the built-in day.
+
+    `place` is where the scene's origin lies on the map `map_id`. `visibility` multiplies the fog's distances
+    in air, and `wind` the speed of the clouds.
+    """
+
+    def __init__(
+        self,
+        data: DataLike = (),
+        map_id: int | None = None,
+        *,
+        place: Sequence[float] = (0.0, 0.0, 0.0),
+        visibility: float = 1.0,
+        wind: float = 1.0,
+    ) -> None:
+        self._day_night = DayNight(data, None if map_id is None else checks.integer("map_id", map_id, 0))
+        self._place = checks.numbers("place", place, 3)
+        self._visibility, self._wind = checks.positive("visibility", visibility), checks.number("wind", wind)
+        self._hour, self._effect = NOON, "glow"
+        self._lamps: tuple[gx.Light, ...] = ()
+        self._water: gx.Water | None = None
+        self._draws: SkyDraws | None = None
+        # The last picture's camera and outlook, and the camera for which the sky was last drawn.
+        self._last: tuple[gx.Camera, Outlook] | None = None
+        self._drawn_for: gx.Camera | None = None
+
+    @property
+    def hour(self) -> float:
+        """From 0 to 24. `under_sky` gives the scene at another."""
+        return self._hour
+
+    @property
+    def effect(self) -> str:
+        """One of `ScreenEffect.NAMES`. `with_effect` gives the scene with another."""
+        return self._effect
+
+    # These supply the scene's fields.
+
+    def _lights(self, time: float, camera: gx.Camera) -> Sequence[gx.Light]:
+        return self._outlook(time, camera).daylight.lights + self._lamps
+
+    def _fog(self, time: float, camera: gx.Camera) -> gx.Fog | gx.FogInfo | None:
+        air = self._in_air(camera).fog
+        if self._water is None:
+            return air
+        murk = self._under_water(camera).fog
+        return gx.FogInfo(air, air, murk, murk)
+
+    def _background(self, time: float, camera: gx.Camera) -> Sequence[float]:
+        return self._in_air(camera).fog.color
+
+    def _backdrop(self, time: float, camera: gx.Camera) -> list[gx.Layer]:
+        outlook = self._outlook(time, camera)
+        if outlook.daylight.underwater and self._water:  # a Water shows the sky through its surface
+            outlook = outlook._replace(daylight=self._in_air(camera))
+        elif outlook.daylight.underwater or not outlook.sky_seen:
+            return []
+        elif not camera.mirror_of:
+            self._drawn_for = camera
+        if self._draws is None or self._draws.day_night is not outlook.day_night:
+            self._draws = SkyDraws(outlook.day_night)
+        return self._draws.layers(outlook, time, camera, self._wind)
+
+    def _draw_glare(self, device: gx.Device, time: float, camera: gx.Camera) -> None:
+        if self._draws and self._drawn_for is camera and not camera.orthographic:
+            self._draws.draw_glare(device, self._outlook(time, camera), time, camera, self._wind)
+
+    def _draw_screen_effect(self, device: gx.Device, time: float, camera: gx.Camera) -> None:
+        if self._effect != "none":
+            daylight = self._outlook(time, camera).daylight
+            name = "underwater" if daylight.underwater and self._effect == "glow" else self._effect
+            _screen_effect(name, glow=daylight.glow)(device, time, camera)
+
+    def _outlook(self, time: float, camera: gx.Camera) -> Outlook:
+        """Found once for a picture, since `draw_scene` hands each picture's functions a new camera."""
+        camera = camera.mirror_of or camera
+        if self._last is None or self._last[0] is not camera or camera.picture is None:
+            self._last = camera, self._look(time, camera)
+        return self._last[1]
+
+    def _look(self, time: float, camera: gx.Camera) -> Outlook:
+        underwater = self._water is not None and self._water.covers(camera.eye)
+        return Outlook(self._day_night, self._under_water(camera) if underwater else self._in_air(camera))
+
+    def _in_air(self, camera: gx.Camera) -> Daylight:
+        """A camera that stands far back from its target is not to lose it in the fog."""
+        daylight = self._daylight(camera)
+        if self._visibility != 1:
+            start, end = (self._visibility * each for each in (daylight.fog.start, daylight.fog.end))
+            daylight = replace(daylight, fog=replace(daylight.fog, start=start, end=end))
+        lift = camera.distance - PLAYER_HEIGHT
+        return daylight.from_the_air(lift, math.inf) if lift > 0 else daylight
+
+    def _under_water(self, camera: gx.Camera) -> Daylight:
+        return self._daylight(camera, underwater=True)
+
+    def _daylight(self, camera: gx.Camera, *, underwater: bool = False) -> Daylight:
+        eye = [a + b for a, b in zip(self._place, (camera.mirror_of or camera).eye, strict=True)]
+        return self._day_night.at(eye, self._hour, underwater=underwater, dead=self._effect == "death")
+
+    def _supplying(self, scene: gx.Scene, keep: Collection[str] = (), **more: Any) -> gx.Scene:
+        """The scene with this sky's fields, but for those named in `keep`."""
+        others = [effect for effect in scene.effects if not isinstance(effect, ScreenEffect)]
+        own = {
+            "lights": self._lights,
+            "fog": self._fog,
+            "background": self._background,
+            "backdrop": None if "background" in keep else self._backdrop,
+            "effects": (self._draw_glare, self._draw_screen_effect, *others),
+        }
+        return replace(scene, sky=self, **{name: v for name, v in (own | more).items() if name not in keep})
+
+    def _changed(self, hour: float | None = None, effect: str | None = None) -> Self:
+        other = copy(self)
+        other._last = other._drawn_for = None
+        other._hour = self._hour if hour is None else checks.number("the hour", hour, 0, 24)
+        other._effect = self._effect if effect is None else ScreenEffect(effect).name
+        return other
+
+
+_screen_effect = lru_cache(maxsize=4)(ScreenEffect)
+
+
+def under_sky(scene: gx.Scene, hour: float | None = None, *, sky: Sky | None = None) -> gx.Scene:
+    """The scene at an hour from 0 to 24, under the sky that it has. The scene that is given stays as it is.
+
+    One that has none gets `sky`, or the built-in day, at noon by default. That takes the place of its fog,
+    background, backdrop and directional lights.
+    """
+    if checks.instance("scene", scene, gx.Scene).sky is not None:
+        if sky is not None:
+            raise gx.GxError("this scene has a sky already; under_sky can only change its hour")
+        return _handed_over(scene, scene.sky._changed(hour))
+    chosen = [effect.name for effect in scene.effects if isinstance(effect, ScreenEffect)]
+    sky = checks.instance("sky", Sky() if sky is None else sky, Sky)._changed(hour, *chosen[-1:])
+    lights = () if callable(scene.lights) else scene.lights or ()
+    sky._lamps = tuple(light for light in lights if light.direction is None)[: MAX_LIGHTS - 1]
+    sky._water = scene.water
+    return sky._supplying(scene)
+
+
+def with_effect(scene: gx.Scene, name: str) -> gx.Scene:
+    """The scene with one of `ScreenEffect.NAMES` in place of the screen effect that it has.
+
+    Under a sky, the light tables give the glow, "glow" turns into "underwater" in a liquid, and "death"
+    brings the light of the dead.
+    """
+    effect, sky = ScreenEffect(name), checks.instance("scene", scene, gx.Scene).sky
+    effects = [each for each in scene.effects if not isinstance(each, ScreenEffect)]
+    if sky is None:
+        return replace(scene, effects=(*effects, effect))
+    if sky._draw_screen_effect not in effects:
+        effects.append(sky._draw_screen_effect)
+    return _handed_over(replace(scene, effects=effects), sky._changed(effect=name))
+
+
+def _handed_over(scene: gx.Scene, sky: Sky) -> gx.Scene:
+    """The scene with each method of its own sky replaced by the same method of another."""
+
+    def moved(value: Any) -> Any:
+        return getattr(sky, value.__name__) if getattr(value, "__self__", None) is scene.sky else value
+
+    changes = {field.name: moved(getattr(scene, field.name)) for field in fields(scene)}
+    return gx.Scene(**changes | {"sky": sky, "effects": tuple(map(moved, scene.effects))})
