@@ -22,23 +22,25 @@ _ORIGIN_CELLS, _ORIGIN_YARDS = 24, 100.0
 class Ground:
     """The chunks of some tiles as rows of arrays, so that a frame runs no Python for each."""
 
-    def __init__(self, tiles: Sequence["LoadedTile"]) -> None:
+    def __init__(self, tiles: Sequence["LoadedTile"], software: bool) -> None:
+        self.software = software
         self._templates = gx.DrawList()
         self._numbers = np.zeros((len(tiles), CHUNKS), np.intp)
         data = np.zeros((len(tiles), CHUNKS, 2, 4), np.float32)
         boxes = np.ones((len(tiles), CHUNKS, 7))  # the middle, 1, and half of the size
         for number, tile in enumerate(tiles):
+            painted = tile.painting.materials(software)
             masks = np.packbits(tile.holes.reshape(CHUNKS, -1), axis=1).view(np.uint64)[:, 0].tolist()
-            kinds = list(zip(tile.ground.material_of_chunk.tolist(), masks, strict=True))
+            kinds = list(zip(painted.material_of_chunk.tolist(), masks, strict=True))
             templates = {
-                kind: self._templates.add(_grid(kind[1]), tile.ground.materials[kind[0]])
+                kind: self._templates.add(_grid(kind[1]), painted.materials[kind[0]])
                 for kind in sorted(set(kinds))
             }
             self._numbers[number] = [templates[kind] for kind in kinds]
             north = (TILES // 2 - tile.index[1]) * 128 - _ROWS * 8
             west = (TILES // 2 - tile.index[0]) * 128 - _COLUMNS * 8
             data[number, :, 0] = np.stack([north, west, _ROWS, _COLUMNS], axis=1)
-            data[number, :, 1] = tile.ground.layer_slots
+            data[number, :, 1] = painted.layer_slots
             low, high = tile.heights.min(axis=1), tile.heights.max(axis=1)
             boxes[number, :, :3] = np.stack([(north - 4) * CELL, (west - 4) * CELL, (low + high) / 2], axis=1)
             boxes[number, :, 4:6], boxes[number, :, 6] = CHUNK / 2, (high - low) / 2
@@ -54,8 +56,9 @@ class Ground:
         """
         reach = np.concatenate([planes, abs(planes[:, :3])], axis=1) @ self._boxes
         seen = np.flatnonzero(reach.min(axis=0) >= 0)
-        # Chunks of one material make one draw. Within it the nearest go first, to hide what lies behind.
-        seen = seen[np.lexsort((reach[0].take(seen), self._numbers.take(seen)))]
+        # The nearest go first, to hide what lies behind. For a GPU, the chunks of one material stay one draw.
+        keys = [reach[0].take(seen)] if self.software else [reach[0].take(seen), self._numbers.take(seen)]
+        seen = seen[np.lexsort(keys)]
         north, west = round(eye[0] / _ORIGIN_YARDS), round(eye[1] / _ORIGIN_YARDS)
         data = self._data.take(seen, axis=0)
         data[:, 0, :2] -= north * _ORIGIN_CELLS, west * _ORIGIN_CELLS

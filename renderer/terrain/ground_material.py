@@ -14,6 +14,8 @@ from renderer.terrain.tilesets import BARE, OpenTileset
 
 SLOTS = 15  # A material has 16 textures, and the first is the alpha maps. A height texture takes a slot too.
 
+Layers = tuple[int, ...]  # the paints of a chunk, with -1 for each layer that it lacks
+
 _SCROLL_DIRECTIONS = ((0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1), (1, 0), (1, 1))
 _SCROLL_PERIODS = (64, 48, 32, 16, 8, 4, 2, 1)  # in seconds
 
@@ -26,49 +28,77 @@ class GroundMaterials(NamedTuple):
     layer_slots: NDArray[np.float32]  # (256, 4): where its material has each layer's texture, or -1
 
 
-def ground_materials(
-    tile: Tile, heights: NDArray[np.float32], tilesets: dict[int, OpenTileset], wdt_flags: int, name: str
-) -> GroundMaterials:
-    """`tilesets` has those of the tile that its layers use, by number."""
-    # What fills a slot is a tileset together with the flags of the layer, which can make it scroll or glow.
-    flags = np.where(tile.layer_flags & SCROLLS, tile.layer_flags & 0xFF, tile.layer_flags & UNLIT)
-    paints = np.where(tile.layer_tilesets < 0, -1, (tile.layer_tilesets + 1) << 8 | flags)
-    paints[:, 0] = paints[:, 0].clip(0)  # A chunk with no layers gets paint 0, the bare ground.
-    chunks = [tuple(each) for each in paints.tolist()]
+class Painting:
+    """What a tile's chunks are painted with. `tilesets` has those that its layers use, by number."""
 
-    by_height = bool(wdt_flags & wdt.HEIGHT_TEXTURING)
-    slots = SLOTS // 2 if by_height else SLOTS
-    groups: list[dict[int, None]] = []
-    places = {}
+    def __init__(
+        self,
+        tile: Tile,
+        heights: NDArray[np.float32],
+        tilesets: dict[int, OpenTileset],
+        wdt_flags: int,
+        name: str,
+    ) -> None:
+        # A paint fills a slot. It is a tileset with the flags of the layer, which can make it scroll or glow.
+        flags = np.where(tile.layer_flags & SCROLLS, tile.layer_flags & 0xFF, tile.layer_flags & UNLIT)
+        paints = np.where(tile.layer_tilesets < 0, -1, (tile.layer_tilesets + 1) << 8 | flags)
+        paints[:, 0] = paints[:, 0].clip(0)  # A chunk with no layers gets paint 0, the bare ground.
+        self._chunks = [tuple(each) for each in paints.tolist()]
+        self._tilesets, self._name = tilesets, f"{name} ground"
+        self._by_height = bool(wdt_flags & wdt.HEIGHT_TEXTURING)
+        self._features = self._by_height, tile.eight_bit_alpha, tile.lamp_light is not None
+        self._cull = gx.EGxCull.Clockwise if wdt_flags & wdt.CEILING else gx.EGxCull.CounterClockwise
+        self._maps = gx.Stage(gx.Texture("Abgr8888", tile.maps.shape[:2], tile.maps), filter="Linear")
+        self._vertices = gx.Buffer(_vertex_rows(tile, heights))
+        self._stages: dict[gx.Texture, gx.Stage] = {}
+        self._made: dict[bool, GroundMaterials] = {}
+
+    def materials(self, software: bool) -> GroundMaterials:
+        """A GPU gets few materials with many slots, since it skips the slots that a chunk does not use.
+
+        A software rasteriser reads them all, so there each set of textures is a material of its own.
+        """
+        if software not in self._made:
+            slots = 0 if software else SLOTS // (1 + self._by_height)
+            groups, numbers = _grouped(self._chunks, slots)
+            # Spare slots repeat a texture, so that the materials share one program.
+            materials = [self._material((group * SLOTS)[: slots or len(group)]) for group in groups]
+            places = {
+                layers: [number, *(groups[number].index(paint) if paint >= 0 else -1 for paint in layers)]
+                for layers, number in numbers.items()
+            }
+            table = np.array([places[layers] for layers in self._chunks])
+            self._made[software] = GroundMaterials(materials, table[:, 0], table[:, 1:].astype(np.float32))
+        return self._made[software]
+
+    def _material(self, paints: list[int]) -> gx.Material:
+        filled = [(self._tilesets.get((paint >> 8) - 1, BARE), paint & 0xFF) for paint in paints]
+        textures = [each.texture for each, _ in filled] + [
+            each.heights for each, _ in filled
+        ] * self._by_height
+        for texture in set(textures) - self._stages.keys():
+            self._stages[texture] = gx.Stage(texture, filter="LinearMipLinear", wrap="Wrap")
+        return gx.Material(
+            stages=[self._maps, *map(self._stages.__getitem__, textures)],
+            cull=self._cull,
+            shader=_shader(len(paints), *self._features),
+            constants={"ground_vertices": self._vertices, **_slot_constants(filled)},
+            name=self._name,
+        )
+
+
+def _grouped(chunks: Sequence[Layers], slots: int) -> tuple[list[list[int]], dict[Layers, int]]:
+    """Lists of paints, and the list that each chunk's are in. With no `slots`, equal sets alone share one."""
+    groups: list[set[int]] = []
+    numbers = {}
     for layers in sorted(set(chunks)):
-        needed = dict.fromkeys(paint for paint in layers if paint >= 0)
-        number = next((n for n, group in enumerate(groups) if len(group | needed) <= slots), len(groups))
-        groups += [{}] * (number == len(groups))
+        needed = set(layers) - {-1}
+        fitting = (n for n, group in enumerate(groups) if group == needed or len(group | needed) <= slots)
+        numbers[layers] = number = next(fitting, len(groups))
+        if number == len(groups):
+            groups.append(set())
         groups[number] |= needed
-        places[layers] = (
-            number,
-            *(list(groups[number]).index(paint) if paint >= 0 else -1 for paint in layers),
-        )
-
-    shader = _shader(slots, by_height, tile.eight_bit_alpha, tile.lamp_light is not None)
-    maps = gx.Stage(gx.Texture(gx.EGxTexFormat.Abgr8888, tile.maps.shape[:2], tile.maps), filter="Linear")
-    vertices = gx.Buffer(_vertex_rows(tile, heights))
-    materials = []
-    for group in groups:
-        # Spare slots repeat a texture, so that all materials share one program.
-        filled = [(tilesets.get((paint >> 8) - 1, BARE), paint & 0xFF) for paint in [*group] * slots][:slots]
-        textures = [each.texture for each, _ in filled] + [each.heights for each, _ in filled] * by_height
-        materials.append(
-            gx.Material(
-                stages=[maps, *(gx.Stage(each, filter="LinearMipLinear", wrap="Wrap") for each in textures)],
-                cull=gx.EGxCull.Clockwise if wdt_flags & wdt.CEILING else gx.EGxCull.CounterClockwise,
-                shader=shader,
-                constants={"ground_vertices": vertices, **_slot_constants(filled)},
-                name=f"{name} ground",
-            )
-        )
-    table = np.array([places[layers] for layers in chunks])
-    return GroundMaterials(materials, table[:, 0], table[:, 1:].astype(np.float32))
+    return [sorted(group) for group in groups], numbers
 
 
 @cache
@@ -81,18 +111,18 @@ def _shader(slots: int, by_height: bool, eight_bit_alpha: bool, lamp_light: bool
 #define EACH_SLOT(CALL) {calls}
 #include "terrain/ground.frag"
 """
-    constants = {"ground_vertices": gx.Buffer(np.zeros((1, 4))), **_slot_constants([(BARE, 0)] * slots)}
+    constants = {"ground_vertices": gx.Buffer(np.zeros((1, 4))), **_slot_constants([])}
     return gx.Shader(source, "Terrain", vertex='#include "terrain/ground.vert"', constants=constants)
 
 
 def _slot_constants(filled: Sequence[tuple[OpenTileset, int]]) -> dict[str, object]:
-    coords, looks = [], []
-    for tileset, flags in filled:
+    coords, looks = np.zeros((2, SLOTS, 4), np.float32)
+    for slot, (tileset, flags) in enumerate(filled):
         speed = 1 / _SCROLL_PERIODS[flags >> 3 & 7] if flags & SCROLLS else 0.0
         u, v = _SCROLL_DIRECTIONS[flags & 7]
-        coords.append((tileset.repeats, u * speed, v * speed, 0))
-        looks.append((bool(flags & UNLIT), tileset.glossy, tileset.height_scale, tileset.height_offset))
-    return {"slot_coords": np.array(coords, np.float32), "slot_looks": np.array(looks, np.float32)}
+        coords[slot] = tileset.repeats, u * speed, v * speed, 0
+        looks[slot] = bool(flags & UNLIT), tileset.glossy, tileset.height_scale, tileset.height_offset
+    return {"slot_coords": coords, "slot_looks": looks}
 
 
 def _vertex_rows(tile: Tile, heights: NDArray[np.float32]) -> NDArray[np.float32]:

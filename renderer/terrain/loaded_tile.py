@@ -10,7 +10,7 @@ from renderer.formats.adt import wdt
 from renderer.formats.adt.grid import CELL, OUTER, TileIndex, tile_corner
 from renderer.formats.adt.liquid_layers import liquids_of
 from renderer.formats.adt.tile import Tile
-from renderer.terrain.ground_material import ground_materials
+from renderer.terrain.ground_material import Painting
 from renderer.terrain.tilesets import open_tileset
 from renderer.world.assets import Assets
 
@@ -39,7 +39,7 @@ class LoadedTile:
             number: open_tileset(tile.tilesets[number], assets, specular=specular, by_height=by_height)
             for number in sorted(set(tile.layer_tilesets.ravel().tolist()) - {-1})
         }
-        self.ground = ground_materials(tile, self.heights, tilesets, flags, name)
+        self.painting = Painting(tile, self.heights, tilesets, flags, name)
         self.liquids = [assets.liquids.mesh(liquid) for liquid in liquids_of(tile.liquids)]
         self._liquid_layers = defaultdict(list)
         for layer in tile.liquids:

@@ -78,9 +78,9 @@ class PlacedTerrain(Scenery):
     def layers(self, frame: Frame) -> SceneryLayers:
         if not self.tiles or not frame.outdoors_seen:
             return SceneryLayers()
-        if self._ground is None:
+        if self._ground is None or self._ground.software != frame.camera.software:
             tiles = [self.tiles[index] for index in sorted(self.tiles)]
-            self._ground = Ground(tiles)
+            self._ground = Ground(tiles, frame.camera.software)
             self._liquids = PlacedLiquids([(mesh, self._at(tile)) for tile in tiles for mesh in tile.liquids])
         planes = frame.camera.frustum() @ self._transform
         ground = gx.Layer(self._ground.draws(planes, self._eye(frame.camera), self._transform))
