@@ -9,7 +9,7 @@ import renderer as gx
 from tests.support.adt_files import CELL, CHUNK, TILE, Ground, Layer, adt, corner, plain_texture
 from tests.support.blp_files import bgra_blp
 from tests.support.chunk_files import chunk
-from tests.support.drawing import UPRIGHT, assert_close, quad
+from tests.support.drawing import UPRIGHT, assert_close, assert_probes_match, quad
 from tests.terrain.views import BACKGROUND, PLAIN, drawn, from_above, open_map, over_chunk
 
 RANDOM = np.random.default_rng(3)
@@ -54,7 +54,9 @@ def test_a_map_is_clamped_at_its_own_edges(device):
     assert row.tolist() == [0] * 32 + [255] * 32
 
 
-def test_height_texturing(device):
+@pytest.mark.parametrize("software", [False, True])
+def test_height_texturing(device, monkeypatch, software):
+    monkeypatch.setattr(gx.Device, "software", software)
     scales, offsets = np.array([0, 2, 3, 0.5]), np.array([1, 0.2, 0.1, 0.6])
     rows = (struct.pack("<IffI", 0, *pair, 0) for pair in zip(scales, offsets, strict=True))
     heights = {f"Tileset/{n}_h.blp": bgra_blp(PICTURES[3 - n]) for n in (1, 2, 3)}
@@ -134,15 +136,17 @@ def test_holes(device, fine):
     assert ((pixels == BACKGROUND).all(axis=2) == np.kron(cells, np.ones((8, 8)))).all()
 
 
-def test_each_chunk_has_its_own_textures_in_few_draws(device):
+@pytest.mark.parametrize("software", [False, True])
+def test_each_chunk_has_its_own_textures_and_a_gpu_gets_few_draws(device, monkeypatch, software):
     colors = RANDOM.integers(0, 256, (40, 3))
     pairs = [(number // 7, (number // 7 + 1 + number % 3) % 40) for number in range(256)]
     ground = {number: Ground([Layer(a), Layer(b, 51)]) for number, (a, b) in enumerate(pairs)}
     files = {f"T/{number}.blp": plain_texture(*color) for number, color in enumerate(colors)}
     terrain = open_map({(32, 32): adt(ground=ground, textures=list(files))}, files)
+    monkeypatch.setattr(gx.Device, "software", software)
     pixels = drawn(device, terrain, from_above(-TILE / 2, -TILE / 2, TILE))
     assert_close(pixels[1::4, 1::4].reshape(256, 3), [0.8 * colors[a] + 0.2 * colors[b] for a, b in pairs], 1)
-    assert device.counters.gl_draws <= 4
+    assert software or device.counters.gl_draws <= 4
 
 
 def hills(x, y):
@@ -182,3 +186,8 @@ def test_far_from_the_origin_nothing_jitters(device):
             gx.draw_scene(device, terrain.scene(camera, lights=None, **PLAIN))
             pictures.append(device.read())
         assert_close(*pictures, ROUNDING)
+
+
+def test_a_probe_ends_at_the_pixel(shared_device):
+    terrain = open_map({(32, 32): adt(ground=Ground(layers(WEIGHTS)), textures=NAMES, height=hills)}, FILES)
+    assert_probes_match(terrain.scene(size=(32, 32), **PLAIN))
