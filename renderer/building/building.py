@@ -14,6 +14,7 @@ from renderer.building.parts import Parts, search_for_root
 from renderer.building.placement import PlacedBuilding
 from renderer.building.surroundings import Surroundings
 from renderer.errors import naming
+from renderer.files.folder import holding_listings
 from renderer.files.lookup import DataLike
 from renderer.files.search import Search, SourceLike
 from renderer.formats.wmo.root import Array
@@ -27,6 +28,7 @@ DoodadSets = int | str | Iterable[int | str]  # by number or by name
 class Building:
     """Made by `Building.open`. `groups` and `doodad_sets` are names, in the order of their numbers."""
 
+    @holding_listings()
     def __init__(self, search: Search, assets: Assets) -> None:
         """What is missing is noted in `assets`, which a map shares between its buildings."""
         self._parts = parts = Parts(search)

@@ -4,7 +4,6 @@ import numpy as np
 
 import renderer as gx
 from renderer.building.parts import Parts
-from renderer.formats.wmo.group import Group
 from renderer.formats.wmo.root import Array
 from renderer.gx.wmo import WmoGroupFlag, WmoRootFlag
 
@@ -19,7 +18,7 @@ def light_colors(parts: Parts, number: int) -> Array:
     if group.light is None:
         grey = 0 if modern or flags & WmoRootFlag.UNIFIED else _NEUTRAL
         return np.array([grey, grey, grey, 255], np.uint8)
-    colors, transition = group.light.copy(), _transition_vertices(group)
+    colors, transition = group.light.copy(), group.transition_vertices
     if not flags & WmoRootFlag.NO_COLOR_FIX:
         if modern:
             _fix_modern(colors, transition, 0 if flags & WmoRootFlag.UNIFIED else parts.root.ambient[:3])
@@ -33,12 +32,6 @@ def light_colors(parts: Parts, number: int) -> Array:
     if modern and not (parts.indoor[number] and group.flags & WmoGroupFlag.INTERIOR):
         colors[:, 3] = 255
     return colors
-
-
-def _transition_vertices(group: Group) -> int:
-    """How many of the first vertices belong to the batches that lead outdoors."""
-    batches = group.batches[: group.transition_batches]
-    return int(batches["highest"][-1]) + 1 if len(batches) else 0
 
 
 def _fix_wrath(colors: Array, transition: int) -> None:

@@ -39,8 +39,8 @@ def describe(search: Search) -> Facts:
         "ambient": root.ambient[2::-1].tolist(),
         "box": _box(parts.box_of()),
         "vertices": sum(len(group.positions) for group in groups),
-        "triangles": sum(int(group.batches["length"].sum()) // 3 for group in groups),
-        "batches": sum(len(group.batches) for group in groups),
+        "triangles": sum(group.drawn_indices // 3 for group in groups),
+        "batches": sum(len(group.batch_ranges) for group in groups),
         **{name: len(getattr(root, name)) for name in ("portals", "lights", "fogs", "doodads")},
         "skybox": root.skybox or None,
         "groups": [_group(parts, number) for number in range(len(parts.flags))],
@@ -70,7 +70,7 @@ def _group(parts: Parts, number: int) -> Facts:
     if group := parts.groups.get(number):
         facts |= {
             "vertices": len(group.positions),
-            "batches": len(group.batches),
+            "batches": len(group.batch_ranges),
             "doodads": len(group.doodads),
             "leads_to": sorted({doorway.beyond for doorway in parts.doorways[number]}),
             "liquid_type": liquid_type(parts, number) or None,

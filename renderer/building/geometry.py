@@ -11,7 +11,7 @@ from pyglm import glm
 
 import renderer as gx
 from renderer.building.colors import light_colors
-from renderer.building.materials import SOLID_BLENDS, Materials
+from renderer.building.materials import BatchLook, Materials
 from renderer.building.parts import Parts
 from renderer.building.visibility import IN_EXTERIOR_FOG, IN_INTERIOR_FOG, OUT_OF_VIEW
 from renderer.formats.wmo.group import Group
@@ -32,11 +32,10 @@ class Chosen(NamedTuple):
 
 
 class _Range(NamedTuple):
-    """The triangles that one group draws with one material."""
+    """The triangles of one batch."""
 
     group: int
-    material: gx.Material
-    interior_fog: bool
+    look: BatchLook
     indices: Array
 
 
@@ -51,13 +50,13 @@ class Geometry:
         solid, blended = _ranges(parts, materials)
         ranges = solid + blended
         self.mesh = _mesh(parts, np.concatenate([np.empty(0, np.uint32), *(each.indices for each in ranges)]))
-        self._materials = [each.material for each in ranges]
+        self._materials = [each.look.material for each in ranges]
         self._firsts = [0, *accumulate(len(each.indices) for each in ranges)]
         self._groups = np.array([each.group for each in solid], np.intp)
         # The most that a range's group can be seen as. This keeps some ranges out of the interior fog.
-        self._ceilings = np.array([IN_EXTERIOR_FOG + each.interior_fog for each in solid], np.uint8)
+        self._ceilings = np.array([IN_EXTERIOR_FOG + each.look.interior_fog for each in solid], np.uint8)
         self._lengths = np.diff(self._firsts[: len(solid) + 1])
-        self._material_numbers = np.cumsum([0, *(a.material is not b.material for a, b in pairwise(solid))])
+        self._material_numbers = np.cumsum([0, *(a.look is not b.look for a, b in pairwise(solid))])
         self._blended: list[tuple[_Range, list[tuple[int, int]], glm.dvec3]] = []
         for _, numbers in groupby(range(len(solid), len(ranges)), lambda number: ranges[number].group):
             spans = [(number, number) for number in numbers]
@@ -79,7 +78,9 @@ class Geometry:
         ]
         blended = [
             Chosen(
-                self._draws(spans, transform, mirrored), first.interior_fog and way == IN_INTERIOR_FOG, centre
+                self._draws(spans, transform, mirrored),
+                first.look.interior_fog and way == IN_INTERIOR_FOG,
+                centre,
             )
             for first, spans, centre in self._blended
             if (way := seen[first.group]) >= IN_EXTERIOR_FOG
@@ -116,37 +117,35 @@ class Geometry:
 
 def _ranges(parts: Parts, materials: Materials) -> tuple[list[_Range], list[_Range]]:
     """The solid ranges and the blended ones, each in the order of drawing."""
-    solid: dict[tuple[gx.Material, bool], dict[int, list[Array]]] = defaultdict(dict)
-    blended, base = [], 0
-    for number, group in parts.drawn_groups.items():
-        indices = group.indices.astype(np.uint32) + np.uint32(base)
-        base += len(group.positions)
-        for batch, (first, length) in enumerate(group.batches[["first", "length"]].tolist()):
-            if length >= 3 and (found := materials.of_batch(number, batch)):
-                (material, light), triangles = found, indices[first : first + length // 3 * 3]
-                if material.blend in SOLID_BLENDS:
-                    solid[material, light.interior_fog].setdefault(number, []).append(triangles)
-                else:
-                    blended.append(_Range(number, material, light.interior_fog, triangles))
-    # Cut-outs come last, since they can lie in the plane of a wall. Like shaders go together.
-    order = sorted(solid, key=lambda key: (key[0].blend, key[0].shader.source if key[0].shader else ""))
-    places = np.argsort(
-        _neighbours_together(np.arange(len(parts.flags)), np.nan_to_num(parts.boxes.mean(axis=1)))
+    groups = parts.drawn_groups
+    bases = dict(
+        zip(groups, accumulate((len(g.positions) for g in groups.values()), initial=0), strict=False)
     )
-    return [
-        _Range(group, *key, np.concatenate(solid[key][group]))
-        for key in order
-        for group in sorted(solid[key], key=places.__getitem__)
-    ], blended
+    solid: dict[BatchLook, list[_Range]] = defaultdict(list)
+    blended: list[_Range] = []
+    for number in _neighbours_together(list(groups), np.nan_to_num(parts.boxes.mean(axis=1)).tolist()):
+        group = groups[number]
+        indices = group.indices + np.uint32(bases[number])
+        for (first, length), look in zip(group.batch_ranges, materials.of_group(number), strict=True):
+            if look and length:
+                ranges = solid[look] if look.solid else blended
+                ranges.append(_Range(number, look, indices[first : first + length]))
+
+    def order(look: BatchLook) -> tuple[int, str]:
+        """Cut-outs come last, since they can lie in the plane of a wall. Like shaders go together."""
+        return look.material.blend, look.material.shader.source if look.material.shader else ""
+
+    return [each for look in sorted(solid, key=order) for each in solid[look]], blended
 
 
-def _neighbours_together(numbers: Array, centres: Array) -> Array:
+def _neighbours_together(numbers: list[int], centres: list[list[float]]) -> list[int]:
     """The numbers in the order of a tree that keeps halving their centres along the longest side."""
     if len(numbers) <= 2:
         return numbers
-    own = centres[numbers]
-    halves = np.array_split(numbers[own[:, np.ptp(own, axis=0).argmax()].argsort(kind="stable")], 2)
-    return np.concatenate([_neighbours_together(half, centres) for half in halves])
+    sides = [max(along) - min(along) for along in zip(*map(centres.__getitem__, numbers), strict=True)]
+    axis, half = sides.index(max(sides)), len(numbers) // 2
+    numbers = sorted(numbers, key=lambda number: centres[number][axis])
+    return _neighbours_together(numbers[:half], centres) + _neighbours_together(numbers[half:], centres)
 
 
 def _mesh(parts: Parts, indices: Array) -> gx.Mesh:
@@ -155,10 +154,11 @@ def _mesh(parts: Parts, indices: Array) -> gx.Mesh:
     vertices, start = np.zeros(count, _FORMAT.dtype), 0
     sets = max((len(group.coordinates) for group in groups.values()), default=0)
     further: dict[str, Any] = {f"tc{n}": np.zeros((count, 2), np.float32) for n in range(2, sets)}
+    blending = set(np.flatnonzero(parts.root.materials["shader"] == WmoShader.Shader23).tolist())
     for number, group in groups.items():
         rows = slice(start, start := start + len(group.positions))
         columns = {"position": group.positions, "normal": group.normals}
-        columns |= {"color": light_colors(parts, number), "color1": _second_colors(parts, group)}
+        columns |= {"color": light_colors(parts, number), "color1": _second_colors(group, blending)}
         for name, column in columns.items():
             vertices[name][rows] = column
         for n, column in enumerate([vertices["tc"], vertices["tc1"], *further.values()]):
@@ -167,15 +167,14 @@ def _mesh(parts: Parts, indices: Array) -> gx.Mesh:
     return gx.Mesh(_FORMAT, vertices, indices if count > 2**16 else indices.astype(np.uint16), **further)
 
 
-def _second_colors(parts: Parts, group: Group) -> Array:
-    """Colour set 1. The one shader that reads MOC2 does not read that set, so its vertices hold MOC2."""
+def _second_colors(group: Group, blending: set[int]) -> Array:
+    """Colour set 1. The materials in `blending` read MOC2 and not that set, so their vertices hold MOC2."""
     colors = np.array([0, 0, 0, 255], np.uint8) if group.layer_weights is None else group.layer_weights
-    blending = np.isin(
-        group.batch_materials, (parts.root.materials["shader"] == WmoShader.Shader23).nonzero()[0]
-    )
-    if blending.any():
-        colors = np.broadcast_to(colors, (len(group.positions), 4)).copy()
-        for first, length in group.batches[blending][["first", "length"]].tolist():
+    if not blending:
+        return colors
+    colors = np.broadcast_to(colors, (len(group.positions), 4)).copy()
+    for (first, length), material in zip(group.batch_ranges, group.batch_materials.tolist(), strict=True):
+        if material in blending:
             used = group.indices[first : first + length]
             colors[used] = (0, 0, 255, 0) if group.blend_weights is None else group.blend_weights[used]
     return colors

@@ -1,6 +1,10 @@
 """The material of each of a building's batches: its shader, its textures and how it is lit."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +14,7 @@ from renderer.building.parts import Parts
 from renderer.formats.wmo.root import Array
 from renderer.gx.wmo import (
     INDOOR_LIGHT_DIRECTION,
+    WmoBatchKind,
     WmoLightMode,
     WmoMaterialFlag,
     WmoRootFlag,
@@ -19,8 +24,7 @@ from renderer.gx.wmo import (
 from renderer.model.batch_material import STAND_IN
 from renderer.world.assets import Assets, Reference
 
-SOLID_BLENDS = (gx.EGxBlend.Opaque, gx.EGxBlend.AlphaKey)
-
+_SOLID_BLENDS = (gx.EGxBlend.Opaque, gx.EGxBlend.AlphaKey)
 _NOT_FOUND = gx.Texture.from_array(np.array([[STAND_IN]], np.uint8))  # the grey that a model gets
 _NO_NAME = gx.Texture.from_array(np.array([[(0, 255, 0)]], np.uint8))  # as in the client
 _NO_LAYER = gx.Texture.from_array(np.zeros((1, 1, 4), np.uint8))
@@ -44,26 +48,43 @@ class BatchLight(NamedTuple):
     transition: bool = False  # whether it fades from `mode` to the light of its room
 
 
-def batch_light(parts: Parts, group: int, batch: int, flags: int) -> BatchLight:
+class BatchPlace(NamedTuple):
+    """All that a batch's light takes from its group."""
+
+    kind: WmoBatchKind
+    indoor: bool
+    has_colors: bool
+    ambient: tuple[float, ...]  # the group's own, with an alpha of 0 if it has none
+
+
+@dataclass(frozen=True, eq=False)
+class BatchLook:
+    """What a batch is drawn with. Batches that look alike have the same object."""
+
+    material: gx.Material
+    interior_fog: bool
+    solid: bool
+
+
+def batch_light(parts: Parts, place: BatchPlace, flags: WmoMaterialFlag) -> BatchLight:
     """The client's choice, from the batch's place in its group and from its material's flags."""
-    held, fogged = parts.groups[group], not flags & WmoMaterialFlag.UNFOGGED.value
-    unlit, window = flags & WmoMaterialFlag.UNLIT.value, flags & WmoMaterialFlag.WINDOW.value
+    fogged, unlit = WmoMaterialFlag.UNFOGGED not in flags, WmoMaterialFlag.UNLIT in flags
+    window, transition = WmoMaterialFlag.WINDOW in flags, place.kind is WmoBatchKind.TRANSITION
     plain = WmoLightMode.UNLIT if unlit else WmoLightMode.OUTDOOR
     daylit = WmoLightMode.WINDOW if window else WmoLightMode.OUTDOOR
-    transition = batch < held.transition_batches
     if parts.client is gx.Client.LEGION:
         return BatchLight(plain, fogged)
     if WmoRootFlag.UNIFIED in parts.root.flags:
         if transition:
             return BatchLight(plain if unlit else daylit, fogged, transition=True)
-        if parts.indoor[group]:
+        if place.indoor:
             return BatchLight(WmoLightMode.WINDOW if window else WmoLightMode.ROOM, fogged=True)
         return BatchLight(plain, fogged=True, interior_fog=False)
-    if held.light is None:
+    if not place.has_colors:
         return BatchLight(plain, fogged, interior_fog=False)
-    if transition or batch >= held.transition_batches + held.interior_batches:
-        return BatchLight(daylit, fogged, transition=transition)
-    return BatchLight(WmoLightMode.UNLIT, fogged)
+    if place.kind is WmoBatchKind.INTERIOR:
+        return BatchLight(WmoLightMode.UNLIT, fogged)
+    return BatchLight(daylit, fogged, transition=transition)
 
 
 @cache
@@ -105,31 +126,44 @@ class Materials:
 
     def __init__(self, parts: Parts, assets: Assets) -> None:
         self._parts, self._assets, self._ambient = parts, assets, room_ambient(parts)
-        self._flags: list[int] = parts.root.materials["flags"].tolist()
-        self._made: dict[tuple[int, BatchLight, tuple[float, ...]], gx.Material | None] = {}
+        self._by_place: dict[BatchPlace, dict[int, BatchLook | None]] = defaultdict(dict)
+        self._looks: dict[tuple[gx.Material, bool], BatchLook] = {}
 
-    def of_batch(self, group: int, batch: int) -> tuple[gx.Material, BatchLight] | None:
-        """None if there is nothing to draw the batch with."""
-        held = self._parts.groups[group]
-        if (number := int(held.batch_materials[batch])) >= len(self._flags):
-            self._assets.note(f"a batch is left out: it has material {number}, of {len(self._flags)}")
+    def of_group(self, number: int) -> Iterator[BatchLook | None]:
+        """For each of a group's batches; None if there is nothing to draw it with."""
+        group = self._parts.groups[number]
+        ambient = (0.0,) * 4 if group.ambient is None else (*rgb(group.ambient).tolist(), 1.0)
+        materials: list[int] = group.batch_materials.tolist()
+        ends = 0, group.transition_batches, group.transition_batches + group.interior_batches, len(materials)
+        for kind, (start, end) in zip(WmoBatchKind, pairwise(ends), strict=True):
+            place = BatchPlace(kind, self._parts.indoor[number], group.light is not None, ambient)
+            known = self._by_place[place]
+            for material in materials[start:end]:
+                if material not in known:
+                    known[material] = self._look(material, place)
+                yield known[material]
+
+    def _look(self, number: int, place: BatchPlace) -> BatchLook | None:
+        rows = self._parts.root.materials
+        if number >= len(rows):
+            self._assets.note(f"a batch is left out: it has material {number}, of {len(rows)}")
             return None
-        light = batch_light(self._parts, group, batch, self._flags[number])
-        ambient = (0.0,) * 4 if held.ambient is None else (*rgb(held.ambient).tolist(), 1.0)
-        if (key := (number, light, ambient)) not in self._made:
-            self._made[key] = self._material(*key)
-        return (material, light) if (material := self._made[key]) else None
+        light = batch_light(self._parts, place, WmoMaterialFlag(int(rows["flags"][number])))
+        if (material := self._material(number, light, place.ambient)) is None:
+            return None
+        look = BatchLook(material, light.interior_fog, material.blend in _SOLID_BLENDS)
+        return self._looks.setdefault((material, light.interior_fog), look)
 
     def _material(self, number: int, light: BatchLight, ambient: tuple[float, ...]) -> gx.Material | None:
         parts, row = self._parts, self._parts.root.materials[number]
-        flags = WmoMaterialFlag(self._flags[number])
+        flags = WmoMaterialFlag(int(row["flags"]))
         if row["blend"] >= len(gx.EGxBlend):
             raise gx.GxError(f"material {number} has blend mode {row['blend']}; the modes are 0 to 13")
         if row["shader"] >= len(WmoShader):
             self._assets.note(f"shader {row['shader']} is not known, and is drawn as Diffuse")
         blend = gx.EGxBlend.Opaque if light.transition else gx.EGxBlend(int(row["blend"]))
         shader, textures = self._textures(number)
-        if textures[0] is _NOT_FOUND and blend not in SOLID_BLENDS:  # a glow has no shape but its texture's
+        if textures[0] is _NOT_FOUND and blend not in _SOLID_BLENDS:  # a glow has no shape but its texture's
             return None
         first_wrap = WmoMaterialFlag.CLAMP_U not in flags, WmoMaterialFlag.CLAMP_V not in flags
         scrolls = parts.root.scrolls
@@ -155,7 +189,7 @@ class Materials:
                 "group_ambient": ambient,
             },
             cull=WmoMaterialFlag.TWO_SIDED not in flags,
-            depth_write=blend in SOLID_BLENDS,
+            depth_write=blend in _SOLID_BLENDS,
             fogged=light.fogged and not light.transition,
             name=f"{parts.search.file.base_name} material {number} ({shader.client_name})",
         )

@@ -32,7 +32,7 @@ class Parts:
         for number, file in enumerate(self.group_files):
             if file:
                 group = self.groups[number] = search.note(file).parse(read_group)
-                indices += max(int(group.batches["length"].sum()), len(group.positions))
+                indices += max(group.drawn_indices, len(group.positions))
                 if indices > MAX_BUILDING_INDICES:
                     raise gx.GxError(
                         f"{search.file}: it has over {MAX_BUILDING_INDICES:,} indices, the limit"
@@ -87,7 +87,7 @@ class Parts:
         positions = group.positions
         if drawn:
             used = np.zeros(len(positions), bool)
-            for first, length in group.batches[["first", "length"]].tolist():
+            for first, length in group.batch_ranges:
                 used[group.indices[first : first + length]] = True
             positions = positions.compress(used, axis=0)
         wet = [group.liquid.positions(group.liquid.wet)] if group.liquid else []

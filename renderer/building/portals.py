@@ -21,14 +21,16 @@ _NEAREST_DEPTH = 1e-4
 class Portal:
     """A flat polygon. A point's height over its plane is `plane` times (x, y, z, 1)."""
 
-    def __init__(self, corners: Array, plane: Array) -> None:
-        self.corners = corners.astype(np.float64)
-        self.has_plane = bool(np.isfinite(plane).all() and plane[:3].any())
-        self.plane = glm.dvec4(*(plane.tolist() if self.has_plane else _PLANE_FOR_NAN))
-        self._points = [glm.dvec4(x, y, z, 1.0) for x, y, z in corners.tolist()]
-        self._low, self._high = (
-            glm.dvec3(end.tolist()) for end in (corners.min(axis=0), corners.max(axis=0))
-        )
+    def __init__(self, corners: list[list[float]], plane: list[float]) -> None:
+        self.has_plane = math.isfinite(sum(plane)) and any(plane[:3])
+        self.plane = glm.dvec4(*(plane if self.has_plane else _PLANE_FOR_NAN))
+        self._points = [glm.dvec4(x, y, z, 1.0) for x, y, z in corners]
+        self._low, self._high = (glm.dvec3(*map(end, zip(*corners, strict=True))) for end in (min, max))
+
+    @property
+    def corners(self) -> Array:
+        """(n, 3)"""
+        return np.array(self._points)[:, :3]
 
     def gap(self, point: glm.dvec3) -> float:
         """How far a point is from the box round the portal. The portal itself is never nearer."""
@@ -84,13 +86,15 @@ def doorways(root: Root, ranges: list[range]) -> list[list[Doorway]]:
     """For each group's range of portal references, those that lead to a group."""
     portals: list[Portal | None] = []
     for number, (first, count, plane) in enumerate(root.portals.tolist()):
-        corners = root.portal_vertices[first : first + count]
+        corners = root.portal_vertices[first : first + count].tolist()
         if len(corners) < count:
             raise GxError(
                 f"damaged: portal {number} ends at corner {first + count}, "
                 f"but there are {len(root.portal_vertices)}"
             )
-        portals.append(Portal(corners, plane) if count and np.isfinite(corners).all() else None)
+        portals.append(
+            Portal(corners, plane.tolist()) if count and math.isfinite(sum(map(sum, corners))) else None
+        )
     every = [
         Doorway(portal, beyond, 1 if side > 0 else -1)
         if number < len(portals) and (portal := portals[number]) and beyond < len(root.groups)

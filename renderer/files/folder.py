@@ -16,6 +16,7 @@ CLOCK_TICK_NS = 20_000_000  # two changes to a folder that are closer than this 
 Miss = tuple[str, str | None]  # a folder, and the lower-case name that it lacked; None for any name
 
 _misses: ContextVar[set[Miss] | None] = ContextVar("misses", default=None)
+_held: ContextVar[dict[str, "Listing"] | None] = ContextVar("held", default=None)
 _holding = False
 
 
@@ -90,6 +91,16 @@ def hold_listings() -> None:
 
 
 @contextmanager
+def holding_listings() -> Iterator[None]:
+    """Take folders for unchanged inside the block. That suits a file that names hundreds of others."""
+    token = _held.set({})
+    try:
+        yield
+    finally:
+        _held.reset(token)
+
+
+@contextmanager
 def noting_misses() -> Iterator[set[Miss]]:
     """Collect what is looked for inside the block and not found, so that the viewer can wait for it."""
     misses: set[Miss] = set()
@@ -102,6 +113,14 @@ def noting_misses() -> Iterator[set[Miss]]:
 
 def listing(folder: str) -> Listing:
     """What is in a folder, by lower-case name. It is kept, so that thousands of models share one listing."""
+    if (held := _held.get()) is None:
+        return _current_listing(folder)
+    if folder not in held:
+        held[folder] = _current_listing(folder)
+    return held[folder]
+
+
+def _current_listing(folder: str) -> Listing:
     try:
         if _holding:
             return _list(folder, None)

@@ -70,7 +70,8 @@ class Chunks:
 
 def records(data: Bytes, dtype: DTypeLike) -> NDArray[Any]:
     """The whole records in the data, without a copy. Counts in headers go stale, but sizes do not."""
-    return np.frombuffer(data, dtype, len(data) // np.dtype(dtype).itemsize)
+    record = np.dtype(dtype)
+    return np.frombuffer(data, record, len(data) // record.itemsize)
 
 
 def name_at(names: Bytes, offset: int) -> str:

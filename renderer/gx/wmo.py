@@ -93,6 +93,14 @@ WRATH_WMO_SHADERS = {
 LAST_WRATH_SHADER = _S.TwoLayerDiffuse
 
 
+class WmoBatchKind(IntEnum):
+    """A group's batches come in this order. A transition batch leads from a room to the outdoors."""
+
+    TRANSITION = 0
+    INTERIOR = 1
+    EXTERIOR = 2
+
+
 class WmoLightMode(IntEnum):
     """Where a batch's light comes from in Wrath. Later clients mix the outdoor light with the room's."""
 

@@ -91,7 +91,7 @@ def test_a_material_beyond_255_is_in_the_wide_field():
 
 def test_a_group_can_be_liquid_alone():
     group = read_group(group_bytes(chunks=liquid((1, 2, 3), [[0, 15, 4]], first_bytes=(9, 1, 0, 2))))
-    assert not len(group.batches)
+    assert not group.batch_ranges
     assert group.liquid.tiles.tolist() == [[0, 15, 4]]
     assert group.liquid.vertices.shape == (2, 4)
     vertex = group.liquid.vertices[1, 3]

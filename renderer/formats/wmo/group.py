@@ -10,7 +10,6 @@ from renderer.formats.chunks import Bytes, Chunks, records
 from renderer.formats.m2.arrays import check_indexes
 from renderer.formats.wmo.root import BOX, COLOR, VECTOR, Array, checked_chunks, limited
 from renderer.gx.wmo import WmoGroupFlag
-from renderer.limits import MAX_BUILDING_INDICES
 
 # fmt: off
 MOGP = np.dtype([("name", "<i4"), ("description", "<i4"), ("flags", "<u4"), ("box", *BOX),
@@ -79,40 +78,47 @@ class Group:
     blend_weights: Array | None  # MOC2
     indices: Array
     is_detail: Array  # for each triangle: whether the camera passes through it
-    batches: Array
+    batch_ranges: list[tuple[int, int]]  # the first index and the number of indices
     batch_materials: Array
+    transition_vertices: int  # how many of the first vertices belong to the transition batches
     doodads: Array
     liquid_type: int  # as stored; its meaning depends on the root's flags
     liquid: LiquidGrid | None
+
+    @property
+    def drawn_indices(self) -> int:
+        """Of all batches together. Their ranges can overlap, so there can be more than the file holds."""
+        return sum(length for _, length in self.batch_ranges)
 
 
 def read_group(data: Bytes) -> Group:
     """The BSP tree is not read: testing the triangles themselves gives the same answers."""
     outer = checked_chunks(data)
-    header = outer.header("MOGP", MOGP)
+    header = dict(zip(MOGP.names or (), outer.header("MOGP", MOGP).item(), strict=True))
     chunks = Chunks(outer["MOGP"][MOGP.itemsize :])
-    promised = sum(int(header[f"{kind}_batches"]) for kind in ("transition", "interior", "exterior"))
+    promised = sum(header[f"{kind}_batches"] for kind in ("transition", "interior", "exterior"))
     if outer.cut_short and len(chunks.array("MOBA", MOBA)) < promised:
         raise GxError(f"cut short: it ends at byte {len(data):,}, before the last of its batches")
-    flags, positions = WmoGroupFlag(int(header["flags"])), chunks.array("MOVT", VECTOR)
+    flags, positions = WmoGroupFlag(header["flags"]), chunks.array("MOVT", VECTOR)
     count = len(positions)
     indices = chunks.array("MOVX", "<u4") if "MOVX" in chunks else chunks.array("MOVI", "<u2")
     indices = indices[: len(indices) // 3 * 3]
     check_indexes(indices, count, "a triangle uses vertex", "vertices")
-    batches = _batches(chunks, len(indices))
+    batches = limited(chunks, "MOBA", MOBA, "batches")
+    transition = batches[: header["transition_batches"]]
     colors = [_padded(records(chunk, COLOR), count) for chunk in chunks.every("MOCV")[:2] if len(chunk)]
     # With only the flag of set 1, the one chunk is set 1.
     light = colors.pop(0) if colors and (flags & WmoGroupFlag.COLORS or len(colors) > 1) else None
     faces = chunks.array("MPY2", ("<u2", 2)) if "MPY2" in chunks else chunks.array("MOPY", ("u1", 2))
     return Group(
-        name=int(header["name"]),
+        name=header["name"],
         flags=flags,
         box=header["box"],
-        portals=range(int(header["first_portal"]), int(header["first_portal"]) + int(header["portals"])),
-        transition_batches=int(header["transition_batches"]),
-        interior_batches=int(header["interior_batches"]),
+        portals=range(header["first_portal"], header["first_portal"] + header["portals"]),
+        transition_batches=header["transition_batches"],
+        interior_batches=header["interior_batches"],
         fogs=header["fogs"].tolist(),
-        parent=int(header["parent"]) if header["flags2"] & _SPLIT_CHILD else None,
+        parent=header["parent"] if header["flags2"] & _SPLIT_CHILD else None,
         modern="MDAL" in chunks,
         ambient=next((color for color in chunks.array("MDAL", COLOR) if color.min() < 255), None),
         positions=positions,
@@ -123,24 +129,23 @@ def read_group(data: Bytes) -> Group:
         blend_weights=_padded(chunks.array("MOC2", COLOR), count) if "MOC2" in chunks else None,
         indices=indices,
         is_detail=_padded(faces, len(indices) // 3)[:, 0] & _DETAIL > 0,
-        batches=batches,
+        batch_ranges=_ranges(batches, len(indices)),
         batch_materials=np.where(
             batches["flags"] & _WIDE_MATERIAL, batches["wide_material"], batches["material"]
         ),
+        transition_vertices=int(transition["highest"][-1]) + 1 if len(transition) else 0,
         doodads=chunks.array("MODR", "<u2"),
-        liquid_type=int(header["liquid"]),
+        liquid_type=header["liquid"],
         liquid=_liquid(chunks) if len(chunks["MLIQ"]) else None,
     )
 
 
-def _batches(chunks: Chunks, index_count: int) -> Array:
-    batches = limited(chunks, "MOBA", MOBA, "batches")
-    lengths = batches["length"].astype(np.int64)
-    if (end := int((batches["first"] + lengths).max(where=lengths > 0, initial=0))) > index_count:
+def _ranges(batches: Array, index_count: int) -> list[tuple[int, int]]:
+    """Each batch's whole triangles."""
+    ranges = list(zip(batches["first"].tolist(), (batches["length"] // 3 * 3).tolist(), strict=True))
+    if (end := max((first + length for first, length in ranges if length), default=0)) > index_count:
         raise GxError(f"damaged or cut short: a batch ends at index {end:,}, but there are {index_count:,}")
-    if (total := int(lengths.sum())) > MAX_BUILDING_INDICES:  # their ranges can overlap
-        raise GxError(f"its batches have {total:,} indices; the limit is {MAX_BUILDING_INDICES:,}")
-    return batches
+    return ranges
 
 
 def _padded(rows: Array, count: int) -> Array:
