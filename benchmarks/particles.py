@@ -119,7 +119,7 @@ def c_loop(work: Work) -> Iterator[Frames]:
     with closing(CompatibilityContext(SIZE)) as context:
         with context.current():
             GL.glMatrixMode(GL.GL_PROJECTION)
-            GL.glLoadTransposeMatrixf(work.camera.projection(SIZE[0] / SIZE[1]))
+            GL.glLoadTransposeMatrixf(work.camera.projection(SIZE[0] / SIZE[1]).tolist())
             GL.glMatrixMode(GL.GL_MODELVIEW)
             library.start(
                 kinds.ctypes,

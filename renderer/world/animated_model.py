@@ -115,8 +115,8 @@ class AnimatedModel:
         """(n, 2, 3): the corners of what each part, and then all else that belongs to the model, sweeps."""
         batches, attached = np.split(self._skinned_boxes(), [len(self.batches)])
         effects = [*(part for _, part in self.effects.draws), *(part for part, _ in self.particle_models)]
-        own = np.nan_to_num([part.box() for part in effects]).reshape(-1, 2, 3)
-        return np.concatenate([batches, own.clip(-bounds.UNBOUNDED, bounds.UNBOUNDED), attached])
+        own = np.reshape([part.box() for part in effects], (-1, 2, 3))
+        return np.concatenate([batches, own, attached])
 
     def _skinned_boxes(self) -> Array:
         count, points = len(self.shape.boxes), self.points
@@ -206,7 +206,7 @@ class AnimatedModel:
         if self.parts[part].is_effect:
             draw, _ = self.effects.draws[part - len(self.batches)]
             material = draw.material_for(frame_table, bool(variant & OWN_LIGHT))
-            number = templates.add(draw.mesh, material, None, 0, draw.length)
+            number = templates.add(draw.mesh, material)
         else:
             number = self._add_batch(templates, part, variant)
         self.templates[part, variant] = number

@@ -8,6 +8,9 @@ import pytest
 
 import renderer as gx
 from renderer.limits import MAX_LIVE_PARTICLES, MAX_MODEL_PARTICLES
+from renderer.viewer.controls import handle
+from renderer.viewer.events import Key
+from renderer.viewer.state import Viewer
 from tests.effects.conftest import SIDE
 from tests.support import m2_effects as fx
 from tests.support.m2_files import Bone, Clip, Layer, Quad, Track, turn
@@ -83,6 +86,13 @@ def test_the_camera_frames_the_effect(changes, effect, shoot):
     assert boxes[:, 3].max() - boxes[:, 1].min() > SIDE * 0.6
 
 
+def test_the_camera_makes_no_room_for_a_clear_texture(effect):
+    hidden = effect(replace(FIRE, texture=1), pictures=[WHITE, (255, 255, 255, 0)], quads=[Quad(half=0.1)])
+    assert hidden.scene().camera.distance == pytest.approx(
+        effect(quads=[Quad(half=0.1)]).scene().camera.distance
+    )
+
+
 def test_a_spell_that_goes_off_once_is_shown_at_its_fullest(effect, shoot):
     flash = replace(FIRE, rate=Track([(0, 0), (400, 200), (500, 0)], smooth=False), life=0.2)
     model = effect(flash, pictures=[WHITE])
@@ -139,3 +149,13 @@ def test_a_missing_particle_model_is_named(effect):
 
 def test_a_model_that_names_itself_goes_one_level_deep(effect):
     assert len(effect(replace(FIRE, child_model="model.m2")).effects(0).parts) == 2
+
+
+def test_the_viewer_changes_one_emitters_blend_wherever_it_is_sorted(effect):
+    viewer = Viewer(effect(*(replace(FIRE, position=(x, 0, 0)) for x in (-3, 3))).scene())
+    for key in "DB":
+        handle(viewer, Key(key, False), (SIDE, SIDE))
+    for eye, order in [((9, 0, 0), 1), ((-9, 0, 0), -1)]:
+        draws = viewer.shown().draws_at(0.5, gx.Camera(eye))
+        materials = [(draw.material.name, draw.material.blend.name) for draw in draws][::order]
+        assert materials == [("model.m2 emitter 0", "Mod"), ("model.m2 emitter 1", "Add")]

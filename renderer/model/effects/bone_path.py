@@ -113,7 +113,8 @@ class BonePath:
         if self.billboard is not None:
             pivots = self.billboard[:, 0, :3]
             centres, halves = pivots, np.linalg.norm(np.abs(centres - pivots) + halves, axis=1, keepdims=True)
-        return np.array([(centres - halves).min(axis=0) - margin, (centres + halves).max(axis=0) + margin])
+        corners = [(centres - halves).min(axis=0) - margin, (centres + halves).max(axis=0) + margin]
+        return np.nan_to_num(corners).clip(-1e12, 1e12)
 
     def nearest_samples(self, clocks: Array) -> Array:
         """The numbers of the frames that are nearest to these times."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,7 +22,6 @@ class EffectDraw(NamedTuple):
 
     mesh: gx.Mesh
     material: gx.Material
-    length: int
     priority: int
     turn: int
     centre: Array  # in the model, for the sort
@@ -36,15 +35,13 @@ class EffectDraw(NamedTuple):
         return replace(self.material, **changes)
 
 
-def quads(count: int) -> tuple[gx.Mesh, int]:
-    """A mesh with at least so many quads, and the length of a draw of them."""
-    return _quads(max((count - 1).bit_length(), 10)), 6 * count
-
-
-@cache
-def _quads(power: int) -> gx.Mesh:
-    indices = 4 * np.arange(1 << power, dtype=np.uint32)[:, None] + np.array([0, 1, 2, 3, 2, 1], np.uint32)
-    return gx.Mesh.from_arrays(np.zeros((4 << power, 3), np.float32), indices=indices.ravel())
+def quads(count: int, box: Array) -> gx.Mesh:
+    """So many quads for a shader to place. Their own positions only tell a camera of the (2, 3) box."""
+    corners = box[np.array(list(product((0, 1), repeat=3))), np.arange(3)]
+    indices = 4 * np.arange(count, dtype=np.uint32)[:, None] + np.array([0, 1, 2, 3, 2, 1], np.uint32)
+    # The corners go in an order in which even one quad has two opposite ones.
+    positions = np.resize(corners[[0, 7, 1, 6, 2, 5, 3, 4]].astype(np.float32), (4 * count, 3))
+    return gx.Mesh.from_arrays(positions, indices=indices.ravel())
 
 
 def table_constants(

@@ -36,6 +36,6 @@ def ordered_draws(effects: Effects, placed: Placed, camera: gx.Camera) -> list[O
         distance = float(((to_eye[:3, :3] @ draw.centre + to_eye[:3, 3]) ** 2).sum())
         key = (COAT, AFTER_BATCHES) if draw.solid else (BLENDED, draw.priority, -distance)
         material = draw.material if buffer is None else draw.material_for(buffer)
-        arguments = draw.mesh, material, transform, 0, draw.length, None, np.array(data, np.float32)
+        arguments = draw.mesh, material, transform, 0, None, None, np.array(data, np.float32)
         draws.append(((*key, AFTER_BATCHES + draw.turn), arguments))
     return draws

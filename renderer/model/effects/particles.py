@@ -108,7 +108,10 @@ class Particles:
     def outline(self, placed: Placed) -> tuple[Array, Array]:
         """Points that hold the quads that can be seen, and for each placement how much of them there is."""
         cloud, flags = self.cloud(placed, most=256), self._emitter.flags
-        strength = cloud.colors[..., 3] * cloud.shown
+        # People hide an emitter by giving it a clear texture, and the camera should not make room for that.
+        texture = self.source.stages[0].texture if self.source.stages else None
+        is_clear = texture and self._blend is not M2Blend.Opaque and not texture.to_array()[..., 3].any()
+        strength = cloud.colors[..., 3] * cloud.shown * (not is_clear)
         if self._blend in (M2Blend.Add, M2Blend.NoAlphaAdd):
             strength = strength * cloud.colors[..., :3].max(axis=-1)
         radii = np.abs(cloud.sizes).max(axis=-1) * self._extent
@@ -182,13 +185,9 @@ class Particles:
             depth_write=solid,
             name=self.source.name,
         )
-        mesh, length = drawing.quads(self.slots * (flags & (Flag.HEAD | Flag.TAIL)).bit_count())
+        mesh = drawing.quads(self.slots * (flags & (Flag.HEAD | Flag.TAIL)).bit_count(), self.box())
         centre = self.path.frames[:, :, 3].mean(axis=0)
-        return [
-            drawing.EffectDraw(
-                mesh, material, length, int(fields["priority"]), drawing.PARTICLES, centre, solid
-            )
-        ]
+        return [drawing.EffectDraw(mesh, material, int(fields["priority"]), drawing.PARTICLES, centre, solid)]
 
     def _switches(self) -> tuple[dict[str, object], int]:
         """The #defines of emitter.vert, and the bits that hold those which it tests as it runs.

@@ -118,7 +118,7 @@ class Strip:
             )
             for stage, flags, blend in self._source.layers
         ]
-        mesh, length = drawing.quads(self._slots)
+        mesh = drawing.quads(self._slots, self.box())
         solid = self._source.layers[0].blend in (M2Blend.Opaque, M2Blend.AlphaKey)
         order = int(self._fields["priority"]), drawing.RIBBONS, np.zeros(3), solid
-        return [drawing.EffectDraw(mesh, material, length, *order) for material in materials]
+        return [drawing.EffectDraw(mesh, material, *order) for material in materials]
