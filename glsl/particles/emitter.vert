@@ -1,4 +1,4 @@
-// One corner of a particle's head or tail. effects/particles.py makes the tables and says what the flags are.
+// One corner of a particle's head or tail. model/effects/emitter_draw.py gives the tables and the switches.
 
 #include "particles/frame.glsl"
 #include "particles/schedule.glsl"

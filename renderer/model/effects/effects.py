@@ -15,6 +15,7 @@ from renderer.model.animation import Animation
 from renderer.model.effects.bone_path import QUARTER_TURN, BoneChain, BonePath
 from renderer.model.effects.drawing import EffectDraw
 from renderer.model.effects.emission import Emission
+from renderer.model.effects.emitter_draw import emitter_draws
 from renderer.model.effects.loops import choose_loop, divides
 from renderer.model.effects.particles import Particles
 from renderer.model.effects.placed import FrameTable, Placed
@@ -67,7 +68,7 @@ class Effects:
     def draws(self) -> list[tuple[EffectDraw, Strip | Particles]]:
         """Each draw, with the part that it belongs to."""
         with np.errstate(all="ignore"):
-            return [(draw, part) for part in self.parts for draw in part.draws()]
+            return [(draw, part) for part in self.parts for draw in _draws_of(part)]
 
     @cached_property
     def sorts(self) -> bool:
@@ -93,10 +94,8 @@ class Effects:
         distances = np.linalg.norm(placed.transforms[:, :3, 3] - camera.eye, axis=1)
         for number, (_, part) in enumerate(self.draws):
             if isinstance(part, Particles) and part.is_sorted:
-                starts, nearest = (
-                    np.zeros(len(distances)),
-                    distances.argsort()[: MOST_SORTED // part.slots + 1],
-                )
+                nearest = distances.argsort()[: MOST_SORTED // part.slots + 1]
+                starts = np.zeros(len(distances))
                 starts[nearest] = table.add(part.far_to_near(placed.only(nearest), camera.view))
                 yield number, starts
 
@@ -113,11 +112,7 @@ class Effects:
         base = (animation.period / 1000 if follows_sequence else 0) or animation.duration
         streams = [each for _, each in self._emitters if each.flow.steady]
         least = max((min(each.life, DISTINCT_BIRTHS / each.flow.peak) for each in streams), default=0)
-        cycles = (
-            periods
-            + [1 / each.flow.peak for each in streams]
-            + [animation.duration] * (animation.duration > 0)
-        )
+        cycles = [*periods, *(1 / each.flow.peak for each in streams), *filter(None, [animation.duration])]
         if base:
             return choose_loop(base, cycles, least)
         lives = [each.life for each in streams]
@@ -160,11 +155,14 @@ class Effects:
                 continue
             yield Particles(source, parents, path)
             for carried, child in _children(source):
-                children = child.children(
-                    parents, path, self._share(child.demand_as_child(emission, self.loop)[1])
-                )
+                share = self._share(child.demand_as_child(emission, self.loop)[1])
+                children = child.children(parents, path, share)
                 if len(children.births):
                     yield Particles(carried, children, path)
+
+
+def _draws_of(part: Strip | Particles) -> list[EffectDraw]:
+    return part.draws() if isinstance(part, Strip) else emitter_draws(part)
 
 
 def _children(source: EmitterSource) -> list[tuple[EmitterSource, Emission]]:

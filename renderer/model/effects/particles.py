@@ -1,27 +1,27 @@
-"""One emitter's particles at any moment: the draw of their quads, and where they are for numpy."""
+"""One emitter's particles at any moment, as numpy sees them: for sorting, framing and bounds."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-import renderer as gx
 from renderer.formats.m2.arrays import Array
-from renderer.formats.m2.emitters import Flag
+from renderer.formats.m2.emitters import Emitter, Flag
 from renderer.gx.m2_materials import M2Blend
-from renderer.model.effects import drawing
-from renderer.model.effects.births import TWINKLE_CHANCES, Dice, scrolls_of, unit
-from renderer.model.effects.bone_path import BonePath, between, follow_line
+from renderer.model.effects.births import TWINKLE_CHANCES, unit
+from renderer.model.effects.bone_path import BonePath, between
 from renderer.model.effects.emission import Brood
-from renderer.model.effects.motion import CLIENT_FRAME, travel
+from renderer.model.effects.motion import travel
 from renderer.model.effects.placed import Placed
 from renderer.model.effects.sources import EmitterSource
 
 LIFE_STEPS = 1024
-MANY_SLOTS = 4096  # an emitter with more is worth a program that holds only what it uses
+COLOR, SIZE, WAY = range(3)  # the rows of each step of life
+ORDERED_BLENDS = M2Blend.Alpha, M2Blend.BlendAdd  # every other gives the same picture in any order
+FAINT = 0.05  # of an emitter's strongest particle; the camera makes no room for weaker ones
 
 
 class Cloud(NamedTuple):
-    """Particles as numpy sees them. The arrays begin with (placements, slots)."""
+    """Particles at one moment. The arrays begin with (placements, slots)."""
 
     numbers: Array  # of their births
     ages: Array
@@ -37,68 +37,49 @@ class Particles:
     """`source` says how they look, `brood` when and how they are born, and `path` where."""
 
     def __init__(self, source: EmitterSource, brood: Brood, path: BonePath) -> None:
-        self.source, self.brood, self.path = source, brood, path
-        self._emitter, fields = brood.emitter, brood.emitter.fields
+        self.source, self.brood, self.path, self.emitter = source, brood, path, brood.emitter
+        self.blend = M2Blend(int(self.emitter.fields["blend"]))
+        self.is_sorted = Flag.SORTED in self.emitter.flags and self.blend in ORDERED_BLENDS
         self.life = max(float(brood.births["death"].max()), 0.001)
-        self.memory = self.life + float(brood.births["parent_age"].max())
-        if brood.local and Flag.INHERITS_VELOCITY not in self._emitter.flags:
-            self.memory = 0.0
-        self.periods = path.period, brood.schedule.period
         self.slots = max(brood.schedule.slots(self.life), 1)
-        self._blend = M2Blend(int(fields["blend"]))
-        # Every other mode gives the same picture in any order.
-        self.is_sorted = Flag.SORTED in self._emitter.flags and self._blend in (
-            M2Blend.Alpha,
-            M2Blend.BlendAdd,
-        )
-        # How far a particle reaches from its centre, in half-sizes.
-        self._extent = (
-            float(np.abs(source.model.mesh.vertices["position"]).max(initial=1)) if source.model else 1.0
-        )
-        look, shares = self._emitter.look, np.linspace(0, 1, LIFE_STEPS + 1)
-        size, head, tail = (track.at(shares) for track in (look.size, look.head_cell, look.tail_cell))
-        moved = travel(shares * self.life, float(fields["drag"]), float(fields["wind_time"])).clip(
-            -1e12, 1e12
-        )
-        columns = look.color.at(shares), look.alpha.at(shares), size, head // 1, tail // 1, moved
-        self._over_life = np.hstack([*columns, self._emitter.cutoff.at(shares)]).reshape(-1, 3, 4)
-        self._over_life[:, 0] = self._over_life[:, 0].clip(0, 1)
+        self.periods = path.period, brood.schedule.period
+        self.over_life = _over_life(self.emitter, self.life)
+        looks_back = not brood.local or Flag.INHERITS_VELOCITY in self.emitter.flags
+        self.memory = self.life + float(brood.births["parent_age"].max()) if looks_back else 0.0
+        self._extent = 1.0  # how far a particle reaches from its centre, in half-sizes
+        if source.model:
+            self._extent = float(np.abs(source.model.mesh.vertices["position"]).max(initial=1))
 
     def cloud(self, placed: Placed, most: int | None = None) -> Cloud:
         """The particles of each placement, or an even sample of at `most` so many.
 
         It leaves out what only emitter.vert works out: billboards, following and inherited velocity.
         """
-        brood, emitter = self.brood, self._emitter
-        stride = -(-self.slots // most) if most else 1
-        numbers, ages = brood.schedule.recent(placed.clocks, self.slots, stride)
+        brood, wind = self.brood, self.emitter.fields["wind"]
+        numbers, ages = brood.schedule.recent(
+            placed.clocks, self.slots, -(-self.slots // (most or self.slots))
+        )
         births = brood.births[numbers]
         shown = placed.shows(ages) & (ages < births["death"])
-        ages = ages.clip(0, self.life)
-        left = np.zeros((len(ages), 1)) if brood.local else ages + births["parent_age"]
-        frames = self.path.in_world(placed, left)
-        forces = np.stack(
-            np.broadcast_arrays(births["velocity"], births["gravity"], emitter.fields["wind"]), -1
-        )
-        carried = slice(None if brood.local else 1)
-        forces[..., carried] = frames[..., :3] @ forces[..., carried]
+        ages, present = ages.clip(0, self.life), np.zeros((len(ages), 1))
+
+        frames = self.path.in_world(placed, present if brood.local else ages + births["parent_age"])
+        forces = np.stack(np.broadcast_arrays(births["velocity"], births["gravity"], wind), axis=-1)
+        turned = slice(None if brood.local else 1)
+        forces[..., turned] = frames[..., :3] @ forces[..., turned]
         steps = ages / self.life * LIFE_STEPS
-        moved, pace = (between(self._over_life[:, 2, :3], steps + n)[..., None] for n in (0, 1))
-        places = (frames[..., :3] @ births["position"][..., None] + forces @ moved)[..., 0] + frames[..., 3]
-        velocities = (forces @ (pace - moved))[..., 0] * LIFE_STEPS / self.life
-        look = self._over_life[
-            (ages / births["life"] * LIFE_STEPS + 0.5).astype(np.intp).clip(max=LIFE_STEPS)
-        ]
-        speed, share, least, greatest = emitter.twinkle
-        chances = TWINKLE_CHANCES.take(
-            (speed * ages + births["twinkle"]).astype(np.intp) % len(TWINKLE_CHANCES)
-        )
-        sizes = look[..., 1, :2] * births["size"] * (least + chances * (greatest - least))[..., None]
-        if Flag.SCALED in emitter.flags:
-            sizes *= np.linalg.norm(self.path.in_world(placed, left[:, :1] * 0)[..., 0], axis=-1)[..., None]
-        return Cloud(
-            numbers, ages, shown & (chances <= share), frames, places, velocities, sizes, look[..., 0, :]
-        )
+        way, next_way = (between(self.over_life[:, WAY, :3], steps + n)[..., None] for n in (0, 1))
+        places = (frames[..., :3] @ births["position"][..., None] + forces @ way)[..., 0] + frames[..., 3]
+        velocities = (forces @ (next_way - way))[..., 0] * LIFE_STEPS / self.life
+
+        look = self.over_life.take((ages / births["life"] * LIFE_STEPS + 0.5).astype(np.intp), 0, mode="clip")
+        speed, share, least, greatest = self.emitter.twinkle
+        chances = TWINKLE_CHANCES[(speed * ages + births["twinkle"]).astype(np.intp) % len(TWINKLE_CHANCES)]
+        shown &= chances <= share
+        sizes = look[..., SIZE, :2] * births["size"] * (least + chances * (greatest - least))[..., None]
+        if Flag.SCALED in self.emitter.flags:
+            sizes *= np.linalg.norm(self.path.in_world(placed, present)[..., 0], axis=-1)[..., None]
+        return Cloud(numbers, ages, shown, frames, places, velocities, sizes, look[..., COLOR, :])
 
     def far_to_near(self, placed: Placed, view: Array) -> Array:
         """(placements, rows, 4): the slots of each in the order to draw them."""
@@ -107,17 +88,14 @@ class Particles:
 
     def outline(self, placed: Placed) -> tuple[Array, Array]:
         """Points that hold the quads that can be seen, and for each placement how much of them there is."""
-        cloud, flags = self.cloud(placed, most=256), self._emitter.flags
-        # People hide an emitter by giving it a clear texture, and the camera should not make room for that.
-        texture = self.source.stages[0].texture if self.source.stages else None
-        is_clear = texture and self._blend is not M2Blend.Opaque and not texture.to_array()[..., 3].any()
-        strength = cloud.colors[..., 3] * cloud.shown * (not is_clear)
-        if self._blend in (M2Blend.Add, M2Blend.NoAlphaAdd):
+        cloud, flags = self.cloud(placed, most=256), self.emitter.flags
+        strength = cloud.colors[..., 3] * cloud.shown * (not self._has_clear_texture())
+        if self.blend in (M2Blend.Add, M2Blend.NoAlphaAdd):
             strength = strength * cloud.colors[..., :3].max(axis=-1)
         radii = np.abs(cloud.sizes).max(axis=-1) * self._extent
         tails = -cloud.velocities * self._tail_seconds(cloud.ages)[..., None]
         areas = radii * (radii + np.linalg.norm(tails, axis=-1)) * self.slots / cloud.ages.shape[1]
-        seen = strength > 0.05 * strength.max(initial=0)
+        seen = strength > FAINT * strength.max(initial=0)
         spokes = np.broadcast_to(np.eye(3), (*radii.shape, 3, 3))
         if flags & (Flag.FLAT | Flag.TAIL | Flag.ALONG_VELOCITY) == Flag.FLAT:
             spokes = unit(cloud.frames[..., :2].swapaxes(-1, -2)) if self.brood.local else spokes[..., :2, :]
@@ -128,95 +106,40 @@ class Particles:
 
     def box(self) -> Array:
         """(2, 3) corners round all that it draws in a model that stands still, however that is turned."""
-        births, emitter, way = self.brood.births, self._emitter, self._over_life[:, 2, :3]
+        births, emitter, way = self.brood.births, self.emitter, self.over_life[:, WAY, :3]
         pace = np.abs(np.diff(way, axis=0)).max(axis=0) * LIFE_STEPS / self.life
         tail = pace * np.abs(self._tail_seconds(np.array(self.life)))
-        start, velocity = births["position"], births["velocity"]
-        ends = np.concatenate([start - velocity * tail[0], start + velocity * (way[:, 0].max() + tail[0])])
+        start, velocity, farthest = births["position"], births["velocity"], np.abs(way).max(axis=0) + tail
+        ends = np.concatenate([start - velocity * tail[0], start + velocity * farthest[0]])
         pulls = np.linalg.norm(births["gravity"], axis=1).max(), np.linalg.norm(emitter.fields["wind"])
-        size = (
-            np.abs(self._over_life[:, 1, :2]).max() * births["size"].max() * np.abs(emitter.twinkle[2:]).max()
-        )
-        size *= 2.3 if Flag.SPINS_ABOUT_EDGE in emitter.flags else 1.42  # to the farthest corner
-        margin = pulls @ (np.abs(way[:, 1:]).max(axis=0) + tail[1:]) + size * self._extent
-        carried = (Flag.FOLLOWS in emitter.flags) + np.abs(births["inheritance"]).max() * way[:, 0].max() * (
-            Flag.INHERITS_VELOCITY in emitter.flags
-        )
-        return self.path.box(ends, margin * max(self.path.largest_scale, 1) + carried * self.path.sweep)
-
-    def draws(self) -> list[drawing.EffectDraw]:
-        """The one draw of its quads, if it has any."""
-        if not self.source.stages:
-            return []
-        emitter, brood, row = self._emitter, self.brood, self._blend.row
-        fields, flags, layered = emitter.fields, emitter.flags, len(self.source.stages) > 1
-        rows = brood.births.view(np.float32).reshape(len(brood.births), -1, 4)
-        if layered:
-            rows = np.hstack([rows, scrolls_of(emitter, Dice(len(rows), emitter.number, 0, 0))])
-        follow = fields["follow"] if Flag.FOLLOWS in flags else None
-        switches, bits = self._switches()
-        color, alpha = emitter.multipliers
-        constants = {
-            **drawing.table_constants(brood.schedule, self.slots, self.path, follow, self._over_life, rows),
-            "emitter_flags": bits,
-            "longest_life": self.life,
-            "cell_grid": emitter.grid,
-            "tail_length": fields["tail_length"],
-            "twinkle": emitter.twinkle,
-            "wind": fields["wind"],
-            "follow_line": follow_line(fields["follow"]),
-            "texture_scales": fields["texture_scales"] / 32,
-            "multipliers": (color, alpha * (2 if layered and Flag.ALPHA_TIMES_4 in flags else 1)),
-        }
-        name = (
-            f"Particle_{3 if Flag.THREE_COLORS in flags else 2}ColorTex_3AlphaTex"
-            if layered
-            else "Particle_Mod"
-        )
-        solid = self._blend in (M2Blend.Opaque, M2Blend.AlphaKey)
-        material = gx.Material(
-            row.blend,
-            self.source.stages,
-            shader=drawing.effect_shader("emitter.vert", name, self.path, switches, constants),
-            alpha_ref=row.alpha_ref,
-            lit=not flags & (Flag.UNLIT | Flag.MULTI_TEXTURE) and row.grey is None,
-            fogged=Flag.UNFOGGED not in flags,
-            cull=False,
-            depth_write=solid,
-            name=self.source.name,
-        )
-        mesh = drawing.quads(self.slots * (flags & (Flag.HEAD | Flag.TAIL)).bit_count(), self.box())
-        centre = self.path.frames[:, :, 3].mean(axis=0)
-        return [drawing.EffectDraw(mesh, material, int(fields["priority"]), drawing.PARTICLES, centre, solid)]
-
-    def _switches(self) -> tuple[dict[str, object], int]:
-        """The #defines of emitter.vert, and the bits that hold those which it tests as it runs.
-
-        What is cheap is tested as it runs, so that most emitters share a few programs.
-        """
-        emitter, local = self._emitter, self.brood.local
-        flags, (_, share, least, greatest) = emitter.flags, emitter.twinkle
-        cheap = Flag.ALONG_VELOCITY, Flag.SCALED, Flag.GROWING_TAIL, Flag.FLAT, Flag.SPINS_ABOUT_EDGE
-        tested = {str(flag.name): flag in flags for flag in cheap} | {
-            "LOCAL": local,
-            "TURNS_IN_PLANE": emitter.late and Flag.FLAT in flags,
-            "TWINKLES": share < 1 or not least == greatest == 1,
-            "CUTS_OFF": emitter.cutoff.keyed,
-        }
-        fixed = {flag.name: flag in flags for flag in (Flag.HEAD, Flag.TAIL, Flag.INHERITS_VELOCITY)}
-        fixed |= {"FOLLOWS": Flag.FOLLOWS in flags and not local, "SORTED": self.is_sorted}
-        switches: dict[str, object] = {name: f"has_flag({1 << n})" for n, name in enumerate(tested)}
-        switches |= {str(name): str(on).lower() for name, on in fixed.items()}
-        if self.slots > MANY_SLOTS:
-            switches |= {name: str(on).lower() for name, on in tested.items()}
-        switches |= {"LIFE_STEPS": float(LIFE_STEPS), "CLIENT_FRAME": CLIENT_FRAME}
-        switches["MULTI_TEXTURE"] = int(len(self.source.stages) > 1)
-        return switches, sum(on << n for n, on in enumerate(tested.values()))
+        size = np.abs(self.over_life[:, SIZE, :2]).max() * births["size"].max() * self._extent
+        to_corner = 2.3 if Flag.SPINS_ABOUT_EDGE in emitter.flags else 1.42
+        margin = pulls @ farthest[1:] + size * to_corner * np.abs(emitter.twinkle[2:]).max()
+        sweeps = float(Flag.FOLLOWS in emitter.flags)  # how far the bone can carry them, in its own sweeps
+        if Flag.INHERITS_VELOCITY in emitter.flags:
+            sweeps += np.abs(births["inheritance"]).max() * farthest[0]
+        return self.path.box(ends, margin * max(self.path.largest_scale, 1) + sweeps * self.path.sweep)
 
     def _tail_seconds(self, ages: Array) -> Array:
-        length = self._emitter.fields["tail_length"] * (Flag.TAIL in self._emitter.flags)
-        return (
-            np.minimum(ages, length)
-            if Flag.GROWING_TAIL in self._emitter.flags
-            else np.full_like(ages, length)
-        )
+        length = self.emitter.fields["tail_length"] * (Flag.TAIL in self.emitter.flags)
+        grown = ages if Flag.GROWING_TAIL in self.emitter.flags else np.full_like(ages, np.inf)
+        seconds: Array = np.minimum(grown, length)
+        return seconds
+
+    def _has_clear_texture(self) -> bool:
+        """People hide an emitter by giving it one."""
+        texture = self.source.stages[0].texture if self.source.stages else None
+        return bool(texture and self.blend is not M2Blend.Opaque and not texture.to_array()[..., 3].any())
+
+
+def _over_life(emitter: Emitter, life: float) -> Array:
+    """(steps, 3, 4): the colour; the half-size and the two cells; and the way travelled and the cutoff.
+
+    The way goes by the share of `life`, the longest. All else goes by the share of a particle's own.
+    """
+    look, shares = emitter.look, np.linspace(0, 1, LIFE_STEPS + 1)
+    color = np.hstack([look.color.at(shares), look.alpha.at(shares)]).clip(0, 1)
+    cells = look.head_cell.at(shares) // 1, look.tail_cell.at(shares) // 1
+    way = travel(shares * life, float(emitter.fields["drag"]), float(emitter.fields["wind_time"]))
+    columns = color, look.size.at(shares), *cells, way.clip(-1e12, 1e12), emitter.cutoff.at(shares)
+    return np.hstack(columns).reshape(-1, 3, 4)
