@@ -89,9 +89,12 @@ Shaded water_surface() {
 #if LIQUIDS && DETAIL == 2
     image = mix(image, texture(mirror, within(mirror, mirror_view, reflected)).rgb, mirrored_share());
 #endif
+#if LIQUIDS
+    fresnel *= smoothstep(0.0, 0.02 * away, beyond);  // within a pixel or two of a bank, a ray can pass under it
+#endif
     color = mix(color, image, fresnel);
 #if ABOVE
-    color += sun_color * smoothstep(0.9985, 0.9998, dot(bounced, to_sun));
+    color += sun_color * smoothstep(0.9985, 0.9998, dot(bounced, to_sun)) * smoothstep(0.0, 0.05, to_sun.z);
 #endif
     return Shaded(vec3(0.0), color, cover);
 }

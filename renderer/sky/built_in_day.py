@@ -54,7 +54,8 @@ STORM = replace(
     _in_fog(_through_the_day(0x0C1018, 0x484C58, 0x6C7480, 0x585860, 0x303038), 400, 0.0, 0.3),
     floats=[*_floats(400, 0.0)[:3], [(0.0, 0.9)], [], []],
 )
-DEATH = _in_fog([(0.0, 0x607080)], 350, 0.0, 0.8)
+# The screen effect of death brightens much, so the dead have the dark colours of dusk.
+DEATH = LightParams([[(0.0, row[-1])] for row in _COLORS], _floats(450, 0.0), glow=0.8)
 
 # By the slots of a row of Light.dbc.
 SLOTS = (CLEAR, UNDER_WATER, STORM, UNDER_WATER, DEATH)

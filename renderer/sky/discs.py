@@ -53,8 +53,8 @@ GLARES = {
 }
 
 
-def lighting_clouds(hour: float) -> Disc:
-    """The disc whose light falls on the clouds."""
+def brightest(hour: float) -> Disc:
+    """The disc whose light falls on clouds and glints on water."""
     return SUN if 4 + 50 / 60 < hour < 22 + 10 / 60 else MOON
 
 

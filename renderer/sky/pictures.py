@@ -53,7 +53,7 @@ def _inside(radius: Plane, edge: float, softness: float) -> Plane:
 
 
 def _sun(radius: Plane) -> tuple[ArrayLike, ArrayLike]:
-    return 1.0, _inside(radius, 0.5, 0.1) + 0.9 * _inside(radius, 1, 1) ** 2
+    return 1.0, _inside(radius, 0.4, 0.08) + 0.7 * _inside(radius, 1, 1) ** 2
 
 
 def _moon(radius: Plane) -> tuple[ArrayLike, ArrayLike]:
@@ -63,7 +63,7 @@ def _moon(radius: Plane) -> tuple[ArrayLike, ArrayLike]:
 
 
 def _glare(radius: Plane) -> tuple[ArrayLike, ArrayLike]:
-    return 1.0, 0.55 * np.exp(-6 * radius) * _inside(radius, 1, 0.6)
+    return 1.0, 0.36 * np.exp(-6 * radius) * _inside(radius, 1, 0.6)
 
 
 def _star(radius: Plane) -> tuple[ArrayLike, ArrayLike]:

@@ -12,6 +12,7 @@ from renderer import checks
 from renderer.files.lookup import DataLike
 from renderer.limits import MAX_LIGHTS
 from renderer.sky.daylight import NOON, PLAYER_HEIGHT, Daylight, DayNight
+from renderer.sky.discs import brightest
 from renderer.sky.screen_effects import ScreenEffect
 from renderer.sky.sky_draws import Outlook, SkyDraws
 
@@ -37,7 +38,7 @@ class Sky:
         self._visibility, self._wind = checks.positive("visibility", visibility), checks.number("wind", wind)
         self._hour, self._effect = NOON, "glow"
         self._lamps: tuple[gx.Light, ...] = ()
-        self._water: gx.Water | None = None
+        self.water: gx.Water | None = None  # the scene's, which `draw_scene` sets for each picture
         self._draws: SkyDraws | None = None
         # The last picture's camera and outlook, and the camera for which the sky was last drawn.
         self._last: tuple[gx.Camera, Outlook] | None = None
@@ -53,6 +54,11 @@ class Sky:
         """One of `ScreenEffect.NAMES`. `with_effect` gives the scene with another."""
         return self._effect
 
+    @property
+    def to_disc(self) -> Sequence[float]:
+        """The unit vector toward the sun, or at night toward the moon. The light does not come from there."""
+        return brightest(self._hour).direction(self._hour)
+
     # These supply the scene's fields.
 
     def _lights(self, time: float, camera: gx.Camera) -> Sequence[gx.Light]:
@@ -60,7 +66,7 @@ class Sky:
 
     def _fog(self, time: float, camera: gx.Camera) -> gx.Fog | gx.FogInfo | None:
         air = self._in_air(camera).fog
-        if self._water is None:
+        if self.water is None:
             return air
         murk = self._under_water(camera).fog
         return gx.FogInfo(air, air, murk, murk)
@@ -70,8 +76,8 @@ class Sky:
 
     def _backdrop(self, time: float, camera: gx.Camera) -> list[gx.Layer]:
         outlook = self._outlook(time, camera)
-        if outlook.daylight.underwater and self._water:  # a Water shows the sky through its surface
-            outlook = outlook._replace(daylight=self._in_air(camera))
+        if self._is_under_water(camera):  # a Water shows the sky through its surface
+            outlook = outlook._replace(daylight=self._daylight(camera, outlook.day_night))
         elif outlook.daylight.underwater or not outlook.sky_seen:
             return []
         elif not camera.mirror_of:
@@ -98,12 +104,15 @@ class Sky:
         return self._last[1]
 
     def _look(self, time: float, camera: gx.Camera) -> Outlook:
-        underwater = self._water is not None and self._water.covers(camera.eye)
-        return Outlook(self._day_night, self._under_water(camera) if underwater else self._in_air(camera))
+        light_at = self._under_water if self._is_under_water(camera) else self._in_air
+        return Outlook(self._day_night, light_at(camera))
+
+    def _is_under_water(self, camera: gx.Camera) -> bool:
+        return self.water is not None and self.water.covers((camera.mirror_of or camera).eye)
 
     def _in_air(self, camera: gx.Camera) -> Daylight:
         """A camera that stands far back from its target is not to lose it in the fog."""
-        daylight = self._daylight(camera)
+        daylight = self._daylight(camera, self._day_night)
         if self._visibility != 1:
             start, end = (self._visibility * each for each in (daylight.fog.start, daylight.fog.end))
             daylight = replace(daylight, fog=replace(daylight.fog, start=start, end=end))
@@ -111,11 +120,11 @@ class Sky:
         return daylight.from_the_air(lift, math.inf) if lift > 0 else daylight
 
     def _under_water(self, camera: gx.Camera) -> Daylight:
-        return self._daylight(camera, underwater=True)
+        return self._daylight(camera, self._day_night, underwater=True)
 
-    def _daylight(self, camera: gx.Camera, *, underwater: bool = False) -> Daylight:
+    def _daylight(self, camera: gx.Camera, day_night: DayNight, *, underwater: bool = False) -> Daylight:
         eye = [a + b for a, b in zip(self._place, (camera.mirror_of or camera).eye, strict=True)]
-        return self._day_night.at(eye, self._hour, underwater=underwater, dead=self._effect == "death")
+        return day_night.at(eye, self._hour, underwater=underwater, dead=self._effect == "death")
 
     def _supplying(self, scene: gx.Scene, keep: Collection[str] = (), **more: Any) -> gx.Scene:
         """The scene with this sky's fields, but for those named in `keep`."""
@@ -154,7 +163,6 @@ def under_sky(scene: gx.Scene, hour: float | None = None, *, sky: Sky | None = N
     sky = checks.instance("sky", Sky() if sky is None else sky, Sky)._changed(hour, *chosen[-1:])
     lights = () if callable(scene.lights) else scene.lights or ()
     sky._lamps = tuple(light for light in lights if light.direction is None)[: MAX_LIGHTS - 1]
-    sky._water = scene.water
     return sky._supplying(scene)
 
 

@@ -102,7 +102,7 @@ class SkyDraws:
             if place[2] > -side:
                 parts.append((self._disc(disc.texture), [(*place, side), (*daylight.sun, clear)]))
         if daylight.cloud_cover > 0:
-            to_light = discs.lighting_clouds(hour).direction(hour)
+            to_light = discs.brightest(hour).direction(hour)
             rows = dome.cloud_data(daylight, to_light, _DRIFT * wind)
             parts.append((self._template("clouds", dome.clouds), rows))
         self._made_for, self._layers = key, []

@@ -22,9 +22,10 @@ SURFACE = gx.Material(
     shader=gx.Shader('#include "water/old.frag"', "old_water", vertex=RAMP_VERTEX),
     name="water",
 )
+LIT_SURFACE = replace(SURFACE, lit=True)
 _BLACK = gx.Texture.from_array(np.zeros((1, 1, 4), np.uint8))
 
-_frames: WeakKeyDictionary[gx.Water, tuple[gx.Mesh, dict[int, gx.DrawList]]] = WeakKeyDictionary()
+_frames: WeakKeyDictionary[gx.Water, tuple[gx.Mesh, dict[object, gx.DrawList]]] = WeakKeyDictionary()
 
 
 def surface_mesh(
@@ -64,7 +65,7 @@ def phase_at(water: gx.Water, time: float) -> float:
     return round(time / water.period % 1, 9) % 1
 
 
-def draws_at(water: gx.Water, time: float) -> gx.DrawList:
+def draws_at(water: gx.Water, time: float, *, lit: bool) -> gx.DrawList:
     """A Water's one draw."""
     mesh, frames = _frames.get(water) or _frames.setdefault(water, (_mesh(water), {}))
     own = water.flipbook or ([] if water.ripples else [_BLACK])
@@ -72,11 +73,11 @@ def draws_at(water: gx.Water, time: float) -> gx.DrawList:
     # A whole number of runs through the flipbook in a period, so that the water repeats as the others do.
     runs = max(1, round(water.period / (book.length * FRAME_SECONDS)))
     number = round(phase_at(water, time) * runs * book.length) % book.length
-    if number not in frames:
-        frames[number] = gx.DrawList()
-        material = showing(SURFACE, book.frame(number))
-        frames[number].add(mesh, material, data=surface_data(water.shallow, water.deep))
-    return frames[number]
+    if (draws := frames.get((number, lit))) is None:
+        draws = frames[number, lit] = gx.DrawList()
+        material = showing(LIT_SURFACE if lit else SURFACE, book.frame(number))
+        draws.add(mesh, material, data=surface_data(water.shallow, water.deep))
+    return draws
 
 
 def _mesh(water: gx.Water) -> gx.Mesh:

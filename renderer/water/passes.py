@@ -15,7 +15,7 @@ from renderer.water.reflections import MARCHED, MIRRORED, Reflections
 from renderer.water.sorting import solid_and_blended
 
 _SQUARE = gx.Mesh.from_arrays(
-    [(0, 0, 0), (1, 0, 0), (0, 1, 0), (1, 1, 0)], primitive=gx.EGxPrim.TriangleStrip
+    [(0, 0, 0), (1, 0, 0), (0, 1, 0), (1, 1, 0)], normal=(0, 0, 1), primitive=gx.EGxPrim.TriangleStrip
 )
 # Liquids ripple as this water does. Its period is four turns of their flipbooks.
 _LIQUID = gx.Water(ripples=0.025, ripple_size=10.0, period=5.0)
@@ -25,7 +25,7 @@ def draw_wet(device: gx.Device, scene: gx.Scene, time: float, camera: gx.Camera)
     """The scene's draws and its water, on a device that is set up and shows the backdrop."""
     own = scene.water.detail if scene.water else gx.WaterDetail.OldWater
     detail = own if scene.water_detail is None else gx.WaterDetail.of(scene.water_detail)
-    reflections = Reflections(device, detail) if detail and not device.wireframe else None
+    reflections = Reflections(device, detail, scene.sky) if detail and not device.wireframe else None
     if scene.water:
         _draw_with_water(device, scene, scene.water, reflections, time, camera)
     elif reflections:
@@ -49,6 +49,7 @@ def _draw_with_water(
     side = _side(camera, water.height)
     near = _near_half(camera, water.height, side)
     mirrored = _mirrored(camera, water.height)
+    lit = scene.sky is not None  # or it would shine at night
     with device.preserved():
         _draw_murk(device, water, camera)
         device.clip_plane = near
@@ -77,13 +78,13 @@ def _draw_with_water(
             with reflections.drawing(MARCHED, mirrored):
                 draw_backdrop(device, scene, mirrored)
                 _draw_murk(device, water, camera)
-                reflections.draw_marched([_rectangle(water)], "frame")
+                reflections.draw_marched([_rectangle(water, lit)], "frame")
 
         device.clip_plane = None
         if reflections:
-            reflections.draw_surfaces(_rectangle(water), water, time, above=side > 0, liquids=False)
+            reflections.draw_surfaces(_rectangle(water, lit), water, time, above=side > 0, liquids=False)
         else:
-            device.submit(old.draws_at(water, time))
+            device.submit(old.draws_at(water, time, lit=lit))
         device.clip_plane = near
         gx.draw_layers(device, blended)
 
@@ -144,10 +145,11 @@ def _mirrored(camera: gx.Camera, height: float) -> gx.Camera:
     return replace(camera, eye=eye, target=target, up=up, mirror_of=camera)
 
 
-def _rectangle(water: gx.Water) -> gx.Layer:
+def _rectangle(water: gx.Water, lit: bool) -> gx.Layer:
     """The surface as one quad, which is enough where depth comes from the depth buffer."""
     draws = gx.DrawList()
-    draws.add(_SQUARE, old.SURFACE, _over(water, 1.0), data=old.surface_data(water.shallow, water.deep))
+    material = old.LIT_SURFACE if lit else old.SURFACE
+    draws.add(_SQUARE, material, _over(water, 1.0), data=old.surface_data(water.shallow, water.deep))
     return gx.Layer(draws)
 
 

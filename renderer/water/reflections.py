@@ -93,7 +93,8 @@ class Reflections:
     For a world's liquids, `mirror_height` is that of the surface whose reflection was drawn, if one was.
     """
 
-    def __init__(self, device: gx.Device, detail: gx.WaterDetail) -> None:
+    def __init__(self, device: gx.Device, detail: gx.WaterDetail, sky: "gx.Sky | None") -> None:
+        self._sky = sky
         self._device, self.detail, self._view, size = device, detail, device.view, device.size
         self._pictures = _pictures_for(size)
         viewport = device.viewport or (0, 0, *size)
@@ -139,9 +140,10 @@ class Reflections:
             "ripple_slope": water.ripples * ripples.SLOPE_RANGE,
             "ripple_angle": 2 * math.pi * phase_at(water, time),
         }
-        if suns := [light for light in self._device.lights or () if light.direction and any(light.specular)]:
-            direction = np.array(suns[0].direction)
-            constants |= {"to_sun": -direction / np.linalg.norm(direction), "sun_color": suns[0].specular}
+        suns = [light for light in self._device.lights or () if light.direction and any(light.specular)]
+        if suns and (not liquids or layer.draws[0].material.lit):  # a liquid in a room is not lit by the sun
+            to_sun = np.array(self._sky.to_disc) if self._sky else -np.array(suns[0].direction)
+            constants |= {"to_sun": to_sun / np.linalg.norm(to_sun), "sun_color": suns[0].specular}
         draws = layer.draws.with_materials(
             lambda old: self._pictures.surface(old, self.detail, above, liquids)
         )

@@ -10,6 +10,8 @@ from renderer.sky.sky import Sky
 from renderer.sky.sky_draws import Outlook
 from renderer.world.scenery import Frame
 
+_LAKE = 1  # the LiquidType that a Water counts as
+
 
 class Outdoors(Sky):
     """The sky of a world, whose scenery says where the camera is and which light and fog hold there."""
@@ -38,6 +40,8 @@ class Outdoors(Sky):
         frame = self._frame = Frame(time, camera, self.hour)
         for scenery in self.world.each_scenery():
             scenery.locate(frame)
+        if not frame.liquid_type and self._is_under_water(camera):
+            frame.liquid_type = _LAKE
         frame.daylight = self._light_of(frame)
         frame.fogs = gx.FogInfo(*[frame.daylight.fog] * len(gx.FogSlot))
         for scenery in self.world.each_scenery():

@@ -1,14 +1,14 @@
-"""A mountain lake at sunset: terrain, alpha-keyed trees, an additive fire, sky, fog and water."""
+"""A mountain lake under the built-in sky: terrain, alpha-keyed trees, an additive fire, fog and water."""
 
 import numpy as np
 
 import renderer as gx
-from renderer.samples.lake import plants, props, sky
-from renderer.samples.lake.land import FIRE, Land
+from renderer.samples.lake import plants, props
+from renderer.samples.lake.land import FIRE, TURN, Land
 from renderer.samples.lake.life import Life
 
 DURATION = 6.0
-BOUNDS = (-100, -80, 130, 240)
+BOUNDS = (-110, -90, 200, 190)
 
 
 def scene(client: gx.Client) -> gx.Scene:
@@ -16,9 +16,12 @@ def scene(client: gx.Client) -> gx.Scene:
     props.add_to(draws, land)
     plants.add_to(draws, land)
     land.add_to(draws)
-    x, y, z = *FIRE, float(land.height(*FIRE))
+    draws.transforms = TURN @ draws.transforms
+    turn = TURN[:3, :3]
+    x, y, z = (turn @ (*FIRE, land.height(*FIRE))).tolist()
     firelight = gx.Light(position=(x, y, z + 1), diffuse=(2.4, 1.05, 0.3), attenuation=(1, 0, 0.22))
     west, south, east, north = BOUNDS
+    places = np.dstack(np.meshgrid(np.linspace(west, east, 125), np.linspace(south, north, 113)))
     water = gx.Water(
         bounds=BOUNDS,
         shallow=(0.06, 0.27, 0.3, 0.25),
@@ -26,21 +29,17 @@ def scene(client: gx.Client) -> gx.Scene:
         ripples=0.016,
         ripple_size=6,
         period=DURATION,
-        depths=-land.height(*np.meshgrid(np.linspace(west, east, 93), np.linspace(south, north, 129))),
+        depths=-land.height(*np.moveaxis(places @ turn[:2, :2], -1, 0)),
     )
-    return gx.Scene(
+    eye, target = (tuple(turn @ point) for point in ((3, -26, 3.1), (3, 0, 3.0)))
+    lake = gx.Scene(
         Life(draws, (x, y, z), DURATION),
-        gx.Camera((3, -26, 3.1), (3, 0, 3.0), fov=38, aspect=1.5, near=0.3, far=3 * sky.RADIUS),
-        background=sky.HAZE,
+        gx.Camera(eye, target, fov=38, aspect=1.5, near=0.3, far=3000),
         client=client,
-        lights=[sky.GLOW, sky.GLINT, firelight],
-        fog=gx.FogInfo(
-            exterior=gx.Fog(15, 2400, sky.HAZE, rate=2.0),
-            exterior_underwater=gx.Fog(-8, 60, (0.06, 0.29, 0.36), rate=1.8),
-        ),
+        lights=[firelight],
         water=water,
-        backdrop=sky.dome(),
         duration=DURATION,
         size=(1280, 640),
         title="lake",
     )
+    return gx.under_sky(lake, sky=gx.Sky(visibility=1.7, wind=0))  # still clouds let the scene loop

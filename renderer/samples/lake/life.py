@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 import renderer as gx
+from renderer.samples.lake.land import TURN
 from renderer.samples.lake.painting import ease, gradient
 from renderer.samples.lake.props import faceted, turned
 from renderer.samples.shapes import Floats, card, texel_centres
@@ -31,7 +32,7 @@ class Life:
 
     def __call__(self, time: float, camera: gx.Camera) -> gx.DrawList:
         phase = time / self._duration % 1
-        self._draws.transforms[self._fish] = self._swimming(phase)
+        self._draws.transforms[self._fish] = TURN @ self._swimming(phase)
         self._draws.transforms[self._sprites] = self._burning(phase, camera)
         return self._draws
 
