@@ -1,9 +1,11 @@
 """Writes docs/tables.md from the tables in the code, and draws its pictures. Run it with `make docs`."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from PIL import Image
 
 import renderer as gx
@@ -166,8 +168,19 @@ def page() -> str:
     return "\n\n".join(parts) + "\n"
 
 
+def lake_pictures() -> dict[str, Any]:
+    """The README's, and each water detail from above and from below."""
+    lake = gx.under_sky(samples.sample("lake"), 19.9)
+    diving = replace(gx.under_sky(lake, 12), camera=gx.Camera((-9, -26, -1.2), (0, -10, -0.2), near=0.3))
+    pictures = {"lake.jpg": gx.render(lake, (1600, 800))}
+    for detail in gx.WaterDetail:
+        views = [gx.render(replace(scene, water_detail=detail), (400, 220)) for scene in (lake, diving)]
+        pictures[f"water-{detail.value}.jpg"] = np.vstack(views)
+    return pictures
+
+
 if __name__ == "__main__":
     (DOCS / "tables.md").write_text(page(), encoding="utf-8")
-    for name in PICTURES:
-        pixels = gx.render(samples.sample(Path(name).stem))[..., :3]
-        Image.fromarray(pixels).save(DOCS / "pictures" / name, optimize=True)
+    sheets = {name: gx.render(samples.sample(Path(name).stem)) for name in PICTURES}
+    for name, pixels in (sheets | lake_pictures()).items():
+        Image.fromarray(pixels[..., :3]).save(DOCS / "pictures" / name, optimize=True, quality=88)

@@ -57,6 +57,7 @@ def test_a_later_loop_of_the_lake_uploads_compiles_and_merges_nothing(device, la
 
 
 def test_the_lakes_levels_differ_in_the_water_alone(device, lake):
+    lake = gx.with_effect(lake, "none")  # a glow would spread the difference
     old, marched, mirrored = (gx.photograph(device, with_detail(lake, n)).astype(int) for n in range(3))
     shore = SIZE[1] // 2 - 2
     assert np.array_equal(old[:shore], marched[:shore]) and np.array_equal(old[:shore], mirrored[:shore])
