@@ -47,7 +47,7 @@ def test_it_burns_at_0_and_loops_without_a_jump(fields, effect, shoot):
     emitter = replace(FIRE, position=(1, 0, 0), bone=len(fields.get("bones", [0])) - 1)
     model = effect(emitter, pictures=[WHITE], **fields)
     scene = model.scene(time=0)
-    assert 0 < scene.duration == model.duration() <= 12
+    assert 0 < scene.duration == model.duration() <= 15
     first, later = shoot(scene, 0), shoot(scene, scene.duration / 3)
     lit = first.any(axis=2).sum()
     assert lit > 0.6 * later.any(axis=2).sum()
@@ -67,6 +67,11 @@ def test_the_same_file_always_gives_the_same_picture(effect, shoot):
 def test_a_loop_keeps_the_rate(rate, effect):
     schedule = effect(replace(FIRE, rate=rate), bones=[spinning(1000)]).effects(0).parts[0].brood.schedule
     assert len(schedule.times) / schedule.period == pytest.approx(rate, rel=0.03)
+
+
+def test_the_loop_holds_the_global_sequences_of_a_mesh_that_has_no_other(effect):
+    bones = [Bone(), spinning(1600, loop=0), spinning(1800, loop=1)]
+    assert effect(FIRE, bones=bones, loops=[1600, 1800]).duration() == pytest.approx(14.4)
 
 
 def test_a_bone_that_also_moves_the_mesh_keeps_its_pace(effect):

@@ -12,6 +12,7 @@ from renderer.errors import warn
 from renderer.formats.m2.arrays import Array
 from renderer.limits import MAX_LIVE_MODEL_PARTICLES, MAX_LIVE_PARTICLES, MAX_MODEL_PARTICLES
 from renderer.model.animation import Animation
+from renderer.model.curves import SEQUENCE
 from renderer.model.effects.bone_path import QUARTER_TURN, BoneChain, BonePath
 from renderer.model.effects.drawing import EffectDraw
 from renderer.model.effects.emission import Emission
@@ -112,11 +113,16 @@ class Effects:
         base = (animation.period / 1000 if follows_sequence else 0) or animation.duration
         streams = [each for _, each in self._emitters if each.flow.steady]
         least = max((min(each.life, DISTINCT_BIRTHS / each.flow.peak) for each in streams), default=0)
-        cycles = [*periods, *(1 / each.flow.peak for each in streams), *filter(None, [animation.duration])]
-        if base:
-            return choose_loop(base, cycles, least)
-        lives = [each.life for each in streams]
-        return choose_loop(max(periods, default=1.0), cycles, max([SHORTEST_FREE_LOOP, *lives]))
+        cycles = [*periods, *(1 / each.flow.peak for each in streams)]
+        # The mesh's global sequences count only where it has no loop of its own, such as a stride, to keep.
+        own = np.concatenate([each.periods for each in (*animation.bone_curves, *animation.paint_curves)])
+        rigid = set() if SEQUENCE in own else set((own / 1000).tolist()) - {0}
+        if not base:
+            base, least = (
+                max(periods, default=1.0),
+                max([SHORTEST_FREE_LOOP, *(each.life for each in streams)]),
+            )
+        return choose_loop(base, least, cycles, rigid)
 
     def _demands(self) -> Iterator[tuple[float, float]]:
         """For each flow, its births in one period, and how many of them are alive together."""

@@ -5,17 +5,22 @@ from collections.abc import Collection
 
 import numpy as np
 
-LONGEST_LOOP = 12.0  # in seconds, unless the animation itself is longer
+LONGEST_LOOP = 15.0  # in seconds, unless the animation itself is longer
 LONGEST_COMMON_PERIOD = 60.0
 MOST_STRETCH = 0.1  # a cycle is sped up or slowed down by at most this share, to fit the loop
 STRETCH_PER_SECOND = 0.015  # how much stretching is as bad as a loop that is a second longer
+JUMP = 0.25  # and how much is as bad as a jump where the loop starts again
 
 
-def choose_loop(base: float, cycles: Collection[float], least: float) -> float:
-    """A multiple of `base`, of `least` seconds or more if it can be, that all the cycles fit into well."""
+def choose_loop(base: float, least: float, cycles: Collection[float], rigid: Collection[float]) -> float:
+    """A multiple of `base`, of `least` seconds or more if it can be, that all the cycles fit into well.
+
+    The `rigid` ones cannot be stretched, so they either fit or jump.
+    """
     most = min(max(int(LONGEST_LOOP / base), 1), 1000)
     loops = base * np.arange(min(max(math.ceil(least / base - 1e-6), 1), most), most + 1)
-    return float(loops[np.argmin(_stretches(loops, cycles) + STRETCH_PER_SECOND * loops)])
+    jumps = _stretches(loops, rigid) * loops > 0.005
+    return float(loops[np.argmin(_stretches(loops, cycles) + JUMP * jumps + STRETCH_PER_SECOND * loops)])
 
 
 def fitted(cycle: float, loop: float) -> float:
