@@ -28,6 +28,7 @@ from tests.support.environment import DATA
 from tests.support.m2_files import M2File, Quad, write_example, write_texture
 
 TURNS = 5
+MOST_FRAMES = 250  # of each contender in a race. A driver over no GPU keeps every picture that was read.
 HANDED_FRAMES = 3  # the C loop goes round these
 # The C loop has one texture a batch and its own texture filtering, and rounds positions differently.
 MAX_DIFFERING, NOTICED = 0.01, 24
@@ -74,7 +75,7 @@ def gxrender(field: Field) -> Iterator[Painter]:
     world = gx.World()
     for model, animation, transforms, offsets in field.groups:
         world.add(model, transforms, animation=animation, offsets=offsets)
-    scene, cameras = world.scene(field.camera, background=CLEAR), [field.camera_at(n) for n in range(3600)]
+    scene, cameras = world.scene(field.camera, background=CLEAR), [field.camera_at(n) for n in range(MOST_FRAMES)]
     with gx.Device.offscreen(SIZE) as device:
 
         def paint(frame: int) -> Pixels:
@@ -103,10 +104,12 @@ def race(painters: Sequence[Painter], seconds: float, clock: Callable[[], float]
     for _ in range(TURNS):
         for paint, own in zip(painters, times, strict=True):
             until = time.perf_counter() + seconds / TURNS / len(painters)
-            while time.perf_counter() < until:
+            for _ in range(MOST_FRAMES // TURNS):
                 start = clock()
                 paint(len(own))
                 own.append(clock() - start)
+                if time.perf_counter() > until:
+                    break
     return [1000 * statistics.median(own) for own in times]
 
 
@@ -158,6 +161,12 @@ def opened(paths: Sequence[Path], wanted: Callable[[gx.Model], bool], count: int
     ]
 
 
+def is_creature(model: gx.Model) -> bool:
+    """One that runs, and has no particles, which the C loop cannot draw."""
+    runs = "Run" in model.animations and len(model.pose()) > 2
+    return runs and not model.effects(model.animation_number("Run"))
+
+
 def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("only", nargs="*", help="any of crowd, doodads and tenfold")
@@ -179,7 +188,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         paths = sorted(path for path in args.models.rglob("*") if path.suffix.lower() == ".m2")
         paths = [paths[n] for n in np.random.default_rng(args.seed).permutation(len(paths))]
         paths = paths or built_models(Path(folder))
-        creatures = opened(paths, lambda model: "Run" in model.animations and len(model.pose()) > 2, 4)
+        creatures = opened(paths, is_creature, 4)
         if "crowd" in only:
             names = ", ".join(model.path.stem for model in creatures)
             against_c(

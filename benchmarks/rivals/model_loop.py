@@ -89,7 +89,7 @@ def c_loop(frames: Sequence[Frame], lights: Sequence[gx.Light]) -> Iterator[Call
         with context.current():
             _set_up()
             made = cache(_program), cache(_array), cache(upload)
-            table = np.array([_batch(*batch, *made) for batch in batches], BATCH)
+            table = np.array([_batch(batch, *made) for batch in batches], BATCH)
 
         def paint(number: int) -> Pixels:
             batch_of, places, poses, block = handed[number % len(handed)]
@@ -155,16 +155,12 @@ def _set_up() -> None:
 
 
 def _batch(
-    mesh: gx.Mesh,
-    material: gx.Material,
-    first: int,
-    length: int,
-    skinned: bool,
-    color: Sequence[float],
+    batch: tuple[Any, ...],
     program: Callable[..., tuple[int, int, int]],
     array: Callable[[gx.Mesh], int],
     texture: Callable[[gx.Stage], int],
 ) -> tuple[Sequence[int], Sequence[float]]:
+    mesh, material, first, length, skinned, color = batch
     state = gx.blend_state(material.blend)
     reference = state.alpha_ref if material.alpha_ref is None else material.alpha_ref
     numbers = (
@@ -231,17 +227,9 @@ def upload(stage: gx.Stage) -> int:
     assert stage.texture
     GL.glBindTexture(GL.GL_TEXTURE_2D, name := int(GL.glGenTextures(1)))
     for level in range(stage.texture.levels):
-        pixels: Any = stage.texture.to_array(level)
-        GL.glTexImage2D(
-            GL.GL_TEXTURE_2D,
-            level,
-            GL.GL_RGBA8,
-            *pixels.shape[1::-1],
-            0,
-            GL.GL_RGBA,
-            GL.GL_UNSIGNED_BYTE,
-            pixels,
-        )
+        pixels = stage.texture.to_array(level)
+        image: Any = *pixels.shape[1::-1], 0, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, pixels
+        GL.glTexImage2D(GL.GL_TEXTURE_2D, level, GL.GL_RGBA8, *image)
     if stage.texture.has_mips:
         GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MAX_LEVEL, stage.texture.levels - 1)
     else:

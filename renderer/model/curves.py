@@ -116,5 +116,5 @@ def mixed(a: Array, b: Array, part: Array) -> Array:
     cosine = np.einsum("...i,...i->...", a, b)[..., None]
     angle = np.arccos(np.minimum(np.where(cosine < -1e-3, -cosine, cosine), 0.9999))
     turned = (angle * part).astype(np.float32)
-    between = a * np.sin(angle - turned) + b * np.sin(np.where(cosine < -1e-3, -turned, turned))
-    return between
+    rotations: Array = a * np.sin(angle - turned) + b * np.sin(np.where(cosine < -1e-3, -turned, turned))
+    return rotations

@@ -125,6 +125,13 @@ class Model:
             checks.number("time", time), towards
         )
 
+    def bounds(self, animation: int | str | None = None) -> NDArray[np.float64]:
+        """(2, 3): the low and high corner of a box that holds all that it draws throughout an animation."""
+        world = gx.World()
+        world.add(self, animation=animation)
+        points = world.points()
+        return np.array([points.min(axis=0), points.max(axis=0)]) if len(points) else np.zeros((2, 3))
+
     def add_to(
         self,
         draws: gx.DrawList,

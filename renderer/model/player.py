@@ -1,11 +1,11 @@
 """One model that plays one sequence at the origin, as a scene's draws."""
 
-from functools import cached_property, partial
+from functools import cached_property
 
 import renderer as gx
 from renderer import checks
-from renderer.formats.m2.arrays import Array
 from renderer.model.draws import sorted_draws
+from renderer.model.effects.lone import Past
 from renderer.model.effects.survey import flight, flying_speed
 
 
@@ -24,17 +24,30 @@ class Player:
         return flying_speed(self._model.effects(self._number), self._model.path.name, self._model.animations)
 
     def __call__(self, time: float, camera: gx.Camera) -> gx.DrawList:
+        """The draws of a world of one."""
+        # A world learns trails from earlier frames, but these must show in the first, and at any time.
+        trails = self.speed or _carries_effects(self._model)
+        if trails and not self._model.effects(self._number).model_emitters():
+            return self.posed(time, camera)
         time += self._start
-        past = partial(self._transforms, time) if self.speed else None
-        if not self._model.effects(self._number).model_emitters():
-            return gx.DrawList(sorted_draws(self._model, self._number, time, camera, checks.IDENTITY, past))
-        # A world poses and instances all the particles' models at once.
         world, old = self._placed or (gx.World(), None)
-        animation = self._number if self._model.animations else None
-        self._placed = world, world.add(self._model, past, animation=animation)
-        if old:
-            world.remove(old)
-        return gx.DrawList.joined([layer.draws for layer in world.models.layers(time, camera)])
+        if trails or old is None:
+            animation = self._number if self._model.animations else None
+            self._placed = world, world.add(self._model, self._past(time), animation=animation)
+            if old:
+                world.remove(old)
+        lists = [layer.draws for layer in world.models.layers(time, camera)]
+        return lists[0] if len(lists) == 1 else gx.DrawList.joined(lists)
 
-    def _transforms(self, now: float, times: Array) -> Array:
-        return flight(self.speed, times - now)
+    def posed(self, time: float, camera: gx.Camera) -> gx.DrawList:
+        """The draws as `add_to` makes them: with bones, so that `Scene.points` finds their vertices."""
+        time += self._start
+        draws = sorted_draws(self._model, self._number, time, camera, checks.IDENTITY, self._past(time))
+        return gx.DrawList(draws)
+
+    def _past(self, now: float) -> Past | None:
+        return (lambda times: flight(self.speed, times - now)) if self.speed else None
+
+
+def _carries_effects(model: "gx.Model") -> bool:
+    return any(other.assembly.effects.slots or _carries_effects(other) for other, *_ in model.attached)

@@ -74,7 +74,7 @@ def showcase(
         lights=lights.own_lights(m2, playing, moment, eye) if own else lights.studio_lights(eye),
         duration=model.effects(number).loop
         or max((other.duration() for other, *_ in model.attached), default=0.0),
-        bounds=bounds,
+        bounds=bounds or gx.Scene(Player(model, number, start, speed).posed, eye).points,
         size=(width, height),
         title=model.path.name,
         clips=list(clips.values()),

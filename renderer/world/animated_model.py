@@ -1,5 +1,6 @@
 """A model that plays one animation: the unit that a world bakes, bounds and instances."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -7,17 +8,18 @@ import numpy as np
 
 import renderer as gx
 from renderer.formats.m2.arrays import Array
-from renderer.formats.m2.tracks import Keys
-from renderer.model.batch_material import STILL_VALUES
-from renderer.model.curves import Curves
+from renderer.model.animation import Animation
+from renderer.model.attachments import AttachmentPoint
+from renderer.model.batch_material import FAINTEST, FULL, STILL_VALUES
+from renderer.model.effects.effects import Effects
 from renderer.model.effects.particles import Particles
-from renderer.model.effects.survey import survey_effects
-from renderer.model.skinned_mesh import BoneBoxes, Points, placed
-from renderer.world import bounds
+from renderer.model.skinned_mesh import SkinnedMesh
 from renderer.world.baking import BakedPoses, baked
 from renderer.world.draw_data import CARRIED, FADING, MATERIAL_VARIANTS, MIRRORED, OWN_LIGHT, vertex_source
+from renderer.world.extents import Extents
 
 ADDITIVE = gx.EGxBlend.Add, gx.EGxBlend.NoAlphaAdd
+_NO_TRACKS = (-1,) * 8
 
 
 class Part(NamedTuple):
@@ -42,53 +44,34 @@ class AnimatedModel:
         children: list["AnimatedModel"],
         particle_models: list[tuple[Particles, "AnimatedModel"]],
     ) -> None:
-        self.model, self.number, self.children = model, number, children
+        self.model, self.number = model, number
+        self.children = children
         self.name = model.animations[sequence] if model.animations else None
-        self.effects, self.particle_models = model.effects(sequence), particle_models
-        self.points = [each.point for each in model.attached]
-        self.animation, self.shape = model.loaded_animation(sequence), model.figure.shape
+        self.effects: Effects = model.effects(sequence)
+        self.particle_models = particle_models
+        self.points: list[AttachmentPoint] = [each.point for each in model.attached]
+        self.animation: Animation = model.loaded_animation(sequence)
+        self.shape: SkinnedMesh = model.figure.shape
         self.batches = sorted(model.figure.surfaces, key=lambda each: (each.batch.priority, each.batch.layer))
-        self.sections = self.shape.centres.sections.searchsorted(
-            [each.batch.section for each in self.batches]
-        )
-        bases = {each.batch.section: n for n, each in reversed(list(enumerate(self.batches))) if each.solid}
-        self.parts = [
-            Part(
-                each.batch.priority,
-                each.batch.layer,
-                each.solid,
-                each.blend in ADDITIVE and not each.writes_depth,
-                bases.get(each.batch.section, n) - n,
-            )
-            for n, each in enumerate(self.batches)
-        ]
-        self.parts += [
-            Part(
-                each.priority,
-                1,
-                each.solid,
-                each.material.blend in ADDITIVE and not each.material.depth_write,
-                0,
-                True,
-            )
-            for each, _ in self.effects.draws
-        ]
-        self.templates = np.full(
-            (len(self.parts), MATERIAL_VARIANTS), -1
-        )  # their numbers, once they are made
+        sections = [each.batch.section for each in self.batches]
+        self.sections: Array = self.shape.centres.sections.searchsorted(sections)  # in the shape's arrays
+        self.parts = list(self._parts())
+        # The number of each part's template in each variant, once it is made.
+        self.templates = np.full((len(self.parts), MATERIAL_VARIANTS), -1)
         self.poses: BakedPoses | None = None
+        self.extents = Extents(self, None)
         self.unbaked = self.posed = self.animation.leaves_rest
 
-        paint, curves = self.animation.paint(0.0), self.animation.paint_curves
-        values = [each.tracks.values(paint) for each in self.batches] + [STILL_VALUES] * len(
-            self.effects.draws
-        )
-        self.values = np.array(values).reshape(-1, *STILL_VALUES.shape)
-        moving = np.zeros((len(self.parts), len(curves)), bool)
-        for n, tracks in enumerate(self.tracks):
-            if curves[n].moves:
-                moving[:, n] = np.pad(curves[n].periods, (0, 1))[tracks].any(axis=1)
-        self.repaints = moving.any(axis=1)  # for each part, whether its values change with time
+        paint = self.animation.paint(0.0)
+        self.values = np.tile(STILL_VALUES, (len(self.parts), 1, 1))  # those of each part at time 0
+        for values, batch in zip(self.values, self.batches, strict=False):
+            values[:] = batch.tracks.values(paint)
+        moving = np.zeros((len(self.parts), len(self.animation.paint_curves)), bool)
+        for n, curves in enumerate(self.animation.paint_curves):
+            if curves.moves:
+                moving[:, n] = np.pad(curves.periods, (0, 1))[self.tracks[n]].any(axis=1)
+        self.repaints = np.asarray(moving.any(axis=1))  # for each part, whether its values change with time
+        # `painted` is whether its draws need more of their values than the colour, and `colored` any at all.
         weighted = any(max(each.tracks.weights) >= 0 for each in self.batches)
         self.painted = weighted or moving[:, 3:].any() or (self.values[:, 1:] != STILL_VALUES[1:]).any()
         self.colored = self.painted or self.repaints.any() or (self.values != STILL_VALUES).any()
@@ -96,58 +79,19 @@ class AnimatedModel:
     @cached_property
     def tracks(self) -> list[Array]:
         """For each of the animation's `paint_curves`, the (parts, k) tracks that each part reads."""
-        rows = [
-            (color, fade, *weights, *uv)
-            for color, fade, weights, uv in (each.tracks for each in self.batches)
-        ]
-        rows += [(-1,) * 8] * len(self.effects.draws)
-        color, weights, transforms = np.split(np.array(rows, np.intp).reshape(-1, 8), [1, 6], axis=1)
+        every = (each.tracks for each in self.batches)
+        rows = [(each.color, each.fade, *each.weights, *each.transforms) for each in every]
+        table = np.array(rows + [_NO_TRACKS] * len(self.effects.draws), np.intp).reshape(-1, len(_NO_TRACKS))
+        color, weights, transforms = np.split(table, [1, 6], axis=1)
         return [color, color, weights, transforms, transforms, transforms]
 
-    def bake(self) -> None:
-        """Afterwards `poses` is still None if each placement must be posed anew for each frame."""
-        self.unbaked, self.poses = False, baked(self.animation, self.shape.mesh)
-        for name in ("boxes", "spheres", "centres"):
-            self.__dict__.pop(name, None)
-
     @cached_property
-    def boxes(self) -> Array:
-        """(n, 2, 3): the corners of what each part, and then all else that belongs to the model, sweeps."""
-        batches, attached = np.split(self._skinned_boxes(), [len(self.batches)])
-        effects = [*(part for _, part in self.effects.draws), *(part for part, _ in self.particle_models)]
-        own = np.reshape([part.box() for part in effects], (-1, 2, 3))
-        return np.concatenate([batches, own, attached])
-
-    def _skinned_boxes(self) -> Array:
-        count, points = len(self.shape.boxes), self.points
-        if not self.posed and not points:
-            return self.shape.boxes[self.sections]
-        reaches = [
-            (np.linalg.norm(c.spheres[-1, :3]) + c.spheres[-1, 3]) * c.model.scale for c in self.children
-        ]
-        hung = BoneBoxes(
-            np.array([point.position for point in points]).reshape(-1, 3),
-            np.outer(reaches, np.ones(3)),
-            np.array([point.bone for point in points], np.intp),
-            count + np.arange(len(points)),
-        )
-        every = BoneBoxes(*map(np.concatenate, zip(self.shape.bone_boxes, hung, strict=True)))
-        corners = bounds.swept(every, count + len(points), self.animation, self.poses)
-        return corners[np.concatenate([self.sections, hung.owners])]
-
-    @property
-    def drawn_box(self) -> Array:
-        """(2, 3) corners round its own parts. Its effects count only as far as they can be seen."""
-        boxes = self.boxes[: len(self.batches)]
-        if self.effects and len(seen := survey_effects(self.effects, 0.0, 0.0)[0]):
-            boxes = np.concatenate([boxes, [[seen.min(axis=0), seen.max(axis=0)]]])
-        return bounds.union(boxes)
-
-    @cached_property
-    def spheres(self) -> Array:
-        """(parts + 1, 4): the centre and radius round each part, and then round the whole."""
-        return bounds.sphere_of(
-            np.concatenate([self.boxes[: len(self.parts)], bounds.union(self.boxes)[None]])
+    def still(self) -> bool:
+        """Whether its draws are all solid, and the same at every time once it is baked."""
+        moves = self.repaints.any() or any(curves.moves for curves in self.animation.bone_curves)
+        return not (moves or self.children or self.effects) and all(
+            alpha < FAINTEST or (alpha >= FULL and part.solid and not part.layer)
+            for part, alpha in zip(self.parts, self.values[:, 0, 3].tolist(), strict=True)
         )
 
     @cached_property
@@ -160,47 +104,20 @@ class AnimatedModel:
     @cached_property
     def hangers(self) -> Array:
         """(children, 4, 4): from each attached model, at its own scale, to the bone that it hangs on."""
-        matrices = np.array([np.diag([*[child.model.scale] * 3, 1.0]) for child in self.children])
+        matrices = np.array([child.model.scaling for child in self.children], np.float64)
         matrices[:, :3, 3] = [point.position for point in self.points]
         return matrices
 
-    @cached_property
-    def rest_centres(self) -> Points:
-        centres = np.reshape([each.centre for each, _ in self.effects.draws], (-1, 3))
-        effects = centres, np.full(len(centres), -1), np.full(len(centres), -1)
-        return Points(
-            *(np.concatenate([a[self.sections], b]) for a, b in zip(self.shape.centres, effects, strict=True))
-        )
+    def bake(self) -> None:
+        """With what is attached. `poses` stays None if each placement must be posed anew for each frame."""
+        for child in self.children:
+            child.bake()
+        if self.unbaked:
+            self.unbaked, self.poses = False, baked(self.animation, self.shape.mesh)
+        self.extents = Extents(self, self.poses)
 
-    @cached_property
-    def centres(self) -> Curves:
-        """A track for each part, of the point by which it is sorted, on the clock that moves it most."""
-        rest, count = self.rest_centres, len(self.parts)
-        times, paths, periods = (
-            [np.zeros(0, np.int64)] * count,
-            [rest.positions[:0]] * count,
-            np.zeros(count, int),
-        )
-        farthest = np.full(count, -1.0)
-        chained = self.poses and not self.poses.plain[rest.bones[rest.bones >= 0]].all()
-        for clock in self.poses.clocks[: None if chained else 1] if self.poses else ():
-            moments = np.unique(clock.times[:: len(clock.times) // 256 + 1].astype(np.int64))
-            if self.poses and not chained:
-                path = placed(rest, self.poses.poses[clock.times.searchsorted(moments), :])
-            else:
-                path = placed(rest, self.animation.bones(moments / 1000, np.eye(3), once=True))
-            reach = np.ptp(path, axis=0).max(axis=1)
-            for part in np.flatnonzero(reach > farthest * 1.001).tolist():
-                times[part], paths[part], periods[part], farthest[part] = (
-                    moments,
-                    path[:, part],
-                    clock.period,
-                    reach[part],
-                )
-        keys = np.concatenate([np.zeros(0, np.int64), *times]), np.concatenate([rest.positions[:0], *paths])
-        return Curves(
-            Keys(np.array(list(map(len, times)), int), *keys, np.ones(count, bool), periods), rest.positions
-        )
+    def draws_mesh(self, mesh: gx.Mesh) -> bool:
+        return mesh is self.shape.mesh or any(mesh is draw.mesh for draw, _ in self.effects.draws)
 
     def add_template(self, templates: gx.DrawList, part: int, variant: int, frame_table: gx.Buffer) -> int:
         if self.parts[part].is_effect:
@@ -211,6 +128,15 @@ class AnimatedModel:
             number = self._add_batch(templates, part, variant)
         self.templates[part, variant] = number
         return number
+
+    def _parts(self) -> Iterator[Part]:
+        bases = {each.batch.section: n for n, each in reversed(list(enumerate(self.batches))) if each.solid}
+        for n, each in enumerate(self.batches):
+            batch, additive = each.batch, each.blend in ADDITIVE and not each.writes_depth
+            yield Part(batch.priority, batch.layer, each.solid, additive, bases.get(batch.section, n) - n)
+        for draw, _ in self.effects.draws:  # as a layer, a solid one comes after all solid batches
+            additive = draw.material.blend in ADDITIVE and not draw.material.depth_write
+            yield Part(draw.priority, 1, draw.solid, additive, 0, is_effect=True)
 
     def _add_batch(self, templates: gx.DrawList, part: int, variant: int) -> int:
         batch, constants = self.batches[part], dict[str, Any]()

@@ -150,7 +150,7 @@ def _chain_rows(chains: BoneChains, clocks: list[Clock], first_row: int) -> Arra
         numbers = chains.columns(clock.period)
         for column, number in enumerate(numbers, clock.columns - len(numbers)):
             places[number] = chains.flags(number), index, clock.first_row + 3 * column, 3 * clock.columns
-    heads, links = [], []
+    heads, links = [], list[tuple[int, ...]]()
     for bone in range(bone_count):
         plain = [(0, 0, 3 * bone, 3 * clocks[0].columns)]
         chain = plain if chains.plain[bone] else [places[number] for number in chains.chains[bone]]

@@ -33,7 +33,7 @@ def swept(boxes: BoneBoxes, count: int, animation: Animation, baked: BakedPoses 
             middles = (rows @ points).reshape(reach.shape)
             low[moved] = np.fmin(low[moved], np.fmin.reduce(middles - reach, axis=1))
             high[moved] = np.fmax(high[moved], np.fmax.reduce(middles + reach, axis=1))
-    corners = np.full((count, 2, 3), np.inf) * [[1], [-1]]
+    corners: Array = np.full((count, 2, 3), np.inf) * [[1], [-1]]
     np.fmin.at(corners[:, 0], boxes.owners, low)
     np.fmax.at(corners[:, 1], boxes.owners, high)
     return corners.clip(-UNBOUNDED, UNBOUNDED)

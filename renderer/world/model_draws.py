@@ -1,6 +1,6 @@
 """From the posed models of a frame to its layers: a draw for each part, sorted as a whole and instanced."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -44,9 +44,7 @@ class ModelDraws:
         self._parts = spans(table.first_parts.take(shown.models), counts)
         variants = shown.variants | table.painted.take(shown.models) * np.uint8(PAINTED)
         self._keys = variants.repeat(counts) | table.opaque_stages.take(self._parts)
-        self._slots: Array | None = (
-            None  # for each draw its place in `_values`; -1 for a white and opaque one
-        )
+        self._slots: Array | None = None  # each draw's place in `_values`; -1 for a white and opaque one
         if len(colored := (shown.faded | table.colored.take(shown.models)).nonzero()[0]):
             self._paint(spans(self._first_draws[colored], counts[colored]))
 
@@ -76,24 +74,20 @@ class ModelDraws:
                     self._regroup(order[opaque + start : opaque + end], camera)
         others += [(opaque + place, layer) for place, (_, layer) in zip(places, among, strict=True)]
 
-        # A layer ends where the fog changes, or where the draws need far more rows of data or far fewer.
-        kinds = keys.take(order)
-        kinds &= INTERIOR if drawn <= _SHORT_LIST else ~np.uint8(PAINTED - 1)
+        own = self._own_layers(order, opaque, {place for place, _ in others}, interior_fog)
+        return [layer for _, layer in sorted([*others, *own], key=lambda pair: pair[0])]
+
+    def _own_layers(
+        self, order: Array, opaque: int, cuts: set[int], interior_fog: gx.Fog | None
+    ) -> Iterator[tuple[int, gx.Layer]]:
+        """Each with its start. One also ends where the fog changes, or the rows of data that draws need."""
+        kinds = self._keys.take(order)
+        kinds &= INTERIOR if len(order) <= _SHORT_LIST else ~np.uint8(PAINTED - 1)
         kinds[opaque:] &= ~np.uint8(PAINTED)
-        ends = {
-            0,
-            drawn,
-            *((kinds[1:] != kinds[:-1]).nonzero()[0] + 1).tolist(),
-            *(place for place, _ in others),
-        }
-        own = [
-            (
-                start,
-                gx.Layer(self._list(order[start:end]), fog=interior_fog if kinds[start] & INTERIOR else ...),
-            )
-            for start, end in pairwise(sorted(ends))
-        ]
-        return [layer for _, layer in sorted(others + own, key=lambda pair: pair[0])]
+        changes = (kinds[1:] != kinds[:-1]).nonzero()[0] + 1
+        for start, end in pairwise(sorted({0, len(order), *changes.tolist(), *cuts})):
+            fog = interior_fog if kinds[start] & INTERIOR else ...
+            yield start, gx.Layer(self._list(order[start:end]), fog=fog)
 
     def _finish_effects(self, effects: ShownEffects, camera: gx.Camera) -> None:
         """Sort the particles that ask for it, and hand the frame's table to the device."""
@@ -122,7 +116,9 @@ class ModelDraws:
         table, shown, parts, owners = self._table, self._shown, self._parts[draws], self._owners[draws]
         centres = table.centres.pick(parts[:, None], shown.moments[owners], shown.clocks[owners])[:, 0]
         for poses, mine, members, own_parts in self._carried(draws):
-            centres[mine] = placed(self._library[poses.model].rest_centres, poses.bones)[members, own_parts]
+            centres[mine] = placed(self._library[poses.model].extents.rest_centres, poses.bones)[
+                members, own_parts
+            ]
         matrices = shown.matrices.take(owners, axis=0)
         origins = matrices[:, :3, 3] - camera.eye
         own = _distances(origins + np.einsum("nij,nj->ni", matrices[:, :3, :3], centres), camera)
@@ -183,10 +179,8 @@ class ModelDraws:
         owners, found = self._owners[draws[places]], []
         models, own_parts = self._shown.models[owners], draws[places] - self._first_draws[owners]
         for poses in self._poses:
-            mine = (
-                (models == poses.model) & (owners >= poses.shown[0]) & (owners <= poses.shown[-1])
-            ).nonzero()[0]
-            if len(mine):
+            among_them = (models == poses.model) & (owners >= poses.shown[0]) & (owners <= poses.shown[-1])
+            if len(mine := among_them.nonzero()[0]):
                 found.append((poses, places[mine], poses.shown.searchsorted(owners[mine]), own_parts[mine]))
         return found
 

@@ -25,7 +25,6 @@ class ModelLibrary:
 
     def __init__(self) -> None:
         self.models: list[AnimatedModel | None] = []
-        self.placements_changed = False  # a group sets it when it loses some
         self._numbers: dict[gx.Model, dict[int, int]] = {}
         self._users: Counter[gx.Model] = Counter()
         self._templates = gx.DrawList()
@@ -110,6 +109,7 @@ class ModelTable:
         self.unbaked = self._each(lambda model: model.unbaked, bool)
         self.baked = self._each(lambda model: model.poses is not None, bool)
         self.hosts = self._each(lambda model: len(model.children), bool)
+        self.still = self._each(lambda model: model.still, bool) & (self.baked | ~self.posed)
         self.colored = self._each(lambda model: model.colored, bool)
         self.painted = self._each(lambda model: model.painted, bool)
         self.have_effects = self._each(lambda model: bool(model.effects), bool)
@@ -172,23 +172,23 @@ class ModelTable:
     @cached_property
     def spheres(self) -> Array:
         """(models, 4): the centre and radius round each."""
-        return np.array([model.spheres[-1] if model else np.zeros(4) for model in self._numbered]).reshape(
-            -1, 4
-        )
+        return np.array(
+            [model.extents.spheres[-1] if model else np.zeros(4) for model in self._numbered]
+        ).reshape(-1, 4)
 
     @cached_property
     def part_spheres(self) -> Array:
-        return self._joined(lambda model: model.spheres[:-1], np.zeros((0, 4)))
+        return self._joined(lambda model: model.extents.spheres[:-1], np.zeros((0, 4)))
 
     @cached_property
     def centres(self) -> Curves:
-        return Curves.joined([model.centres for model in self._models])
+        return Curves.joined([model.extents.centres for model in self._models])
 
     @cached_property
     def _timeline(self) -> tuple[Array, Array, Array, Array]:
         """Every clock's frames on one axis, where the clock runs from its line to one past it."""
         lines = 2.0 * np.arange(len(self._numbered) * MOST_CLOCKS).reshape(-1, MOST_CLOCKS)
-        lengths, places, frames = np.ones_like(lines), [], []
+        lengths, places, frames = np.ones_like(lines), list[Any](), list[Any]()
         for model in self._models:
             for n, clock in enumerate(model.poses.clocks if model.poses else ()):
                 length = max(model.animation.period if clock.period == SEQUENCE else clock.period, 1)

@@ -1,7 +1,9 @@
 """All the placed models of a world, and the steps of a frame: cull, pose, sort."""
 
+from collections import deque
 from collections.abc import Sequence
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -12,8 +14,9 @@ from renderer.world.effects import ShownEffects, TrailKeeper
 from renderer.world.model_draws import ModelDraws
 from renderer.world.model_table import ModelLibrary
 from renderer.world.placement_table import PlacementTable
-from renderer.world.placements import Placements
+from renderer.world.placements import Notices, Placements
 from renderer.world.posing import NO_BLENDS, Poses, Shown, joined, posed, timed
+from renderer.world.still_draws import INDOORS, StillView, depths_inside
 
 # A world with no more placements than this poses them exactly for each frame. It neither bakes nor culls,
 # which would cost one picture of a model more than they save.
@@ -25,16 +28,22 @@ class PlacedModels:
     def __init__(self) -> None:
         self.library = ModelLibrary()
         self.groups: dict[Placements, None] = {}
+        self.notices = Notices()
         self._placements: PlacementTable | None = None
         self._trails = TrailKeeper()
+        self._still_views: deque[StillView] = deque(maxlen=2)  # a reflection has a camera of its own
 
-    def add(self, group: Placements) -> None:
-        self.groups[group], self._placements = None, None
+    def add(self, model: "gx.Model", transforms: Any, **options: Any) -> Placements:
+        group = Placements(self.library, self.notices, model, transforms, **options)
+        self.groups[group], self.notices.resized = None, True
+        return group
 
     def remove(self, group: Placements) -> None:
         del self.groups[group]
         group.remove()
         self._placements = None
+        self._still_views.clear()
+        self.notices.lent.clear()
 
     @np.errstate(all="ignore")
     def layers(
@@ -47,27 +56,43 @@ class PlacedModels:
     ) -> list[gx.Layer]:
         """The opaque models, the `liquids`, and the blended draws with each of `among` at its distance."""
         placements = self._refreshed(time)
-        visible = placements.visible
-        if len(placements) > FEW_PLACEMENTS:
-            inside = placements.inside(camera.frustum(), self.library.table)
-            trailing = self._trails.unculled(placements, self.library.table.memories)
-            visible = visible & (inside if trailing is None else inside | trailing)
-        shown, poses = self._posed(placements, visible, time, camera)
+        rows, still = placements.lively, []
+        if self._few:
+            rows = placements.visible.nonzero()[0]
+        else:
+            planes = camera.frustum()
+            if len(rows) < len(placements):
+                still = self._still_view(placements, camera, planes).in_fog(interior_fog)
+            inside = depths_inside(planes, placements.spheres(rows, self.library.table)) >= 0
+            if (trailing := self._trails.unculled(placements, self.library.table.memories)) is not None:
+                inside |= trailing.take(rows)
+            rows = rows[inside & placements.visible.take(rows)]
+        if not len(rows):
+            return [*still, *liquids, *(layer for _, layer in sorted(among, key=lambda pair: -pair[0]))]
+        shown, poses = self._posed(placements, rows, time, camera)
         effects = self._effects(placements, shown, poses, time, camera)
-        draws = ModelDraws(
-            self.library, effects.shown if effects else shown, poses, placements.lights, effects
-        )
-        return draws.layers(camera, interior_fog, liquids, among)
+        shown = effects.shown if effects else shown
+        draws = ModelDraws(self.library, shown, poses, placements.lights, effects)
+        return still + draws.layers(camera, interior_fog, liquids, among)
+
+    def find(self, draw: gx.Draw, time: float, camera: gx.Camera) -> tuple[Placements, int] | None:
+        """The placement that a draw of that frame belongs to. An attached model's is its holder."""
+        placements = self._refreshed(time)
+        shown, _ = self._posed(placements, placements.visible.nonzero()[0], time, camera)
+        for n in np.flatnonzero((shown.matrices == draw.transform).all(axis=(1, 2)))[::-1]:
+            if self.library[shown.models[n]].draws_mesh(draw.mesh):
+                return placements.group_of(shown.rows[n])
+        return None
 
     @np.errstate(all="ignore")
     def points(self, time: float) -> Array:
         """(n, 3): the corners of a box round all that each visible model sweeps in its animation."""
         placements = self._refreshed(time)
-        shown, _ = self._posed(placements, placements.visible, time, gx.Camera())
-        if (unbaked := self.library.table.unbaked[shown.models]).any():
-            self.library.bake(shown.models[unbaked])
+        shown, _ = timed(placements, placements.visible.nonzero()[0], self.library.table.periods, time)
         numbers, which = np.unique(shown.models, return_inverse=True)
-        boxes = np.array([self.library[number].drawn_box for number in numbers]).reshape(-1, 2, 3)
+        if self.library.table.unbaked.any():  # the boxes are tight only then
+            self.library.bake(numbers)
+        boxes = np.reshape([self.library[number].extents.drawn_box for number in numbers], (-1, 2, 3))
         corners = boxes[:, _CORNERS, np.arange(3)][which]
         points = corners @ shown.matrices[:, :3, :3].swapaxes(1, 2) + shown.matrices[:, None, :3, 3]
         kept: Array = points[(abs(corners) < UNBOUNDED).all(axis=2) & np.isfinite(points).all(axis=2)]
@@ -88,15 +113,34 @@ class PlacedModels:
             effects.extend(joined([shown, more]))
         return effects
 
+    @property
+    def _few(self) -> bool:
+        return len(self._placements or ()) <= FEW_PLACEMENTS
+
     def _refreshed(self, time: float) -> PlacementTable:
-        if self._placements is None or self.library.placements_changed:
-            self.library.placements_changed = False
-            self._placements = PlacementTable(list(self.groups))
-        self._placements.refresh(time, self.library.table)
+        notices = self.notices
+        if self._placements is None or notices.resized:
+            self._placements, notices.resized = PlacementTable(list(self.groups)), False
+            notices.lent.clear()
+        if self._placements.refresh(time, self.library.table, notices.lent):
+            self._still_views.clear()
         return self._placements
 
+    def _still_view(self, placements: PlacementTable, camera: gx.Camera, planes: Array) -> StillView:
+        for view in self._still_views:
+            if view.holds_for(planes):
+                return view
+        rows = (placements.still & placements.visible).nonzero()[0]
+        view = StillView(camera, planes, placements.spheres(rows, self.library.table))
+        shown, _ = self._posed(placements, rows[view.inside], 0.0, camera)
+        view.layers = ModelDraws(self.library, shown, [], placements.lights, None).layers(
+            camera, INDOORS, (), ()
+        )
+        self._still_views.appendleft(view)
+        return view
+
     def _posed(
-        self, placements: PlacementTable, visible: Array, time: float, camera: gx.Camera
+        self, placements: PlacementTable, rows: Array, time: float, camera: gx.Camera
     ) -> tuple[Shown, list[Poses]]:
-        shown, blends = timed(placements, visible.nonzero()[0], self.library.table.periods, time)
-        return posed(self.library, shown, blends, camera, bake=len(placements) > FEW_PLACEMENTS)
+        shown, blends = timed(placements, rows, self.library.table.periods, time)
+        return posed(self.library, shown, blends, camera, bake=not self._few)

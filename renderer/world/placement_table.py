@@ -1,8 +1,7 @@
 """All the placements of a world in one set of arrays, which follow the edits to each group's own."""
 
-from itertools import compress, count
+from itertools import compress
 from operator import ne
-from typing import Any
 
 import numpy as np
 
@@ -14,18 +13,27 @@ from renderer.world.model_table import ModelTable
 from renderer.world.placements import STORES, Placements
 from renderer.world.regrouping import spans
 
+_RESTLESS = 4  # a placement that has been edited so often is no longer taken for still
+
 
 class _Mirror:
-    """One array of every group, joined. Groups are edited in place, so edits are found by comparing bytes."""
+    """One store of every group, joined. Groups are edited in place, so edits are found by comparing bytes."""
 
-    def __init__(self, stores: list[bytearray], dtype: Any, counts: Array) -> None:
-        self._stores, self._seen, self._dtype = stores, list(map(bytes, stores)), dtype
+    def __init__(self, groups: list[Placements], store: int, counts: Array) -> None:
+        self._stores, self._dtype = [group.stores[store] for group in groups], STORES[store]
         self._starts, self._counts = counts.cumsum() - counts, counts
-        self.values = np.frombuffer(bytearray().join(stores), dtype)
+        self.values: Array = np.frombuffer(bytearray().join(self._stores), self._dtype)
+        self._watched = {n: self._stores[n] for n, group in enumerate(groups) if store in group.lent}
+        self._seen = {n: bytes(each) for n, each in self._watched.items()}
+
+    def watch(self, number: int) -> None:
+        start = self._starts[number]
+        self._seen[number] = self.values[start : start + self._counts[number]].tobytes()
+        self._watched[number] = self._stores[number]
 
     def edited_rows(self) -> Array | slice | None:
         """Take over the edits, and say which rows belong to the groups that had any."""
-        if not (edited := list(compress(count(), map(ne, self._stores, self._seen)))):
+        if not (edited := sorted(compress(self._seen, map(ne, self._watched.values(), self._seen.values())))):
             return None
         for number in edited:
             self._seen[number] = bytes(self._stores[number])
@@ -42,18 +50,19 @@ class PlacementTable:
 
     def __init__(self, groups: list[Placements]) -> None:
         self.groups, counts = groups, np.array(list(map(len, groups)), np.intp)
+        self._mirrors = [_Mirror(groups, store, counts) for store in range(len(STORES))]
+        self._numbers, self._ends = {group: n for n, group in enumerate(groups)}, counts.cumsum()
         self.travelling = [
             (group, slice(end - len(group), end))
-            for group, end in zip(groups, counts.cumsum().tolist(), strict=True)
+            for group, end in zip(groups, self._ends.tolist(), strict=True)
             if group.path
-        ]
-        self._mirrors = [
-            _Mirror([group.stores[n] for group in groups], dtype, counts) for n, dtype in enumerate(STORES)
         ]
         self.transforms, self.visible, self.settings = (mirror.values for mirror in self._mirrors)
         size, self.ids = len(self.visible), self.settings["id"].copy()
         self.models, self.offsets, self.shifts = np.empty(size, np.intp), np.empty(size), np.empty(size)
-        self.once, self.faded = np.empty((2, size), bool)
+        self.once, self.faded, self.still, self._may_be_still = np.zeros((4, size), bool)
+        self.lively = np.arange(size)  # the rows that are not still
+        self._edits = np.zeros(size, int)
         self.variants, self._set_variants = np.zeros((2, size), np.uint8)
         self.matrices = np.empty((size, 4, 4), np.float32)  # with the model's own scale
         self.data = np.zeros((size, LIGHT_ROW, 4), np.float32)
@@ -66,43 +75,60 @@ class PlacementTable:
     def __len__(self) -> int:
         return len(self.visible)
 
+    def group_of(self, row: int) -> tuple[Placements, int]:
+        """The group that a row belongs to, and its index there."""
+        group = self.groups[number := int(self._ends.searchsorted(row, "right"))]
+        return group, int(row - self._ends[number] + len(group))
+
     @np.errstate(all="ignore")
-    def refresh(self, time: float, table: ModelTable) -> None:
+    def refresh(self, time: float, table: ModelTable, lent: list[tuple[Placements, int]]) -> bool:
+        """Follow the edits, and say whether they touch the still placements. It empties `lent`."""
         for group, _ in self.travelling:
             if group.path:
                 group.transforms = group.path(time)
-        moved, _, changed = (mirror.edited_rows() for mirror in self._mirrors)
-        if table is not self._table:
-            self._table, self._unbounded, moved, changed = table, [], None, slice(None)
+        while lent:
+            group, store = lent.pop()
+            if group in self._numbers:
+                self._mirrors[store].watch(self._numbers[group])
+        moved, toggled, changed = (mirror.edited_rows() for mirror in self._mirrors)
+        edited = [rows for rows in (changed, moved) if rows is not None]
+        for rows in edited:
+            self._edits[rows] += 1
+        if is_new := table is not self._table:
+            self._table, changed, edited = table, slice(None), [slice(None)]
         if changed is not None:
             self._take_settings(changed, table)
-        for rows in (changed, moved):
-            if rows is not None:
-                self._take_transforms(rows, table)
-                self._unbounded = [*self._unbounded, rows] if len(self._unbounded) < 2 else [slice(None)]
+        touched = is_new or (toggled is not None and self.still[toggled].any())
+        for rows in edited:
+            self._take_transforms(rows, table)
+            self._unbounded = [*self._unbounded, rows] if len(self._unbounded) < 2 else [slice(None)]
+            still = self._may_be_still[rows] & (self._edits[rows] < _RESTLESS)
+            touched = touched or (still | self.still[rows]).any()
+            self.still[rows] = still
+        if touched:
+            self.lively = (~self.still).nonzero()[0]
+        return bool(touched)
 
     @np.errstate(all="ignore")
-    def inside(self, planes: Array, table: ModelTable) -> Array:
-        """For each placement, whether its sphere reaches inside all the planes."""
+    def spheres(self, rows: Array, table: ModelTable) -> Array:
+        """(5, rows): x, y, z, 1 and the radius of a sphere round each of these placements."""
         while self._unbounded:
             self._bound(self._unbounded.pop(), table)
-        with_radius = np.ones((len(planes), 5))
-        with_radius[:, :4] = planes
-        inside: Array = (with_radius @ self._spheres).min(axis=0) >= 0
-        return inside
+        return self._spheres if len(rows) == len(self) else self._spheres.take(rows, axis=1)
 
     def _take_settings(self, rows: Array | slice, table: ModelTable) -> None:
         settings = self.settings[rows]
         playing = settings["playing"]
-        self.models[rows], self.offsets[rows], self.once[rows] = (
-            playing["model"],
+        self.models[rows], self.once[rows] = playing["model"], playing["once"]
+        self.offsets[rows], self.shifts[rows], models = (
             playing["offset"],
-            playing["once"],
+            settings["shift"],
+            self.models[rows],
         )
-        self.shifts[rows], models = settings["shift"], self.models[rows]
         self.data[rows, COLOR_ROW] = settings["tint"]
         self.data[rows, COLOR_ROW, 3] *= table.opacities[models]
         self.faded[rows] = ~(self.data[rows, COLOR_ROW, 3] >= FULL)
+        self._may_be_still[rows] = table.still[models] & ~self.faded[rows] & (settings["change"] == -np.inf)
         self.lights[rows, :, :3] = settings["light"]
         x, y, z = settings["light"][:, 2].T
         lit = (x != 0) | (y != 0) | (z != 0)

@@ -1,6 +1,7 @@
 """A group of placed models, as arrays that are edited in place."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -33,12 +34,19 @@ SETTINGS = np.dtype(
     ],
     align=True,
 )
-STORES = (
-    np.dtype(("f8", (4, 4))),
-    np.dtype(bool),
-    SETTINGS,
-)  # a placement's entry in each of its group's stores
+# A placement's entry in each of its group's stores.
+STORES = np.dtype(("f8", (4, 4))), np.dtype(bool), SETTINGS
 _TRANSFORMS, _VISIBLE, _SETTINGS = range(3)
+
+
+@dataclass
+class Notices:
+    """What a world's groups have to tell it before the next frame."""
+
+    resized: bool = False  # whether placements have come or gone
+    lent: list[tuple["Placements", int]] = field(
+        default_factory=list
+    )  # stores that may be edited from now on
 
 
 class _Column:
@@ -52,10 +60,13 @@ class _Column:
 
     def __get__(self, group: "Placements", owner: type) -> Array:
         if group is None:
-            return self  # type: ignore[unreachable]
+            return self
         view: Array = np.frombuffer(group.stores[self._store], STORES[self._store])
-        for field in self._fields:
-            view = view[field]
+        if self._store not in group.lent:
+            group.lent.add(self._store)
+            group.notices.lent.append((group, self._store))
+        for name in self._fields:
+            view = view[name]
         return view
 
     def __set__(self, group: "Placements", values: ArrayLike) -> None:
@@ -74,7 +85,7 @@ class Placements:
 
     | Array | Shape | Meaning |
     |---|---|---|
-    | `transforms` | (n, 4, 4) | From the model to the world, or to the attachment point |
+    | `transforms` | (n, 4, 4) | From the model to the world |
     | `offsets` | (n,) | Each plays its animation at time + offset |
     | `tints` | (n, 4) | Multiplies the colour. An alpha below 1 fades the model. |
     | `visible` | (n,) | Whether it is drawn |
@@ -90,11 +101,12 @@ class Placements:
     interior = _Column(_SETTINGS, "interior")
     _settings = _Column(_SETTINGS)
 
-    __slots__ = ("__weakref__", "_held", "_library", "path", "stores")
+    __slots__ = ("__weakref__", "_held", "_library", "lent", "notices", "path", "stores")
 
     def __init__(
         self,
         library: ModelLibrary,
+        notices: Notices,
         model: "gx.Model",
         transforms: ArrayLike | Path | None = None,
         *,
@@ -107,6 +119,7 @@ class Placements:
         interior: ArrayLike = False,
     ) -> None:
         self._library, self._held = library, set[gx.Model]()
+        self.notices, self.lent = notices, {_TRANSFORMS, _VISIBLE, _SETTINGS}
         self.path = transforms if callable(transforms) else None
         stack = as_stack(transforms(0.0) if callable(transforms) else transforms)
         # These are bytearrays, which the world can compare and join with no Python loop.
@@ -117,6 +130,7 @@ class Placements:
         settings["playing"]["model"] = self._numbers([model], np.zeros(len(stack), np.intp), animation)
         settings["playing"]["once"], settings["change"] = once, -np.inf
         settings["before"], settings["id"] = settings["playing"], library.new_ids(len(stack))
+        self.lent.clear()  # until a view of a store is handed out, the world need not look for edits in it
 
     @property
     def models(self) -> list["gx.Model"]:
@@ -158,8 +172,8 @@ class Placements:
         """
         rows = self._rows(which)
         checks.instance("model", model, gx.Model)
-        for field in ("playing", "before"):
-            numbers = self._settings[field]["model"]
+        for part in ("playing", "before"):
+            numbers = self._settings[part]["model"]
             old, picks = np.unique(numbers[rows], return_inverse=True)
             names = [self._library[number].name for number in old]
             names = [name if name in model.animations else None for name in names]
@@ -175,7 +189,7 @@ class Placements:
             bytearray(np.frombuffer(store, dtype)[kept].tobytes())
             for store, dtype in zip(self.stores, STORES, strict=True)
         ]
-        self._library.placements_changed = True
+        self.notices.resized = True
         self._release_unused()
 
     def __len__(self) -> int:
@@ -186,7 +200,7 @@ class Placements:
 
     def _rows(self, which: Which) -> Array:
         try:
-            return np.arange(len(self))[which].reshape(-1)  # type: ignore[index]
+            return np.arange(len(self))[which].reshape(-1)
         except (IndexError, TypeError, ValueError):
             wanted = f"a number, slice, list or mask that picks from {len(self)} placements"
             raise checks.wrong("which", wanted, which) from None

@@ -10,8 +10,9 @@ import renderer as gx
 from renderer.formats.m2.arrays import Array
 
 _MOST_CELLS = 64  # along a side of the grid in which overlaps are found
-_CELLS_A_DRAW = 8  # on average; the grid is made coarser until that holds
-_MOST_ROUNDS = 48
+_CELLS_A_DRAW = 5  # on average; the grid is made coarser until that holds
+# No draw leaves its slab of the sorted draws, which bounds the rounds that finding levels takes.
+_SLAB_A_TEMPLATE, _DEEPEST_SLAB = 100, 2000
 
 
 def regrouped(templates: Array, additive: Array, spheres: Array, camera: gx.Camera) -> Array:
@@ -21,15 +22,18 @@ def regrouped(templates: Array, additive: Array, spheres: Array, camera: gx.Came
     ranks = np.where(additive, last, templates)
     if (ranks[1:] >= ranks[:-1]).all():
         return np.lexsort((templates, ranks))
-    levels = _levels(ranks, *_cells(_rectangles(spheres, camera)))
-    return np.arange(len(ranks)) if levels is None else np.lexsort((templates, ranks, levels))
+    depth = min(_SLAB_A_TEMPLATE * len(np.bincount(templates).nonzero()[0]), _DEEPEST_SLAB)
+    slabs = np.arange(len(ranks)) // depth
+    levels = _levels(ranks, slabs, *_cells(_rectangles(spheres, camera)))
+    keys: Array = ((slabs * depth + levels) * 2 + additive) * last + templates
+    return keys.argsort(kind="stable")
 
 
 @np.errstate(all="ignore")
 def _rectangles(spheres: Array, camera: gx.Camera) -> Array:
     """(low and high, x and y, n) that hold the spheres on the screen, scaled to run from 0 to 1."""
     radii, depths = spheres[3], -spheres[2]
-    ends = spheres[:2] + np.array([-1, 1])[:, None, None] * radii
+    ends: Array = spheres[:2] + np.array([-1, 1])[:, None, None] * radii
     if not camera.orthographic:
         near, far = ends / (depths - radii), ends / (depths + radii)
         ends[0], ends[1] = np.minimum(near[0], far[0]), np.maximum(near[1], far[1])
@@ -59,23 +63,23 @@ def _cells(rectangles: Array) -> tuple[Array, Array]:
     return ((bottom * side + left).repeat(counts) + rows * side + columns).astype(np.uint16), counts
 
 
-def _levels(ranks: Array, cells: Array, counts: Array) -> Array | None:
-    """None where draws overlap in so tangled a way that finding levels would cost more than it saves."""
+def _levels(ranks: Array, slabs: Array, cells: Array, counts: Array) -> Array:
+    """Each draw's level within its slab."""
     order = cells.argsort(kind="stable")
-    draws = np.arange(len(ranks)).repeat(counts)[order]
-    # Within a cell, a draw needs a higher level than the one before it only if it has a lower rank. With
-    # those steps taken out, and each cell lifted above the last, one running maximum settles all the cells.
-    in_cells = ranks[draws]
-    steps = cells[order].astype(np.int64) * (-2 * len(ranks) - len(draws))
-    steps[1:] += np.cumsum(in_cells[1:] < in_cells[:-1])
-    levels = np.zeros(len(ranks), np.int64)
-    for _ in range(_MOST_ROUNDS):
-        lifted = levels[draws] - steps
+    draws, cells = np.arange(len(ranks)).repeat(counts).take(order), cells.take(order)
+    # A stack is the draws of one slab in one cell. A draw needs a higher level than the one under it only if
+    # it has a lower rank. With those steps taken out, and each stack lifted above the last, one running
+    # maximum settles all the stacks. That can raise a draw in its other stacks, so it is repeated.
+    in_stacks, slabs = ranks.take(draws), slabs.take(draws)
+    apart = (cells[1:] != cells[:-1]) | (slabs[1:] != slabs[:-1])
+    steps, levels = np.zeros(len(draws), np.int64), np.zeros(len(ranks), np.int64)
+    steps[1:] = np.where(apart, -len(ranks), in_stacks[1:] < in_stacks[:-1]).cumsum()
+    while True:
+        lifted = levels.take(draws) - steps
         needed = np.maximum.accumulate(lifted)
         if not len(raised := (needed > lifted).nonzero()[0]):
             return levels
-        np.maximum.at(levels, draws[raised], needed[raised] + steps[raised])
-    return None
+        np.maximum.at(levels, draws.take(raised), needed.take(raised) + steps.take(raised))
 
 
 def spans(starts: Array | int, counts: Array) -> Array:

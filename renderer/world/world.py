@@ -1,6 +1,7 @@
 """Placed things, kept from frame to frame."""
 
 from collections.abc import Iterator
+from copy import copy
 from typing import Any, overload
 
 import numpy as np
@@ -37,9 +38,7 @@ class World:
         placement, or a list of them for (n, 4, 4).
         """
         if isinstance(thing, gx.Model):
-            group = Placements(self.models.library, thing, transforms, **options)
-            self.models.add(group)
-            return group
+            return self.models.add(thing, transforms, **options)
         if not isinstance(thing, Placeable):
             raise checks.wrong("what is added to a World", "a Model, a Building or a Terrain", thing)
         placed = [thing.place_in(self, transform, **options) for transform in as_stack(transforms)]
@@ -86,6 +85,18 @@ class World:
         """(n, 3) points whose hull holds all that is placed, for `Camera.framing`."""
         return np.concatenate([self.models.points(time), *(each.points() for each in self._scenery)])
 
+    def pick(self, scene: gx.Scene, x: int, y: int, time: float = 0.0) -> tuple[Placements, int] | None:
+        """The group and index of the model that a pixel of one of this world's scenes shows.
+
+        The pixel is counted as `probe` counts it. None where it shows scenery, or nothing.
+        """
+        for hit in reversed(gx.probe(scene, x, y, time=time)):
+            if hit.passed and hit.material.color_mask[0]:
+                found = self.models.find(hit.draw, time, scene.camera_in_use())
+                if found or (hit.material.depth_write and not gx.blend_state(hit.material.blend).enabled):
+                    return found
+        return None
+
     def each_scenery(self) -> Iterator[Scenery]:
         """The scenery in the order of adding, as it is added and removed during the loop."""
         done: set[Scenery] = set()
@@ -95,4 +106,8 @@ class World:
 
     def _model_draws(self, time: float, camera: gx.Camera) -> gx.DrawList | list[gx.Layer]:
         layers = self.models.layers(time, camera)
-        return layers if len(layers) > 1 else layers[0].draws if layers else gx.DrawList()
+        if len(layers) > 1:
+            return layers
+        return (
+            copy(layers[0].draws) if layers else gx.DrawList()
+        )  # the world may keep its own for later frames

@@ -7,7 +7,6 @@ import pytest
 
 import renderer as gx
 from renderer.world import model_draws
-from renderer.world.placement_table import PlacementTable
 from tests.support.m2_files import Bone, Layer, M2File, Quad, Track, constant, write_example
 from tests.world.conftest import FRONT, at
 from tests.world.test_poses import random_rig
@@ -95,7 +94,7 @@ def test_culling_drops_draws_and_changes_no_pixel(opened, shoot, monkeypatch, se
     cameras = [gx.Camera(rng.uniform(-9, 9, 3), fov=20).for_picture(64, 64) for _ in range(6)]
     culled = [shoot(world, 1.0, camera) for camera in cameras]
     fewer = len(world.scene(FRONT).draws_at(1.0, cameras[0]))
-    monkeypatch.setattr(PlacementTable, "inside", lambda *_: True)
+    monkeypatch.setattr(gx.Camera, "frustum", lambda _: np.array([[0, 0, 0, 1.0]]))
     assert np.array_equal(culled, [shoot(world, 1.0, camera) for camera in cameras])
     assert np.any(culled)
     assert fewer < len(world.scene(FRONT).draws_at(1.0, cameras[0]))
@@ -144,3 +143,18 @@ def test_a_mirrored_model_is_the_mirror_image(opened, world_for, shoot, device, 
     assert abs(shoot(world) - expected).max() <= 2  # filtering rounds differently from the other side
     assert abs(added - expected).max() <= 2
     assert not shoot(world, camera=FRONT.orbited(180)).any() or flags
+
+
+@pytest.mark.parametrize("orthographic", [False, True])
+def test_still_models_keep_their_draws_and_never_go_missing(opened, orthographic):
+    """The camera wanders in small steps. Each model whose middle is in sight must be drawn."""
+    rng, world = np.random.default_rng(5), gx.World()
+    places = world.add(pane(opened, RED, 0), scattered(rng, 3000, 50, 0.01)).transforms[:, :, 3]
+    camera, kept = gx.Camera((20, 0, 0), orthographic=orthographic, far=50).for_picture(64, 64), []
+    for _ in range(80):
+        camera = camera.orbited(*rng.normal(0.3, 0.3, 2)).panned(*rng.normal(0, 0.01, 2))
+        kept += [layer.draws for layer in world.models.layers(0, camera)]
+        in_sight = places[(places @ camera.frustum().T).min(axis=1) > 0]
+        assert np.isin(in_sight[:, 0].astype("f4"), kept[-1].transforms[:, 0, 3]).all()
+        assert 0 < len(in_sight) <= len(kept[-1]) < 3 * len(in_sight)
+    assert 5 < len(set(map(id, kept))) < 50

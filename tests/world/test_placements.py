@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import renderer as gx
 from renderer.world import baking
+from tests.support.drawing import assert_probes_match
 from tests.support.m2_files import Bone, Clip, Layer, M2File, Point, Quad, Track, constant, turn
 from tests.world.conftest import FRONT, at
 
@@ -285,3 +286,37 @@ def test_a_transform_that_is_not_a_number_costs_only_its_placement(walker, world
     world = world_for(walker)
     world.add(walker, [at(y=1), at(y=np.nan)], tints=(1, 1, 1, 0.5))
     assert middle(shoot(world)) == [1, 0]
+
+
+def test_still_placements_follow_every_edit(opened, shoot):
+    world = gx.World()
+    group = world.add(opened(M2File(quads=[Quad(half=0.25)]), WHITE), [at(), *[at(y=99)] * 9])
+    for step in range(8):  # so many that they stop counting as still
+        assert middle(shoot(world)) == [step / 8, 0]
+        group.transforms[0, 1, 3] += 1 / 8
+        group.visible[0] = False
+        assert not shoot(world).any()
+        group.visible[0] = True
+
+
+def test_a_pixel_picks_the_placement_that_it_shows(walker, opened, world_for):
+    ring = opened(
+        M2File(quads=[Quad([Layer(blend=1)], half=0.5)]),
+        np.pad(np.zeros((6, 6, 4)), ((3, 3), (3, 3), (0, 0)), constant_values=255),
+    )
+    world = world_for(walker)
+    runners = world.add(walker.with_attached(ring, 1), [at(y=-2.25), at(y=-0.25)], animation="Run")
+    hoop = world.add(ring, at(x=1, y=1))
+    scene = world.scene(FRONT, size=(64, 64))
+    pixels = (16, 32), (48, 32), (54, 32), (22, 16), (32, 32)
+    expected = [(runners, 0), (runners, 1), (hoop, 0), (runners, 0), None]
+    assert [world.pick(scene, x, y, 0.5) for x, y in pixels] == expected
+    assert_probes_match(scene)
+
+
+def test_a_models_bounds_hold_it_all_through_its_animation(walker, opened):
+    gem = opened(M2File(quads=[Quad(half=0.5)]), BLUE)
+    assert walker.bounds("Run") == pytest.approx(np.array([(0, 0.75, -0.25), (0, 1.75, 0.25)]))
+    assert walker.with_attached(gem, 1).bounds("Run") == pytest.approx(
+        np.array([(0, 0.5, -0.25), (0, 2, 1.5)])
+    )
