@@ -75,7 +75,10 @@ def gxrender(field: Field) -> Iterator[Painter]:
     world = gx.World()
     for model, animation, transforms, offsets in field.groups:
         world.add(model, transforms, animation=animation, offsets=offsets)
-    scene, cameras = world.scene(field.camera, background=CLEAR), [field.camera_at(n) for n in range(MOST_FRAMES)]
+    scene, cameras = (
+        world.scene(field.camera, background=CLEAR),
+        [field.camera_at(n) for n in range(MOST_FRAMES)],
+    )
     with gx.Device.offscreen(SIZE) as device:
 
         def paint(frame: int) -> Pixels:

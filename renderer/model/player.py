@@ -1,11 +1,13 @@
 """One model that plays one sequence at the origin, as a scene's draws."""
 
+from collections.abc import Callable
 from functools import cached_property
+from typing import Any
 
 import renderer as gx
 from renderer import checks
+from renderer.formats.m2.arrays import Array
 from renderer.model.draws import sorted_draws
-from renderer.model.effects.lone import Past
 from renderer.model.effects.survey import flight, flying_speed
 
 
@@ -14,7 +16,7 @@ class Player:
 
     def __init__(self, model: "gx.Model", number: int, start: float, speed: float | None) -> None:
         self._model, self._number, self._start, self._speed = model, number, start, speed
-        self._placed: tuple[gx.World, gx.Placements] | None = None
+        self._placed: tuple[gx.World, Any] | None = None
 
     @cached_property
     def speed(self) -> float:
@@ -45,7 +47,7 @@ class Player:
         draws = sorted_draws(self._model, self._number, time, camera, checks.IDENTITY, self._past(time))
         return gx.DrawList(draws)
 
-    def _past(self, now: float) -> Past | None:
+    def _past(self, now: float) -> Callable[[Any], Array] | None:
         return (lambda times: flight(self.speed, times - now)) if self.speed else None
 
 

@@ -48,7 +48,7 @@ class AnimatedModel:
         self.children = children
         self.name = model.animations[sequence] if model.animations else None
         self.effects: Effects = model.effects(sequence)
-        self.particle_models = particle_models
+        self.particle_models: list[tuple[Particles, AnimatedModel]] = particle_models
         self.points: list[AttachmentPoint] = [each.point for each in model.attached]
         self.animation: Animation = model.loaded_animation(sequence)
         self.shape: SkinnedMesh = model.figure.shape

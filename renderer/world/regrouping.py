@@ -44,7 +44,8 @@ def _rectangles(spheres: Array, camera: gx.Camera) -> Array:
     edges = 1 / camera.projection(width / height).diagonal()[:2, None]
     middles = np.minimum(np.maximum((ends[0] + ends[1]) / 2, -edges), edges)
     low, high = np.fmin.reduce(middles, axis=1, keepdims=True), np.fmax.reduce(middles, axis=1, keepdims=True)
-    ends = (ends - low) / (high - low)
+    ends -= low
+    ends /= high - low
     ends[0], ends[1] = np.fmin(np.fmax(ends[0], 0), 1), np.fmax(np.fmin(ends[1], 1), 0)  # NaN covers all
     return ends
 
