@@ -58,7 +58,7 @@ def batches_on(terrain: gx.Terrain, stored: Tile) -> gx.DrawList:
     tile, draws = terrain.tile(terrain.tiles[0]), gx.DrawList()
     assert tile
     camera = gx.Camera((*tile.corner, 3000), (*tile.corner, 0), fov=90)
-    for claim in filter(None, terrain.claims(tile, np.eye(4), doodads=True)):
+    for claim in filter(None, terrain.claims(tile, np.eye(4), terrain.doodads)):
         for transform, sets in claim.placed.values():
             if isinstance(claim.thing, gx.Model):
                 claim.thing.add_to(own := gx.DrawList(), transform)
@@ -130,6 +130,8 @@ def frames(path: Path, seconds: float, clock: Clock) -> None:
     print("|---" * 8 + "|")
     against_c("Near the ground", terrain, tile, walking(terrain), seconds, clock)
     against_c("In the air", terrain, tile, circling(terrain), seconds, clock)
+    bare = gx.Terrain.open(path, doodads=False)
+    against_c("In the air, no doodads", bare, tile, circling(bare), seconds, clock)
 
 
 def opening(path: Path) -> None:

@@ -93,13 +93,15 @@ class Objects:
 
     def _regroup(self, claim: Claim) -> None:
         """All placements of one model are one group, in an order that does not depend on the tiles' own."""
-        if claim.name in self._added:
-            self._world.remove(self._added.pop(claim.name))
+        old = self._added.pop(claim.name, None)
         if placed := self._doodads[claim.name]:
             transforms = np.array([placed[key] for key in sorted(placed)])  # type: ignore[type-var]
             self._added[claim.name] = self._world.add(claim.thing, transforms)
         else:
             del self._doodads[claim.name]
+        # It goes last, or the world would forget the model's poses and work them out again.
+        if old is not None:
+            self._world.remove(old)
 
 
 _of_world: "WeakKeyDictionary[gx.World, Objects]" = WeakKeyDictionary()

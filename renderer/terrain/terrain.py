@@ -41,7 +41,7 @@ class Terrain:
     """Made by `Terrain.open`. `tiles` is the column and row of each tile that it has, as in their names."""
 
     def __init__(self, assets: Assets, *, specular: bool = True, doodads: bool = True) -> None:
-        self.assets, self._specular, self._doodads = assets, bool(specular), bool(doodads)
+        self.assets, self._specular, self.doodads = assets, bool(specular), bool(doodads)
         self.files = files = MapFiles(assets)
         self.name = files.name
         with collecting_warnings(assets.note):
@@ -56,7 +56,7 @@ class Terrain:
             # Its doodads are stored in the world's space, so it belongs where it says that it is.
             index = tile.index or files.lone_index or (TILES // 2, TILES // 2)
             self.tiles: tuple[TileIndex, ...] = (index,)
-            list(self.claims(self._loaded(tile, index), np.eye(4), self._doodads))
+            list(self.claims(self._loaded(tile, index), np.eye(4), self.doodads))
         elif files.wdt and files.wdt.building is not None:
             self.tiles, self._one_building = (), OneBuilding(files.wdt.building, assets)
         else:
@@ -171,7 +171,7 @@ class Terrain:
             raise gx.GxError(f"{self.assets.search.file}: it has no tile {column}_{row}")
         indices = [(column, row) for column, row in chosen]
         day_night = self.day_night if zones else self.day_night.without_zones()
-        return PlacedTerrain(self, world, transform, indices, day_night, doodads and self._doodads)
+        return PlacedTerrain(self, world, transform, indices, day_night, doodads and self.doodads)
 
     def tile(self, index: TileIndex) -> LoadedTile | None:
         """A tile, which is read now unless it is in use. One that is absent or damaged gives None."""
