@@ -58,7 +58,7 @@ def batches_on(terrain: gx.Terrain, stored: Tile) -> gx.DrawList:
     tile, draws = terrain.tile(terrain.tiles[0]), gx.DrawList()
     assert tile
     camera = gx.Camera((*tile.corner, 3000), (*tile.corner, 0), fov=90)
-    for claim in filter(None, terrain.claims(tile, np.eye(4), terrain.doodads)):
+    for claim in filter(None, terrain.claims(tile, np.eye(4))):
         for transform, sets in claim.placed.values():
             if isinstance(claim.thing, gx.Model):
                 claim.thing.add_to(own := gx.DrawList(), transform)

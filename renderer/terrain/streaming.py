@@ -38,11 +38,10 @@ class PlacedTerrain(Scenery):
         transform: Matrix,
         indices: Sequence[TileIndex],
         day_night: DayNight,
-        doodads: bool,
     ) -> None:
         self.tiles: dict[TileIndex, LoadedTile] = {}
         self._terrain, self._objects = terrain, objects_in(world)
-        self._day_night, self._doodads = day_night, doodads
+        self._day_night = day_night
         self._transform, self._inverse = transform, np.linalg.inv(transform)
         self._indices = list(indices)
         self._numbers = {index: number for number, index in enumerate(indices)}
@@ -163,7 +162,7 @@ class PlacedTerrain(Scenery):
                 yield
             elif bare:
                 claims = self._claims[bare[0]] = []
-                for claim in self._terrain.claims(self.tiles[bare[0]], self._transform, self._doodads):
+                for claim in self._terrain.claims(self.tiles[bare[0]], self._transform):
                     if claim:
                         self._objects.add(claim)
                         claims.append(claim)

@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import chain
 from typing import Any, Self
 from weakref import WeakValueDictionary
@@ -40,8 +41,8 @@ _OUTLAND, _GREEN_MAGMA = 530, 15  # a map's id, and the LiquidType of its old ma
 class Terrain:
     """Made by `Terrain.open`. `tiles` is the column and row of each tile that it has, as in their names."""
 
-    def __init__(self, assets: Assets, *, specular: bool = True, doodads: bool = True) -> None:
-        self.assets, self._specular, self.doodads = assets, bool(specular), bool(doodads)
+    def __init__(self, assets: Assets, *, specular: bool = True) -> None:
+        self.assets, self._specular = assets, bool(specular)
         self.files = files = MapFiles(assets)
         self.name = files.name
         with collecting_warnings(assets.note):
@@ -56,7 +57,7 @@ class Terrain:
             # Its doodads are stored in the world's space, so it belongs where it says that it is.
             index = tile.index or files.lone_index or (TILES // 2, TILES // 2)
             self.tiles: tuple[TileIndex, ...] = (index,)
-            list(self.claims(self._loaded(tile, index), np.eye(4), self.doodads))
+            list(self.claims(self._loaded(tile, index), np.eye(4)))
         elif files.wdt and files.wdt.building is not None:
             self.tiles, self._one_building = (), OneBuilding(files.wdt.building, assets)
         else:
@@ -67,7 +68,8 @@ class Terrain:
         cls, source: SourceLike, *, data: DataLike = (), specular: bool = True, doodads: bool = True
     ) -> Self:
         """A tile (.adt) with all that it needs, or a map (.wdt), whose tiles are read when in view."""
-        terrain = cls(Assets(Search.of(source, data)), specular=specular, doodads=doodads)
+        assets = Assets(Search.of(source, data))
+        terrain = cls(assets if doodads else assets.without_doodads(), specular=specular)
         if terrain.files.lone or terrain._one_building:
             terrain.assets.warn()
         elif not terrain.tiles:
@@ -126,6 +128,8 @@ class Terrain:
 
         Trees would hide the roads, so doodads are left out unless they are asked for.
         """
+        if self.assets.doodads and not doodads:
+            return self._bare.minimap(tile, size=size, hour=hour)
         if tile is None and len(self.tiles) != 1:
             raise gx.GxError(
                 f"{self.assets.search.file}: a minimap is of one tile, and it has {len(self.tiles)}"
@@ -137,7 +141,7 @@ class Terrain:
         loaded = self._read((column, row))
         world = gx.World()
         # Under one light for the whole map, the pictures of neighbours join without a seam.
-        world.add(self, tiles=[loaded.index], zones=False, doodads=doodads)
+        world.add(self, tiles=[loaded.index], zones=False)
         camera = framing.from_above(loaded)
         plain = {"fog": None, "backdrop": None, "effects": (), "background": (0.0, 0.0, 0.0, 1.0)}
         about = {"title": self.files.stem_of(loaded.index), "files": self.assets.search.paths}
@@ -153,7 +157,6 @@ class Terrain:
         *,
         tiles: Iterable[Sequence[int]] | None = None,
         zones: bool = True,
-        doodads: bool = True,
     ) -> Scenery:
         """For `World.add`. `tiles` picks some of the map's. Without `zones` it has one light all over."""
         if not np.isfinite(transform).all() or not np.linalg.det(transform) > 0:
@@ -171,7 +174,7 @@ class Terrain:
             raise gx.GxError(f"{self.assets.search.file}: it has no tile {column}_{row}")
         indices = [(column, row) for column, row in chosen]
         day_night = self.day_night if zones else self.day_night.without_zones()
-        return PlacedTerrain(self, world, transform, indices, day_night, doodads and self.doodads)
+        return PlacedTerrain(self, world, transform, indices, day_night)
 
     def tile(self, index: TileIndex) -> LoadedTile | None:
         """A tile, which is read now unless it is in use. One that is absent or damaged gives None."""
@@ -183,9 +186,9 @@ class Terrain:
                 self.assets.note(str(error))
         return None
 
-    def claims(self, tile: LoadedTile, transform: Matrix, doodads: bool) -> Iterator[Claim | None]:
+    def claims(self, tile: LoadedTile, transform: Matrix) -> Iterator[Claim | None]:
         """The tile's buildings and doodads, opened one at a time."""
-        kinds = [(tile.buildings, True)] + [(tile.doodads, False)] * doodads
+        kinds = [(tile.buildings, True)] + [(tile.doodads, False)] * self.assets.doodads
         return chain.from_iterable(claims_of(*kind, self.assets, tile.opened, transform) for kind in kinds)
 
     def points(self, indices: Sequence[TileIndex]) -> NDArray[np.float64]:
@@ -202,6 +205,10 @@ class Terrain:
 
     def __repr__(self) -> str:
         return f"<Terrain {self.name!r}, {len(self.tiles)} tiles>"
+
+    @cached_property
+    def _bare(self) -> "Terrain":
+        return Terrain(self.assets.without_doodads(), specular=self._specular)
 
     def _read(self, index: TileIndex) -> LoadedTile:
         return self._open.get(index) or self._loaded(self.files.read(self.files.roots[index], index), index)

@@ -1,6 +1,7 @@
 """The textures and models that a building or a map names, and one summary of those that it lacks."""
 
 from collections.abc import Callable, MutableMapping
+from copy import copy
 from functools import cached_property
 from typing import TypeVar
 from weakref import WeakValueDictionary
@@ -23,13 +24,19 @@ class Assets:
     """Opens what a file refers to. What is missing or damaged gives None, and is noted for `warn`."""
 
     def __init__(self, search: Search) -> None:
-        self.search = search
+        self.search, self.doodads = search, True
         self.missing: dict[str, dict[str, None]] = {}  # names, by kind: "texture", "doodad" and so on
         self.notes: dict[str, None] = {}  # whatever else the picture lacks
         self._files: dict[tuple[Reference, str], File | None] = {}
         self._models: WeakValueDictionary[File, gx.Model] = WeakValueDictionary()
         self._buildings: WeakValueDictionary[File, gx.Building] = WeakValueDictionary()
         self._told: set[str] = set()
+
+    def without_doodads(self) -> "Assets":
+        """Assets with the same summary that open no doodad, not even for a building."""
+        bare = copy(self)
+        bare.doodads, bare._buildings = False, WeakValueDictionary()
+        return bare
 
     def file(self, reference: Reference, suffix: str, kind: str | None = None) -> File | None:
         """The file for a reference. With a `kind`, it is noted as missing if there is none."""
@@ -56,7 +63,7 @@ class Assets:
 
     def model(self, reference: Reference, kind: str = "doodad") -> "gx.Model | None":
         """A model, which is the same object for as long as it is in use."""
-        file = self.file(reference, ".m2", kind)
+        file = self.file(reference, ".m2", kind) if self.doodads or kind != "doodad" else None
         return self._open(file, self._models, lambda search: gx.Model.open(search, display=0))
 
     def building(self, reference: Reference) -> "gx.Building | None":

@@ -73,6 +73,17 @@ def test_a_building_stands_once_with_its_doodad_set(device):
         assert_close(drawn(device, terrain, from_above(-10, -TILE, 8))[32, 32], color, 1)
 
 
+def test_a_minimap_has_buildings_and_no_doodads_unless_asked(shared_device):
+    files = slab(doodads=[wmo_files.Doodad("glow.m2", (0, 0, 3), m2_files.turn((0, 1, 0), -90))]) | GLOW
+    place = -TILE / 2, -TILE / 2
+    doodads = [Placed("glow.m2", (*place, 4), 1, LYING, scale=20)]
+    terrain = open_map(
+        {(32, 32): adt(buildings=[Placed("slab.wmo", (*place, 0), scale=20)], doodads=doodads)}, files
+    )
+    assert_close(gx.render(terrain.minimap(size=(64, 64)))[32, 32, :3], (200, 0, 0), 1)
+    assert gx.render(terrain.minimap(size=(64, 64), doodads=True))[32, 32, 1] >= 39
+
+
 def test_a_map_that_is_one_building(device):
     data = {"Den.wdt": wdt(building=Placed("slab.wmo", (30, 0, 0)))}
     with pytest.raises(
