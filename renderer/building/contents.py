@@ -10,6 +10,7 @@ from renderer.building.liquids import Liquids
 from renderer.building.materials import Materials
 from renderer.building.parts import Parts
 from renderer.building.visibility import Visibility
+from renderer.gx.wmo import WmoGroupFlag
 from renderer.world.assets import Assets
 
 _MOST_TILTS = 8
@@ -23,6 +24,9 @@ class Contents:
         self.geometry = Geometry(parts, Materials(parts, assets))
         self.doodads = Doodads(parts, assets)
         self.skybox = assets.model(parts.root.skybox, "skybox")
+        self.skybox_groups = (
+            parts.having(WmoGroupFlag.SHOWS_SKYBOX).nonzero()[0].tolist() if self.skybox else []
+        )
         self.visibility, self.fogs, self.liquids = Visibility(parts), RoomFogs(parts), Liquids(parts)
         self.pools = [
             (assets.liquids.mesh(pool.liquid), pool.groups)

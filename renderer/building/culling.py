@@ -43,9 +43,15 @@ class Culling:
         self._out_of_view = Sight(aside, WHOLE_PICTURE, sky=True)
         self._is_one_outside = parts.indoor == [False]
 
-    def locate(self, eye: glm.dvec3, camera: gx.Camera) -> Location:
-        """`eye` is the camera's, in the building's own space."""
-        return self._floors.locate(eye) if self._floors and not camera.orthographic else OUTSIDE
+    def locate(self, eye: glm.dvec3, camera: gx.Camera, drop: float) -> Location:
+        """`eye` is the camera's, in the building's own space. The terrain is `drop` yards below it."""
+        if self._floors is None or camera.orthographic:
+            return OUTSIDE
+        location = self._floors.locate(eye)
+        if room := location.room:
+            floor = room.floor / glm.length(self.from_world[2].xyz)  # in the world's yards
+            return Location(room._replace(floor=floor), location.behind_walls) if floor <= drop else OUTSIDE
+        return location
 
     def look(self, eye: glm.dvec3, camera: gx.Camera, location: Location) -> Sight:
         """Most of a map's buildings are out of view or have one group, and cost next to nothing here."""
@@ -77,10 +83,8 @@ def _view(camera: gx.Camera, picture: tuple[int, int] | None) -> _View:
     width, height = picture or (1, 1)
     to_clip = _as_glm(camera.projection(width / height)) * _as_glm(camera.precise_view)
     to_clip = to_clip if picture else _ANY_PICTURE * to_clip
-    x, y, z, w = glm.transpose(to_clip).to_list()
-    planes = [
-        glm.dvec4(w) + sign * glm.dvec4(row) for row, sign in ((x, 1), (x, -1), (y, 1), (y, -1), (z, -1))
-    ]
+    x, y, z, w = (glm.row(to_clip, number) for number in range(4))
+    planes = w + x, w - x, w + y, w - y, w - z
     return _View(to_clip, [plane / glm.length(plane.xyz) for plane in planes])
 
 

@@ -14,7 +14,11 @@ from renderer.model.framing import camera_for
 _ASIDE, _SUN_AZIMUTH = 35.0, 45.0  # in degrees
 _ELEVATION, _CUTAWAY_ELEVATION = 20.0, 45.0
 _EYE_HEIGHT, _INDOOR_FOV = 2.0, 65.0
-_PLACES, _HEADINGS, _HEADINGS_IN_VIEW = 24, 48, 11  # that are tried in a room
+_DARKNESS = 0.05  # what an unlit wall counts for, where a white one is 1
+_PLACES, _HEADINGS = 24, 48  # that are tried in a room
+_TURNS = np.linspace(0, 2 * math.pi, _HEADINGS, endpoint=False)
+# For each heading, those that are in the picture with it. The middle ones count most.
+_FAN, _FAN_WEIGHTS = (np.arange(_HEADINGS)[:, None] + np.arange(-5, 6)) % _HEADINGS, np.hanning(13)[1:-1]
 _MOST_WALLS = 20_000
 
 
@@ -48,56 +52,54 @@ def _front(parts: Parts) -> float:
 
 @np.errstate(all="ignore")
 def from_inside(parts: Parts, number: int, angle: Sequence[float] | None) -> gx.Camera | None:
-    """A camera at eye height, at the place and heading with the longest view. None if it has no floor."""
+    """A camera at eye height, where the view is longest and best lit. None without a floor and walls."""
     group = parts.groups[number]
     corners = group.positions[group.indices].reshape(-1, 3, 3).astype(np.float64)
-    corners = corners[np.isfinite(corners).all(axis=(1, 2))]
-    turns = np.linspace(0, 2 * math.pi, _HEADINGS, endpoint=False)
-    best, eye, heading, reach = 0.0, None, 0.0, 0.0
-    for place, share in _places(corners, parts.boxes[number, 1, 2]):
-        free = _free_distances(corners, place, np.exp(1j * turns))
+    light = np.zeros(len(group.positions)) if group.light is None else group.light[:, :3].max(axis=1) / 255
+    sound = np.isfinite(corners).all(axis=(1, 2))
+    corners, light = corners[sound], light[group.indices].reshape(-1, 3).mean(axis=1)[sound] + _DARKNESS
+    # The headings go round from the one that was asked for, if any.
+    headings = -np.exp(1j * (math.radians(angle[0] if angle else 0) + _TURNS))
+    views = []
+    for eye, share, floor in _places(corners, parts.boxes[number, 1, 2]):
+        free, walls = _free_distances(corners, eye, headings)
         # The square root counts one near obstacle for more than a little extra depth elsewhere.
-        ahead = np.stack([np.roll(free, n - _HEADINGS_IN_VIEW // 2) for n in range(_HEADINGS_IN_VIEW)])
-        scores = np.average(np.sqrt(ahead), axis=0, weights=np.hanning(_HEADINGS_IN_VIEW + 2)[1:-1])
-        scores *= share**0.25
-        if scores.max() >= best:
-            best, eye, heading, reach = (
-                scores.max(),
-                place,
-                turns[scores.argmax()],
-                ahead[:, scores.argmax()].mean(),
-            )
-    if eye is None:
+        scores = np.sqrt(free * (light[walls] + light[floor]))[_FAN] @ _FAN_WEIGHTS * share**0.25
+        best = 0 if angle else int(scores.argmax())
+        views.append((scores[best], eye, headings[best], free[_FAN[best]].mean()))
+    if not any(score > 0 for score, *_ in views):
         return None
-    azimuth, elevation = np.radians(angle) if angle else (heading + math.pi, 0.0)
-    back = np.array([math.cos(azimuth), math.sin(azimuth), math.tan(elevation)]) * math.cos(elevation)
-    return gx.Camera(
-        tuple(eye), tuple(eye - back * max(reach / 2, 1.0)), fov=_INDOOR_FOV, near=0.1, far=2000.0
-    )
+    _, eye, heading, reach = max(views, key=lambda view: view[0])
+    down = math.radians(angle[1] if angle else 0)
+    ahead = np.array([heading.real * math.cos(down), heading.imag * math.cos(down), -math.sin(down)])
+    target = eye + ahead * max(reach / 2, 1.0)
+    return gx.Camera(tuple(eye), tuple(target), fov=_INDOOR_FOV, near=0.1, far=2000.0)
 
 
-def _places(corners: Array, top: float) -> list[tuple[Array, float]]:
-    """Eyes spread evenly over the floors, each with the share of all floor that is at its level."""
+def _places(corners: Array, top: float) -> list[tuple[Array, float, int]]:
+    """Eyes spread evenly over the floors, each with the share of all floor at its level, and its triangle."""
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-    level = normals[:, 2] > 0.7 * np.linalg.norm(normals, axis=1)
-    floors, areas = corners[level], normals[level, 2]
+    floors = np.flatnonzero(normals[:, 2] > 0.7 * np.linalg.norm(normals, axis=1))
+    areas = normals[floors, 2]
     if not len(floors):
         return []
     rng = np.random.default_rng(0)
-    chosen = floors[rng.choice(len(floors), _PLACES, p=areas / areas.sum())]
-    feet = np.einsum("nc,ncx->nx", rng.dirichlet((1, 1, 1), _PLACES), chosen)
+    chosen = rng.choice(floors, _PLACES, p=areas / areas.sum())
+    feet = np.einsum("nc,ncx->nx", rng.dirichlet((1, 1, 1), _PLACES), corners[chosen])
     shares = (abs(feet[:, None, 2] - feet[:, 2]) < 1).mean(axis=1)
     feet[:, 2] += np.clip((top - feet[:, 2]) / 2, 0.1, _EYE_HEIGHT)
-    return list(zip(feet, shares.tolist(), strict=True))
+    return list(zip(feet, shares.tolist(), chosen.tolist(), strict=True))
 
 
-def _free_distances(corners: Array, eye: Array, headings: Array) -> Array:
-    """How far each level ray goes before it meets a wall's face. It is 0 at a wall's back, and with no wall.
+def _free_distances(corners: Array, eye: Array, headings: Array) -> tuple[Array, Array]:
+    """How far each level ray goes, and the triangle that it meets. It is 0 at a back, and with no wall.
 
     Points and headings on the level plane are complex numbers here.
     """
     above = corners[..., 2] > eye[2]
     cut = (above.sum(axis=1) % 3 > 0).nonzero()[0][:_MOST_WALLS]
+    if not len(cut):
+        return np.zeros(len(headings)), np.zeros(len(headings), int)
     start, above = corners[cut] - eye, above[cut]
     end = np.roll(start, -1, axis=1)
     crossings = (start + (end - start) * (start[..., 2:] / (start[..., 2:] - end[..., 2:])))[..., :2] @ [
@@ -111,6 +113,6 @@ def _free_distances(corners: Array, eye: Array, headings: Array) -> Array:
     )
     distances = right.real + (left - right).real * right.imag / (right - left).imag
     distances = np.where((right.imag * left.imag <= 0) & (distances > 0), distances, np.inf)
-    nearest = distances.min(axis=0, initial=np.inf)
+    nearest = distances.min(axis=0)
     faces_us = ((distances == nearest) & (left.imag > right.imag)).any(axis=0)
-    return np.where(faces_us & (nearest < np.inf), nearest, 0.0)
+    return np.where(faces_us & (nearest < np.inf), nearest, 0.0), cut[distances.argmin(axis=0)]

@@ -17,7 +17,6 @@ from renderer.building.materials import room_ambient
 from renderer.building.visibility import IN_EXTERIOR_FOG, Sight
 from renderer.formats.liquids import LIQUID_TYPES
 from renderer.formats.wmo.root import Array
-from renderer.gx.wmo import WmoGroupFlag
 from renderer.world.liquids import PlacedLiquids
 from renderer.world.scenery import Frame, Scenery, SceneryLayers
 
@@ -68,7 +67,7 @@ class PlacedBuilding(Scenery):
         """Find the camera's group. From a room the portals are walked now, since they can hide all else."""
         camera, contents = frame.camera, self._contents
         self._eye = eye = self._culling.from_world * glm.dvec3(*camera.eye)
-        self._location = self._culling.locate(eye, camera)
+        self._location = self._culling.locate(eye, camera, frame.drop)
         room = self._location.room
         self._sight = sight = self._culling.look(eye, camera, self._location) if room else None
         if contents.liquids.types and (liquid := contents.liquids.at(eye, room.group if room else None)):
@@ -76,7 +75,7 @@ class PlacedBuilding(Scenery):
         if room and sight and room.floor <= frame.floor:
             frame.floor, frame.interior = room.floor, self._parts.indoor[room.group]
             frame.outdoors_seen, frame.sky_seen = sight.outdoors is not None, sight.sky
-            if contents.skybox and self._sees_skybox(sight):
+            if any(n == room.group or sight.groups[n] >= IN_EXTERIOR_FOG for n in contents.skybox_groups):
                 frame.skybox = contents.skybox
 
     def change_fog(self, frame: Frame) -> None:
@@ -135,7 +134,3 @@ class PlacedBuilding(Scenery):
             else:
                 layers.append(gx.Layer(each.draws, constants=constants))
         return layers
-
-    def _sees_skybox(self, sight: Sight) -> bool:
-        drawn = np.frombuffer(sight.groups, np.uint8) >= IN_EXTERIOR_FOG
-        return bool((drawn & self._parts.having(WmoGroupFlag.SHOWS_SKYBOX)).any())

@@ -1,5 +1,6 @@
 """One tile, ready to draw and to be asked about."""
 
+import math
 from collections import defaultdict
 from typing import Any, NamedTuple
 
@@ -60,6 +61,11 @@ class LoadedTile:
             (1 - east, south, north_east, south_east),
         )
         return start * (1 - along - inward) + end * (along - inward) + middle * 2 * inward
+
+    def drop(self, x: float, y: float, z: float) -> float:
+        """How far a point over the tile is above the ground. It is infinite over a hole and underground."""
+        height = self.height(x, y)
+        return z - height if z >= height and not self.holes[self._cell(x, y)[:3]] else math.inf
 
     def immersion(self, x: float, y: float, z: float) -> Immersion | None:
         """The liquid at a point over the tile: that of the nearest surface above it."""

@@ -66,8 +66,10 @@ class PlacedTerrain(Scenery):
         distance = math.dist(eye, ground)
         if nearest:
             frame.note_ground((self._transform[:3] @ (*ground, 1.0)).tolist())
-        if nearest and [x, y] == eye[:2] and (found := nearest.immersion(*eye)):
-            frame.liquid_type, frame.liquid_depth = found
+        if nearest and [x, y] == eye[:2]:
+            frame.drop = min(frame.drop, nearest.drop(*eye))
+            if found := nearest.immersion(*eye):
+                frame.liquid_type, frame.liquid_depth = found
         if len(self._indices) <= FEW_TILES:
             self._wanted, self._in_reach = self._indices, set(self._indices)
         else:

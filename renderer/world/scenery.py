@@ -25,9 +25,8 @@ class Frame:
     # `Scenery.locate` sets these.
     day_night: "DayNight | None" = None  # the map's lights; None: the built-in day
     interior: bool = False  # whether the camera is indoors
-    floor: float = (
-        math.inf
-    )  # how far below the camera its room's floor is; of two buildings the nearer counts
+    floor: float = math.inf  # how far below the camera its room's floor is; the nearest building counts
+    drop: float = math.inf  # likewise of the terrain, which keeps the camera out of any room beneath
     outdoors_seen: bool = True  # False in a room with no way out in view: the ground is then not drawn
     sky_seen: bool = True  # False in one from which no sky can be seen either
     liquid_type: int = 0  # of the liquid that the camera is in; 0 in air

@@ -301,7 +301,15 @@ def _around(start, end, hole, axis):
         start[along], end[along] = before, after
 
 
-def maze(shape=(3, 2, 1), seed=0, *, side=8.0, doors=0.7, materials=1, **options):
+def maze(
+    shape: Any = (3, 2, 1),
+    seed: int = 0,
+    *,
+    side: float = 8.0,
+    doors: float = 0.7,
+    materials: int = 1,
+    **options: Any,
+) -> WmoFile:
     """A block of rooms in a shell, which is the last group. Doors join rooms, and lead out through walls."""
     rng = np.random.default_rng(seed)
     cells = {cell: number for number, cell in enumerate(np.ndindex(*shape))}
