@@ -34,14 +34,17 @@ class Extents:
         swept = self._swept([each.extents.boxes[-1] for each in self._children])
         batches, attached = np.split(swept, [len(self._sections)])
         effects = [*(part for _, part in self._effects.draws), *(part for part, _ in self._particle_models)]
-        own = np.reshape([part.box() for part in effects], (-1, 2, 3))
+        own = np.reshape([part.bounds.box for part in effects], (-1, 2, 3))
         boxes = np.concatenate([batches, own, attached])
         return np.concatenate([boxes[: len(batches) + len(self._effects.draws)], bounds.union(boxes)[None]])
 
     @cached_property
     def spheres(self) -> Array:
         """(parts + 1, 4): the centre and radius round each of `boxes`."""
-        return bounds.sphere_of(self.boxes)
+        spheres = bounds.sphere_of(self.boxes)
+        radii = spheres[len(self._sections) : -1, 3]
+        np.minimum(radii, [part.bounds.radius for _, part in self._effects.draws], out=radii)
+        return spheres
 
     @cached_property
     def drawn_box(self) -> Array:

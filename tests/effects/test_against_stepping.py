@@ -127,15 +127,16 @@ def test_particles(case, effect, shoot):
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_the_box_that_a_world_culls_by_holds_them(case, effect):
+def test_the_bounds_that_a_world_culls_by_hold_them(case, effect):
     emitter = replace(FOUNTAIN, **CASES[case][1])
     model = effect(emitter, bones=[CASES[case][0]], version=272)
-    bone, (low, high) = bone_of(model), model.effects(0).parts[0].box()
+    bone, ((low, high), radius) = bone_of(model), model.effects(0).parts[0].bounds
     alive, frame = stepping.particles(emitter, bone, 0.3, start=-1), stepping.frame_of(emitter, bone, 0.3)
     quads = stepping.particle_quads(emitter, alive, frame, CAMERA.view)
     corners = np.array([[*corner[0], 1] for quad in quads for corner in quad])
     in_model = (corners @ np.linalg.inv(CAMERA.view @ PLACED).T)[:, :3]
     assert ((low <= in_model) & (in_model <= high)).all()
+    assert np.linalg.norm(in_model - (low + high) / 2, axis=1).max() <= radius
 
 
 @pytest.mark.parametrize("version", VERSIONS)

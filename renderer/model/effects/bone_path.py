@@ -28,6 +28,13 @@ class Ride(NamedTuple):
     billboard: Array | None  # (samples, 4, 4): the nearest one's pivot and its axes, each with its flags
 
 
+class Bounds(NamedTuple):
+    """All that an effect draws in a model that stands still, however the model is turned."""
+
+    box: Array  # (2, 3) corners
+    radius: float  # of a sphere about the box's centre, which is far tighter than one round the box
+
+
 class BoneChain:
     """One bone with its ancestors. `cycles` are the seconds in which its tracks repeat."""
 
@@ -105,16 +112,19 @@ class BonePath:
         self.sweep = float(np.linalg.norm(np.ptp(self.frames[..., 3], axis=0)))  # how far apart it gets
         self.largest_scale = float(np.linalg.norm(self.frames[..., :3], axis=1).max())
 
-    def box(self, points: Array, margin: float) -> Array:
-        """(2, 3) corners that hold these points of the frame wherever it goes, with a margin round them."""
+    def bounds(self, points: Array, margin: float) -> Bounds:
+        """What holds these points of the frame wherever it goes, with a margin round them."""
         low, high = points.min(axis=0), points.max(axis=0)
-        centres = self.frames[..., :3] @ (low + high) / 2 + self.frames[..., 3]
-        halves = np.abs(self.frames[..., :3]) @ (high - low) / 2
+        middle, axes = (low + high) / 2, self.frames[..., :3]
+        centres, halves = axes @ middle + self.frames[..., 3], np.abs(axes) @ (high - middle)
+        stretches = np.sqrt(np.abs(axes.swapaxes(1, 2) @ axes).sum(axis=1).max(axis=1))  # or more
+        radii = stretches * np.linalg.norm(points - middle, axis=1).max()
         if self.billboard is not None:
-            pivots = self.billboard[:, 0, :3]
-            centres, halves = pivots, np.linalg.norm(np.abs(centres - pivots) + halves, axis=1, keepdims=True)
-        corners = [(centres - halves).min(axis=0) - margin, (centres + halves).max(axis=0) + margin]
-        return np.nan_to_num(corners).clip(-1e12, 1e12)
+            radii += np.linalg.norm(centres - self.billboard[:, 0, :3], axis=1)
+            centres, halves = self.billboard[:, 0, :3], radii[:, None]
+        box = np.array([(centres - halves).min(axis=0) - margin, (centres + halves).max(axis=0) + margin])
+        radius = (np.linalg.norm(centres - box.mean(axis=0), axis=1) + radii).max() + margin
+        return Bounds(np.nan_to_num(box).clip(-1e12, 1e12), float(np.fmin(radius, 1e12)))
 
     def nearest_samples(self, clocks: Array) -> Array:
         """The numbers of the frames that are nearest to these times."""

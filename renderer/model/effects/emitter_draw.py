@@ -32,7 +32,7 @@ def emitter_draws(particles: Particles) -> list[drawing.EffectDraw]:
         name=particles.source.name,
     )
     quads_each = (emitter.flags & (Flag.HEAD | Flag.TAIL)).bit_count()
-    mesh = drawing.quads(particles.slots * quads_each, particles.box())
+    mesh = drawing.quads(particles.slots * quads_each, particles.bounds.box)
     priority, centre = int(emitter.fields["priority"]), particles.path.frames[:, :, 3].mean(axis=0)
     return [drawing.EffectDraw(mesh, material, priority, drawing.PARTICLES, centre, solid)]
 

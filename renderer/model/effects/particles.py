@@ -1,5 +1,6 @@
 """One emitter's particles at any moment, as numpy sees them: for sorting, framing and bounds."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ from renderer.formats.m2.arrays import Array
 from renderer.formats.m2.emitters import Emitter, Flag
 from renderer.gx.m2_materials import M2Blend
 from renderer.model.effects.births import TWINKLE_CHANCES, unit
-from renderer.model.effects.bone_path import BonePath, between
+from renderer.model.effects.bone_path import BonePath, Bounds, between
 from renderer.model.effects.emission import Brood
 from renderer.model.effects.motion import travel
 from renderer.model.effects.placed import Placed
@@ -104,8 +105,9 @@ class Particles:
         points = [end[:, None] + way * spokes for end in ends for way in (1, -1)]
         return np.concatenate(points).reshape(-1, 3), (strength * areas).sum(axis=1)
 
-    def box(self) -> Array:
-        """(2, 3) corners round all that it draws in a model that stands still, however that is turned."""
+    @cached_property
+    def bounds(self) -> Bounds:
+        """What holds all the particles."""
         births, emitter, way = self.brood.births, self.emitter, self.over_life[:, WAY, :3]
         pace = np.abs(np.diff(way, axis=0)).max(axis=0) * LIFE_STEPS / self.life
         tail = pace * np.abs(self._tail_seconds(np.array(self.life)))
@@ -118,7 +120,7 @@ class Particles:
         sweeps = float(Flag.FOLLOWS in emitter.flags)  # how far the bone can carry them, in its own sweeps
         if Flag.INHERITS_VELOCITY in emitter.flags:
             sweeps += np.abs(births["inheritance"]).max() * farthest[0]
-        return self.path.box(ends, margin * max(self.path.largest_scale, 1) + sweeps * self.path.sweep)
+        return self.path.bounds(ends, margin * max(self.path.largest_scale, 1) + sweeps * self.path.sweep)
 
     def _tail_seconds(self, ages: Array) -> Array:
         length = self.emitter.fields["tail_length"] * (Flag.TAIL in self.emitter.flags)

@@ -1,6 +1,7 @@
 """The strip that a ribbon leaves behind its bone."""
 
 import math
+from functools import cached_property
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from renderer.gx.m2_materials import M2Blend, M2MaterialFlag
 from renderer.limits import MAX_PARTICLE_SECONDS
 from renderer.model.animation import Animation
 from renderer.model.effects import drawing
-from renderer.model.effects.bone_path import BonePath, sample_times
+from renderer.model.effects.bone_path import BonePath, Bounds, sample_times
 from renderer.model.effects.loops import fitted
 from renderer.model.effects.placed import Placed
 from renderer.model.effects.schedule import Flow, Schedule
@@ -85,10 +86,11 @@ class Strip:
         width = np.abs(self._rows[:, 1, :2].sum(axis=1)).max() * self.path.largest_scale
         return bool(self.path.sweep + abs(self._fields["gravity"]) * self.life**2 < width / 4)
 
-    def box(self) -> Array:
-        """As `Particles.box`."""
+    @cached_property
+    def bounds(self) -> Bounds:
+        """What holds the whole strip."""
         ends = (self._rows[:, 1, :2] * (1, -1)).reshape(-1, 1) * (0, 1, 0)
-        return self.path.box(ends, abs(self._fields["gravity"]) * self.life**2)
+        return self.path.bounds(ends, abs(self._fields["gravity"]) * self.life**2)
 
     def draws(self) -> list[drawing.EffectDraw]:
         """One for each texture. The first one's material decides their place in the order."""
@@ -118,7 +120,7 @@ class Strip:
             )
             for stage, flags, blend in self._source.layers
         ]
-        mesh = drawing.quads(self._slots, self.box())
+        mesh = drawing.quads(self._slots, self.bounds.box)
         solid = self._source.layers[0].blend in (M2Blend.Opaque, M2Blend.AlphaKey)
         order = int(self._fields["priority"]), drawing.RIBBONS, np.zeros(3), solid
         return [drawing.EffectDraw(mesh, material, *order) for material in materials]
