@@ -23,7 +23,7 @@ ANGLES = {(35, 15): 1.0, (70, 15): 1.5, (-70, 15): 1.55, (35, 55): 1.7, (-145, 1
 VIEWS = np.array([gx.Camera.framing([], *angle).view[:3, :3] for angle in ANGLES])
 # How many moments of an animation are looked at. With 24, the tip of a fast swing can leave the picture.
 MOMENTS, FLASH_MOMENTS = 48, 240
-MOMENTS_AT_ONCE, RINGS = 16, 64
+MOMENTS_AT_ONCE, RINGS = MOMENTS + 1, 64
 
 
 class Survey(NamedTuple):
@@ -42,7 +42,7 @@ def survey(
 
     A `thorough` look that finds nothing tries many more moments, so as not to miss a flash.
     """
-    vertices = PosedVertices(figure.shape, len(animation.skeleton.pivots))
+    vertices = PosedVertices(figure.shape)
     seen_from = angle or _best_angle(figure.shape)
     towards = facing(gx.Camera.framing([], *seen_from).view)
     for count in (MOMENTS, FLASH_MOMENTS)[: 1 + thorough] if animation.reshapes else (1,):
@@ -54,7 +54,7 @@ def survey(
             some = lit[start : start + MOMENTS_AT_ONCE]
             poses = animation.bones(times[some], towards)
             clouds += (found := vertices.clouds(poses, opacities[some] >= FAINTEST))
-            sizes = [np.ptp(cloud, axis=1).max() if cloud.size else 0.0 for cloud in found]
+            sizes = [(cloud.max(axis=1) - cloud.min(axis=1)).max() if cloud.size else 0.0 for cloud in found]
             amounts[some] = opacities[some].sum(axis=1) * sizes
         if amounts.any():
             peak = int(np.argmax(amounts[:count]))

@@ -1,5 +1,7 @@
 """Where a model's drawn vertices are at several moments, for framing a camera."""
 
+from functools import cached_property
+
 import numpy as np
 
 from renderer.formats.m2.arrays import Array
@@ -11,38 +13,38 @@ FARTHEST = 1e9
 # Vertices are strays if they are few, if all the others are this many times nearer to the model's middle,
 # and if their triangles would fill no more than this share of a picture that held them.
 STRAY_SHARE, STRAY_COUNT, STRAY_GAP, STRAY_AREA = 0.02, 12, 8.0, 0.03
+_BLOCK = 256
 
 
 class PosedVertices:
     """The vertices of the drawn sections, skinned as the device skins them. Each section has its own."""
 
-    def __init__(self, shape: SkinnedMesh, bone_count: int) -> None:
-        numbers = shape.centres.sections.tolist()
-        lengths = [shape.view.sections[number].length for number in numbers]
-        owners = np.repeat(np.array(numbers, np.int64), lengths)
-        pairs, corners = np.unique(owners << 32 | shape.corners, return_inverse=True)
-        vertices = shape.mesh.vertices[pairs & 0xFFFFFFFF]
-        self.sections, self.triangles = pairs >> 32, corners.reshape(-1, 3)
-        bones = vertices["blend_indices"].astype(np.int64)
-        weights = vertices["blend_weight"].astype(np.float32) * bool(bone_count)
-        for number in numbers:
-            if (palette := shape.bones_for(number, np.arange(bone_count))) is not None:
-                span = slice(*np.searchsorted(self.sections, [number, number + 1]))
-                bones[span] = palette.take(bones[span], mode="clip")
-        loose = ~weights.any(axis=1)
-        bones[loose, 0], weights[loose, 0] = bone_count, 1  # one more bone, which stands still
-        weights /= weights.sum(axis=1, keepdims=True)
-        positions = np.pad(vertices["position"], ((0, 0), (0, 1)), constant_values=1)
-        # One matrix product serves all the vertices that have a bone in the same one of their four places.
-        rows, places = np.nonzero(weights)
-        keys = bones[rows, places] * 4 + places
-        order = np.argsort(keys, kind="stable")
-        rows, places, keys = rows[order], places[order], keys[order]
-        weighted, starts = positions[rows] * weights[rows, places, None], np.flatnonzero(np.diff(keys)) + 1
-        groups = zip(
-            np.split(keys // 4, starts), np.split(rows, starts), np.split(weighted, starts), strict=True
+    def __init__(self, shape: SkinnedMesh) -> None:
+        positions, bones, weights = shape.influences()
+        bones = np.where(weights > 0, bones, bones[:, :1])
+        # Sorted by bone, a block of vertices follows few bones, and one matrix product skins it.
+        self._shape, self._order = shape, bones[:, 0].argsort(kind="stable")
+        self.sections, self._blocks = shape.pairs[self._order] >> 16, list[tuple[Array, Array]]()
+        points = np.pad(positions, ((0, 0), (0, 1)), constant_values=1)[self._order].T
+        shares = (weights / weights.sum(axis=1, keepdims=True, dtype=np.float32))[self._order]
+        for start in range(0, len(bones), _BLOCK):
+            block = slice(start, start + _BLOCK)
+            own = bones[self._order[block]] + 1
+            used = np.bincount(own.ravel()).nonzero()[0]
+            cells = used.searchsorted(own) * len(own) + np.arange(len(own))[:, None]
+            table = np.bincount(cells.ravel(), shares[block].ravel(), len(used) * len(own)).astype(np.float32)
+            self._blocks.append(
+                (used, (table.reshape(-1, 1, len(own)) * points[:, block]).reshape(-1, len(own)))
+            )
+
+    @cached_property
+    def triangles(self) -> Array:
+        """(n, 3) numbers of these vertices."""
+        shape, numbers = self._shape, self._shape.centres.sections
+        owners = numbers.repeat([shape.view.sections[number].length for number in numbers])
+        return (
+            self._order.argsort().take(shape.pairs.searchsorted(owners << 16 | shape.corners)).reshape(-1, 3)
         )
-        self._influences = [(int(bone[0]), moved, parts) for bone, moved, parts in groups if len(bone)]
 
     @np.errstate(all="ignore")
     def clouds(self, poses: Array, shown: Array) -> list[Array]:
@@ -50,19 +52,26 @@ class PosedVertices:
 
         `shown` is (moments, sections): whether each section is drawn then.
         """
-        matrices = np.concatenate([poses, np.tile(np.eye(4, dtype="f4"), (len(poses), 1, 1, 1))], axis=1)
-        # The last row is spare, so it carries the bone's scale to its vertices.
-        matrices[..., 3, 3] = np.abs(matrices[..., :3, :3]).max(axis=(2, 3))
-        by_bone = matrices.transpose(1, 3, 0, 2).reshape(matrices.shape[1], 4, -1)
-        posed = np.zeros((len(self.sections), by_bone.shape[2]), np.float32)
-        for bone, rows, weighted in self._influences:
-            posed[rows] += weighted @ by_bone[bone]
-        clouds = []
-        for moment, sections in zip(posed.T.reshape(len(poses), 4, -1), shown, strict=True):
-            points, scales = np.ascontiguousarray(moment[:3]), moment[3]
-            seen = sections[self.sections] & (scales > COLLAPSED) & (np.abs(points).max(axis=0) < FARTHEST)
-            clouds.append(points.compress(self._without_strays(points, seen), axis=1))
-        return clouds
+        # One more bone comes first, which stands still.
+        matrices = np.concatenate([np.tile(np.eye(4, dtype="f4"), (len(poses), 1, 1, 1)), poses], axis=1)
+        # The last row is spare, so it carries the bone's scale to its vertices. A broken bone hides its own.
+        matrices[..., 3, 3] = np.abs(matrices[..., :3, :3]).reshape(*matrices.shape[:2], 9).sum(axis=2)
+        matrices[~(np.abs(matrices).reshape(*matrices.shape[:2], 16).sum(axis=2) < FARTHEST)] = 0
+        rows = matrices.swapaxes(1, 2).reshape(4 * len(poses), -1, 4)
+        posed = np.empty((len(rows), len(self.sections)), np.float32)
+        for n, (bones, table) in enumerate(self._blocks):
+            posed[:, n * _BLOCK : (n + 1) * _BLOCK] = rows.take(bones, axis=1).reshape(len(rows), -1) @ table
+        posed = posed.reshape(len(poses), 4, -1)
+        points, seen = posed[:, :3], shown.take(self.sections, axis=1) & (posed[:, 3] > COLLAPSED)
+        low, high = points.min(axis=2, initial=FARTHEST), points.max(axis=2, initial=-FARTHEST)
+        if not ((low > -FARTHEST) & (high < FARTHEST)).all():
+            seen &= np.abs(points).max(axis=1) < FARTHEST
+        for n in np.flatnonzero(~_is_spread(points, seen, (high - low).max(axis=1))):
+            seen[n] = self._without_strays(points[n], seen[n])
+        return [
+            each if mask.all() else each.compress(mask, axis=1)
+            for each, mask in zip(points, seen, strict=True)
+        ]
 
     def _without_strays(self, points: Array, seen: Array) -> Array:
         cloud = points.compress(seen, axis=1)
@@ -81,3 +90,17 @@ class PosedVertices:
                 kept: Array = seen & ~far
                 return kept
         return seen
+
+
+def _is_spread(points: Array, seen: Array, sizes: Array) -> Array:
+    """A quick test that finds most of the moments that have no strays.
+
+    Without its strays a model is at most 2 / STRAY_GAP of its size. So if many pairs of vertices, with no
+    vertex in two of them, are farther apart than that, there are none.
+    """
+    count = seen.shape[1]
+    first, second = slice(0, count // 2, 2), slice(count // 2, count // 2 * 2, 2)
+    apart = np.abs(points[..., first] - points[..., second]).max(axis=1) > sizes[:, None] * 2 / STRAY_GAP
+    pairs = np.count_nonzero(apart & seen[:, first] & seen[:, second], axis=1)
+    spread: Array = pairs > max(STRAY_COUNT, count * STRAY_SHARE)
+    return spread

@@ -58,8 +58,8 @@ class SkinnedMesh:
         owners = np.repeat(np.fromiter(sections, np.int64), [section.length for section in drawn])
         pairs = np.sort(owners << 16 | self.corners)
         pairs = pairs[np.diff(pairs, prepend=-1) > 0]
-        self._pairs, self._skinned = pairs, bool(len(m2.bones))
-        positions, bones, weights = self._influences()
+        self.pairs, self._skinned = pairs, bool(len(m2.bones))  # each is a section << 16 | a vertex
+        positions, bones, weights = self.influences()
         starts, lengths = _runs(pairs >> 16)
         self.boxes = _boxes(positions, starts)
         # The middle of each section, by which the blended ones are sorted, follows the vertex nearest to it.
@@ -71,9 +71,9 @@ class SkinnedMesh:
     @cached_property
     def bone_boxes(self) -> BoneBoxes:
         """For each section and bone, the box round the vertices that it moves. An owner indexes `boxes`."""
-        positions, bones, weights = self._influences()
+        positions, bones, weights = self.influences()
         rows, places = weights.nonzero()
-        keys = self.centres.sections.searchsorted(self._pairs[rows] >> 16) << 16 | bones[rows, places] + 1
+        keys = self.centres.sections.searchsorted(self.pairs[rows] >> 16) << 16 | bones[rows, places] + 1
         order = keys.argsort()
         starts, _ = _runs(keys[order])
         (low, high), keys = _boxes(positions[rows[order]], starts).swapaxes(0, 1), keys[order[starts]]
@@ -82,9 +82,9 @@ class SkinnedMesh:
     def bones_for(self, section: int, pose: Array) -> Array | None:
         return pose[self.palettes[section]] if self.palettes else pose if len(pose) else None
 
-    def _influences(self) -> tuple[Array, Array, Array]:
-        """The positions, bones and weights of each drawn section's vertices. A loose one follows bone -1."""
-        vertices, sections = self.mesh.vertices.take(self._pairs & 0xFFFF), self._pairs >> 16
+    def influences(self) -> tuple[Array, Array, Array]:
+        """The positions, bones and weights of the vertices of `pairs`. A loose one follows bone -1."""
+        vertices, sections = self.mesh.vertices.take(self.pairs & 0xFFFF), self.pairs >> 16
         bones, weights = vertices["blend_indices"].astype(np.int64), vertices["blend_weight"] * self._skinned
         for section, palette in self.palettes.items():
             span = slice(*np.searchsorted(sections, [section, section + 1]))

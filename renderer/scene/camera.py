@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,6 +14,7 @@ from renderer import checks
 from renderer.errors import GxError
 from renderer.limits import MAX_TEXTURE_SIDE
 
+_POINTS_AT_ONCE = 4096  # which fit the cache
 _STEEPEST = 89.5  # degrees; at the pole, left and right have no meaning
 
 
@@ -63,18 +64,16 @@ class Camera:
         cloud = checks.array("points", points)
         if cloud.size and cloud.shape[-1:] != (3,):
             raise GxError(f"points must be rows of x, y, z, not an array of shape {cloud.shape}")
-        cloud = cloud.reshape(-1, 3).astype(np.float64)
-        cloud = cloud[np.isfinite(cloud).all(axis=1)]
-        if not len(cloud):
-            cloud = np.zeros((1, 3))
         axes = np.array(cls(_heading(azimuth, elevation)).view[:3, :3], np.float64)
-        seen = cloud @ axes.T
-        centre = (seen.min(axis=0) + seen.max(axis=0)) / 2
-        seen -= centre
         slope = math.tan(math.radians(fov) / 2) / margin
-        reach = np.maximum(abs(seen[:, 0]) / aspect, abs(seen[:, 1])) / slope
+        # In eye space: the axes, and then how far back each side of the picture needs the eye for a point.
+        sides = np.array([(1 / aspect, 0), (-1 / aspect, 0), (0, 1), (0, -1)]) / slope
+        directions = np.vstack([np.eye(3), np.hstack([sides, np.ones((4, 1))])])
+        low, high = _extremes(cloud.reshape(-1, 3), directions @ axes)
+        centre = (low[:3] + high[:3]) / 2
+        reaches = high - directions @ centre
         # Far enough for the sides, and for the nearest point to clear the near plane.
-        distance = max((reach + seen[:, 2]).max(), 1.1 * seen[:, 2].max()) or 1.0
+        distance = max(reaches[3:].max(), 1.1 * reaches[2]) if (high > low).any() else 1.0
         target = centre @ axes
         return cls(tuple(target + axes[2] * distance), tuple(target), fov=fov, aspect=aspect)
 
@@ -191,6 +190,19 @@ class Camera:
 
 def _sides(size: Sequence[int]) -> tuple[int, ...]:
     return checks.integers("the size", size, 2, 1, MAX_TEXTURE_SIDE)
+
+
+def _extremes(points: NDArray[Any], directions: NDArray[np.float64]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """How far the finite points reach against each direction and along it. With none, the origin counts."""
+    ends = []
+    for start in range(0, len(points), _POINTS_AT_ONCE):
+        some = points[start : start + _POINTS_AT_ONCE].T
+        if not np.isfinite(some).all():
+            some = some[:, np.isfinite(some).all(axis=0)]
+        if (along := directions @ some.astype(np.float64)).size:
+            ends += [along.min(axis=1), along.max(axis=1)]
+    both = np.array(ends or [np.zeros(len(directions))])
+    return both.min(axis=0), both.max(axis=0)
 
 
 def _heading(azimuth: float, elevation: float) -> tuple[float, float, float]:
