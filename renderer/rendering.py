@@ -121,10 +121,9 @@ def render(
 
 def probe(scene: Scene, x: int, y: int, time: float = 0.0) -> "list[Hit]":
     """Each fragment at a pixel, in the order drawn. The picture is of `scene.size`, with no multisampling."""
-    from renderer.gl.probe import ProbingDevice
-
-    with ProbingDevice.offscreen(checks.instance("scene", scene, Scene).size) as device:
-        width, height = device.size
-        hits = device.watch(checks.integer("x", x, 0, width - 1), checks.integer("y", y, 0, height - 1))
+    with (
+        Device.offscreen(checks.instance("scene", scene, Scene).size) as device,
+        device.probing(x, y) as hits,
+    ):
         draw_scene(device, scene, time)
     return hits

@@ -24,6 +24,8 @@ from renderer.world.assets import Assets
 
 DoodadSets = int | str | Iterable[int | str]  # by number or by name
 
+_FLY_SPEED = 10.0  # yards a second
+
 
 class Building:
     """Made by `Building.open`. `groups` and `doodad_sets` are names, in the order of their numbers."""
@@ -89,6 +91,7 @@ class Building:
             duration=max((model.duration() for model in self._contents.doodads.of_sets(sets)), default=0.0),
             size=(width, height),
             title=self.path.name,
+            fly_speed=_FLY_SPEED,
             files=self._parts.search.paths,
         )
 

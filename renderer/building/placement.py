@@ -29,6 +29,7 @@ class PlacedBuilding(Scenery):
     ) -> None:
         self._contents, self._parts, self._culling_options = contents, contents.parts, culling
         self._doodads = PlacedDoodads(contents.doodads, sets, world)
+        self._id = world.models.library.new_ids(1)
         self._constants: dict[str, Any] = {}
         if ((ambient := room_ambient(self._parts, max(sets))) != room_ambient(self._parts)).any():
             self._constants["room_ambient"] = ambient
@@ -130,7 +131,7 @@ class PlacedBuilding(Scenery):
         for each in chosen:
             if each.interior_fog and fogs:
                 doorways = {"exterior_fog": (*fogs[0].color, 1.0)} if fogs[0] else {}
-                layers.append(gx.Layer(each.draws, fog=fogs[1], constants=constants | doorways))
+                layers.append(gx.Layer(each.draws, fog=fogs[1], constants=constants | doorways, ids=self._id))
             else:
-                layers.append(gx.Layer(each.draws, constants=constants))
+                layers.append(gx.Layer(each.draws, constants=constants, ids=self._id))
         return layers

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from threading import get_ident
-from typing import Any, Generic, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -33,6 +33,10 @@ from renderer.scene.light import Light
 from renderer.scene.material import Material
 from renderer.scene.mesh import Mesh
 from renderer.scene.texture import Texture
+
+if TYPE_CHECKING:
+    from renderer.gl.probe import Probe
+    from renderer.scene.hit import Hit
 
 T = TypeVar("T")
 
@@ -95,6 +99,7 @@ class Device(checks.FixedAttributes):
         self._session = session
         self._frame = Frame(client)
         self._target: RenderTarget | None = None  # inside `render_to`
+        self._probe: Probe | None = None  # inside `probing`
         self._waits = isinstance(session, OwnSession)  # a host can look at its framebuffer at any moment
         self._forget_waiting()
         weakref.finalize(self, session.abandon)
@@ -236,6 +241,25 @@ class Device(checks.FixedAttributes):
         """(height, width), top row first, from 0 at the near plane to 1 at the far one."""
         return self._read(rectangle, depth=True)
 
+    @contextmanager
+    def probing(self, x: int, y: int) -> "Iterator[list[Hit]]":
+        """The list gains each fragment that the block's draws have at this pixel of the framebuffer."""
+        from renderer.gl.probe import Probe
+
+        with self.batch():
+            with self._bound() as resources:
+                (width, height), outer = self._surface.size, self._probe
+                if self._surface.samples:
+                    raise GxError("a probe needs a framebuffer with no multisampling")
+                pixel = checks.integer("x", x, 0, width - 1), checks.integer("y", y, 0, height - 1)
+                probe = self._probe = Probe(resources, self._surface, *pixel)
+            try:
+                yield probe.hits
+                self.flush()
+            finally:
+                self._probe = outer
+                probe.release()
+
     @property
     def counters(self) -> Counters:
         """The work done since the device was made, or since `reset_counters`."""
@@ -355,6 +379,8 @@ class Device(checks.FixedAttributes):
         self._draw_list(resources, draws)
 
     def _draw_list(self, resources: Resources, draws: DrawList) -> None:
+        if self._probe:
+            self._probe.note(draws, self._frame, self._surface)
         resources.extra(Planner).draw(draws, self._frame, self._surface)
 
     def _forget_waiting(self) -> None:

@@ -1,4 +1,4 @@
-"""A device that also notes each fragment at one pixel.
+"""Noting each fragment at one pixel, while a device draws.
 
 The probed draws go to framebuffers of their own, so the picture is drawn as it always is.
 """
@@ -10,7 +10,6 @@ import numpy as np
 
 from renderer.gl.batching.planner import Planner
 from renderer.gl.context import raw
-from renderer.gl.device import Device
 from renderer.gl.programs.keys import Probing
 from renderer.gl.programs.uniforms import STAGE_REPORTS, Frame, Report, from_bottom
 from renderer.gl.resources import framebuffers
@@ -26,40 +25,35 @@ _UNWRITTEN = -(2.0**100)
 _LAST_PRIMITIVE = 2**31 - 1
 
 
-class ProbingDevice(Device):
-    def watch(self, x: int, y: int) -> list[Hit]:
-        """From now on, the list that is returned gains each fragment at that pixel."""
+class Probe:
+    """Gathers in `hits` the fragments at one pixel of one framebuffer."""
+
+    def __init__(self, resources: Resources, target: RenderTarget, x: int, y: int) -> None:
+        self.hits: list[Hit] = []
+        self._resources, self._gl, self._target = resources, resources.context.gl, target
         self._pixel, self._draws_seen = (x, y, 1, 1), 0
-        self._hits: list[Hit] = []
-        return self._hits
-
-    def _draw_list(self, resources: Resources, draws: DrawList) -> None:
-        if self._target is None:
-            x, y, width, height = self._frame.scissor or self._pixel
-            if 0 <= self._pixel[0] - x < width and 0 <= self._pixel[1] - y < height:
-                probe = resources.extra(_Probe)
-                frame = self._frame._replace(scissor=self._pixel)
-                self._hits += probe.hits(draws, frame, self._surface, self._draws_seen)
-                resources.state.set_region(self._surface.name, self._surface.size, self._frame)
-            self._draws_seen += len(draws)
-        super()._draw_list(resources, draws)
-
-
-class _Probe:
-    def __init__(self, resources: Resources) -> None:
-        self._resources, self._gl = resources, resources.context.gl
-        self._query = resources.context.mgl.query(samples=True)
-        self._framebuffers: list[Framebuffer] = []
-
-    def hits(self, draws: DrawList, frame: Frame, target: RenderTarget, first_number: int) -> list[Hit]:
-        """The list's fragments inside the frame's scissor, which is one pixel."""
-        assert frame.scissor is not None
-        context, state = self._resources.context, self._resources.state
-        if not self._framebuffers:
-            models = target, RenderTarget(0, target.size, color=raw.RGBA32F, depth=0)
-            self._framebuffers = [Framebuffer(context, state, model) for model in models]
+        self._query = resources.extra(_Counter).query
+        models = target, RenderTarget(0, target.size, color=raw.RGBA32F, depth=0)
+        self._framebuffers = [Framebuffer(resources.context, resources.state, model) for model in models]
         self._twin, self._values = (each.surface for each in self._framebuffers)
-        self._frame, self._pixel = frame, frame.scissor
+
+    def note(self, draws: DrawList, frame: Frame, target: RenderTarget) -> None:
+        """These draws are about to be made."""
+        if target.name != self._target.name:
+            return
+        x, y, width, height = frame.scissor or self._pixel
+        if 0 <= self._pixel[0] - x < width and 0 <= self._pixel[1] - y < height:
+            self._frame = frame._replace(scissor=self._pixel)
+            self.hits += self._hits(draws)
+            self._resources.state.set_region(target.name, target.size, frame)
+        self._draws_seen += len(draws)
+
+    def release(self) -> None:
+        for each in self._framebuffers:
+            each.release()
+
+    def _hits(self, draws: DrawList) -> list[Hit]:
+        state, target, frame = self._resources.state, self._target, self._frame
         state.set_region(self._twin.name, target.size, frame)
         self._gl.BindFramebuffer(raw.READ_FRAMEBUFFER, target.name)
         x, y, _, _ = from_bottom(self._pixel, target.size)
@@ -67,15 +61,11 @@ class _Probe:
             *(x, y, x + 1, y + 1) * 2, raw.COLOR_BUFFER_BIT | raw.DEPTH_BUFFER_BIT, raw.NEAREST
         )
         return [
-            self._hit(one, first_number + number, *fragment)
+            self._hit(one, self._draws_seen + number, *fragment)
             for number in self._covering(draws, 0, len(draws))
             for one in [draws.take([number])]
             for fragment in self._fragments(one)
         ]
-
-    def release(self) -> None:
-        for each in self._framebuffers:
-            each.release()
 
     def _covering(self, draws: DrawList, start: int, stop: int) -> Iterator[int]:
         """The numbers of the draws that cover the pixel, found by halving."""
@@ -161,3 +151,13 @@ class _Probe:
 
     def _read(self, target: RenderTarget, *, depth: bool) -> tuple[Any, ...]:
         return tuple(self._resources.reader.read(target, self._pixel, depth=depth).ravel().tolist())
+
+
+class _Counter:
+    """A device's one query for the samples that pass, since moderngl cannot free a query."""
+
+    def __init__(self, resources: Resources) -> None:
+        self.query = resources.context.mgl.query(samples=True)
+
+    def release(self) -> None:
+        """The query ends with the context."""

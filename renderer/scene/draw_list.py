@@ -141,10 +141,14 @@ class DrawList:
         passes = np.array([bool(test(self.catalog.materials[number])) for number in used.tolist()], bool)
         return np.flatnonzero(passes[of_draw])
 
-    def numbers_of(self, mesh: Mesh, first: int = 0, length: int | None = None) -> NDArray[np.intp]:
-        """The numbers of the draws of this range of this mesh."""
-        same = np.array([each[:3] == (mesh, first, length) for each in self.catalog.ranges], bool)
-        return np.flatnonzero(same[self.range_numbers])
+    def numbers_of(self, mesh: Mesh, element: int = 0) -> NDArray[np.intp]:
+        """The numbers of the draws of this mesh that start at or cover that place among its indices."""
+        holding = [
+            number
+            for number, (own, first, length, _) in enumerate(self.catalog.ranges)
+            if own is mesh and first <= element and (length is None or element < first + max(length, 1))
+        ]
+        return np.flatnonzero(np.isin(self.range_numbers, holding)) if holding else np.empty(0, np.intp)
 
     @property
     def meshes(self) -> list[Mesh]:

@@ -1,9 +1,11 @@
 """Draws with their own light, fog and scissor."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from types import EllipsisType
 from typing import Any
+
+from numpy.typing import ArrayLike
 
 from renderer.scene.constants import NO_CONSTANTS
 from renderer.scene.draw_list import DrawList
@@ -23,3 +25,5 @@ class Layer:
         None  # x, y, width, height, as fractions of the picture from its top left
     )
     constants: Mapping[str, Any] = NO_CONSTANTS  # they take the place of shaders' constants of those names
+    # A number for each draw, or one for all, that tells it from other copies of its mesh in every frame.
+    ids: ArrayLike = field(default=0, compare=False)

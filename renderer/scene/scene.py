@@ -74,6 +74,9 @@ class Scene(checks.FixedAttributes):
     size: tuple[int, int] = (768, 768)  # of the picture, where none is asked for
     samples: int = 4  # of multisampling, likewise; a driver with fewer uses all that it has
     title: str = ""
+    fly_speed: float = (
+        0.0  # in units a second; with one, the viewer flies through the scene and does not orbit
+    )
     clips: Sequence[Clip] = ()
     variant: str = ""  # which of `variants` it is
     variants: Mapping[str, Callable[[], "Scene"]] = field(default_factory=dict)  # other looks of its subject

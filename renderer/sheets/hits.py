@@ -29,17 +29,21 @@ def hit_fields(hit: gx.Hit) -> dict[str, object]:
 
 def hit_lines(hit: gx.Hit) -> Iterator[str]:
     """A heading, and then an indented line for each step of the pipeline."""
-    material = hit.material
-    outcome = _FAILURES[hit.failed] if hit.failed else "drawn"
-    about = f"Draw {hit.number}", material.name, f"triangle {hit.primitive}"
-    yield f"{', '.join(filter(None, about))}: {outcome}"
-    if hit.failed == "cull":
-        return
-    for label, text in _steps(hit):
+    yield f"Draw {hit.number}, {hit_outcome(hit)}"
+    for label, text in hit_steps(hit):
         yield f"  {label:<9}{text}"
 
 
-def _steps(hit: gx.Hit) -> Iterator[tuple[str, str]]:
+def hit_outcome(hit: gx.Hit) -> str:
+    """What the fragment belongs to, and what became of it."""
+    about = ", ".join(filter(None, (hit.material.name, f"triangle {hit.primitive}")))
+    return f"{about}: {_FAILURES[hit.failed] if hit.failed else 'drawn'}"
+
+
+def hit_steps(hit: gx.Hit) -> Iterator[tuple[str, str]]:
+    """A label and a text for each step of the pipeline that the fragment reached."""
+    if hit.failed == "cull":
+        return
     material = hit.material
     yield "colour", f"{_numbers(hit.color)} under light {_numbers(hit.light)}"
     for number, stage in enumerate(hit.stages):

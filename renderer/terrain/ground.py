@@ -45,11 +45,13 @@ class Ground:
             boxes[number, :, :3] = np.stack([(north - 4) * CELL, (west - 4) * CELL, (low + high) / 2], axis=1)
             boxes[number, :, 4:6], boxes[number, :, 6] = CHUNK / 2, (high - low) / 2
         self._numbers, self._data = self._numbers.ravel(), data.reshape(-1, 2, 4)
+        places = [tile.index[0] * TILES + tile.index[1] for tile in tiles]
+        self._ids = np.add.outer(np.multiply(places, CHUNKS), np.arange(CHUNKS)).ravel()
         self._boxes = np.ascontiguousarray(boxes.reshape(-1, 7).T)
 
-    def draws(
+    def layer(
         self, planes: NDArray[np.float64], eye: Sequence[float], transform: NDArray[np.float64]
-    ) -> gx.DrawList:
+    ) -> gx.Layer:
         """The chunks inside the planes, of which the first is the near one.
 
         Planes and eye are in the map's space, which `transform` takes to the world.
@@ -66,7 +68,9 @@ class Ground:
         moved = transform.copy()
         moved[:, 3] = transform @ (north * _ORIGIN_YARDS, west * _ORIGIN_YARDS, 0.0, 1.0)
         transforms[:] = moved
-        return self._templates.take(self._numbers.take(seen), transforms, data)
+        return gx.Layer(
+            self._templates.take(self._numbers.take(seen), transforms, data), ids=self._ids.take(seen)
+        )
 
 
 @lru_cache(maxsize=256)

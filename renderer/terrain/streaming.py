@@ -84,7 +84,7 @@ class PlacedTerrain(Scenery):
             self._ground = Ground(tiles, frame.camera.software)
             self._liquids = PlacedLiquids([(mesh, self._at(tile)) for tile in tiles for mesh in tile.liquids])
         planes = frame.camera.frustum() @ self._transform
-        ground = gx.Layer(self._ground.draws(planes, self._eye(frame.camera), self._transform))
+        ground = self._ground.layer(planes, self._eye(frame.camera), self._transform)
         molten, water = self._liquids.layers(frame)
         return SceneryLayers([ground, *molten], water)
 

@@ -35,6 +35,7 @@ SCENE_SIZE = (1024, 768)
 MINIMAP_SIZE = (512, 512)
 
 _LOOP_SECONDS = 5.0  # four turns of a liquid's flipbook
+_FLY_SPEED = 50.0  # yards a second
 _OUTLAND, _GREEN_MAGMA = 530, 15  # a map's id, and the LiquidType of its old magma
 
 
@@ -109,6 +110,7 @@ class Terrain:
             camera = framing.from_the_air(world.points(), angle, width / height)
         defaults = {
             "duration": _LOOP_SECONDS,
+            "fly_speed": _FLY_SPEED,
             "title": self.assets.search.file.base_name,
             "files": self.assets.search.paths,
         }

@@ -1,83 +1,94 @@
 """What the keys and the mouse do. The help and the manual's table are made from these rows."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
-from renderer.errors import GxError
-from renderer.viewer.events import Close, Damage, Drag, Drop, Event, Key, Wheel
+import renderer as gx
+from renderer.viewer.events import Click, Close, Damage, Drag, Drop, Event, Key, Release, Wheel
+from renderer.viewer.navigation import FLIGHT_KEYS
+from renderer.viewer.outline import frame
+from renderer.viewer.picking import pick
+from renderer.viewer.screenshot import save_screenshot
 from renderer.viewer.state import Viewer
 
-DEGREES_A_HEIGHT = 180
-ZOOM_A_NOTCH = 0.85
 STEP_SECONDS = 1 / 30
 
-
-class Binding(NamedTuple):
-    help: str
-    action: Callable[[Viewer, int], object]  # the number is 1, or -1 with Shift
-
-
 MOUSE = {
-    "Drag": "Orbit",
+    "Drag": "Orbit; in flight, look round",
     "Right or Shift drag": "Pan",
-    "Wheel": "Zoom",
+    "Wheel": "Zoom; in flight, go forward or set the speed",
+    "Click": "Select the draw there, and probe the pixel",
     "Drop a file": "Open it",
+    "W A S D, Q E": "In flight: move, sink and rise",
 }
 
-KEYS = {
-    "Tab": Binding("Next sample, or next model of the folder", Viewer.step_source),
-    "B": Binding("Next blend mode", Viewer.step_blend),
-    "T": Binding("Next texture blend, on the last stage", Viewer.step_tex_blend),
-    "D": Binding("Select the next draw, or all", Viewer.step_selection),
-    "I": Binding("Show the selected draw alone", lambda viewer, _: viewer.isolate()),
-    "C": Binding("Next client", Viewer.step_client),
-    "A": Binding("Next animation", Viewer.step_clip),
-    "N": Binding("Next display of a creature", Viewer.step_variant),
-    "V": Binding("Next fog", Viewer.step_fog),
-    "L": Binding("Next water detail", Viewer.step_water),
-    "G": Binding("Next background", Viewer.step_background),
-    "W": Binding("Wireframe", lambda viewer, _: viewer.toggle("wireframe")),
-    "Space": Binding("Pause", lambda viewer, _: viewer.toggle("paused")),
-    "Right": Binding("Pause, and go forward a frame", lambda viewer, _: viewer.seek(STEP_SECONDS)),
-    "Left": Binding("Pause, and go back a frame", lambda viewer, _: viewer.seek(-STEP_SECONDS)),
-    "F": Binding("Frame the scene, or the selected draw", lambda viewer, _: viewer.frame()),
-    "R": Binding("Reset the camera and every change", lambda viewer, _: viewer.reset()),
-    "O": Binding("Hide or show the overlay", lambda viewer, _: viewer.toggle("overlay")),
-    "H": Binding("Show or hide these keys", lambda viewer, _: viewer.toggle("help")),
-    "F12": Binding(
-        "Save a PNG in the working directory", lambda viewer, _: viewer.toggle("wants_screenshot")
-    ),
-    "Escape": Binding("Quit", lambda viewer, _: viewer.quit()),
+# An action is given the viewer and a step: 1, or -1 with Shift.
+KEYS: dict[str, tuple[str, Callable[[Viewer, int], object]]] = {
+    "M": ("Fly or orbit", lambda v, _: v.navigation.toggle_flying()),
+    "Tab": ("Next sample, or next file of the folder", Viewer.step_source),
+    "B": ("Next blend mode", lambda v, n: v.overrides.step_blend(v.own_draws(), v.document.client_in_use, n)),
+    "T": ("Next texture blend, on the last stage", lambda v, n: v.overrides.step_tex_blend(v.own_draws(), n)),
+    "D": ("Select the next draw, or all", Viewer.step_selection),
+    "I": ("Show the selected draw alone", lambda v, _: v.overrides.isolate()),
+    "C": ("Next client", Viewer.step_client),
+    "A": ("Next animation", Viewer.step_clip),
+    "N": ("Next display of a creature", Viewer.step_variant),
+    "K": ("An hour later", lambda v, n: v.settings.step_hour(n)),
+    "X": ("Next screen effect", lambda v, n: v.settings.step_effect(n)),
+    "V": ("Next fog", lambda v, n: v.settings.step_fog(n)),
+    "L": ("Next water detail", lambda v, n: v.settings.step_water_detail(n)),
+    "G": ("Next background", lambda v, n: v.settings.step_background(n)),
+    "W": ("Wireframe", lambda v, _: v.toggle("wireframe")),
+    "Space": ("Pause", lambda v, _: v.toggle("paused")),
+    "Right": ("Pause, and go forward a frame", lambda v, _: v.seek(STEP_SECONDS)),
+    "Left": ("Pause, and go back a frame", lambda v, _: v.seek(-STEP_SECONDS)),
+    "R": ("Reset the camera and every change", lambda v, _: v.reset()),
+    "O": ("Hide or show the overlay", lambda v, _: v.toggle("overlay")),
+    "H": ("Show or hide these keys", lambda v, _: v.toggle("help")),
+    "Escape": ("Quit", lambda v, _: v.quit()),
+}
+# These draw a picture of their own.
+DRAWING_KEYS: dict[str, tuple[str, Callable[[Viewer, gx.Device], object]]] = {
+    "F": ("Frame the scene, or the selected draw", frame),
+    "F12": ("Save a PNG in the working directory", save_screenshot),
+}
+MODIFIERS = {
+    "Shift": "Step back; fly faster; click what is behind",
+    "Ctrl": "In flight, with W, A or D: its other meaning",
 }
 
 HELP = (
     *MOUSE.items(),
-    *((key, binding.help) for key, binding in KEYS.items()),
-    ("Shift", "With a key that steps: go back"),
+    *((key, about) for key, (about, _) in (KEYS | DRAWING_KEYS).items()),
+    *MODIFIERS.items(),
 )
 
 
-def handle(viewer: Viewer, event: Event, size: tuple[int, int]) -> None:
-    viewer.aspect = aspect = size[0] / size[1] if all(size) else viewer.aspect
+def handle(viewer: Viewer, event: Event, device: gx.Device) -> None:
+    """Change the viewer as the event asks. That the camera has moved is noticed at the next tick."""
+    navigation, (width, height) = viewer.navigation, viewer.size
     match event:
-        case Key(name, shift) if name in KEYS:
+        case Key(name, control=False) if name == "Shift" or (navigation.flying and name in FLIGHT_KEYS):
+            navigation.press(name)
+        case Key(name, shift, control) if name in KEYS and (not control or name in FLIGHT_KEYS):
             viewer.dismiss()
-            viewer.stale = True  # now, since the action may fail halfway
-            KEYS[name].action(viewer, -1 if shift else 1)
-        case Drag(right, down, pans=False):
-            viewer.camera = viewer.camera.orbited(-right * DEGREES_A_HEIGHT, down * DEGREES_A_HEIGHT)
-        case Drag(right, down, pans=True):
-            viewer.camera = viewer.camera.panned(-right, down, aspect)
+            KEYS[name][1](viewer, -1 if shift else 1)
+        case Key(name, control=False) if name in DRAWING_KEYS:
+            viewer.dismiss()
+            DRAWING_KEYS[name][1](viewer, device)
+        case Release(name):
+            navigation.release(name)
+        case Click(x, y, shift) if 0 <= x < width and 0 <= y < height:
+            viewer.dismiss()
+            pick(viewer, device, x, y, behind=shift)
+        case Drag(right, down, pans):
+            navigation.drag(right, down, pans, width / height)
         case Wheel(notches):
-            viewer.zoom(ZOOM_A_NOTCH ** max(-20, min(20, notches)))
+            navigation.wheel(notches)
         case Drop(None):
-            raise GxError("the dropped file's name is not UTF-8; rename it, or give it to `gxr view`")
+            raise gx.GxError("the dropped file's name is not UTF-8; rename it, or give it to `gxr view`")
         case Drop(str(path)):
             viewer.open(path)
         case Close():
             viewer.quit()
         case Damage():
-            pass
-        case _:
-            return
-    viewer.stale = True
+            viewer.stale = True

@@ -6,6 +6,19 @@ from typing import NamedTuple
 class Key(NamedTuple):
     name: str  # as in the table of bindings
     shift: bool = False
+    control: bool = False
+
+
+class Release(NamedTuple):
+    name: str  # of a key
+
+
+class Click(NamedTuple):
+    """In pixels from the window's top left."""
+
+    x: int
+    y: int
+    shift: bool = False
 
 
 class Drag(NamedTuple):
@@ -32,4 +45,4 @@ class Close(NamedTuple):
     """The window's close button."""
 
 
-Event = Key | Drag | Wheel | Drop | Damage | Close
+Event = Key | Release | Click | Drag | Wheel | Drop | Damage | Close

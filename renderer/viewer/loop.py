@@ -6,9 +6,10 @@ from time import perf_counter
 import renderer as gx
 from renderer import samples
 from renderer.viewer.controls import handle
+from renderer.viewer.messages import Echo
 from renderer.viewer.opening import Opener, Source, open_source
 from renderer.viewer.painter import Painter
-from renderer.viewer.state import Echo, Viewer
+from renderer.viewer.state import Viewer
 from renderer.viewer.window import Window
 
 IDLE_SECONDS = 0.2  # between looks at the scene's files while nothing moves
@@ -35,14 +36,15 @@ def view(
 
 
 def turn(viewer: Viewer, window: Window, painter: Painter) -> None:
-    busy = window.visible and (viewer.moving or viewer.stale or not painter.settled)
-    for event in window.events(wait=0 if busy else IDLE_SECONDS):
-        with viewer.guarded():
-            handle(viewer, event, window.size)
-            if viewer.wants_screenshot:
-                painter.save(viewer, window.size)
-    with viewer.guarded():
+    busy = viewer.moving or viewer.stale or viewer.navigation.under_way or not painter.settled
+    events = window.events(wait=0 if busy and window.visible else IDLE_SECONDS)
+    if window.visible:
+        viewer.size, viewer.software = window.size, painter.device.software
+    for event in events:
+        with viewer.messages.guarded():
+            handle(viewer, event, painter.device)
+    with viewer.messages.guarded():
         viewer.tick(perf_counter())
     window.name(viewer.title)
     if window.visible:
-        painter.paint(viewer, window.size, window.scale, window.swap)
+        painter.paint(viewer, window.scale, window.swap)

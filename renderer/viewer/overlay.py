@@ -11,7 +11,7 @@ import renderer as gx
 from renderer.sheets.card import card
 from renderer.sheets.sheet import FLAT, flat, placed
 from renderer.sheets.text import Lettering, font
-from renderer.viewer.status import Row
+from renderer.viewer.state import Row
 
 TEXT_HEIGHT = 13  # pixels, at a content scale of 1
 LABEL_INK = 165
@@ -34,17 +34,19 @@ class _Laid(NamedTuple):
 class Overlay:
     def __init__(self) -> None:
         self._card = card()
-        self._picture: dict[gx.Texture, gx.DrawList] = {}
+        self._picture: dict[object, gx.DrawList] = {}
         self._drawn: dict[object, _Laid] = {}
 
     def draw_picture(self, device: gx.Device, picture: gx.Texture, size: tuple[int, int]) -> None:
-        """Texel for pixel, with an alpha of 1."""
-        if picture not in self._picture:
-            look = flat(picture, filter=gx.EGxTexFilter.Nearest)
+        """Over the whole window, with an alpha of 1. A smaller picture is stretched."""
+        if (picture, size) not in self._picture:
+            look = flat(
+                picture, filter=gx.EGxTexFilter.Nearest if picture.size == size else gx.EGxTexFilter.Linear
+            )
             look = replace(look, stages=(replace(look.stages[0], blend=gx.EGxTexBlend.Opaque),))
-            self._picture = {picture: gx.DrawList([gx.Draw(self._card, look, placed(0, 0, *size))])}
+            self._picture = {(picture, size): gx.DrawList([gx.Draw(self._card, look, placed(0, 0, *size))])}
         _aim_at_pixels(device, size)
-        device.submit(self._picture[picture])
+        device.submit(self._picture[picture, size])
 
     def draw_panels(
         self, device: gx.Device, panels: list[Panel], size: tuple[int, int], scale: float

@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 import renderer as gx
-from renderer.viewer.overrides import tex_blend_of
-from renderer.viewer.state import Viewer
-
-Row = tuple[str, str]
+from renderer.viewer.settings import effect_of
+from renderer.viewer.state import Row, Viewer
+from renderer.viewer.styles import tex_blend_of
 
 MAX_NAMES = 4
 
@@ -15,7 +14,7 @@ _formula = cache(gx.tex_op_formula)
 
 
 def status(viewer: Viewer) -> Iterator[Row]:
-    client, draws, overrides = viewer.client_in_use, viewer.listed, viewer.overrides
+    client, draws, overrides = viewer.document.client_in_use, viewer.listed, viewer.overrides
     yield "Client", client.name.title()
     if overrides.selected is None:
         yield "Draws", f"all {len(draws)}"
@@ -23,32 +22,46 @@ def status(viewer: Viewer) -> Iterator[Row]:
         yield "Draw", "the selected one is not in this frame"
     else:
         yield "Draw", f"{number + 1} of {len(draws)}" + ", alone" * overrides.alone
+        if name := draws[number].material.name:
+            yield "", name
     materials = overrides.targets(draws)
     yield from _blend(materials, client)
     if shaders := sorted({material.shader.name for material in materials if material.shader}):
         yield "Shader", _names(shaders, "shaders")
     yield from _stages([material for material in materials if not material.shader])
-    if clip := viewer.clip_in_use:
-        yield "Animation", f"{clip.name}, {viewer.scene.clips.index(clip) + 1} of {len(viewer.scene.clips)}"
-    if (variant := viewer.scene.variant) in (variants := list(viewer.scene.variants)):
-        yield "Variant", f"{variant}, {variants.index(variant) + 1} of {len(variants)}"
-    if viewer.fog or viewer.scene.fog:
-        yield "Fog", viewer.fog or "the scene's"
-    if water := viewer.water or viewer.scene.water:
-        yield "Water", f"{water.detail.name} ({water.detail.value})"
-    if viewer.background:
-        yield "Background", viewer.background
+    yield from _settings(viewer)
     if viewer.wireframe:
         yield "Polygons", "wireframe"
+    if viewer.navigation.flying:
+        yield "Flying", f"W A S D Q E, at {viewer.navigation.speed:.3g} a second"
+        yield "Eye", "{:.1f}, {:.1f}, {:.1f}".format(*viewer.camera.eye)
 
 
 def clock(viewer: Viewer) -> str:
     """Empty for a scene that does not move."""
     if not viewer.moving and not viewer.paused:
         return ""
-    duration = viewer.duration
+    duration = viewer.scene.duration
     text = f"{viewer.time % duration:.2f} of {duration:.2f} s" if duration else f"{viewer.time:.2f} s"
     return text + ", paused" * viewer.paused
+
+
+def _settings(viewer: Viewer) -> Iterator[Row]:
+    scene, settings = viewer.scene, viewer.settings
+    if clip := settings.clip_in_use:
+        yield "Animation", f"{clip.name}, {scene.clips.index(clip) + 1} of {len(scene.clips)}"
+    if scene.variant in (variants := list(scene.variants)):
+        yield "Variant", f"{scene.variant}, {variants.index(scene.variant) + 1} of {len(variants)}"
+    if scene.sky:
+        yield "Hour", "{:02}:{:02}".format(*divmod(round(scene.sky.hour * 60) % (24 * 60), 60))
+    if (effect := effect_of(scene)) != "none" or settings.effect:
+        yield "Effect", effect
+    if settings.fog or scene.fog:
+        yield "Fog", settings.fog or "the scene's"
+    if (detail := settings.water_detail_in_use) is not None:
+        yield "Water", f"{detail.name} ({detail.value})"
+    if settings.background:
+        yield "Background", settings.background
 
 
 def _blend(materials: Sequence[gx.Material], client: gx.Client) -> Iterator[Row]:

@@ -1,5 +1,6 @@
 """A glfw window with an OpenGL 3.3 core context."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -7,7 +8,7 @@ import glfw
 
 from renderer.errors import GxError
 from renderer.formats.pixels import check_size
-from renderer.viewer.events import Close, Damage, Drag, Drop, Event, Key, Wheel
+from renderer.viewer.events import Click, Close, Damage, Drag, Drop, Event, Key, Release, Wheel
 
 HINTS = {
     glfw.CONTEXT_VERSION_MAJOR: 3,
@@ -28,8 +29,11 @@ KEY_NAMES = {
     glfw.KEY_RIGHT: "Right",
     glfw.KEY_F12: "F12",
     glfw.KEY_ESCAPE: "Escape",
+    glfw.KEY_LEFT_SHIFT: "Shift",
+    glfw.KEY_RIGHT_SHIFT: "Shift",
 }
-REPEATING = ("Left", "Right")
+REPEATING = ("Left", "Right", "K")
+CLICK_SLACK = 3  # a pointer that moves no further than this while its button is down has not been dragged
 
 
 class Window:
@@ -38,6 +42,7 @@ class Window:
         self._events: list[Event] = []
         self._pointer = (0.0, 0.0)
         self._pans: bool | None = None  # None: no button is held
+        self._pressed_at: tuple[float, float] | None = None  # until the press has become a drag
         self._title = ""
         reasons: list[str] = []
         self._their_handler: Any = glfw.set_error_callback(lambda _, text: reasons.append(_text(text)))
@@ -114,20 +119,32 @@ class Window:
     def _on_key(self, _: object, key: int, scancode: int, action: int, mods: int) -> None:
         name = KEY_NAMES.get(key) or _letter(key, scancode)
         pressed = action == glfw.PRESS or (action == glfw.REPEAT and name in REPEATING)
-        if pressed and not mods & (glfw.MOD_CONTROL | glfw.MOD_ALT | glfw.MOD_SUPER):
-            self._events.append(Key(name, bool(mods & glfw.MOD_SHIFT)))
+        if pressed and not mods & (glfw.MOD_ALT | glfw.MOD_SUPER):
+            self._events.append(Key(name, bool(mods & glfw.MOD_SHIFT), bool(mods & glfw.MOD_CONTROL)))
+        elif action == glfw.RELEASE:  # glfw reports this also when the window loses the focus
+            self._events.append(Release(name))
 
     def _on_drop(self, *arguments: Any) -> None:
         _, paths = arguments  # glfw's stubs give this callback a third, which it never passes
         self._events.extend(map(Drop, paths[:1]))
 
     def _on_button(self, _: object, button: int, action: int, mods: int) -> None:
-        pans = button != glfw.MOUSE_BUTTON_LEFT or bool(mods & glfw.MOD_SHIFT)
-        self._pans = pans if action == glfw.PRESS else None
+        left, shift = button == glfw.MOUSE_BUTTON_LEFT, bool(mods & glfw.MOD_SHIFT)
+        if action == glfw.PRESS:
+            self._pans, self._pressed_at = shift or not left, self._pointer
+            return
+        if left and self._pressed_at:
+            pixels = self.size[1] / (glfw.get_window_size(self._window)[1] or 1)  # in a unit of the pointer's
+            self._events.append(
+                Click(int(self._pressed_at[0] * pixels), int(self._pressed_at[1] * pixels), shift)
+            )
+        self._pans = self._pressed_at = None
 
     def _on_pointer(self, _: object, x: float, y: float) -> None:
-        (old_x, old_y), self._pointer = self._pointer, (x, y)
-        if self._pans is not None:
+        (old_x, old_y), self._pointer = self._pressed_at or self._pointer, (x, y)
+        if self._pressed_at and math.dist(self._pressed_at, (x, y)) > CLICK_SLACK:
+            self._pressed_at = None
+        if self._pans is not None and not self._pressed_at:
             height = glfw.get_window_size(self._window)[1] or 1  # in the pointer's units
             self._events.append(Drag((x - old_x) / height, (y - old_y) / height, self._pans))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from types import EllipsisType
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from renderer.world.bounds import UNBOUNDED
 from renderer.world.draw_data import CARRIED, FADING, INTERIOR, OWN_LIGHT, PAINTED
 from renderer.world.effects import ShownEffects
 from renderer.world.model_table import ModelLibrary
-from renderer.world.placement_table import moved_spheres
+from renderer.world.placement_table import PlacementTable, moved_spheres
 from renderer.world.posing import Poses, Shown
 from renderer.world.regrouping import regrouped, spans
 from renderer.world.sorting import HIDDEN, STAGE_SHIFT, stages
@@ -32,11 +33,12 @@ class ModelDraws:
         library: ModelLibrary,
         shown: Shown,
         poses: list[Poses],
-        lights: Array,
+        placements: PlacementTable,
         effects: ShownEffects | None,
     ) -> None:
         self._effects, self._orders = effects, np.zeros(0)
-        self._library, self._shown, self._poses, self._lights = library, shown, poses, lights
+        self._library, self._shown, self._poses, self._lights = library, shown, poses, placements.lights
+        self._ids = placements.ids.take(shown.rows)
         self._table = table = library.table
         counts = table.part_counts.take(shown.models)
         self._first_draws = counts.cumsum() - counts
@@ -86,8 +88,7 @@ class ModelDraws:
         kinds[opaque:] &= ~np.uint8(PAINTED)
         changes = (kinds[1:] != kinds[:-1]).nonzero()[0] + 1
         for start, end in pairwise(sorted({0, len(order), *changes.tolist(), *cuts})):
-            fog = interior_fog if kinds[start] & INTERIOR else ...
-            yield start, gx.Layer(self._list(order[start:end]), fog=fog)
+            yield start, self._layer(order[start:end], interior_fog if kinds[start] & INTERIOR else ...)
 
     def _finish_effects(self, effects: ShownEffects, camera: gx.Camera) -> None:
         """Sort the particles that ask for it, and hand the frame's table to the device."""
@@ -144,7 +145,7 @@ class ModelDraws:
             spheres[3, effects & (self._effects.timings[self._owners[draws], 3] > 0)] = UNBOUNDED
         draws[:] = draws[regrouped(templates, table.additive.take(parts), spheres, camera)]
 
-    def _list(self, draws: Array) -> gx.DrawList:
+    def _layer(self, draws: Array, fog: gx.Fog | EllipsisType | None) -> gx.Layer:
         shown, keys, owners = self._shown, self._keys.take(draws), self._owners.take(draws)
         data, used = shown.data.take(owners, axis=0), np.bitwise_or.reduce(keys)
         carried = self._carried(draws) if used & CARRIED else []
@@ -170,7 +171,8 @@ class ModelDraws:
             data[mine, rows.CLOCKS_ROW] = self._effects.timings.take(owners.take(mine), axis=0)
             data[mine, rows.PLACE_ROW, 3] = self._orders.take(draws.take(mine))
         numbers = self._table.template_numbers(parts, keys)
-        return self._table.templates.take(numbers, shown.matrices.take(owners, axis=0), data)
+        taken = self._table.templates.take(numbers, shown.matrices.take(owners, axis=0), data)
+        return gx.Layer(taken, fog=fog, ids=self._ids.take(owners))
 
     def _carried(self, draws: Array) -> list[tuple[Poses, Array, Array, Array]]:
         """For each set of poses: the places in `draws` that have one, which one, and the parts they draw."""

@@ -72,7 +72,7 @@ class PlacedModels:
         shown, poses = self._posed(placements, rows, time, camera)
         effects = self._effects(placements, shown, poses, time, camera)
         shown = effects.shown if effects else shown
-        draws = ModelDraws(self.library, shown, poses, placements.lights, effects)
+        draws = ModelDraws(self.library, shown, poses, placements, effects)
         return still + draws.layers(camera, interior_fog, liquids, among)
 
     def find(self, draw: gx.Draw, time: float, camera: gx.Camera) -> tuple[Placements, int] | None:

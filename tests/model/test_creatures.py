@@ -153,7 +153,10 @@ def test_the_viewer_steps_through_the_displays(tmp_path):
     viewer = Viewer(write_wolf(tmp_path, [display(1, 1, GREY), display(5, 1, RED), display(8, 1, GREY)]))
     viewer.step_variant(1)
     viewer.reload()
-    assert (dict(status(viewer))["Variant"], skins(viewer.own_draws())[0]) == ("Display 5, 2 of 3", "WolfRed")
+    assert (dict(status(viewer))["Variant"], skins(viewer.own_draws().layers[0].draws)[0]) == (
+        "Display 5, 2 of 3",
+        "WolfRed",
+    )
     viewer.reset()
     viewer.step_variant(-1)
     assert viewer.scene.variant == "Display 8"

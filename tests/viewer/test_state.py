@@ -37,8 +37,8 @@ def halves(left="Alpha", right="Add", **options):
 
 def press(viewer, keys):
     for key in keys.split():
-        with viewer.guarded():
-            handle(viewer, Key(key.removeprefix("^"), key.startswith("^")), SIZE)
+        with viewer.messages.guarded():
+            handle(viewer, Key(key.removeprefix("^"), key.startswith("^")), None)
 
 
 def drawn(viewer):
@@ -217,7 +217,7 @@ def test_the_status_names_a_draws_shader_in_place_of_its_stages(tmp_path):
 
 def test_a_scene_that_asks_for_more_samples_than_the_driver_has_is_shown(device):
     viewer = Viewer(replace(halves("Mod", "Add"), samples=999))
-    Painter(device).paint(viewer, device.size, 1, lambda: None)
+    Painter(device).paint(viewer, 1, lambda: None)
     assert (viewer.messages, len(viewer.listed)) == ({}, 2)
 
 
@@ -234,8 +234,8 @@ def test_tab_passes_a_source_that_is_broken(tmp_path):
 def test_python_opens_samples_models_and_textures_by_name(tmp_path):
     path = write_example(tmp_path)
     viewer = Viewer(path)
-    assert (viewer.title, viewer.client_in_use) == ("model.m2 - gxr", gx.Client.WRATH)
-    handle(viewer, Drop(str(tmp_path / "modelSkin.blp")), SIZE)
+    assert (viewer.title, viewer.document.client_in_use) == ("model.m2 - gxr", gx.Client.WRATH)
+    handle(viewer, Drop(str(tmp_path / "modelSkin.blp")), None)
     assert (viewer.title, blends(viewer)) == ("modelSkin.blp - gxr", ["Alpha"])
     assert blends(Viewer("Blends")) == list(gx.EGxBlend.__members__)
     with pytest.raises(gx.GxError, match="not a DrawList"):
@@ -251,11 +251,11 @@ def test_a_function_is_called_again_when_its_scenes_file_changes(tmp_path):
 
     path.write_text("Mod")
     viewer = Viewer(make, echo=lambda *message: heard.append(message))
-    handle(viewer, Wheel(1), SIZE)
+    handle(viewer, Wheel(1), None)
     press(viewer, "D D B")
     path.write_text("Screen")
     for now in range(4):
-        with viewer.guarded():
+        with viewer.messages.guarded():
             viewer.tick(now)
     assert blends(viewer) == ["Screen", "Mod"]
     assert viewer.camera.distance == pytest.approx(0.85)
@@ -272,7 +272,7 @@ def test_a_missing_texture_is_noticed_when_it_arrives(tmp_path, slot, arriving):
     def reopened(start):
         scene = viewer.scene
         for now in range(start, start + 3):
-            with viewer.guarded():
+            with viewer.messages.guarded():
                 viewer.tick(now)
         return viewer.scene is not scene
 

@@ -1,0 +1,135 @@
+"""The user's camera. It either orbits a target or flies."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+import renderer as gx
+
+# To the camera's right, forward along its view, and up in the world.
+FLIGHT_KEYS = {
+    "W": (0, 1, 0),
+    "S": (0, -1, 0),
+    "A": (-1, 0, 0),
+    "D": (1, 0, 0),
+    "Q": (0, 0, -1),
+    "E": (0, 0, 1),
+}
+
+ORBIT_DEGREES, LOOK_DEGREES = 180, 90  # for a drag of one window height
+ZOOM_A_NOTCH, SPEED_A_NOTCH, FLIGHT_SECONDS_A_NOTCH = 0.85, 1.25, 0.25
+RANGE = 1000.0  # how many times the distance and the speed can exceed the scene's own, or fall short of them
+HURRY = 5.0  # with Shift
+FIRST_STEP_SECONDS, LONGEST_STEP_SECONDS = 1 / 30, 0.5
+REST_SECONDS = 0.25  # a camera that has not moved for this long is at rest
+NEAR_SECONDS = 0.01  # in flight, the near plane is what the scene's own speed covers in this time
+WIDEST_FOV = 60.0
+
+
+class Navigation:
+    def __init__(self, scene: gx.Scene) -> None:
+        self.home = self.camera = scene.camera_in_use()
+        self.flying = scene.fly_speed > 0
+        self.speed = self._own_speed = scene.fly_speed or self.home.distance / 2
+        self.in_motion = False
+        self._held: set[str] = set()
+        self._unflown: set[str] = set()  # pressed since the last tick, so that the shortest tap moves too
+        self._flown_until: float | None = None
+        self._ticked, self._rests_at = self.camera, -math.inf
+
+    @property
+    def under_way(self) -> bool:
+        """Whether keys that are held will move the camera at the next tick."""
+        return self.flying and bool(self._held & FLIGHT_KEYS.keys())
+
+    def follow(self, scene: gx.Scene) -> None:
+        """Take a reloaded scene's camera, unless the user has moved this one."""
+        if self.camera is self.home:
+            self.camera = self._ticked = scene.camera_in_use()
+        self.home = scene.camera_in_use()
+
+    def toggle_flying(self) -> None:
+        self.flying = not self.flying
+
+    def press(self, key: str) -> None:
+        self._held.add(key)
+        self._unflown.add(key)
+
+    def release(self, key: str) -> None:
+        self._held.discard(key)
+
+    def tick(self, now: float) -> bool:
+        """Fly on to this reading of the clock, and tell whether the camera has moved since the last."""
+        keys, self._unflown = self._held | self._unflown, set()
+        directions = [FLIGHT_KEYS[key] for key in keys if key in FLIGHT_KEYS and self.flying]
+        if directions:
+            seconds = FIRST_STEP_SECONDS if self._flown_until is None else now - self._flown_until
+            pace = min(seconds, LONGEST_STEP_SECONDS) * (HURRY if "Shift" in keys else 1)
+            self._fly(np.sum(directions, axis=0) * pace)
+        self._flown_until = now if directions else None
+        moved, self._ticked = self.camera is not self._ticked, self.camera
+        if moved:
+            self._rests_at = now + REST_SECONDS
+        self.in_motion = now < self._rests_at
+        return moved
+
+    def drag(self, right: float, down: float, pans: bool, aspect: float) -> None:
+        """The distances are in heights of the window."""
+        camera = self.camera
+        if self.flying:
+            turned = camera.orbited(-right * LOOK_DEGREES, down * LOOK_DEGREES)
+            target = np.subtract(turned.target, turned.eye) + camera.eye
+            self.camera = replace(camera, target=tuple(target))
+        elif pans:
+            self.camera = camera.panned(-right, down, aspect)
+        else:
+            self.camera = camera.orbited(-right * ORBIT_DEGREES, down * ORBIT_DEGREES)
+
+    def wheel(self, notches: float) -> None:
+        notches = max(-20, min(20, notches))
+        if not self.flying:
+            distance = _in_range(self.camera.distance * ZOOM_A_NOTCH**notches, self.home.distance)
+            self.camera = self.camera.zoomed(distance / self.camera.distance)
+        elif self.under_way:
+            self.speed = _in_range(self.speed * SPEED_A_NOTCH**notches, self._own_speed)
+        else:
+            self._fly((0, notches * FLIGHT_SECONDS_A_NOTCH, 0))
+
+    def frame(self, points: ArrayLike, aspect: float) -> None:
+        """Show these points from the present direction."""
+        old = self.camera
+        new = gx.Camera.framing(points, *old.angles, fov=old.fov, aspect=aspect)
+        # The points can be a tiny part, and the rest of the scene must stay inside the far plane.
+        far = max(new.depth_range[1], self.home.depth_range[1])
+        self.camera = replace(new, orthographic=old.orthographic, far=far)
+
+    def _fly(self, seconds: ArrayLike) -> None:
+        """Fly for so long in each of the three directions of FLIGHT_KEYS."""
+        camera = self.camera
+        right, _, back = camera.precise_view[:3, :3]
+        eye = camera.eye + self.speed * (np.asarray(seconds) @ [right, -back, (0, 0, 1)])
+        near, far = camera.depth_range
+        self.camera = replace(
+            camera,
+            eye=tuple(eye),
+            target=tuple(eye - back * min(camera.distance, self._own_speed)),  # what an orbit would go round
+            fov=max(camera.fov, self._fov_at(eye)),
+            orthographic=False,
+            near=min(near, self._own_speed * NEAR_SECONDS),
+            far=far,
+        )
+
+    def _fov_at(self, eye: ArrayLike) -> float:
+        """The lens that frames a building is too narrow for its rooms, so it widens on the way there.
+
+        It does so slowly enough that what lies ahead still grows.
+        """
+        left = float(np.linalg.norm(np.subtract(eye, self.home.target))) / self.home.distance
+        half = math.atan2(math.tan(math.radians(self.home.fov) / 2), math.sqrt(left))
+        return min(2 * math.degrees(half), WIDEST_FOV)
+
+
+def _in_range(value: float, own: float) -> float:
+    return max(own / RANGE, min(own * RANGE, value))

@@ -1,0 +1,56 @@
+"""What the overlay says in each corner."""
+
+from renderer.viewer.controls import HELP
+from renderer.viewer.overlay import Panel
+from renderer.viewer.state import Viewer
+from renderer.viewer.status import clock, status
+
+READING_SECONDS = 0.5  # while a scene moves, text changes no more often: it could not be read, and it costs
+MESSAGES_SHOWN = 6
+DENSE_COLOR, TROUBLE_COLOR = (0.04, 0.05, 0.07, 0.94), (0.4, 0.06, 0.05, 0.92)
+
+
+class Panels:
+    def __init__(self) -> None:
+        self._readings: list[Panel] = []
+        self._next_reading = 0.0
+        self._seconds: list[float] = []  # of the frames since the last reading
+        self._frame_time = self._draw_count = ""
+        self._loading = False
+
+    def note_frame(self, seconds: float) -> None:
+        self._seconds.append(seconds)
+
+    def note_draws(self, draws: int, gl_draws: int, *, loading: bool) -> None:
+        self._draw_count, self._loading = f"draws: {draws} ({gl_draws} in GL)", loading
+
+    def of(self, viewer: Viewer, now: float) -> list[Panel]:
+        """The panel at the top left, if there is one, is the last."""
+        lively = viewer.moving or viewer.navigation.in_motion or self._loading
+        if viewer.touched or now >= self._next_reading or not lively:
+            viewer.touched = False
+            self._readings = self._read(viewer, now)
+        panels = self._readings.copy() if viewer.overlay else []
+        if viewer.help:
+            panels.append(Panel(HELP, (0, 1), DENSE_COLOR))
+        # Trouble is shown even with the overlay off, or a picture that stopped changing would be a riddle.
+        rows = [(kind, text) for text, kind in viewer.messages.items() if viewer.overlay or kind == "error"]
+        if rows:
+            panel = Panel(tuple(rows[-MESSAGES_SHOWN:]), (0, 0))
+            panels.append(panel._replace(color=TROUBLE_COLOR) if "error" in dict(rows) else panel)
+        elif viewer.probe and viewer.overlay:
+            panels.append(Panel(viewer.probe, (0, 0)))
+        return panels
+
+    def _read(self, viewer: Viewer, now: float) -> list[Panel]:
+        if now >= self._next_reading and self._seconds:
+            self._frame_time = f"{1000 * sum(self._seconds) / len(self._seconds):.1f} ms"
+            self._seconds, self._next_reading = [], now + READING_SECONDS
+        if not viewer.overlay:
+            return []
+        parts = "loading" * self._loading, clock(viewer), self._frame_time, self._draw_count, "H: keys"
+        # These corners are the emptiest in the samples.
+        return [
+            Panel(tuple(status(viewer)), (1, 1)),
+            Panel((("", "     ".join(filter(None, parts))),), (1, 0)),
+        ]

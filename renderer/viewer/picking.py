@@ -1,0 +1,67 @@
+"""A click: the draw under the pointer is selected, and the pixel's probe is put into words."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+import renderer as gx
+from renderer.loading import loading_for
+from renderer.sheets.hits import hit_outcome, hit_steps
+from renderer.viewer.state import Row, Viewer
+
+FRAGMENTS_LISTED = 8
+
+
+def pick(viewer: Viewer, device: gx.Device, x: int, y: int, *, behind: bool = False) -> None:
+    """Select the draw that shows at a pixel, or with `behind` the one drawn there before the selected one."""
+    canvas = gx.Texture(gx.EGxTexFormat.Abgr8888, viewer.size)
+    with device.render_to(canvas), device.probing(x, y) as hits, loading_for(0):
+        gx.draw_scene(device, viewer.shown(), viewer.time)
+    draws = viewer.listed
+    # A draw has no number where it is the backdrop's, the water's, a label's or a screen effect's.
+    found = [(hit, _number_of(viewer, hit.draw)) for hit in hits if hit.failed != "cull"]
+    choices = [place for place, (_, number) in enumerate(found) if number is not None]
+    selected = viewer.overrides.number(draws)
+    if behind and (same := [place for place in choices if found[place][1] == selected]):
+        chosen = max((place for place in choices if place < same[0]), default=choices[-1])
+    else:
+        chosen = max(choices, key=lambda place: (_shows(found[place][0]), place), default=len(found) - 1)
+    hit, number = found[chosen] if found else (None, None)
+    viewer.overrides.select(draws, number, hit and _element(hit))
+    viewer.outlined, viewer.probe = True, (("Pixel", f"{x}, {y}"), *_rows(found, chosen))
+
+
+def _shows(hit: gx.Hit) -> tuple[bool, bool]:
+    """The clear corner of a particle passes every test, but is not what the user sees there."""
+    return hit.before[:3] != hit.after[:3], hit.passed
+
+
+def _element(hit: gx.Hit) -> int:
+    """The place of the fragment's triangle among the mesh's indices."""
+    return hit.draw.first + 3 * hit.primitive * (hit.draw.mesh.primitive is gx.EGxPrim.Triangles)
+
+
+def _number_of(viewer: Viewer, drawn: gx.Draw) -> int | None:
+    """Which of the scene's own draws it is."""
+    draws = viewer.listed
+    for number in draws.covering(drawn.mesh, drawn.first):
+        own = draws[number]
+        placed_alike = np.array_equal(own.transform, drawn.transform) and np.array_equal(own.data, drawn.data)
+        if placed_alike and viewer.overrides.material(draws, number) == drawn.material:
+            return number
+    return None
+
+
+def _rows(found: Sequence[tuple[gx.Hit, int | None]], chosen: int) -> Iterator[Row]:
+    """A row for each fragment near the chosen one, in the order drawn, and under that one its steps."""
+    if not found:
+        yield "", "no draw covers it, so it has the background's colour"
+    start = max(0, min(chosen - FRAGMENTS_LISTED // 2, len(found) - FRAGMENTS_LISTED))
+    if start:
+        yield "...", f"{start} before these"
+    for place, (hit, number) in enumerate(found[start : start + FRAGMENTS_LISTED], start):
+        yield "Other" if number is None else f"Draw {number + 1}", hit_outcome(hit)
+        if place == chosen:
+            yield from ((f"  {label}", text) for label, text in hit_steps(hit))
+    if (more := len(found) - start - FRAGMENTS_LISTED) > 0:
+        yield "...", f"{more} after these"
