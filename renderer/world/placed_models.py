@@ -133,9 +133,7 @@ class PlacedModels:
         rows = (placements.still & placements.visible).nonzero()[0]
         view = StillView(camera, planes, placements.spheres(rows, self.library.table))
         shown, _ = self._posed(placements, rows[view.inside], 0.0, camera)
-        view.layers = ModelDraws(self.library, shown, [], placements.lights, None).layers(
-            camera, INDOORS, (), ()
-        )
+        view.layers = ModelDraws(self.library, shown, [], placements, None).layers(camera, INDOORS, (), ())
         self._still_views.appendleft(view)
         return view
 
