@@ -10,7 +10,7 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from renderer.cli.inputs import Input
 from renderer.cli.tasks import Task
@@ -34,6 +34,7 @@ class Outcome(NamedTuple):
     task: Task
     error: str | None = None
     warnings: tuple[str, ...] = ()
+    result: Any = None  # what the job returned
 
 
 def run_batch(job: Job, tasks: list[Task]) -> list[Outcome]:
@@ -70,14 +71,14 @@ def _attempt_in_worker(job: Job, task: Task) -> Outcome | BatchError:
 
 
 def _attempt(job: Job, task: Task) -> Outcome | BatchError:
-    error = None
+    error = result = None
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", GxWarning, append=True)
         try:
             if task.guarded and not is_own_output(task.target):
                 _compare(job, task)
             else:
-                job(task.source, task.target)
+                result = job(task.source, task.target)
         except BatchError as failure:
             return failure
         except (GxError, GxWarning) as failure:
@@ -85,7 +86,7 @@ def _attempt(job: Job, task: Task) -> Outcome | BatchError:
         except Exception as failure:  # one file in thousands must not cost the rest, whatever the cause
             error = f"{type(failure).__name__}: {failure}"
     messages = [task.warning, *(_unnamed(warning.message, task.source) for warning in caught)]
-    return Outcome(task, error, tuple(dict.fromkeys(filter(None, messages))))
+    return Outcome(task, error, tuple(dict.fromkeys(filter(None, messages))), result)
 
 
 def _compare(job: Job, task: Task) -> None:

@@ -10,7 +10,7 @@ from PIL import Image
 
 import renderer as gx
 from renderer.cli import maps, options, sources
-from renderer.cli.batch import Outcome, run_batch
+from renderer.cli.batch import Job, Outcome, run_batch
 from renderer.cli.inputs import Input
 from renderer.cli.report import report
 from renderer.cli.tasks import guarding, plan
@@ -31,8 +31,7 @@ def render_map(source: Input, args: argparse.Namespace) -> int:
         raise gx.GxError("--frames takes one tile, not the minimap of a map")
     args.size = minimap_size(args.size or SIZE)
     _maps.clear()
-    file, opened_args = source.open(args)
-    terrain = gx.Terrain.open(file, data=opened_args.data)
+    terrain = _opened(source, args)
     if not terrain.tiles:
         raise gx.GxError(f"{source}: this map is one building, and has no tiles for --minimap")
     tiles = {
@@ -40,52 +39,60 @@ def render_map(source: Input, args: argparse.Namespace) -> int:
         for index, root in terrain.files.roots.items()
     }
     job, out = partial(_minimap, source, tiles, args), Path(args.output)
-    if not options.names_a_file(args.output):
-        terrain.assets.warn()
+    if options.names_a_file(args.output):
+        sources.check_output(out, gx.Scene(files=terrain.assets.search.paths))
+        outcomes = _write_joined(job, tiles, out, args)
+    else:
         tasks = plan(tiles, out, lambda _: ".png")
         outcomes = run_batch(job, tasks if args.overwrite else guarding(tasks, args.places))
-        return report(outcomes, verbose=args.verbose)
-
-    check_image_path(out)
-    sources.check_output(out, gx.Scene(files=terrain.assets.search.paths))
-    first, side = np.min(terrain.tiles, axis=0), args.size[0]
-    width, height = ((np.max(terrain.tiles, axis=0) - first + 1) * side).tolist()
-    with naming("the joined picture, whose tiles are each of --size"):
-        check_size(width, height)
+    for kind, text in (lack for outcome in outcomes for lack in outcome.result or ()):
+        if kind:
+            terrain.assets.note_missing(kind, text)
+        else:
+            terrain.assets.note(text)
     terrain.assets.warn()
-    with TemporaryDirectory() as folder:
-        outcomes = run_batch(job, plan(tiles, Path(folder), lambda _: ".png"))
-        corners = {
-            each: ((tiles[each.task.source] - first) * side).tolist() for each in outcomes if not each.error
-        }
-        if corners:
-            write_image(out, _joined(corners, (width, height), args))
     return report(outcomes, verbose=args.verbose)
 
 
 def _minimap(
     source: Input, tiles: dict[Input, TileIndex], args: argparse.Namespace, tile: Input, target: Path
-) -> None:
-    scene = _open_map(source, args).minimap(
-        tiles[tile], size=args.size, hour=args.hour, doodads=bool(args.doodads)
-    )
-    write_picture(target, sources.with_options(maps.for_client(scene, args), args), args, target)
-
-
-def _open_map(source: Input, args: argparse.Namespace) -> "gx.Terrain":
+) -> list[tuple[str, str]]:
+    """Gives what it lacks, for the one summary: a kind of file and a name, or "" and a note."""
     if source not in _maps:
-        file, args = source.open(args)
-        _maps[source] = gx.Terrain.open(file, data=args.data)
-        with collecting_warnings(lambda _: None):  # the tiles that it lacks have been reported already
-            _maps[source].assets.warn()
-    return _maps[source]
+        _maps[source] = _opened(source, args)
+    terrain, assets = _maps[source], _maps[source].assets
+    assets.missing.clear()
+    assets.notes.clear()
+    with collecting_warnings(lambda _: None):
+        scene = terrain.minimap(tiles[tile], size=args.size, hour=args.hour, doodads=bool(args.doodads))
+        write_picture(target, sources.with_options(maps.for_client(scene, args), args), args, target)
+    return [(kind, text) for kind, texts in (assets.missing | {"": assets.notes}).items() for text in texts]
 
 
-def _joined(corners: dict[Outcome, list[int]], size: tuple[int, int], args: argparse.Namespace) -> np.ndarray:
-    pixels = np.zeros((size[1], size[0], 4 if args.transparent else 3), np.uint8)
-    if args.background:
-        pixels[:] = np.rint(np.multiply(args.background, 255))
-    for outcome, (x, y) in corners.items():
-        with Image.open(outcome.task.target) as picture:
-            pixels[y : y + picture.height, x : x + picture.width] = picture
-    return pixels
+def _opened(source: Input, args: argparse.Namespace) -> "gx.Terrain":
+    file, args = source.open(args)
+    return gx.Terrain.open(file, data=args.data, doodads=bool(args.doodads))
+
+
+def _write_joined(
+    job: Job, tiles: dict[Input, TileIndex], out: Path, args: argparse.Namespace
+) -> list[Outcome]:
+    check_image_path(out)
+    side, indices = args.size[0], np.array(list(tiles.values()))
+    corners = dict(zip(tiles, ((indices - indices.min(axis=0)) * side).tolist(), strict=True))
+    width, height = ((np.ptp(indices, axis=0) + 1) * side).tolist()
+    with naming("the joined picture, whose tiles are each of --size"):
+        check_size(width, height)
+    with TemporaryDirectory() as folder:
+        outcomes = run_batch(job, plan(tiles, Path(folder), lambda _: ".png"))
+        pixels = np.zeros((height, width, 4 if args.transparent else 3), np.uint8)
+        if args.background:
+            pixels[:] = np.rint(np.multiply(args.background, 255))
+        drawn = [outcome.task for outcome in outcomes if not outcome.error]
+        for task in drawn:
+            x, y = corners[task.source]
+            with Image.open(task.target) as picture:
+                pixels[y : y + side, x : x + side] = picture
+    if drawn:
+        write_image(out, pixels)
+    return outcomes

@@ -84,4 +84,4 @@ def _files_of(placements: Placements) -> list[str | int]:
 
 
 def _span(values: list[float]) -> list[float] | None:
-    return [round(min(values), 2), round(max(values), 2)] if values else None
+    return [round(end, 2) + 0 for end in (min(values), max(values))] if values else None

@@ -11,6 +11,8 @@ from renderer.cli.main import main
 from tests.support.adt_files import Ground, Layer, Placed, Water, adt, map_files, plain_texture
 from tests.support.environment import gxr
 
+pytestmark = pytest.mark.filterwarnings("ignore::renderer.errors.GxWarning")
+
 COLORS = {"Red.blp": (200, 0, 0), "Green.blp": (0, 200, 0), "Blue.blp": (0, 0, 200)}
 MAP, TILE = "World/Maps/Isle/Isle.wdt", "World/Maps/Isle/Isle_10_20.adt"
 
@@ -20,7 +22,13 @@ def tree(tmp_path_factory, shared_device):
     """Three tiles of a square of four. The first is red but for its north-eastern chunk, which is green."""
     grounds = {(10, 20): {15: Ground([Layer(1)])}, (11, 20): Ground([Layer(1)]), (10, 21): Ground([Layer(2)])}
     tiles = {
-        index: adt(index, ground, textures=list(COLORS), height=lambda x, y: x / 9)
+        index: adt(
+            index,
+            ground,
+            textures=list(COLORS),
+            buildings=[Placed(f"{index[1]}.wmo", (0, 0, 0))],
+            height=lambda x, y: x / 9,
+        )
         for index, ground in grounds.items()
     }
     files = map_files(tiles, listed=[*tiles, (11, 21)]) | {
@@ -53,7 +61,7 @@ def test_a_map_gives_a_folder_of_minimaps_or_one_picture(tree, tmp_path):
     for out in ("tiles", "joined.png"):
         result = gxr("render", MAP, "--data", tree, "--minimap", "--size", 16, "-o", tmp_path / out)
         assert (result.returncode, result.stderr.count("\n")) == (0, 1)
-        assert "1 tile (Isle_11_21.adt)" in result.stderr
+        assert "1 tile (Isle_11_21.adt), 2 buildings (20.wmo, 21.wmo)" in result.stderr
     expected = np.kron([[0, 1], [2, -1]], np.ones((16, 16)))
     expected[0, 15] = 1
     assert (strongest(tmp_path / "joined.png") == expected).all()
