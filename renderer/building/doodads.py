@@ -1,13 +1,15 @@
 """The models that furnish a building, and their light."""
 
 from collections.abc import Collection
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 import renderer as gx
 from renderer.building.materials import rgb
 from renderer.building.parts import Parts
-from renderer.building.visibility import HIDDEN, IN_INTERIOR_FOG
+from renderer.building.visibility import HIDDEN, IN_EXTERIOR_FOG, IN_INTERIOR_FOG
 from renderer.formats.wmo.root import Array
 from renderer.gx.wmo import INDOOR_LIGHT_DIRECTION
 from renderer.model.skeleton import about, unit_axes
@@ -41,10 +43,9 @@ class Doodads:
         self._parts = parts
         self.listed, self.listing_groups = listings(parts)
         self.transforms = _transforms(parts.root.doodads)
-        self.lights_turn = (
-            parts.client is gx.Client.LEGION
-        )  # with the building; Wrath's are fixed in the world
-        self.lights = self._lights()
+        self.indoors = np.ones(len(self.transforms), bool)  # whether rooms alone list it
+        self.indoors[self.listed[~np.array(parts.indoor)[self.listing_groups]]] = False
+        self._lights = self._own_lights()
         names = model_names(parts)
         shown = np.zeros(len(names), bool)
         shown[self.listed] = True
@@ -65,12 +66,17 @@ class Doodads:
         every = {model: np.array(numbers) for model, numbers in self._by_model.items()}
         return {model: numbers[chosen[numbers]] for model, numbers in every.items() if chosen[numbers].any()}
 
-    def _lights(self) -> Array:
+    def placed(self, numbers: Array, transform: Array) -> dict[str, Any]:
+        """Their transforms and lights in a building with this transform. Wrath's lights do not turn."""
+        lights = self._lights[numbers]
+        if self._parts.client is gx.Client.LEGION:
+            lights[:, 2] = unit_axes(transform[:3, :3] @ lights[:, 2].T).T
+        return {"transforms": transform @ self.transforms[numbers], "lights": lights}
+
+    def _own_lights(self) -> Array:
         """(n, 3, 3): ambient, diffuse and direction. It is all 0 for those that the sun lights."""
         parts, records = self._parts, self._parts.root.doodads
-        indoors = np.ones(len(records), bool)
-        indoors[self.listed[~np.array(parts.indoor)[self.listing_groups]]] = False
-        color = rgb(records["color"])
+        indoors, color = self.indoors.copy(), rgb(records["color"])
         direction = np.tile(INDOOR_LIGHT_DIRECTION, (len(records), 1))
         if parts.client is gx.Client.LEGION:
             indoors |= records["name_and_flags"] >> _NAME_BITS & _INTERIOR_LIGHT > 0
@@ -99,47 +105,55 @@ class Doodads:
 
 
 class PlacedDoodads:
-    """The doodads of one placement of a building, in its World."""
+    """The doodads of one placement of a building, in its World.
 
-    def __init__(self, doodads: Doodads, sets: Collection[int], world: gx.World) -> None:
+    A world draws fastest what is never edited, so only the groups in which something changes are touched.
+    """
+
+    def __init__(self, doodads: Doodads, sets: Collection[int], world: gx.World, transform: Array) -> None:
         self._doodads, self._world = doodads, world
         by_model = doodads.of_sets(sets)
-        self._groups = {
-            world.add(
-                model, doodads.transforms[numbers], lights=doodads.lights[numbers], visible=False
-            ): numbers
-            for model, numbers in by_model.items()
-        }
+        # These have an entry for each doodad that is placed, group after group.
         self._numbers = np.concatenate([np.empty(0, int), *by_model.values()])
-        self._ends = np.cumsum([len(numbers) for numbers in by_model.values()]).tolist()
-        self._arrays = [(group.visible, group.interior) for group in self._groups]
-        self._ways = np.full(len(self._numbers), HIDDEN, np.uint8)
+        self._ways = np.full(len(self._numbers), IN_EXTERIOR_FOG, np.uint8)
+        self._interior = doodads.indoors[self._numbers]
+        self._starts = np.cumsum([0, *map(len, by_model.values())])
+        self._groups = [
+            world.add(model, interior=doodads.indoors[numbers], **doodads.placed(numbers, transform))
+            for model, numbers in by_model.items()
+        ]
 
     def move(self, transform: Array) -> None:
         """Put them where the building now is."""
-        for group, numbers in self._groups.items():
-            group.transforms = transform @ self._doodads.transforms[numbers]
-            if self._doodads.lights_turn:
-                group.lights[:, 2] = unit_axes(transform[:3, :3] @ self._doodads.lights[numbers, 2].T).T
+        for group, (start, end) in zip(self._groups, pairwise(self._starts), strict=True):
+            for name, values in self._doodads.placed(self._numbers[start:end], transform).items():
+                setattr(group, name, values)
 
     def show(self, seen: bytes) -> None:
         """Show those that some group in sight lists. `seen` is what a `Sight` says of each group."""
-        if not self._groups:
-            return
-        doodads = self._doodads
-        ways = np.zeros(len(doodads.transforms), np.uint8)
-        np.maximum.at(ways, doodads.listed, np.frombuffer(seen, np.uint8)[doodads.listing_groups])
-        ways = ways[self._numbers]
-        if (ways != self._ways).any():
-            self._ways, visible, interior, start = ways, ways != HIDDEN, ways == IN_INTERIOR_FOG, 0
-            for (own_visible, own_interior), end in zip(self._arrays, self._ends, strict=True):
-                own_visible[:], own_interior[:] = visible[start:end], interior[start:end]
-                start = end
+        if self._groups:
+            doodads, were_visible = self._doodads, self._ways != HIDDEN
+            ways = np.zeros(len(doodads.transforms), np.uint8)
+            np.maximum.at(ways, doodads.listed, np.frombuffer(seen, np.uint8)[doodads.listing_groups])
+            self._ways = ways[self._numbers]
+            self._write("visible", were_visible, self._ways != HIDDEN)
+
+    def choose_fogs(self) -> None:
+        """Give those that are shown the fog slot of their group. It matters only while the slots differ."""
+        if self._groups:
+            interior = np.where(self._ways == HIDDEN, self._interior, self._ways == IN_INTERIOR_FOG)
+            self._write("interior", self._interior, interior)
+            self._interior = interior
 
     def remove(self) -> None:
         """Take them out of the world."""
         for group in self._groups:
             self._world.remove(group)
+
+    def _write(self, column: str, old: Array, new: Array) -> None:
+        starts = self._starts.tolist()
+        for number in np.logical_or.reduceat(old != new, starts[:-1]).nonzero()[0].tolist():
+            setattr(self._groups[number], column, new[starts[number] : starts[number + 1]])
 
 
 def _transforms(records: Array) -> Array:

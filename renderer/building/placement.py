@@ -28,8 +28,8 @@ class PlacedBuilding(Scenery):
         self, contents: Contents, world: gx.World, transform: Array, sets: Collection[int], **culling: bool
     ) -> None:
         self._contents, self._parts, self._culling_options = contents, contents.parts, culling
-        self._doodads = PlacedDoodads(contents.doodads, sets, world)
         self._id = world.models.library.new_ids(1)
+        self._doodads = PlacedDoodads(contents.doodads, sets, world, transform)
         self._constants: dict[str, Any] = {}
         if ((ambient := room_ambient(self._parts, max(sets))) != room_ambient(self._parts)).any():
             self._constants["room_ambient"] = ambient
@@ -41,7 +41,7 @@ class PlacedBuilding(Scenery):
         self._blended: list[Chosen] = []
         self._layers: tuple[list[gx.Layer], list[gx.Layer]] = [], []
         self._light: object = None
-        self.transform = transform
+        self._stand_at(transform)
 
     @property
     def transform(self) -> Array:
@@ -51,13 +51,8 @@ class PlacedBuilding(Scenery):
     @transform.setter
     def transform(self, value: Any) -> None:
         checks.matrix("transform", value)
-        self._transform = np.array(value, np.float64)
-        self._transform.flags.writeable = False
-        self._culling = Culling(self._contents, self._transform, **self._culling_options)
+        self._stand_at(value)
         self._doodads.move(self._transform)
-        pools = self._contents.pools
-        self._liquids = PlacedLiquids([(mesh, self._transform) for mesh, _ in pools]) if pools else None
-        self._seen = b""
 
     @property
     def visible_groups(self) -> list[int]:
@@ -101,6 +96,8 @@ class PlacedBuilding(Scenery):
         fogs = None if indoors is outdoors or indoors == outdoors else (outdoors, indoors)
         if (light := (frame.daylight.night, fogs)) != self._light:
             self._light = light
+            if fogs:
+                self._doodads.choose_fogs()
             self._layers = self._lit(self._solid, *light), self._lit(self._blended, *light)
         solid, blended = self._layers
         eye = glm.dvec3(*frame.camera.eye)
@@ -122,6 +119,14 @@ class PlacedBuilding(Scenery):
     def leave(self) -> None:
         """Its doodads leave with it."""
         self._doodads.remove()
+
+    def _stand_at(self, transform: Any) -> None:
+        self._transform = np.array(transform, np.float64)
+        self._transform.flags.writeable = False
+        self._culling = Culling(self._contents, self._transform, **self._culling_options)
+        pools = self._contents.pools
+        self._liquids = PlacedLiquids([(mesh, self._transform) for mesh, _ in pools]) if pools else None
+        self._seen = b""
 
     def _lit(
         self, chosen: list[Chosen], night: float, fogs: tuple[gx.Fog | None, gx.Fog | None] | None

@@ -108,5 +108,8 @@ def test_each_placement_has_its_own_set_and_takes_its_doodads_away(device, furni
     placed = world.add(building, aside, doodad_set=1)
     scene = world.scene()
     assert shown(device, scene, 0, 30) == [0, 1]
+    aside[1, 3] = 31.5
+    placed.transform = aside
+    assert shown(device, scene, 30, 32) == [0, 1]
     world.remove(placed)
     assert middle(device, scene, gx.Camera((6, 30, 0), (0, 30, 0)), background=(0, 0, 0)).max() == 0

@@ -10,8 +10,10 @@ from renderer.sky.daylight import DayNight
 from renderer.world.scenery import Frame
 from tests.building.looking import middle, mix
 from tests.support.drawing import assert_close
+from tests.support.m2_files import M2File, turn
 from tests.support.wmo_files import (
     EXTERIOR,
+    Doodad,
     Face,
     Fog,
     Group,
@@ -117,6 +119,16 @@ def test_a_transition_batch_mixes_the_two_fog_colours(device, built, flags, fog)
         face.kind, face.color = "A", (0, 0, 0, 51)
     expected = mix(np.array(RED), np.multiply(DayNight().at().fog.color, 255), 0.2) * fog
     assert_close(middle(device, built(wmo).scene(), gx.Camera((45, 4, 4), (100, 4, 4), fov=1)), expected)
+
+
+def test_a_doodad_has_the_fog_of_the_group_that_lists_it(device, built):
+    """It is black, 55 yards away, and in the hall or beyond its door."""
+    wmo = hall(BASE, Fog())
+    wmo.doodads = [Doodad("model.m2", (99, 4, 4), turn((0, 0, 1), 180)), Doodad("model.m2", (-11, 4, 4))]
+    wmo.groups[0].doodads, wmo.groups[1].doodads = [0], [1]
+    scene = built(wmo, {"B.blp": (0, 0, 0)}, M2File(textures=[(0, 0, "B.blp")]).files()).scene()
+    inward, outward = (middle(device, scene, gx.Camera((44, 4, 4), (x, 4, 4), fov=1)) for x in (100, 0))
+    assert_close([inward, outward], np.array([RED, np.multiply(DayNight().at().fog.color, 255)]) / 2)
 
 
 def test_a_large_building_is_not_lost_in_the_outdoor_fog(device, built):
