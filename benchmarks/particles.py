@@ -22,7 +22,7 @@ from tests.support.m2_effects import Emitter
 from tests.support.m2_files import M2File, Quad, write_texture
 
 FRAME, TURNS = 1 / 60, 7
-MOST_FRAMES = 1000  # of a workload; Mesa's pretend GPUs keep every picture that is read
+MOST_FRAMES = 840  # of a workload; Mesa's pretend GPUs keep every picture that is read
 Frames = Callable[[], Pixels]  # each call draws the next
 
 
@@ -61,10 +61,10 @@ def emitter(
     )
 
 
-def camp_fires() -> Work:
+def camp_fires(smoke_blend: int = 2) -> Work:
     """Each has the rates, lives, sizes and blends of the game's own, and a texture for each emitter."""
     flames = emitter(40, 0.65, [0.42, 0.21, 0.1], (1, 0.5, 0.1))
-    smoke = emitter(12, 3, [0.25, 0.32, 0.38], (0.3, 0.3, 0.3), blend=2)
+    smoke = emitter(12, 3, [0.25, 0.32, 0.38], (0.3, 0.3, 0.3), smoke_blend)
     sparks = emitter(50, 1.15, [0.04, 0.04, 0.04], (1, 0.8, 0.3))
     origins = np.random.default_rng(1).uniform(-40, 40, (200, 3)) * (1, 1, 0)
     return Work([flames, smoke, sparks], origins, gx.Camera.framing(origins * 1.1, 35, 40), logs=0.4)
@@ -178,7 +178,12 @@ def main() -> None:
     with gx.Device.offscreen((1, 1)) as device:
         print(f"{device.info['renderer']}; median ms of CPU time a frame\n")
     print("| Work | gxrender | C loop | C loop / gxrender |\n|---|---|---|---|")
-    for title, work in {"200 camp fires": camp_fires(), "100,000 particles": fountain()}.items():
+    works = {
+        "200 camp fires": camp_fires(),
+        "The same, all additive": camp_fires(4),
+        "100,000 particles": fountain(),
+    }
+    for title, work in works.items():
         ours, rival = race(work, seconds)
         print(f"| {title} | {ours:.2f} | {rival:.2f} | {rival / ours:.2f} |", flush=True)
 

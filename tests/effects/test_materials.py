@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 import renderer as gx
+from renderer.formats.m2.model import read_m2
+from renderer.model.effects.sources import EffectSources
 from tests.effects.conftest import SIDE
 from tests.support import m2_effects as fx
 from tests.support.m2_files import Layer, M2File, Quad, write_texture
@@ -101,6 +103,23 @@ def test_a_chunk_multiplies_and_cuts_off(middle, tmp_path):
     model = gx.Model.open(tmp_path / "model.m2")
     assert middle(model, 0.5 + 0.3) == near(TEXEL * 0.5 * 0.8)
     assert middle(model, 0.5 + 0.5) == near((0, 0, 0))
+
+
+def test_a_creatures_particle_colours_replace_those_of_their_index():
+    m2 = read_m2(M2File(emitters=[single(color_index=12), single()]).files()["model.m2"])
+    sources = EffectSources.read(m2, "model.m2", (), {12: np.eye(3)})
+    replaced, kept = (each.look.color.at(np.array([0, 0.75])).tolist() for each in sources.emitters)
+    assert (replaced, kept) == ([[1, 0, 0], [0, 0.5, 0.5]], [[1, 1, 1]] * 2)
+
+
+def test_an_emitter_is_shown_with_its_geoset():
+    data = M2File(274, chunked=True, emitters=[single()] * 3).files()["model.m2"]
+    m2 = read_m2(data + b"PGD1" + struct.pack("<3I3H", 14, 3, 8, 0, 101, 102))
+    assert [each.number for each in EffectSources.read(m2, "model.m2", {102}, {}).emitters] == [0, 2]
+
+
+def test_a_texture_with_no_name_hides_an_emitter_without_a_warning(effect, middle):
+    assert not middle(effect(single(), textures=[(0, 0, "")])).any()
 
 
 def test_twinkling_hides_a_particle_for_its_share_of_the_time(effect, middle):

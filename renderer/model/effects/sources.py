@@ -61,10 +61,10 @@ class EffectSources:
 
     @property
     def slots(self) -> set[int]:
-        """The model's texture slots that they use."""
+        """The model's texture slots that they use. One with no name and no type is a way to hide them."""
         slots = {slot for each in self.emitters if _has_quads(each) for slot in each.textures}
         slots |= {slot for each in self.ribbons for slot, _ in each.layers}
-        return {slot for slot in slots if slot < len(self.m2.textures)}
+        return slots & {number for number, slot in enumerate(self.m2.textures) if slot.name or slot.type}
 
     def with_textures(self, textures: Mapping[int, gx.Texture]) -> "EffectSources":
         """`textures` are by slot. What lacks its own is not drawn, since it has no other shape."""
