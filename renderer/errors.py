@@ -13,6 +13,10 @@ class GxError(Exception):
     """The base of every error raised on purpose. The text says what was wrong and what would be right."""
 
 
+class UnsupportedError(GxError):
+    """The input may well be sound, but it is past one of our limits, or of a variety that we do not read."""
+
+
 class GxWarning(UserWarning):
     """The picture was drawn, but something that the input asks for is not in it."""
 
@@ -43,4 +47,5 @@ def naming(path: object) -> Iterator[None]:
     except (GxError, OSError) as error:
         name = os.fspath(path) if isinstance(path, os.PathLike) else path
         cause = str(getattr(error, "strerror", None) or error)
-        raise GxError(cause if cause.startswith(f"{name}: ") else f"{name}: {cause}") from None
+        kind = UnsupportedError if isinstance(error, UnsupportedError) else GxError
+        raise kind(cause if cause.startswith(f"{name}: ") else f"{name}: {cause}") from None

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from renderer.errors import GxError, naming
+from renderer.errors import GxError, UnsupportedError, naming
 from renderer.limits import MAX_FILE_BYTES
 
 StrPath = str | os.PathLike[str]
@@ -34,7 +34,7 @@ def read_file(path: StrPath, most: int = MAX_FILE_BYTES) -> bytes:
     if not stat.S_ISREG(status.st_mode):  # opening a pipe would wait for ever
         raise GxError("this is a folder or a device, not a file")
     if status.st_size > MAX_FILE_BYTES:
-        raise GxError(f"the file is {status.st_size:,} bytes; the limit is {MAX_FILE_BYTES:,}")
+        raise UnsupportedError(f"the file is {status.st_size:,} bytes; the limit is {MAX_FILE_BYTES:,}")
     with open(path, "rb") as file:  # noqa: PTH123
         return file.read(min(most, status.st_size))
 

@@ -92,6 +92,11 @@ class Search:
         """The file for a name that a file stores. Of one that could lead out, only the last part counts."""
         return _first(file for name in _model_names(stored) for file in self._candidates(name))
 
+    def as_stored(self, stored: str) -> File | None:
+        """As `find`, but only where the client would look: in the folders that the name has."""
+        names = filter(None, map(clean_name, _model_names(stored)[:1]))
+        return _first(map(self._in_tree_or_data, names))
+
     def texture(self, stored: str) -> File | None:
         """As `find`, for a picture. The client reads the .blp file, whatever suffix the name has."""
         stem, suffix = os.path.splitext(stored)  # noqa: PTH122 (Path refuses some names)

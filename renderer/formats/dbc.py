@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from renderer.errors import GxError
+from renderer.errors import GxError, UnsupportedError
 
 MAGIC = b"WDBC"
 HEADER = struct.Struct("<4s4I")
@@ -24,13 +24,15 @@ class Table:
         if len(data) < HEADER.size:
             raise GxError(f"truncated: a table's header is {HEADER.size} bytes, and there are {len(data)}")
         _, rows, fields, row_bytes, string_bytes = HEADER.unpack_from(data)
-        if not fields or row_bytes != 4 * fields:
-            raise GxError(f"its rows are {row_bytes} bytes for {fields} fields; each field must be 4 bytes")
         end = HEADER.size + rows * row_bytes
         if end + string_bytes > len(data):
             raise GxError(
                 f"truncated: {rows:,} rows and their strings take {end + string_bytes:,} bytes, "
                 f"and there are {len(data):,}"
+            )
+        if not fields or row_bytes != 4 * fields:
+            raise UnsupportedError(
+                f"its rows are {row_bytes} bytes for {fields} fields; each field must be 4 bytes"
             )
         self.fields: int = fields
         self.uints: NDArray[np.uint32] = np.ndarray((rows, fields), "<u4", data, HEADER.size)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from renderer.errors import GxError
+from renderer.errors import GxError, UnsupportedError
 from renderer.limits import MAX_MODEL_RECORDS
 
 Array = NDArray[Any]
@@ -23,7 +23,7 @@ def table(data: bytes, where: Any, dtype: DTypeLike, what: str, most: float = MA
     if count and end > len(data):
         raise _outside(what, end, data)
     if count > most:
-        raise GxError(f"there are {count:,} {what}; the limit is {most:,}")
+        raise UnsupportedError(f"there are {count:,} {what}; the limit is {most:,}")
     return np.frombuffer(data, dtype, count, offset if count else 0)
 
 

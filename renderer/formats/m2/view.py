@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from renderer.errors import GxError
+from renderer.errors import GxError, UnsupportedError
 from renderer.formats.m2 import layouts
 from renderer.formats.m2.arrays import Array, check_indexes, record, table
 from renderer.formats.m2.model import M2
@@ -80,7 +80,7 @@ def _read(model: M2, data: bytes, header: Any) -> View:
     drawn = batches["section"]
     check_indexes((firsts + lengths - 1)[drawn], len(indices), "damaged: a section ends at index", "indices")
     if (total := lengths[drawn].sum()) > MAX_MODEL_INDICES:
-        raise GxError(f"the batches draw {total:,} indices; the limit is {MAX_MODEL_INDICES:,}")
+        raise UnsupportedError(f"the batches draw {total:,} indices; the limit is {MAX_MODEL_INDICES:,}")
 
     columns = sections["id"], firsts, lengths, sections["first_bone"]
     rows = zip(*(column.tolist() for column in columns), sections["centre"], strict=True)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from renderer.errors import GxError
+from renderer.errors import GxError, UnsupportedError
 from renderer.formats.mpq.cipher import decrypt, decrypt_sectors, file_key, hash_name
 from renderer.formats.mpq.header import ENTRY_BYTES, ReadAt, read_header
 from renderer.formats.mpq.methods import unpack
@@ -39,7 +39,7 @@ class Block(NamedTuple):
 def check_growth(stored: int, size: int) -> None:
     """Refuse a compression bomb by the size that it states."""
     if max(stored, size) > MAX_FILE_BYTES:
-        raise GxError(f"the file is {max(stored, size):,} bytes; the limit is {MAX_FILE_BYTES:,}")
+        raise UnsupportedError(f"the file is {max(stored, size):,} bytes; the limit is {MAX_FILE_BYTES:,}")
     if size - stored > MAX_UNPACKED_GROWTH:
         raise GxError(
             f"it would unpack from {stored:,} to {size:,} bytes; "

@@ -4,7 +4,7 @@ import struct
 import zlib
 from collections.abc import Callable
 
-from renderer.errors import GxError
+from renderer.errors import GxError, UnsupportedError
 from renderer.formats.mpq.pkware import explode
 
 SOUND_METHODS = 0x01 | 0x40 | 0x80  # Huffman, and ADPCM in mono and stereo
@@ -36,7 +36,7 @@ def _unlzma(data: bytes, size: int) -> bytes:
     try:
         unfiltered, bits, window = struct.unpack_from("<BBI8x", data)
         if unfiltered != 0:
-            raise GxError("its LZMA data is filtered, which is not read")
+            raise UnsupportedError("its LZMA data is filtered, which is not read")
         options = {
             "lc": bits % 9,
             "lp": bits // 9 % 5,
@@ -92,7 +92,9 @@ def unpack(piece: bytes, size: int, imploded: bool = False) -> bytes:
     elif method := METHODS.get(piece[0]):
         out = method(piece[1:], size)
     elif piece[0] & SOUND_METHODS:
-        raise GxError(f"its compression method, {piece[0]:#04x}, is one for sound, which is not read")
+        raise UnsupportedError(
+            f"its compression method, {piece[0]:#04x}, is one for sound, which is not read"
+        )
     else:
         raise GxError(f"its compression method, {piece[0]:#04x}, is unknown")
     if len(out) != size:

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from renderer.errors import GxError
+from renderer.errors import GxError, UnsupportedError
 
 LENGTH_CODE_BITS = (2, 3, 3, 3, 4, 4, 4, 5, 5, 5, 5, 6, 6, 6, 7, 7)
 LENGTH_BASES = (3, 2, 4, 5, 6, 7, 8, 9, 10, 12, 16, 24, 40, 72, 136, 264)
@@ -28,7 +28,7 @@ def explode(data: bytes, size: int) -> bytes:
     if len(data) < 2 or data[0] > 1 or not 4 <= data[1] <= 6:
         raise GxError("its PKWARE data has no valid header")
     if data[0]:
-        raise GxError("its PKWARE data is in the mode for text, which is not read")
+        raise UnsupportedError("its PKWARE data is in the mode for text, which is not read")
     lengths, distances = _decoder(LENGTH_CODE_BITS), _decoder(DISTANCE_CODE_BITS)
     # For each byte, the eight from it on: enough for any one literal or copy.
     windows = np.ndarray(len(data), "<u8", data + bytes(8), strides=(1,)).copy().data

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from renderer.errors import GxError
+from renderer.errors import GxError, UnsupportedError
 from renderer.formats.chunks import Bytes, Chunks, records
 from renderer.formats.m2.arrays import check_indexes
 from renderer.formats.wmo.root import BOX, COLOR, VECTOR, Array, checked_chunks, limited

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from renderer.errors import GxError
+from renderer.errors import GxError, UnsupportedError
 from renderer.formats.chunks import Bytes, Chunks, name_at
 from renderer.gx.wmo import WmoRootFlag
 from renderer.limits import MAX_BUILDING_DOODADS, MAX_BUILDING_GROUPS, MAX_BUILDING_RECORDS
@@ -114,7 +114,7 @@ def checked_chunks(data: Bytes) -> Chunks:
 def limited(chunks: Chunks, tag: str, dtype: Any, what: str, most: int = MAX_BUILDING_RECORDS) -> Array:
     """A chunk's records, unless there are too many."""
     if len(found := chunks.array(tag, dtype)) > most:
-        raise GxError(f"there are {len(found):,} {what}; the limit is {most:,}")
+        raise UnsupportedError(f"there are {len(found):,} {what}; the limit is {most:,}")
     return found
 
 
@@ -123,7 +123,7 @@ def read_root(data: Bytes) -> Root:
     chunks = checked_chunks(data)
     header = chunks.header("MOHD", MOHD)
     if "MOM3" in chunks and "MOMT" not in chunks:
-        raise GxError("its materials are in a MOM3 chunk, whose layout is not known")
+        raise UnsupportedError("its materials are in a MOM3 chunk, whose layout is not known")
     chunks.header("MOGI", MOGI)
     if chunks.cut_short and "MFOG" not in chunks:  # which is the last chunk that every root has
         raise GxError(f"cut short: it ends inside a chunk, at byte {len(data):,}")
@@ -158,7 +158,7 @@ def read_root(data: Bytes) -> Root:
 def _portals(chunks: Chunks) -> Array:
     portals = limited(chunks, "MOPT", MOPT, "portals")
     if (corners := int(portals["count"].sum())) > MAX_BUILDING_RECORDS:  # their ranges can overlap
-        raise GxError(f"the portals have {corners:,} corners; the limit is {MAX_BUILDING_RECORDS:,}")
+        raise UnsupportedError(f"the portals have {corners:,} corners; the limit is {MAX_BUILDING_RECORDS:,}")
     return portals
 
 
