@@ -27,7 +27,7 @@ def describe(search: Search) -> Facts:
         return {"name": reference, "file": str(file) if file else None}
 
     materials = [needed_textures(parts, number) for number in range(len(root.materials))]
-    listed = model_names(parts)[np.unique(listings(parts)[0])]
+    listed = model_names(parts.root)[np.unique(listings(parts)[0])]
     models = Counter(map(root.doodad_model, listed.tolist()))
     return {
         "format": "WMO",

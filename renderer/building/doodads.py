@@ -10,7 +10,7 @@ import renderer as gx
 from renderer.building.materials import rgb
 from renderer.building.parts import Parts
 from renderer.building.visibility import HIDDEN, IN_EXTERIOR_FOG, IN_INTERIOR_FOG
-from renderer.formats.wmo.root import Array
+from renderer.formats.wmo.root import Array, Root
 from renderer.gx.wmo import INDOOR_LIGHT_DIRECTION
 from renderer.model.skeleton import about, unit_axes
 from renderer.world.assets import Assets
@@ -29,9 +29,9 @@ def listings(parts: Parts) -> tuple[Array, Array]:
     return doodads[known], groups[known]
 
 
-def model_names(parts: Parts) -> Array:
+def model_names(root: Root) -> Array:
     """For each doodad, what `Root.doodad_model` takes."""
-    names: Array = parts.root.doodads["name_and_flags"] & (1 << _NAME_BITS) - 1
+    names: Array = root.doodads["name_and_flags"] & (1 << _NAME_BITS) - 1
     return names
 
 
@@ -46,7 +46,7 @@ class Doodads:
         self.indoors = np.ones(len(self.transforms), bool)  # whether rooms alone list it
         self.indoors[self.listed[~np.array(parts.indoor)[self.listing_groups]]] = False
         self._lights = self._own_lights()
-        names = model_names(parts)
+        names = model_names(parts.root)
         shown = np.zeros(len(names), bool)
         shown[self.listed] = True
         shown &= np.isfinite(self.transforms).all(axis=(1, 2))

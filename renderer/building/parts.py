@@ -1,6 +1,7 @@
 """Finding and reading a building's root and its groups."""
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
@@ -26,7 +27,7 @@ class Parts:
     def __init__(self, search: Search) -> None:
         self.search = search
         self.root = root = search.file.parse(read_root)
-        self.group_files = [_group_file(search, root, number) for number in range(len(root.groups))]
+        self.group_files = [group_file(search, root, number) for number in range(len(root.groups))]
         self.groups: dict[int, Group] = {}
         indices = 0
         for number, file in enumerate(self.group_files):
@@ -59,11 +60,7 @@ class Parts:
     @cached_property
     def client(self) -> gx.Client:
         """The generation whose rules the building follows. The version is 17 in all of them."""
-        if self.root.modern or any(group.modern for group in self.groups.values()):
-            return gx.Client.LEGION
-        shaders = self.root.materials["shader"]
-        later = ((shaders > LAST_WRATH_SHADER) & (shaders < len(WmoShader))).any()
-        return gx.Client.CATACLYSM if later else gx.Client.WRATH
+        return client_of(self.root, self.groups.values())
 
     @cached_property
     def boxes(self) -> Array:
@@ -108,16 +105,27 @@ class Parts:
 
     def group_name(self, number: int) -> str:
         """The name of a group's file."""
-        return _group_name(self.search, number)
+        return group_name(self.search, number)
 
 
-def _group_name(search: Search, number: int) -> str:
+def client_of(root: Root, groups: Iterable[Group]) -> gx.Client:
+    """The generation that a building was made for."""
+    if root.modern or any(group.modern for group in groups):
+        return gx.Client.LEGION
+    shaders = root.materials["shader"]
+    later = ((shaders > LAST_WRATH_SHADER) & (shaders < len(WmoShader))).any()
+    return gx.Client.CATACLYSM if later else gx.Client.WRATH
+
+
+def group_name(search: Search, number: int) -> str:
+    """The classic name of a group's file."""
     return f"{search.file.stem}_{number:03}.wmo"
 
 
-def _group_file(search: Search, root: Root, number: int) -> File | None:
+def group_file(search: Search, root: Root, number: int) -> File | None:
+    """The file of one of a root's groups."""
     id = root.group_ids[number] if number < len(root.group_ids) else 0
-    return search.beside([_group_name(search, number)]) or search.by_id(id, ".wmo")
+    return search.beside([group_name(search, number)]) or search.by_id(id, ".wmo")
 
 
 def search_for_root(search: Search) -> Search:

@@ -36,11 +36,11 @@ class Chunks:
 
     def __init__(self, data: Bytes) -> None:
         self._found: dict[str, list[memoryview]] = {}
-        self.cut_short = False  # whether the last chunk claims more bytes than are left
+        self.lacking = 0  # the bytes that the last chunk claims beyond those that are left
         place = 0
         for tag, body in walk(data):
             self._found.setdefault(tag, []).append(body)
-            self.cut_short = _HEADER.unpack_from(data, place)[1] > len(body)
+            self.lacking = _HEADER.unpack_from(data, place)[1] - len(body)
             place += _HEADER.size + len(body)
 
     def __contains__(self, tag: str) -> bool:
@@ -66,6 +66,12 @@ class Chunks:
             needed = np.dtype(dtype).itemsize
             raise GxError(f"damaged or cut short: {tag} has {len(self[tag])} bytes, but needs {needed}")
         return found[0]
+
+
+def check_whole(data: Bytes, forgiven: int = 0) -> None:
+    """Refuse data whose last chunk lacks more bytes than are forgiven."""
+    if (lacking := Chunks(data).lacking) > forgiven:
+        raise GxError(f"cut short: its last chunk lacks {lacking:,} bytes")
 
 
 def records(data: Bytes, dtype: DTypeLike) -> NDArray[Any]:

@@ -62,14 +62,20 @@ class MapFiles:
 
     def read(self, file: File, index: TileIndex | None) -> Tile:
         """The tile with this root file."""
-        root, parts = self._search.note(file).parse(AdtFile), []
-        for number in (1, 2) if root.split else ():
-            stem = self.lone.stem if self.lone else self.stem_of(index or (0, 0))
-            if (part := self._find(index, stem, number)) is None:
-                self._assets.note_missing("tile part", f"{stem}{_PARTS[number]}.adt")
-            parts.append(self._search.note(part).parse(AdtFile) if part else None)
+        root = self._search.note(file).parse(AdtFile)
+        files = self.parts(index) if root.split else []
+        parts = [self._search.note(part).parse(AdtFile) if part else None for part in files]
         with naming(file):
             return read_tile(root, *parts, wdt_flags=self.wdt.flags if self.wdt else 0)
+
+    def parts(self, index: TileIndex | None) -> list[File | None]:
+        """The _tex0 and _obj0 files of a split tile. One that is not found is noted."""
+        stem, files = self.lone.stem if self.lone else self.stem_of(index or (0, 0)), []
+        for number in 1, 2:
+            files.append(self._find(index, stem, number))
+            if files[-1] is None:
+                self._assets.note_missing("tile part", f"{stem}{_PARTS[number]}.adt")
+        return files
 
     def flags_for(self, tile: Tile) -> int:
         """The WDT's flags. With no WDT, a tile whose textures have heights is taken to use them."""

@@ -31,12 +31,13 @@ ALLOWED = {
     "sky": BASE | {PUBLIC, "gx", "formats"},
     "building": BASE | {PUBLIC, "gx", "formats", "model", "world", "sky", "water"},
     "terrain": BASE | {PUBLIC, "formats", "model", "building", "world", "sky", "water"},
+    "lint": BASE | {"gx", "formats", "model", "building", "terrain", "world"},
     "samples": {PUBLIC, "sheets"},
     "testing": BASE | {PUBLIC, "formats"},
     "viewer": BASE | {PUBLIC, "formats", "kinds", "sheets", "samples"},
     "kinds": BASE | {PUBLIC, "formats"},
     "cli": BASE
-    | {PUBLIC, "gx", "gl", "formats", "rendering", "kinds", "sheets", "samples", "viewer"}
+    | {PUBLIC, "gx", "gl", "formats", "rendering", "kinds", "sheets", "samples", "viewer", "lint"}
     | READERS,
     "__init__": BASE
     | {"gx", "scene", "gl", "layers", "rendering", "sky", "world", "viewer", "kinds"}

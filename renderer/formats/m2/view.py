@@ -62,7 +62,12 @@ def read_skin(model: M2, data: bytes) -> View:
 
 def first_view(model: M2) -> View:
     """The most detailed of the views inside a model. For a model with none, a view of nothing."""
-    return _read(model, model.data, model.views[0] if len(model.views) else np.zeros(1, layouts.VIEW)[0])
+    return inner_view(model, 0)
+
+
+def inner_view(model: M2, level: int) -> View:
+    """As `first_view`, for any level of detail."""
+    return _read(model, model.data, model.views[level] if len(model.views) else np.zeros(1, layouts.VIEW)[0])
 
 
 def _read(model: M2, data: bytes, header: Any) -> View:

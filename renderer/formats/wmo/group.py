@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from renderer.errors import GxError, UnsupportedError
+from renderer.errors import GxError
 from renderer.formats.chunks import Bytes, Chunks, records
 from renderer.formats.m2.arrays import check_indexes
 from renderer.formats.wmo.root import BOX, COLOR, VECTOR, Array, checked_chunks, limited
@@ -97,7 +97,7 @@ def read_group(data: Bytes) -> Group:
     header = dict(zip(MOGP.names or (), outer.header("MOGP", MOGP).item(), strict=True))
     chunks = Chunks(outer["MOGP"][MOGP.itemsize :])
     promised = sum(header[f"{kind}_batches"] for kind in ("transition", "interior", "exterior"))
-    if outer.cut_short and len(chunks.array("MOBA", MOBA)) < promised:
+    if outer.lacking and len(chunks.array("MOBA", MOBA)) < promised:
         raise GxError(f"cut short: it ends at byte {len(data):,}, before the last of its batches")
     flags, positions = WmoGroupFlag(header["flags"]), chunks.array("MOVT", VECTOR)
     count = len(positions)

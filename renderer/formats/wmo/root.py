@@ -125,7 +125,7 @@ def read_root(data: Bytes) -> Root:
     if "MOM3" in chunks and "MOMT" not in chunks:
         raise UnsupportedError("its materials are in a MOM3 chunk, whose layout is not known")
     chunks.header("MOGI", MOGI)
-    if chunks.cut_short and "MFOG" not in chunks:  # which is the last chunk that every root has
+    if chunks.lacking and "MFOG" not in chunks:  # which is the last chunk that every root has
         raise GxError(f"cut short: it ends inside a chunk, at byte {len(data):,}")
     groups = limited(chunks, "MOGI", MOGI, "groups", MAX_BUILDING_GROUPS)
     return Root(
