@@ -19,7 +19,7 @@ class PictureMismatch(gx.GxError, AssertionError):
 
 
 def assert_matches(
-    actual: "gx.Scene | ArrayLike",
+    actual: "gx.Scene | ArrayLike | StrPath",
     expected: StrPath,
     *,
     tolerance: int = 2,
@@ -28,13 +28,14 @@ def assert_matches(
 ) -> None:
     """Fail unless a scene or an array of pixels is within `tolerance` (of 255) of the picture in a file.
 
+    `actual` may also be the path of a picture, or of a model, building or tile, whose scene is then drawn.
     `outliers` is the share of pixels that may be further off, for edges that drivers round differently.
     On failure NAME.actual.png and NAME.diff.png are written beside the file. With `update`, or with
     GXR_UPDATE_PICTURES=1, a picture that is missing or does not match is replaced instead.
     """
     __tracebackhide__ = True
     path = Path(expected)
-    pixels = gx.Texture.from_array(gx.render(actual) if isinstance(actual, gx.Scene) else actual).to_array()
+    pixels = _pixels(actual)
     evidence = {kind: path.with_name(f"{path.stem}.{kind}.png") for kind in ("actual", "diff")}
     for stale in evidence.values():
         stale.unlink(missing_ok=True)
@@ -53,6 +54,13 @@ def assert_matches(
     raise PictureMismatch(
         f"{path}: {problem}. See {written}; set {UPDATE_VARIABLE}=1 to accept the new picture"
     )
+
+
+def _pixels(actual: "gx.Scene | ArrayLike | StrPath") -> NDArray[np.uint8]:
+    if isinstance(actual, str | os.PathLike):
+        opened = gx.load(actual)
+        return opened.to_array() if isinstance(opened, gx.Texture) else _pixels(opened.scene())
+    return gx.Texture.from_array(gx.render(actual) if isinstance(actual, gx.Scene) else actual).to_array()
 
 
 def _compare(

@@ -23,6 +23,7 @@ COMMANDS = {
     "explain": "print a table's row as GL calls and GLSL, the tables as JSON, or a material's shaders",
     "probe": "list each fragment at one pixel of a picture, with every value on its way",
     "info": "describe a file, folder or archive, or with none the GL device",
+    "check": "find what in files, folders or archives would break or look wrong in the client",
     "convert": "turn textures into PNG and WDB caches into JSON or CSV",
 }
 

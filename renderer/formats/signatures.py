@@ -6,6 +6,7 @@ from renderer.errors import GxError
 
 GROUP_SUFFIX = r"_\d{3}(_lod\d)?"  # what the name of a building's group adds to that of its root
 HEAD_BYTES = 64  # as much of a file as any signature needs
+LFS_POINTER = b"version https://git-lfs"
 ARCHIVE = rb"MPQ[\x1a\x1b]"
 # What a model's file can start with: the old header, or any chunk of the newer container.
 M2_TAGS = tuple(
@@ -14,7 +15,7 @@ M2_TAGS = tuple(
 )
 
 NOT_DRAWN = {
-    rb"version https://git-lfs": "a Git LFS pointer in place of the real file; `git lfs pull` fetches that",
+    LFS_POINTER: "a Git LFS pointer in place of the real file; `git lfs pull` fetches that",
     rb"PTCH": "a PTCH patch to a file in an earlier archive; read it through the whole client, with --data",
     ARCHIVE: "an MPQ archive; give it as --data, and name a file inside it",
     rb"WDBC": "a DBC table, which holds nothing to draw",

@@ -7,6 +7,7 @@ from PIL import Image
 import renderer as gx
 from renderer.testing import assert_matches
 from tests.support.drawing import quad
+from tests.support.m2_files import write_example
 
 GREY = np.full((2, 5, 4), 100, np.uint8)
 
@@ -63,3 +64,13 @@ def test_a_scene_is_a_picture_here_and_in_a_notebook(shared_device, stored):
     )
     shown.save(stored)
     assert_matches(scene, stored)
+
+
+def test_a_path_is_a_picture_or_an_asset_to_draw(shared_device, stored, tmp_path):
+    Image.fromarray(GREY + 2).save(near := tmp_path / "near.png")
+    assert_matches(str(near), stored)
+    model = write_example(tmp_path)
+    with pytest.raises(AssertionError, match="the stored picture is 5x2"):
+        assert_matches(model, stored)
+    assert_matches(gx.load(model).scene(), stored, update=True)
+    assert_matches(model, stored)

@@ -51,11 +51,12 @@ class View(NamedTuple):
         return self.indices[section.first : section.first + section.length].reshape(-1, 3)
 
 
-def read_skin(model: M2, data: bytes) -> View:
+def read_skin(model: M2, data: bytes, *, lod: bool = False) -> View:
+    """A `lod` skin counts its vertices from a base that is not applied, so their fit is not judged."""
     if not data.startswith(b"SKIN"):
         raise GxError(f"not a skin file: it starts with {ascii(data[:4])[1:]}, not 'SKIN'")
     view = _read(model, data, record(data, 4, layouts.VIEW, "header's fields"))
-    if _is_foreign(model, view):
+    if not lod and _is_foreign(model, view):
         raise GxError(f"{MISFIT}: its triangles do not fit the model's {len(model.vertices)} vertices")
     return view
 

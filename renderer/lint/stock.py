@@ -1,0 +1,23 @@
+"""A list of the stock client's files, for a CI that cannot have the client itself."""
+
+import codecs
+
+from renderer.files.search import OLD_MODEL_SUFFIXES
+
+
+class Stock:
+    """From lines that are each a name, or `id;name` as in the community listfile."""
+
+    def __init__(self, data: bytes = b"") -> None:
+        encoding = "utf-16" if data.startswith(codecs.BOM_UTF16_LE) else "utf-8-sig"  # as PowerShell writes
+        text = data.decode(encoding, errors="replace").lower().replace("\\", "/")
+        self._entries = set(map(str.strip, text.replace(";", "\n").splitlines())) - {""}
+
+    def __contains__(self, reference: str | int) -> bool:
+        name = str(reference).lower().replace("\\", "/")
+        return (f"{name[:-4]}.m2" if name.endswith(OLD_MODEL_SUFFIXES) else name) in self._entries
+
+    def has_beside(self, full_name: str, base_name: str) -> bool:
+        """Whether it has a file in the folder of another, whose name in the game is an end of `full_name`."""
+        *folders, _ = full_name.split("/")
+        return any("/".join([*folders[start:], base_name]) in self for start in range(len(folders)))
