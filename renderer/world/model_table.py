@@ -82,7 +82,7 @@ class ModelLibrary:
             self.release(each)
 
     def bake(self, numbers: Array) -> None:
-        for number in np.unique(numbers).tolist():
+        for number in sorted(set(numbers.tolist())):
             self[number].bake()
         self._table = None
 
@@ -139,7 +139,7 @@ class ModelTable:
         numbers: Array = self._template_numbers.take(keys)
         if numbers.min(initial=0) < 0:
             owners = np.arange(len(self._numbered)).repeat(self.part_counts)
-            for key in np.unique(keys[numbers < 0]).tolist():
+            for key in sorted(set(keys[numbers < 0].tolist())):
                 part, variant = divmod(key, MATERIAL_VARIANTS)
                 if model := self._numbered[owners[part]]:
                     own = part - self.first_parts[owners[part]]
