@@ -15,6 +15,8 @@ import warnings
 from collections import Counter
 from pathlib import Path
 
+import numpy as np
+
 import renderer as gx
 from renderer import wdb
 from renderer.formats.dbc import Table
@@ -86,6 +88,9 @@ def use_model(path, device):
     model = gx.Model.open(path)
     for animation in range(min(len(model.animations), 3)) or [None]:
         gx.photograph(device, model.scene(animation, size=device.size), 0.3)
+    world = gx.World()  # with enough placements that it bakes and culls
+    world.add(model, np.tile(np.eye(4), (5, 1, 1)), offsets=np.arange(5) / 7)
+    gx.photograph(device, world.scene(size=device.size), 0.3)
 
 
 def use_archive(path, device):
