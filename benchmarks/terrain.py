@@ -26,7 +26,7 @@ from renderer.formats.adt.grid import TILE, tile_corner
 from renderer.formats.adt.liquid_layers import liquids_of
 from renderer.formats.adt.tile import Tile
 from renderer.loading import loading_for
-from renderer.terrain.objects import add_building
+from renderer.terrain.objects import add_building, claims_of
 from tests.support import adt_files, m2_files
 from tests.support.blp_files import noisy_dxt_blp
 from tests.support.environment import DATA
@@ -55,10 +55,9 @@ def circling(terrain: gx.Terrain) -> list[gx.Camera]:
 
 def batches_on(terrain: gx.Terrain, stored: Tile) -> gx.DrawList:
     """The batches of each doodad and building of the tile, and a plain draw for each liquid."""
-    tile, draws = terrain.tile(terrain.tiles[0]), gx.DrawList()
-    assert tile
+    tile, draws = terrain.store.read(terrain.tiles[0]), gx.DrawList()
     camera = gx.Camera((*tile.corner, 3000), (*tile.corner, 0), fov=90)
-    for claim in filter(None, terrain.claims(tile, np.eye(4))):
+    for claim in filter(None, claims_of(tile, terrain.assets, np.eye(4))):
         for transform, sets in claim.placed.values():
             if isinstance(claim.thing, gx.Model):
                 claim.thing.add_to(own := gx.DrawList(), transform)
@@ -170,7 +169,7 @@ def opening(path: Path) -> None:
 
 def built_map(columns: int, rows: int) -> gx.Terrain:
     """Each column of tiles has textures and a model of its own, and each tile 200 doodads."""
-    rng, files, tiles = np.random.default_rng(1), {}, {}
+    rng, files, tiles = np.random.default_rng(1), dict[str, bytes](), {}
     painted = adt_files.Ground([adt_files.Layer(0), *(adt_files.Layer(n, 80) for n in (1, 2, 3))])
     for column in range(columns):
         names = [f"Tileset/{column}_{number}.blp" for number in range(4)]
@@ -178,7 +177,7 @@ def built_map(columns: int, rows: int) -> gx.Terrain:
         files |= m2_files.M2File(textures=[(0, 0, names[0])]).files(f"bush{column}")
         for row in range(rows):
             places = tile_corner((column, row)) - rng.uniform(0, TILE, (200, 2))
-            ids = 200 * (column * rows + row) + np.arange(200)
+            ids = range(200 * len(tiles), 200 * len(tiles) + 200)
             bushes = [
                 adt_files.Placed(f"bush{column}.m2", (*xy, 1), n) for xy, n in zip(places, ids, strict=True)
             ]

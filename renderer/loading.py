@@ -1,10 +1,16 @@
 """Slow work that a scene does as it is drawn, such as loading tiles: whole for a picture, piecemeal live."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from queue import SimpleQueue
+from threading import Thread
 from time import perf_counter
+from typing import TypeVar
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -44,3 +50,51 @@ def work_off(steps: Iterator[object]) -> bool:
             allowance.seconds -= perf_counter() - start
     allowance.work_left = True
     return False
+
+
+class _Abandoned(BaseException):
+    """Unwinds work whose steps nobody takes any longer."""
+
+
+_pause: ContextVar[Callable[[], None] | None] = ContextVar("pause", default=None)
+
+
+def pause() -> None:
+    """End a step, if this work is done `in_steps`. Never call it under a lock or in a cached_property."""
+    if wait := _pause.get():
+        wait()
+
+
+def in_steps(work: Callable[[], T]) -> Generator[None, None, T]:
+    """For a live frame, cut one long call into steps at each `pause` inside it. Otherwise just make the call.
+
+    It runs on a thread, but only while its caller waits, so nothing is ever done at the same time.
+    """
+    if not is_live():
+        return work()
+    orders, reports = SimpleQueue[bool](), SimpleQueue[None]()
+    outcome: Future[T] = Future()
+
+    def wait() -> None:
+        reports.put(None)
+        if not orders.get():
+            raise _Abandoned
+
+    def run() -> None:
+        _pause.set(wait)
+        try:
+            outcome.set_result(work())
+        except BaseException as error:
+            outcome.set_exception(error)
+        reports.put(None)
+
+    Thread(target=run, daemon=True).start()
+    try:
+        reports.get()
+        while not outcome.done():
+            yield
+            orders.put(True)
+            reports.get()
+    finally:
+        orders.put(False)
+    return outcome.result()

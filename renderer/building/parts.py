@@ -17,6 +17,7 @@ from renderer.formats.wmo.group import Group, read_group
 from renderer.formats.wmo.root import Array, Root, is_group, read_root
 from renderer.gx.wmo import LAST_WRATH_SHADER, WmoGroupFlag, WmoShader
 from renderer.limits import MAX_BUILDING_INDICES
+from renderer.loading import pause
 
 _FARTHEST = 1e7  # yards; a vertex beyond this is junk, and counts for no box
 
@@ -32,6 +33,7 @@ class Parts:
         indices = 0
         for number, file in enumerate(self.group_files):
             if file:
+                pause()
                 group = self.groups[number] = search.note(file).parse(read_group)
                 indices += max(group.drawn_indices, len(group.positions))
                 if indices > MAX_BUILDING_INDICES:

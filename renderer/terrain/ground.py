@@ -25,7 +25,7 @@ class Ground:
     def __init__(self, tiles: Sequence["LoadedTile"], software: bool) -> None:
         self.software = software
         self._templates = gx.DrawList()
-        self._numbers = np.zeros((len(tiles), CHUNKS), np.intp)
+        numbers = np.zeros((len(tiles), CHUNKS), np.intp)
         data = np.zeros((len(tiles), CHUNKS, 2, 4), np.float32)
         boxes = np.ones((len(tiles), CHUNKS, 7))  # the middle, 1, and half of the size
         for number, tile in enumerate(tiles):
@@ -36,7 +36,7 @@ class Ground:
                 kind: self._templates.add(_grid(kind[1]), painted.materials[kind[0]])
                 for kind in sorted(set(kinds))
             }
-            self._numbers[number] = [templates[kind] for kind in kinds]
+            numbers[number] = [templates[kind] for kind in kinds]
             north = (TILES // 2 - tile.index[1]) * 128 - _ROWS * 8
             west = (TILES // 2 - tile.index[0]) * 128 - _COLUMNS * 8
             data[number, :, 0] = np.stack([north, west, _ROWS, _COLUMNS], axis=1)
@@ -44,7 +44,7 @@ class Ground:
             low, high = tile.heights.min(axis=1), tile.heights.max(axis=1)
             boxes[number, :, :3] = np.stack([(north - 4) * CELL, (west - 4) * CELL, (low + high) / 2], axis=1)
             boxes[number, :, 4:6], boxes[number, :, 6] = CHUNK / 2, (high - low) / 2
-        self._numbers, self._data = self._numbers.ravel(), data.reshape(-1, 2, 4)
+        self._numbers, self._data = numbers.ravel(), data.reshape(-1, 2, 4)
         places = [tile.index[0] * TILES + tile.index[1] for tile in tiles]
         self._ids = np.add.outer(np.multiply(places, CHUNKS), np.arange(CHUNKS)).ravel()
         self._boxes = np.ascontiguousarray(boxes.reshape(-1, 7).T)

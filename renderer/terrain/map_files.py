@@ -63,10 +63,10 @@ class MapFiles:
     def read(self, file: File, index: TileIndex | None) -> Tile:
         """The tile with this root file."""
         root = self._search.note(file).parse(AdtFile)
-        files = self.parts(index) if root.split else []
-        parts = [self._search.note(part).parse(AdtFile) if part else None for part in files]
+        files = self.parts(index) if root.split else [None, None]
+        tex, obj = (self._search.note(part).parse(AdtFile) if part else None for part in files)
         with naming(file):
-            return read_tile(root, *parts, wdt_flags=self.wdt.flags if self.wdt else 0)
+            return read_tile(root, tex, obj, self.wdt.flags if self.wdt else 0)
 
     def parts(self, index: TileIndex | None) -> list[File | None]:
         """The _tex0 and _obj0 files of a split tile. One that is not found is noted."""

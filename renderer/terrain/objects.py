@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
+from functools import partial
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary, WeakValueDictionary, proxy
 
@@ -10,10 +11,14 @@ from numpy.typing import NDArray
 
 import renderer as gx
 from renderer.formats.adt.placements import Placements
+from renderer.loading import in_steps
+from renderer.terrain.loaded_tile import LoadedTile
 from renderer.world.assets import Assets, Reference
 from renderer.world.scenery import Scenery
 
 Matrix = NDArray[np.float64]
+Identity = tuple[float, ...]  # a unique id and a place
+Placed = dict[Identity, tuple[Matrix, tuple[int, ...]]]  # the transform and the doodad sets of each
 
 
 class Claim(NamedTuple):
@@ -21,30 +26,31 @@ class Claim(NamedTuple):
 
     thing: Any
     name: Reference
-    placed: dict[Hashable, tuple[Matrix, tuple[int, ...]]]  # the transform and doodad sets, by identity
+    placed: Placed
 
 
-def claims_of(
-    placements: Placements, buildings: bool, assets: Assets, opened: dict[Any, Any], transform: Matrix
-) -> Iterator[Claim | None]:
-    """A claim for each model or building in turn, or None for one that cannot be had. Each opens one file."""
+def claims_of(tile: LoadedTile, assets: Assets, transform: Matrix) -> Iterator[Claim | None]:
+    """A claim for each building and model of a tile, opened on the way. A step that has none gives None."""
+    for name, stored, placed in _by_name(tile.buildings, transform):
+        if name not in tile.opened:
+            tile.opened[name] = yield from in_steps(partial(assets.building, stored))
+        yield None if tile.opened[name] is None else Claim(tile.opened[name], name, placed)
+    for name, stored, placed in _by_name(tile.doodads, transform) if assets.doodads else ():
+        if name not in tile.opened:
+            tile.opened[name] = assets.model(stored)
+        yield None if tile.opened[name] is None else Claim(tile.opened[name], name, placed)
+
+
+def _by_name(placements: Placements, transform: Matrix) -> Iterator[tuple[Reference, Reference, Placed]]:
+    """For each file: its name in lower case, its name as stored, and where it stands."""
     rows: dict[Reference, list[int]] = {}
     for row, name in enumerate(placements.names):
         rows.setdefault(name.lower() if isinstance(name, str) else name, []).append(row)
-    transforms = transform @ placements.transforms
+    transforms, sets = transform @ placements.transforms, placements.doodad_sets or [()] * len(placements)
     # Editors give one id to different things, so the same thing also has the same name and place.
-    identities = list(
-        zip(placements.unique_ids, map(tuple, transforms[:, :3, 3].round().tolist()), strict=True)
-    )
+    identities = np.column_stack([placements.unique_ids, transforms[:, :3, 3].round()]).tolist()
     for name, own in rows.items():
-        if name not in opened:
-            stored = placements.names[own[0]]
-            opened[name] = assets.building(stored) if buildings else assets.model(stored)
-        placed: dict[Hashable, Any] = {
-            identities[row]: (transforms[row], placements.doodad_sets[row] if buildings else ())
-            for row in own
-        }
-        yield None if opened[name] is None else Claim(opened[name], name, placed)
+        yield name, placements.names[own[0]], {tuple(identities[n]): (transforms[n], sets[n]) for n in own}
 
 
 def add_building(
@@ -62,7 +68,7 @@ class Objects:
     def __init__(self, world: "gx.World") -> None:
         self._world = proxy(world)
         self._claims: Counter[Hashable] = Counter()
-        self._doodads: dict[Reference, dict[Hashable, Matrix]] = {}
+        self._doodads: dict[Reference, dict[Identity, Matrix]] = {}
         self._added: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()  # the world holds these
 
     def add(self, claim: Claim) -> None:
@@ -95,7 +101,7 @@ class Objects:
         """All placements of one model are one group, in an order that does not depend on the tiles' own."""
         old = self._added.pop(claim.name, None)
         if placed := self._doodads[claim.name]:
-            transforms = np.array([placed[key] for key in sorted(placed)])  # type: ignore[type-var]
+            transforms = np.array([placed[key] for key in sorted(placed)])
             self._added[claim.name] = self._world.add(claim.thing, transforms)
         else:
             del self._doodads[claim.name]

@@ -29,7 +29,7 @@ class OneBuilding:
 
     def camera(self, size: Sequence[int], angle: Sequence[float] | None) -> gx.Camera:
         """The building's own first view, moved to its place."""
-        own = self.building.scene(size=size).camera_in_use()
+        own: gx.Camera = self.building.scene(size=size).camera_in_use()
         eye, target = (tuple(self.transform[:3] @ (*point, 1.0)) for point in (own.eye, own.target))
         camera = replace(own, eye=eye, target=target)
         return camera.orbited(angle[0] - camera.angles[0], angle[1] - camera.angles[1]) if angle else camera

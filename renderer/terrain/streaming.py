@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,14 +12,10 @@ from renderer.loading import is_live, work_off
 from renderer.sky.daylight import FAR_CLIP, PLAYER_HEIGHT, DayNight
 from renderer.terrain.ground import Ground
 from renderer.terrain.loaded_tile import LoadedTile
-from renderer.terrain.objects import Claim, Matrix, objects_in
+from renderer.terrain.objects import Claim, Matrix, claims_of, objects_in
+from renderer.terrain.tile_store import FEW_TILES, TileStore
 from renderer.world.liquids import PlacedLiquids
 from renderer.world.scenery import Frame, Scenery, SceneryLayers
-
-if TYPE_CHECKING:
-    from renderer.terrain.terrain import Terrain
-
-FEW_TILES = 9  # a map with no more than this is drawn whole, from any distance
 
 _MOST_EXTRA_REACH = 300.0  # for a camera high in the air
 _SPARE_TILES = 4  # that have gone out of reach are kept open, in case the camera turns back
@@ -33,14 +28,14 @@ class PlacedTerrain(Scenery):
 
     def __init__(
         self,
-        terrain: "Terrain",
+        store: TileStore,
         world: "gx.World",
         transform: Matrix,
         indices: Sequence[TileIndex],
         day_night: DayNight,
     ) -> None:
         self.tiles: dict[TileIndex, LoadedTile] = {}
-        self._terrain, self._objects = terrain, objects_in(world)
+        self._store, self._objects = store, objects_in(world)
         self._day_night = day_night
         self._transform, self._inverse = transform, np.linalg.inv(transform)
         self._indices = list(indices)
@@ -89,7 +84,7 @@ class PlacedTerrain(Scenery):
         return SceneryLayers([ground, *molten], water)
 
     def points(self) -> NDArray[np.float64]:
-        points = self._terrain.points(self._indices)
+        points = self._store.points(self._indices)
         return np.asarray(points @ self._transform[:3, :3].T + self._transform[:3, 3])
 
     def leave(self) -> None:
@@ -108,11 +103,11 @@ class PlacedTerrain(Scenery):
     def _nearest(self, eye: list[float]) -> LoadedTile | None:
         """The tile under the eye, or else the one nearest to it."""
         if len(self._indices) <= 1:
-            return self._terrain.tile(self._indices[0]) if self._indices else None
+            return self._store.get(self._indices[0]) if self._indices else None
         column, row = in_tiles(eye[0], eye[1])
         if (index := (math.floor(column), math.floor(row))) not in self._numbers:
             index = self._indices[int(self._distances(eye).argmin())]
-        return self._terrain.tile(index)
+        return self._store.get(index)
 
     def _distances(self, place: Sequence[float]) -> NDArray[np.float64]:
         """From a place to the square of each tile, on the level."""
@@ -146,7 +141,7 @@ class PlacedTerrain(Scenery):
             self._steps = self._loading()
         steps, self._steps = self._steps, None
         if work_off(steps):
-            self._terrain.assets.warn()
+            self._store.assets.warn()
         else:
             self._steps = steps
 
@@ -157,14 +152,14 @@ class PlacedTerrain(Scenery):
             if left := next((index for index in self.tiles if index not in self._in_reach), None):
                 yield from self._drop(left)
             elif unread := next((index for index in bare if index not in self.tiles), None):
-                if tile := self._terrain.tile(unread):
+                if tile := (yield from self._store.get_in_steps(unread)):
                     self.tiles[unread], self._ground = tile, None
                 else:
                     self._claims[unread] = []
                 yield
             elif bare:
                 claims = self._claims[bare[0]] = []
-                for claim in self._terrain.claims(self.tiles[bare[0]], self._transform):
+                for claim in claims_of(self.tiles[bare[0]], self._store.assets, self._transform):
                     if claim:
                         self._objects.add(claim)
                         claims.append(claim)

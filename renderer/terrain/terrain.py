@@ -1,15 +1,11 @@
 """A map, or one of its tiles, with all that stands on it."""
 
 import math
-from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import chain
 from typing import Any, Self
-from weakref import WeakValueDictionary
 
 import numpy as np
-from numpy.typing import NDArray
 
 import renderer as gx
 from renderer import checks
@@ -17,17 +13,15 @@ from renderer.errors import collecting_warnings
 from renderer.files.lookup import DataLike
 from renderer.files.search import Search, SourceLike
 from renderer.formats.adt.grid import TILES, TileIndex, in_tiles
-from renderer.formats.adt.liquid_layers import OLD_MAGMA
-from renderer.formats.adt.tile import Tile
 from renderer.limits import MAX_TEXTURE_SIDE
 from renderer.sky.daylight import NOON, DayNight
 from renderer.sky.light_tables import map_id
 from renderer.terrain import framing
-from renderer.terrain.loaded_tile import LoadedTile
 from renderer.terrain.map_files import MapFiles
-from renderer.terrain.objects import Claim, Matrix, claims_of
+from renderer.terrain.objects import Matrix, claims_of
 from renderer.terrain.one_building import OneBuilding, PlacedOneBuilding
-from renderer.terrain.streaming import FEW_TILES, PlacedTerrain
+from renderer.terrain.streaming import PlacedTerrain
+from renderer.terrain.tile_store import TileStore
 from renderer.world.assets import Assets
 from renderer.world.scenery import Scenery
 
@@ -36,7 +30,6 @@ MINIMAP_SIZE = (512, 512)
 
 _LOOP_SECONDS = 5.0  # four turns of a liquid's flipbook
 _FLY_SPEED = 50.0  # yards a second
-_OUTLAND, _GREEN_MAGMA = 530, 15  # a map's id, and the LiquidType of its old magma
 
 
 class Terrain:
@@ -45,24 +38,15 @@ class Terrain:
     def __init__(self, assets: Assets, *, specular: bool = True) -> None:
         self.assets, self._specular = assets, bool(specular)
         self.files = files = MapFiles(assets)
-        self.name = files.name
+        self.name, self._one_building = files.name, None
         with collecting_warnings(assets.note):
             self.day_night = DayNight(assets.search, map_id(assets.search.find, self.name))
-        self._open: WeakValueDictionary[TileIndex, LoadedTile] = WeakValueDictionary()
-        few = not files.wdt or files.lone or len(files.roots) <= FEW_TILES
-        self._recent: deque[LoadedTile] = deque(maxlen=FEW_TILES if few else 2)  # these stay open
-        self._damaged: set[TileIndex] = set()
-        self._one_building = None
+        self.store = TileStore(files, assets, self.day_night.map_id, specular=self._specular)
+        self.tiles = self.store.indices
         if files.lone:
-            tile = files.read(files.lone, files.lone_index)
-            # Its doodads are stored in the world's space, so it belongs where it says that it is.
-            index = tile.index or files.lone_index or (TILES // 2, TILES // 2)
-            self.tiles: tuple[TileIndex, ...] = (index,)
-            list(self.claims(self._loaded(tile, index), np.eye(4)))
+            list(claims_of(self.store.read(self.tiles[0]), assets, np.eye(4)))
         elif files.wdt and files.wdt.building is not None:
-            self.tiles, self._one_building = (), OneBuilding(files.wdt.building, assets)
-        else:
-            self.tiles = tuple(files.roots)
+            self._one_building = OneBuilding(files.wdt.building, assets)
 
     @classmethod
     def open(
@@ -82,7 +66,7 @@ class Terrain:
     def height(self, x: float, y: float) -> float | None:
         """The height of the ground at a place, or None where there is no tile."""
         column, row = in_tiles(checks.number("x", x), checks.number("y", y))
-        tile = self.tile((math.floor(column), math.floor(row)))
+        tile = self.store.get((math.floor(column), math.floor(row)))
         return None if tile is None else tile.height(x, y)
 
     def scene(
@@ -108,7 +92,7 @@ class Terrain:
             camera = self._one_building.camera((width, height), angle)
         elif camera is None:
             camera = framing.from_the_air(world.points(), angle, width / height)
-        defaults = {
+        defaults: dict[str, Any] = {
             "duration": _LOOP_SECONDS,
             "fly_speed": _FLY_SPEED,
             "title": self.assets.search.file.base_name,
@@ -136,19 +120,23 @@ class Terrain:
             raise gx.GxError(
                 f"{self.assets.search.file}: a minimap is of one tile, and it has {len(self.tiles)}"
             )
-        column, row = self.tiles[0] if tile is None else checks.integers("a tile", tile, 2, 0, TILES - 1)
-        width, height = minimap_size(size)
-        if (column, row) not in self.tiles:
-            raise gx.GxError(f"{self.assets.search.file}: it has no tile {column}_{row}")
-        loaded = self._read((column, row))
+        size, loaded = (
+            minimap_size(size),
+            self.store.read(self._index(self.tiles[0] if tile is None else tile)),
+        )
         world = gx.World()
         # Under one light for the whole map, the pictures of neighbours join without a seam.
         world.add(self, tiles=[loaded.index], zones=False)
-        camera = framing.from_above(loaded)
-        plain = {"fog": None, "backdrop": None, "effects": (), "background": (0.0, 0.0, 0.0, 1.0)}
-        about = {"title": self.files.stem_of(loaded.index), "files": self.assets.search.paths}
         return world.scene(
-            camera, hour=NOON if hour is None else hour, size=(width, height), **plain, **about
+            framing.from_above(loaded),
+            hour=NOON if hour is None else hour,
+            fog=None,
+            backdrop=None,
+            effects=(),
+            background=(0.0, 0.0, 0.0, 1.0),
+            size=size,
+            title=self.files.stem_of(loaded.index),
+            files=self.assets.search.paths,
         )
 
     def place_in(
@@ -167,43 +155,9 @@ class Terrain:
             )
         if self._one_building:
             return PlacedOneBuilding(self._one_building, world, transform, self.day_night)
-        chosen = (
-            self.tiles
-            if tiles is None
-            else [checks.integers("a tile", each, 2, 0, TILES - 1) for each in tiles]
-        )
-        for column, row in set(chosen) - set(self.tiles):
-            raise gx.GxError(f"{self.assets.search.file}: it has no tile {column}_{row}")
-        indices = [(column, row) for column, row in chosen]
+        indices = self.tiles if tiles is None else list(dict.fromkeys(map(self._index, tiles)))
         day_night = self.day_night if zones else self.day_night.without_zones()
-        return PlacedTerrain(self, world, transform, indices, day_night)
-
-    def tile(self, index: TileIndex) -> LoadedTile | None:
-        """A tile, which is read now unless it is in use. One that is absent or damaged gives None."""
-        if index in self._open or (index not in self._damaged and index in self.tiles):
-            try:
-                return self._read(index)
-            except gx.GxError as error:
-                self._damaged.add(index)
-                self.assets.note(str(error))
-        return None
-
-    def claims(self, tile: LoadedTile, transform: Matrix) -> Iterator[Claim | None]:
-        """The tile's buildings and doodads, opened one at a time."""
-        kinds = [(tile.buildings, True)] + [(tile.doodads, False)] * self.assets.doodads
-        return chain.from_iterable(claims_of(*kind, self.assets, tile.opened, transform) for kind in kinds)
-
-    def points(self, indices: Sequence[TileIndex]) -> NDArray[np.float64]:
-        """Points round what a first look at these tiles should show: all of a few, else the middle one."""
-        if len(indices) > FEW_TILES:
-            middle = np.mean(indices, axis=0)
-            nearest = (
-                self.tile(index) for index in sorted(indices, key=lambda index: math.dist(index, middle))
-            )
-            tiles = [next(filter(None, nearest), None)]
-        else:
-            tiles = [self.tile(index) for index in indices]
-        return np.concatenate([np.empty((0, 3)), *(tile.points() for tile in tiles if tile)])
+        return PlacedTerrain(self.store, world, transform, indices, day_night)
 
     def __repr__(self) -> str:
         return f"<Terrain {self.name!r}, {len(self.tiles)} tiles>"
@@ -212,19 +166,11 @@ class Terrain:
     def _bare(self) -> "Terrain":
         return Terrain(self.assets.without_doodads(), specular=self._specular)
 
-    def _read(self, index: TileIndex) -> LoadedTile:
-        return self._open.get(index) or self._loaded(self.files.read(self.files.roots[index], index), index)
-
-    def _loaded(self, tile: Tile, index: TileIndex) -> LoadedTile:
-        old_magma = tile.liquids["old"] & (tile.liquids["type"] == OLD_MAGMA)
-        if old_magma.any() and self.day_night.map_id == _OUTLAND:
-            tile.liquids["type"][old_magma] = _GREEN_MAGMA
-        name, flags = self.files.stem_of(index), self.files.flags_for(tile)
-        loaded = self._open[index] = LoadedTile(
-            tile, index, name, self.assets, flags, specular=self._specular
-        )
-        self._recent.append(loaded)
-        return loaded
+    def _index(self, tile: Sequence[int]) -> TileIndex:
+        column, row = checks.integers("a tile", tile, 2, 0, TILES - 1)
+        if (column, row) not in self.tiles:
+            raise gx.GxError(f"{self.assets.search.file}: it has no tile {column}_{row}")
+        return column, row
 
 
 def minimap_size(size: Sequence[int] | None) -> tuple[int, ...]:

@@ -11,6 +11,7 @@ from renderer.errors import collecting_warnings, warn
 from renderer.files.file import File, base_name
 from renderer.files.search import Search
 from renderer.files.textures import shared_texture
+from renderer.loading import pause
 from renderer.sky.light_tables import liquid_types
 from renderer.water.liquids import LiquidLooks
 
@@ -54,6 +55,7 @@ class Assets:
 
     def texture(self, reference: Reference) -> gx.Texture | None:
         """A texture, from the cache that models use too."""
+        pause()
         file = self.file(reference, ".blp", "texture")
         try:
             return None if file is None else shared_texture(self.search.note(file))
@@ -64,7 +66,7 @@ class Assets:
     def model(self, reference: Reference, kind: str = "doodad") -> "gx.Model | None":
         """A model, which is the same object for as long as it is in use."""
         file = self.file(reference, ".m2", kind) if self.doodads or kind != "doodad" else None
-        return self._open(file, self._models, lambda search: gx.Model.open(search, display=0))
+        return self._open(file, self._models, _open_model)
 
     def building(self, reference: Reference) -> "gx.Building | None":
         """A building, which is the same object for as long as it is in use."""
@@ -82,6 +84,7 @@ class Assets:
         if file is None:
             return None
         if (opened := cache.get(file)) is None:
+            pause()
             try:
                 with collecting_warnings(self.note):
                     opened = cache[file] = read(self.search.at(file))
@@ -116,3 +119,10 @@ class Assets:
         new = [entry for entry in list(entries) if entry not in self._told]
         self._told.update(new)
         return new
+
+
+def _open_model(search: Search) -> "gx.Model":
+    """Its keys are read now too, so that damage in them costs this model alone."""
+    model = gx.Model.open(search, display=0)
+    model.loaded_animation(model.animation_number(None))
+    return model

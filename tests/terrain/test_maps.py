@@ -1,6 +1,7 @@
 """What stands on tiles, how they are found, and how they come and go as the camera moves."""
 
 import gc
+import threading
 import weakref
 from dataclasses import replace
 
@@ -191,13 +192,36 @@ def test_tiles_are_freed_behind_the_camera(device, strip):
 def test_a_live_view_loads_piecemeal_and_ends_at_the_still_picture(device, strip):
     still = drawn(device, open_map(strip, GLOW), flying(29))
     scene = open_map(strip, GLOW).scene(flying(40), lights=WHITE_LIGHT, **PLAIN)
-    for frames in range(100):
+    for frames in range(200):
         with loading_for(1e-9) as allowance:  # one step a frame
             gx.draw_scene(device, replace(scene, camera=flying(max(29, 40 - frames))))
         if frames > 11 and not allowance.work_left:
             break
-    assert 12 < frames < 99
+    assert 12 < frames < 199
     assert (device.read()[..., :3] == still).all()
+
+
+def test_a_large_building_is_opened_over_many_live_frames(device):
+    maze = wmo_files.maze((4, 3, 1))
+    files = maze.files("maze") | wmo_files.texture_files({})
+    tiles = {(32, 32): adt(buildings=[Placed("maze.wmo", (-50, -50, 1))])}
+    camera, threads = from_above(-60, -60, 80), threading.active_count()
+    for finish in (True, False):
+        scene = open_map(tiles, files).scene(camera, lights=WHITE_LIGHT, **PLAIN)
+        for _ in range(12):  # one group a frame
+            with loading_for(1e-9) as allowance:
+                gx.draw_scene(device, scene)
+            assert allowance.work_left
+            assert (device.read()[..., :3] == 100).all()
+        if finish:  # A still picture takes up the work where it was left.
+            gx.draw_scene(device, scene)
+            assert (device.read()[..., :3] == drawn(device, open_map(tiles, files), camera)).all()
+            assert (device.read()[..., :3] != 100).any()
+    waiting = [thread for thread in threading.enumerate() if thread.daemon]
+    del scene
+    gc.collect()
+    waiting[-1].join(5)
+    assert threading.active_count() == threads
 
 
 def test_refusals():
@@ -206,6 +230,8 @@ def test_refusals():
         gx.load("Isle.wdt", data={"Isle.wdt": wdt([(1, 2)])})
     with pytest.raises(gx.GxError, match=r"a part of the tile a\.adt, which is not beside it"):
         gx.load("a_tex0.adt", data={"a_tex0.adt": data["World/Maps/Isle/Isle_32_32_tex0.adt"]})
+    with pytest.raises(gx.GxError, match=r"Isle_1_2\.adt: not an ADT file"):
+        gx.load("Isle.wdt", data={"Isle.wdt": wdt([(1, 2)]), "Isle_1_2.adt": b"junk"}).scene()
     terrain = gx.load("World/Maps/Isle/Isle_32_32_obj0.adt", data=data)
     with pytest.raises(gx.GxError, match="has no tile 1_2"):
         terrain.minimap((1, 2))
