@@ -6,6 +6,7 @@ from collections import Counter, deque
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import closing
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 from renderer.cli import inputs, options
@@ -89,7 +90,11 @@ def _sources(args: argparse.Namespace) -> list[Input]:
     """The files that the user gave, less those that are checked as a part of another of them."""
 
     def under(name: str) -> Iterator[Input]:
-        for each in inputs.under(name, args.data, lambda file: file.lower().endswith((*SUFFIXES, ".mpq"))):
+        try:
+            listed = inputs.under(name, args.data, lambda file: file.lower().endswith((*SUFFIXES, ".mpq")))
+        except GxError as error:  # a damaged archive must not hide what is wrong with the rest
+            listed = [Input(name, "", refusal=str(error).removeprefix(f"{Path(name).absolute()}: "))]
+        for each in listed:
             if each.refusal or not each.name.lower().endswith(".mpq"):
                 yield each
             elif not each.in_data:

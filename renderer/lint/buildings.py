@@ -1,5 +1,6 @@
 """Checking a building, with its groups."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -23,7 +24,7 @@ def check_building(inspection: Inspection) -> None:
     """Report what is wrong with the building whose root this is."""
     root = inspection.search.file.parse(read_root)
     with inspection.reading():
-        inspection.search.file.parse(check_whole)
+        inspection.search.file.parse(_check_root_whole)
     groups = list(_groups(inspection, root))
     if root.texture_names is None or isinstance(root.doodad_names, np.ndarray):
         inspection.needs_client(Client.LEGION, "it names its files by id")
@@ -55,7 +56,14 @@ def whole_group(data: bytes) -> Group:
     return group
 
 
+def _check_root_whole(data: bytes) -> None:
+    check_whole(data)
+    if "MFOG" not in Chunks(data):
+        raise GxError(f"cut short: it ends at byte {len(data):,}, before the MFOG chunk that every root has")
+
+
 def _groups(inspection: Inspection, root: Root) -> Iterator[Group]:
+    """The groups that can be read. Their coarser levels of detail are checked too, where there are any."""
     ids = dict(enumerate(root.group_ids))
     for number in range(len(root.groups)):
         if file := group_file(inspection.search, root, number):
@@ -64,6 +72,13 @@ def _groups(inspection: Inspection, root: Root) -> Iterator[Group]:
         else:
             name = group_name(inspection.search, number)
             inspection.lacks_part("missing-group", name, f"group {number}", ids.get(number, 0))
+    stem = inspection.search.file.stem.lower()
+    for name in inspection.search.names_beside(f"{stem}_"):
+        if re.fullmatch(r"_\d{3}_lod\d\.wmo", name[len(stem) :]) and (
+            file := inspection.search.beside([name])
+        ):
+            with inspection.at(file).reading():
+                file.parse(whole_group)
 
 
 def _used(inspection: Inspection, lists: list[np.ndarray], count: int, what: str) -> set[int]:

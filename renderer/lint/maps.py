@@ -3,9 +3,8 @@
 import numpy as np
 
 from renderer.formats.adt.placements import Placements
-from renderer.formats.adt.tile import Tile
+from renderer.formats.adt.tile import Tile, check_tile_whole
 from renderer.formats.adt.wdt import BIG_ALPHA, HEIGHT_TEXTURING, Wdt
-from renderer.formats.chunks import check_whole
 from renderer.gx.client import Client
 from renderer.lint.inspection import Inspection, blp_name, title
 from renderer.terrain.map_files import MapFiles
@@ -20,7 +19,7 @@ def check_map(inspection: Inspection) -> None:
         tile = files.read(files.lone, files.lone_index)
         for file in filter(None, [files.lone, *(files.parts(files.lone_index) if tile.split else ())]):
             with inspection.at(file).reading():
-                file.parse(check_whole)
+                file.parse(check_tile_whole)
         _check_tile(inspection, tile)
         if files.wdt:
             _check_against_map(inspection, tile, files.wdt, files.lone_index)

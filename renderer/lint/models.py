@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from renderer.errors import GxError
 from renderer.files.file import File
 from renderer.formats.m2.emitters import read_emitters, read_ribbons
-from renderer.formats.m2.extents import check_undrawn, key_extents
+from renderer.formats.m2.extents import check_shadow_batches, check_undrawn, key_extents
 from renderer.formats.m2.layouts import WRATH
 from renderer.formats.m2.model import M2
 from renderer.formats.m2.tracks import read_anim
@@ -116,6 +116,7 @@ def _views(inspection: Inspection, m2: M2) -> Iterator[View]:
             with inspection.at(file).reading():
                 _refuse_pointer(data := file.read())
                 yield read_skin(m2, data, lod=level >= count)
+                check_shadow_batches(m2, data)
         else:
             inspection.lacks_part("missing-skin", name, f"its skin of level {level}", id)
 

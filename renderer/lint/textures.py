@@ -40,12 +40,12 @@ def check_texture(inspection: Inspection) -> None:
 def _check_chain(header: Header, length: int) -> None:
     """The reader keeps the levels that are whole. The client reads all that the table lists.
 
-    Real tables go on with junk, so a level counts only if it follows the one above it and is no larger.
+    Real tables go on with junk, so a level counts only if it follows the one above it and has a likely size.
     """
     for level in range(1, max(header.width, header.height).bit_length()):
         start, stated = header.offsets[level], header.sizes[level]
         step, above = start - header.offsets[level - 1], header.sizes[level - 1]
-        if not (0 < stated <= above and 0 < step < above + ALIGNMENT):
+        if not (0 < stated <= 2 * above and 0 < step < above + ALIGNMENT):
             return
         if (end := start + min(stated, header.stored_bytes(level))) > length:
             raise GxError(

@@ -55,7 +55,7 @@ def test_every_version_gives_what_was_written(version, chunked):
     assert m2.cameras["eye"].tolist() == [[5, 0, 1]]
     assert m2.combiners.tolist() == [0, 6]
     assert [(s.first, s.length) for s in view.sections] == [(0, 6), (6, 6), (12, 6)]
-    assert [(b.section, b.textures, b.texture) for b in view.batches] == [(0, 2, 0), (1, 1, 3), (2, 1, 6)]
+    assert [(b.section, b.textures, b.texture) for b in view.batches] == [(0, 2, 0), (1, 1, 4), (2, 1, 8)]
     assert view.vertices[view.corners(view.sections[1])].tolist() == [[4, 5, 6], [4, 6, 7]]
     keys = read_keys(m2.timeline, m2.bones["translation"], Kind.VECTOR, 1, {}.get)
     assert (keys.counts.tolist(), keys.times.tolist()) == ([3, 0, 0], [0, 250, 500])

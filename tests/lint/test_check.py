@@ -146,6 +146,7 @@ FAULTS = [
     ({ANIM: POINTER}, "damaged", ANIM),
     (cut(f"{WOLF}.m2", 200), "damaged", f"{WOLF}.m2"),
     ({f"{WOLF}.m2": put(SOUND[f"{WOLF}.m2"], 0xD8, 9999)}, "damaged", f"{WOLF}.m2"),  # collision triangles
+    ({f"{WOLF}.m2": put(SOUND[f"{WOLF}.m2"], 0x100, 9999)}, "damaged", f"{WOLF}.m2"),  # events
     ({f"{WOLF}.m2": put(SOUND[f"{WOLF}.m2"], 4, 999)}, "damaged", f"{WOLF}.m2"),
     (wolf(272), "version", f"{WOLF}.m2"),
     (wolf(256), "version", f"{WOLF}.m2"),
@@ -165,6 +166,8 @@ FAULTS = [
     (cut(f"{HOUSE}_000.wmo", 20), "damaged", f"{HOUSE}_000.wmo"),
     ({f"{HOUSE}_000.wmo": SOUND[f"{HOUSE}_000.wmo"].partition(b"VCOM")[0]}, "damaged", f"{HOUSE}_000.wmo"),
     (cut(f"{HOUSE}.wmo", 8), "damaged", f"{HOUSE}.wmo"),
+    ({f"{HOUSE}.wmo": SOUND[f"{HOUSE}.wmo"].partition(b"GOFM")[0]}, "damaged", f"{HOUSE}.wmo"),
+    ({f"{HOUSE}_000_lod1.wmo": SOUND[f"{HOUSE}_000.wmo"][:200]}, "damaged", f"{HOUSE}_000_lod1.wmo"),
     (house(doodad="Gone.mdx"), "missing-doodad", f"{HOUSE}.wmo"),
     (house(listed=[0, 7]), "bad-index", f"{HOUSE}.wmo"),
     (house(Material([GLOW], blend=13)), "blend-mode", f"{HOUSE}.wmo"),
@@ -180,6 +183,7 @@ FAULTS = [
     ),
     (cut(TILE, 3000), "damaged", TILE),
     (cut(TILE, 4), "damaged", TILE),
+    ({TILE: isle(gap=bytes(8))[TILE][:-4]}, "damaged", TILE),
     ({f"{ISLE}.wdt": wdt([(32, 32)], 0)}, "alpha-format", TILE),
     ({f"{ISLE}.wdt": wdt([], 4)}, "unlisted-tile", TILE),
     (isle(split=True), "version", TILE),
@@ -210,6 +214,7 @@ def test_oddities_of_the_games_own_files_pass(check, tmp_path):
         GLOW: with_entry(BLP[:-8], 5, size=4294963340),
         "Interface/Icon.blp": solid_dxt_blp(1, 32, 32, [0]),
         f"{HOUSE}_001.wmo": put(group, 16, len(group) + 12),
+        TILE: put(SOUND[TILE], SOUND[TILE].index(b"FDOM") + 8 + 56, 0x5558),  # a building's flags
         "Tileset/0.blp": None,
         "Tileset/0_s.blp": BLP,
     }
@@ -241,6 +246,7 @@ def test_without_a_client_each_version_is_its_own(check, tmp_path, version):
         (without("500.skel"), "missing-skeleton", "model.m2"),
         (without("600.skel"), "missing-skeleton", "model.m2"),
         (without("603.anim"), "missing-anim", "model.m2"),
+        ({"200.skin": put(family()["200.skin"], 48, 999)}, "damaged", "200.skin"),  # shadow batches
         ({"502.anim": chunk("BSFA")}, "damaged", "502.anim"),
         (
             {"model.m2": family()["model.m2"] + b"SFID" + struct.pack("<3I", 8, 200, 9)},
@@ -293,6 +299,8 @@ def test_bad_paths_fail(check, capsys, tmp_path):
     assert check("no/such.m2") == {("unreadable", "such.m2")}
     assert main(["check", str(tmp_path)]) == 1
     assert "found no .blp" in capsys.readouterr().err
+    write(tmp_path / "dist", {"patch.mpq": POINTER, GLOW: png()})
+    assert check("dist") == {("unreadable", "patch.mpq"), ("not-blp", GLOW)}
 
 
 def test_a_fault_of_ours_fails_no_build(check, tmp_path, monkeypatch):

@@ -70,10 +70,11 @@ def _drawn(rows: NDArray[Any], referenced: NDArray[Any]) -> NDArray[Any]:
 
 
 def _names(rows: NDArray[Any], by_id: int, paths: memoryview, offsets: NDArray[Any]) -> list[str | int]:
+    """Old editors leave junk in the flags, so a number that is a place among the names is no file id."""
     numbers = rows["name"].tolist()
     known = {number: name_at(paths, int(offsets[number])) for number in set(numbers) if number < len(offsets)}
     return [
-        number if flags & by_id else known.get(number, "")
+        number if flags & by_id and number not in known else known.get(number, "")
         for number, flags in zip(numbers, rows["flags"].tolist(), strict=True)
     ]
 

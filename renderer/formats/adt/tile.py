@@ -14,7 +14,7 @@ from renderer.formats.adt.grid import CHUNK, CHUNKS, FARTHEST, TILES, VERTICES, 
 from renderer.formats.adt.liquid_layers import drain_unusable, read_mclq, read_mh2o
 from renderer.formats.adt.map_chunks import MAX_LAYERS, MapChunks
 from renderer.formats.adt.placements import Placements, read_buildings, read_doodads
-from renderer.formats.chunks import Bytes, Chunks, walk
+from renderer.formats.chunks import Bytes, Chunks, check_whole, walk
 from renderer.limits import MAX_TILE_TEXTURES
 
 # Flags of a chunk.
@@ -80,6 +80,17 @@ class AdtFile(Chunks):
     def split(self) -> bool:
         """Whether this root's textures and objects are in two more files, _tex0 and _obj0."""
         return "MCIN" not in self and "MTEX" not in self
+
+
+def check_tile_whole(data: Bytes) -> None:
+    """Refuse a file that ends inside any chunk that its offsets lead to. `read_tile` takes what is there."""
+    check_whole(data)
+    file, view = AdtFile(data), memoryview(data)
+    listed = file.array("MCIN", "(4,)<u4")[:CHUNKS, 0].tolist()
+    last = max([0, *listed, *(_MHDR_DATA + offset for offset in file.array("MHDR", "<u4")[1:12].tolist())])
+    if 0 <= len(data) - last < 8:
+        raise GxError(f"cut short: it ends at byte {len(data):,}, where a chunk is to start")
+    check_whole(view[last:])
 
 
 def read_tile(

@@ -42,6 +42,7 @@ class Layouts(NamedTuple):
     weight: Record
     transform: Record
     attachment: Record
+    event: Record
     light: Record
     camera: Record
     section: Record
@@ -58,9 +59,8 @@ def layouts(version: int) -> Layouts:
     def since(first: int, names: str) -> str:
         return names if version >= first else ""
 
-    track = _record(
-        ("<u2", "interpolation"), ("<i2", "loop"), (ARRAY, before(WRATH, "ranges")), (ARRAY, "times values")
-    )
+    timing = ("<u2", "interpolation"), ("<i2", "loop"), (ARRAY, f"{before(WRATH, 'ranges')} times")
+    track = _record(*timing, (ARRAY, "values"))
     emitter = [
         ("<i4", "id"),
         ("<u4", "flags"),
@@ -129,6 +129,7 @@ def layouts(version: int) -> Layouts:
         weight=_record((track, "weight")),
         transform=_record((track, "translation rotation scale")),
         attachment=_record(("<u4", "id"), ("<i2", "bone _spare"), ("<3f4", "position"), (track, "shown")),
+        event=_record(("V24", "_what_and_where"), (_record(*timing), "moments")),
         light=_record(
             ("<u2", "type"),
             ("<i2", "bone"),
