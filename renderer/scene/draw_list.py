@@ -29,13 +29,20 @@ class Draw(NamedTuple):
     data: Floats | None = None
 
 
+class _Frozen:
+    """Stands for the arrays of a frozen list. A device keeps its copies for as long as this lives."""
+
+    def __reduce__(self) -> tuple[type[None], tuple[()]]:
+        return type(None), ()  # the arrays of a pickled list can be written again
+
+
 class DrawList:
     """Draws that `Device.submit` makes in the order added, in as few GL calls as give the same pixels.
 
     A device prepares each distinct mesh range and material once for a list and all that `take` makes of it.
     """
 
-    __slots__ = ("__weakref__", "_codes", "_data", "_transforms", "catalog")
+    __slots__ = ("__weakref__", "_codes", "_data", "_transforms", "catalog", "frozen")
 
     def __init__(self, draws: Iterable[Draw] = ()) -> None:
         self.clear()
@@ -66,6 +73,7 @@ class DrawList:
     def clear(self) -> None:
         """Remove every draw."""
         self.catalog = Catalog()
+        self.frozen: _Frozen | None = None
         self._codes = array("q")
         self._transforms: Floats = np.empty((8, 4, 4), np.float32)
         self._data: Floats = np.empty((8, 0, 4), np.float32)
@@ -85,6 +93,8 @@ class DrawList:
         `first` and `length` pick a range of the indices, or of the vertices where there are none. `bones` is
         (n, 4, 4) and skins a PBNT2 mesh. `data` is (k, 4), for the material's shader. All arrays are copied.
         """
+        if self.frozen:
+            raise GxError("a frozen list takes no more draws; add them to a copy of it")
         if transform is None:
             transform = checks.IDENTITY
         elif type(transform) is not np.ndarray or transform.shape != (4, 4):
@@ -117,12 +127,18 @@ class DrawList:
         except (IndexError, TypeError):
             raise checks.wrong("numbers", f"whole numbers below {len(self)}", numbers) from None
         taken, count = DrawList.__new__(DrawList), len(picks)
-        taken.catalog, taken._codes = self.catalog, array("q", codes.tobytes())
+        taken.catalog, taken._codes, taken.frozen = self.catalog, array("q", codes.tobytes()), None
         if transforms is None:
             transforms = self.transforms.take(picks, axis=0)
         taken._transforms = _shaped("transforms", transforms, count, 4, 4)
         taken._data = _shaped("data", self.data.take(picks, axis=0) if data is None else data, count, None, 4)
         return taken
+
+    def freeze(self) -> None:
+        """Make the transforms and the data read-only, so that a device uploads them only once."""
+        self._transforms, self._data = self.transforms.copy(), self.data.copy()
+        self._transforms.flags.writeable = self._data.flags.writeable = False
+        self.frozen = _Frozen()
 
     def with_materials(self, change: Callable[[Material], Material]) -> "DrawList":
         """A new list in which each material is what `change` makes of it."""

@@ -132,8 +132,15 @@ class PlacedModels:
                 return view
         rows = (placements.still & placements.visible).nonzero()[0]
         view = StillView(camera, planes, placements.spheres(rows, self.library.table))
-        shown, _ = self._posed(placements, rows[view.inside], 0.0, camera)
-        view.layers = ModelDraws(self.library, shown, [], placements, None).layers(camera, INDOORS, (), ())
+        if self._still_views and np.array_equal(self._still_views[0].inside, view.inside):
+            view.layers = self._still_views[0].layers
+        else:
+            shown, _ = self._posed(placements, rows[view.inside], 0.0, camera)
+            view.layers = ModelDraws(self.library, shown, [], placements, None).layers(
+                camera, INDOORS, (), ()
+            )
+            for layer in view.layers:
+                layer.draws.freeze()
         self._still_views.appendleft(view)
         return view
 

@@ -8,8 +8,8 @@ import renderer as gx
 from renderer.formats.m2.arrays import Array
 
 # They are culled with so much room to spare, as a share of their distance, that the lists still hold after
-# the camera has turned by that many radians.
-SPARE = 0.03
+# the camera has turned by that many radians. A software rasteriser pays more for each further vertex.
+SPARE, SPARE_IN_SOFTWARE = 0.1, 0.03
 INDOORS = gx.Fog(0, 1)  # stands for whichever fog is indoors when the lists are drawn
 
 
@@ -24,12 +24,14 @@ class StillView:
 
     def __init__(self, camera: gx.Camera, planes: Array, spheres: Array) -> None:
         self._planes, self._eye = planes, np.array([*camera.eye, 1])
+        self._spare = SPARE_IN_SOFTWARE if camera.software else SPARE
         offsets = spheres[:3] - self._eye[:3, None]
         distances = np.sqrt(np.einsum("in,in->n", offsets, offsets))
         depths = depths_inside(planes, spheres)
         seen = distances[depths >= 0]
-        self._step = SPARE * (seen.mean() if len(seen) else camera.distance)  # how far the planes may move
-        self.inside: Array = depths + SPARE * distances + self._step >= 0
+        # How far the planes may move.
+        self._step = self._spare * (seen.mean() if len(seen) else camera.distance)
+        self.inside: Array = depths + self._spare * distances + self._step >= 0
         self.layers: list[gx.Layer] = []
 
     def holds_for(self, planes: Array) -> bool:
@@ -38,7 +40,7 @@ class StillView:
             return False
         change = planes - self._planes
         turns = np.einsum("pi,pi->p", change[:, :3], change[:, :3])
-        return bool(turns.max() <= SPARE**2 and abs(change @ self._eye).max() <= self._step)
+        return bool(turns.max() <= self._spare**2 and abs(change @ self._eye).max() <= self._step)
 
     def in_fog(self, interior_fog: gx.Fog | None) -> list[gx.Layer]:
         return [

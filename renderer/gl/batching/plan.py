@@ -64,12 +64,8 @@ class Plan:
 
     def _set_up(self, draws: DrawList, uniforms: Mapping[str, bytes], constants: Constants) -> None:
         """Give the programs the frame's uniforms, and the tables that they read."""
-        state, tables, transforms, data = (
-            self._resources.state,
-            self._resources.tables,
-            draws.transforms,
-            draws.data,
-        )
+        state, tables = self._resources.state, self._resources.tables_for(draws.frozen)
+        transforms, data = draws.transforms, draws.data
         for program in self._programs:
             program.set_frame(uniforms, constants)
             if write := program.writers.get("u_data_rows"):
@@ -80,7 +76,8 @@ class Plan:
             self._merger.fill_materials()
         for name in self._tables:
             if name in ("u_transforms", "u_data"):
-                tables[name].fill(transforms if name == "u_transforms" else data)
+                # A frozen list has tables of its own, which are filled once.
+                tables[name].fill(transforms if name == "u_transforms" else data, draws.frozen and True)
             tables[name].create()
             state.bind(TABLE_UNITS[name], tables[name])
         if state.before_binding:

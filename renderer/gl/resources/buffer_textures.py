@@ -59,3 +59,14 @@ class GpuBuffer(BufferTexture):
         self.fill(self._rows)
         self._context.gl.check_memory(f"a buffer of {len(self._rows)} rows")
         self._state.counters.uploads += 1
+
+
+class DrawTables:
+    """The transforms and data of one frozen list. Other lists share the device's tables, and refill them."""
+
+    def __init__(self, context: Context, state: State) -> None:
+        self.tables = {name: BufferTexture(context, state) for name in ("u_transforms", "u_data")}
+
+    def release(self) -> None:
+        for table in self.tables.values():
+            table.release()

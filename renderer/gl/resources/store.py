@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from renderer.gl.context.context import Context
 from renderer.gl.programs.program import Programs
-from renderer.gl.resources.buffer_textures import BufferTexture, GpuBuffer
+from renderer.gl.resources.buffer_textures import BufferTexture, DrawTables, GpuBuffer
 from renderer.gl.resources.framebuffers import Reader
 from renderer.gl.resources.materials import GpuMaterial
 from renderer.gl.resources.textures import GpuTexture, Samplers
@@ -64,6 +64,15 @@ class Resources:
             copy = self._buffers.put(buffer, GpuBuffer(self.context, self.state, buffer))
             self._to_upload[copy] = None
         return copy
+
+    def tables_for(self, frozen: object) -> dict[str, BufferTexture]:
+        """The tables that a list's programs read. `frozen` is the list's attribute of that name."""
+        if frozen is None:
+            return self.tables
+        own: DrawTables = self.derived.get(frozen) or self.derived.put(
+            frozen, DrawTables(self.context, self.state)
+        )
+        return self.tables | own.tables
 
     def material(self, material: Material, client: Client) -> GpuMaterial:
         known = self._materials[client]

@@ -1,0 +1,47 @@
+import copy
+import pickle
+
+import pytest
+
+import renderer as gx
+from renderer.gl.resources import buffer_textures
+from tests.support.drawing import place, quad
+
+SHADER = gx.Shader(
+    "flat in vec4 tint; Shaded shade() { return Shaded(tint.rgb, vec3(0.0), 1.0); }",
+    vertex="flat out vec4 tint; void end_vertex(Vertex v) { tint = draw_data(0); }",
+)
+
+
+def pair(y, color):
+    """Two instances, so that their transforms are in a table too."""
+    mesh, material = quad(), gx.Material(shader=SHADER)
+    return gx.DrawList((mesh, material, place(x, y, scale=0.5), 0, None, None, [color]) for x in (-0.5, 0.5))
+
+
+def test_a_frozen_list_is_uploaded_once_among_other_lists(device, monkeypatch):
+    top, bottom, uploads = pair(0.5, (1, 0, 0, 1)), pair(-0.5, (0, 1, 0, 1)), []
+    top.freeze()
+    refill = buffer_textures.refill
+    monkeypatch.setattr(buffer_textures, "refill", lambda *args: uploads.append(refill(*args)))
+    for _ in range(3):
+        device.clear()
+        device.submit(top)
+        device.submit(bottom)
+        assert device.read()[[8, 56], [8, 56], :3].tolist() == [[255, 0, 0], [0, 255, 0]]
+    assert len(uploads) == 2 + 3 * 2
+
+
+def test_a_frozen_list_cannot_change_but_its_copies_can(device):
+    draws = pair(0, (1, 0, 0, 1))
+    draws.freeze()
+    with pytest.raises(ValueError, match="read-only"):
+        draws.data[:] = 0
+    with pytest.raises(gx.GxError, match="frozen"):
+        draws.add(quad())
+    for other in (copy.copy(draws), pickle.loads(pickle.dumps(draws))):
+        device.submit(other)
+        assert device.read()[32, 8, :3].tolist() == [255, 0, 0]
+        other.data[:, 0] = 0, 0, 1, 1
+        device.submit(other)
+        assert device.read()[32, 8, :3].tolist() == [0, 0, 255]
