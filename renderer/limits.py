@@ -21,6 +21,7 @@ MAX_MODEL_PARTICLES = 2**19  # born in one loop of all of a model's emitters tog
 MAX_PARTICLE_SECONDS = 600  # the life of a particle or of a ribbon's edge; a longer one is cut
 MAX_MODEL_INDICES = 2**24  # of all batches together; they can overlap in the file
 MAX_BAKED_BYTES = 2**28  # of the baked poses of all the animations of one model
+MAX_BAKED_ANIMATION_BYTES = 2**25  # of one animation's
 MAX_BAKED_FRAMES = 2**14  # on one clock; a float32 holds the frame and its fraction
 MAX_MODEL_KEYS = 2**22  # of one kind of track in one sequence; likewise
 MAX_BUILDING_GROUPS = 512

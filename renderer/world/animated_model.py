@@ -153,7 +153,12 @@ class AnimatedModel:
         material = batch.material(
             fading=bool(variant & FADING),
             mirrored=bool(variant & MIRRORED),
-            vertex=vertex_source(variant, posed=self.posed, chained=chained, palette="palette" in constants),
+            vertex=vertex_source(
+                variant,
+                posed=self.posed or bool(variant & CARRIED),
+                chained=chained,
+                palette="palette" in constants,
+            ),
             constants=constants,
         )
         return templates.add(self.shape.mesh, material, None, section.first, section.length)

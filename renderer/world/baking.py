@@ -9,7 +9,7 @@ import numpy as np
 
 import renderer as gx
 from renderer.formats.m2.arrays import Array
-from renderer.limits import MAX_BAKED_BYTES, MAX_BAKED_FRAMES
+from renderer.limits import MAX_BAKED_ANIMATION_BYTES, MAX_BAKED_BYTES, MAX_BAKED_FRAMES
 from renderer.model.animation import Animation
 from renderer.model.curves import SEQUENCE
 from renderer.world.bone_chains import BoneChains
@@ -76,10 +76,11 @@ def _bake(animation: Animation, positions: Array) -> BakedPoses | None:
     low, high = (
         (positions.min(axis=0), positions.max(axis=0)) if len(positions) else np.eye(2, 1) * -np.ones(3)
     )
+    allowed = min(MAX_BAKED_ANIMATION_BYTES, MAX_BAKED_BYTES - skeleton.baked_bytes)
     clocks, tables, rows = [], [], 0
     for period in chains.clocks:
         columns = len(chains.columns(period)) + (len(chains.plain) if period == SEQUENCE else 0)
-        room = (MAX_BAKED_BYTES - skeleton.baked_bytes - 16 * rows) // (_MATRIX_BYTES * columns) - 1
+        room = (allowed - 16 * rows) // (_MATRIX_BYTES * columns) - 1
         sample = partial(_in_pieces, partial(chains.matrices, period), len(chains.plain) + len(chains.links))
         # The columns of bones that are not plain are never read, so they need not be right.
         watched = np.pad(

@@ -15,7 +15,7 @@ from renderer.model.animation import ONE, UNTURNED, ZERO, Animation
 from renderer.model.curves import CONSTANT, SEQUENCE
 from renderer.model.skeleton import BILLBOARD, DETACHED, SPHERICAL, about
 
-MOST_LINKS = 16  # in one chain; real models have up to five
+LONGEST_CHAIN, MOST_LINKS = 16, 2048  # real models have up to five links in a chain, and a few hundred in all
 MOST_CLOCKS = 5  # the sequence and four global sequences, which is what a draw's data has room for
 
 
@@ -87,7 +87,7 @@ class BoneChains:
         return int(self._animation.skeleton.flags[link.bone]) & _APPLIES.get(link.factor, 0)
 
     def _add_chain(self, bone: int) -> bool:
-        """False if it is too long."""
+        """False if that is past the limits."""
         skeleton = self._animation.skeleton
         parent, flags = int(skeleton.parents[bone]), int(skeleton.flags[bone])
         chain = self.chains[bone] = list(self.chains.get(parent, ()))
@@ -102,7 +102,7 @@ class BoneChains:
         if flags & BILLBOARD:
             period = int(self._periods[Factor.ROTATION, bone]) if flags & SPHERICAL else CONSTANT
             self._extend(chain, Factor.BILLBOARD, bone, period)
-        return len(chain) <= MOST_LINKS
+        return len(chain) <= LONGEST_CHAIN and len(self.links) <= MOST_LINKS
 
     def _extend(self, chain: list[int], factor: Factor, bone: int, period: int) -> None:
         last, earlier = self.links[chain[-1]] if chain else None, None

@@ -106,6 +106,7 @@ class ModelTable:
         self.scales = self._each(lambda model: model.model.scale, float)
         self.opacities = self._each(lambda model: model.model.opacity, np.float32)
         self.posed = self._each(lambda model: model.posed, bool)
+        self.have_bones = self._each(lambda model: len(model.animation.skeleton.pivots), bool)
         self.unbaked = self._each(lambda model: model.unbaked, bool)
         self.baked = self._each(lambda model: model.poses is not None, bool)
         self.hosts = self._each(lambda model: len(model.children), bool)

@@ -87,7 +87,7 @@ def posed(
         carried = library.table.posed.take(shown.models)
         if bake:
             carried &= ~library.table.baked.take(shown.models)
-        carried[blends.shown] = True
+        carried[blends.shown] = library.table.have_bones.take(shown.models[blends.shown])
         poses = list(_pose(library, shown, carried.nonzero()[0], blends, camera)) if carried.any() else []
         generations.append(shown)
         every += [each._replace(shown=each.shown + count) for each in poses]

@@ -86,6 +86,13 @@ def test_one_animation_blends_into_the_next(walker, world_for, shoot):
         assert middle(shoot(world, time)) == place
 
 
+def test_a_blend_leads_into_an_animation_that_is_at_rest(walker, opened, world_for, shoot):
+    world = world_for(walker)
+    world.add(walker, animation="Run").play("Stand", at=0, blend=1)
+    world.add(opened(M2File(bones=[]), WHITE), at(y=9)).play(None, at=0, blend=1)
+    assert middle(shoot(world, 0.5)) == [1.25 / 2, 0]
+
+
 def test_a_blend_turns_a_bone_and_does_not_shrink_it(opened, world_for, shoot):
     turns = Track({n: [(0, turn((1, 0, 0), degrees))] for n, degrees in enumerate((-80, 80))})
     built = M2File(

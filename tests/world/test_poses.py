@@ -167,9 +167,9 @@ def test_an_attached_model_is_where_the_model_says_on_any_bone(opened, seed):
         assert drawn[gem.mesh] == pytest.approx(model.attachment(point, None, 2.34, CAMERA), abs=0.02)
 
 
-@pytest.mark.parametrize("limit", ["MAX_BAKED_BYTES", "MAX_BAKED_FRAMES"])
+@pytest.mark.parametrize("limit", ["MAX_BAKED_BYTES", "MAX_BAKED_ANIMATION_BYTES", "MAX_BAKED_FRAMES"])
 def test_an_animation_past_a_limit_is_posed_each_frame(scatter_device, opened, monkeypatch, limit):
-    monkeypatch.setattr(baking, limit, {"MAX_BAKED_BYTES": 1000, "MAX_BAKED_FRAMES": 20}[limit])
+    monkeypatch.setattr(baking, limit, 1000 if "BYTES" in limit else 20)
     model = opened(spinner())
     assert not is_baked(model)
     assert worst_error(scatter_device, model, None, [0.1, 0.6]) < 1e-5
