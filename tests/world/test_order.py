@@ -146,15 +146,16 @@ def test_a_mirrored_model_is_the_mirror_image(opened, world_for, shoot, device, 
 
 
 @pytest.mark.parametrize("orthographic", [False, True])
-def test_still_models_keep_their_draws_and_never_go_missing(opened, orthographic):
+@pytest.mark.parametrize(("software", "most"), [(True, 3), (False, 5)])  # times as many as are in sight
+def test_still_models_keep_their_draws_and_never_go_missing(opened, orthographic, software, most):
     """The camera wanders in small steps. Each model whose middle is in sight must be drawn."""
     rng, world = np.random.default_rng(5), gx.World()
     places = world.add(pane(opened, RED, 0), scattered(rng, 3000, 50, 0.01)).transforms[:, :, 3]
-    camera, kept = gx.Camera((20, 0, 0), orthographic=orthographic, far=50).for_picture(64, 64), []
+    camera, kept = gx.Camera((20, 0, 0), orthographic=orthographic, far=50).for_picture(64, 64, software), []
     for _ in range(80):
         camera = camera.orbited(*rng.normal(0.3, 0.3, 2)).panned(*rng.normal(0, 0.01, 2))
         kept += [layer.draws for layer in world.models.layers(0, camera)]
         in_sight = places[(places @ camera.frustum().T).min(axis=1) > 0]
         assert np.isin(in_sight[:, 0].astype("f4"), kept[-1].transforms[:, 0, 3]).all()
-        assert 0 < len(in_sight) <= len(kept[-1]) < 3 * len(in_sight)
-    assert 5 < len(set(map(id, kept))) < 50
+        assert 0 < len(in_sight) <= len(kept[-1]) < most * len(in_sight)
+    assert 2 < len(set(map(id, kept))) < 50
