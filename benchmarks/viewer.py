@@ -1,12 +1,15 @@
-"""The share of the viewer's frame that is spent in our Python, and its use of the CPU while paused.
+"""The viewer's frames at rest and while the camera moves, a click, and its use of the CPU while paused.
 
-It opens a window: xvfb-run -a python -m benchmarks.viewer [MODEL.m2]
+It opens a window: xvfb-run -a python -m benchmarks.viewer [FILE...]
 """
 
 import argparse
+import itertools
+import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from statistics import mean, median
 from typing import Any
 from unittest.mock import patch
 
@@ -14,13 +17,15 @@ import moderngl
 
 import renderer as gx
 from renderer.gl.context.raw import RawGL
+from renderer.viewer.controls import handle
+from renderer.viewer.events import Click, Damage, Drag, Event
 from renderer.viewer.loop import turn
 from renderer.viewer.painter import Painter
+from renderer.viewer.quality import FULL
 from renderer.viewer.state import Viewer
 from renderer.viewer.window import Window
 
-GOAL = 0.2
-PAUSED_SECONDS = 1
+SWING = 0.02  # heights of the window in a frame, at most
 
 
 class Driver:
@@ -53,39 +58,79 @@ class Driver:
             yield
 
 
-def measure(source: str, frames: int) -> str:
+class Session:
+    """A viewer in its window, with events that the benchmark makes up."""
+
+    def __init__(self, viewer: Viewer, window: Window, painter: Painter) -> None:
+        self.viewer, self.window, self.painter = viewer, window, painter
+
+    def turn(self, *events: Event) -> float:
+        """One turn of the loop, and the seconds that it took."""
+        started = time.perf_counter()
+        for event in events:
+            handle(self.viewer, event, self.painter.device)
+        turn(self.viewer, self.window, self.painter)
+        return time.perf_counter() - started
+
+    def settle(self) -> list[float]:
+        """The seconds of each turn until all is loaded and the picture is the full one."""
+        seconds = [self.turn()]
+        while not self.painter.settled or self.painter.quality != FULL:
+            seconds.append(self.turn())
+        return seconds
+
+
+def measure(source: str, seconds: float) -> dict[str, str]:
     viewer, driver = Viewer(source), Driver()
     with driver.watched(), Window(viewer.scene.size) as window, gx.Device.attach() as device:
-        painter = Painter(device)
-        for number in range(-3, frames):  # the first three compile and upload
-            if number == 0:
-                started, driver.seconds = time.perf_counter(), 0.0
-            viewer.stale = True
-            turn(viewer, window, painter)
-        frame = (time.perf_counter() - started) / frames
-        ours = frame - driver.seconds / frames
+        session = Session(viewer, window, Painter(device))
+        session.settle()
+        driver.seconds = 0.0
+        full = _frames(lambda: session.turn(Damage()), seconds)
+        ours = 1 - driver.seconds / sum(full)
+
+        # The view swings to and fro, so that the scene stays in it. The first frames find the quality.
+        swings = (Drag(SWING * math.cos(number / 5), 0) for number in itertools.count())
+        moving = _frames(lambda: session.turn(next(swings)), 2 * seconds)
+        moving, scale = moving[len(moving) // 2 :], session.painter.quality.scale
+        settling = sum(session.settle())
+        clicks = [session.turn(Click(window.size[0] // 2, window.size[1] * 2 // 3)) for _ in range(2)]
 
         viewer.paused = True
         for _ in range(4):  # until the overlay has its last reading
-            turn(viewer, window, painter)
+            session.turn()
         started, used = time.perf_counter(), time.process_time()
-        while time.perf_counter() - started < PAUSED_SECONDS:
-            turn(viewer, window, painter)
+        _frames(session.turn, min(seconds, 1))
         paused = (time.process_time() - used) / (time.perf_counter() - started)
-        size = "x".join(map(str, window.size))
-    cells = f"{1000 * frame:.1f} | {1000 * ours:.1f} | {ours / frame:.1%} | {GOAL:.0%} | {paused:.1%}"
-    return f"| {viewer.scene.title} | {size} | {cells} |"
+    return {
+        "Scene": viewer.scene.title,
+        "Size": "{}x{}".format(*viewer.size),
+        "Full frame, ms": f"{1000 * median(full):.0f}",
+        "Our Python": f"{ours:.0%}",
+        "In motion, frames a second": f"{1 / mean(moving):.1f}",
+        "At a scale of": f"{scale:.2f}",
+        "Settles in, s": f"{settling:.1f}",
+        "Second click, s": f"{clicks[1]:.1f}",
+        "CPU while paused": f"{paused:.1%}",
+    }
+
+
+def _frames(frame: Callable[[], float], seconds: float) -> list[float]:
+    """The times of as many frames as fill those seconds."""
+    times = [frame()]
+    while sum(times) < seconds:
+        times.append(frame())
+    return times
 
 
 def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("models", nargs="*", metavar="MODEL.m2", help="to measure after the lake")
-    parser.add_argument("--frames", type=int, default=60)
+    parser.add_argument("files", nargs="*", metavar="FILE", help="to measure after the lake")
+    parser.add_argument("--seconds", type=float, default=3, help="for each measurement")
     args = parser.parse_args(argv)
-    print("| Scene | Size | Frame, ms | Our Python, ms | Share | Goal | CPU while paused |")
-    print("|---|---|---|---|---|---|---|")
-    for source in ("lake", *args.models):
-        print(measure(source, max(1, args.frames)))
+    rows = [measure(source, args.seconds) for source in ("lake", *args.files)]
+    for cells in (rows[0], ["---"] * len(rows[0]), *(row.values() for row in rows)):
+        print(f"| {' | '.join(cells)} |")
 
 
 if __name__ == "__main__":

@@ -13,7 +13,8 @@ from renderer.sheets.sheet import FLAT, flat, placed
 from renderer.sheets.text import Lettering, font
 from renderer.viewer.state import Row
 
-TEXT_HEIGHT = 13  # pixels, at a content scale of 1
+TEXT_HEIGHT, SMALL_TEXT_HEIGHT = 13, 10  # pixels, at a content scale of 1
+LINE_PITCH = 1.3
 LABEL_INK = 165
 MIN_LINES, MAX_LINES = 3, 40
 MAX_CHARACTERS = 600  # of a row
@@ -68,7 +69,9 @@ class Overlay:
             device.submit(laid.draws)
 
     def _lay_out(self, panel: Panel, size: tuple[int, int], scale: float, free: tuple[int, int]) -> _Laid:
-        height = max(6, round(TEXT_HEIGHT * scale))
+        # A long panel is written smaller before it is cut short.
+        fitting = (free[1] - free[0]) / (len(panel.rows) + 2) / LINE_PITCH - 0.5
+        height = max(6, round(min(TEXT_HEIGHT * scale, max(SMALL_TEXT_HEIGHT * scale, fitting))))
         margin = height * 2 // 3
         text = _written(panel.rows, height, margin, (size[0] - 2 * margin, free[1] - free[0] - 2 * margin))
         x = size[0] - margin - text.width if panel.corner[0] else margin
@@ -88,7 +91,7 @@ def _aim_at_pixels(device: gx.Device, size: tuple[int, int]) -> None:
 
 
 def _written(rows: tuple[Row, ...], height: int, padding: int, room: tuple[int, int]) -> gx.Texture:
-    measure, pitch = font(height).getlength, round(height * 1.3)
+    measure, pitch = font(height).getlength, round(height * LINE_PITCH)
     indent = padding + max(measure(label) + height * bool(label) for label, _ in rows)
     lines: list[Row] = []
     for label, text in rows:

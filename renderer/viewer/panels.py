@@ -35,11 +35,9 @@ class Panels:
             panels.append(Panel(HELP, (0, 1), DENSE_COLOR))
         # Trouble is shown even with the overlay off, or a picture that stopped changing would be a riddle.
         rows = [(kind, text) for text, kind in viewer.messages.items() if viewer.overlay or kind == "error"]
-        if rows:
-            panel = Panel(tuple(rows[-MESSAGES_SHOWN:]), (0, 0))
+        if rows := rows[-MESSAGES_SHOWN:] + list(viewer.probe if viewer.overlay else ()):
+            panel = Panel(tuple(rows), (0, 0))
             panels.append(panel._replace(color=TROUBLE_COLOR) if "error" in dict(rows) else panel)
-        elif viewer.probe and viewer.overlay:
-            panels.append(Panel(viewer.probe, (0, 0)))
         return panels
 
     def _read(self, viewer: Viewer, now: float) -> list[Panel]:
@@ -49,8 +47,6 @@ class Panels:
         if not viewer.overlay:
             return []
         parts = "loading" * self._loading, clock(viewer), self._frame_time, self._draw_count, "H: keys"
-        # These corners are the emptiest in the samples.
-        return [
-            Panel(tuple(status(viewer)), (1, 1)),
-            Panel((("", "     ".join(filter(None, parts))),), (1, 0)),
-        ]
+        # These corners are the emptiest in the samples. A probe needs the room of the status, and says more.
+        meter = Panel((("", "     ".join(filter(None, parts))),), (1, 0))
+        return [meter] if viewer.probe else [Panel(tuple(status(viewer)), (1, 1)), meter]
