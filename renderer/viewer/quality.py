@@ -14,8 +14,8 @@ class Quality(NamedTuple):
         return math.ceil(window[0] * self.scale), math.ceil(window[1] * self.scale)
 
 
-# From each to the next, the pixels cost about half as much.
-LADDER = (Quality(1, True), *(Quality(0.5 ** (step / 2), False) for step in range(6)))
+# From each to the next, the pixels cost about half as much. Below the last, vertices cost more than they.
+LADDER = (Quality(1, True), *(Quality(0.5 ** (step / 2), False) for step in range(5)))
 FULL = LADDER[0]
 
 
