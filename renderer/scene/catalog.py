@@ -64,19 +64,20 @@ class Catalog:
         self.materials: list[Material] = []
         self.has_fixed_function = False  # whether any material is without a shader
         self._range_codes: dict[Mesh | MeshRange, int] = {}  # a whole mesh stands for itself
-        self._material_codes: dict[Material, int] = {}
+        # Names are not compared in a Material, but a probe must give each draw its own.
+        self._material_codes: dict[tuple[Material, str], int] = {}
 
     def code(self, part: Mesh | MeshRange, material: Material) -> int:
         try:
-            return self._range_codes[part] + self._material_codes[material]
-        except (KeyError, TypeError):
+            return self._range_codes[part] + self._material_codes[material, material.name]
+        except (KeyError, TypeError, AttributeError):
             pass
         ranged = part if isinstance(part, MeshRange) else MeshRange.of(part, 0, None, None)
         checks.instance("material", material, Material)
         range_code = self._range_codes.setdefault(part, len(self.ranges) << self.SHIFT)
         if range_code >> self.SHIFT == len(self.ranges):
             self.ranges.append(ranged)
-        material_code = self._material_codes.setdefault(material, len(self.materials))
+        material_code = self._material_codes.setdefault((material, material.name), len(self.materials))
         if material_code == len(self.materials):
             self.materials.append(material)
             self.has_fixed_function |= material.shader is None
@@ -92,6 +93,6 @@ class Catalog:
         other.materials = self.materials.copy()
         for number in numbers:
             changed = checks.instance("a changed material", change(self.materials[number]), Material)
-            other.materials[number], other._material_codes[changed] = changed, number
+            other.materials[number], other._material_codes[changed, changed.name] = changed, number
         other.has_fixed_function = any(material.shader is None for material in other.materials)
         return other

@@ -1,7 +1,7 @@
 """All that a picture needs, for the window and for offscreen alike."""
 
 import io
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar
@@ -80,7 +80,7 @@ class Scene(checks.FixedAttributes):
     clips: Sequence[Clip] = ()
     variant: str = ""  # which of `variants` it is
     variants: Mapping[str, Callable[[], "Scene"]] = field(default_factory=dict)  # other looks of its subject
-    files: Sequence[Path] = ()  # that it was made from; the viewer reloads when one changes
+    files: Collection[Path] = ()  # that it was made from; the viewer reloads when one changes
 
     def layers_at(self, time: float, camera: Camera) -> Sequence[Layer]:
         """The scene's draws at that moment. A plain list is one layer."""

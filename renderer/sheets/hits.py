@@ -47,7 +47,7 @@ def hit_steps(hit: gx.Hit) -> Iterator[tuple[str, str]]:
     material = hit.material
     yield "colour", f"{_numbers(hit.color)} under light {_numbers(hit.light)}"
     for number, stage in enumerate(hit.stages):
-        read = "no texture"
+        read = stage.texture or "no texture"
         if stage.texture and stage.coord and stage.texel:
             read = f"{stage.texture} at {_numbers(stage.coord[:2])} is {_numbers(stage.texel)}"
         yield f"stage {number}", read + (f", giving {_numbers(stage.result)}" if stage.result else "")

@@ -96,7 +96,7 @@ class Terrain:
             "duration": _LOOP_SECONDS,
             "fly_speed": _FLY_SPEED,
             "title": self.assets.search.file.base_name,
-            "files": self.assets.search.paths,
+            "files": self.assets.search.growing_paths,
         }
         return world.scene(
             camera, hour=NOON if hour is None else hour, size=(width, height), **defaults | fields

@@ -19,7 +19,7 @@ class Document:
         self.variant: str | None = None
         with noting_misses() as misses:
             self.scene = self._opened()
-        self.watch = Watch(() if isinstance(source, gx.Scene) else self.scene.files, misses)
+        self._watch, self._files_watched = Watch(self.scene.files, misses), len(self.scene.files)
 
     @property
     def name(self) -> str | None:
@@ -30,13 +30,21 @@ class Document:
     def client_in_use(self) -> gx.Client:
         return next(c for c in (self.client, self.scene.client, gx.Client.LEGION) if c is not None)
 
+    def changed(self, now: float) -> bool:
+        """Whether it should be reloaded. A Scene that was given as it is cannot be."""
+        if len(files := self.scene.files) != self._files_watched:  # a map has read more tiles
+            self._watch.add(files)
+            self._files_watched = len(files)
+        return not isinstance(self.source, gx.Scene) and self._watch.changed(now)
+
     def reload(self) -> None:
         """If this fails, the scene stays as it was."""
         with noting_misses() as misses:
             try:
                 self.scene = self._opened()
             finally:  # a file whose absence made this fail is waited for too
-                self.watch.follow(self.scene.files, misses)
+                self._watch.follow(self.scene.files, misses)
+                self._files_watched = len(self.scene.files)
 
     def _opened(self) -> gx.Scene:
         self._messages.clear()

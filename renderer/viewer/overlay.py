@@ -11,7 +11,8 @@ import renderer as gx
 from renderer.sheets.card import card
 from renderer.sheets.sheet import FLAT, flat, placed
 from renderer.sheets.text import Lettering, font
-from renderer.viewer.state import Row
+
+Row = tuple[str, str]  # a label and a text
 
 TEXT_HEIGHT, SMALL_TEXT_HEIGHT = 13, 10  # pixels, at a content scale of 1
 LINE_PITCH = 1.3
@@ -54,7 +55,7 @@ class Overlay:
     ) -> None:
         """Only a panel that differs from the last frame's is written again.
 
-        The panel at the top left is given last. It keeps to the height that the others leave free.
+        The panels at the top left are given last. Each keeps to the height that the others leave free.
         """
         before, self._drawn = self._drawn, {}
         free = [0, size[1]]  # the top and bottom of that height

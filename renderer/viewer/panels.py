@@ -25,7 +25,7 @@ class Panels:
         self._draw_count, self._loading = f"draws: {draws} ({gl_draws} in GL)", loading
 
     def of(self, viewer: Viewer, now: float) -> list[Panel]:
-        """The panel at the top left, if there is one, is the last."""
+        """Those at the top left are the last."""
         lively = viewer.moving or viewer.navigation.in_motion or self._loading
         if viewer.touched or now >= self._next_reading or not lively:
             viewer.touched = False
@@ -35,8 +35,10 @@ class Panels:
             panels.append(Panel(HELP, (0, 1), DENSE_COLOR))
         # Trouble is shown even with the overlay off, or a picture that stopped changing would be a riddle.
         rows = [(kind, text) for text, kind in viewer.messages.items() if viewer.overlay or kind == "error"]
-        if rows := rows[-MESSAGES_SHOWN:] + list(viewer.probe if viewer.overlay else ()):
-            panel = Panel(tuple(rows), (0, 0))
+        if viewer.probe and viewer.overlay:
+            panels.append(viewer.probe)
+        if rows:
+            panel = Panel(tuple(rows[-MESSAGES_SHOWN:]), (0, 0))
             panels.append(panel._replace(color=TROUBLE_COLOR) if "error" in dict(rows) else panel)
         return panels
 

@@ -7,7 +7,8 @@ import numpy as np
 import renderer as gx
 from renderer.loading import loading_for
 from renderer.sheets.hits import hit_outcome, hit_steps
-from renderer.viewer.state import Row, Viewer
+from renderer.viewer.overlay import Panel, Row
+from renderer.viewer.state import Viewer
 
 FRAGMENTS_LISTED = 8
 
@@ -28,7 +29,8 @@ def pick(viewer: Viewer, device: gx.Device, x: int, y: int, *, behind: bool = Fa
         chosen = max(choices, key=lambda place: (_shows(found[place][0]), place), default=len(found) - 1)
     hit, number = found[chosen] if found else (None, None)
     viewer.overrides.select(draws, number, hit and _element(hit))
-    viewer.outlined, viewer.probe = True, (("Pixel", f"{x}, {y}"), *_rows(found, chosen))
+    corner = (1, 1) if y < viewer.size[1] / 2 else (0, 0)  # away from what was clicked
+    viewer.outlined, viewer.probe = True, Panel((("Pixel", f"{x}, {y}"), *_rows(found, chosen)), corner)
 
 
 def _shows(hit: gx.Hit) -> tuple[bool, bool]:

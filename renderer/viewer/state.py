@@ -12,11 +12,11 @@ from renderer.viewer.listing import Listing
 from renderer.viewer.messages import Echo, Messages
 from renderer.viewer.navigation import Navigation
 from renderer.viewer.opening import Opener, Source, open_source
+from renderer.viewer.overlay import Panel
 from renderer.viewer.overrides import Overrides
 from renderer.viewer.settings import FOG_OFF, Settings
 from renderer.viewer.stepping import stepped
 
-Row = tuple[str, str]  # of a panel: a label and a text
 Switch = Literal["wireframe", "paused", "overlay", "help"]
 
 
@@ -88,7 +88,7 @@ class Viewer:
             self.time += now - self._clock
             self.stale = True
         self._clock: float | None = now if self.moving else None
-        if self.document.watch.changed(now):
+        if self.document.changed(now):
             self.reload()
 
     # Sources
@@ -164,7 +164,7 @@ class Viewer:
     def dismiss(self) -> None:
         """Before a key or a click acts: take away what the last one left, and have the window drawn again."""
         self.messages.clear()
-        self.outlined, self.probe = False, ()
+        self.outlined, self.probe = False, None
         self.stale = self.touched = True
 
     def _forget_changes(self) -> None:
@@ -172,6 +172,6 @@ class Viewer:
         self.settings, self.navigation, self.overrides = Settings(scene), Navigation(scene), Overrides()
         self.time, self._clock = self._start, None
         self.listed = Listing()  # the scene's own draws in the last picture
-        self.probe: tuple[Row, ...] = ()  # what the last click found
+        self.probe: Panel | None = None  # what the last click found
         self.wireframe = self.outlined = False
         self.stale = self.touched = True

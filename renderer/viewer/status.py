@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 import renderer as gx
+from renderer.viewer.overlay import Row
 from renderer.viewer.settings import effect_of
-from renderer.viewer.state import Row, Viewer
+from renderer.viewer.state import Viewer
 from renderer.viewer.styles import tex_blend_of
 
 MAX_NAMES = 4
@@ -26,8 +27,9 @@ def status(viewer: Viewer) -> Iterator[Row]:
             yield "", name
     materials = overrides.targets(draws)
     yield from _blend(materials, client)
-    if shaders := sorted({material.shader.name for material in materials if material.shader}):
-        yield "Shader", _names(shaders, "shaders")
+    shaders = sorted({material.shader.name for material in materials if material.shader})
+    for place, name in enumerate(shaders if len(shaders) <= MAX_NAMES else [f"{len(shaders)} shaders"]):
+        yield "" if place else "Shader", name
     yield from _stages([material for material in materials if not material.shader])
     yield from _settings(viewer)
     if viewer.wireframe:
@@ -105,5 +107,5 @@ def _stage(label: str, stage: gx.Stage) -> Iterator[Row]:
         yield part, _formula(op)
 
 
-def _names(names: Sequence[str], plural: str = "modes") -> str:
-    return ", ".join(names) if len(names) <= MAX_NAMES else f"{len(names)} {plural}"
+def _names(names: Sequence[str]) -> str:
+    return ", ".join(names) if len(names) <= MAX_NAMES else f"{len(names)} modes"

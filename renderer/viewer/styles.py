@@ -36,16 +36,19 @@ class Restyler:
     """It remembers what it made for as long as the originals live, so that a device prepares each once."""
 
     def __init__(self) -> None:
-        self._materials: WeakKeyDictionary[gx.Material, dict[Style, gx.Material]] = WeakKeyDictionary()
+        self._materials: WeakKeyDictionary[gx.Material, dict[tuple[Style, str], gx.Material]] = (
+            WeakKeyDictionary()
+        )
         # For each catalog: a list with one draw for each code and style so far, and their numbers in it.
         self._templates: WeakKeyDictionary[object, tuple[gx.DrawList, dict[tuple[int, Style], int]]]
         self._templates = WeakKeyDictionary()
 
     def material(self, material: gx.Material, style: Style) -> gx.Material:
         known = self._materials.setdefault(material, {})
-        if style not in known and (changed := style.on(material)) is not material:
-            known[style] = changed
-        return known.get(style, material)
+        key = style, material.name  # equal materials can differ in name
+        if key not in known and (changed := style.on(material)) is not material:
+            known[key] = changed
+        return known.get(key, material)
 
     def draws(self, draws: gx.DrawList, style: Style, exceptions: Mapping[int, Style]) -> gx.DrawList:
         """The draws in that style, but for those whose numbers have a style of their own."""

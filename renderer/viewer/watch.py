@@ -9,6 +9,7 @@ from renderer.files.folder import Miss, listing
 from renderer.kinds import TEXTURE
 
 LOOK_SECONDS = 0.15
+FILES_A_LOOK = 300  # more than these, as a map has, are looked at less often
 
 
 class Awaited(NamedTuple):
@@ -31,12 +32,17 @@ class Watch:
         """True once for each change, when the files have been the same for two looks: a save takes time."""
         if now < self._next_look:
             return False
-        self._next_look = now + LOOK_SECONDS
+        self._next_look = now + LOOK_SECONDS * max(1, len(self._seen) / FILES_A_LOOK)
         before, self._seen = self._seen, _stamps(self._seen)
         if self._seen != before or self._seen == self._reported:
             return False
         self._reported = self._seen
         return True
+
+    def add(self, files: Iterable[Path]) -> None:
+        """Watch these too, as they are now, unless they are watched already."""
+        new = _stamps(path for path in map(Path, files) if path not in self._seen)
+        self._reported, self._seen = self._reported | new, self._seen | new
 
     def follow(self, files: Iterable[Path], misses: Iterable[Miss] = ()) -> None:
         """Watch these from now on. Known files keep their stamps, so a save during a reload is not missed."""

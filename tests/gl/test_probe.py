@@ -119,3 +119,25 @@ def test_a_cameras_ray_and_projection_agree_with_the_picture(device, orthographi
     assert device.read_depth((x, y, 1, 1)) == device.read_depth()[y, x] < 1
     with pytest.raises(gx.GxError, match="not inside the framebuffer, which is 64x64"):
         device.read((60, 0, 5, 1))
+
+
+def test_equal_materials_keep_their_own_names_and_unread_texels_are_not_reported():
+    shader = gx.Shader("Shaded shade() { return Shaded(texel1.rgb, vec3(0.0), 1.0); }")
+    stages = [gx.Stage(solid(9, 9, 9, 255)), gx.Stage(solid(255, 0, 0, 255))]
+    draws = gx.DrawList([(quad(), gx.Material(stages=stages, shader=shader, name=name)) for name in "ab"])
+    hits = gx.probe(gx.Scene(draws, gx.Camera((0, 0, 2), up=(0, 1, 0)), size=(8, 8)), 2, 3)
+    assert [hit.material.name for hit in hits] == ["a", "b"]
+    assert [stage.texel for stage in hits[0].stages] == [None, (1, 0, 0, 1)]
+
+
+def test_a_device_probes_the_framebuffer_that_it_is_drawing_into(device):
+    red, canvas = gx.Material(color=(1, 0, 0)), gx.Texture("Abgr8888", (8, 8))
+    with device.render_to(canvas):
+        with device.probing(2, 3) as hits:
+            device.draw(quad(), red)
+            with device.render_to(gx.Texture("Abgr8888", (8, 8))):
+                device.draw(quad())
+        device.draw(quad())
+    assert [hit.after for hit in hits] == [(255, 0, 0, 255)]
+    with device.render_to(canvas, samples=4), pytest.raises(gx.GxError, match="no multisampling"):
+        device.probing(2, 3).__enter__()

@@ -209,7 +209,7 @@ def test_the_status_gives_the_factors_and_formulas_of_the_client_in_use():
 def test_the_status_names_a_draws_shader_in_place_of_its_stages(tmp_path):
     viewer = Viewer(write_example(tmp_path))
     viewer.shown().draws_at(0, viewer.camera)
-    assert dict(status(viewer))["Shader"] == "Combiners_Opaque, Combiners_Opaque_Mod2xNA"
+    assert {("Shader", "Combiners_Opaque"), ("", "Combiners_Opaque_Mod2xNA")} <= set(status(viewer))
     press(viewer, "D")
     rows = dict(status(viewer))
     assert (rows["Shader"], "Stage 0" in rows) == ("Combiners_Opaque_Mod2xNA", False)
