@@ -35,13 +35,18 @@ Shaded FFXGauss4() {
     return opaque(sum);
 }
 
-vec3 glowing(vec2 pixel, float share_of_blur) {
+vec3 glowing(vec3 color, vec2 pixel, float share_of_blur) {
     vec3 soft = blurred(pixel);
-    return mix(sharp(pixel), soft, share_of_blur) + glow * soft * soft;
+    return mix(color, soft, share_of_blur) + glow * soft * soft;
+}
+
+// At the fragment's own pixel, which needs no filter.
+vec3 glowing_here(float share_of_blur) {
+    return glowing(texelFetch(texture0, ivec2(gl_FragCoord.xy), 0).rgb, gl_FragCoord.xy, share_of_blur);
 }
 
 Shaded FFXGlow() {
-    return opaque(glowing(gl_FragCoord.xy, blur));
+    return opaque(glowing_here(blur));
 }
 
 Shaded FFXGlowWave() {
@@ -49,11 +54,12 @@ Shaded FFXGlowWave() {
     vec2 uv = (gl_FragCoord.xy - viewport.xy) / viewport.zw * vec2(1.0, -1.0) + vec2(0.0, 1.0);
     vec2 phase = mat2(cos(turn), sin(turn), -sin(turn), cos(turn)) * uv * viewport.zw * vec2(1.0, 0.88) / 128.0;
     vec2 shift = 3.0 * sin(radians(360.0) * (phase + fract(time / vec2(3.174, 2.805))));
-    return opaque(glowing(gl_FragCoord.xy + shift * vec2(1.0, -1.0), max(blur, 84.0 / 255.0)));
+    vec2 pixel = gl_FragCoord.xy + shift * vec2(1.0, -1.0);
+    return opaque(glowing(sharp(pixel), pixel, max(blur, 84.0 / 255.0)));
 }
 
 Shaded FFXDeath() {
     // 0.144 is the client's own number, where the usual weight of blue is 0.114.
-    float grey = clamp(dot(glowing(gl_FragCoord.xy, 0.0), vec3(0.299, 0.587, 0.144)), 0.0, 1.0);
+    float grey = clamp(dot(glowing_here(0.0), vec3(0.299, 0.587, 0.144)), 0.0, 1.0);
     return opaque(grey + vec3(83.0, 147.0, 168.0) / 255.0 * min(4.0 * grey * (1.0 - grey), 1.0));
 }

@@ -3,13 +3,14 @@
 import math
 from dataclasses import KW_ONLY, dataclass
 from functools import lru_cache
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import renderer as gx
 from renderer import checks
 from renderer.gx.screen import SCREEN_EFFECTS
 
 _SHRINK = 4
+_MAX_KEPT = 16  # last passes, each with its own amounts
 
 _WHOLE_VIEWPORT = gx.Mesh.from_arrays([(-1, -1, 0), (3, -1, 0), (-1, 3, 0)])
 _VERTEX = "void end_vertex(Vertex v) { gl_Position = vec4(position, 1.0); }"
@@ -47,14 +48,13 @@ class ScreenEffect:
         size = device.size
         viewport = device.viewport or (0, 0, *size)
         passes = _passes_for(size, viewport, device.scissor or viewport)
-        plain = {"lights": None, "fog": None, "clip_plane": None, "wireframe": False}
-        with device.preserved(**plain, time=time, constants={"glow": self.glow, "blur": self.blur}):
+        with device.preserved(lights=None, fog=None, clip_plane=None, wireframe=False, time=time):
             device.capture(passes.picture)
             with device.render_to(passes.blur):
-                device.submit(passes.draws("FFXBox4"))
+                device.submit(passes.box)
                 device.capture(passes.blur)
-                device.submit(passes.draws("FFXGauss4"))
-            device.submit(passes.draws(shader))
+                device.submit(passes.gauss)
+            device.submit(passes.last(shader, self.glow, self.blur))
 
 
 class _Passes:
@@ -71,24 +71,30 @@ class _Passes:
         left, bottom, right, top = zip(*boxes, strict=True)
         low = max(left) + 0.5, max(bottom) + 0.5
         region = *low, max(min(right) - 0.5, low[0]), max(min(top) - 0.5, low[1])
-        self._constants: dict[str, Any] = {"origin": boxes[0][:2], "region": region, "glow": 0.0, "blur": 0.0}
-        self._draws: dict[str, gx.DrawList] = {}
+        self._place = {"origin": boxes[0][:2], "region": region}
+        self.box, self.gauss = self._draws("FFXBox4"), self._draws("FFXGauss4")
+        self._last: dict[tuple[str, float, float], gx.DrawList] = {}
 
-    def draws(self, name: str) -> gx.DrawList:
-        """One pass, by the name of its shader."""
-        if name not in self._draws:
-            source = '#include "effects/screen.frag"'
-            material = gx.Material(
-                stages=[gx.Stage(self.picture), gx.Stage(self.blur)],
-                shader=gx.Shader(source, name, vertex=_VERTEX, constants=self._constants),
-                color_mask=(True, True, True, name not in SCREEN_EFFECTS.values()),
-                depth_test=False,
-                depth_write=False,
-                cull=False,
-                name=name,
-            )
-            self._draws[name] = gx.DrawList([gx.Draw(_WHOLE_VIEWPORT, material, checks.IDENTITY)])
-        return self._draws[name]
+    def last(self, name: str, glow: float, blur: float) -> gx.DrawList:
+        """The pass that writes the picture, by the name of its shader."""
+        if (draws := self._last.get((name, glow, blur))) is None:
+            if len(self._last) >= _MAX_KEPT:
+                self._last.clear()
+            draws = self._last[name, glow, blur] = self._draws(name, glow, blur)
+        return draws
+
+    def _draws(self, name: str, glow: float = 0.0, blur: float = 0.0) -> gx.DrawList:
+        constants = self._place | {"glow": glow, "blur": blur}
+        material = gx.Material(
+            stages=[gx.Stage(self.picture), gx.Stage(self.blur)],
+            shader=gx.Shader('#include "effects/screen.frag"', name, vertex=_VERTEX, constants=constants),
+            color_mask=(True, True, True, False),
+            depth_test=False,
+            depth_write=False,
+            cull=False,
+            name=name,
+        )
+        return gx.DrawList([gx.Draw(_WHOLE_VIEWPORT, material, checks.IDENTITY)])
 
 
 _passes_for = lru_cache(maxsize=4)(_Passes)

@@ -94,7 +94,8 @@ class Sky:
         if self._effect != "none":
             daylight = self._outlook(time, camera).daylight
             name = "underwater" if daylight.underwater and self._effect == "glow" else self._effect
-            _screen_effect(name, glow=daylight.glow)(device, time, camera)
+            # In whole steps of a byte, the glow stays the same for many frames on the way between two lights.
+            _screen_effect(name, glow=round(daylight.glow * 255) / 255)(device, time, camera)
 
     def _outlook(self, time: float, camera: gx.Camera) -> Outlook:
         """Found once for a picture, since `draw_scene` hands each picture's functions a new camera."""

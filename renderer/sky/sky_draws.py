@@ -70,9 +70,10 @@ class SkyDraws:
                 continue
             direction, side = disc.direction(hour), value_at(disc.size, hour)
             place = np.multiply(direction, discs.DISTANCE)
-            if (camera.frustum()[2:, :3] @ place).min(initial=0.0) < -side:
+            (x, y, z), (wide, high) = (camera.view[:3, :3] @ place).tolist(), _slopes(camera)
+            if abs(x) - side > -z * wide or abs(y) - side > -z * high:  # the disc is outside the picture
                 continue
-            facing = max((-float(camera.view[2, :3] @ direction) - _GLARE_BEGINS) / (1 - _GLARE_BEGINS), 0.0)
+            facing = max((-z / discs.DISTANCE - _GLARE_BEGINS) / (1 - _GLARE_BEGINS), 0.0)
             size, least = (3 + 17 * facing, 0.5) if disc is discs.SUN else (2 * side, 0.1)
             alpha *= (least + (1 - least) * facing) * (1 - daylight.storm)
             alpha *= 1 - dome.cloud_alpha(direction, daylight.cloud_cover, _DRIFT * wind * time)
@@ -153,9 +154,15 @@ class SkyDraws:
 def _sees_above_the_horizon(camera: gx.Camera) -> bool:
     if camera.orthographic or camera.picture is None:
         return True
-    right, up, back = camera.view[:3, 2].tolist()
-    (across, *_), (_, upward, *_) = camera.projection(camera.picture[0] / camera.picture[1])[:2].tolist()
-    return abs(right) / across + abs(up) / upward > back
+    (right, up, back), (wide, high) = camera.view[:3, 2].tolist(), _slopes(camera)
+    return bool(abs(right) * wide + abs(up) * high > back)
+
+
+def _slopes(camera: gx.Camera) -> tuple[float, float]:
+    """Half the picture's width and height, at a depth of 1."""
+    width, height = camera.picture or (1, 1)
+    projection = camera.projection(width / height)
+    return 1 / projection.item(0, 0), 1 / projection.item(1, 1)
 
 
 @lru_cache(maxsize=2)
