@@ -100,7 +100,7 @@ class SkyDraws:
             parts.append((self._template("stars", discs.stars), [(0, 0, 0, 1), (1, 1, 1, starlight)]))
         for disc in (discs.SUN, discs.MOON, discs.SECOND_MOON):
             place, side = [discs.DISTANCE * part for part in disc.direction(hour)], value_at(disc.size, hour)
-            if place[2] > -side:
+            if place[2] > -0.75 * side:  # a corner can reach that far up
                 parts.append((self._disc(disc.texture), [(*place, side), (*daylight.sun, clear)]))
         if daylight.cloud_cover > 0:
             to_light = discs.brightest(hour).direction(hour)
