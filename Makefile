@@ -39,6 +39,8 @@ bench:
 	$(BIN)/python -m benchmarks.features
 	$(BIN)/python -m benchmarks.blp_decoding
 	$(BIN)/python -m benchmarks.water
+	$(BIN)/python -m benchmarks.sky --frames 8
+	.ci/driver amd $(BIN)/python -m benchmarks.sky
 	$(BIN)/python -m benchmarks.models
 	$(BIN)/python -m benchmarks.particles
 	.ci/driver amd $(BIN)/python -m benchmarks.particles

@@ -31,7 +31,7 @@ def draw_scene(device: Device, scene: Scene, time: float = 0.0) -> None:
         camera = camera.for_picture(width, height, device.software)
         water = None if scene.water is None else checks.instance("a scene's water", scene.water, Water)
         if scene.sky is not None:
-            scene.sky.water = water
+            scene.sky.begin_picture(water)
         fog: Fog | FogInfo | None = value_at(scene.fog, time, camera)
         if isinstance(fog, FogInfo):
             underwater = water is not None and water.covers(camera.eye)

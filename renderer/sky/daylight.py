@@ -164,7 +164,7 @@ class DayNight:
             near = [zone for zone in self._zones if math.dist(zone.center[:2], middle) < zone.outer + _CELL]
             if near:
                 self._cells[cell] = near
-        found = []
+        found: list[tuple[float, float, LightZone, float]] = []
         for zone in near:
             if (distance := math.dist(zone.center, position)) < zone.outer:
                 weight = (
@@ -207,8 +207,8 @@ class DayNight:
             skies.append((params.sky_model, weight))
         if liquid and liquid.light_params:
             stored = self._tables and self._tables.params(liquid.light_params)
-            if params := stored or built_in_day.UNDER_LIQUID.get(liquid.light_params):
-                row = row_of(params).copy()
+            if special := stored or built_in_day.UNDER_LIQUID.get(liquid.light_params):
+                row = row_of(special).copy()
         if dead:  # The glow and the water's alphas stay those of the living.
             params = self._params(self._default, _DEATH)
             row[:_GLOW], skies, storm = row_of(params)[:_GLOW], [(params.sky_model, 1.0)], 0.0

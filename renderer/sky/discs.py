@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 import renderer as gx
-from renderer.sky.bands import Band, value_at
-from renderer.sky.daylight import Color, heading
+from renderer.sky.bands import Band, Color, value_at
+from renderer.sky.daylight import heading
 from renderer.sky.dome import BEHIND
 from renderer.sky.pictures import built_in
 

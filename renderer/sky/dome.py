@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 import renderer as gx
-from renderer.sky.bands import value_at
-from renderer.sky.daylight import Color, Daylight
+from renderer.sky.bands import Color, value_at
+from renderer.sky.daylight import Daylight
 from renderer.sky.pictures import value_noise
 
 Rows = list[Sequence[float]]  # a draw's data

@@ -38,8 +38,9 @@ class Sky:
         self._visibility, self._wind = checks.positive("visibility", visibility), checks.number("wind", wind)
         self._hour, self._effect = NOON, "glow"
         self._lamps: tuple[gx.Light, ...] = ()
-        self.water: gx.Water | None = None  # the scene's, which `draw_scene` sets for each picture
-        self._draws: SkyDraws | None = None
+        self._water: gx.Water | None = None
+        self._draws: dict[DayNight, SkyDraws] = {}  # shared with the copies for other hours
+        self._supplies_a_scene = False
         # The last picture's camera and outlook, and the camera for which the sky was last drawn.
         self._last: tuple[gx.Camera, Outlook] | None = None
         self._drawn_for: gx.Camera | None = None
@@ -59,6 +60,14 @@ class Sky:
         """The unit vector toward the sun, or at night toward the moon. The light does not come from there."""
         return brightest(self._hour).direction(self._hour)
 
+    def begin_picture(self, water: gx.Water | None) -> None:
+        """`draw_scene` calls this first, with the water that the scene has now."""
+        if not self._supplies_a_scene:
+            raise gx.GxError(
+                "a Sky is given to a scene by under_sky(scene, sky=...), not by setting its field"
+            )
+        self._water = water
+
     # These supply the scene's fields.
 
     def _lights(self, time: float, camera: gx.Camera) -> Sequence[gx.Light]:
@@ -66,7 +75,7 @@ class Sky:
 
     def _fog(self, time: float, camera: gx.Camera) -> gx.Fog | gx.FogInfo | None:
         air = self._in_air(camera).fog
-        if self.water is None:
+        if self._water is None:
             return air
         murk = self._under_water(camera).fog
         return gx.FogInfo(air, air, murk, murk)
@@ -82,13 +91,15 @@ class Sky:
             return []
         elif not camera.mirror_of:
             self._drawn_for = camera
-        if self._draws is None or self._draws.day_night is not outlook.day_night:
-            self._draws = SkyDraws(outlook.day_night)
-        return self._draws.layers(outlook, time, camera, self._wind)
+        if outlook.day_night not in self._draws:
+            self._draws.clear()
+            self._draws[outlook.day_night] = SkyDraws(outlook.day_night)
+        return self._draws[outlook.day_night].layers(outlook, time, camera, self._wind)
 
     def _draw_glare(self, device: gx.Device, time: float, camera: gx.Camera) -> None:
-        if self._draws and self._drawn_for is camera and not camera.orthographic:
-            self._draws.draw_glare(device, self._outlook(time, camera), time, camera, self._wind)
+        if self._drawn_for is camera and not camera.orthographic:
+            outlook = self._outlook(time, camera)
+            self._draws[outlook.day_night].draw_glare(device, outlook, time, camera, self._wind)
 
     def _draw_screen_effect(self, device: gx.Device, time: float, camera: gx.Camera) -> None:
         if self._effect != "none":
@@ -109,7 +120,7 @@ class Sky:
         return Outlook(self._day_night, light_at(camera))
 
     def _is_under_water(self, camera: gx.Camera) -> bool:
-        return self.water is not None and self.water.covers((camera.mirror_of or camera).eye)
+        return self._water is not None and self._water.covers((camera.mirror_of or camera).eye)
 
     def _in_air(self, camera: gx.Camera) -> Daylight:
         """A camera that stands far back from its target is not to lose it in the fog."""
@@ -129,8 +140,9 @@ class Sky:
 
     def _supplying(self, scene: gx.Scene, keep: Collection[str] = (), **more: Any) -> gx.Scene:
         """The scene with this sky's fields, but for those named in `keep`."""
+        self._supplies_a_scene = True
         others = [effect for effect in scene.effects if not isinstance(effect, ScreenEffect)]
-        own = {
+        own: dict[str, Any] = {
             "lights": self._lights,
             "fog": self._fog,
             "background": self._background,
@@ -156,10 +168,10 @@ def under_sky(scene: gx.Scene, hour: float | None = None, *, sky: Sky | None = N
     One that has none gets `sky`, or the built-in day, at noon by default. That takes the place of its fog,
     background, backdrop and directional lights.
     """
-    if checks.instance("scene", scene, gx.Scene).sky is not None:
+    if own := checks.instance("scene", scene, gx.Scene).sky:
         if sky is not None:
             raise gx.GxError("this scene has a sky already; under_sky can only change its hour")
-        return _handed_over(scene, scene.sky._changed(hour))
+        return _handed_over(scene, own._changed(hour))
     chosen = [effect.name for effect in scene.effects if isinstance(effect, ScreenEffect)]
     sky = checks.instance("sky", Sky() if sky is None else sky, Sky)._changed(hour, *chosen[-1:])
     lights = () if callable(scene.lights) else scene.lights or ()
@@ -188,5 +200,6 @@ def _handed_over(scene: gx.Scene, sky: Sky) -> gx.Scene:
     def moved(value: Any) -> Any:
         return getattr(sky, value.__name__) if getattr(value, "__self__", None) is scene.sky else value
 
-    changes = {field.name: moved(getattr(scene, field.name)) for field in fields(scene)}
-    return gx.Scene(**changes | {"sky": sky, "effects": tuple(map(moved, scene.effects))})
+    changes: dict[str, Any] = {field.name: moved(getattr(scene, field.name)) for field in fields(scene)}
+    changes.update(sky=sky, effects=tuple(map(moved, scene.effects)))
+    return gx.Scene(**changes)

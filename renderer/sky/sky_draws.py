@@ -36,7 +36,7 @@ class SkyDraws:
     """The shaders centre the sky on the camera, so its list is made again only when its colours change."""
 
     def __init__(self, day_night: DayNight) -> None:
-        self.day_night = day_night
+        self._day_night = day_night
         self._templates = gx.DrawList()
         self._numbers: dict[object, int | None] = {}  # of the templates; None for what has no picture
         self._models: dict[str, SkyModelDraws | None] = {}
@@ -79,7 +79,7 @@ class SkyDraws:
             alpha *= 1 - dome.cloud_alpha(direction, daylight.cloud_cover, _DRIFT * wind * time)
             alpha *= 1 - max((row.weight for row, _ in self._sky_models(outlook)), default=0.0)
             if name not in self._glares:
-                self._glares[name] = pictures.picture(self.day_night.find, name)
+                self._glares[name] = pictures.picture(self._day_night.find, name)
             if alpha > 0 and (picture := self._glares[name]):
                 depth, draws = _glare(picture, device.size)
                 device.capture(depth)
@@ -124,7 +124,7 @@ class SkyDraws:
 
     def _disc(self, name: str) -> int | None:
         def make() -> tuple[gx.Mesh, gx.Material] | None:
-            picture = pictures.picture(self.day_night.find, name)
+            picture = pictures.picture(self._day_night.find, name)
             return (discs.square(), discs.added(picture)) if picture else None
 
         return self._template(name, make)
@@ -139,9 +139,9 @@ class SkyDraws:
 
     def _model(self, name: str) -> SkyModelDraws | None:
         if name not in self._models:
-            self._models[name], is_stars, data = None, name == discs.STAR_MODEL, self.day_night.data
+            self._models[name], is_stars, data = None, name == discs.STAR_MODEL, self._day_night.data
             try:
-                if file := self.day_night.find(re.sub(r"(?i)\.md[lx]$", ".m2", name)):
+                if file := self._day_night.find(re.sub(r"(?i)\.md[lx]$", ".m2", name)):
                     search = data.at(file) if isinstance(data, Search) else Search.of(file, data)
                     self._models[name] = SkyModelDraws(gx.Model.open(search, display=0), adds=is_stars)
                 elif not is_stars:

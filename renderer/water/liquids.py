@@ -70,6 +70,8 @@ class LiquidMesh:
 
     def __init__(self, liquid: Liquid, look: LiquidLook) -> None:
         self.look, self.indoors, self._liquid = look, liquid.indoor_color is not None, liquid
+        finite = np.asarray(np.isfinite(liquid.positions).all(axis=1))
+        self._triangles = liquid.triangles[finite[liquid.triangles].all(axis=1)]
         row, coords, along_ramp = look.row, liquid.coords, liquid.depths / np.float32(255)
         if not look.molten:
             scale, turn, depth_scale = row.floats
@@ -77,8 +79,9 @@ class LiquidMesh:
             cos, sin = (scale * part(math.degrees(turn)) for part in (math.cos, math.sin))
             coords = coords @ np.array([[cos, sin], [-sin, cos]])
             along_ramp = (along_ramp if row.deep_ramp else np.minimum(liquid.depths / 42, 1)) * depth_scale
-        self.mesh = surface_mesh(liquid.positions, coords, along_ramp, liquid.triangles)
-        self.box = np.stack([liquid.positions.min(axis=0), liquid.positions.max(axis=0)]).astype(np.float64)
+        self.mesh = surface_mesh(liquid.positions, coords, along_ramp, self._triangles)
+        points = liquid.positions[finite] if finite.any() else np.zeros((1, 3))
+        self.box = np.stack([points.min(axis=0), points.max(axis=0)]).astype(np.float64)
 
     def data(self, daylight: "Daylight") -> tuple[Sequence[float], ...]:
         """Its draw data in this light."""
@@ -98,9 +101,9 @@ class LiquidMesh:
     def patches(self) -> NDArray[np.float64]:
         """(n, 4): a point and the area of each small piece. What has no depth is under the land."""
         liquid = self._liquid
-        corners = liquid.positions[liquid.triangles].astype(np.float64)
+        corners = liquid.positions[self._triangles].astype(np.float64)
         areas = abs(np.linalg.det(corners[:, 1:, :2] - corners[:, :1, :2])) / 2
-        areas *= np.where(liquid.depths[liquid.triangles].any(axis=1), 1, 1e-3)
+        areas *= np.where(liquid.depths[self._triangles].any(axis=1), 1, 1e-3)
         middles = corners.mean(axis=1)
         _, first, patch = np.unique(middles // _PATCH, axis=0, return_index=True, return_inverse=True)
         return np.column_stack([middles[first], np.bincount(patch.ravel(), areas)])

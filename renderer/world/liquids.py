@@ -75,6 +75,8 @@ class PlacedLiquids:
         patches = [(self._meshes[number].patches, self._transforms[number]) for number in numbers]
         points = np.concatenate([each[:, :3] @ to[:3, :3].T + to[:3, 3] for each, to in patches])
         areas = np.concatenate([each[:, 3] for each, _ in patches])
+        if not len(areas):
+            return Level(0.0, 0.0)
         planes, offsets = camera.frustum(), points - camera.eye
         in_view = (points @ planes[:, :3].T + planes[:, 3]).min(axis=1) > -np.sqrt(areas)
         angles = in_view * areas * abs(offsets[:, 2]) / ((offsets**2).sum(axis=1) + areas + 1e-9) ** 1.5

@@ -1,5 +1,7 @@
 """`Device.attach` in real hosts. The host reads its own pixels, and they must be an offscreen device's."""
 
+from dataclasses import replace
+
 import moderngl
 import numpy as np
 import pytest
@@ -207,9 +209,12 @@ def test_it_follows_a_resize(api):
     assert_close(hosts.read(size), offscreen(size)[0])
 
 
-def test_water_in_a_hostile_host():
+@pytest.mark.parametrize("outdoors", [False, True])
+def test_water_sky_and_effects_in_a_hostile_host(outdoors):
     draws = gx.DrawList([(quad(), gx.Material(color=RED, cull=False), place(z=height)) for height in (-1, 1)])
     scene = gx.Scene(draws, gx.Camera((0.3, -6, 3)), water=gx.Water(detail=1), samples=0)
+    if outdoors:  # toward the setting sun, for its glare
+        scene = gx.under_sky(replace(scene, camera=gx.Camera((-4, -4, 0.5))), 19.5)
     open_window()
     framebuffer(depth="DEPTH_COMPONENT32F")
     hosts.make_hostile()

@@ -15,7 +15,7 @@ from tests.support.adt_files import plain_texture
 from tests.support.drawing import assert_close, assert_probes_match
 from tests.support.environment import game_tree
 from tests.support.light_files import light, light_tables, params
-from tests.water.pond import square
+from tests.water.pond import reflectance, square
 
 RINGS = [0x0000C8, 0x00C8C8, 0x00C800, 0xC8C800, 0xC80000, 0x646464]  # bands 2 to 7
 NO_DISCS = {
@@ -254,6 +254,14 @@ def test_any_scene_takes_the_skys_light_and_keeps_its_lamps():
     assert outdoors.fog(0, camera.zoomed(1000)).start > 3000
 
 
+@pytest.mark.parametrize("detail", [1, 2])
+def test_water_at_any_height_reflects_the_sky_and_is_dark_in_the_dark(device, detail):
+    sky = sky_of(weather(dict.fromkeys(range(2, 7), 0x00C800)))
+    water = gx.Water(40, detail=detail, deep=(1, 0, 0, 1), ripples=0)
+    scene = replace(view(sky, 12, 200, -20, eye=(0, 0, 42), near=0.5), water=water)
+    assert_close(seen(device, scene), (0, 200 * reflectance(scene.camera.target, scene.camera), 0))
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [
@@ -261,6 +269,7 @@ def test_any_scene_takes_the_skys_light_and_keeps_its_lamps():
         (lambda: gx.under_sky("lake"), "scene must be"),
         (lambda: gx.under_sky(gx.Scene(), sky="blue"), "sky must be"),
         (lambda: gx.under_sky(gx.under_sky(gx.Scene()), sky=gx.Sky()), "has a sky already"),
+        (lambda: gx.render(gx.Scene(sky=gx.Sky()), (1, 1)), "by under_sky"),
         (lambda: gx.Sky(visibility=0), "visibility must be"),
     ],
 )

@@ -198,3 +198,11 @@ def test_the_pond_that_shows_most_mirrors_what_is_off_screen(device, detail, ref
     camera = gx.Camera((x, -30, height + 5), (x, -20, height - 1), near=0.5)
     picture = gx.photograph(device, two_ponds((32, 32), camera, [(x, -10, height + 6)], detail))
     assert (at(picture, (x, -10, height - 6), camera)[0] > 20) == reflects
+
+
+@pytest.mark.parametrize("detail", [0, 2])
+def test_a_height_that_is_no_number_costs_only_its_own_water(shared_device, detail):
+    terrain = tile({0: [Water(1, 2.0)], 1: [Water(1, float("nan"))], 2: [Water(2, float("inf"))]})
+    scene = terrain.scene(over_chunk(0), lights=WHITE_LIGHT, water_detail=detail, **PLAIN)
+    red, green, blue = gx.photograph(shared_device, scene)[32, 32, :3]
+    assert max(red, green) < 30 < 150 < blue
