@@ -61,7 +61,9 @@ class Table:
 
     def texts(self, field: int) -> list[str]:
         """That field's string in every row."""
-        return [self.text(row, field) for row in range(len(self))]
+        _, firsts, places = np.unique(self.uints[:, field], return_index=True, return_inverse=True)
+        distinct = [self.text(row, field) for row in firsts.tolist()]  # thousands of rows share a few strings
+        return [distinct[place] for place in places.tolist()]
 
     @cached_property
     def _rows(self) -> dict[int, int]:

@@ -2,9 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from functools import lru_cache
 
-from renderer.errors import GxError
+from renderer.errors import naming
 from renderer.files.file import File, base_name
 from renderer.files.tables import open_table
 from renderer.formats.m2.model import read_m2
@@ -13,6 +12,7 @@ from renderer.gx.client import Client
 from renderer.lint.inspection import Inspection
 from renderer.model.dressing.displays import (
     MODEL,
+    MODEL_PATH,
     SKIN_TYPES,
     SKINS,
     WRATH_FIELDS,
@@ -22,7 +22,7 @@ from renderer.model.dressing.displays import (
     skin_file,
 )
 
-DISPLAYS = "CreatureDisplayInfo"
+DISPLAYS, MODELS = "CreatureDisplayInfo", "CreatureModelData"
 
 
 def check_table(inspection: Inspection) -> None:
@@ -31,10 +31,13 @@ def check_table(inspection: Inspection) -> None:
     if not (head := file.read(HEAD_BYTES)).startswith(b"WDB"):
         refuse_not_drawn(head)
     table = open_table(file)
-    if file == inspection.search.table(DISPLAYS):
-        if inspection.target.client is Client.WRATH and table.fields != WRATH_FIELDS:
-            inspection.report("version", f"it has {table.fields} fields, and Wrath's has {WRATH_FIELDS}")
-        _check_rows(inspection)
+    if file.stem.lower() not in (DISPLAYS.lower(), MODELS.lower()):
+        return
+    displays, stock = inspection.search.table(DISPLAYS), _stock_tables(inspection)
+    if file == displays and inspection.target.client is Client.WRATH and table.fields != WRATH_FIELDS:
+        inspection.report("version", f"it has {table.fields} fields, and Wrath's has {WRATH_FIELDS}")
+    if file == displays or (stock and stock[0] == displays):  # once, where a patch has both tables
+        _check_rows(inspection, stock if stock and file not in stock else None)
 
 
 def check_displays_of(inspection: Inspection, types: Collection[int]) -> None:
@@ -45,41 +48,40 @@ def check_displays_of(inspection: Inspection, types: Collection[int]) -> None:
             _check_skins(inspection, [read_display(search, id) for id in display_ids(search)], types)
 
 
-def _check_rows(inspection: Inspection) -> None:
-    """A patch ships the whole table. Only the table beneath it tells its own rows from the stock ones."""
-    search = inspection.search
-    if not search.table("CreatureModelData"):
-        inspection.report(
-            "not-checked", "its rows need CreatureModelData.dbc; --data names a game that has it"
-        )
+def _stock_tables(inspection: Inspection) -> tuple[File, File] | None:
+    displays, models = (
+        inspection.target.data.find(f"DBFilesClient/{name}.dbc") for name in (DISPLAYS, MODELS)
+    )
+    return (displays, models) if displays and models else None
+
+
+def _check_rows(inspection: Inspection, stock: tuple[File, File] | None) -> None:
+    """A patch ships a table whole. Only the one beneath it tells its own rows from the stock ones."""
+    displays, models = map(inspection.search.table, (DISPLAYS, MODELS))
+    if not (displays and models):
+        inspection.report("not-checked", f"its rows need {MODELS}.dbc; --data names a game that has it")
         return
-    beneath = inspection.target.data.find(f"DBFilesClient/{DISPLAYS}.dbc")
-    stock_rows = _rows(beneath) if beneath and beneath != search.file else None
-    by_model = defaultdict(list)
-    for id, row in sorted(_rows(search.file).items()):
-        if stock_rows is None or stock_rows.get(id) != row:
+    stock_rows, by_model = _rows(*stock) if stock else {}, defaultdict(list)
+    for id, row in sorted(_rows(displays, models).items()):
+        if stock_rows.get(id) != row:
             by_model[row[0]].append(id)
-    unseen = sum(not _check_model(inspection, ids, stock_rows is not None) for ids in by_model.values())
-    if unseen and stock_rows is None:
+    unseen = sum(not _check_model(inspection, name, ids, bool(stock)) for name, ids in by_model.items())
+    if unseen and not stock:
         advice = "with the stock client as --data, the rows that differ from its own are checked"
-        inspection.report(
-            "not-checked", f"{unseen:,} models that its rows name are not in the patch; {advice}"
-        )
+        message = f"{unseen:,} models that its rows name are not in the patch; {advice}"
+        inspection.report("not-checked", message)
 
 
-def _check_model(inspection: Inspection, ids: list[int], are_new: bool) -> bool:
+def _check_model(inspection: Inspection, name: str, ids: list[int], are_new: bool) -> bool:
     """Check the displays of one model, and say whether they were. Stock rows of stock models are not."""
     search = inspection.search
-    try:
-        name = read_display(search, ids[0]).model
-    except GxError as error:
-        if are_new:
-            inspection.report("missing-model", f"display {ids[0]} cannot be used: {error}")
-        return False
-    if are_new:
+    if not are_new:
+        file = search.as_stored(name)
+    elif name:
         file = inspection.needs(name, ".m2", "missing-model", f"the model of display {ids[0]}")
     else:
-        file = search.as_stored(name)
+        inspection.report("missing-model", f"{MODELS}.dbc names no model for display {ids[0]}")
+        return False
     if not file or not (are_new or file.path or file.holder == search.file.holder):
         return False
     model = inspection.at(file)
@@ -104,11 +106,13 @@ def _check_skins(inspection: Inspection, displays: Iterable[Display], types: Col
             inspection.report("missing-display-skin", message, name)
 
 
-@lru_cache(maxsize=2)
-def _rows(file: File) -> dict[int, tuple[object, ...]]:
-    """Each display's model and skins, by its id."""
-    table = open_table(file)
-    table.require(SKINS + len(SKIN_TYPES))
-    skins = (table.texts(SKINS + n) for n in range(len(SKIN_TYPES)))
-    rows = zip(table.uints[:, MODEL].tolist(), *skins, strict=True)
+def _rows(displays: File, models: File) -> dict[int, tuple[str, ...]]:
+    """The names of each display's model and skins, by its id. A model that has no row has no name."""
+    with naming(models):
+        (table := open_table(models)).require(MODEL_PATH + 1)
+        paths = dict(zip(table.uints[:, 0].tolist(), table.texts(MODEL_PATH), strict=True))
+    with naming(displays):
+        (table := open_table(displays)).require(SKINS + len(SKIN_TYPES))
+        skins = [table.texts(SKINS + n) for n in range(len(SKIN_TYPES))]
+    rows = zip((paths.get(id, "") for id in table.uints[:, MODEL].tolist()), *skins, strict=True)
     return dict(zip(table.uints[:, 0].tolist(), rows, strict=True))

@@ -293,6 +293,8 @@ def test_only_the_rows_that_a_patch_changes_count(check, tmp_path):
     assert found(display(20, 1, ["Grey"])) == set()
     assert found(display(20, 1, ["Red"])) == {"missing-display-skin"}
     assert found(display(20, 2)) == found(display(20, 55)) == {"missing-model"}
+    write(tmp_path / "moved", {MODELS: SOUND[MODELS].replace(b"Wolf.mdx", b"Worg.mdx")})
+    assert check("moved", "--data", "game.mpq") == {("missing-model", MODELS)}
 
 
 def test_bad_paths_fail(check, capsys, tmp_path):
