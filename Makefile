@@ -45,6 +45,7 @@ bench:
 	$(BIN)/python -m benchmarks.particles
 	.ci/driver amd $(BIN)/python -m benchmarks.particles
 	$(BIN)/python -m benchmarks.archives
+	$(BIN)/python -m benchmarks.check
 	$(BIN)/python -m benchmarks.wdb_caches
 	xvfb-run -a -s "-screen 0 1920x1080x24" $(BIN)/python -m benchmarks.viewer
 
