@@ -68,7 +68,9 @@ class ModelDraws:
         order, others = order[:drawn], [(opaque, layer) for layer in liquids]
         among = sorted(among, key=lambda pair: -pair[0])
         places = [0] * len(among)
-        if drawn > opaque:
+        # Draws that only add light give the same picture in any order, so many of them stay by template.
+        only_light = not among and self._table.additive.take(self._parts.take(order[opaque:])).all()
+        if drawn > opaque and not (only_light and drawn - opaque > _FEW_CHANGES):
             order[opaque:], distances = self._far_to_near(np.sort(order[opaque:]), camera)
             places = np.searchsorted(-distances, [-distance for distance, _ in among]).tolist()
             for start, end in pairwise([0, *places, len(distances)]):

@@ -160,3 +160,15 @@ def test_model_particles(flags, effect, shoot):
     assert_alike(shoot(world.scene(CAMERA), 0.4), wanted)
     assert_alike(shoot(model, 0.4), wanted)
     assert_alike(shoot(replace(model.scene(time=0), camera=CAMERA), 0.4), wanted)
+
+
+def test_many_additive_effects_are_one_draw_for_each_emitter(effect, shoot, device):
+    model, world, draws = effect(FOUNTAIN, replace(FOUNTAIN, speed=1)), gx.World(), gx.DrawList()
+    places = [translation((x / 10, -x / 7, 0)) for x in range(-10, 10)]
+    world.add(model, places)
+    for place in places:
+        model.add_to(draws, place, camera=CAMERA)
+    wanted = shoot(gx.Scene(draws, CAMERA))
+    device.reset_counters()
+    assert_alike(shoot(world.scene(CAMERA)), wanted)
+    assert device.counters.gl_draws == 2
