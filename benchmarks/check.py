@@ -16,7 +16,8 @@ MODELS = 1000  # each with a skin, an .anim file and a texture of 256x256
 
 
 def main() -> None:
-    picture, files = noisy_dxt_blp(1, 256, 256), {}
+    picture = noisy_dxt_blp(1, 256, 256)
+    files: dict[str, bytes] = {}
     for number in range(MODELS):
         stem = f"Creature/C{number}/C{number}"
         files |= replace(busy(), textures=[(0, 0, f"{stem}.blp")] * 2).files(stem) | {f"{stem}.blp": picture}
