@@ -22,7 +22,7 @@ from benchmarks.rivals.terrain_loop import c_loop
 from benchmarks.workloads import SIZE, Pixels
 from benchmarks.world import race
 from renderer.files import textures
-from renderer.formats.adt.grid import TILE, tile_corner
+from renderer.formats.adt.grid import TILE, TileIndex, tile_corner
 from renderer.formats.adt.liquid_layers import liquids_of
 from renderer.formats.adt.tile import Tile
 from renderer.loading import loading_for
@@ -169,7 +169,7 @@ def opening(path: Path) -> None:
 
 def built_map(columns: int, rows: int) -> gx.Terrain:
     """Each column of tiles has textures and a model of its own, and each tile 200 doodads."""
-    rng, files, tiles = np.random.default_rng(1), dict[str, bytes](), {}
+    rng, files, tiles = np.random.default_rng(1), dict[str, bytes](), dict[TileIndex, object]()
     painted = adt_files.Ground([adt_files.Layer(0), *(adt_files.Layer(n, 80) for n in (1, 2, 3))])
     for column in range(columns):
         names = [f"Tileset/{column}_{number}.blp" for number in range(4)]
