@@ -1,6 +1,6 @@
 """A tile's frames beside a C loop, the time to open it, and memory on a flight over a built map.
 
-python -m benchmarks.terrain [frames] [opening] [flight] [--tile FILE.adt] [--seconds 6]
+python -m benchmarks.terrain [frames] [opening] [flight] [--tile FILE.adt] [--seconds 1]
 
 The default tile is the real one that the tests use. Without one, only the flight is measured.
 """
@@ -213,7 +213,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("only", nargs="*", help="any of frames, opening and flight")
     parser.add_argument("--tile", type=Path, default=TILE_FILE)
-    parser.add_argument("--seconds", type=float, default=6, help="for each line of frames")
+    parser.add_argument("--seconds", type=float, default=1, help="for each line of frames")
     args = parser.parse_args(argv)
     only = args.only or (["frames", "opening", "flight"] if args.tile.exists() else ["flight"])
     with gx.Device.offscreen((1, 1)) as device:
