@@ -13,6 +13,7 @@ from renderer.viewer.screenshot import drawing_into
 from renderer.viewer.state import Viewer
 
 LOADING_SECONDS = 0.008  # of each frame, while a scene has tiles to load
+MOST_LOADING = 0.03  # likewise, however slow the frame before it was
 
 
 class Painter:
@@ -57,7 +58,7 @@ class Painter:
             self._panels.note_frame(seconds)
             self._governor.note(seconds - spent_loading, in_motion=hurried)
             # Where drawing is slow, loading may add half as much again, or a map would take minutes to fill.
-            self._loading_seconds = max(LOADING_SECONDS, (seconds - spent_loading) / 2)
+            self._loading_seconds = min(max(LOADING_SECONDS, (seconds - spent_loading) / 2), MOST_LOADING)
 
     def _draw_scene(self, viewer: Viewer, quality: Quality) -> float:
         """Returns the seconds that went into loading."""
