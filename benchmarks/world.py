@@ -89,16 +89,15 @@ def gxrender(field: Field) -> Iterator[Painter]:
         yield paint
 
 
-@contextmanager
-def rival(field: Field) -> Iterator[Painter]:
+def posed_frames(field: Field) -> list[Frame]:
+    """What the C loops are handed."""
     frames = [Frame([], field.camera_at(number)) for number in range(HANDED_FRAMES)]
     for number, (placements, camera) in enumerate(frames):
         for model, animation, transforms, offsets in field.groups:
             for transform, offset in zip(transforms, offsets, strict=True):
                 placements.append(draws := gx.DrawList())
                 model.add_to(draws, transform, animation=animation, time=number / 60 + offset, camera=camera)
-    with c_loop(frames, studio_lights(field.camera)) as paint:
-        yield paint
+    return frames
 
 
 def race(painters: Sequence[Painter], seconds: float, clock: Callable[[], float]) -> list[float]:
@@ -117,19 +116,22 @@ def race(painters: Sequence[Painter], seconds: float, clock: Callable[[], float]
 
 
 def against_c(title: str, field: Field, seconds: float, clock: Callable[[], float]) -> None:
-    with gxrender(field) as ours, rival(field) as theirs:
+    frames, lights = posed_frames(field), studio_lights(field.camera)
+    with (
+        gxrender(field) as ours,
+        c_loop(frames, lights) as by_material,
+        c_loop(frames, lights, False) as in_turn,
+    ):
         start = clock()
         picture = ours(0).astype(int)
         first = clock() - start
-        differing = (abs(picture - theirs(0))[..., :3].max(axis=2) > NOTICED).mean()
+        differing = (abs(picture - by_material(0))[..., :3].max(axis=2) > NOTICED).mean()
         if differing > MAX_DIFFERING:
             raise SystemExit(f"{title}: the pictures differ in {differing:.1%} of the pixels")
-        world, loop = race([ours, theirs], seconds, clock)
+        world, *loops = race([ours, by_material, in_turn], seconds, clock)
     checked = f"{differing:.2%}" if np.ptp(picture[..., :3], axis=(0, 1)).any() else "no pixels"
-    print(
-        f"| {title} | {world:.2f} | {loop:.2f} | {loop / world:.2f} | {first * 1000:.0f} | {checked} |",
-        flush=True,
-    )
+    cells = " | ".join(f"{loop:.2f} ({loop / world:.2f} times)" for loop in loops)
+    print(f"| {title} | {world:.2f} | {cells} | {first * 1000:.0f} | {checked} |", flush=True)
 
 
 def tenfold(fields: Sequence[Field], seconds: float, clock: Callable[[], float]) -> None:
@@ -185,7 +187,9 @@ def main(argv: Sequence[str] | None = None) -> None:
         )
     clock = time.perf_counter if software else time.process_time
     print(
-        "| Work | World | C loop | C loop / World | First frame | Pixels that differ |\n" + "|---" * 6 + "|"
+        "| Work | World | C, by material | C, model by model | First frame | Pixels that differ |\n"
+        + "|---" * 6
+        + "|"
     )
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
         paths = sorted(path for path in args.models.rglob("*") if path.suffix.lower() == ".m2")

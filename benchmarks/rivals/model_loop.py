@@ -81,10 +81,15 @@ class Frame(NamedTuple):
 
 
 @contextmanager
-def c_loop(frames: Sequence[Frame], lights: Sequence[gx.Light]) -> Iterator[Callable[[int], Pixels]]:
-    """Gives a function that draws one of the frames, by number, and reads it back."""
+def c_loop(
+    frames: Sequence[Frame], lights: Sequence[gx.Light], by_material: bool = True
+) -> Iterator[Callable[[int], Pixels]]:
+    """Gives a function that draws one of the frames, by number, and reads it back.
+
+    Without `by_material` it draws the opaque batches of each placement in turn.
+    """
     library, batches = compiled("model_loop.c"), dict[tuple[Any, ...], int]()
-    handed = [(*_handed(frame, batches), _frame_block(frame.camera, lights)) for frame in frames]
+    handed = [(*_handed(frame, batches, by_material), _frame_block(frame.camera, lights)) for frame in frames]
     with closing(CompatibilityContext(SIZE)) as context:
         with context.current():
             _set_up()
@@ -105,7 +110,7 @@ def c_loop(frames: Sequence[Frame], lights: Sequence[gx.Light]) -> Iterator[Call
         yield paint
 
 
-def _handed(frame: Frame, batches: dict[tuple[Any, ...], int]) -> tuple[NDArray[Any], ...]:
+def _handed(frame: Frame, batches: dict[tuple[Any, ...], int], by_material: bool) -> tuple[NDArray[Any], ...]:
     """The batch and place of each draw, and the poses. Solid draws and their coats go by batch."""
     draws, poses, rows = [], [np.zeros((0, 4), np.float32)], 0
     for placement in frame.placements:
@@ -116,18 +121,13 @@ def _handed(frame: Frame, batches: dict[tuple[Any, ...], int]) -> tuple[NDArray[
             batch, blended = batches.setdefault(key, len(batches)), gx.blend_state(material.blend).enabled
             solids |= set() if blended else {first}
             distance = 0 if first in solids else np.linalg.norm(transform[:3, 3] - frame.camera.eye)
-            draws.append(
-                ((blended, first not in solids, -distance, batch), [*transform[:3], (rows, 0, 0, 0)])
-            )
+            order = blended, first not in solids, -distance, batch * by_material
+            draws.append((order, batch, [*transform[:3], (rows, 0, 0, 0)]))
         if own and own[0].bones is not None:
             poses.append(own[0].bones[: own[0].mesh.geometry.bones_used, :3].reshape(-1, 4))
             rows += len(poses[-1])
-    orders, places = zip(*sorted(draws, key=lambda draw: draw[0]), strict=True)
-    return (
-        np.array([order[3] for order in orders], np.int32),
-        np.array(places, np.float32),
-        np.concatenate(poses),
-    )
+    _, batch_of, places = zip(*sorted(draws, key=lambda draw: draw[0]), strict=True)
+    return np.array(batch_of, np.int32), np.array(places, np.float32), np.concatenate(poses)
 
 
 def _frame_block(camera: gx.Camera, lights: Sequence[gx.Light]) -> NDArray[np.float32]:

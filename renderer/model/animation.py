@@ -118,7 +118,9 @@ def milliseconds(time: ArrayLike) -> Array:
 
 def moment_in(period: ArrayLike, clock: Array, once: ArrayLike) -> Array:
     """How far into a sequence a clock is, in milliseconds."""
-    return np.minimum(np.where(once, np.maximum(clock, 0), clock % np.maximum(period, 1)), period)
+    length = np.maximum(period, 1)
+    looped = clock - np.floor(clock / length) * length  # several times as fast as %
+    return np.minimum(np.maximum(np.where(once, clock, looped), 0), period)
 
 
 def _movement(keys: Callable[[str, Kind], Keys], rotation: Kind) -> tuple[Curves, Curves, Curves]:

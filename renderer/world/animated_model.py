@@ -86,13 +86,18 @@ class AnimatedModel:
         return [color, color, weights, transforms, transforms, transforms]
 
     @cached_property
-    def still(self) -> bool:
-        """Whether its draws are all solid, and the same at every time once it is baked."""
-        moves = self.repaints.any() or any(curves.moves for curves in self.animation.bone_curves)
-        return not (moves or self.children or self.effects) and all(
-            alpha < FAINTEST or (alpha >= FULL and part.solid and not part.layer)
-            for part, alpha in zip(self.parts, self.values[:, 0, 3].tolist(), strict=True)
-        )
+    def steady(self) -> bool:
+        """Whether, once it is baked, its draws need no sorting, and only their frames change with time."""
+        if self.repaints.any() or self.children or self.effects:
+            return False
+        alphas = self.values[:, 0, 3].tolist()
+        for n, (part, alpha) in enumerate(zip(self.parts, alphas, strict=True)):
+            # A coat may be drawn before other models' solids only if what it lies on hides them.
+            base = self.batches[n + part.base]
+            covers = base.blend is gx.EGxBlend.Opaque and base.writes_depth and alphas[n + part.base] >= FULL
+            if alpha >= FAINTEST and not (covers if part.layer else part.solid and alpha >= FULL):
+                return False
+        return True
 
     @cached_property
     def palettes(self) -> Array:

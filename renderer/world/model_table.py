@@ -110,7 +110,10 @@ class ModelTable:
         self.unbaked = self._each(lambda model: model.unbaked, bool)
         self.baked = self._each(lambda model: model.poses is not None, bool)
         self.hosts = self._each(lambda model: len(model.children), bool)
-        self.still = self._each(lambda model: model.still, bool) & (self.baked | ~self.posed)
+        self.steady = self._each(lambda model: model.steady, bool) & (self.baked | ~self.posed)
+        self.bones_move = self._each(
+            lambda model: any(each.moves for each in model.animation.bone_curves), bool
+        )
         self.colored = self._each(lambda model: model.colored, bool)
         self.painted = self._each(lambda model: model.painted, bool)
         self.have_effects = self._each(lambda model: bool(model.effects), bool)

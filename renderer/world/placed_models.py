@@ -15,8 +15,8 @@ from renderer.world.model_draws import ModelDraws
 from renderer.world.model_table import ModelLibrary
 from renderer.world.placement_table import PlacementTable
 from renderer.world.placements import Notices, Placements
-from renderer.world.posing import NO_BLENDS, Poses, Shown, joined, posed, timed
-from renderer.world.still_draws import INDOORS, StillView, depths_inside
+from renderer.world.posing import NO_BLENDS, Poses, Shown, frames_of, joined, posed, timed
+from renderer.world.steady_view import INDOORS, SteadyDraws, SteadyView, depths_inside
 
 # A world with no more placements than this poses them exactly for each frame. It neither bakes nor culls,
 # which would cost one picture of a model more than they save.
@@ -31,7 +31,7 @@ class PlacedModels:
         self.notices = Notices()
         self._placements: PlacementTable | None = None
         self._trails = TrailKeeper()
-        self._still_views: deque[StillView] = deque(maxlen=2)  # a reflection has a camera of its own
+        self._steady_views: deque[SteadyView] = deque(maxlen=2)  # a reflection has a camera of its own
 
     def add(self, model: "gx.Model", transforms: Any, **options: Any) -> Placements:
         group = Placements(self.library, self.notices, model, transforms, **options)
@@ -42,7 +42,7 @@ class PlacedModels:
         del self.groups[group]
         group.remove()
         self._placements = None
-        self._still_views.clear()
+        self._steady_views.clear()
         self.notices.lent.clear()
 
     @np.errstate(all="ignore")
@@ -56,24 +56,23 @@ class PlacedModels:
     ) -> list[gx.Layer]:
         """The opaque models, the `liquids`, and the blended draws with each of `among` at its distance."""
         placements = self._refreshed(time)
-        rows, still = placements.lively, []
+        rows, steady = placements.lively, []
         if self._few:
             rows = placements.visible.nonzero()[0]
         else:
             planes = camera.frustum()
             if len(rows) < len(placements):
-                still = self._still_view(placements, camera, planes).in_fog(interior_fog)
-            inside = depths_inside(planes, placements.spheres(rows, self.library.table)) >= 0
-            if (trailing := self._trails.unculled(placements, self.library.table.memories)) is not None:
-                inside |= trailing.take(rows)
-            rows = rows[inside & placements.visible.take(rows)]
+                kept = self._steady_view(placements, camera, planes).draws
+                data = frames_of(self.library, placements, kept.moving, time) if len(kept.moving) else None
+                steady = list(kept.layers(data, interior_fog))
+            rows = self._in_sight(placements, rows, planes) if len(rows) else rows
         if not len(rows):
-            return [*still, *liquids, *(layer for _, layer in sorted(among, key=lambda pair: -pair[0]))]
+            return [*steady, *liquids, *(layer for _, layer in sorted(among, key=lambda pair: -pair[0]))]
         shown, poses = self._posed(placements, rows, time, camera)
         effects = self._effects(placements, shown, poses, time, camera)
         shown = effects.shown if effects else shown
         draws = ModelDraws(self.library, shown, poses, placements, effects)
-        return still + draws.layers(camera, interior_fog, liquids, among)
+        return steady + draws.layers(camera, interior_fog, liquids, among)
 
     def find(self, draw: gx.Draw, time: float, camera: gx.Camera) -> tuple[Placements, int] | None:
         """The placement that a draw of that frame belongs to. An attached model's is its holder."""
@@ -97,6 +96,12 @@ class PlacedModels:
         points = corners @ shown.matrices[:, :3, :3].swapaxes(1, 2) + shown.matrices[:, None, :3, 3]
         kept: Array = points[(abs(corners) < UNBOUNDED).all(axis=2) & np.isfinite(points).all(axis=2)]
         return kept
+
+    def _in_sight(self, placements: PlacementTable, rows: Array, planes: Array) -> Array:
+        inside = depths_inside(planes, placements.spheres(rows, self.library.table)) >= 0
+        if (trailing := self._trails.unculled(placements, self.library.table.memories)) is not None:
+            inside |= trailing.take(rows)
+        return rows.compress(inside & placements.visible.take(rows))
 
     def _effects(
         self, placements: PlacementTable, shown: Shown, poses: list[Poses], time: float, camera: gx.Camera
@@ -123,25 +128,23 @@ class PlacedModels:
             self._placements, notices.resized = PlacementTable(list(self.groups)), False
             notices.lent.clear()
         if self._placements.refresh(time, self.library.table, notices.lent):
-            self._still_views.clear()
+            self._steady_views.clear()
         return self._placements
 
-    def _still_view(self, placements: PlacementTable, camera: gx.Camera, planes: Array) -> StillView:
-        for view in self._still_views:
+    def _steady_view(self, placements: PlacementTable, camera: gx.Camera, planes: Array) -> SteadyView:
+        for view in self._steady_views:
             if view.holds_for(planes):
                 return view
-        rows = (placements.still & placements.visible).nonzero()[0]
-        view = StillView(camera, planes, placements.spheres(rows, self.library.table))
-        if self._still_views and np.array_equal(self._still_views[0].inside, view.inside):
-            view.layers = self._still_views[0].layers
+        rows = (placements.steady & placements.visible).nonzero()[0]
+        view = SteadyView(camera, planes, placements.spheres(rows, self.library.table))
+        if self._steady_views and np.array_equal(self._steady_views[0].inside, view.inside):
+            view.draws = self._steady_views[0].draws
         else:
             shown, _ = self._posed(placements, rows[view.inside], 0.0, camera)
-            view.layers = ModelDraws(self.library, shown, [], placements, None).layers(
-                camera, INDOORS, (), ()
-            )
-            for layer in view.layers:
-                layer.draws.freeze()
-        self._still_views.appendleft(view)
+            layers = ModelDraws(self.library, shown, [], placements, None).layers(camera, INDOORS, (), ())
+            moving = shown.rows[self.library.table.bones_move[shown.models]]
+            view.draws = SteadyDraws(layers, moving, placements.ids[moving])
+        self._steady_views.appendleft(view)
         return view
 
     def _posed(

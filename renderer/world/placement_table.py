@@ -13,7 +13,7 @@ from renderer.world.model_table import ModelTable
 from renderer.world.placements import STORES, Placements
 from renderer.world.regrouping import spans
 
-_RESTLESS = 4  # a placement that has been edited so often is no longer taken for still
+_RESTLESS = 4  # a placement that has been edited so often is no longer taken for steady
 
 
 class _Mirror:
@@ -60,13 +60,14 @@ class PlacementTable:
         self.transforms, self.visible, self.settings = (mirror.values for mirror in self._mirrors)
         size, self.ids = len(self.visible), self.settings["id"].copy()
         self.models, self.offsets, self.shifts = np.empty(size, np.intp), np.empty(size), np.empty(size)
-        self.once, self.faded, self.still, self._may_be_still = np.zeros((4, size), bool)
-        self.lively = np.arange(size)  # the rows that are not still
+        self.once, self.faded, self.steady, self._may_be_steady = np.zeros((4, size), bool)
+        self.lively = np.arange(size)  # the rows that are not steady
         self._edits = np.zeros(size, int)
         self.variants, self._set_variants = np.zeros((2, size), np.uint8)
         self.matrices = np.empty((size, 4, 4), np.float32)  # with the model's own scale
         self.data = np.zeros((size, LIGHT_ROW, 4), np.float32)
         self.lights = np.zeros((size, 3, 4), np.float32)
+        self.shifted: bool | np.bool_ = False  # whether any of `shifts` is not 0
         self.settled = -np.inf  # the time from which no placement is between two animations
         self._spheres = np.ones((5, size))  # x, y, z, 1 and the radius
         self._table: ModelTable | None = None
@@ -82,7 +83,7 @@ class PlacementTable:
 
     @np.errstate(all="ignore")
     def refresh(self, time: float, table: ModelTable, lent: list[tuple[Placements, int]]) -> bool:
-        """Follow the edits, and say whether they touch the still placements. It empties `lent`."""
+        """Follow the edits, and say whether they touch the steady placements. It empties `lent`."""
         for group, _ in self.travelling:
             if group.path:
                 group.transforms = group.path(time)
@@ -98,15 +99,15 @@ class PlacementTable:
             self._table, changed, edited = table, slice(None), [slice(None)]
         if changed is not None:
             self._take_settings(changed, table)
-        touched = is_new or (toggled is not None and self.still[toggled].any())
+        touched = is_new or (toggled is not None and self.steady[toggled].any())
         for rows in edited:
             self._take_transforms(rows, table)
             self._unbounded = [*self._unbounded, rows] if len(self._unbounded) < 2 else [slice(None)]
-            still = self._may_be_still[rows] & (self._edits[rows] < _RESTLESS)
-            touched = touched or (still | self.still[rows]).any()
-            self.still[rows] = still
+            steady = self._may_be_steady[rows] & (self._edits[rows] < _RESTLESS)
+            touched = touched or (steady | self.steady[rows]).any()
+            self.steady[rows] = steady
         if touched:
-            self.lively = (~self.still).nonzero()[0]
+            self.lively = (~self.steady).nonzero()[0]
         return bool(touched)
 
     @np.errstate(all="ignore")
@@ -128,11 +129,12 @@ class PlacementTable:
         self.data[rows, COLOR_ROW] = settings["tint"]
         self.data[rows, COLOR_ROW, 3] *= table.opacities[models]
         self.faded[rows] = ~(self.data[rows, COLOR_ROW, 3] >= FULL)
-        self._may_be_still[rows] = table.still[models] & ~self.faded[rows] & (settings["change"] == -np.inf)
+        self._may_be_steady[rows] = table.steady[models] & ~self.faded[rows] & (settings["change"] == -np.inf)
         self.lights[rows, :, :3] = settings["light"]
         x, y, z = settings["light"][:, 2].T
         lit = (x != 0) | (y != 0) | (z != 0)
         self._set_variants[rows] = lit * OWN_LIGHT + settings["interior"] * INTERIOR
+        self.shifted = self.shifts.any()
         self.settled = (self.settings["change"] + self.settings["blend"]).max(initial=-np.inf)
 
     def _take_transforms(self, rows: Array | slice, table: ModelTable) -> None:

@@ -13,7 +13,7 @@ from renderer.model.curves import mixed
 from renderer.model.skeleton import Skeleton, about, facing, mirrors, posed_under
 from renderer.world.animated_model import AnimatedModel
 from renderer.world.draw_data import CARRIED, CLOCKS_ROW, COLOR_ROW, MIRRORED, PLACE_ROW, split
-from renderer.world.model_table import ModelLibrary
+from renderer.world.model_table import ModelLibrary, ModelTable
 from renderer.world.placement_table import PlacementTable
 
 
@@ -53,20 +53,12 @@ NO_BLENDS = Blends(*[np.zeros(0, np.intp)] * 4)
 
 def timed(placements: PlacementTable, rows: Array, periods: Array, time: float) -> tuple[Shown, Blends]:
     """These rows of the table at a time. `periods` is the length of each animated model's sequence."""
-    models, times, once = (
-        placements.models.take(rows),
-        time + placements.offsets.take(rows),
-        placements.once.take(rows),
-    )
-    clocks = milliseconds(times + placements.shifts.take(rows))
-    moments, blends = moment_in(periods.take(models), milliseconds(times), once), NO_BLENDS
+    (models, moments, clocks), blends = _playing(placements, rows, periods, time), NO_BLENDS
     if time < placements.settled:
         changes, lengths = (placements.settings[field][rows] for field in ("change", "blend"))
         changing = np.flatnonzero(time < changes + lengths)
-        before, weights = (
-            placements.settings["before"][rows[changing]],
-            (time - changes[changing]) / lengths[changing],
-        )
+        before = placements.settings["before"][rows[changing]]
+        weights = (time - changes[changing]) / lengths[changing]
         earlier = moment_in(periods[before["model"]], milliseconds(time + before["offset"]), before["once"])
         begun = weights > 0
         models[changing[~begun]], moments[changing[~begun]] = before["model"][~begun], earlier[~begun]
@@ -74,6 +66,24 @@ def timed(placements: PlacementTable, rows: Array, periods: Array, time: float) 
     columns = placements.matrices, placements.data, placements.variants, placements.faded
     taken = (column.take(rows, axis=0) for column in columns)
     return Shown._make((rows, models, *taken, moments, clocks, np.zeros(len(rows), np.int64))), blends
+
+
+def frames_of(library: ModelLibrary, placements: PlacementTable, rows: Array, time: float) -> Array:
+    """The first rows of data of placements that are baked and do not blend, with their frames at a time."""
+    data = placements.data.take(rows, axis=0)
+    _write_frames(library.table, data, slice(None), *_playing(placements, rows, library.table.periods, time))
+    return data
+
+
+def _playing(
+    placements: PlacementTable, rows: Array, periods: Array, time: float
+) -> tuple[Array, Array, Array]:
+    """Each one's model, moment and clock, in the animation that it was last given."""
+    models, times = placements.models.take(rows), time + placements.offsets.take(rows)
+    clocks = own = milliseconds(times)
+    if placements.shifted:
+        clocks = milliseconds(times + placements.shifts.take(rows))
+    return models, moment_in(periods.take(models), own, placements.once.take(rows)), clocks
 
 
 def posed(
@@ -100,15 +110,21 @@ def posed(
 def _look_up_frames(library: ModelLibrary, shown: Shown) -> None:
     if (unbaked := library.table.unbaked.take(shown.models)).any():
         library.bake(shown.models[unbaked])
-    table = library.table
-    if len(some := table.baked.take(shown.models).nonzero()[0]):
-        models = shown.models.take(some)
-        shown.data[some, PLACE_ROW, 3] = table.frames(models, 0, shown.moments.take(some))
-        if table.global_periods.any():
-            periods = table.global_periods.take(models, axis=0)
-            which, clock = periods.nonzero()
-            times = shown.clocks[some[which]] % periods[which, clock]
-            shown.data[some[which], CLOCKS_ROW, clock] = table.frames(models[which], clock + 1, times)
+    if len(some := library.table.baked.take(shown.models).nonzero()[0]):
+        playing = (column.take(some) for column in (shown.models, shown.moments, shown.clocks))
+        _write_frames(library.table, shown.data, some, *playing)
+
+
+def _write_frames(
+    table: ModelTable, data: Array, some: Array | slice, models: Array, moments: Array, clocks: Array
+) -> None:
+    data[some, PLACE_ROW, 3] = table.frames(models, 0, moments)
+    if table.global_periods.any():
+        periods = table.global_periods.take(models, axis=0)
+        which, clock = periods.nonzero()
+        frames = np.zeros(periods.shape, np.float32)
+        frames[which, clock] = table.frames(models[which], clock + 1, clocks[which] % periods[which, clock])
+        data[some, CLOCKS_ROW] = frames
 
 
 def _pose(

@@ -1,7 +1,6 @@
 """Placed things, kept from frame to frame."""
 
 from collections.abc import Iterator
-from copy import copy
 from typing import Any, overload
 
 import numpy as np
@@ -71,7 +70,7 @@ class World:
         With scenery or an `hour` it is outdoors, at noon by default; else it has the studio lights. With no
         camera it gets one that shows everything. `effect` is as in `with_effect`.
         """
-        scene = gx.Scene(self._model_draws, camera, bounds=self.points, **fields)
+        scene = gx.Scene(self.models.layers, camera, bounds=self.points, **fields)
         if camera is None:
             scene.camera_in_use()
         if hour is None and not self._scenery:
@@ -103,11 +102,3 @@ class World:
         while waiting := [each for each in self._scenery if each not in done]:
             done.update(waiting)
             yield from (each for each in waiting if each in self._scenery)
-
-    def _model_draws(self, time: float, camera: gx.Camera) -> gx.DrawList | list[gx.Layer]:
-        layers = self.models.layers(time, camera)
-        if len(layers) > 1:
-            return layers
-        return (
-            copy(layers[0].draws) if layers else gx.DrawList()
-        )  # the world may keep its own for later frames

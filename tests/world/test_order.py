@@ -90,7 +90,7 @@ def test_regrouping_saves_draws_and_changes_no_pixel(opened, shoot, device, monk
 def test_culling_drops_draws_and_changes_no_pixel(opened, shoot, monkeypatch, seed):
     rng, world = np.random.default_rng(seed), gx.World()
     model = opened(random_rig(rng, detached=(0, 0x4)))
-    world.add(model, scattered(rng, 60, 12, 0.5), offsets=rng.uniform(0, 9, 60), tints=rng.random((60, 3)))
+    world.add(model, scattered(rng, 200, 20, 0.5), offsets=rng.uniform(0, 9, 200), tints=rng.random((200, 3)))
     cameras = [gx.Camera(rng.uniform(-9, 9, 3), fov=20).for_picture(64, 64) for _ in range(6)]
     culled = [shoot(world, 1.0, camera) for camera in cameras]
     fewer = len(world.scene(FRONT).draws_at(1.0, cameras[0]))

@@ -295,6 +295,21 @@ def test_a_transform_that_is_not_a_number_costs_only_its_placement(walker, world
     assert middle(shoot(world)) == [1, 0]
 
 
+def test_kept_draws_go_on_moving_beside_still_ones(walker, opened, shoot):
+    world = gx.World()
+    world.add(opened(M2File(quads=[Quad(half=0.25)]), BLUE), at(z=1))
+    world.add(
+        walker,
+        [at(y=99), at(), at(y=99), at(y=99)],
+        animation="Run",
+        offsets=[0, 0.25, 0, 0],
+        tints=(1, 0, 0),
+    )
+    for time in (0, 0.25, 0.5, 0):  # the first frame bakes, and the second makes the lists that are kept
+        picture = shoot(world, time)
+        assert (middle(picture, 0), middle(picture, 2)) == ([1.125 + time / 2, 0], [0, 1])
+
+
 def test_still_placements_follow_every_edit(opened, shoot):
     world = gx.World()
     group = world.add(opened(M2File(quads=[Quad(half=0.25)]), WHITE), [at(), *[at(y=99)] * 9])

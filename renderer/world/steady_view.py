@@ -1,15 +1,16 @@
-"""The draws of placements that are solid and never change, kept for as long as the camera stays near."""
+"""The draws of solid placements that stay in their places, kept for as long as the camera stays near."""
 
-from dataclasses import replace
+from collections.abc import Iterator
 
 import numpy as np
 
 import renderer as gx
 from renderer.formats.m2.arrays import Array
+from renderer.world.draw_data import LIGHT_ROW, PLACE_ROW
 
 # They are culled with so much room to spare, as a share of their distance, that the lists still hold after
 # the camera has turned by that many radians. A software rasteriser pays more for each further vertex.
-SPARE, SPARE_IN_SOFTWARE = 0.1, 0.03
+SPARE, SPARE_IN_SOFTWARE = 0.05, 0.03
 INDOORS = gx.Fog(0, 1)  # stands for whichever fog is indoors when the lists are drawn
 
 
@@ -19,7 +20,7 @@ def depths_inside(planes: Array, spheres: Array) -> Array:
     return depths
 
 
-class StillView:
+class SteadyView:
     """Which of some spheres are in sight of a camera, and of all the cameras near it."""
 
     def __init__(self, camera: gx.Camera, planes: Array, spheres: Array) -> None:
@@ -32,7 +33,7 @@ class StillView:
         # How far the planes may move.
         self._step = self._spare * (seen.mean() if len(seen) else camera.distance)
         self.inside: Array = depths + self._spare * distances + self._step >= 0
-        self.layers: list[gx.Layer] = []
+        self.draws: SteadyDraws
 
     def holds_for(self, planes: Array) -> bool:
         """Whether these planes are so near that nothing that was left out can be inside them."""
@@ -42,7 +43,28 @@ class StillView:
         turns = np.einsum("pi,pi->p", change[:, :3], change[:, :3])
         return bool(turns.max() <= self._spare**2 and abs(change @ self._eye).max() <= self._step)
 
-    def in_fog(self, interior_fog: gx.Fog | None) -> list[gx.Layer]:
-        return [
-            replace(each, fog=interior_fog or ...) if each.fog is INDOORS else each for each in self.layers
-        ]
+
+class SteadyDraws:
+    """Layers in which only the frames of the `moving` placements change. Those are rows of the table."""
+
+    def __init__(self, layers: list[gx.Layer], moving: Array, ids: Array) -> None:
+        """`ids` are those of `moving`, which rise with the rows."""
+        self.moving, self._layers = moving, list[tuple[gx.Layer, Array | slice, Array]]()
+        for layer in layers:
+            mine = np.isin(layer.ids, ids).nonzero()[0]
+            owners = ids.searchsorted(np.take(layer.ids, mine))
+            self._layers.append((layer, slice(None) if len(mine) == len(layer.draws) else mine, owners))
+            if not len(mine):
+                layer.draws.freeze()
+
+    def layers(self, moving_data: Array | None, interior_fog: gx.Fog | None) -> Iterator[gx.Layer]:
+        """`moving_data` is the first rows of each moving placement's data, with its frames for this time."""
+        for layer, mine, owners in self._layers:
+            draws = layer.draws
+            if moving_data is not None and len(owners):
+                data = draws.data.copy()
+                data[mine, PLACE_ROW:LIGHT_ROW] = moving_data[:, PLACE_ROW:].take(owners, axis=0)
+                draws = draws.take(np.arange(len(draws)), draws.transforms, data)
+            yield gx.Layer(
+                draws, fog=interior_fog if interior_fog and layer.fog is INDOORS else ..., ids=layer.ids
+            )
