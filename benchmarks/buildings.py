@@ -30,7 +30,7 @@ from tests.support.m2_files import M2File, Quad
 
 INN = DATA / "game/gob-retroport/world/wmo/azeroth/buildings/goldshireinn/goldshireinn.wmo"
 ROOMS, ROOM_SIDE, DOODADS_A_ROOM, KINDS, MATERIALS, TEXTURE_SIDE = (20, 10, 1), 8, 25, 50, 40, 256
-HANDED_FRAMES = 4  # the C loop goes round these
+HANDED_FRAMES = 5  # the C loop goes round these
 Clock = Callable[[], float]
 
 

@@ -25,7 +25,7 @@ vec3 into_tangent_frame(vec3 direction, vec2 uv) {
 // The client draws a transition batch twice: lit from outdoors with SrcAlphaOpaque, then lit as its room is
 // with InvSrcAlphaAdd. This is the sum of the two. Each has a fog colour of its own, so the fog is here too.
 Shaded both_passes(Shaded shaded) {
-    float fog = (1.0 - fog_visibility(abs(eye_position.z))) * light_modes.z;
+    float fog = (1.0 - fog_visibility(abs(eye_position.z))) * passes_fogged;
     vec3 outdoor = min(color0.rgb * shaded.diffuse + shaded.emissive, 1.0);
     vec3 room = min(max(room_color, 0.0) * shaded.diffuse + shaded.emissive, 1.0);
     outdoor = mix(outdoor, mix(fog_color, exterior_fog.rgb, exterior_fog.a), fog);
@@ -40,8 +40,8 @@ Shaded shade_batch() {
     texel0 = keyed_texel(texel0, texture0, coord0.xy);
 #endif
     Shaded shaded = WMO_PIXEL_SHADER();
-#if !WMO_MODERN
-    if (light_modes.y > 0.0) return both_passes(shaded);
+#if WMO_TRANSITION
+    shaded = both_passes(shaded);
 #endif
     return shaded;
 }

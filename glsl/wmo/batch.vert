@@ -43,7 +43,7 @@ void begin_vertex() {
 
 void end_vertex(Vertex v) {
     WMO_VERTEX_SHADER(v);
-    int mode = int(light_modes.x);
+    int mode = int(light_mode);
 #if WMO_MODERN
     outdoor_share = mode == UNLIT ? 0.0 : vertex_color.a;
     color0 = vec4(mode == UNLIT ? vec3(1.0) : modern_color(v), 1.0);

@@ -88,7 +88,7 @@ class Building:
             hour=hour,
             effect="none",
             client=self.client if client is None else gx.Client.of(client),
-            duration=max((model.duration() for model in self._contents.doodads.of_sets(sets)), default=0.0),
+            duration=self._contents.duration(sets),
             size=(width, height),
             title=self.path.name,
             fly_speed=_FLY_SPEED,

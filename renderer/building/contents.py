@@ -1,5 +1,7 @@
 """All that the placements of one building share."""
 
+from collections.abc import Collection
+
 from pyglm import glm
 
 from renderer.building.doodads import Doodads
@@ -10,10 +12,12 @@ from renderer.building.liquids import Liquids
 from renderer.building.materials import Materials
 from renderer.building.parts import Parts
 from renderer.building.visibility import Visibility
+from renderer.formats.liquids import LIQUID_TYPES
 from renderer.gx.wmo import WmoGroupFlag
 from renderer.world.assets import Assets
 
 _MOST_TILTS = 8
+_LONGEST_SCROLL = 20.0  # seconds
 
 
 class Contents:
@@ -34,6 +38,13 @@ class Contents:
             if len(pool.liquid.triangles)
         ]
         self._floors: dict[tuple[float, ...], Floors] = {}
+
+    def duration(self, sets: Collection[int]) -> float:
+        """The longest loop of its doodads, liquids and scrolling textures, in seconds. 0 if nothing moves."""
+        loops = [model.duration() for model in self.doodads.of_sets(sets)]
+        loops += [LIQUID_TYPES[1].period] * bool(self.pools)
+        speeds = abs(self.parts.root.scrolls).ravel().tolist()
+        return max([0.0, *loops, *(min(1 / speed, _LONGEST_SCROLL) for speed in speeds if speed > 0)])
 
     def floors(self, up: glm.dvec3) -> Floors:
         """For a placement in whose own space this is the way up. Those that stand upright share one."""

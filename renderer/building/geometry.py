@@ -20,6 +20,7 @@ from renderer.gx.wmo import WmoShader
 
 _FORMAT = gx.EGxVertexBufferFormat.PNC2T2
 _LONGEST_GAP = 3000  # in indices
+_MOST_SORTED = 512  # batches; more are drawn by material, whatever the distance
 _SPARE_TEMPLATES = 4096  # past which they are made afresh, so that a roaming camera does not pile them up
 
 
@@ -47,7 +48,8 @@ class Geometry:
     """
 
     def __init__(self, parts: Parts, materials: Materials) -> None:
-        solid, blended = _ranges(parts, materials)
+        self._centres = np.nan_to_num(parts.boxes.mean(axis=1))
+        solid, blended = _ranges(parts, materials, self._centres)
         ranges = solid + blended
         self.mesh = _mesh(parts, np.concatenate([np.empty(0, np.uint32), *(each.indices for each in ranges)]))
         self._materials = [each.look.material for each in ranges]
@@ -55,6 +57,7 @@ class Geometry:
         self._groups = np.array([each.group for each in solid], np.intp)
         # The most that a range's group can be seen as. This keeps some ranges out of the interior fog.
         self._ceilings = np.array([IN_EXTERIOR_FOG + each.look.interior_fog for each in solid], np.uint8)
+        self._blends = np.array([each.look.material.blend for each in solid], np.uint8)
         self._lengths = np.diff(self._firsts[: len(solid) + 1])
         self._material_numbers = np.cumsum([0, *(a.look is not b.look for a, b in pairwise(solid))])
         self._blended: list[tuple[_Range, list[tuple[int, int]], glm.dvec3]] = []
@@ -66,13 +69,21 @@ class Geometry:
         self._templates = gx.DrawList()
         self._template_numbers: dict[tuple[int, int, bool], int] = {}
 
-    def choose(self, seen: bytes, transform: Array, mirrored: bool) -> tuple[list[Chosen], list[Chosen]]:
-        """The solid draws and the blended ones, for what a `Sight` says of each group."""
+    def choose(
+        self, seen: bytes, transform: Array, mirrored: bool, outward_from: int | None
+    ) -> tuple[list[Chosen], list[Chosen]]:
+        """The solid draws and the blended ones, for what a `Sight` says of each group.
+
+        With `outward_from`, the nearer a group is to that one, the earlier it is drawn. That makes more
+        draws, but fills fewer hidden pixels.
+        """
         if len(self._templates) > _SPARE_TEMPLATES + 2 * len(self._materials):
             self._templates, self._template_numbers = gx.DrawList(), {}
         ways = np.minimum(np.frombuffer(seen, np.uint8)[self._groups], self._ceilings)
         solid = [
-            Chosen(self._draws(self._spans(ways, way), transform, mirrored), way == IN_INTERIOR_FOG)
+            Chosen(
+                self._draws(self._spans(ways, way, outward_from), transform, mirrored), way == IN_INTERIOR_FOG
+            )
             for way in (IN_INTERIOR_FOG, IN_EXTERIOR_FOG)
             if way in ways
         ]
@@ -87,12 +98,16 @@ class Geometry:
         ]
         return solid, blended
 
-    def _spans(self, ways: Array, way: int) -> Iterable[tuple[int, int]]:
+    def _spans(self, ways: Array, way: int, outward_from: int | None) -> Iterable[tuple[int, int]]:
         """The first and the last of each row of solid ranges that have one material and are seen one way.
 
         A row runs on through a few triangles that are out of view, since another draw would cost more.
         """
         wanted = (ways == way).nonzero()[0]
+        if outward_from is not None and len(wanted) <= _MOST_SORTED:
+            distances = np.linalg.norm(self._centres - self._centres[outward_from], axis=1)
+            alone = wanted[np.lexsort((distances[self._groups[wanted]], self._blends[wanted]))].tolist()
+            return zip(alone, alone, strict=True)
         before, after = wanted[:-1], wanted[1:]
         unwanted = np.cumsum(np.where(ways == OUT_OF_VIEW, self._lengths, _LONGEST_GAP + 1))
         apart = (unwanted[after - 1] - unwanted[before] > _LONGEST_GAP) | (
@@ -115,7 +130,7 @@ class Geometry:
         return self._templates.take(numbers, transform[None].repeat(len(numbers), axis=0))
 
 
-def _ranges(parts: Parts, materials: Materials) -> tuple[list[_Range], list[_Range]]:
+def _ranges(parts: Parts, materials: Materials, centres: Array) -> tuple[list[_Range], list[_Range]]:
     """The solid ranges and the blended ones, each in the order of drawing."""
     groups = parts.drawn_groups
     bases = dict(
@@ -123,7 +138,7 @@ def _ranges(parts: Parts, materials: Materials) -> tuple[list[_Range], list[_Ran
     )
     solid: dict[BatchLook, list[_Range]] = defaultdict(list)
     blended: list[_Range] = []
-    for number in _neighbours_together(list(groups), np.nan_to_num(parts.boxes.mean(axis=1)).tolist()):
+    for number in _neighbours_together(list(groups), centres.tolist()):
         group = groups[number]
         indices = group.indices + np.uint32(bases[number])
         for (first, length), look in zip(group.batch_ranges, materials.of_group(number), strict=True):

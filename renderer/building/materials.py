@@ -29,7 +29,8 @@ _NOT_FOUND = gx.Texture.from_array(np.array([[STAND_IN]], np.uint8))  # the grey
 _NO_NAME = gx.Texture.from_array(np.array([[(0, 255, 0)]], np.uint8))  # as in the client
 _NO_LAYER = gx.Texture.from_array(np.zeros((1, 1, 4), np.uint8))
 _CONSTANTS = {
-    "light_modes": (0, 0, 0),  # a WmoLightMode, whether it is a transition batch, and whether that is fogged
+    "light_mode": 0.0,
+    "passes_fogged": 0.0,  # a transition batch mixes in its own fog
     "night_glow": (0, 0, 0),
     "scroll": (0, 0, 0, 0),
     "room_ambient": np.zeros((3, 4)),  # from the sky, the horizon and the ground
@@ -88,14 +89,17 @@ def batch_light(parts: Parts, place: BatchPlace, flags: WmoMaterialFlag) -> Batc
 
 
 @cache
-def batch_shader(row: WmoShaderRow, *, modern: bool, unified: bool, keyed: bool) -> gx.Shader:
-    """A row of the shader table, in one of the three ways of lighting, with an alpha key or not."""
+def batch_shader(
+    row: WmoShaderRow, *, modern: bool, unified: bool, keyed: bool, transition: bool
+) -> gx.Shader:
+    """A row of the shader table, for one of the three ways of lighting and one kind of batch."""
     defines = {
         "WMO_VERTEX_SHADER": row.vertex,
         "WMO_PIXEL_SHADER": row.pixel,
         "WMO_MODERN": int(modern),
         "WMO_UNIFIED": int(unified and not modern),
         "WMO_KEYED": int(keyed),
+        "WMO_TRANSITION": int(transition),
         "INDOOR_LIGHT_DIRECTION": f"vec3{INDOOR_LIGHT_DIRECTION}",
         **{mode.name: mode.value for mode in WmoLightMode},
     }
@@ -178,9 +182,11 @@ class Materials:
                 modern=parts.client is gx.Client.LEGION,
                 unified=WmoRootFlag.UNIFIED in parts.root.flags,
                 keyed=blend is gx.EGxBlend.AlphaKey,
+                transition=light.transition,
             ),
             constants={
-                "light_modes": (light.mode.value, light.transition, light.fogged and light.transition),
+                "light_mode": light.mode.value,
+                "passes_fogged": light.fogged and light.transition,
                 "night_glow": rgb(row["sidn"]) * (WmoMaterialFlag.NIGHT_GLOW in flags),
                 "scroll": np.nan_to_num(scrolls[number], posinf=0, neginf=0)
                 if number < len(scrolls)

@@ -8,7 +8,7 @@ import numpy as np
 
 import renderer as gx
 from renderer.building.portals import doorways
-from renderer.errors import naming
+from renderer.errors import UnsupportedError, naming
 from renderer.files.file import File
 from renderer.files.search import Search
 from renderer.formats.chunks import name_at
@@ -37,7 +37,7 @@ class Parts:
                 group = self.groups[number] = search.note(file).parse(read_group)
                 indices += max(group.drawn_indices, len(group.positions))
                 if indices > MAX_BUILDING_INDICES:
-                    raise gx.GxError(
+                    raise UnsupportedError(
                         f"{search.file}: it has over {MAX_BUILDING_INDICES:,} indices, the limit"
                     )
         # By number, for missing groups too.

@@ -40,6 +40,7 @@ class PlacedBuilding(Scenery):
         self._solid: list[Chosen] = []
         self._blended: list[Chosen] = []
         self._layers: tuple[list[gx.Layer], list[gx.Layer]] = [], []
+        self._first: int | None = None
         self._light: object = None
         self._stand_at(transform)
 
@@ -86,12 +87,15 @@ class PlacedBuilding(Scenery):
         """The draws are chosen again only when other groups have come into sight."""
         sight = None if frame.camera.mirror_of else self._sight
         seen = (sight or self._culling.look(self._eye, frame.camera, self._location)).groups
-        to_world = self._culling.to_world
-        if seen != self._seen:
-            self._seen, self._light = seen, None
+        to_world, room = self._culling.to_world, self._location.room
+        first = room.group if room and frame.camera.software else None  # there, pixels cost more than draws
+        if seen != self._seen or first != self._first:
+            self._seen, self._first, self._light = seen, first, None
             self._doodads.show(seen)
             mirrored = glm.determinant(to_world) < 0
-            self._solid, self._blended = self._contents.geometry.choose(seen, self._transform, mirrored)
+            self._solid, self._blended = self._contents.geometry.choose(
+                seen, self._transform, mirrored, first
+            )
         outdoors, indoors = frame.fog(interior=False), frame.fog(interior=True)
         fogs = None if indoors is outdoors or indoors == outdoors else (outdoors, indoors)
         if (light := (frame.daylight.night, fogs)) != self._light:

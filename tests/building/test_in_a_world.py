@@ -59,6 +59,7 @@ def test_a_pool_is_drawn_with_its_room(device, built):
     room = Group(walls((0, 0, 0), (8, 8, 8), color=(0, 0, 0, 0)), chunks=liquid((0, 0, 1), [[2, 15]]))
     wmo = WmoFile([room], [Material(diffuse=(255, 128, 0))])
     scene = built(wmo, {"XTextures/lava/lava.1.blp": (200, 200, 200)}).scene()
+    assert scene.duration == 1.25
     wet, dry = (middle(device, scene, gx.Camera((x, 2, 6), (x, 2.1, 0))) for x in (2, 6))
     assert_close([wet, dry], [(200, 100, 0), (0, 0, 0)])
 

@@ -140,6 +140,7 @@ def test_parallax_shifts_its_lower_layers_toward_the_eye(device, built):
 def test_textures_scroll(device, built):
     speeds = chunk("MOUV", np.array([0.1, -0.05, 0, 0], "<f4"))
     building = built(wall(Material(flags=1), True, speeds, coordinates=SETS), {"A.blp": ramps()})
+    assert building.scene().duration == pytest.approx(20)
     assert_close(middle(device, building.scene(), time=2)[:2], np.array([0.4, 0.2]) * 255, 3)
 
 
