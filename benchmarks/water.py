@@ -13,11 +13,11 @@ from renderer.samples import sample
 
 
 def milliseconds(device: gx.Device, scene: gx.Scene, moment: float) -> float:
-    """One frame, read back so that it is really finished."""
-    start = time.perf_counter()
+    """The CPU time of one frame, read back so that it is really finished."""
+    start = time.process_time()
     gx.draw_scene(device, scene, moment)
     device.read()
-    return (time.perf_counter() - start) * 1000
+    return (time.process_time() - start) * 1000
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -27,17 +27,16 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser.add_argument("--frames", type=int, default=9)
     args = parser.parse_args(arguments)
     lake = sample("lake")
-    assert lake.water is not None
     scenes = {"none": replace(lake, water=None)}
     for detail in gx.WaterDetail:
-        scenes[f"{detail.value}, {detail.name}"] = replace(lake, water=replace(lake.water, detail=detail))
+        scenes[f"{detail.value}, {detail.name}"] = replace(lake, water_detail=detail)
     with gx.Device.offscreen(args.size, samples=args.samples) as device:
         print(f"lake, {args.size[0]}x{args.size[1]}, {args.samples} samples, {device.info['renderer']}\n")
         # In turns, so that other load on the machine falls on all alike. The first round compiles and plans.
         moments = (frame / 30 for frame in range(args.frames + 1))
         rounds = [[milliseconds(device, scene, moment) for scene in scenes.values()] for moment in moments]
     best = [min(times) for times in zip(*rounds[1:], strict=True)]
-    print(f"| Water | ms a frame, best of {args.frames} | Ratio to dry |\n|---|---|---|")
+    print(f"| Water | CPU ms a frame, best of {args.frames} | Ratio to dry |\n|---|---|---|")
     for name, cost in zip(scenes, best, strict=True):
         print(f"| {name} | {cost:.1f} | {cost / best[0]:.2f} |")
 
