@@ -119,14 +119,14 @@ def test_mh2o(format, liquid_object):
     assert first.positions == pytest.approx(np.c_[np.multiply(cells, -CELL), heights])
     assert set(first.depths) == {255 if format == 1 else 33}
     assert first.coords == pytest.approx(np.tile((3, 6), (4, 1)) if format % 2 else np.multiply(cells, -0.25))
-    assert (first.type, len(first.triangles), second.type, len(second.triangles)) == (7, 2, 9, 128)
+    assert (first.type, len(first.triangles), second.type, len(second.triangles)) == (7, 2, 9, 32)
     assert (set(second.positions[:, 2]), set(second.depths)) == ({80}, {255})
 
 
 def test_magma_that_an_editor_saved_at_the_size_of_water():
     stored = adt(liquids={0: [Water(7, 9.0, 0, liquid_object=1)], 1: [Water(7, 9.0, 0, liquid_object=1)]})
     (magma,) = liquids_of(read(stored).liquids)
-    assert (len(magma.triangles), set(magma.positions[:, 2])) == (256, {9})
+    assert (len(magma.triangles), set(magma.positions[:, 2])) == (64, {9})
 
 
 def test_mclq():

@@ -42,6 +42,11 @@ OLD_MAGMA = 3
 _WATER_REPEATS_A_YARD = 0.06
 _MAGMA_REPEATS = 3 / 256
 
+# A chunk of open water, level and of one depth, is a fan of 32 triangles in place of 128. It keeps every
+# vertex of its rim, so that no crack opens toward its neighbours.
+_RIM = [*range(0, 72, 9), *range(72, 80), *range(80, 8, -9), *range(8, 0, -1)]
+_FAN = np.column_stack([[40] * len(_RIM), _RIM, np.roll(_RIM, -1)]).ravel()
+
 
 class _Instance(NamedTuple):
     type: int
@@ -148,10 +153,14 @@ def liquids_of(layers: NDArray[Any]) -> Iterator[Liquid]:
     """The wet triangles of each liquid type, with X and Y counted from the tile's north-west corner."""
     for type in np.unique(layers["type"]).tolist():
         own = layers[layers["type"] == type]
-        layer, row, column = np.nonzero(own["wet"])
-        if not len(layer):
+        even = own["wet"].all(axis=(1, 2)) & ~own["has_coords"]
+        for name in ("heights", "depths"):
+            even &= (own[name] == own[name][:, :1, :1]).all(axis=(1, 2))
+        layer, row, column = np.nonzero(own["wet"] & ~even[:, None, None])
+        cells = ((layer * 9 + row) * 9 + column)[:, None] + (0, 9, 1, 1, 9, 10)
+        corners = np.concatenate([cells.ravel(), (81 * np.flatnonzero(even)[:, None] + _FAN).ravel()])
+        if not len(corners):
             continue
-        corners = ((layer * 9 + row) * 9 + column)[:, None] + (0, 9, 1, 1, 9, 10)
         used, triangles = np.unique(corners, return_inverse=True)
         layer, row, column = np.unravel_index(used, (len(own), 9, 9))
         down, across = np.divmod(own["chunk"][layer].astype(int), 16)
