@@ -40,7 +40,7 @@ def scene(client: gx.Client) -> gx.Scene:
         material = gx.Material("Alpha", stages, (1, 1, 1, 0.9), shader=shader, constants=CONSTANTS)
         sheet.draws.add(ball, material, sheet.cell(title, [pixel, vertex], behind))
     light = gx.Light(direction=(0.5, 0.7, -0.5), ambient=(0.4, 0.4, 0.4), diffuse=(0.7, 0.7, 0.7))
-    return sheet.scene(client, lights=[light], samples=4)
+    return sheet.scene(client, lights=[light])  # multisampling would make its programs slow to compile
 
 
 def _pictures() -> list[Floats]:

@@ -16,7 +16,7 @@ def example(display, name, folder):
 # As on Windows and macOS, where the window system is not asked for the window's size.
 WITHOUT_SURFACE_SIZE = f"""
 import runpy
-from renderer.gl.context import Context
+from renderer.gl.context.context import Context
 def start(self, binding, start=Context.__init__):
     type(binding).surface_size = lambda _: None
     start(self, binding)

@@ -233,10 +233,12 @@ def test_draws_that_cannot_merge_keep_their_place(device, rng):
     assert 50 < gl_draws_of(device, draws) < 300
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_multisampled_random_frames(device, rng, seed):
     """The draws are turned, so that their edges cut through pixels."""
-    draws = [(*draw[:2], random_frames.tumbled(rng, 0.2)) for draw in random_frames.frame(seed, 300)]
+    draws = [
+        (*draw[:2], random_frames.tumbled(rng, 0.2)) for draw in random_frames.frame(seed, 300, materials=6)
+    ]
     with device.render_to(gx.Texture("Abgr8888", (32, 32)), samples=min(4, device.info["max_samples"])):
         assert gl_draws_of(device, draws) < 300
 

@@ -126,3 +126,5 @@ class Resources:
         for each in (*self._extras.values(), *caches, *self.tables.values(), *shared):
             each.release()
         self.sweep()
+        self._extras.clear()  # they refer back to this object, which would then wait for the collector
+        self.spare_plans.clear()
