@@ -3,6 +3,7 @@
 import ctypes
 import sys
 from collections.abc import Callable
+from functools import cache
 from itertools import islice
 from typing import Any
 
@@ -106,7 +107,7 @@ _QUICK = {
     "Disable",
     "Enable",
 }
-QUICK_FUNCTION = FUNCTION if sys.platform == "win32" else ctypes.PYFUNCTYPE
+QUICK_FUNCTION = FUNCTION if sys.platform == "win32" else cache(ctypes.PYFUNCTYPE)
 
 # Capabilities
 BLEND = 0x0BE2
