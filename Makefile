@@ -44,6 +44,8 @@ bench:
 	$(BIN)/python -m benchmarks.models
 	$(BIN)/python -m benchmarks.particles
 	.ci/driver amd $(BIN)/python -m benchmarks.particles
+	$(BIN)/python -m benchmarks.buildings dungeon
+	.ci/driver amd $(BIN)/python -m benchmarks.buildings
 	$(BIN)/python -m benchmarks.archives
 	$(BIN)/python -m benchmarks.check
 	$(BIN)/python -m benchmarks.wdb_caches

@@ -12,6 +12,7 @@ import renderer as gx
 from renderer import samples
 from renderer.gx.enums import GxEnum
 from renderer.gx.fog import NEUTRAL_FOG
+from renderer.gx.wmo import LAST_WRATH_SHADER
 
 DOCS = Path(__file__).parent
 PICTURES = ("blends.png", "combiners.png", "formats.png", "textures.png", "shaders.jpg")
@@ -95,6 +96,25 @@ def m2_shaders() -> list[str]:
     ]
 
 
+def wmo_shaders() -> list[str]:
+    tables = gx.tables()
+    wrath = {row["index"]: row["pixel"] for row in tables["wmoshaderwrath"]}
+    rows = [
+        (
+            *(row[field] for field in ("index", "name", "vertex", "pixel", "textures")),
+            wrath.get(row["index"], "the same") if row["index"] <= LAST_WRATH_SHADER else "",
+        )
+        for row in tables["wmoshader"]
+    ]
+    return [
+        "## WMO shaders",
+        "Each is the function of its name in [pixel.glsl](../glsl/wmo/pixel.glsl) or "
+        "[vertex.glsl](../glsl/wmo/vertex.glsl). Those that Wrath lacks are "
+        "[less sure](buildings.md#which-client). A material's blend mode is an EGxBlend.",
+        table(["Id", "Name", "Vertex shader", "Pixel shader", "Textures", "Pixel shader in Wrath"], rows),
+    ]
+
+
 def page() -> str:
     clients = [
         (
@@ -162,6 +182,7 @@ def page() -> str:
         table(["Idx", "EGxTexFormat", "Bits a texel", "Oldest known support"], pixels),
         table(["Idx", "EGxTexTarget", "The client's name", "OpenGL"], targets),
         *m2_shaders(),
+        *wmo_shaders(),
         "## The other enums",
         table(["Enum", "Members, from 0"], ((enum.__name__, ", ".join(names(enum))) for enum in others)),
     ]

@@ -1,5 +1,7 @@
 """A building among the sky, the ground, liquids and other models."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -86,7 +88,7 @@ def test_a_doodads_particles_are_drawn(device, built):
 def test_a_probe_ends_at_the_pixel(device, built):
     wmo = maze((2, 1, 1), doors=1, materials=2)
     wmo.materials, wmo.groups[0].faces[0].kind = [Material(), Material(blend=3)], "A"
-    assert_probes_match(built(wmo).scene(group=0, size=(16, 16)))
+    assert_probes_match(replace(built(wmo).scene(group=0, size=(16, 16)), backdrop=None, effects=()))
 
 
 def test_a_scene_moved_far_from_the_origin_looks_the_same(device, built):

@@ -28,14 +28,16 @@ def pixels(name):
 
 
 def test_the_command_draws_what_the_library_does(house, capsys):
-    line = "render in/house_001.wmo -o one.png --size 40x30 --group 0 --doodad-set set_a --hour 22"
+    line = (
+        "render in/house_001.wmo -o one.png --size 40x30 --samples 0 --group 0 --doodad-set set_a --hour 22"
+    )
     assert (main(line.split()), capsys.readouterr().err) == (0, "")
     scene = gx.load(house).scene(size=(40, 30), group=0, doodad_set=1, hour=22)
-    assert (pixels("one.png") == gx.render(scene)[..., :3]).all()
+    assert (pixels("one.png") == gx.render(scene, samples=0)[..., :3]).all()
 
 
 def test_eye_and_target_can_stand_inside(house):
-    line = "render in/house.wmo -o one.png --size 16 --eye 7,4,2 --target 4,4,2"
+    line = "render in/house.wmo -o one.png --size 16 --samples 0 --eye 7,4,2 --target 4,4,2"
     assert main([*line.split(), "--doodad-set", "1"]) == 0
     assert pixels("one.png")[8, 8].min() > 250
     assert main([*line.split(), "--overwrite"]) == 0
@@ -43,7 +45,7 @@ def test_eye_and_target_can_stand_inside(house):
 
 
 def test_a_folder_gets_one_thumbnail_for_each_building(house, tmp_path):
-    assert main(["render", "in", "-o", "out", "--size", "16"]) == 0
+    assert main(["render", "in", "-o", "out", "--size", "16", "--samples", "0"]) == 0
     assert sorted(path.name for path in (tmp_path / "out").glob("*.png")) == ["chair.png", "house.png"]
 
 
