@@ -1,6 +1,6 @@
 """A tile's frames beside a C loop, the time to open it, and memory on a flight over a built map.
 
-python -m benchmarks.terrain [frames] [opening] [flight] [--tile FILE.adt] [--seconds 1]
+python -m benchmarks.terrain [frames] [opening] [flight] [--tile FILE.adt]
 
 The default tile is the real one that the tests use. Without one, only the flight is measured.
 """
@@ -32,25 +32,27 @@ from tests.support.blp_files import noisy_dxt_blp
 from tests.support.environment import DATA
 
 TILE_FILE = DATA / "game/jadeforest/world/maps/jadeforest/jadeforest_33_30.adt"
-CAMERAS = 8  # of a round
+# A round is some stretches of the camera's way, in degrees of its circle. A software rasteriser's frames are
+# slow, and there it hardly matters how far the camera has moved since the last.
+SMOOTH_ROUND = [start + step / 2 for start in range(0, 360, 90) for step in range(10)]
+SHORT_ROUND = list(range(0, 360, 60))
 NOTICED = 24  # of 255: the C loop shades batches more simply, and its pixels are counted from here on
-Clock = Callable[[], float]
 
 
-def walking(terrain: gx.Terrain) -> list[gx.Camera]:
+def walking(terrain: gx.Terrain, degrees: Sequence[float]) -> list[gx.Camera]:
     """A round of the tile, ten yards above the ground, looking across its middle."""
     middle, cameras = np.subtract(tile_corner(terrain.tiles[0]), TILE / 2), []
-    for turn in np.linspace(0, 2 * math.pi, CAMERAS, endpoint=False):
+    for turn in np.radians(degrees):
         x, y = middle + np.multiply((math.cos(turn), math.sin(turn)), 0.4 * TILE)
         z = (terrain.height(x, y) or 0.0) + 10
         cameras.append(gx.Camera((x, y, z), (*middle, z - 20), fov=60, near=0.5, far=1000))
     return cameras
 
 
-def circling(terrain: gx.Terrain) -> list[gx.Camera]:
+def circling(terrain: gx.Terrain, degrees: Sequence[float]) -> list[gx.Camera]:
     """A round in the air, which sees the whole tile."""
     camera = terrain.scene(size=SIZE).camera_in_use()
-    return [camera.orbited(360 * number / CAMERAS) for number in range(CAMERAS)]
+    return [camera.orbited(turn) for turn in degrees]
 
 
 def batches_on(terrain: gx.Terrain, stored: Tile) -> gx.DrawList:
@@ -81,9 +83,7 @@ def batches_on(terrain: gx.Terrain, stored: Tile) -> gx.DrawList:
     return draws
 
 
-def against_c(
-    title: str, terrain: gx.Terrain, tile: Tile, cameras: list[gx.Camera], seconds: float, clock: Clock
-) -> None:
+def against_c(title: str, terrain: gx.Terrain, tile: Tile, cameras: list[gx.Camera]) -> None:
     """Ours is timed twice: as the C loop draws, with no sky and no glow, and whole."""
     whole = terrain.scene(cameras[0], size=SIZE)
     plain = terrain.scene(cameras[0], size=SIZE, backdrop=None, effects=())
@@ -94,43 +94,54 @@ def against_c(
 
         def ours(scene: gx.Scene) -> Callable[[int], Pixels]:
             def paint(frame: int) -> Pixels:
-                scene.camera = cameras[frame % CAMERAS]
+                scene.camera = cameras[frame % len(cameras)]
                 gx.draw_scene(device, scene, frame / 60)
                 return device.read()
 
             return paint
 
         def in_rounds(paint: Callable[[int], Pixels]) -> Callable[[int], Pixels]:
-            return lambda number: [paint(number * CAMERAS + step) for step in range(CAMERAS)][-1]
+            return lambda number: [paint(number * len(cameras) + step) for step in range(len(cameras))][-1]
 
         assert callable(plain.fog)
         fogs = [plain.fog(0.0, camera) for camera in cameras]
         days = [replace(terrain.day_night.at(), fog=fog) for fog in fogs if isinstance(fog, gx.Fog)]
         frames = [prepare(camera, day) for camera, day in zip(cameras, days, strict=True)]
-        painters = [ours(plain), lambda frame: frames[frame % CAMERAS](), ours(whole)]
+        painters = [ours(plain), lambda frame: frames[frame % len(cameras)](), ours(whole)]
         for paint in painters:
             in_rounds(paint)(0)
+        while _busy():  # AMD's driver goes on optimising shaders on other threads
+            pass
+        compared = range(len(cameras) * device.software)
+        gaps = [abs(painters[0](n).astype(int) - painters[1](n))[..., :3].max(axis=2) for n in compared]
         device.reset_counters()
-        gaps = [abs(painters[0](n).astype(int) - painters[1](n))[..., :3].max(axis=2) for n in range(CAMERAS)]
-        draws = f"{device.counters.gl_draws / CAMERAS:.0f} | {statistics.mean(counts):.0f}"
-        ms, loop, with_sky = (each / CAMERAS for each in race([*map(in_rounds, painters)], seconds, clock))
-    differing = f"{np.mean(np.array(gaps) > NOTICED):.1%}" if np.any(gaps) else "no pixels"
+        in_rounds(painters[0])(0)
+        draws = f"{device.counters.gl_draws / len(cameras):.0f} | {statistics.mean(counts):.0f}"
+        times = race([*map(in_rounds, painters)], 1e-3, time.process_time)  # one round a turn
+    ms, loop, with_sky = (each / len(cameras) for each in times)
+    differing = f"{np.mean(np.array(gaps) > NOTICED):.1%}" if gaps else "no pixels"
     print(
         f"| {title} | {ms:.2f} | {loop:.2f} | {loop / ms:.2f} | {with_sky:.2f} | {draws} | {differing} |",
         flush=True,
     )
 
 
-def frames(path: Path, seconds: float, clock: Clock) -> None:
+def _busy() -> bool:
+    start = time.process_time()
+    time.sleep(0.3)
+    return time.process_time() - start > 0.01
+
+
+def frames(path: Path, degrees: Sequence[float]) -> None:
     terrain = gx.Terrain.open(path)
     assert terrain.files.lone
     tile = terrain.files.read(terrain.files.lone, None)
     print("| Camera | Ours | C loop | C loop / ours | With sky and glow | Draws | Its draws | Differing |")
     print("|---" * 8 + "|")
-    against_c("Near the ground", terrain, tile, walking(terrain), seconds, clock)
-    against_c("In the air", terrain, tile, circling(terrain), seconds, clock)
+    against_c("Near the ground", terrain, tile, walking(terrain, degrees))
+    against_c("In the air", terrain, tile, circling(terrain, degrees))
     bare = gx.Terrain.open(path, doodads=False)
-    against_c("In the air, no doodads", bare, tile, circling(bare), seconds, clock)
+    against_c("In the air, no doodads", bare, tile, circling(bare, degrees))
 
 
 def opening(path: Path) -> None:
@@ -213,14 +224,14 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("only", nargs="*", help="any of frames, opening and flight")
     parser.add_argument("--tile", type=Path, default=TILE_FILE)
-    parser.add_argument("--seconds", type=float, default=1, help="for each line of frames")
     args = parser.parse_args(argv)
     only = args.only or (["frames", "opening", "flight"] if args.tile.exists() else ["flight"])
     with gx.Device.offscreen((1, 1)) as device:
         print(f"{device.info['renderer']}; median ms of process CPU time a frame\n")
+        degrees: Sequence[float] = SHORT_ROUND if device.software else SMOOTH_ROUND
     with warnings.catch_warnings(action="ignore"):
         if "frames" in only:
-            frames(args.tile, args.seconds, time.process_time)
+            frames(args.tile, degrees)
         if "opening" in only:
             opening(args.tile)
         if "flight" in only:
