@@ -12,8 +12,7 @@ from renderer.viewer.quality import FULL, Governor, Quality
 from renderer.viewer.screenshot import drawing_into
 from renderer.viewer.state import Viewer
 
-LOADING_SECONDS = 0.008  # of each frame, while a scene has tiles to load
-MOST_LOADING = 0.03  # likewise, however slow the frame before it was
+LOADING_SECONDS, MOST_LOADING_SECONDS = 0.008, 0.1  # of each frame, while a scene has tiles to load
 
 
 class Painter:
@@ -56,9 +55,10 @@ class Painter:
         if redraws:
             seconds = perf_counter() - started
             self._panels.note_frame(seconds)
-            self._governor.note(seconds - spent_loading, in_motion=hurried)
-            # Where drawing is slow, loading may add half as much again, or a map would take minutes to fill.
-            self._loading_seconds = min(max(LOADING_SECONDS, (seconds - spent_loading) / 2), MOST_LOADING)
+            if viewer.software:
+                self._governor.note(drawing := seconds - spent_loading, in_motion=hurried)
+                # Loading may add half as much again to a slow frame, or a map would take minutes to fill.
+                self._loading_seconds = min(max(LOADING_SECONDS, drawing / 2), MOST_LOADING_SECONDS)
 
     def _draw_scene(self, viewer: Viewer, quality: Quality) -> float:
         """Returns the seconds that went into loading."""

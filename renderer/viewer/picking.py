@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
 import renderer as gx
 from renderer.loading import loading_for
 from renderer.sheets.hits import hit_outcome, hit_steps
@@ -28,7 +26,7 @@ def pick(viewer: Viewer, device: gx.Device, x: int, y: int, *, behind: bool = Fa
     else:
         chosen = max(choices, key=lambda place: (_shows(found[place][0]), place), default=len(found) - 1)
     hit, number = found[chosen] if found else (None, None)
-    viewer.overrides.select(draws, number, hit and _element(hit))
+    viewer.overrides.select(draws, number, _element(hit) if hit else None)
     corner = (1, 1) if y < viewer.size[1] / 2 else (0, 0)  # away from what was clicked
     viewer.outlined, viewer.probe = True, Panel((("Pixel", f"{x}, {y}"), *_rows(found, chosen)), corner)
 
@@ -47,11 +45,15 @@ def _number_of(viewer: Viewer, drawn: gx.Draw) -> int | None:
     """Which of the scene's own draws it is."""
     draws = viewer.listed
     for number in draws.covering(drawn.mesh, drawn.first):
-        own = draws[number]
-        placed_alike = np.array_equal(own.transform, drawn.transform) and np.array_equal(own.data, drawn.data)
-        if placed_alike and viewer.overrides.material(draws, number) == drawn.material:
+        alike = _place(draws[number]) == _place(drawn)
+        if alike and viewer.overrides.material(draws, number) == drawn.material:
             return number
     return None
+
+
+def _place(draw: gx.Draw) -> list[bytes]:
+    """What tells a draw from other instances in the same frame."""
+    return [array.tobytes() for array in (draw.transform, draw.data) if array is not None]
 
 
 def _rows(found: Sequence[tuple[gx.Hit, int | None]], chosen: int) -> Iterator[Row]:

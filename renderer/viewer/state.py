@@ -35,6 +35,8 @@ class Viewer:
         self.overlay, self.help, self.paused, self.finished = True, False, False, False
         self.stale = True  # whether the picture must be drawn again
         self.touched = True  # whether the overlay's text may be out of date by more than the clock
+        self.probe: Panel | None = None  # what the last click found
+        self._clock: float | None = None  # at the last tick, if time was passing
         with self.messages.hearing_warnings():
             self._open_first(self._others if source is None else [source])
         self.size, self.software = self.scene.size, False  # the window's and its driver's, once there is one
@@ -87,7 +89,7 @@ class Viewer:
         if self.moving and self._clock is not None:
             self.time += now - self._clock
             self.stale = True
-        self._clock: float | None = now if self.moving else None
+        self._clock = now if self.moving else None
         if self.document.changed(now):
             self.reload()
 
@@ -172,6 +174,5 @@ class Viewer:
         self.settings, self.navigation, self.overrides = Settings(scene), Navigation(scene), Overrides()
         self.time, self._clock = self._start, None
         self.listed = Listing()  # the scene's own draws in the last picture
-        self.probe: Panel | None = None  # what the last click found
-        self.wireframe = self.outlined = False
+        self.wireframe, self.outlined, self.probe = False, False, None
         self.stale = self.touched = True

@@ -36,7 +36,7 @@ def status(viewer: Viewer) -> Iterator[Row]:
         yield "Polygons", "wireframe"
     if viewer.navigation.flying:
         yield "Flying", f"W A S D Q E, at {viewer.navigation.speed:.3g} a second"
-        yield "Eye", "{:.1f}, {:.1f}, {:.1f}".format(*viewer.camera.eye)
+        yield "Eye", "{:.1f},{:.1f},{:.1f}".format(*viewer.camera.eye)
 
 
 def clock(viewer: Viewer) -> str:

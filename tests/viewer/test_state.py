@@ -11,66 +11,16 @@ from PIL import Image
 
 import renderer as gx
 from renderer.viewer.controls import HELP, KEYS, handle
-from renderer.viewer.events import Damage, Drag, Drop, Key, Wheel
-from renderer.viewer.loop import turn
+from renderer.viewer.events import Click, Damage, Drag, Drop, Key, Wheel
 from renderer.viewer.overlay import Overlay, Panel, legible
 from renderer.viewer.painter import Painter
 from renderer.viewer.state import Viewer
 from renderer.viewer.status import status
 from renderer.viewer.watch import Watch
-from tests.support.drawing import assert_close, place, quad, solid
+from tests.support.drawing import assert_close, quad
 from tests.support.environment import ROOT
 from tests.support.m2_files import M2File, write_example, write_texture
-
-SIZE = (64, 64)
-TOP_DOWN = gx.Camera((0, 0, 1), up=(0, 1, 0), fov=90, orthographic=True)
-LEFT, RIGHT = place(-0.5, scale=(0.5, 1, 1)), place(0.5, scale=(0.5, 1, 1))
-HALF_RED = gx.Stage(solid(200, 0, 0, 128))
-
-
-def halves(left="Alpha", right="Add", **options):
-    draws = gx.DrawList()
-    for blend, transform in ((left, LEFT), (right, RIGHT)):
-        draws.add(quad(), gx.Material(blend, [HALF_RED]), transform)
-    return gx.Scene(draws, TOP_DOWN, background=(0.2, 0.4, 0.8), size=SIZE, samples=0, **options)
-
-
-def press(viewer, keys):
-    for key in keys.split():
-        with viewer.messages.guarded():
-            handle(viewer, Key(key.removeprefix("^"), key.startswith("^")), None)
-
-
-def drawn(viewer):
-    return viewer.shown().draws_at(viewer.time, viewer.camera)
-
-
-def blends(viewer):
-    return [draw.material.blend.name for draw in drawn(viewer)]
-
-
-class Screen:
-    """Stands where a Window does, and counts its swaps."""
-
-    def __init__(self, device, viewer):
-        self.size, self.scale, self.visible = device.size, 1.0, True
-        self._device, self._viewer, self._painter = device, viewer, Painter(device)
-        self.swaps, self.waits = 0, []
-
-    def run(self, *events):
-        self._events = list(events)
-        turn(self._viewer, self, self._painter)
-        return self._device.read()
-
-    def events(self, wait):
-        self.waits.append(wait)
-        return self._events
-
-    def name(self, title):
-        self.title = title
-
-    def swap(self):
-        self.swaps += 1
+from tests.viewer.driving import HALF_RED, TOP_DOWN, Screen, blends, drawn, halves, press
 
 
 def test_b_acts_on_all_or_on_the_selected_draw():
@@ -373,10 +323,12 @@ def test_names_stay_text():
     assert legible("C:\\new\n\u00e9\udcff{0}") == "C:\\new\\n\\xe9\\udcff{0}"
 
 
-SOME_KEYS = st.builds(Key, st.sampled_from(sorted(KEYS.keys() - {"F12", "Tab"})), st.booleans())
+SOME_KEYS = st.builds(Key, st.sampled_from(sorted(KEYS.keys() - {"Tab"})), st.booleans())
 EVENTS = st.one_of(
     *[SOME_KEYS] * 6,
     st.builds(Drag, st.floats(-3, 3), st.floats(-3, 3), st.booleans()),
+    st.builds(Click, st.integers(-1, 64), st.integers(-1, 64), st.booleans()),
+    st.builds(Key, st.sampled_from("FSQE")),
     st.builds(Wheel, st.floats(-1e6, 1e6)),
     st.builds(Drop, st.sampled_from([None, "absent.blp", __file__])),
 )

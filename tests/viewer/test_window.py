@@ -11,6 +11,7 @@ from PIL import Image
 
 import renderer as gx
 from renderer.samples import sample
+from tests.support import wmo_files
 from tests.support.environment import ROOT, gxr, missing, python
 from tests.support.m2_files import write_example, write_texture
 
@@ -206,6 +207,32 @@ def test_the_mouse_moves_the_camera_of_a_scene_from_python(display, tmp_path):
         viewer.until(lambda: 0.8 < (viewer.pixels()[..., 0] == 255).mean() < 0.9, "the square to be framed")
 
 
+def test_keys_fly_through_a_building_and_a_click_selects_a_wall(display, tmp_path):
+    for name, data in (wmo_files.maze().files("maze") | wmo_files.texture_files({})).items():
+        (tmp_path / name).write_bytes(data)
+    scene = gx.Building.open(tmp_path / "maze.wmo").scene(size=SIZE)
+    with viewing(display, tmp_path, "maze.wmo", "--size", "400x300") as viewer:
+        viewer.press("o")
+        viewer.until_it_shows(first := gx.render(scene))
+
+        def covered():
+            pixels = viewer.pixels()
+            return (pixels != first[0, 0, :3]).any(axis=2).mean()
+
+        at_first = covered()
+        viewer.do("keydown", "s")
+        viewer.until(lambda: covered() < at_first / 2, "the building to recede")
+        viewer.do("keyup", "s")
+        viewer.press("r")
+        viewer.until_it_shows(first)
+        # A pointer that slips by a pixel has still clicked, and has not turned the camera.
+        viewer.do("mousemove", 200, 150, "mousedown", 1, "mousemove", 201, 150, "mouseup", 1)
+        viewer.press("i", "ctrl+w", "ctrl+w")
+        hit = [hit for hit in gx.probe(scene, 200, 150) if hit.passed][-1]
+        viewer.until_it_shows(gx.render(replace(scene, draws=gx.DrawList([hit.draw]))))
+        assert "error" not in viewer.output
+
+
 def test_a_dropped_file_is_opened(texture, display, tmp_path):
     if not importlib.util.find_spec("PySide6"):
         missing("PySide6, as a program to drag from")
@@ -251,9 +278,9 @@ def test_the_manuals_example(display, tmp_path):
 
 
 def test_the_benchmark_runs(display):
-    result = python("-m", "benchmarks.viewer", "--frames", "1", cwd=ROOT, **display.variables)
+    result = python("-m", "benchmarks.viewer", "--seconds", "0", cwd=ROOT, **display.variables)
     assert result.returncode == 0, result.stderr
-    assert re.search(r"\| [\d.]+% \| 20% \| [\d.]+% \|$", result.stdout)
+    assert re.search(r"^\| lake \| 1280x640 \|( [\d.]+%? \|){7}$", result.stdout, re.MULTILINE)
 
 
 def test_with_no_display_one_line_points_to_render(tmp_path):
