@@ -12,23 +12,23 @@ FRAGMENTS_LISTED = 8
 
 
 def pick(viewer: Viewer, device: gx.Device, x: int, y: int, *, behind: bool = False) -> None:
-    """Select the draw that shows at a pixel, or with `behind` the one drawn there before the selected one."""
+    """Select the draw that shows at a pixel, or with `behind` that of the fragment before the last click's."""
     canvas = gx.Texture(gx.EGxTexFormat.Abgr8888, viewer.size)
     with device.render_to(canvas), device.probing(x, y) as hits, loading_for(0):
         gx.draw_scene(device, viewer.shown(), viewer.time)
     draws = viewer.listed
     # A draw has no number where it is the backdrop's, the water's, a label's or a screen effect's.
     found = [(hit, _number_of(viewer, hit.draw)) for hit in hits if hit.failed != "cull"]
-    choices = [place for place, (_, number) in enumerate(found) if number is not None]
-    selected = viewer.overrides.number(draws)
-    if behind and (same := [place for place in choices if found[place][1] == selected]):
-        chosen = max((place for place in choices if place < same[0]), default=choices[-1])
+    if behind and found and viewer.fragment is not None:
+        chosen = (viewer.fragment - 1) % len(found)
     else:
-        chosen = max(choices, key=lambda place: (_shows(found[place][0]), place), default=len(found) - 1)
+        own = [place for place, (_, number) in enumerate(found) if number is not None]
+        chosen = max(own or range(len(found)), key=lambda place: (_shows(found[place][0]), place), default=0)
     hit, number = found[chosen] if found else (None, None)
     viewer.overrides.select(draws, number, _element(hit) if hit else None)
     corner = (1, 1) if y < viewer.size[1] / 2 else (0, 0)  # away from what was clicked
-    viewer.outlined, viewer.probe = True, Panel((("Pixel", f"{x}, {y}"), *_rows(found, chosen)), corner)
+    viewer.outlined, viewer.fragment = True, chosen
+    viewer.probe = Panel((("Pixel", f"{x}, {y}"), *_rows(found, chosen)), corner)
 
 
 def _shows(hit: gx.Hit) -> tuple[bool, bool]:

@@ -36,6 +36,7 @@ class Viewer:
         self.stale = True  # whether the picture must be drawn again
         self.touched = True  # whether the overlay's text may be out of date by more than the clock
         self.probe: Panel | None = None  # what the last click found
+        self.fragment: int | None = None  # which of that pixel's fragments it chose
         self._clock: float | None = None  # at the last tick, if time was passing
         with self.messages.hearing_warnings():
             self._open_first(self._others if source is None else [source])

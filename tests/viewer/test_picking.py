@@ -49,10 +49,10 @@ def test_a_click_takes_what_shows_and_with_shift_what_is_behind(device):
     draws = gx.DrawList([(mesh, gx.Material(), small), (mesh, grey, small), (mesh, clear, small)])
     scene = gx.Scene(draws, TOP_DOWN, backdrop=halves().draws, effects=[gx.ScreenEffect("death")])
     screen, numbers = Screen(device, viewer := Viewer(scene)), []
-    for click in (Click(30, 20), *[Click(30, 20, shift=True)] * 3, Click(2, 9)):
+    for click in (Click(30, 20), *[Click(30, 20, shift=True)] * 5, Click(2, 9)):
         screen.run(click)
         numbers.append(viewer.overrides.number(viewer.listed))
-    assert numbers == [1, 0, 2, 1, None]
+    assert numbers == [1, 0, None, None, 2, 1, None]  # the backdrop and the effect are no draws to select
     assert [label for label, _ in probe_rows(viewer)].count("Other") == 2
 
 
