@@ -65,7 +65,7 @@ HELP = (
 
 def handle(viewer: Viewer, event: Event, device: gx.Device) -> None:
     """Change the viewer as the event asks. That the camera has moved is noticed at the next tick."""
-    navigation, (width, height) = viewer.navigation, viewer.size
+    navigation, (width, height), camera = viewer.navigation, viewer.size, viewer.camera
     match event:
         case Key(name, control=False) if name == "Shift" or (navigation.flying and name in FLIGHT_KEYS):
             navigation.press(name)
@@ -92,3 +92,5 @@ def handle(viewer: Viewer, event: Event, device: gx.Device) -> None:
             viewer.quit()
         case Damage():
             viewer.stale = True
+    if viewer.probe and (viewer.camera is not camera or navigation.under_way):  # the pixel is another now
+        viewer.probe, viewer.touched = None, True

@@ -1,11 +1,12 @@
 """The user's changes to a scene's draws. They are laid over each frame's list; the scene is never edited."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import renderer as gx
 from renderer.viewer.listing import Handle, Listing
+from renderer.viewer.messages import Messages
 from renderer.viewer.stepping import stepped
 from renderer.viewer.styles import Restyler, Style, tex_blend_of
 
@@ -60,10 +61,8 @@ class Overrides:
         others = [self._restyler.material(each, self._over(None)) for each in draws.materials(without=own)]
         return list(dict.fromkeys(others + [self.material(draws, number) for number in own]))
 
-    def applied(
-        self, draws: Listing, client: gx.Client, refused: Callable[[gx.EGxBlend], object]
-    ) -> Sequence[gx.Layer]:
-        """The layers to draw. `refused` hears of each blend mode that the client lacks."""
+    def applied(self, draws: Listing, client: gx.Client, messages: Messages) -> Sequence[gx.Layer]:
+        """The layers to draw. Draws in a blend mode that the client lacks are left out, with a message."""
         own, layers = self._own_styles(draws), []
         if not self.alone:
             parts = list(draws.numbered())
@@ -76,7 +75,8 @@ class Overrides:
             shown = self._restyler.draws(layer.draws, self._over(None), mine)
             if lacking := _lacking(shown, client):
                 for blend in lacking:
-                    refused(blend)
+                    lacks = f"the {client.name.title()} client has no {blend.client_name}"
+                    messages.tell("warning", f"{lacks}; draws that use it are left out")
                 shown = shown.take(shown.numbers_where(lambda material: material.blend in client.blends))
             if shown:
                 layers.append(layer if shown is layer.draws else replace(layer, draws=shown, ids=0))

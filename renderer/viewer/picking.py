@@ -12,7 +12,7 @@ FRAGMENTS_LISTED = 8
 
 
 def pick(viewer: Viewer, device: gx.Device, x: int, y: int, *, behind: bool = False) -> None:
-    """Select the draw that shows at a pixel, or with `behind` that of the fragment before the last click's."""
+    """Select the draw that shows at a pixel, or with `behind` go back a fragment from the last click's."""
     canvas = gx.Texture(gx.EGxTexFormat.Abgr8888, viewer.size)
     with device.render_to(canvas), device.probing(x, y) as hits, loading_for(0):
         gx.draw_scene(device, viewer.shown(), viewer.time)

@@ -65,10 +65,9 @@ class Viewer:
 
     def own_draws(self) -> Listing:
         """The scene's draws in the window now, without the user's changes. Nothing is loaded for them."""
+        camera = self.camera.for_picture(*self.size, self.software)
         with loading_for(0):
-            return Listing(
-                self.scene.layers_at(self.time, self.camera.for_picture(*self.size, self.software))
-            )
+            return Listing(self.scene.layers_at(self.time, camera))
 
     def shown(self) -> gx.Scene:
         """The scene with every change made to it."""
@@ -78,10 +77,7 @@ class Viewer:
         draws, client = Listing(self.scene.layers_at(time, camera)), self.document.client_in_use
         if not camera.mirror_of:
             self.listed = draws
-        lacks = f"the {client.name.title()} client has no {{0.client_name}}; draws that use it are left out"
-        layers = self.overrides.applied(
-            draws, client, lambda each: self.messages.tell("warning", lacks.format(each))
-        )
+        layers = self.overrides.applied(draws, client, self.messages)
         return [replace(layer, fog=None) for layer in layers] if self.settings.fog == FOG_OFF else layers
 
     def tick(self, now: float) -> None:

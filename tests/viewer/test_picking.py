@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import renderer as gx
-from renderer.viewer.events import Click, Key
+from renderer.viewer.events import Click, Key, Wheel
 from renderer.viewer.state import Viewer
 from renderer.viewer.status import status
 from tests.support import adt_files, m2_files, wmo_files
@@ -36,8 +36,10 @@ def test_a_click_selects_the_draw_under_it_and_shows_its_probe_with_no_new_uploa
     assert device.counters.uploads <= 1  # the texture that is probed
     assert (rows["Pixel"], rows["blend"].split()[0]) == ("50, 10", "Add") and "Draw 2" in rows
     assert rows["pixel"].startswith("(51, 102, 204, 255) becomes ({}, {}, {},".format(*pixel))
+    screen.run(Wheel(1))
+    assert viewer.probe is None
     press(viewer, "B")
-    assert (blends(viewer), viewer.probe) == (["Alpha", "Mod"], None)
+    assert blends(viewer) == ["Alpha", "Mod"]
 
 
 def test_a_click_takes_what_shows_and_with_shift_what_is_behind(device):
