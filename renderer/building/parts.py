@@ -46,6 +46,7 @@ class Parts:
         ranges = [range(0)] * len(self.flags)
         for number, group in self.groups.items():
             self.flags[number], ranges[number] = int(group.flags), group.portals
+            self.names[number] = self.names[number] or name_at(root.group_names, group.name)
         with naming(search.file):
             self.doorways = doorways(root, ranges)
         self.indoor = [not flags & WmoGroupFlag.OUTDOORS.value for flags in self.flags]

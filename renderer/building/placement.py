@@ -40,6 +40,7 @@ class PlacedBuilding(Scenery):
         self._solid: list[Chosen] = []
         self._blended: list[Chosen] = []
         self._layers: tuple[list[gx.Layer], list[gx.Layer]] = [], []
+        self._seen = b""
         self._first: int | None = None
         self._light: object = None
         self._stand_at(transform)

@@ -31,6 +31,7 @@ class Assets:
         self._files: dict[tuple[Reference, str], File | None] = {}
         self._models: WeakValueDictionary[File, gx.Model] = WeakValueDictionary()
         self._buildings: WeakValueDictionary[File, gx.Building] = WeakValueDictionary()
+        self._spellings: dict[str, str] = {}  # the first one of each missing name
         self._told: set[str] = set()
 
     def without_doodads(self) -> "Assets":
@@ -94,7 +95,8 @@ class Assets:
 
     def note_missing(self, kind: str, name: str) -> None:
         """Add a file that was not found to the summary."""
-        self.missing.setdefault(kind, {})[name] = None
+        spelling = self._spellings.setdefault(name.lower().replace("/", "\\"), name)
+        self.missing.setdefault(kind, {})[spelling] = None
 
     def note(self, message: str) -> None:
         """Add something else that the picture lacks to the summary."""

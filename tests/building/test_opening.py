@@ -51,8 +51,10 @@ def test_files_are_found_by_id(device, tmp_path):
 
 
 def test_all_that_is_missing_is_one_warning(device, tmp_path):
-    wmo = maze(materials=5, doodads=[Doodad(name) for name in ("gone.mdx", "bare.mdx", "broken.mdx")])
-    wmo.materials, wmo.groups[0].doodads = [Material([f"Stone\\{n}.blp"]) for n in range(5)], [0, 1, 2]
+    wmo = maze(
+        materials=5, doodads=[Doodad(name) for name in ("gone.mdx", "bare.mdx", "broken.mdx", "GONE.MDX")]
+    )
+    wmo.materials, wmo.groups[0].doodads = [Material([f"Stone\\{n}.blp"]) for n in range(5)], [0, 1, 2, 3]
     path = wmo.write(tmp_path)
     M2File(textures=[(0, 0, "Cloth.blp")]).write(tmp_path, "bare")
     (tmp_path / "broken.m2").write_bytes(b"MD20")
