@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import numpy as np
@@ -19,9 +19,8 @@ class Handle(NamedTuple):
     element: int  # a place among the mesh's indices that the draw covers
     id: int  # from its layer's `ids`
     repeat: int  # how many draws that agree in all of those come before it
-    # These two serve once the mesh is gone, as after a reload.
-    number: int
-    name: str
+    name: str  # its material's, which serves once the mesh is gone, as after a reload
+    number: int  # in the frame; it serves likewise where there is no name
 
 
 class Listing:
@@ -67,16 +66,16 @@ class Listing:
         draw, own_id = self[number], self._id(number)
         element = draw.first if element is None else element
         repeat = self.covering(draw.mesh, element, own_id).index(number)
-        return Handle(draw.mesh, element, own_id, repeat, number, draw.material.name)
+        return Handle(draw.mesh, element, own_id, repeat, draw.material.name, number)
 
     def find(self, handle: Handle) -> int | None:
         """The draw's number, or None if this frame does not have it."""
-        if numbers := self.covering(handle.mesh, handle.element, handle.id):
-            return numbers[handle.repeat] if handle.repeat < len(numbers) else None
-        number = handle.number
-        if number >= len(self) or (self[number].material.name, self._id(number)) != (handle.name, handle.id):
+        for mesh in chain([handle.mesh], self._meshes_named(handle.name)):
+            if numbers := self.covering(mesh, handle.element, handle.id):
+                return numbers[handle.repeat] if handle.repeat < len(numbers) else None
+        if handle.name or handle.number >= len(self) or self._id(handle.number) != handle.id:
             return None
-        return None if any(handle.mesh in layer.draws.meshes for layer in self.layers) else number
+        return None if any(handle.mesh in layer.draws.meshes for layer in self.layers) else handle.number
 
     def covering(self, mesh: gx.Mesh, element: int, wanted_id: int | None = None) -> list[int]:
         """The numbers of the draws that cover that place among a mesh's indices, with that id if given."""
@@ -87,6 +86,12 @@ class Listing:
                 places = places[_ids(layer)[places] == wanted_id]
             found += (places + start).tolist()
         return found
+
+    def _meshes_named(self, name: str) -> Iterator[gx.Mesh]:
+        """The meshes that are drawn with a material of that name. Unnamed materials do not count."""
+        for layer in self.layers if name else ():
+            if len(places := layer.draws.numbers_where(lambda material: material.name == name)):
+                yield from layer.draws.take(places).meshes
 
     def _id(self, number: int) -> int:
         layer, place = self.locate(number)

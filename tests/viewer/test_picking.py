@@ -93,6 +93,15 @@ def test_a_selected_placement_stays_itself_as_its_copies_come_and_go(device, tmp
         assert changed_places(viewer) == expected
 
 
+def test_after_a_reload_a_named_draw_is_found_wherever_it_comes():
+    orders = iter(["abc", "cab", "cb"])
+    viewer = Viewer(lambda: gx.Scene(gx.DrawList((quad(), gx.Material(name=name)) for name in next(orders))))
+    press(viewer, "D B")
+    for expected in (["Opaque", "AlphaKey", "Opaque"], ["Opaque", "Opaque"]):
+        viewer.reload()
+        assert blends(viewer) == expected
+
+
 def test_styles_on_a_world_are_prepared_once(device, tmp_path):
     world = gx.World()
     world.add(gx.Model.open(m2_files.write_example(tmp_path)), np.tile(np.eye(4), (9, 1, 1)))
