@@ -1,6 +1,6 @@
 """A World's crowd and doodads, beside a C loop that is handed finished poses and only draws.
 
-python -m benchmarks.world [crowd] [doodads] [tenfold] [--models FOLDER] [--seed 1] [--seconds 6]
+python -m benchmarks.world [crowd] [doodads] [tenfold] [--models FOLDER] [--seed 1] [--count 1000]
 
 FOLDER holds models; by default it is the real ones that the tests use, or else some are built.
 """
@@ -115,26 +115,28 @@ def race(painters: Sequence[Painter], seconds: float, clock: Callable[[], float]
     return [1000 * statistics.median(own) for own in times]
 
 
-def against_c(title: str, field: Field, seconds: float, clock: Callable[[], float]) -> None:
+def against_c(title: str, field: Field, seconds: float) -> None:
     frames, lights = posed_frames(field), studio_lights(field.camera)
     with (
         gxrender(field) as ours,
         c_loop(frames, lights) as by_material,
         c_loop(frames, lights, False) as in_turn,
     ):
-        start = clock()
+        start = time.process_time()
         picture = ours(0).astype(int)
-        first = clock() - start
+        first = time.process_time() - start
+        # A driver over no GPU does not even clear the corner, where there is no model.
+        has_pixels = np.allclose(picture[0, 0] / 255, CLEAR, atol=0.01)
         differing = (abs(picture - by_material(0))[..., :3].max(axis=2) > NOTICED).mean()
-        if differing > MAX_DIFFERING:
+        if has_pixels and differing > MAX_DIFFERING:
             raise SystemExit(f"{title}: the pictures differ in {differing:.1%} of the pixels")
-        world, *loops = race([ours, by_material, in_turn], seconds, clock)
-    checked = f"{differing:.2%}" if np.ptp(picture[..., :3], axis=(0, 1)).any() else "no pixels"
+        world, *loops = race([ours, by_material, in_turn], seconds, time.process_time)
+    checked = f"{differing:.2%}" if has_pixels else "no pixels"
     cells = " | ".join(f"{loop:.2f} ({loop / world:.2f} times)" for loop in loops)
     print(f"| {title} | {world:.2f} | {cells} | {first * 1000:.0f} | {checked} |", flush=True)
 
 
-def tenfold(fields: Sequence[Field], seconds: float, clock: Callable[[], float]) -> None:
+def tenfold(fields: Sequence[Field], seconds: float) -> None:
     """The memory is the peak of Python and numpy, without the models and their baked poses."""
     with ExitStack() as stack:
         painters, peaks = [], []
@@ -146,7 +148,7 @@ def tenfold(fields: Sequence[Field], seconds: float, clock: Callable[[], float])
             painters[-1](0)
             peaks.append(tracemalloc.get_traced_memory()[1] / 1e6)
             tracemalloc.stop()
-        few, many = race(painters, seconds, clock)
+        few, many = race(painters, seconds, time.process_time)
     print(f"\nTen times the crowd takes {many / few:.1f} times the time ({many:.1f} ms)", end=" ")
     print(f"and {peaks[1] / peaks[0]:.1f} times the memory ({peaks[1]:.1f} MB).")
 
@@ -178,38 +180,26 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--models", type=Path, default=DATA)
     parser.add_argument("--seed", type=int, default=1, help="chooses the models and their places")
     parser.add_argument("--seconds", type=float, default=6, help="for each line")
+    parser.add_argument("--count", type=int, default=1000, help="of creatures; the doodads are tenfold")
     args = parser.parse_args(argv)
     only = args.only or ["crowd", "doodads", "tenfold"]
     with gx.Device.offscreen((1, 1)) as device:
-        software = device.info["software"]
-        print(
-            f"{device.info['renderer']}; median ms a frame, of {'wall' if software else 'process CPU'} time\n"
-        )
-    clock = time.perf_counter if software else time.process_time
-    print(
-        "| Work | World | C, by material | C, model by model | First frame | Pixels that differ |\n"
-        + "|---" * 6
-        + "|"
-    )
+        print(f"{device.info['renderer']}; median ms of process CPU time a frame\n")
+    print("| Work | World | C, by material | C, model by model | First frame | Pixels that differ |")
+    print("|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
         paths = sorted(path for path in args.models.rglob("*") if path.suffix.lower() == ".m2")
         paths = [paths[n] for n in np.random.default_rng(args.seed).permutation(len(paths))]
         paths = paths or built_models(Path(folder))
-        creatures = opened(paths, is_creature, 4)
+        creatures, count, seed = opened(paths, is_creature, 4), args.count, args.seed
         if "crowd" in only:
             names = ", ".join(model.path.stem for model in creatures)
-            against_c(
-                f"1,000 running: {names}", field(creatures, 1000, args.seed, "Run"), args.seconds, clock
-            )
+            against_c(f"{count:,} running: {names}", field(creatures, count, seed, "Run"), args.seconds)
         if "doodads" in only:
-            doodads = opened(paths, lambda model: not model.duration(), 100)
-            against_c(
-                "10,000 still doodads of 100 kinds", field(doodads, 10_000, args.seed), args.seconds, clock
-            )
+            doodads = field(opened(paths, lambda model: not model.duration(), 100), 10 * count, seed)
+            against_c(f"{10 * count:,} still doodads of 100 kinds", doodads, args.seconds)
         if "tenfold" in only:
-            tenfold(
-                [field(creatures, count, args.seed, "Run") for count in (1000, 10_000)], args.seconds, clock
-            )
+            tenfold([field(creatures, times * count, seed, "Run") for times in (1, 10)], args.seconds)
 
 
 def built_models(folder: Path) -> list[Path]:
