@@ -25,7 +25,7 @@ from benchmarks.rivals.model_loop import Frame, c_loop
 from benchmarks.workloads import CLEAR, SIZE, Pixels
 from renderer.model.lights import studio_lights
 from tests.support.environment import DATA
-from tests.support.m2_files import M2File, Quad, write_example, write_texture
+from tests.support.m2_files import Bone, Clip, M2File, Quad, Track, turn, write_texture
 
 TURNS = 5
 MOST_FRAMES = 250  # of each contender in a race. A driver over no GPU keeps every picture that was read.
@@ -64,9 +64,7 @@ def field(models: Sequence[gx.Model], count: int, seed: int, animation: str | No
         transforms[:, :3, :3] *= 2 / model.scale / np.ptp(model.mesh.vertices["position"], axis=0).max()
         transforms[:, :2, 3] = rng.uniform(-half, half, (len(some), 2))
         groups.append(Group(model, animation, transforms, rng.uniform(0, 10, len(some))))
-    rim = [
-        (1.45 * half * np.cos(turn), 1.45 * half * np.sin(turn), 0) for turn in np.linspace(0, 2 * np.pi, 32)
-    ]
+    rim = [(1.45 * half * np.cos(at), 1.45 * half * np.sin(at), 0) for at in np.linspace(0, 2 * np.pi, 32)]
     return Field(groups, gx.Camera.framing(rim, 30, 35, fov=45))
 
 
@@ -203,9 +201,17 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 
 def built_models(folder: Path) -> list[Path]:
-    """One that runs, and one that stands still."""
+    """One model, which runs, and whose Stand is still."""
     write_texture(folder / "Textures" / "A.blp", (200, 150, 90, 255))
-    return [write_example(folder), M2File(quads=[Quad(), Quad(centre=(0, 0, 2))]).write(folder, "still")]
+    sway = Track(
+        {1: [(time, turn((1, 0, 0), degrees)) for time, degrees in ((0, -30), (500, 30), (1000, -30))]}
+    )
+    quads, bones = (
+        [Quad(), Quad(centre=(0, 0, 2), bone=2)],
+        [Bone(), Bone(0), Bone(1, (0, 0, 1), rotation=sway)],
+    )
+    runner = M2File(quads=quads, bones=bones, clips=[Clip(0), Clip(5)])
+    return [runner.write(folder, "runner")]
 
 
 if __name__ == "__main__":
