@@ -76,13 +76,13 @@ class Curves:
         jumps = sudden & (track_of[1:] == track_of[:-1]) & (values[1:] != values[:-1]).any(axis=1)
         return times[tracks[track_of]], times[1:][jumps & tracks[track_of[1:]]]
 
-    def at(self, moment: ArrayLike, clock: ArrayLike) -> Array:
-        """(..., tracks, components): every track at each of the times."""
+    def at(self, moment: ArrayLike, clock: ArrayLike, only: int | None = None) -> Array:
+        """(..., tracks, components): every track at each of the times, or `only` those of one period."""
         values = np.empty(np.shape(moment) + self.constant.shape, np.float32)
         values[:] = self.constant
-        if self.moves:
+        if len(moving := self._moving if only is None else (self.periods == only).nonzero()[0]):
             times = (np.asarray(each)[..., None] for each in (moment, clock))
-            values[..., self._moving, :] = self._between_keys(self._moving, *times)
+            values[..., moving, :] = self._between_keys(moving, *times)
         return values
 
     def pick(self, tracks: Array, moments: Array, clocks: Array) -> Array:

@@ -18,7 +18,7 @@ TOLERANCE = 0.003  # of the model's size, at the corners of its box
 INSTANT = 5e-5  # milliseconds: half of what a time is rounded to. A jump has a frame this long before it.
 SHORTEST = 0.05  # milliseconds; frames that are closer than this get none between them
 _MATRIX_BYTES = 48
-_MATRICES_AT_ONCE = 1 << 14  # which bounds the memory that baking takes, and keeps it in the cache
+_MATRICES_AT_ONCE = 1 << 16  # which bounds the memory that baking takes
 
 
 class Clock(NamedTuple):

@@ -69,7 +69,7 @@ class BoneChains:
     def matrices(self, period: int, times: Array) -> Array:
         """(times, columns, 3, 4): all that is baked on one clock, at these milliseconds."""
         skeleton = self._animation.skeleton
-        values = [curves.at(times, times) for curves in self._animation.bone_curves]
+        values = [curves.at(times, times, only=period) for curves in self._animation.bone_curves]
         pose = np.empty((len(times), 0, 4, 4), np.float32)
         if period == SEQUENCE:
             pose = skeleton.pose(skeleton.local(*values), np.eye(3))
@@ -124,8 +124,10 @@ class BoneChains:
             matrices = about(pivot, rotation, np.where(scale < 0, -1, 1))
             matrices[:, :3, 3] = pivot
             return matrices
-        if link.factor is not Factor.ROTATION:
-            rotation = np.zeros_like(rotation)
-        matrices = about(pivot, rotation, scale if link.factor is Factor.SCALE else np.ones_like(scale))
-        matrices[:, :3, 3] += translation * (link.factor is Factor.TRANSLATION)
+        if link.factor is Factor.ROTATION:
+            return about(pivot, rotation, np.ones(1))
+        matrices = np.tile(np.eye(4), (len(scale), 1, 1))
+        if link.factor is Factor.SCALE:
+            matrices[:, :3, :3] *= scale[:, None]
+        matrices[:, :3, 3] = pivot - pivot * scale if link.factor is Factor.SCALE else translation
         return matrices
