@@ -42,6 +42,10 @@ bench:
 	$(BIN)/python -m benchmarks.sky --frames 8
 	.ci/driver amd $(BIN)/python -m benchmarks.sky
 	$(BIN)/python -m benchmarks.models
+	.ci/driver amd $(BIN)/python -m benchmarks.world
+	.ci/driver nvidia $(BIN)/python -m benchmarks.world crowd doodads
+	$(BIN)/python -m benchmarks.world crowd doodads --count 200
+	.ci/driver desktop $(BIN)/python -m benchmarks.world crowd doodads --count 100 --seconds 1
 	$(BIN)/python -m benchmarks.particles
 	.ci/driver amd $(BIN)/python -m benchmarks.particles
 	$(BIN)/python -m benchmarks.buildings dungeon
