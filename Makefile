@@ -50,6 +50,8 @@ bench:
 	.ci/driver amd $(BIN)/python -m benchmarks.particles
 	$(BIN)/python -m benchmarks.buildings dungeon
 	.ci/driver amd $(BIN)/python -m benchmarks.buildings
+	$(BIN)/python -m benchmarks.terrain
+	.ci/driver amd $(BIN)/python -m benchmarks.terrain
 	$(BIN)/python -m benchmarks.archives
 	$(BIN)/python -m benchmarks.check
 	$(BIN)/python -m benchmarks.wdb_caches
