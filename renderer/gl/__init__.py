@@ -1,1 +1,1 @@
-"""The only code that calls OpenGL. `translate` and `shaders` need no context and load no GL."""
+"""The only code that calls OpenGL. `translate` and `programs.source` need no context and load no GL."""

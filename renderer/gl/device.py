@@ -98,7 +98,7 @@ class Device(checks.FixedAttributes):
     def __init__(self, session: Session, client: Client) -> None:
         self._session = session
         self._frame = Frame(client)
-        self._target: RenderTarget | None = None  # inside `render_to`
+        self._texture_target: RenderTarget | None = None  # inside `render_to`
         self._probe: Probe | None = None  # inside `probing`
         self._waits = isinstance(session, OwnSession)  # a host can look at its framebuffer at any moment
         self._forget_waiting()
@@ -199,33 +199,33 @@ class Device(checks.FixedAttributes):
         _check_drawable(texture)
         depth = texture.format is EGxTexFormat.D24X8
         color = LAYOUTS[EGxTexFormat.Abgr8888 if depth else texture.format].internal
-        model = RenderTarget(0, (texture.width, texture.height), _samples(samples), color)
+        wanted = RenderTarget(0, (texture.width, texture.height), _samples(samples), color)
         with self.batch():
             with self._bound() as resources:
                 self._catch_up()
                 # Drawing beside the texture and copying at the end lets the draws sample its old pixels.
                 derived = resources.texture(texture).derived
-                framebuffer = derived.get(model)
+                framebuffer = derived.get(wanted)
                 if not isinstance(framebuffer, Framebuffer):
-                    framebuffer = derived[model] = Framebuffer(resources.context, resources.state, model)
-            outer = self._target, self.viewport, self.scissor
-            self._target, self.viewport, self.scissor = framebuffer.surface, None, None
+                    framebuffer = derived[wanted] = Framebuffer(resources.context, resources.state, wanted)
+            outer = self._texture_target, self.viewport, self.scissor
+            self._texture_target, self.viewport, self.scissor = framebuffer.target, None, None
             try:
                 yield
                 self.capture(texture)
             finally:
                 self.flush()
-                self._target, self.viewport, self.scissor = outer
+                self._texture_target, self.viewport, self.scissor = outer
 
     def capture(self, texture: Texture) -> None:
         """Copy what has been drawn so far into a texture of the same size with no data; D24X8 takes depth."""
         _check_drawable(texture)
         with self._bound() as resources:
-            if texture.size != self._surface.size:
-                raise GxError(f"{texture!r} cannot take a framebuffer of another size, {self._surface.size}")
+            if texture.size != self._target.size:
+                raise GxError(f"{texture!r} cannot take a framebuffer of another size, {self._target.size}")
             copy = resources.texture(texture)
             resources.upload()
-            resources.reader.bind(self._surface, depth=texture.format is EGxTexFormat.D24X8)
+            resources.reader.bind(self._target, depth=texture.format is EGxTexFormat.D24X8)
             copy.copy_framebuffer()
 
     # Results
@@ -248,11 +248,11 @@ class Device(checks.FixedAttributes):
 
         with self.batch():
             with self._bound() as resources:
-                (width, height), outer = self._surface.size, self._probe
-                if self._surface.samples:
+                (width, height), outer = self._target.size, self._probe
+                if self._target.samples:
                     raise GxError("a probe needs a framebuffer with no multisampling")
                 pixel = checks.integer("x", x, 0, width - 1), checks.integer("y", y, 0, height - 1)
-                probe = self._probe = Probe(resources, self._surface, *pixel)
+                probe = self._probe = Probe(resources, self._target, *pixel)
             try:
                 yield probe.hits
                 self.flush()
@@ -278,7 +278,7 @@ class Device(checks.FixedAttributes):
         """(width, height) of the framebuffer that draws land in now."""
         self._session.check()
         with nullcontext() if self._session.depth else self._session.entered():
-            return self._surface.size
+            return self._target.size
 
     @property
     def software(self) -> bool:
@@ -324,19 +324,19 @@ class Device(checks.FixedAttributes):
     def _bound(self) -> Iterator[Resources]:
         """The context is current, the waiting draws are made, and the framebuffer is bound."""
         with self._session.entered() as resources:
-            resources.state.set_region(self._surface.name, self._surface.size, self._frame)
+            resources.state.set_region(self._target.name, self._target.size, self._frame)
             if self._waiting:
                 self._draw_waiting(resources)
             yield resources
 
     @property
-    def _surface(self) -> RenderTarget:
-        return self._target or self._session.surface
+    def _target(self) -> RenderTarget:
+        return self._texture_target or self._session.target
 
     def _read(self, rectangle: Sequence[int] | None, *, depth: bool) -> NDArray[Any]:
         checked = None if rectangle is None else _rectangle("the rectangle", rectangle)
         with self._bound() as resources:
-            return resources.reader.read(self._surface, checked, depth=depth)
+            return resources.reader.read(self._target, checked, depth=depth)
 
     def _change(self, settings: dict[str, Any]) -> None:
         for name, value in settings.items():
@@ -380,8 +380,8 @@ class Device(checks.FixedAttributes):
 
     def _draw_list(self, resources: Resources, draws: DrawList) -> None:
         if self._probe:
-            self._probe.note(draws, self._frame, self._surface)
-        resources.extra(Planner).draw(draws, self._frame, self._surface)
+            self._probe.note(draws, self._frame, self._target)
+        resources.extra(Planner).draw(draws, self._frame, self._target)
 
     def _forget_waiting(self) -> None:
         self._waiting = DrawList()

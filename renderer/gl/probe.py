@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from renderer.gl.batching.planner import Planner
-from renderer.gl.context import raw
+from renderer.gl.context import glenum
 from renderer.gl.programs import glsl
 from renderer.gl.programs.keys import Probing
 from renderer.gl.programs.uniforms import STAGE_REPORTS, Frame, Report, from_bottom
@@ -34,9 +34,9 @@ class Probe:
         self._resources, self._gl, self._target = resources, resources.context.gl, target
         self._pixel, self._draws_seen = (x, y, 1, 1), 0
         self._query = resources.extra(_Counter).query
-        models = target, RenderTarget(0, target.size, color=raw.RGBA32F, depth=0)
-        self._framebuffers = [Framebuffer(resources.context, resources.state, model) for model in models]
-        self._twin, self._values = (each.surface for each in self._framebuffers)
+        both = target, RenderTarget(0, target.size, color=glenum.RGBA32F, depth=0)
+        self._framebuffers = [Framebuffer(resources.context, resources.state, each) for each in both]
+        self._twin, self._values = (each.target for each in self._framebuffers)
 
     def note(self, draws: DrawList, frame: Frame, target: RenderTarget) -> None:
         """These draws are about to be made."""
@@ -56,10 +56,10 @@ class Probe:
     def _hits(self, draws: DrawList) -> list[Hit]:
         state, target, frame = self._resources.state, self._target, self._frame
         state.set_region(self._twin.name, target.size, frame)
-        self._gl.BindFramebuffer(raw.READ_FRAMEBUFFER, target.name)
+        self._gl.BindFramebuffer(glenum.READ_FRAMEBUFFER, target.name)
         x, y, _, _ = from_bottom(self._pixel, target.size)
         self._gl.BlitFramebuffer(
-            *(x, y, x + 1, y + 1) * 2, raw.COLOR_BUFFER_BIT | raw.DEPTH_BUFFER_BIT, raw.NEAREST
+            *(x, y, x + 1, y + 1) * 2, glenum.COLOR_BUFFER_BIT | glenum.DEPTH_BUFFER_BIT, glenum.NEAREST
         )
         return [
             self._hit(one, self._draws_seen + number, *fragment)

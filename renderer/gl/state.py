@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Protocol
 
-from renderer.gl.context import raw
+from renderer.gl.context import glenum
 from renderer.gl.context.context import Context
 from renderer.gl.context.raw import RawGL
 from renderer.gl.programs.uniforms import Frame, from_bottom
@@ -47,22 +47,22 @@ def raster_calls(gl: RawGL, old: RasterState | None, new: RasterState) -> Iterat
         if old is None or bool(is_on(old)) != bool(is_on(new)):
             yield partial(gl.Enable if is_on(new) else gl.Disable, capability)
 
-    yield from switch(raw.BLEND, lambda state: state.blend_factors)
+    yield from switch(glenum.BLEND, lambda state: state.blend_factors)
     if new.blend_factors and (old is None or new.blend_factors != old.blend_factors):
         yield partial(gl.BlendFuncSeparate, *map(int, new.blend_factors))
     if new.blend_color and (old is None or new.blend_color != old.blend_color):
         yield partial(gl.BlendColor, *new.blend_color)
-    yield from switch(raw.DEPTH_TEST, lambda state: state.depth_write or state.depth_func is not GL.ALWAYS)
+    yield from switch(glenum.DEPTH_TEST, lambda state: state.depth_write or state.depth_func is not GL.ALWAYS)
     if old is None or new.depth_func != old.depth_func:
         yield partial(gl.DepthFunc, int(new.depth_func))
     if old is None or new.depth_write != old.depth_write:
         yield partial(gl.DepthMask, int(new.depth_write))
-    yield from switch(raw.CULL_FACE, lambda state: state.front_face)
+    yield from switch(glenum.CULL_FACE, lambda state: state.front_face)
     if old is None or (new.front_face or GL.CCW) != (old.front_face or GL.CCW):
         yield partial(gl.FrontFace, int(new.front_face or GL.CCW))
     if old is None or new.color_mask != old.color_mask:
         yield partial(gl.ColorMask, *new.color_mask)
-    yield from switch(raw.POLYGON_OFFSET_FILL, lambda state: any(state.polygon_offset))
+    yield from switch(glenum.POLYGON_OFFSET_FILL, lambda state: any(state.polygon_offset))
     if old is None or new.polygon_offset != old.polygon_offset:
         yield partial(gl.PolygonOffset, *new.polygon_offset)
 
@@ -81,9 +81,12 @@ class State:
         self._region: tuple[object, ...] = ()
         self._units: dict[int, tuple[int, int]] = {}  # of our own units; draws bind the others themselves
         self._active_unit = -1
-        for capability in (raw.PRIMITIVE_RESTART, raw.TEXTURE_CUBE_MAP_SEAMLESS):  # moderngl turns them on
+        for capability in (
+            glenum.PRIMITIVE_RESTART,
+            glenum.TEXTURE_CUBE_MAP_SEAMLESS,
+        ):  # moderngl turns them on
             self._gl.Disable(capability)
-        for alignment in (raw.PACK_ALIGNMENT, raw.UNPACK_ALIGNMENT):
+        for alignment in (glenum.PACK_ALIGNMENT, glenum.UNPACK_ALIGNMENT):
             self._gl.PixelStorei(alignment, 1)
 
     def calls_between(self, old: RasterState | None, new: RasterState) -> list[GLCall]:
@@ -106,13 +109,13 @@ class State:
         if region == self._region:
             return
         gl = self._gl
-        gl.BindFramebuffer(raw.DRAW_FRAMEBUFFER, framebuffer)
+        gl.BindFramebuffer(glenum.DRAW_FRAMEBUFFER, framebuffer)
         gl.Viewport(*from_bottom(frame.viewport or (0, 0, *size), size))
-        gl.switch(raw.SCISSOR_TEST, frame.scissor)
+        gl.switch(glenum.SCISSOR_TEST, frame.scissor)
         if frame.scissor:
             gl.Scissor(*from_bottom(frame.scissor, size))
-        gl.PolygonMode(raw.FRONT_AND_BACK, raw.LINE if frame.wireframe else raw.FILL)
-        gl.switch(raw.CLIP_DISTANCE0, frame.clip_plane is not None)
+        gl.PolygonMode(glenum.FRONT_AND_BACK, glenum.LINE if frame.wireframe else glenum.FILL)
+        gl.switch(glenum.CLIP_DISTANCE0, frame.clip_plane is not None)
         self._region = region
         self.counters.state_changes += 1
 

@@ -1,5 +1,7 @@
 """The translation alone, as someone with a renderer of their own would use it."""
 
+from importlib import import_module
+
 import numpy as np
 import pytest
 
@@ -150,3 +152,13 @@ def test_each_attribute_is_read_as_the_client_stores_it():
         "TexCoord0": (2, "FLOAT", False, False),
         "TexCoord1": (2, "FLOAT", False, False),
     }
+
+
+def test_our_gl_constants_are_those_of_pyopengl():
+    from renderer.gl.context import glenum
+    from tests.support.compatibility_context import GL
+
+    known = vars(GL) | vars(import_module("OpenGL.GL.EXT.texture_compression_s3tc"))
+    ours = {name: value for name, value in vars(glenum).items() if name.isupper()}
+    assert len(ours) > 100
+    assert ours == {name: known[f"GL_{name}"] for name in ours}

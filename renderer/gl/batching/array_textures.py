@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from renderer.gl.context import raw
+from renderer.gl.context import glenum
 from renderer.gl.resources.materials import Sampling
 from renderer.gl.resources.store import Resources
 from renderer.gl.resources.textures import GpuTexture
@@ -27,7 +27,7 @@ class LayerFormat(NamedTuple):
     height: int
     levels: int
     stored_as: EGxTexFormat = EGxTexFormat.Abgr8888
-    internal: int = raw.RGBA8
+    internal: int = glenum.RGBA8
 
     @property
     def nbytes(self) -> int:
@@ -59,7 +59,7 @@ class TextureArray:
         self._gl, self._state, self.format = resources.context.gl, resources.state, format
         self._most = resources.context.limits["GL_MAX_ARRAY_TEXTURE_LAYERS"]
         self._layer_bytes = format.nbytes
-        self._compressed = format.internal != raw.RGBA8
+        self._compressed = format.internal != glenum.RGBA8
         self.name = self.capacity = 0
         self._layers: dict[int, ArrayLayer] = {}
         self._free: list[int] = []
@@ -103,8 +103,8 @@ class TextureArray:
                     size = format.stored_as.byte_size(*format.size(level)) * self.capacity
                     gl.CompressedTexImage3D(*where, size, None)
                 else:
-                    gl.TexImage3D(*where, raw.RGBA, GL.UNSIGNED_BYTE, None)
-            gl.TexParameteri(self.target, raw.TEXTURE_MAX_LEVEL, format.levels - 1)
+                    gl.TexImage3D(*where, glenum.RGBA, GL.UNSIGNED_BYTE, None)
+            gl.TexParameteri(self.target, glenum.TEXTURE_MAX_LEVEL, format.levels - 1)
             gl.check_memory("merged draws' textures")
             self._allocated, self._unwritten = self.capacity, set(self._layers.values())
         while self._unwritten:
@@ -122,7 +122,7 @@ class TextureArray:
             texels = held.view(np.uint32)[..., 0]
             for axis, side, wrap in zip((1, 0), size, layer.wraps, strict=False):
                 texels = texels.take(np.arange(side), axis, mode="wrap" if wrap else "clip")
-            gl.TexSubImage3D(*where, raw.RGBA, GL.UNSIGNED_BYTE, texels.ctypes.data)
+            gl.TexSubImage3D(*where, glenum.RGBA, GL.UNSIGNED_BYTE, texels.ctypes.data)
 
 
 class TextureArrays:

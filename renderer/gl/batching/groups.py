@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from renderer.gl.batching.array_textures import ArrayLayer
-from renderer.gl.context import raw
+from renderer.gl.context import glenum
 from renderer.gl.context.context import Context
 from renderer.gl.programs.keys import EVERY_OP, PASS_THROUGH, MaterialKey, OutputKey, StageKey
 from renderer.gl.programs.source import FETCH_COLOR, FETCH_DEPTH
@@ -28,7 +28,7 @@ Sampler = tuple[GLTexture, EGxTexFilter, tuple[EGxTexWrapMode, ...]]
 SAMPLERS_A_STAGE = 4  # a fragment reads them all, so each further one costs as much as the first
 
 REPLACE = (GL.ONE, GL.ZERO, GL.ONE, GL.ZERO)
-DUAL_SOURCE = (GL.ONE, raw.SRC1_COLOR, GL.ONE, raw.SRC1_ALPHA)
+DUAL_SOURCE = (GL.ONE, glenum.SRC1_COLOR, GL.ONE, glenum.SRC1_ALPHA)
 CULLED_FACING = {None: 0, GL.CCW: 1, GL.CW: -1}
 # A program that chooses among blends holds all of a client's, so that changing lists share it.
 EVERY_BLEND = {client: {blend_state(blend, client).factors for blend in client.blends} for client in Client}
@@ -44,12 +44,12 @@ class MergeCaps(NamedTuple):
 
     @classmethod
     def of(cls, context: Context, target: RenderTarget) -> "MergeCaps":
-        blend = target.color in (raw.RGBA8, raw.RGB8)
+        blend = target.color in (glenum.RGBA8, glenum.RGB8)
         fetch = not target.samples  # or the shader would run for every sample
         return cls(
             blend,
             fetch and blend and FETCH_COLOR in context.extensions,
-            fetch and target.depth == raw.DEPTH_COMPONENT32F and FETCH_DEPTH in context.extensions,
+            fetch and target.depth == glenum.DEPTH_COMPONENT32F and FETCH_DEPTH in context.extensions,
             "llvmpipe" in context.name,
         )
 

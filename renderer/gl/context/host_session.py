@@ -23,7 +23,7 @@ class HostSession(Session):
             yield
             return
         with self._context.borrowed() as saved:
-            self.surface = bound_target(self._context, saved)
+            self.target = bound_target(self._context, saved)
             self.resources.state.forget()
             self.resources.state.before_binding = saved.note_unit
             yield

@@ -45,9 +45,8 @@ class OwnContext(Context):
         before = window_system.current()
         self.mgl.release()
         self._native.release()
-        window_system.switch(
-            window_system.current(), before
-        )  # on macOS and Windows, releasing leaves none current
+        # On macOS and Windows, releasing a context leaves none current.
+        window_system.switch(window_system.current(), before)
 
 
 def open_context(adapter: int | str | None) -> OwnContext:

@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Any
 
 from renderer.errors import GxError
+from renderer.gl.context import glenum
 
 # Each call's arguments: i an integer or enum, f a float, d a double, p a pointer.
 SIGNATURES = {
@@ -109,70 +110,6 @@ _QUICK = {
 }
 QUICK_FUNCTION = FUNCTION if sys.platform == "win32" else cache(ctypes.PYFUNCTYPE)
 
-# Capabilities
-BLEND = 0x0BE2
-CLIP_DISTANCE0 = 0x3000
-CULL_FACE = 0x0B44
-DEPTH_TEST = 0x0B71
-MULTISAMPLE = 0x809D
-POLYGON_OFFSET_FILL = 0x8037
-PRIMITIVE_RESTART = 0x8F9D
-SCISSOR_TEST = 0x0C11
-TEXTURE_CUBE_MAP_SEAMLESS = 0x884F
-# Rasterising
-BACK = 0x0405
-FRONT_AND_BACK = 0x0408
-LINE = 0x1B01
-FILL = 0x1B02
-SRC1_ALPHA = 0x8589
-SRC1_COLOR = 0x88F9
-# Framebuffers
-COLOR_ATTACHMENT0 = 0x8CE0
-COLOR_BUFFER_BIT = 0x4000
-DEPTH_ATTACHMENT = 0x8D00
-DEPTH_BUFFER_BIT = 0x0100
-DRAW_FRAMEBUFFER = 0x8CA9
-FRAMEBUFFER = 0x8D40
-FRAMEBUFFER_COMPLETE = 0x8CD5
-NEAREST = 0x2600
-READ_FRAMEBUFFER = 0x8CA8
-RENDERBUFFER = 0x8D41
-# Textures
-TEXTURE_BUFFER = 0x8C2A
-TEXTURE_CUBE_MAP_POSITIVE_X = 0x8515
-TEXTURE_MAX_LEVEL = 0x813D
-TEXTURE_SWIZZLE_G = 0x8E43
-TEXTURE_SWIZZLE_B = 0x8E44
-PACK_ALIGNMENT = 0x0D05
-UNPACK_ALIGNMENT = 0x0CF5
-# Pixel layouts
-BGRA = 0x80E1
-DEPTH_COMPONENT = 0x1902
-RED = 0x1903
-RG = 0x8227
-RGB = 0x1907
-RGBA = 0x1908
-BYTE = 0x1400
-HALF_FLOAT = 0x140B
-UNSIGNED_INT = 0x1405
-UNSIGNED_SHORT_1_5_5_5_REV = 0x8366
-UNSIGNED_SHORT_4_4_4_4_REV = 0x8365
-UNSIGNED_SHORT_5_6_5 = 0x8363
-# Internal formats
-COMPRESSED_RGB_S3TC_DXT1 = 0x83F0
-COMPRESSED_RGBA_S3TC_DXT1 = 0x83F1
-COMPRESSED_RGBA_S3TC_DXT3 = 0x83F2
-COMPRESSED_RGBA_S3TC_DXT5 = 0x83F3
-DEPTH_COMPONENT32F = 0x8CAC
-R32F = 0x822E
-RG16F = 0x822F
-RG8_SNORM = 0x8F95
-RGB8 = 0x8051
-RGBA8 = 0x8058
-RGBA32F = 0x8814
-
-_OUT_OF_MEMORY = 0x0505
-
 
 class RawGL:
     """`gl.Viewport(...)` is glViewport. Each call is looked up on first use."""
@@ -212,5 +149,5 @@ class RawGL:
         return list(islice(iter(self.GetError, 0), 8))
 
     def check_memory(self, what: str) -> None:
-        if _OUT_OF_MEMORY in self.take_errors():
+        if glenum.OUT_OF_MEMORY in self.take_errors():
             raise GxError(f"the GL device has no memory left for {what}")

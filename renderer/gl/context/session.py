@@ -23,7 +23,7 @@ _driver_pid: int | None = None  # the process that first made a context
 
 class Session:
     resources: Resources
-    surface: RenderTarget  # where draws land, outside `render_to`
+    target: RenderTarget  # where draws land, outside `render_to`
 
     def __init__(self) -> None:
         global _driver_pid
@@ -92,7 +92,7 @@ class OwnSession(Session):
                     samples = most if most > 1 else 0
                 framebuffer = Framebuffer(self._context, self.resources.state, RenderTarget(0, size, samples))
                 self._parts.callback(framebuffer.release)
-                self.surface = framebuffer.surface
+                self.target = framebuffer.target
         except GxError:
             self.close()
             raise

@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from renderer.errors import GxError
-from renderer.gl.context import raw
+from renderer.gl.context import glenum
 from renderer.gl.context.context import Context
 from renderer.gl.state import State
 from renderer.gl.vertex_arrays import refill
@@ -15,7 +15,7 @@ from renderer.scene.buffer import Buffer
 class BufferTexture:
     """It is made in GL when it is first bound or filled, since many programs read no table."""
 
-    target = raw.TEXTURE_BUFFER
+    target = glenum.TEXTURE_BUFFER
 
     def __init__(self, context: Context, state: State) -> None:
         self._context, self._state, self._holds = context, state, object()
@@ -28,7 +28,7 @@ class BufferTexture:
             self._buffer = self._context.mgl.buffer(reserve=16, dynamic=True)
             self.name = gl.integer(gl.GenTextures, 1)
             self._state.edit(self)
-            gl.TexBuffer(self.target, raw.RGBA32F, self._buffer.glo)
+            gl.TexBuffer(self.target, glenum.RGBA32F, self._buffer.glo)
         return self._buffer
 
     def fill(self, rows: NDArray[np.float32], identity: object = None) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from renderer.errors import GxError
-from renderer.gl.context import raw
+from renderer.gl.context import glenum
 from renderer.gl.context.context import Context
 from renderer.gl.programs.uniforms import Frame, Rectangle, from_bottom
 from renderer.gl.state import CLEARING, State
@@ -21,9 +21,9 @@ class RenderTarget(NamedTuple):
     name: int
     size: tuple[int, int]
     samples: int = 0
-    color: int = raw.RGBA8
-    # Float, because a shader can read it and write it back unchanged. See merged.frag.
-    depth: int = raw.DEPTH_COMPONENT32F
+    color: int = glenum.RGBA8
+    # Depth is a float, because a shader can read it and write it back unchanged. See output.frag.
+    depth: int = glenum.DEPTH_COMPONENT32F
 
 
 def clear(context: Context, state: State, color: tuple[float, ...] | None, depth: float | None) -> None:
@@ -31,86 +31,95 @@ def clear(context: Context, state: State, color: tuple[float, ...] | None, depth
     state.set_raster(CLEARING)  # the masks hold for a clear too
     gl.ClearColor(*color or (0, 0, 0, 0))
     gl.ClearDepth(depth or 0)
-    gl.Clear(raw.COLOR_BUFFER_BIT * (color is not None) | raw.DEPTH_BUFFER_BIT * (depth is not None))
+    gl.Clear(glenum.COLOR_BUFFER_BIT * (color is not None) | glenum.DEPTH_BUFFER_BIT * (depth is not None))
 
 
 class Framebuffer:
-    """A new framebuffer like `model`, transparent black at depth 1."""
+    """A new framebuffer with the size and formats of `like`. It starts as transparent black at depth 1."""
 
-    def __init__(self, context: Context, state: State, model: RenderTarget) -> None:
-        gl, (width, height) = context.gl, model.size
+    def __init__(self, context: Context, state: State, like: RenderTarget) -> None:
+        gl, (width, height) = context.gl, like.size
         limit = min(context.limits["GL_MAX_RENDERBUFFER_SIZE"], *context.limits["GL_MAX_VIEWPORT_DIMS"])
-        if max(model.size) > limit:
+        if max(like.size) > limit:
             raise GxError(f"{width}x{height} is too large for {context.name}, whose limit is {limit} a side")
-        if model.samples > (most := context.mgl.max_samples):
-            raise GxError(f"{model.samples} samples are too many for {context.name}, whose limit is {most}")
+        if like.samples > (most := context.mgl.max_samples):
+            raise GxError(f"{like.samples} samples are too many for {context.name}, whose limit is {most}")
         self._gl, self._state = gl, state
-        self.surface = model._replace(name=gl.integer(gl.GenFramebuffers, 1))
+        self.target = like._replace(name=gl.integer(gl.GenFramebuffers, 1))
         self._buffers = []
-        state.set_region(self.surface.name, model.size, WHOLE)
-        for attachment, format in ((raw.COLOR_ATTACHMENT0, model.color), (raw.DEPTH_ATTACHMENT, model.depth)):
+        state.set_region(self.target.name, like.size, WHOLE)
+        for attachment, format in (
+            (glenum.COLOR_ATTACHMENT0, like.color),
+            (glenum.DEPTH_ATTACHMENT, like.depth),
+        ):
             if format:
                 self._buffers.append(gl.integer(gl.GenRenderbuffers, 1))
-                gl.BindRenderbuffer(raw.RENDERBUFFER, self._buffers[-1])
-                gl.RenderbufferStorageMultisample(raw.RENDERBUFFER, model.samples, format, width, height)
+                gl.BindRenderbuffer(glenum.RENDERBUFFER, self._buffers[-1])
+                gl.RenderbufferStorageMultisample(glenum.RENDERBUFFER, like.samples, format, width, height)
                 gl.FramebufferRenderbuffer(
-                    raw.DRAW_FRAMEBUFFER, attachment, raw.RENDERBUFFER, self._buffers[-1]
+                    glenum.DRAW_FRAMEBUFFER, attachment, glenum.RENDERBUFFER, self._buffers[-1]
                 )
-        if gl.take_errors() or gl.CheckFramebufferStatus(raw.DRAW_FRAMEBUFFER) != raw.FRAMEBUFFER_COMPLETE:
+        if (
+            gl.take_errors()
+            or gl.CheckFramebufferStatus(glenum.DRAW_FRAMEBUFFER) != glenum.FRAMEBUFFER_COMPLETE
+        ):
             self.release()
             raise GxError(f"{context.name} has no room for a {width}x{height} framebuffer; try a smaller one")
         clear(context, state, (0, 0, 0, 0), 1.0)
 
     def release(self) -> None:
-        self._gl.delete(self._gl.DeleteFramebuffers, self.surface.name)
+        self._gl.delete(self._gl.DeleteFramebuffers, self.target.name)
         for buffer in self._buffers:
             self._gl.delete(self._gl.DeleteRenderbuffers, buffer)
         self._state.forget_region()
 
 
 class Reader:
-    """Reads any surface. A multisampled one is resolved into a twin first."""
+    """Reads any target. A multisampled one is resolved into a twin first."""
 
     def __init__(self, context: Context, state: State) -> None:
         self._context, self._state = context, state
         self._twin: Framebuffer | None = None
 
-    def bind(self, surface: RenderTarget, *, depth: bool) -> None:
-        """Bind, for reading, a framebuffer with one sample a pixel and the surface's colour or depth."""
+    def bind(self, target: RenderTarget, *, depth: bool) -> None:
+        """Bind, for reading, a framebuffer with one sample a pixel and the target's colour or depth."""
         gl = self._context.gl
-        if depth and not surface.depth:
+        if depth and not target.depth:
             raise GxError("the host's framebuffer has no depth buffer")
-        gl.BindFramebuffer(raw.READ_FRAMEBUFFER, surface.name)
-        if not surface.samples:
+        gl.BindFramebuffer(glenum.READ_FRAMEBUFFER, target.name)
+        if not target.samples:
             return
-        wanted = surface._replace(name=0, samples=0)
-        if self._twin is None or self._twin.surface._replace(name=0) != wanted:
+        wanted = target._replace(name=0, samples=0)
+        if self._twin is None or self._twin.target._replace(name=0) != wanted:
             self.release()
             self._twin = Framebuffer(self._context, self._state, wanted)
-        self._state.set_region(self._twin.surface.name, surface.size, WHOLE)
-        whole = (0, 0, *surface.size)
+        self._state.set_region(self._twin.target.name, target.size, WHOLE)
+        whole = (0, 0, *target.size)
         gl.BlitFramebuffer(
-            *whole, *whole, raw.DEPTH_BUFFER_BIT if depth else raw.COLOR_BUFFER_BIT, raw.NEAREST
+            *whole, *whole, glenum.DEPTH_BUFFER_BIT if depth else glenum.COLOR_BUFFER_BIT, glenum.NEAREST
         )
-        gl.BindFramebuffer(raw.READ_FRAMEBUFFER, self._twin.surface.name)
+        gl.BindFramebuffer(glenum.READ_FRAMEBUFFER, self._twin.target.name)
 
-    def read(self, surface: RenderTarget, rectangle: Rectangle | None, *, depth: bool) -> NDArray[Any]:
-        """The rectangle, or with None all of the surface, top row first."""
-        x, y, width, height = rectangle = rectangle or (0, 0, *surface.size)
-        if min(x, y) < 0 or x + width > surface.size[0] or y + height > surface.size[1]:
+    def read(self, target: RenderTarget, rectangle: Rectangle | None, *, depth: bool) -> NDArray[Any]:
+        """The rectangle, or with None all of the target, top row first."""
+        x, y, width, height = rectangle = rectangle or (0, 0, *target.size)
+        if min(x, y) < 0 or x + width > target.size[0] or y + height > target.size[1]:
             raise GxError(
                 "the rectangle {} is not inside the framebuffer, which is {}x{}".format(
-                    rectangle, *surface.size
+                    rectangle, *target.size
                 )
             )
-        floats = depth or surface.color in (raw.R32F, raw.RG16F, raw.RGBA32F)
+        floats = depth or target.color in (glenum.R32F, glenum.RG16F, glenum.RGBA32F)
         pixels = np.empty(
             (height, width) if depth else (height, width, 4), np.float32 if floats else np.uint8
         )
         if pixels.size:
-            self.bind(surface, depth=depth)
-            layout = raw.DEPTH_COMPONENT if depth else raw.RGBA, GL.FLOAT if floats else GL.UNSIGNED_BYTE
-            self._context.gl.ReadPixels(*from_bottom(rectangle, surface.size), *layout, pixels.ctypes.data)
+            self.bind(target, depth=depth)
+            layout = (
+                glenum.DEPTH_COMPONENT if depth else glenum.RGBA,
+                GL.FLOAT if floats else GL.UNSIGNED_BYTE,
+            )
+            self._context.gl.ReadPixels(*from_bottom(rectangle, target.size), *layout, pixels.ctypes.data)
         return pixels[::-1].copy()
 
     def release(self) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from renderer.errors import GxError
-from renderer.gl.context import raw
+from renderer.gl.context import glenum
 from renderer.gl.context.context import Context
 from renderer.gl.resources.weak_cache import Releasable
 from renderer.gl.state import State
@@ -25,18 +25,20 @@ class PixelLayout(NamedTuple):
 
 # fmt: off
 LAYOUTS = {
-    EGxTexFormat.Abgr8888: PixelLayout(raw.RGBA8, raw.RGBA, GL.UNSIGNED_BYTE),
-    EGxTexFormat.Argb8888: PixelLayout(raw.RGBA8, raw.BGRA, GL.UNSIGNED_BYTE),
-    EGxTexFormat.Argb4444: PixelLayout(raw.RGBA8, raw.BGRA, raw.UNSIGNED_SHORT_4_4_4_4_REV),
-    EGxTexFormat.Argb1555: PixelLayout(raw.RGBA8, raw.BGRA, raw.UNSIGNED_SHORT_1_5_5_5_REV),
-    EGxTexFormat.Rgb565:   PixelLayout(raw.RGBA8, raw.RGB,  raw.UNSIGNED_SHORT_5_6_5),
-    EGxTexFormat.Dxt1:     PixelLayout(raw.COMPRESSED_RGBA_S3TC_DXT1),
-    EGxTexFormat.Dxt3:     PixelLayout(raw.COMPRESSED_RGBA_S3TC_DXT3),
-    EGxTexFormat.Dxt5:     PixelLayout(raw.COMPRESSED_RGBA_S3TC_DXT5),
-    EGxTexFormat.Uv88:     PixelLayout(raw.RG8_SNORM,          raw.RG,              raw.BYTE),
-    EGxTexFormat.Gr1616F:  PixelLayout(raw.RG16F,              raw.RG,              raw.HALF_FLOAT),
-    EGxTexFormat.R32F:     PixelLayout(raw.R32F,               raw.RED,             GL.FLOAT),
-    EGxTexFormat.D24X8:    PixelLayout(raw.DEPTH_COMPONENT32F, raw.DEPTH_COMPONENT, raw.UNSIGNED_INT),
+    EGxTexFormat.Abgr8888: PixelLayout(glenum.RGBA8, glenum.RGBA, GL.UNSIGNED_BYTE),
+    EGxTexFormat.Argb8888: PixelLayout(glenum.RGBA8, glenum.BGRA, GL.UNSIGNED_BYTE),
+    EGxTexFormat.Argb4444: PixelLayout(glenum.RGBA8, glenum.BGRA, glenum.UNSIGNED_SHORT_4_4_4_4_REV),
+    EGxTexFormat.Argb1555: PixelLayout(glenum.RGBA8, glenum.BGRA, glenum.UNSIGNED_SHORT_1_5_5_5_REV),
+    EGxTexFormat.Rgb565:   PixelLayout(glenum.RGBA8, glenum.RGB,  glenum.UNSIGNED_SHORT_5_6_5),
+    EGxTexFormat.Dxt1:     PixelLayout(glenum.COMPRESSED_RGBA_S3TC_DXT1_EXT),
+    EGxTexFormat.Dxt3:     PixelLayout(glenum.COMPRESSED_RGBA_S3TC_DXT3_EXT),
+    EGxTexFormat.Dxt5:     PixelLayout(glenum.COMPRESSED_RGBA_S3TC_DXT5_EXT),
+    EGxTexFormat.Uv88:     PixelLayout(glenum.RG8_SNORM, glenum.RG, glenum.BYTE),
+    EGxTexFormat.Gr1616F:  PixelLayout(glenum.RG16F, glenum.RG, glenum.HALF_FLOAT),
+    EGxTexFormat.R32F:     PixelLayout(glenum.R32F, glenum.RED, GL.FLOAT),
+    EGxTexFormat.D24X8:    PixelLayout(
+        glenum.DEPTH_COMPONENT32F, glenum.DEPTH_COMPONENT, glenum.UNSIGNED_INT
+    ),
 }
 
 FILTERS = {  # minifying, magnifying
@@ -55,7 +57,7 @@ SIDE_LIMITS = {
     GL.TEXTURE_RECTANGLE: "GL_MAX_RECTANGLE_TEXTURE_SIZE",
     GL.TEXTURE_3D: "GL_MAX_3D_TEXTURE_SIZE",
 }
-_DECODED = PixelLayout(raw.RGBA8, raw.RGBA, GL.UNSIGNED_BYTE)
+_DECODED = PixelLayout(glenum.RGBA8, glenum.RGBA, GL.UNSIGNED_BYTE)
 
 
 class GpuTexture:
@@ -109,7 +111,7 @@ class GpuTexture:
         for region in changes:
             self._write(texture, region)
         self.levels = max(self.size).bit_length() if generates else max(texture.levels, 1)
-        self._gl.TexParameteri(self.target, raw.TEXTURE_MAX_LEVEL, self.levels - 1)
+        self._gl.TexParameteri(self.target, glenum.TEXTURE_MAX_LEVEL, self.levels - 1)
         self._generate_mips()
         self._gl.check_memory(repr(texture))
         self._revision = texture.revision
@@ -134,7 +136,7 @@ class GpuTexture:
         if self.compressed:
             self._gl.GetCompressedTexImage(self.target, level, pixels.ctypes.data)
             return pixels.ravel()[: self.compressed[0].byte_size(width, height)]
-        self._gl.GetTexImage(self.target, level, raw.RGBA, GL.UNSIGNED_BYTE, pixels.ctypes.data)
+        self._gl.GetTexImage(self.target, level, glenum.RGBA, GL.UNSIGNED_BYTE, pixels.ctypes.data)
         return pixels
 
     def release(self) -> None:
@@ -159,7 +161,9 @@ class GpuTexture:
             return _DECODED
         if texture.opaque:
             return (
-                PixelLayout(raw.COMPRESSED_RGB_S3TC_DXT1) if texture.format is EGxTexFormat.Dxt1 else _DECODED
+                PixelLayout(glenum.COMPRESSED_RGB_S3TC_DXT1_EXT)
+                if texture.format is EGxTexFormat.Dxt1
+                else _DECODED
             )
         return layout
 
@@ -181,8 +185,8 @@ class GpuTexture:
                     size = texture.format.byte_size(width, height)
                     gl.CompressedTexImage2D(face, level, internal, width, height, 0, size, None)
         if texture.format is EGxTexFormat.D24X8:  # reads as grey
-            for swizzle in (raw.TEXTURE_SWIZZLE_G, raw.TEXTURE_SWIZZLE_B):
-                gl.TexParameteri(self.target, swizzle, raw.RED)
+            for swizzle in (glenum.TEXTURE_SWIZZLE_G, glenum.TEXTURE_SWIZZLE_B):
+                gl.TexParameteri(self.target, swizzle, glenum.RED)
 
     def _write(self, texture: Texture, region: Region) -> None:
         gl, layout = self._gl, self._layout(texture)
@@ -200,7 +204,9 @@ class GpuTexture:
                 gl.CompressedTexSubImage2D(face, *where, layout.internal, layer.nbytes, address)
 
     def _face(self, layer: int) -> int:
-        return raw.TEXTURE_CUBE_MAP_POSITIVE_X + layer if self.target is GL.TEXTURE_CUBE_MAP else self.target
+        return (
+            glenum.TEXTURE_CUBE_MAP_POSITIVE_X + layer if self.target is GL.TEXTURE_CUBE_MAP else self.target
+        )
 
 
 def _can_generate(texture: Texture) -> bool:
