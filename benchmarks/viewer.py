@@ -13,9 +13,8 @@ from statistics import mean, median
 from typing import Any
 from unittest.mock import patch
 
-import moderngl
-
 import renderer as gx
+from renderer.gl.batching.plan import Plan
 from renderer.gl.context.raw import RawGL
 from renderer.viewer.controls import handle
 from renderer.viewer.events import Click, Damage, Drag, Event
@@ -29,15 +28,15 @@ SWING = 0.02  # heights of the window in a frame, at most
 
 
 class Driver:
-    """Times GL's calls and the swap. All else counts as ours: numpy, Pillow, events, and this timing."""
+    """Times GL's calls, a plan's replay of them, and the swap. All else counts as ours."""
 
     seconds = 0.0
 
     def timed(self, call: Callable[..., Any]) -> Callable[..., Any]:
         def timed_call(*arguments: Any) -> Any:
-            started = time.perf_counter()
+            before, started = self.seconds, time.perf_counter()
             result = call(*arguments)
-            self.seconds += time.perf_counter() - started
+            self.seconds = before + time.perf_counter() - started  # calls inside this one count once
             return result
 
         return timed_call
@@ -52,7 +51,7 @@ class Driver:
 
         with (
             patch.object(RawGL, "__getattr__", look_up_timed),
-            patch.object(moderngl.VertexArray, "render", self.timed(moderngl.VertexArray.render)),
+            patch.object(Plan, "run", self.timed(Plan.run)),
             patch.object(Window, "swap", self.timed(Window.swap)),
         ):
             yield

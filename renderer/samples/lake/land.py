@@ -24,12 +24,15 @@ ANGLES = np.linspace(0, 2 * np.pi, 1792, endpoint=False, dtype=np.float32)
 RING_STEP, SPOKE_STEP = 4, 8
 NEAR_RINGS = 176  # beyond these each texel has a normal, which shows crags smaller than a quad
 
-_CRAGS = gx.Shader("""
-Shaded shade() {
+_CRAGS = gx.Shader(
+    """
+Shaded crags() {
     float facing = max(dot(mat3(view) * (texel1.xyz * 2.0 - 1.0), light_direction(0)), 0.0);
     return Shaded(texel0.rgb * (light_ambient(0) + light_diffuse(0) * facing), vec3(0.0), 1.0);
 }
-""")
+""",
+    "crags",
+)
 
 
 class Land:
@@ -81,11 +84,13 @@ class Land:
         # Half the colour, doubled after lighting, lets the fire make the ground brighter than its paint.
         paint = gx.Stage(gx.Texture.from_array(self._picture(normals)), "Mod2x", wrap=("Wrap", "Clamp"))
         near, half = NEAR_RINGS // RING_STEP * columns * 6, (0.5, 0.5, 0.5)
-        draws.add(mesh, gx.Material(stages=[paint, _grain()], color=half), length=near)
+        draws.add(mesh, gx.Material(stages=[paint, _grain()], color=half, name="shore"), length=near)
         relief = gx.Stage(
             gx.Texture.from_array(0.5 + 0.5 * normals @ TURN[:3, :3].T), wrap=paint.wrap, coord_set=0
         )
-        draws.add(mesh, gx.Material(stages=[paint, relief], shader=_CRAGS, lit=False), first=near)
+        draws.add(
+            mesh, gx.Material(stages=[paint, relief], shader=_CRAGS, lit=False, name="mountains"), first=near
+        )
 
     def _normals(self) -> Floats:
         z, r, cos, sin = self._z, RADII[:, None], np.cos(ANGLES), np.sin(ANGLES)

@@ -18,14 +18,17 @@ class Life:
         self._draws, self._hearth, self._duration = draws, np.array(hearth), duration
         random = np.random.default_rng(2)
         body = turned((0, 0.07, 0.09, 0.02, 0.1), (0.3, 0.2, 0.02, -0.24, -0.38), 6)[..., [2, 0, 1]]
-        fish, scales = faceted(body * (1, 0.45, 1)), gx.Material(color=(1, 0.6, 0.25), cull=gx.EGxCull.Off)
+        fish, scales = (
+            faceted(body * (1, 0.45, 1)),
+            gx.Material(color=(1, 0.6, 0.25), cull=gx.EGxCull.Off, name="fish"),
+        )
         self._fish = [draws.add(fish, scales) for _ in range(FISH)]
         self._rounds = random.uniform((0, 1, -1, -1, -1), (1, 1.8, 1, 1, 1), (FISH, 5)).T
         self._rounds[2:] = self._rounds[2:] * [[1], [1], [0.5]] + np.tile(
             [[9, 3], [-4, -21], [-1.7, -1.2]], FISH // 2
         )
 
-        sprite, (flame, glow) = card(), map(_additive, _pictures())
+        sprite, (flame, glow) = card(), map(_additive, ("flame", "glow"), _pictures())
         self._sprites = [draws.add(sprite, look) for look in [glow] + [flame] * (FLAMES + SPARKS)]
         self._drift = random.normal(0, 1, (FLAMES + SPARKS, 3)) * (1, 1, 0)
         self._births = np.concatenate([np.arange(FLAMES) / FLAMES, random.random(SPARKS)])
@@ -63,9 +66,11 @@ class Life:
         return transforms
 
 
-def _additive(picture: Floats) -> gx.Material:
-    stage = gx.Stage(gx.Texture.from_array(picture), filter="LinearMipLinear")
-    return gx.Material(gx.EGxBlend.Add, [stage], depth_write=False, lit=False)
+def _additive(name: str, picture: Floats) -> gx.Material:
+    texture = gx.Texture.from_array(picture)
+    texture.name = name
+    stage = gx.Stage(texture, filter="LinearMipLinear")
+    return gx.Material(gx.EGxBlend.Add, [stage], depth_write=False, lit=False, name=name)
 
 
 def _pictures() -> tuple[Floats, Floats]:

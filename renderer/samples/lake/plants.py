@@ -23,7 +23,7 @@ def add_to(draws: gx.DrawList, land: Land) -> None:
         [_SPRUCES, trees[(land.height(x, y) > 0.6) & (np.hypot(x - CAMP[0], y - CAMP[1]) > 14)]]
     )
     trees = trees[np.argsort(np.hypot(*trees.T[:2]))]  # the nearest first, so that depth rejects the rest
-    draws.add(_cards(trees, _TAPERED, 0.5, land, random), _keyed(_spruce(random)))
+    draws.add(_cards(trees, _TAPERED, 0.5, land, random), _keyed("spruces", _spruce(random)))
 
     random = np.random.default_rng(4)
     x, y = random.normal((-11, -2), (7, 4), (650, 2)).T
@@ -31,13 +31,13 @@ def add_to(draws: gx.DrawList, land: Land) -> None:
     grass = (ground > 0.45) & (np.hypot(x - FIRE[0], y - FIRE[1]) > 2.6)
     tufts = np.stack([x, y, np.where(grass, 0.42, 1.3) * random.uniform(0.6, 1.15, len(x))], 1)
     tufts = np.vstack([_REEDS, tufts[grass | (abs(ground + 0.25) < 0.1)]])
-    draws.add(_cards(tufts, CORNERS, 0.85, land, random), _keyed(_reeds(random)))
+    draws.add(_cards(tufts, CORNERS, 0.85, land, random), _keyed("reeds", _reeds(random)))
 
 
-def _keyed(picture: Image.Image) -> gx.Material:
+def _keyed(name: str, picture: Image.Image) -> gx.Material:
     stage = gx.Stage(gx.Texture.from_array(np.asarray(picture)), "Mod2x", filter="LinearMipNearest")
     # Wrath's own reference, 224, would leave nothing of a distant tree.
-    return gx.Material(gx.EGxBlend.AlphaKey, [stage], cull=gx.EGxCull.Off, alpha_ref=110)
+    return gx.Material(gx.EGxBlend.AlphaKey, [stage], cull=gx.EGxCull.Off, alpha_ref=110, name=name)
 
 
 def _cards(plants: Floats, outline: Floats, width: float, land: Land, random: np.random.Generator) -> gx.Mesh:

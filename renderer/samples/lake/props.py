@@ -13,12 +13,12 @@ from renderer.samples.shapes import Floats, grid
 
 def add_to(draws: gx.DrawList, land: Land) -> None:
     random = np.random.default_rng(11)
-    for faces, color in (
-        (_stones(land, random), (0.5, 0.47, 0.46)),
-        (_timber(land, random), (0.5, 0.35, 0.23)),
-        (_tent(land), (0.9, 0.72, 0.5)),
+    for name, faces, color in (
+        ("stones", _stones(land, random), (0.5, 0.47, 0.46)),
+        ("timber", _timber(land, random), (0.5, 0.35, 0.23)),
+        ("tent", _tent(land), (0.9, 0.72, 0.5)),
     ):
-        draws.add(faceted(np.concatenate(faces)), gx.Material(color=color, cull=gx.EGxCull.Off))
+        draws.add(faceted(np.concatenate(faces)), gx.Material(color=color, cull=gx.EGxCull.Off, name=name))
 
 
 def faceted(triangles: Floats) -> gx.Mesh:
