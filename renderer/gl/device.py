@@ -208,14 +208,16 @@ class Device(checks.FixedAttributes):
                 framebuffer = derived.get(wanted)
                 if not isinstance(framebuffer, Framebuffer):
                     framebuffer = derived[wanted] = Framebuffer(resources.context, resources.state, wanted)
-            outer = self._texture_target, self.viewport, self.scissor
+            outer, viewport, scissor = self._texture_target, self.viewport, self.scissor
             self._texture_target, self.viewport, self.scissor = framebuffer.target, None, None
             try:
                 yield
                 self.capture(texture)
             finally:
-                self.flush()
-                self._texture_target, self.viewport, self.scissor = outer
+                try:
+                    self.flush()
+                finally:
+                    self._texture_target, self.viewport, self.scissor = outer, viewport, scissor
 
     def capture(self, texture: Texture) -> None:
         """Copy what has been drawn so far into a texture of the same size with no data; D24X8 takes depth."""
@@ -299,8 +301,10 @@ class Device(checks.FixedAttributes):
             self._change(settings)
             yield
         finally:
-            self.flush()
-            self._frame = before
+            try:
+                self.flush()
+            finally:  # a waiting draw can still fail, as when its shader does not compile
+                self._frame = before
 
     def close(self) -> None:
         """Free everything that the device holds in GL. Closing twice does no harm."""
@@ -349,9 +353,12 @@ class Device(checks.FixedAttributes):
     def _catch_up(self) -> None:
         """Upload what has been updated, after the waiting draws have been made with what it was."""
         resources = self._session.resources
-        if edits.latest != resources.edits_seen and (edited := resources.take_edited()):
-            with self._bound():
-                resources.refresh(edited)
+        if edits.latest != resources.edits_seen:
+            latest, edited = resources.edited()
+            if edited:
+                with self._bound():
+                    resources.refresh(edited)
+            resources.edits_seen = latest  # only now, so that an error above loses no update
         self._edits_seen = resources.edits_seen
 
     def _admit(self, mesh: Mesh, material: Material) -> None:

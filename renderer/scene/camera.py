@@ -33,7 +33,7 @@ class Camera:
     far: float | None = None  # None: 200 times that distance
     # The width and height of the picture being drawn. `draw_scene` sets it for the scene's functions.
     picture: tuple[int, int] | None = field(default=None, compare=False, repr=False)
-    # Likewise: whether a software rasteriser draws it, for which pixels are dear and draws are cheap.
+    # Likewise: whether a software rasteriser draws it, on which pixels cost much and draws little.
     software: bool = field(default=False, compare=False, repr=False)
     # The scene's own camera, where this one is its image in water. Light and fog follow that one.
     mirror_of: "Camera | None" = field(default=None, compare=False, repr=False)
@@ -159,9 +159,8 @@ class Camera:
     def ray(self, x: float, y: float, size: Sequence[int]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """The start and unit direction of the ray through the middle of that pixel, from the top left."""
         (width, height), (right, up, back) = _sides(size), self.precise_view[:3, :3]
-        across = (checks.number("x", x) + 0.5 - width / 2) * right + (
-            height / 2 - checks.number("y", y) - 0.5
-        ) * up
+        x, y = checks.number("x", x) + 0.5, checks.number("y", y) + 0.5
+        across = (x - width / 2) * right + (height / 2 - y) * up
         across *= 2 * self._slope(width / height) / height
         if self.orthographic:
             return self.eye + across * self.distance, -back

@@ -30,10 +30,7 @@ class Draw(NamedTuple):
 
 
 class _Frozen:
-    """Stands for the arrays of a frozen list. A device keeps its copies for as long as this lives."""
-
-    def __reduce__(self) -> tuple[type[None], tuple[()]]:
-        return type(None), ()  # the arrays of a pickled list can be written again
+    """It stands for the arrays of a frozen list. A device keeps its copies for as long as this lives."""
 
 
 class DrawList:
@@ -69,6 +66,11 @@ class DrawList:
 
     def __copy__(self) -> "DrawList":
         return self.take(np.arange(len(self)))
+
+    def __getstate__(self) -> tuple[None, dict[str, object]]:
+        """A pickled list is not frozen, and has no room to spare."""
+        arrays = {"_codes": self._codes, "_transforms": self.transforms.copy(), "_data": self.data.copy()}
+        return None, {"catalog": self.catalog, "frozen": None, **arrays}
 
     def clear(self) -> None:
         """Remove every draw."""

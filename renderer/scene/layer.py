@@ -21,9 +21,7 @@ class Layer:
     _: KW_ONLY
     lights: Sequence[Light] | EllipsisType | None = ...
     fog: Fog | EllipsisType | None = ...
-    scissor: Sequence[float] | None = (
-        None  # x, y, width, height, as fractions of the picture from its top left
-    )
+    scissor: Sequence[float] | None = None  # x, y, width, height, in fractions from the top left
     constants: Mapping[str, Any] = NO_CONSTANTS  # they take the place of shaders' constants of those names
     # A number for each draw, or one for all, that tells it from other copies of its mesh in every frame.
     ids: ArrayLike = field(default=0, compare=False)

@@ -24,9 +24,8 @@ if TYPE_CHECKING:
     from renderer import Device, Sky
 
 T = TypeVar("T")
-Varying: TypeAlias = (
-    T | Callable[[float, Camera], T]
-)  # a value, or a function of the time in seconds and the camera
+# A value, or a function of the time in seconds and the camera that gives one.
+Varying: TypeAlias = T | Callable[[float, Camera], T]
 Drawn = DrawList | Sequence[Layer]
 Effect = Callable[["Device", float, Camera], None]
 
@@ -74,12 +73,10 @@ class Scene(checks.FixedAttributes):
     size: tuple[int, int] = (768, 768)  # of the picture, where none is asked for
     samples: int = 4  # of multisampling, likewise; a driver with fewer uses all that it has
     title: str = ""
-    fly_speed: float = (
-        0.0  # in units a second; with one, the viewer flies through the scene and does not orbit
-    )
+    fly_speed: float = 0.0  # in units a second; with one, the viewer flies and does not orbit
     clips: Sequence[Clip] = ()
     variant: str = ""  # which of `variants` it is
-    variants: Mapping[str, Callable[[], "Scene"]] = field(default_factory=dict)  # other looks of its subject
+    variants: Mapping[str, Callable[[], "Scene"]] = field(default_factory=dict)  # such as other displays
     files: Collection[Path] = ()  # that it was made from; the viewer reloads when one changes
 
     def layers_at(self, time: float, camera: Camera) -> Sequence[Layer]:

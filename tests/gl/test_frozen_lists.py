@@ -45,3 +45,11 @@ def test_a_frozen_list_cannot_change_but_its_copies_can(device):
         other.data[:, 0] = 0, 0, 1, 1
         device.submit(other)
         assert device.read()[32, 8, :3].tolist() == [0, 0, 255]
+
+
+def test_a_frozen_list_can_be_written_again_after_any_pickle():
+    draws = pair(0, (1, 0, 0, 1))
+    draws.freeze()
+    other = pickle.loads(pickle.dumps(draws, pickle.HIGHEST_PROTOCOL))
+    other.transforms = other.transforms * 2
+    assert (other.transforms == 2 * draws.transforms).all()

@@ -163,3 +163,12 @@ def test_bad_values_are_refused(make, message):
 def test_include_takes_only_our_own_files(device, name):
     with pytest.raises(gx.GxError, match="among gxrender's shader files"):
         submitted(device, (quad(), gx.Material(shader=gx.Shader(f'#include "{name}"'))))
+
+
+@pytest.mark.parametrize("stages", [0, 1, 2])
+def test_the_sampler_of_a_stage_with_no_texture_reads_white(device, stages):
+    cube = gx.Texture.from_array(np.full((6, 1, 1, 4), 255, np.uint8), target="CubeMap")
+    shown(device, (quad(), gx.Material(stages=[nearest(solid(0, 0, 0, 0))] * 2)))
+    shader = giving("texture(texture1, vec2(0.5)).rgb * texel0.rgb")
+    material = gx.Material(stages=[nearest(cube), nearest(None)][:stages], shader=shader)
+    assert pixel(device, material).tolist() == [255] * 4

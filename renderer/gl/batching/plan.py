@@ -26,9 +26,8 @@ class Plan:
         states: list[DrawState] = []
         last, serial, self._changes = None, 0, 0
         for command, start, count in runs:
-            state, render, write_transform, write_first_draw, bones = command[
-                :
-            ]  # a plain tuple unpacks faster
+            # The slice is a plain tuple, which unpacks faster.
+            state, render, write_transform, write_first_draw, bones = command[:]
             if state is not last:
                 calls += state.calls_after.get(serial) or state.follow(last, resources)
                 self._changes += last is not None and state.bound != last.bound
@@ -55,9 +54,12 @@ class Plan:
             return
         self._set_up(draws, uniforms, constants)
         state.set_raster(self._states[0].raster)
-        state.raster = None  # it is not known until the last call has been made
-        for call in self._calls:
-            call()
+        try:
+            for call in self._calls:
+                call()
+        except BaseException:  # such as Ctrl-C in a notebook, after which the device is used again
+            state.forget()
+            raise
         state.raster = self._states[-1].raster
         state.counters.gl_draws += self._gl_draws
         state.counters.state_changes += self._changes
@@ -81,8 +83,7 @@ class Plan:
             tables[name].create()
             state.bind(TABLE_UNITS[name], tables[name])
         if state.before_binding:
-            for unit, target in {
-                (n, bound[0]) for each in self._states for n, bound in each.textures.items()
-            }:
+            bindings = {(unit, bound[0]) for each in self._states for unit, bound in each.textures.items()}
+            for unit, target in bindings:
                 state.claim(unit, target)
         state.activate(0)

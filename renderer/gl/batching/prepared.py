@@ -15,6 +15,10 @@ from renderer.gl.state import CLEARING, FIRST_BUFFER_UNIT, GLTexture
 from renderer.gx.client import Client
 from renderer.gx.vertex import EGxVertexAttrib
 from renderer.scene.catalog import Catalog
+from renderer.scene.material import Material, Stage
+from renderer.scene.texture import Texture
+
+_WHITE = Material(stages=[Stage(Texture("Abgr8888", (1, 1), b"\xff" * 4))])
 
 
 class Conditions(NamedTuple):
@@ -106,16 +110,19 @@ class PreparedCatalog:
         self, material: GpuMaterial, mesh: MeshKey, conditions: Conditions, instanced: bool
     ) -> DrawState:
         resources, drawing = self._resources, Drawing.INSTANCED if instanced else Drawing.SINGLE
-        resources.upload()
         # On a GPU, changing the program costs more than choosing an op does. In software it is the reverse.
         key, rows = (material.key, material.rows) if resources.context.software else material.generalised()
         program = resources.programs.get(program_key(key, mesh, conditions.frame, drawing))
         raster = material.raster
         if conditions.probing in (Probing.COVERAGE, Probing.VALUES):
             raster = CLEARING._replace(polygon_offset=raster.polygon_offset)
+        samplings = list(material.samplings.values())
+        if program.reads_white:
+            samplings += resources.material(_WHITE, conditions.client).samplings.values()
+        resources.upload()
         textures: dict[int, tuple[GLTexture, int]] = {
             unit: (texture, resources.samplers.get(filter, wraps))
-            for unit, (texture, filter, wraps) in enumerate(material.samplings.values())
+            for unit, (texture, filter, wraps) in enumerate(samplings)
         }
         textures |= {unit: (buffer, 0) for unit, buffer in enumerate(material.buffers, FIRST_BUFFER_UNIT)}
         constants = {name: v for name, v in material.constants.items() if name not in conditions.overridden}

@@ -23,7 +23,9 @@ class Program:
         vertex, fragment = source.vertex_shader(key), source.fragment_shader(key)
         self._constants = dict(key.shader.constants if key.shader else ())
         buffers = [name for name, glsl_type in self._constants.items() if glsl_type == "samplerBuffer"]
-        units = {name: unit for unit, name in enumerate(source.sampler_names(key))} | TABLE_UNITS
+        samplers, spare = source.sampler_names(key), source.spare_samplers(key)
+        units = {name: unit for unit, name in enumerate(samplers)} | TABLE_UNITS
+        units |= dict.fromkeys(spare, len(samplers))
         units |= {name: unit for unit, name in enumerate(buffers, FIRST_BUFFER_UNIT)}
         try:
             self.mgl = context.mgl.program(vertex_shader=vertex, fragment_shader=fragment)
@@ -46,6 +48,7 @@ class Program:
             self.sizes[name] = uniform.array_length * uniform.element_size
         self.names = set(self.mgl)  # of its attributes and uniforms
         self.tables = TABLE_UNITS.keys() & self.names  # those of the device's tables that it reads
+        self.reads_white = not self.names.isdisjoint(spare)  # on the unit after those of the stages
         self._frame: Mapping[str, bytes] = {}
 
     def set_frame(self, uniforms: Mapping[str, bytes], constants: Constants) -> None:

@@ -44,6 +44,12 @@ def sampler_names(key: ProgramKey) -> list[str]:
     return [_sampler(n, k) for n, stage in enumerate(key.stages) for k in range(len(stage.targets))]
 
 
+def spare_samplers(key: ProgramKey) -> list[str]:
+    """The samplers that a Shader can name although their stages have no texture."""
+    bound = sampler_names(key)
+    return [name for n in _slots(key) if key.shader and (name := _sampler(n, 0)) not in bound]
+
+
 def vertex_shader(key: ProgramKey) -> str:
     with_coords = {n: stage for n, stage in enumerate(key.stages) if stage.coords}
     lights = [
@@ -146,7 +152,7 @@ def _globals(key: ProgramKey, name: str, value: str) -> str:
 
 
 def _samplers(key: ProgramKey) -> str:
-    kinds = {_sampler(n, 0): "sampler2D" for n in _slots(key) if key.shader}
+    kinds = dict.fromkeys(spare_samplers(key), "sampler2D")
     for n, stage in enumerate(key.stages):
         kinds |= {_sampler(n, k): SAMPLERS[target][0] for k, target in enumerate(stage.targets)}
     return "\n".join(f"uniform {kind} {name};" for name, kind in kinds.items())

@@ -84,12 +84,11 @@ class Resources:
         while self._to_upload:
             self._to_upload.popitem()[0].upload()
 
-    def take_edited(self) -> list[object]:
-        """The values with a copy here that may have been updated since this was last asked."""
-        self.edits_seen, ids = edits.since(self.edits_seen)
-        return [
-            value for cache in (self._meshes, self._textures, self._buffers) for value in cache.values(ids)
-        ]
+    def edited(self) -> tuple[int, list[object]]:
+        """The count of edits, and the values with a copy here that may be newer than `edits_seen`."""
+        latest, ids = edits.since(self.edits_seen)
+        caches = self._meshes, self._textures, self._buffers
+        return latest, [value for cache in caches for value in cache.values(ids)]
 
     def refresh(self, values: list[object]) -> None:
         """Bring their copies up to date. It calls GL."""
