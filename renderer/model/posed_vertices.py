@@ -42,9 +42,8 @@ class PosedVertices:
         """(n, 3) numbers of these vertices."""
         shape, numbers = self._shape, self._shape.centres.sections
         owners = numbers.repeat([shape.view.sections[number].length for number in numbers])
-        return (
-            self._order.argsort().take(shape.pairs.searchsorted(owners << 16 | shape.corners)).reshape(-1, 3)
-        )
+        corners: Array = self._order.argsort()[shape.pairs.searchsorted(owners << 16 | shape.corners)]
+        return corners.reshape(-1, 3)
 
     @np.errstate(all="ignore")
     def clouds(self, poses: Array, shown: Array) -> list[Array]:
@@ -61,12 +60,12 @@ class PosedVertices:
         posed = np.empty((len(rows), len(self.sections)), np.float32)
         for n, (bones, table) in enumerate(self._blocks):
             posed[:, n * _BLOCK : (n + 1) * _BLOCK] = rows.take(bones, axis=1).reshape(len(rows), -1) @ table
-        posed = posed.reshape(len(poses), 4, -1)
-        points, seen = posed[:, :3], shown.take(self.sections, axis=1) & (posed[:, 3] > COLLAPSED)
+        moments = posed.reshape(len(poses), 4, -1)
+        points, seen = moments[:, :3], shown.take(self.sections, axis=1) & (moments[:, 3] > COLLAPSED)
         low, high = points.min(axis=2, initial=FARTHEST), points.max(axis=2, initial=-FARTHEST)
         if not ((low > -FARTHEST) & (high < FARTHEST)).all():
             seen &= np.abs(points).max(axis=1) < FARTHEST
-        for n in np.flatnonzero(~_is_spread(points, seen, (high - low).max(axis=1))):
+        for n in np.flatnonzero(~_is_spread(points, seen, (high - low).max(axis=1))).tolist():
             seen[n] = self._without_strays(points[n], seen[n])
         return [
             each if mask.all() else each.compress(mask, axis=1)

@@ -138,7 +138,8 @@ class Camera:
                 length = math.hypot(1, slope)
                 leaning = x / length, y / length, -slope / length, 0.0
                 planes.append((x, y, 0.0, slope * self.distance) if self.orthographic else leaning)
-        return np.array(planes) @ self.precise_view
+        in_world: NDArray[np.float64] = np.array(planes) @ self.precise_view
+        return in_world
 
     def project(self, points: ArrayLike, size: Sequence[int]) -> NDArray[np.float64]:
         """Where points fall in a picture of that size: x and y in pixels from its top left, and eye depth.

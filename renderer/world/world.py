@@ -13,6 +13,8 @@ from renderer.world.placed_models import PlacedModels
 from renderer.world.placements import Path, Placements, as_stack
 from renderer.world.scenery import Placeable, Scenery
 
+_OPEN_LOOP = 10.0  # the seconds of a scene in which something moves that has no loop of its own
+
 
 class World:
     """Models, buildings and terrain in their places. Its scene culls, poses and sorts them as a whole."""
@@ -70,7 +72,7 @@ class World:
         With scenery or an `hour` it is outdoors, at noon by default; else it has the studio lights. With no
         camera it gets one that shows everything. `effect` is as in `with_effect`.
         """
-        scene = gx.Scene(self.models.layers, camera, bounds=self.points, **fields)
+        scene = gx.Scene(self.models.layers, camera, **self._defaults() | fields)
         if camera is None:
             scene.camera_in_use()
         if hour is None and not self._scenery:
@@ -95,6 +97,16 @@ class World:
                 if found or (hit.material.depth_write and not gx.blend_state(hit.material.blend).enabled):
                     return found
         return None
+
+    def _defaults(self) -> dict[str, Any]:
+        """The scene lasts as long as the longest animation. Models alone get their newest client."""
+        animated = list(filter(None, self.models.library.models))
+        travels = self._scenery or any(group.path for group in self.models.groups)
+        return {
+            "bounds": self.points,
+            "duration": max([_OPEN_LOOP if travels else 0.0, *(each.effects.loop for each in animated)]),
+            "client": None if self._scenery else min((each.model.client for each in animated), default=None),
+        }
 
     def each_scenery(self) -> Iterator[Scenery]:
         """The scenery in the order of adding, as it is added and removed during the loop."""

@@ -255,6 +255,17 @@ def test_any_series_of_edits_draws_what_a_list_of_them_says(squares, edits):
         )
 
 
+def test_a_world_of_one_model_is_the_models_own_scene(opened, device):
+    """An alpha of 200 is cut away by the model's client, and kept by the device's."""
+    sway = Bone(translation=Track([(0, (0, 0, 0)), (1000, (0, 1, 0))]))
+    model = opened(M2File(quads=[Quad([Layer(blend=1, flags=0)])], bones=[sway]), [[WHITE, (255, 0, 0, 200)]])
+    own, world = model.scene(), gx.World()
+    world.add(model)
+    scene = world.scene(own.camera)
+    assert (gx.photograph(device, scene, 0.3) == gx.photograph(device, own, 0.3)).all()
+    assert scene.duration == own.duration == 1
+
+
 def test_a_scene_with_no_camera_shows_every_placement_in_studio_light(walker, device):
     world = gx.World()
     world.add(walker, [at(y=y, scale=4) for y in range(0, 40, 5)], animation="Run")
