@@ -27,7 +27,7 @@ class Plan:
         last, serial, self._changes = None, 0, 0
         for command, start, count in runs:
             # The slice is a plain tuple, which unpacks faster.
-            state, render, write_transform, write_first_draw, bones = command[:]
+            state, render, write_transform, write_first_draw, bones = command
             if state is not last:
                 calls += state.calls_after.get(serial) or state.follow(last, resources)
                 self._changes += last is not None and state.bound != last.bound

@@ -80,6 +80,8 @@ class Reader:
     def __init__(self, context: Context, state: State) -> None:
         self._context, self._state = context, state
         self._twin: Framebuffer | None = None
+        # GL's rows, bottom first. It is kept, since fresh memory for each frame costs more than the copy.
+        self._rows: NDArray[Any] = np.empty(0)
 
     def bind(self, target: RenderTarget, *, depth: bool) -> None:
         """Bind, for reading, a framebuffer with one sample a pixel and the target's colour or depth."""
@@ -103,24 +105,21 @@ class Reader:
     def read(self, target: RenderTarget, rectangle: Rectangle | None, *, depth: bool) -> NDArray[Any]:
         """The rectangle, or with None all of the target, top row first."""
         x, y, width, height = rectangle = rectangle or (0, 0, *target.size)
-        if min(x, y) < 0 or x + width > target.size[0] or y + height > target.size[1]:
+        columns, rows = target.size
+        if min(x, y) < 0 or x + width > columns or y + height > rows:
             raise GxError(
-                "the rectangle {} is not inside the framebuffer, which is {}x{}".format(
-                    rectangle, *target.size
-                )
+                f"the rectangle {rectangle} is not inside the framebuffer, which is {columns}x{rows}"
             )
         floats = depth or target.color in (glenum.R32F, glenum.RG16F, glenum.RGBA32F)
-        pixels = np.empty(
-            (height, width) if depth else (height, width, 4), np.float32 if floats else np.uint8
-        )
-        if pixels.size:
+        shape, dtype = (height, width) if depth else (height, width, 4), np.float32 if floats else np.uint8
+        if (self._rows.shape, self._rows.dtype) != (shape, dtype):
+            self._rows = np.empty(shape, dtype)
+        if self._rows.size:
             self.bind(target, depth=depth)
-            layout = (
-                glenum.DEPTH_COMPONENT if depth else glenum.RGBA,
-                GL.FLOAT if floats else GL.UNSIGNED_BYTE,
-            )
-            self._context.gl.ReadPixels(*from_bottom(rectangle, target.size), *layout, pixels.ctypes.data)
-        return pixels[::-1].copy()
+            channels = glenum.DEPTH_COMPONENT if depth else glenum.RGBA
+            scalar, address = GL.FLOAT if floats else GL.UNSIGNED_BYTE, self._rows.ctypes.data
+            self._context.gl.ReadPixels(*from_bottom(rectangle, target.size), channels, scalar, address)
+        return self._rows[::-1].copy()
 
     def release(self) -> None:
         if self._twin is not None:
