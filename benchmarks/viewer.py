@@ -91,7 +91,7 @@ def measure(source: str, seconds: float) -> dict[str, str]:
         # The view swings to and fro, so that the scene stays in it. The first frames find the quality.
         swings = (Drag(SWING * math.cos(number / 5), 0) for number in itertools.count())
         moving = _frames(lambda: session.turn(next(swings)), 2 * seconds)
-        moving, scale = moving[len(moving) // 2 :], session.painter.quality.scale
+        moving, quality = moving[len(moving) // 2 :], session.painter.quality
         settling = sum(session.settle())
         clicks = [session.turn(Click(window.size[0] // 2, window.size[1] * 2 // 3)) for _ in range(2)]
 
@@ -107,7 +107,7 @@ def measure(source: str, seconds: float) -> dict[str, str]:
         "Full frame, ms": f"{1000 * median(full):.0f}",
         "Our Python": f"{ours:.0%}",
         "In motion, frames a second": f"{1 / mean(moving):.1f}",
-        "At a scale of": f"{scale:.2f}",
+        "At a scale of": f"{quality.scale:.2f}" + ", no reflections" * (not quality.reflecting),
         "Settles in, s": f"{settling:.1f}",
         "Second click, s": f"{clicks[1]:.1f}",
         "CPU while paused": f"{paused:.1%}",

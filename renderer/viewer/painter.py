@@ -1,6 +1,7 @@
 """Putting a viewer's state on the screen."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from time import perf_counter
 
 import renderer as gx
@@ -66,9 +67,11 @@ class Painter:
         picture = self._picture if self._picture.size == size else gx.Texture(self._picture.format, size)
         self.quality, self._loading = quality, False
         device.reset_counters()
-        samples = viewer.scene.samples * quality.multisampled
+        scene = viewer.shown()
+        scene = scene if quality.reflecting else replace(scene, water_detail=gx.WaterDetail.OldWater)
+        samples = scene.samples * quality.multisampled
         with drawing_into(picture, viewer, device, samples), loading_for(allowed) as allowance:
-            gx.draw_scene(device, viewer.shown(), viewer.time)
+            gx.draw_scene(device, scene, viewer.time)
         self._picture, self._loading = picture, allowance.work_left
         counters = device.counters
         self._panels.note_draws(counters.draws, counters.gl_draws, loading=self._loading)

@@ -8,15 +8,17 @@ GOAL_SECONDS = 1 / 15
 
 class Quality(NamedTuple):
     scale: float  # of each side
-    multisampled: bool
+    multisampled: bool = False
+    reflecting: bool = True
 
     def size(self, window: tuple[int, int]) -> tuple[int, int]:
         return math.ceil(window[0] * self.scale), math.ceil(window[1] * self.scale)
 
 
-# From each to the next, the pixels cost about half as much. Below the last, vertices cost more than they.
-LADDER = (Quality(1, True), *(Quality(0.5 ** (step / 2), False) for step in range(5)))
-FULL = LADDER[0]
+FULL = Quality(1, multisampled=True)
+# From each to the next, the pixels cost about half as much. In the end vertices cost more than pixels, and
+# the last rung spares those that water draws again for its reflection.
+LADDER = (FULL, *(Quality(0.5 ** (step / 2)) for step in range(5)), Quality(0.25, reflecting=False))
 
 
 class Governor:

@@ -71,7 +71,8 @@ def test_on_the_way_in_the_lens_widens_and_the_near_plane_comes_close():
 @pytest.mark.parametrize("pixel_seconds", [0.01, 0.04, 0.1, 0.2, 9])
 def test_the_governor_meets_the_goal_without_being_twice_as_quick(pixel_seconds):
     def seconds(quality):
-        return 0.01 + pixel_seconds * quality.scale**2 * (3 if quality.multisampled else 1)
+        pixels = quality.scale**2 * (3 if quality.multisampled else 1) * (1 if quality.reflecting else 0.7)
+        return 0.01 + pixel_seconds * pixels
 
     governor, chosen = Governor(), []
     governor.note(seconds(FULL), in_motion=False)

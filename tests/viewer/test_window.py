@@ -280,7 +280,7 @@ def test_the_manuals_example(display, tmp_path):
 def test_the_benchmark_runs(display):
     result = python("-m", "benchmarks.viewer", "--seconds", "0", cwd=ROOT, **display.variables)
     assert result.returncode == 0, result.stderr
-    assert re.search(r"^\| lake \| 1280x640 \|( [\d.]+%? \|){7}$", result.stdout, re.MULTILINE)
+    assert re.search(r"^\| lake \| 1280x640 \|( [\d.]+[^|]* \|){7}$", result.stdout, re.MULTILINE)
 
 
 def test_with_no_display_one_line_points_to_render(tmp_path):
