@@ -5,7 +5,7 @@ BIN = .venv/bin
 
 demo:
 	@bash .ci/setup demo
-	$(BIN)/gxr render lake -o demo.png
+	$(BIN)/gxr render lake --hour 19.9 -o demo.png
 	@echo "Wrote demo.png"
 
 test:
