@@ -159,7 +159,7 @@ def opened(paths: Sequence[Path], wanted: Callable[[gx.Model], bool], count: int
             model = gx.Model.open(path, display=0)
         except gx.GxError:
             continue
-        if model.figure.surfaces and wanted(model) and len(found := [*found, model]) == count:
+        if model.drawn.batches and wanted(model) and len(found := [*found, model]) == count:
             break
     return found + [
         gx.Model.open(model.path, display=0) for model in islice(cycle(found), count - len(found))

@@ -26,7 +26,7 @@ def wrong(name: str, wanted: str, value: object) -> GxError:
 
 def instance(name: str, value: object, kind: type[T]) -> T:
     if not isinstance(value, kind):
-        raise wrong(name, f"a {kind.__name__}", value)
+        raise wrong(name, f"{'an' if kind.__name__[0] in 'AEIOU' else 'a'} {kind.__name__}", value)
     return value
 
 

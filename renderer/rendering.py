@@ -12,7 +12,7 @@ from renderer import checks
 from renderer.gl.device import Device
 from renderer.layers import draw_backdrop, draw_layers
 from renderer.scene.fog import Fog, FogInfo
-from renderer.scene.scene import Scene, value_at
+from renderer.scene.scene import Effect, Scene, value_at
 from renderer.scene.water import Water
 
 if TYPE_CHECKING:
@@ -54,11 +54,17 @@ def draw_scene(device: Device, scene: Scene, time: float = 0.0) -> None:
                     from renderer.water.passes import draw_wet
 
                     draw_wet(device, scene, time, camera)
-            for effect in scene.effects:
+            for effect in _effects(scene):
                 with device.preserved():
                     effect(device, time, camera)
             if scene.labels:
                 device.submit(scene.labels)
+
+
+def _effects(scene: Scene) -> Sequence[Effect]:
+    if not isinstance(scene.effects, Sequence) or not all(map(callable, scene.effects)):
+        raise checks.wrong("a scene's effects", "a list of functions", scene.effects)
+    return scene.effects
 
 
 def photograph(

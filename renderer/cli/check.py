@@ -28,7 +28,7 @@ LISTED = {"warning": 3, "error": 20}  # of each name, without --verbose
 FEW_FILES = 16  # so many are checked sooner than processes are started
 
 
-class Job(NamedTuple):
+class FileToCheck(NamedTuple):
     """A file to check."""
 
     source: Input
@@ -41,7 +41,7 @@ class Result(NamedTuple):
 
     key: Hashable
     findings: list[Finding]
-    named: dict[Hashable, Job]
+    named: dict[Hashable, FileToCheck]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -59,7 +59,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     client = None if args.client is None else Client.of(args.client)
     target = Target(client, args.data, File.at(args.stock).parse(Stock) if args.stock else Stock())
-    jobs = [Job(source) for source in _sources(args)]
+    jobs = [FileToCheck(source) for source in _sources(args)]
     findings: set[Finding] = set()
     checked: set[Hashable] = set()
     while jobs:  # each round checks the files that the round before it named
@@ -107,7 +107,7 @@ def _sources(args: argparse.Namespace) -> list[Input]:
     return [each for each in found if each.refusal or owner_name(str(each).lower()) not in names]
 
 
-def _results(jobs: list[Job], target: Target) -> Iterator[Result]:
+def _results(jobs: list[FileToCheck], target: Target) -> Iterator[Result]:
     if len(jobs) < FEW_FILES:
         yield from map(partial(_check, target), jobs)
         return
@@ -117,12 +117,12 @@ def _results(jobs: list[Job], target: Target) -> Iterator[Result]:
         yield from progress(results, len(jobs), "file")
 
 
-def _check_in_worker(target: Target, job: Job) -> Result:
+def _check_in_worker(target: Target, job: FileToCheck) -> Result:
     folder.hold_listings()
     return _check(target, job)
 
 
-def _check(target: Target, job: Job) -> Result:
+def _check(target: Target, job: FileToCheck) -> Result:
     source = job.source
     try:
         file, opened = source.open(argparse.Namespace(data=target.data))
@@ -137,13 +137,13 @@ def _check(target: Target, job: Job) -> Result:
     return Result(file.key, findings, {each.key: _job_for(each, file, source) for each in inspection.named})
 
 
-def _job_for(named: File, by: File, source: Input) -> Job:
+def _job_for(named: File, by: File, source: Input) -> FileToCheck:
     if named.path:
-        return Job(Input(str(named.path), named.name), given=False)
-    return Job(Input(named.name, named.name, True, source.archive), False, named.holder != by.holder)
+        return FileToCheck(Input(str(named.path), named.name), given=False)
+    return FileToCheck(Input(named.name, named.name, True, source.archive), False, named.holder != by.holder)
 
 
-def _lost(job: Job, process_id: int, status: int | None) -> Result:
+def _lost(job: FileToCheck, process_id: int, status: int | None) -> Result:
     return _failed(job.source, "not-checked", f"the process working on it died (status {status})")
 
 

@@ -1,11 +1,11 @@
 """The options and commands that are particular to M2 models. The model code is loaded on first use."""
 
 import argparse
-import warnings
 from collections.abc import Iterator
 from typing import Any
 
 import renderer as gx
+from renderer.errors import warn
 from renderer.files.file import File
 
 CHOICES = "skin_color", "face", "hair_style", "hair_color", "facial_style"  # of a gx.Appearance
@@ -24,16 +24,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="a creature's display id; it needs no SOURCE (default: the lowest)",
     )
     for name in CHOICES:
-        add(f"--{name.replace('_', '-')}", type=int, metavar="N", help="a character's, from 0")
+        add(f"--{name.replace('_', '-')}", type=int, metavar="N", help="one of a character's choices, from 0")
     add("--attach", metavar="POINT=MODEL", help="hang a model on it: HandRight=Sword.m2; repeatable", **many)
     add("--texture", metavar="TYPE=FILE", help="one that the game supplies: 11=Skin.blp; repeatable", **many)
     add(
         "--geoset", type=int, metavar="ID", help="show it in place of its group's default; repeatable", **many
     )
     add("--camera", type=int, metavar="N", help="look through one of the model's own cameras")
-    add(
-        "--speed", type=float, metavar="YARDS", help="a second, for its trail (default: 0, but for a missile)"
-    )
+    about = "in yards a second, for the trail that it leaves (default: 0, or a missile's own)"
+    add("--speed", type=float, metavar="YARDS", help=about)
 
 
 def default_source(args: argparse.Namespace) -> str | None:
@@ -43,12 +42,12 @@ def default_source(args: argparse.Namespace) -> str | None:
 
 
 def open_scene(path: File, args: argparse.Namespace) -> gx.Scene:
-    options = _opening(args)
+    options, client = _opening(args), None if args.client is None else gx.Client.of(args.client)
     model = gx.Model.open(path, **options)
     for point, attached in _attached(args):
         model = model.with_attached(attached, point)
     for type in options["textures"].keys() - model.texture_types:
-        warnings.warn(f"{path}: it has no texture of type {type} for --texture", gx.GxWarning, stacklevel=1)
+        warn(f"{path}: it has no texture of type {type} for --texture")
     turntable = getattr(args, "turntable", False)
     # With no time, a still picture is free to show the model where it is fullest.
     start = 0.0 if turntable or getattr(args, "frames", None) else None
@@ -60,7 +59,7 @@ def open_scene(path: File, args: argparse.Namespace) -> gx.Scene:
         speed=args.speed,
         turntable=turntable,
         time=start if args.time is None else args.time,
-        client=_client(args),
+        client=client,
     )
 
 
@@ -76,10 +75,6 @@ def describe(path: File, args: argparse.Namespace) -> dict[str, object]:
     from renderer.model.describe import describe
 
     return describe(path, args.data)
-
-
-def _client(args: argparse.Namespace) -> gx.Client | None:
-    return None if args.client is None else gx.Client.of(args.client)
 
 
 def _opening(args: argparse.Namespace) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TypeAlias
 
+from renderer import checks
 from renderer.errors import GxError
 from renderer.files.client import archive_places, folder_place
 from renderer.files.disk import StrPath
@@ -41,7 +42,7 @@ class Files:
 
     def find(self, name: StrPath) -> File | None:
         """The file of that name, or None."""
-        clean = clean_name(os.fspath(name))
+        clean = clean_name(_text(name))
         return self._stack.find(clean) if clean else None
 
     def read(self, name: StrPath) -> bytes:
@@ -55,7 +56,7 @@ class Files:
 
     def names(self, folder: StrPath = "") -> list[str]:
         """The name of each file, or of each under a folder, in order and with forward slashes."""
-        top = os.fspath(folder).replace("\\", "/").strip("/")
+        top = _text(folder).replace("\\", "/").strip("/")
         clean = clean_name(top) if top else ""
         return [] if clean is None else sorted(self._stack.names(clean), key=str.lower)
 
@@ -97,3 +98,9 @@ class Files:
             self.listfiles.append(File.at(path.absolute()))
         else:
             self._stack.places += archive_places(str(path.absolute()))
+
+
+def _text(name: StrPath) -> str:
+    if not isinstance(name, str | os.PathLike):
+        raise checks.wrong("a name in the data", "text or a path", name)
+    return os.fspath(name)

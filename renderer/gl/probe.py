@@ -15,9 +15,8 @@ from renderer.gl.programs.keys import Probing
 from renderer.gl.programs.uniforms import STAGE_REPORTS, Frame, Report, from_bottom
 from renderer.gl.resources import framebuffers
 from renderer.gl.resources.framebuffers import Framebuffer, RenderTarget
-from renderer.gl.resources.materials import alpha_ref_in_force
 from renderer.gl.resources.store import Resources
-from renderer.gl.translate import raster_state
+from renderer.gl.translate import alpha_ref_in_force, raster_state
 from renderer.gx.enums import GL
 from renderer.scene.draw_list import DrawList
 from renderer.scene.hit import Hit, Shaded, StageValues, Test, Values

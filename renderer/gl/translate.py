@@ -132,8 +132,7 @@ def combiner_glsl(
 
     Any other source that a row names, such as `texel0` or `color0`, is a global to set before the call.
     """
-    if not (name.isidentifier() and name.isascii()):
-        raise GxError(f"{name!r} cannot be the name of a GLSL function")
+    checks.glsl_name(name)
     row = EGxTexBlend.of(blend).row
     color = tex_op_row(row.color_op if color_op is None else color_op)
     alpha = tex_op_row(row.alpha_op if alpha_op is None else alpha_op)

@@ -20,7 +20,7 @@ from renderer.model.loading import client_of, open_m2
 from renderer.model.search import anim_name, find_anim
 from renderer.model.shader_ids import shadings
 
-MOST_LEVELS = 4  # of detail, each a view
+MAX_LEVELS = 4  # of detail, each a view
 
 
 def check_model(inspection: Inspection) -> None:
@@ -104,9 +104,9 @@ def _views(inspection: Inspection, m2: M2) -> Iterator[View]:
     search, ids = inspection.search, m2.numbers.skins if m2.numbers else []
     if not m2.view_count and len(m2.vertices):
         inspection.report("damaged", "it has vertices, but no level of detail to draw them")
-    count = min(m2.view_count, MOST_LEVELS)
+    count = min(m2.view_count, MAX_LEVELS)
     names = [f"{search.file.stem}{level:02}.skin" for level in range(count)]
-    names += [f"{search.file.stem}_lod{n:02}.skin" for n, id in enumerate(ids[count:][:MOST_LEVELS], 1) if id]
+    names += [f"{search.file.stem}_lod{n:02}.skin" for n, id in enumerate(ids[count:][:MAX_LEVELS], 1) if id]
     for level, name in enumerate(names):
         id = ids[level] if level < len(ids) else 0
         if m2.version < WRATH:

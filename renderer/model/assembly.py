@@ -9,7 +9,7 @@ from renderer.files.search import Search
 from renderer.formats.m2.model import M2
 from renderer.formats.m2.view import View
 from renderer.model.batch_material import BatchMaterial, batch_materials
-from renderer.model.draw_order import Figure
+from renderer.model.draw_order import ModelBatches
 from renderer.model.dressing.appearance import Appearance
 from renderer.model.dressing.dress import dress
 from renderer.model.dressing.outfit import Outfit
@@ -38,17 +38,17 @@ class Assembly(NamedTuple):
     name: str  # of the file, for the materials' labels
     geosets: frozenset[int]  # those that are shown
     textures: dict[int, gx.Texture]  # by slot
-    figure: Figure
+    drawn: ModelBatches
     effects: EffectSources
 
     def with_textures(self, given: Mapping[int, gx.Texture]) -> Self:
         """With other textures for some types. The mesh is shared, unless they make other sections show."""
-        textures, shape = self.textures | _by_slot(self.m2, given), self.figure.shape
-        batches = _batches(self.m2, shape.view, self.geosets, self.name)
+        textures, skinned = self.textures | _by_slot(self.m2, given), self.drawn.skinned
+        batches = _batches(self.m2, skinned.view, self.geosets, self.name)
         return self._replace(
             choices=self.choices._replace(textures={**self.choices.textures, **given}),
             textures=textures,
-            figure=_figure(self.m2, shape.view, batches, textures, shape),
+            drawn=_drawn(self.m2, skinned.view, batches, textures, skinned),
             effects=self.effects.with_textures(textures),
         )
 
@@ -70,9 +70,9 @@ def assemble(search: Search, choices: Choices, opener: Opener) -> tuple[Assembly
         found, absences = load(m2, slots, outfit.textures, search, opener)
         textures |= found
         notes += [*outfit.notes, *absences, *_omissions(m2, batches, choices.geosets - ids)]
-        figure, effects = _figure(m2, view, batches, textures), effects.with_textures(textures)
+        drawn, effects = _drawn(m2, view, batches, textures), effects.with_textures(textures)
         notes += effects.omissions()
-    return Assembly(choices, m2, outfit, search.file.base_name, visible, textures, figure, effects), notes
+    return Assembly(choices, m2, outfit, search.file.base_name, visible, textures, drawn, effects), notes
 
 
 def _by_slot(m2: M2, given: Mapping[int, gx.Texture]) -> dict[int, gx.Texture]:
@@ -87,18 +87,18 @@ def _batches(m2: M2, view: View, geosets: frozenset[int], name: str) -> list[Bat
     ]
 
 
-def _figure(
+def _drawn(
     m2: M2,
     view: View,
     batches: list[BatchMaterial],
     textures: Mapping[int, gx.Texture],
-    shape: SkinnedMesh | None = None,
-) -> Figure:
+    skinned: SkinnedMesh | None = None,
+) -> ModelBatches:
     drawn = [batch for batch in batches if batch.set_textures(textures)]
     sections = sorted({each.batch.section for each in drawn})
-    if shape is None or shape.centres.sections.tolist() != sections:
-        shape = SkinnedMesh(m2, view, sections)
-    return Figure(shape, drawn)
+    if skinned is None or skinned.centres.sections.tolist() != sections:
+        skinned = SkinnedMesh(m2, view, sections)
+    return ModelBatches(skinned, drawn)
 
 
 def _omissions(m2: M2, batches: list[BatchMaterial], unknown_geosets: frozenset[int]) -> Iterator[str]:

@@ -16,9 +16,11 @@ SOLID, COAT, BLENDED = range(3)
 OrderedDraw = tuple[tuple[float, ...], tuple[Any, ...]]
 
 
-class Figure(NamedTuple):
-    shape: SkinnedMesh
-    surfaces: list[BatchMaterial]
+class ModelBatches(NamedTuple):
+    """The batches of a model that are drawn, and the mesh that they share."""
+
+    skinned: SkinnedMesh
+    batches: list[BatchMaterial]
 
     @np.errstate(all="ignore")
     def draws(
@@ -29,23 +31,23 @@ class Figure(NamedTuple):
         transform: Array,
         tint: Array,
     ) -> list[OrderedDraw]:
-        """Each draw's place in the order, and its arguments for `DrawList.add`. No pose is at rest."""
+        """Each draw's place in the order, and its arguments for `DrawList.add`. A pose of None is rest."""
         to_eye = camera.view @ transform
-        centres = self.shape.centres.positions if pose is None else placed(self.shape.centres, pose)
+        centres = self.skinned.centres.positions if pose is None else placed(self.skinned.centres, pose)
         centres = centres @ to_eye[:3, :3].T + to_eye[:3, 3]
         distances = dict(
-            zip(self.shape.centres.sections.tolist(), (centres**2).sum(axis=1).tolist(), strict=True)
+            zip(self.skinned.centres.sections.tolist(), (centres**2).sum(axis=1).tolist(), strict=True)
         )
         shown = [
             (each, alpha)
-            for each in self.surfaces
+            for each in self.batches
             if (alpha := tint[3] * each.tracks.alpha(paint)) >= FAINTEST
         ]
         solids = {each.batch.section for each, alpha in shown if each.solid and alpha >= FULL}
 
-        def order(surface: BatchMaterial, alpha: float) -> tuple[float, ...]:
-            batch = surface.batch
-            if surface.solid and alpha >= FULL and not batch.layer:
+        def order(each: BatchMaterial, alpha: float) -> tuple[float, ...]:
+            batch = each.batch
+            if each.solid and alpha >= FULL and not batch.layer:
                 return SOLID, batch.priority
             if batch.layer and batch.section in solids:  # later, it would cover a glow in front of it
                 return COAT, batch.priority, batch.layer
@@ -53,15 +55,13 @@ class Figure(NamedTuple):
 
         draws: list[OrderedDraw] = []
         mirrored = bool(mirrors(transform))
-        for surface, alpha in shown:
-            number = surface.batch.section
-            section = self.shape.view.sections[number]
-            bones = None if pose is None else self.shape.bones_for(number, pose)
-            material, values = (
-                surface.material(fading=alpha < FULL, mirrored=mirrored),
-                surface.tracks.values(paint),
-            )
+        for each, alpha in shown:
+            number = each.batch.section
+            section = self.skinned.view.sections[number]
+            bones = None if pose is None else self.skinned.bones_for(number, pose)
+            material = each.material(fading=alpha < FULL, mirrored=mirrored)
+            values = each.tracks.values(paint)
             values[0] = *values[0, :3] * tint[:3], alpha
-            draw = self.shape.mesh, material, transform, section.first, section.length, bones, values
-            draws.append((order(surface, alpha), draw))
+            draw = self.skinned.mesh, material, transform, section.first, section.length, bones, values
+            draws.append((order(each, alpha), draw))
         return draws

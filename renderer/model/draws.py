@@ -43,7 +43,7 @@ def _ordered(
     playing, transform = model.loaded_animation(number), transform @ model.scaling
     tint, towards = tint * (1, 1, 1, model.opacity), facing(camera.view @ transform)
     pose = playing.bones(time, towards)
-    yield from model.figure.draws(
+    yield from model.drawn.draws(
         pose if playing.leaves_rest else None, playing.paint(time), camera, transform, tint
     )
 

@@ -10,7 +10,7 @@ import renderer as gx
 from renderer.formats.m2.arrays import Array
 from renderer.model.animation import Animation, Paint
 from renderer.model.batch_material import FAINTEST
-from renderer.model.draw_order import Figure
+from renderer.model.draw_order import ModelBatches
 from renderer.model.posed_vertices import PosedVertices
 from renderer.model.skeleton import facing
 from renderer.model.skinned_mesh import SkinnedMesh
@@ -36,18 +36,23 @@ class Survey(NamedTuple):
 
 @np.errstate(all="ignore")
 def survey(
-    figure: Figure, animation: Animation, angle: Angle | None, time: float = 0.0, *, thorough: bool = True
+    drawn: ModelBatches,
+    animation: Animation,
+    angle: Angle | None,
+    time: float = 0.0,
+    *,
+    thorough: bool = True,
 ) -> Survey:
     """Look at the whole animation, and at `time`. With no `angle`, choose the one that shows the most.
 
-    A `thorough` look that finds nothing tries many more moments, so as not to miss a flash.
+    A `thorough` survey that finds nothing tries many more moments, so as not to miss a flash.
     """
-    vertices = PosedVertices(figure.shape)
-    seen_from = angle or _best_angle(figure.shape)
+    vertices = PosedVertices(drawn.skinned)
+    seen_from = angle or _best_angle(drawn.skinned)
     towards = facing(gx.Camera.framing([], *seen_from).view)
     for count in (MOMENTS, FLASH_MOMENTS)[: 1 + thorough] if animation.reshapes else (1,):
         times = np.append(animation.duration * np.arange(count) / count, [time] * animation.reshapes)
-        opacities = _opacities(figure, animation.paint(times))
+        opacities = _opacities(drawn, animation.paint(times))
         lit = np.flatnonzero(opacities.max(axis=1, initial=0) >= FAINTEST)
         amounts, clouds = np.zeros(len(times)), [np.empty((3, 0), np.float32)]
         for start in range(0, len(lit), MOMENTS_AT_ONCE):  # a few at a time, to bound the memory
@@ -63,23 +68,23 @@ def survey(
     return Survey(np.empty((0, 3), np.float32), seen_from, 0.0)
 
 
-def _opacities(figure: Figure, paint: Paint) -> Array:
+def _opacities(drawn: ModelBatches, paint: Paint) -> Array:
     """For each moment and section, the alpha of the least transparent batch."""
-    opacities = np.zeros((len(paint.alphas), len(figure.shape.view.sections)))
-    for surface in figure.surfaces:
-        column = opacities[:, surface.batch.section]
-        np.fmax(column, surface.tracks.alpha(paint), out=column)
+    opacities = np.zeros((len(paint.alphas), len(drawn.skinned.view.sections)))
+    for each in drawn.batches:
+        column = opacities[:, each.batch.section]
+        np.fmax(column, each.tracks.alpha(paint), out=column)
     return opacities
 
 
-def _best_angle(shape: SkinnedMesh) -> Angle:
-    if not len(shape.corners):
+def _best_angle(skinned: SkinnedMesh) -> Angle:
+    if not len(skinned.corners):
         return next(iter(ANGLES))
-    positions = shape.mesh.vertices["position"]
-    a, b, c = positions[shape.corners.reshape(-1, 3).T]
+    positions = skinned.mesh.vertices["position"]
+    a, b, c = positions[skinned.corners.reshape(-1, 3).T]
     fronts = np.maximum(VIEWS[:, 2] @ np.cross(b - a, c - a).T, 0).sum(axis=1) / 2
     # Triangles that hide each other cannot show more than fits in the outline.
-    outlines = np.ptp(VIEWS[:, :2] @ positions[np.flatnonzero(np.bincount(shape.corners))].T, axis=2)
+    outlines = np.ptp(VIEWS[:, :2] @ positions[np.flatnonzero(np.bincount(skinned.corners))].T, axis=2)
     seen = np.nan_to_num(np.fmin(fronts, outlines.prod(axis=1) / 2))
     return list(ANGLES)[int(np.argmax(seen / list(ANGLES.values())))]
 

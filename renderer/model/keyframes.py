@@ -1,10 +1,8 @@
 """The keys of one sequence, from wherever they are kept: the model, its skeletons or their .anim files."""
 
-import warnings
 from functools import partial
 
-import renderer as gx
-from renderer.errors import naming
+from renderer.errors import naming, warn
 from renderer.files.search import Search
 from renderer.formats.m2.arrays import Array
 from renderer.formats.m2.model import M2
@@ -49,8 +47,7 @@ class Keyframes:
             file = find_anim(timeline, self._search, number)
             self._anims[name] = self._search.note(file).read() if file else None
             if not file:
-                message = f"{self._search.file}: {name} is not beside it, so it is drawn at rest"
-                warnings.warn(message, gx.GxWarning, stacklevel=2)
+                warn(f"{self._search.file}: {name} is not beside it, so it is drawn at rest")
         if (data := self._anims[name]) is None:
             return None
         with naming(name):

@@ -45,7 +45,7 @@ class Model:
         self._take(assembly)
         self.path, self.version = Path(str(search.file)), m2.version
         # Version 272 lasted from Cataclysm into Legion, and converted models keep the newer blend mode.
-        newer = any(surface.blend is gx.EGxBlend.BlendAdd for surface in self.figure.surfaces)
+        newer = any(each.blend is gx.EGxBlend.BlendAdd for each in self.drawn.batches)
         self.client = gx.Client.LEGION if newer else client_of(m2)
         self.animations = tuple(sequence_names(sequence.id for sequence in m2.sequences))
         self.texture_types = frozenset(slot.type for slot in m2.textures) - {0}
@@ -75,6 +75,8 @@ class Model:
         data = gx.Files.of(data)
         search = Search.of(model_of(display, data) if source is None else source, data)
         given = opened(textures or {}, lambda file: open_texture(search.note(file)), search.data)
+        if not isinstance(geosets, Iterable):
+            raise checks.wrong("geosets", "a list of ids", geosets)
         chosen = frozenset(checks.integer("a geoset", id, 0) for id in geosets)
         return open_model(cls, search, Choices(display, appearance, given, chosen), open_texture)
 
@@ -107,9 +109,8 @@ class Model:
         camera: gx.Camera = FRONT,
     ) -> NDArray[np.float32]:
         """(4, 4): the transform of what hangs on a point, for this model at the origin and at its `scale`."""
-        matrix: NDArray[np.float32] = self.scaling @ self._point(point).matrix(
-            self.pose(animation, time, camera)
-        )
+        pose = self.pose(animation, time, camera)
+        matrix: NDArray[np.float32] = self.scaling @ self._point(point).matrix(pose)
         return matrix
 
     def duration(self, animation: int | str | None = None) -> float:
@@ -121,9 +122,8 @@ class Model:
     ) -> NDArray[np.float32]:
         """(bones, 4, 4): where each bone takes the vertices that follow it. Billboards face the camera."""
         towards = facing(checks.instance("camera", camera, gx.Camera).view)
-        return self.loaded_animation(self.animation_number(animation)).bones(
-            checks.number("time", time), towards
-        )
+        playing = self.loaded_animation(self.animation_number(animation))
+        return playing.bones(checks.number("time", time), towards)
 
     def bounds(self, animation: int | str | None = None) -> NDArray[np.float64]:
         """(2, 3): the low and high corner of a box that holds all that it draws throughout an animation."""
@@ -179,7 +179,7 @@ class Model:
         return f"<Model {self.path.name!r}, version {self.version}, {len(self.animations)} animations>"
 
     def _take(self, assembly: Assembly) -> None:
-        self.assembly, self.figure, self.mesh = assembly, assembly.figure, assembly.figure.shape.mesh
+        self.assembly, self.drawn, self.mesh = assembly, assembly.drawn, assembly.drawn.skinned.mesh
         self._effects: dict[int, Effects] = {}
 
     def _point(self, point: int | str) -> AttachmentPoint:

@@ -19,12 +19,12 @@ _BLOCK = 256
 class PosedVertices:
     """The vertices of the drawn sections, skinned as the device skins them. Each section has its own."""
 
-    def __init__(self, shape: SkinnedMesh) -> None:
-        positions, bones, weights = shape.influences()
+    def __init__(self, skinned: SkinnedMesh) -> None:
+        positions, bones, weights = skinned.influences()
         bones = np.where(weights > 0, bones, bones[:, :1])
         # Sorted by bone, a block of vertices follows few bones, and one matrix product skins it.
-        self._shape, self._order = shape, bones[:, 0].argsort(kind="stable")
-        self.sections, self._blocks = shape.pairs[self._order] >> 16, list[tuple[Array, Array]]()
+        self._skinned, self._order = skinned, bones[:, 0].argsort(kind="stable")
+        self.sections, self._blocks = skinned.pairs[self._order] >> 16, list[tuple[Array, Array]]()
         points = np.pad(positions, ((0, 0), (0, 1)), constant_values=1)[self._order].T
         shares = (weights / weights.sum(axis=1, keepdims=True, dtype=np.float32))[self._order]
         for start in range(0, len(bones), _BLOCK):
@@ -40,9 +40,9 @@ class PosedVertices:
     @cached_property
     def triangles(self) -> Array:
         """(n, 3) numbers of these vertices."""
-        shape, numbers = self._shape, self._shape.centres.sections
-        owners = numbers.repeat([shape.view.sections[number].length for number in numbers])
-        corners: Array = self._order.argsort()[shape.pairs.searchsorted(owners << 16 | shape.corners)]
+        skinned, numbers = self._skinned, self._skinned.centres.sections
+        owners = numbers.repeat([skinned.view.sections[number].length for number in numbers])
+        corners: Array = self._order.argsort()[skinned.pairs.searchsorted(owners << 16 | skinned.corners)]
         return corners.reshape(-1, 3)
 
     @np.errstate(all="ignore")

@@ -1,6 +1,5 @@
 """The scene of one model alone: which animation, from where, and in what light."""
 
-import warnings
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -9,6 +8,7 @@ import numpy as np
 
 import renderer as gx
 from renderer import checks
+from renderer.errors import warn
 from renderer.formats.m2.arrays import Array
 from renderer.limits import MAX_TEXTURE_SIDE
 from renderer.model import cameras, framing, lights
@@ -18,7 +18,7 @@ from renderer.model.player import Player
 from renderer.model.search import missing_anim
 from renderer.model.skeleton import facing
 
-SCENE_SIZE = (1024, 768)  # the shape that login scenes were painted for
+SCENE_SIZE = (1024, 768)  # the proportions that login scenes were painted for
 
 
 def showcase(
@@ -103,7 +103,7 @@ def _survey(
     """The sequence to show, and what it shows."""
     number = model.animation_number(animation)
     survey = _survey_of(model, number, angle, time or 0.0, speed)
-    if len(survey.points) or not (model.figure.surfaces or model.assembly.effects.slots):
+    if len(survey.points) or not (model.drawn.batches or model.assembly.effects.slots):
         return number, survey
     for other in _clips(model, number, 0.0) if animation is None else ():
         found = _survey_of(model, other, angle, time or 0.0, speed, thorough=False)
@@ -112,7 +112,7 @@ def _survey(
     if time is None and not len(model.assembly.m2.particles) + len(model.assembly.m2.ribbons):
         where = "any of its animations" if animation is None else f"its animation {model.animations[number]}"
         message = f"{model.path}: nothing shows in {where}: every batch is transparent or scaled to nothing"
-        warnings.warn(message, gx.GxWarning, stacklevel=4)
+        warn(message, stacklevel=4)
     return number, survey
 
 
@@ -126,12 +126,12 @@ def _survey_of(
 ) -> framing.Survey:
     flying = Player(model, number, 0.0, speed).speed
     angle = angle or (FROM_THE_SIDE if flying else None)
-    survey = framing.survey(model.figure, model.loaded_animation(number), angle, time, thorough=thorough)
+    survey = framing.survey(model.drawn, model.loaded_animation(number), angle, time, thorough=thorough)
     return with_effects(survey, model.effects(number), flying, time)
 
 
 def _clips(model: "gx.Model", playing: int, start: float, speed: float | None = None) -> dict[int, gx.Clip]:
-    """Those whose keys are at hand."""
+    """The animations whose keyframes are in the model or in an .anim file that was found."""
     return {
         n: gx.Clip(
             name,

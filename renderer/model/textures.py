@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any
 
 import renderer as gx
+from renderer import checks
 from renderer.files.disk import StrPath
 from renderer.files.file import File
 from renderer.files.search import Search
@@ -46,6 +47,8 @@ def locate(m2: M2, number: int, search: Search, supplies: Mapping[int, Supply]) 
 
 def opened(supplied: Supplied, opener: Opener, data: gx.Files) -> dict[int, gx.Texture]:
     """The textures that the user gave, by type."""
+    if not isinstance(supplied, Mapping):
+        raise checks.wrong("textures", "a dict of texture types and files", supplied)
     return {
         texture_type(type): source if isinstance(source, gx.Texture) else opener(Search.of(source, data).file)
         for type, source in supplied.items()

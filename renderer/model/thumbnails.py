@@ -20,13 +20,14 @@ class _Worker(threading.local):
     def __init__(self) -> None:
         self._device: tuple[object, gx.Device] | None = None
 
-    def device(self, size: Sequence[int], samples: int) -> gx.Device:
-        size = tuple(size)
-        if self._device and self._device[0] != (size, samples):
+    def device(self, scene: gx.Scene, samples: int | None) -> gx.Device:
+        if self._device and self._device[0] != (scene.size, samples):
             self._device[1].close()
             self._device = None
         if not self._device:
-            self._device = (size, samples), gx.Device.offscreen(size, samples=samples)
+            most = scene.samples if samples is None else None
+            device = gx.Device.offscreen(scene.size, samples=samples or 0, max_samples=most)
+            self._device = (scene.size, samples), device
         return self._device[1]
 
 
@@ -44,7 +45,7 @@ def thumbnail(
     camera: int | None = None,
     client: ClientLike = None,
     background: Sequence[float] | None = None,
-    samples: int = gx.Scene.samples,
+    samples: int | None = None,
     transparent: bool = False,
     **options: Any,
 ) -> None:
@@ -56,6 +57,6 @@ def thumbnail(
         raise gx.GxError(f"{source}: the output {target} is one of its files; name another output")
     if background is not None:
         scene.background = background
-    pixels = gx.photograph(_worker.device(size, samples), scene, time or 0.0, transparent=transparent)
+    pixels = gx.photograph(_worker.device(scene, samples), scene, time or 0.0, transparent=transparent)
     warn_if_blank(source, pixels, scene, time or 0.0)
     write_image(target, pixels if transparent else pixels[..., :3])

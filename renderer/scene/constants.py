@@ -26,7 +26,7 @@ class Constants(Mapping[str, Any]):
     """A frozen mapping of names to numbers, vectors, 4x4 matrices, (n, 4) arrays and Buffers."""
 
     def __init__(self, values: Mapping[str, Any]) -> None:
-        self.stored = {checks.glsl_name(name): _constant(name, values[name]) for name in sorted(values)}
+        self.stored = {name: _constant(name, values[name]) for name in sorted(map(checks.glsl_name, values))}
 
     @classmethod
     def of(cls, values: object) -> "Constants":

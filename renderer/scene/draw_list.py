@@ -187,6 +187,8 @@ class DrawList:
 
     @transforms.setter
     def transforms(self, values: ArrayLike) -> None:
+        if self.frozen:
+            raise GxError("a frozen list's transforms cannot change; change those of a copy of it")
         self.transforms[...] = _shaped("transforms", values, len(self), 4, 4)
 
     @property

@@ -7,6 +7,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from renderer import checks
 from renderer.scene.constants import NO_CONSTANTS
 from renderer.scene.draw_list import DrawList
 from renderer.scene.fog import Fog
@@ -25,3 +26,6 @@ class Layer:
     constants: Mapping[str, Any] = NO_CONSTANTS  # they take the place of shaders' constants of those names
     # A number for each draw, or one for all, that tells it from other copies of its mesh in every frame.
     ids: ArrayLike = field(default=0, compare=False)
+
+    def __post_init__(self) -> None:
+        checks.instance("a layer's draws", self.draws, DrawList)

@@ -182,6 +182,7 @@ class Material:
             specular=checks.rgba("specular", self.specular)[:3],
             shininess=checks.number("shininess", self.shininess, 0, 128),
             constants=Constants.of(self.constants),
+            name=str(self.name),
         )
         if self.shader is not None:
             declared = checks.instance("a material's shader", self.shader, Shader).constants

@@ -7,7 +7,7 @@ import numpy as np
 
 import renderer as gx
 from renderer.sheets.card import card
-from renderer.sheets.sheet import FLAT, Sheet, backdrop, flat, page, placed
+from renderer.sheets.sheet import FLAT, Sheet, backdrop, flat, flat_scene, placed
 
 CONSTANT_ALPHA = 0.5  # at 1, ConstantAlpha would look like Opaque
 LONGEST_SIDE = 2048  # of a preview whose size nobody chose
@@ -30,7 +30,7 @@ def preview(
     behind.add(square, _behind(over), placed(0, 0, *size))
     corner = (size[0] - shown[0]) // 2, (size[1] - shown[1]) // 2
     draws.add(square, _material(stages, blend), placed(*corner, *shown, nearness=1))
-    return page(size, draws, backdrop=behind, client=client)
+    return flat_scene(size, draws, backdrop=behind, client=client)
 
 
 def every_blend(

@@ -34,7 +34,7 @@ def placed(x: float, y: float, width: float, height: float, nearness: float = 0.
     return transform
 
 
-def page(size: tuple[int, int], draws: gx.DrawList, **options: Any) -> gx.Scene:
+def flat_scene(size: tuple[int, int], draws: gx.DrawList, **options: Any) -> gx.Scene:
     """A scene whose camera looks straight at a page of this size."""
     width, height = size
     camera = gx.Camera(
@@ -80,7 +80,7 @@ class Sheet:
 
     def scene(self, client: gx.Client, **options: Any) -> gx.Scene:
         layers = {"backdrop": self._behind, "labels": self._labels}
-        return page(self._size, self.draws, client=client, title=self._title, **layers, **options)
+        return flat_scene(self._size, self.draws, client=client, title=self._title, **layers, **options)
 
     def _label(self, lettering: Lettering, x: int, y: int) -> None:
         texture = lettering.texture()

@@ -51,10 +51,10 @@ class AnimatedModel:
         self.particle_models: list[tuple[Particles, AnimatedModel]] = particle_models
         self.points: list[AttachmentPoint] = [each.point for each in model.attached]
         self.animation: Animation = model.loaded_animation(sequence)
-        self.shape: SkinnedMesh = model.figure.shape
-        self.batches = sorted(model.figure.surfaces, key=lambda each: (each.batch.priority, each.batch.layer))
+        self.skinned: SkinnedMesh = model.drawn.skinned
+        self.batches = sorted(model.drawn.batches, key=lambda each: (each.batch.priority, each.batch.layer))
         sections = [each.batch.section for each in self.batches]
-        self.sections: Array = self.shape.centres.sections.searchsorted(sections)  # in the shape's arrays
+        self.sections: Array = self.skinned.centres.sections.searchsorted(sections)  # in the mesh's arrays
         self.parts = list(self._parts())
         # The number of each part's template in each variant, once it is made.
         self.templates = np.full((len(self.parts), MATERIAL_VARIANTS), -1)
@@ -102,8 +102,8 @@ class AnimatedModel:
     @cached_property
     def palettes(self) -> Array:
         """(parts, k): the bone that each index in a part's vertices stands for."""
-        every = np.arange(max(self.shape.mesh.geometry.bones_used, 1))
-        palettes = [self.shape.palettes.get(each.batch.section, every) for each in self.batches]
+        every = np.arange(max(self.skinned.mesh.geometry.bones_used, 1))
+        palettes = [self.skinned.palettes.get(each.batch.section, every) for each in self.batches]
         return np.array(palettes + [np.zeros_like([*palettes, every][0])] * len(self.effects.draws))
 
     @cached_property
@@ -118,11 +118,11 @@ class AnimatedModel:
         for child in self.children:
             child.bake()
         if self.unbaked:
-            self.unbaked, self.poses = False, baked(self.animation, self.shape.mesh)
+            self.unbaked, self.poses = False, baked(self.animation, self.skinned.mesh)
         self.extents = Extents(self, self.poses)
 
     def draws_mesh(self, mesh: gx.Mesh) -> bool:
-        return mesh is self.shape.mesh or any(mesh is draw.mesh for draw, _ in self.effects.draws)
+        return mesh is self.skinned.mesh or any(mesh is draw.mesh for draw, _ in self.effects.draws)
 
     def add_template(self, templates: gx.DrawList, part: int, variant: int, frame_table: gx.Buffer) -> int:
         if self.parts[part].is_effect:
@@ -145,15 +145,15 @@ class AnimatedModel:
 
     def _add_batch(self, templates: gx.DrawList, part: int, variant: int) -> int:
         batch, constants = self.batches[part], dict[str, Any]()
-        section, chained = self.shape.view.sections[batch.batch.section], False
+        section, chained = self.skinned.view.sections[batch.batch.section], False
         if self.poses and not variant & CARRIED:
             constants = {
                 "poses": self.poses.buffer,
                 "pose_rows": (3 * self.poses.clocks[0].columns, self.poses.chains),
             }
-            *_, bones, owners = self.shape.bone_boxes
+            *_, bones, owners = self.skinned.bone_boxes
             chained = not self.poses.plain[bones[(owners == self.sections[part]) & (bones >= 0)]].all()
-            if (palette := self.shape.palettes.get(batch.batch.section)) is not None:
+            if (palette := self.skinned.palettes.get(batch.batch.section)) is not None:
                 constants["palette"] = gx.Buffer(palette[:, None].repeat(4, axis=1))
         material = batch.material(
             fading=bool(variant & FADING),
@@ -166,4 +166,4 @@ class AnimatedModel:
             ),
             constants=constants,
         )
-        return templates.add(self.shape.mesh, material, None, section.first, section.length)
+        return templates.add(self.skinned.mesh, material, None, section.first, section.length)

@@ -24,7 +24,7 @@ class Extents:
 
     def __init__(self, model: "AnimatedModel", poses: BakedPoses | None) -> None:
         # It keeps no reference to the model that keeps it, so that both are freed without the collector.
-        self._animation, self._shape, self._sections = model.animation, model.shape, model.sections
+        self._animation, self._skinned, self._sections = model.animation, model.skinned, model.sections
         self._effects, self._particle_models = model.effects, model.particle_models
         self._children, self._points, self._poses = model.children, model.points, poses
 
@@ -59,7 +59,7 @@ class Extents:
         """The point by which each part is sorted."""
         centres = np.reshape([each.centre for each, _ in self._effects.draws], (-1, 3))
         effects = centres, np.full(len(centres), -1), np.full(len(centres), -1)
-        pairs = zip(self._shape.centres, effects, strict=True)
+        pairs = zip(self._skinned.centres, effects, strict=True)
         return Points(*(np.concatenate([batches[self._sections], rest]) for batches, rest in pairs))
 
     @cached_property
@@ -84,9 +84,9 @@ class Extents:
 
     def _swept(self, attached: list[Array]) -> Array:
         """(n, 2, 3): the corners of what each batch sweeps, and then each attached model's box."""
-        count, points = len(self._shape.boxes), self._points
+        count, points = len(self._skinned.boxes), self._points
         if not self._animation.leaves_rest and not points:
-            return self._shape.boxes.take(self._sections, axis=0)
+            return self._skinned.boxes.take(self._sections, axis=0)
         scaled = [box * each.model.scale for box, each in zip(attached, self._children, strict=True)]
         low, high = np.reshape(scaled, (-1, 2, 3)).swapaxes(0, 1)
         hung = BoneBoxes(
@@ -95,6 +95,6 @@ class Extents:
             np.array([point.bone for point in points], np.intp),
             count + np.arange(len(points)),
         )
-        every = BoneBoxes(*map(np.concatenate, zip(self._shape.bone_boxes, hung, strict=True)))
+        every = BoneBoxes(*map(np.concatenate, zip(self._skinned.bone_boxes, hung, strict=True)))
         corners = bounds.swept(every, count + len(points), self._animation, self._poses)
         return corners.take(np.concatenate([self._sections, hung.owners]), axis=0)

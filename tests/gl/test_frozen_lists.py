@@ -39,6 +39,8 @@ def test_a_frozen_list_cannot_change_but_its_copies_can(device):
         draws.data[:] = 0
     with pytest.raises(gx.GxError, match="frozen"):
         draws.add(quad())
+    with pytest.raises(gx.GxError, match="frozen"):
+        draws.transforms = draws.transforms
     for other in (copy.copy(draws), pickle.loads(pickle.dumps(draws))):
         device.submit(other)
         assert device.read()[32, 8, :3].tolist() == [255, 0, 0]

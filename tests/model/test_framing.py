@@ -1,12 +1,23 @@
 """The default camera shows all of a model, and the default animation shows something."""
 
+import moderngl
 import numpy as np
 import pytest
 
 import renderer as gx
 from renderer.cli.main import main
 from renderer.model.thumbnails import thumbnail
-from tests.support.m2_files import Bone, Clip, Layer, M2File, Quad, Track, constant, write_texture
+from tests.support.m2_files import (
+    Bone,
+    Clip,
+    Layer,
+    M2File,
+    Quad,
+    Track,
+    constant,
+    write_example,
+    write_texture,
+)
 
 WHITE = (255,) * 4
 
@@ -153,3 +164,12 @@ def test_a_blank_thumbnail_says_why_but_black_on_black_is_not_blank(tmp_path):
     thumbnail(M2File().write(tmp_path), tmp_path / "out.png", size=(32, 32), background=(0, 0, 0))
     with pytest.warns(gx.GxWarning, match="the picture is blank: only the backs"):
         thumbnail(tmp_path / "model.m2", tmp_path / "out.png", size=(32, 32), angle=(180, 0))
+
+
+def test_a_thumbnail_takes_as_many_samples_as_the_driver_has(shared_device, tmp_path, monkeypatch):
+    monkeypatch.setattr(moderngl.Context, "max_samples", 1)
+    skin = {11: tmp_path / "modelSkin.blp"}
+    thumbnail(write_example(tmp_path), tmp_path / "out.png", size=(24, 24), textures=skin)
+    assert gx.Texture.open(tmp_path / "out.png").to_array().std() > 0
+    with pytest.raises(gx.GxError, match="4 samples are too many"):
+        thumbnail(tmp_path / "model.m2", tmp_path / "out.png", size=(24, 24), textures=skin, samples=4)

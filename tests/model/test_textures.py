@@ -136,3 +136,9 @@ def test_the_skin_is_the_most_detailed_there_is_in_any_case(tmp_path):
     alone.with_name("model00.skin").unlink()
     with pytest.raises(gx.GxError, match=r"model\.m2: its triangles are in model00\.skin"):
         gx.Model.open(alone)
+
+
+@pytest.mark.parametrize("options", [{"textures": ["Skin.blp"]}, {"geosets": 401}])
+def test_options_of_the_wrong_form_say_what_would_be_right(tmp_path, options):
+    with pytest.raises(gx.GxError, match=r"must be a (dict|list) of"):
+        gx.Model.open(M2File().write(tmp_path), **options)

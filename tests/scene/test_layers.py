@@ -114,3 +114,9 @@ def test_lists_made_from_lists(one, two, data):
 def test_take_refuses(arguments, message):
     with pytest.raises(gx.GxError, match=message):
         white().take(*arguments)
+
+
+@pytest.mark.parametrize("effects", [print, ["glow"]])
+def test_effects_must_be_a_list_of_functions(device, effects):
+    with pytest.raises(gx.GxError, match="a list of functions"):
+        gx.draw_scene(device, gx.Scene(effects=effects))

@@ -53,8 +53,8 @@ def dress_character(outfit: Outfit, search: Search, npc: int, choices: Appearanc
     guessed = not sections
     sections = sections or guessed_sections(search)
     hair_styles, facial_styles = _hair_geosets(search, who), _facial_geosets(search, who)
-    look = _settled(search, sections, who.appearance, choices, hair_styles, facial_styles)
-    parts = _parts(sections, **look)
+    numbers = _completed(search, sections, who.appearance, choices, hair_styles, facial_styles)
+    parts = _parts(sections, **numbers)
     items, unknown = wardrobe.read_items(search, dict(zip(SLOTS, who.items, strict=False)))
     if unknown:
         outfit.notes.append(f"its items {listed(unknown)} are not found in ItemDisplayInfo.dbc")
@@ -67,7 +67,9 @@ def dress_character(outfit: Outfit, search: Search, npc: int, choices: Appearanc
         plain = _supply(search, parts[Part.SKIN].textures[0], overlays)
         body = plain._replace(guessed=guessed, missing=body.missing + plain.missing)
     # A bald style has no hair texture, so a beard takes that of style 1.
-    hair = parts[Part.HAIR].textures[0] or _parts(sections, **look | {"hair_style": 1})[Part.HAIR].textures[0]
+    hair = (
+        parts[Part.HAIR].textures[0] or _parts(sections, **numbers | {"hair_style": 1})[Part.HAIR].textures[0]
+    )
     cape = items["cape"].textures[0]
     outfit.textures |= {
         supply.BODY: body,
@@ -81,9 +83,9 @@ def dress_character(outfit: Outfit, search: Search, npc: int, choices: Appearanc
         groups |= {group: {2 if group == EARS else 1} for group in range(4, 19)} | {19: set()}
         wardrobe.wear_geosets(groups, items)
     if hair_styles:
-        groups[0] = {hair_styles.get(look["hair_style"]) or 1}
+        groups[0] = {hair_styles.get(numbers["hair_style"]) or 1}
     if facial_styles:
-        variants = facial_styles.get(look["facial_style"], [1, 1, 1])
+        variants = facial_styles.get(numbers["facial_style"], [1, 1, 1])
         groups |= {group: {variant} for group, variant in zip(FACIAL_GROUPS, variants, strict=False)}
     if parts[Part.FACE].flags & DEATH_KNIGHT:
         groups[EYE_GLOW] = {3}
@@ -105,10 +107,10 @@ def _read_npc(search: Search, id: int) -> Character | None:
             return None
         _, race, sex, skin, face, style, color, facial, *rest = table.uints[row].tolist()
         slots, baked = (len(SLOTS), 20) if table.fields > 20 else (len(SLOTS) - 1, 18)
-        look = Appearance(skin_color=skin, face=face, hair_style=style, hair_color=color, facial_style=facial)
+        own = Appearance(skin_color=skin, face=face, hair_style=style, hair_color=color, facial_style=facial)
         name = table.text(row, baked)
     return Character(
-        race, int(sex > 0), look, tuple(rest[:slots]), name and f"Textures/BakedNpcTextures/{name}"
+        race, int(sex > 0), own, tuple(rest[:slots]), name and f"Textures/BakedNpcTextures/{name}"
     )
 
 
@@ -137,7 +139,7 @@ def _facial_geosets(search: Search, who: Character) -> dict[int, list[int]]:
         return {row[2]: row[3 if table.fields == 8 else 6 :] for row in rows}
 
 
-def _settled(
+def _completed(
     search: Search,
     sections: CharSections,
     npc: Appearance,
@@ -146,31 +148,31 @@ def _settled(
     facial_styles: Iterable[int],
 ) -> dict[str, int]:
     """A number for each of the appearance's choices: the user's, the NPC's, or the lowest that is found."""
-    asked, look = choices.chosen(), replace(npc, **choices.chosen()).chosen()
+    asked, numbers = choices.chosen(), replace(npc, **choices.chosen()).chosen()
 
-    def settle(name: str, offered: dict[int, str]) -> None:
+    def choose(name: str, offered: dict[int, str]) -> None:
         if name in asked and asked[name] not in offered:
             known = f"it has {listed(offered)}" if offered else "the tables that list them are not found"
             raise GxError(f"there is no {name.replace('_', ' ')} {asked[name]}; {known}")
-        if name not in look:
+        if name not in numbers:
             found = (n for n in sorted(offered) if not offered[n] or search.texture(offered[n]))
-            look[name] = next(found, min(offered, default=0))
+            numbers[name] = next(found, min(offered, default=0))
 
     def of(part: Part) -> list[tuple[int, int, str]]:
         return [(key[1], key[2], each.textures[0]) for key, each in sections.items() if key[0] is part]
 
-    settle("skin_color", {color: name for _, color, name in of(Part.SKIN)})
-    settle("face", {face: name for face, color, name in of(Part.FACE) if color == look["skin_color"]})
-    settle("hair_style", dict.fromkeys([*hair_styles, *(style for style, _, _ in of(Part.HAIR))], ""))
+    choose("skin_color", {color: name for _, color, name in of(Part.SKIN)})
+    choose("face", {face: name for face, color, name in of(Part.FACE) if color == numbers["skin_color"]})
+    choose("hair_style", dict.fromkeys([*hair_styles, *(style for style, _, _ in of(Part.HAIR))], ""))
     colors = [
-        (style == look["hair_style"] and bool(name), bool(name), color, name)
+        (style == numbers["hair_style"] and bool(name), bool(name), color, name)
         for style, color, name in of(Part.HAIR)
     ]
-    settle("hair_color", {color: name for *_, color, name in sorted(colors)})
-    settle(
+    choose("hair_color", {color: name for *_, color, name in sorted(colors)})
+    choose(
         "facial_style", dict.fromkeys([*facial_styles, *(style for style, _, _ in of(Part.FACIAL_HAIR))], "")
     )
-    return look
+    return numbers
 
 
 def _parts(

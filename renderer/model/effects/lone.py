@@ -25,7 +25,7 @@ def place(effects: Effects, transform: Array, time: float, tint: Array, past: Pa
 
 @np.errstate(all="ignore")
 def ordered_draws(effects: Effects, placed: Placed, camera: gx.Camera) -> list[OrderedDraw]:
-    """As `Figure.draws`. The rows of their data are those that glsl/particles/frame.glsl reads."""
+    """As `ModelBatches.draws`. The rows of their data are those that glsl/particles/frame.glsl reads."""
     table, transform, draws = FrameTable(), placed.transforms[0], list[OrderedDraw]()
     trail = table.add(placed.trails.rows())[0] if placed.trails else 0
     orders, to_eye = dict(effects.orders(placed, camera, table)), camera.view @ transform
