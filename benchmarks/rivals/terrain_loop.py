@@ -112,13 +112,13 @@ def c_loop(terrain: gx.Terrain, tile: Tile, batches: gx.DrawList) -> Iterator[Pa
             vectors = [camera.eye - origin, np.negative(day.direction), day.ambient, day.diffuse, day.sun]
             vectors += [day.fog.color, (day.fog.start, day.fog.end, 0)]
             to_clip = camera.projection(SIZE[0] / SIZE[1]) @ camera.precise_view @ moved
-            block = np.concatenate([to_clip, np.pad(vectors, ((0, 0), (0, 1)))], dtype=np.float32)
+            block = np.concatenate([to_clip, np.pad(np.array(vectors), ((0, 0), (0, 1)))], dtype=np.float32)
 
             def paint() -> Pixels:
                 with context.current():
                     GL.glBufferData(GL.GL_UNIFORM_BUFFER, block, GL.GL_STREAM_DRAW)
                     GL.glDepthMask(True)
-                    GL.glClearColor(*day.fog.color, 1)
+                    GL.glClearColor(*(*day.fog.color, 1))
                     GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
                     counts.append(library.draw(len(draws), draws.ctypes, states.ctypes, planes.ctypes))
                     return context.read()
