@@ -19,7 +19,7 @@ from itertools import count
 from pathlib import Path
 
 import renderer as gx
-from renderer.formats.images import write_image
+from renderer.files.pictures import write_image
 from renderer.model.thumbnails import SIZE, thumbnail
 from tests.support.m2_files import write_example
 

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 import renderer as gx
 from renderer.files.disk import StrPath
-from renderer.formats.images import write_image
+from renderer.files.pictures import write_image
 
 UPDATE_VARIABLE = "GXR_UPDATE_PICTURES"
 AMPLIFICATION = 16

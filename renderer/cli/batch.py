@@ -17,7 +17,7 @@ from renderer.cli.tasks import Task
 from renderer.errors import GxError, GxWarning
 from renderer.files import folder
 from renderer.files.disk import remove_partial_files
-from renderer.formats.images import is_own_output
+from renderer.files.pictures import is_own_output
 
 Job = Callable[[Input, Path], object]
 

@@ -12,7 +12,7 @@ from renderer.cli.kind_commands import commands_of
 from renderer.cli.report import report
 from renderer.cli.tasks import guarding, plan, plan_one
 from renderer.errors import GxError
-from renderer.formats.images import SAVE_OPTIONS
+from renderer.files.pictures import SAVE_OPTIONS
 from renderer.kinds import KINDS, kind_named, kind_of
 
 CONVERTIBLE = [kind for kind in KINDS if kind.converts_to]

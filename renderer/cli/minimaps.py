@@ -16,8 +16,8 @@ from renderer.cli.report import report
 from renderer.cli.tasks import guarding, plan
 from renderer.cli.thumbnails import SIZE, write_picture
 from renderer.errors import collecting_warnings, naming
+from renderer.files.pictures import check_image_path, write_image
 from renderer.formats.adt.grid import TileIndex
-from renderer.formats.images import check_image_path, write_image
 from renderer.formats.pixels import check_size
 from renderer.terrain.terrain import minimap_size
 

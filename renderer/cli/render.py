@@ -13,7 +13,7 @@ import renderer as gx
 from renderer.cli import options, sources
 from renderer.cli.inputs import Input
 from renderer.cli.terminal import progress
-from renderer.formats.images import check_image_path, write_image
+from renderer.files.pictures import check_image_path, write_image
 
 STILL_LOOP_SECONDS = 4.0  # an animation's length where the source has none of its own
 
@@ -64,7 +64,7 @@ def run(args: argparse.Namespace) -> int:
         warn_if_blank(source, pixels, scene, args.time or 0.0)
         write_image(args.output, pixels if args.transparent else pixels[..., :3])
     else:
-        from renderer.formats.animations import write_animation
+        from renderer.files.animations import write_animation
 
         count, seconds = 1 if frames is None else frames, _loop_seconds(scene, args)
         write_animation(args.output, partial(_frames, scene, seconds, args), count, scene.size, seconds)

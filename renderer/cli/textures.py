@@ -7,9 +7,10 @@ from pathlib import Path
 import renderer as gx
 from renderer.cli.cameras import turned
 from renderer.files.file import File
+from renderer.files.pictures import check_image_path, read_picture, write_image
 from renderer.files.search import Search
 from renderer.formats.blp import is_blp, read_blp, read_header
-from renderer.formats.images import check_image_path, open_image, read_picture, write_image
+from renderer.formats.images import open_image
 from renderer.formats.pixels import decode
 
 

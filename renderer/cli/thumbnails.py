@@ -12,7 +12,7 @@ from renderer.cli.inputs import Input
 from renderer.cli.kind_commands import commands_of
 from renderer.cli.report import report
 from renderer.cli.tasks import guarding, plan
-from renderer.formats.images import SAVE_OPTIONS, write_image
+from renderer.files.pictures import SAVE_OPTIONS, write_image
 
 SIZE = (256, 256)
 

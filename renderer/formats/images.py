@@ -1,29 +1,24 @@
-"""Picture files: BLP through our own reader, everything else through Pillow."""
+"""Every kind of picture but BLP, through Pillow."""
 
 import io
 import threading
 import warnings
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
-from renderer.errors import GxError, naming
-from renderer.files.disk import StrPath, read_file, replacing
-from renderer.files.file import File
+from renderer.errors import GxError
 from renderer.formats import image_quirks
-from renderer.formats.blp import JPEG_PIXELS_PER_BYTE, is_blp, read_blp
+from renderer.formats.blp import JPEG_PIXELS_PER_BYTE
 from renderer.formats.picture import Picture
 from renderer.formats.pixels import check_size
 from renderer.formats.signatures import refuse_not_drawn
 from renderer.gx.texture import EGxTexFormat
 from renderer.limits import MAX_TEXTURE_SIDE
 
-# Pillow has these at hand; asking for any other loads all of its plugins.
+# Pillow has these loaded already; asking for any other loads all of its plugins.
 COMMON_FORMATS = ("PNG", "JPEG", "GIF", "BMP")
 # Its BLP plugin is wrong on most real files, IPTC can wrap a BLP, and EPS is a program for Ghostscript.
 SHUNNED_FORMATS = ("BLP", "IPTC", "EPS")
@@ -39,27 +34,7 @@ SIGNATURES = {
     "TIFF": (b"II*\0", b"MM\0*"),
 }
 
-_JPEG = {"format": "JPEG", "quality": 95, "subsampling": 0}
-SAVE_OPTIONS: dict[str, dict[str, Any]] = {
-    ".png": {"format": "PNG", "compress_level": 1},
-    ".tga": {"format": "TGA"},
-    ".tif": {"format": "TIFF"},
-    ".tiff": {"format": "TIFF"},
-    ".webp": {"format": "WEBP", "lossless": True, "exact": True, "method": 0},
-    ".jpg": _JPEG,
-    ".jpeg": _JPEG,
-    ".bmp": {"format": "BMP"},
-}
-FORMATS_WITHOUT_ALPHA = ("JPEG", "BMP")
-
 _pillow_settings = threading.Lock()
-
-
-def read_picture(source: StrPath | File) -> Picture:
-    """The picture in a file of any supported kind, which is told by its content."""
-    with naming(source):
-        data = source.read() if isinstance(source, File) else read_file(source)
-        return read_blp(data) if is_blp(data) else read_image(data)
 
 
 def read_image(data: bytes) -> Picture:
@@ -100,48 +75,6 @@ def is_image(data: bytes) -> bool:
     with suppress(GxError), open_image(data):
         return True
     return False
-
-
-def check_image_path(path: StrPath) -> None:
-    """Refuse a name that `write_image` would refuse, before the work of making the picture."""
-    with naming(path):
-        if Path(path).suffix.lower() not in SAVE_OPTIONS:
-            raise GxError(f"a picture's name must end in one of {', '.join(SAVE_OPTIONS)}")
-
-
-def write_image(path: StrPath, pixels: np.ndarray) -> None:
-    """Save a uint8 (height, width, 3 or 4) array in the format of the suffix, whole or not at all."""
-    check_image_path(path)
-    options = SAVE_OPTIONS[Path(path).suffix.lower()]
-    with naming(path):
-        if pixels.dtype != np.uint8 or pixels.shape[2:] not in ((3,), (4,)) or not pixels.size:
-            raise GxError(f"pixels must be uint8 (height, width, 3 or 4), not {pixels.dtype} {pixels.shape}")
-        if options["format"] in FORMATS_WITHOUT_ALPHA:
-            if (pixels[..., 3:] != 255).any():
-                raise GxError(f"{options['format']} cannot hold this picture's alpha; write a .png")
-            pixels = pixels[..., :3]
-    image = Image.fromarray(pixels)
-    if options["format"] == "PNG":
-        from PIL.PngImagePlugin import PngInfo
-
-        options = options | {"pnginfo": PngInfo()}
-        options["pnginfo"].add_text("Software", _mark(image))
-    with replacing(path) as file:
-        try:
-            image.save(file, **options)
-        except ValueError as error:  # a size that the format cannot hold
-            raise GxError(str(error)) from None
-
-
-def is_own_output(path: StrPath) -> bool:
-    """Whether this is a PNG from `write_image` that nobody has painted on since."""
-    with suppress(GxError, OSError), open_image(read_file(path)) as image:
-        return "Software" in image.info and image.info["Software"] == _mark(image)
-    return False
-
-
-def _mark(image: Image.Image) -> str:
-    return f"gxrender (pixels {zlib.crc32(image.tobytes()):08x})"
 
 
 @contextmanager

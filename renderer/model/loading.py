@@ -8,7 +8,7 @@ from renderer.files.search import Search
 from renderer.formats.m2.layouts import CATACLYSM, WRATH
 from renderer.formats.m2.model import M2, read_m2, with_skeleton
 from renderer.formats.m2.rig import read_skeleton
-from renderer.formats.m2.view import View, first_view, read_skin
+from renderer.formats.m2.view import View, inner_view, read_skin
 from renderer.model.search import find_skin
 
 
@@ -35,7 +35,7 @@ def open_view(m2: M2, search: Search) -> View | None:
     """None where the model needs a skin file and has none."""
     with naming(search.file):
         if m2.version < WRATH or not len(m2.vertices):
-            return first_view(m2)
+            return inner_view(m2)
         skin = find_skin(m2, search)
         return search.note(skin).parse(partial(read_skin, m2)) if skin else None
 

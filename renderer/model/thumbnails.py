@@ -7,7 +7,7 @@ from typing import Any
 
 import renderer as gx
 from renderer.files.disk import StrPath
-from renderer.formats.images import check_image_path, write_image
+from renderer.files.pictures import check_image_path, write_image
 from renderer.model.blank import warn_if_blank
 from renderer.model.model import ClientLike, Model
 

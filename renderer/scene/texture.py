@@ -86,8 +86,8 @@ class Texture:
     def open(cls, path: "SourceLike", *, data: "DataLike" = ()) -> Self:
         """A BLP with all its levels, or any picture that Pillow opens: on disk, else by name in `data`."""
         from renderer.files.file import File  # a program that makes its own textures need not load these
+        from renderer.files.pictures import read_picture
         from renderer.files.search import Search
-        from renderer.formats.images import read_picture
 
         file = path if isinstance(path, File) else Search.of(path, data).file
         picture = read_picture(file)

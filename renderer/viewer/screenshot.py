@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import cast
 
 import renderer as gx
-from renderer.formats.images import write_image
+from renderer.files.pictures import write_image
 from renderer.viewer.state import Viewer
 
 

@@ -26,7 +26,7 @@ def toolkit(display, monkeypatch):
 
 
 def exercise(device, depth=True):
-    """Each path to GL: uploads; plain, instanced, skinned and merged draws; a target, a capture, clipping.
+    """Each path to GL: uploads; plain, instanced, skinned, shaded and merged draws; targets and clipping.
 
     No edge meets a pixel's centre: framebuffer 0 is stored upside down, and breaks ties the other way.
     """
@@ -43,6 +43,20 @@ def exercise(device, depth=True):
 
     skinned = quad(normal=(0, 0, 1), blend_weight=(1.0, 0, 0, 0), blend_indices=(0, 0, 0, 0))
     device.draw(skinned, gx.Material(color=(0, 1, 0)), bones=[place(-0.75, -0.25, 0.5, 0.25)])
+
+    table = gx.Buffer([BLUE])
+    shader = gx.Shader(
+        "Shaded shade() { return Shaded(texture(texture0, vec2(0.5)).rgb, vec3(0.0), 1.0); }",
+        vertex="void begin_vertex() { color0 = texelFetch(table, 0) + draw_data(0); }",
+        constants={"table": table},
+    )
+    shaded = gx.DrawList(
+        [(square, gx.Material(shader=shader), place(0.5, -0.5, 0.5, 0.25), 0, 6, None, [RED])]
+    )
+    shaded.freeze()
+    device.submit(shaded)
+    table.update([(0, 1, 0, 1)])
+    device.submit(shaded)
 
     many = gx.DrawList()
     for number in range(160):

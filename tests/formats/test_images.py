@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from PIL import BlpImagePlugin, Image
 
 from renderer.errors import GxError
-from renderer.formats.images import SAVE_OPTIONS, check_image_path, read_image, read_picture, write_image
+from renderer.files.pictures import SAVE_OPTIONS, check_image_path, read_picture, write_image
+from renderer.formats.images import read_image
 from renderer.gx.texture import EGxTexFormat
 from tests.support.blp_files import noise, solid_dxt_blp
 from tests.support.environment import python
@@ -177,7 +178,7 @@ def test_blp_and_png_load_few_plugins(tmp_path):
     (tmp_path / "a.blp").write_bytes(solid_dxt_blp(1, 4, 4, [0]))
     script = """
 import sys, numpy
-from renderer.formats.images import read_picture, write_image
+from renderer.files.pictures import read_picture, write_image
 def plugins(): return sum(name.endswith("ImagePlugin") for name in sys.modules)
 read_picture("a.blp")
 print(plugins())
@@ -231,7 +232,7 @@ def test_a_disk_that_fills_is_an_error_in_every_format(tmp_path):
     script = """
 import os, resource, numpy
 from renderer import GxError
-from renderer.formats.images import SAVE_OPTIONS, write_image
+from renderer.files.pictures import SAVE_OPTIONS, write_image
 pixels = numpy.random.default_rng(1).integers(0, 256, (64, 64, 3), "u1")
 _, hard = resource.getrlimit(resource.RLIMIT_FSIZE)
 for suffix in SAVE_OPTIONS:

@@ -9,7 +9,7 @@ from renderer import GxError, limits
 from renderer.formats.m2.model import read_m2
 from renderer.formats.m2.names import sequence_names
 from renderer.formats.m2.tracks import Kind, bone_rotation, read_keys
-from renderer.formats.m2.view import first_view, read_skin
+from renderer.formats.m2.view import inner_view, read_skin
 from tests.support.environment import real_files
 from tests.support.m2_files import VERSIONS, Bone, Clip, Layer, M2File, Quad, Track, busy, samples
 
@@ -22,7 +22,7 @@ SKIN_VERTICES, SKIN_INDICES, SKIN_SECTIONS, SKIN_BATCHES = 4, 12, 28, 36
 def read(files):
     m2 = read_m2(files["model.m2"])
     skin = next((data for name, data in files.items() if name.endswith(".skin")), None)
-    return m2, first_view(m2) if skin is None else read_skin(m2, skin)
+    return m2, inner_view(m2) if skin is None else read_skin(m2, skin)
 
 
 def patched(data, place, code, *values):

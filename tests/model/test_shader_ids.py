@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import renderer as gx
 from renderer.formats.m2.model import read_m2
-from renderer.formats.m2.view import first_view, read_skin
+from renderer.formats.m2.view import inner_view, read_skin
 from renderer.model.batch_material import batch_materials
 from tests.support.m2_files import NONE, Layer, M2File, Quad, constant
 
@@ -23,7 +23,7 @@ def drawn(version, *layers, **options):
     return [
         f"{each.shaders.pixel.removeprefix('Combiners_')} {each.shaders.vertex.removeprefix('Diffuse_')} "
         + "".join(map(str, each.slots))
-        for each in batch_materials(m2, read_skin(m2, skin[0]) if skin else first_view(m2))
+        for each in batch_materials(m2, read_skin(m2, skin[0]) if skin else inner_view(m2))
     ]
 
 

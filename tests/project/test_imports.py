@@ -19,7 +19,7 @@ ALLOWED = {
     "checks": BASE,
     "wdb": BASE,
     "gx": BASE,
-    "formats": BASE | {"gx"},
+    "formats": {"errors", "limits", "gx"},
     "scene": BASE | {"gx", "formats"},
     "gl": BASE | {"gx", "scene"},
     "water": BASE | {PUBLIC, "formats", "layers", "sky"},
@@ -33,7 +33,7 @@ ALLOWED = {
     "terrain": BASE | {PUBLIC, "formats", "model", "building", "world", "sky", "water"},
     "lint": BASE | {"gx", "formats", "model", "building", "terrain", "world"},
     "samples": {PUBLIC, "sheets"},
-    "testing": BASE | {PUBLIC, "formats"},
+    "testing": BASE | {PUBLIC},
     "viewer": BASE | {PUBLIC, "formats", "kinds", "sheets", "samples"},
     "kinds": BASE | {PUBLIC, "formats"},
     "cli": BASE

@@ -61,13 +61,8 @@ def read_skin(model: M2, data: bytes, *, lod: bool = False) -> View:
     return view
 
 
-def first_view(model: M2) -> View:
-    """The most detailed of the views inside a model. For a model with none, a view of nothing."""
-    return inner_view(model, 0)
-
-
-def inner_view(model: M2, level: int) -> View:
-    """As `first_view`, for any level of detail."""
+def inner_view(model: M2, level: int = 0) -> View:
+    """One of the views inside a model; 0 is the most detailed. A model with none has a view of nothing."""
     return _read(model, model.data, model.views[level] if len(model.views) else np.zeros(1, layouts.VIEW)[0])
 
 
