@@ -40,7 +40,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-# Waiting draws keep their meshes and textures alive, so there is a bound on both.
+# Waiting draws keep their meshes, textures and bones alive, so their number and bytes are bounded.
 MAX_WAITING_DRAWS = 1 << 16
 MAX_WAITING_BYTES = 32 << 20
 
@@ -160,7 +160,9 @@ class Device(checks.FixedAttributes):
         if not known or edits.latest != self._edits_seen or get_ident() != self._session.thread:
             self._admit(mesh, material)
         number = self._waiting.add(mesh, material, transform, first, length, bones, data)
-        if number == MAX_WAITING_DRAWS or not self._waits:
+        if bones is not None:
+            self._held_bytes += 4 * np.size(bones)
+        if number == MAX_WAITING_DRAWS or self._held_bytes > MAX_WAITING_BYTES or not self._waits:
             self.flush()
 
     def submit(self, draws: DrawList) -> None:
@@ -365,8 +367,6 @@ class Device(checks.FixedAttributes):
         """Check the values and note them as they are, so that a draw raises its own errors and later updates
         do not reach it. GL is not called, since making the context current is costly on a real driver."""
         self._session.check()
-        if self._held_bytes > MAX_WAITING_BYTES:
-            self.flush()
         self._catch_up()
         resources = self._session.resources
         if checks.instance("mesh", mesh, Mesh) not in self._meshes:

@@ -15,6 +15,7 @@ from renderer.scene.mesh import Mesh
 
 DEFAULT_MATERIAL = Material()
 Floats = NDArray[np.float32]
+_SPARE_MATERIALS = 32
 
 
 class Draw(NamedTuple):
@@ -59,9 +60,7 @@ class DrawList:
         whole._data = np.zeros((len(whole._transforms), rows, 4), np.float32)
         for each in lists:
             whole._data[len(whole) : len(whole) + len(each), : each.data.shape[1]] = each.data
-            used, of_draw = np.unique(each.codes, return_inverse=True)
-            codes = [whole.catalog.code(*each.catalog.entry(code)) for code in used.tolist()]
-            whole._codes.frombytes(np.array(codes, np.int64)[of_draw].tobytes())
+            whole._codes += each._codes_in(whole.catalog)
         return whole
 
     def __copy__(self) -> "DrawList":
@@ -151,6 +150,10 @@ class DrawList:
     def set_material(self, number: int, material: Material) -> None:
         """Give one draw another material."""
         part, _ = self.catalog.entry(self._codes[checks.integer("a draw's number", number)])
+        # A catalog only grows, so a new material each frame would keep all the old ones alive.
+        if len(self.catalog.materials) > 2 * len(self) + _SPARE_MATERIALS:
+            catalog = Catalog()
+            self._codes, self.catalog = self._codes_in(catalog), catalog
         self._codes[number] = self.catalog.code(part, material)
 
     def numbers_where(self, test: Callable[[Material], object]) -> NDArray[np.intp]:
@@ -220,6 +223,12 @@ class DrawList:
 
     def __iter__(self) -> Iterator[Draw]:
         return map(self.__getitem__, range(len(self)))
+
+    def _codes_in(self, catalog: Catalog) -> "array[int]":
+        """The draws' codes in another catalog, which gains the entries that it lacks."""
+        used, of_draw = np.unique(self.codes, return_inverse=True)
+        codes = [catalog.code(*self.catalog.entry(code)) for code in used.tolist()]
+        return array("q", np.array(codes, np.int64)[of_draw].tobytes())
 
 
 def _doubled(rows: Floats) -> Floats:

@@ -3,6 +3,7 @@ import gc
 import os
 import pickle
 import sys
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -141,6 +142,27 @@ def test_copies_are_freed_with_their_values_and_the_rest_on_close(monkeypatch):
         kept = gx.DrawList(random_frames.frame(1, 200))
         device.submit(kept)
     assert left == [dict.fromkeys(KINDS, 0)]
+
+
+def test_a_list_lets_go_of_the_materials_that_were_replaced(device):
+    draws, textures = (
+        gx.DrawList([(quad(), gx.Material(color=(0, 0, 1))), (quad(), gx.Material(), place(1))]),
+        [],
+    )
+    for red in range(200):
+        textures.append(weakref.ref(texture := solid(red, 0, 0, 255)))
+        draws.set_material(1, gx.Material(stages=[nearest(texture)]))
+        device.submit(draws)
+        assert device.read()[0, [0, -1], :3].tolist() == [[0, 0, 255], [red, 0, 0]]
+    assert sum(each() is not None for each in textures) < 50
+
+
+def test_the_poses_of_waiting_draws_are_bounded(device, monkeypatch):
+    monkeypatch.setattr("renderer.gl.device.MAX_WAITING_BYTES", 10 * 64)
+    mesh = quad(blend_weight=(1, 0, 0, 0))
+    for n in range(50):
+        device.draw(mesh, bones=[place(n)])
+        assert len(device._waiting) <= 10
 
 
 def test_a_device_that_is_dropped_is_closed_when_the_next_opens():
