@@ -25,7 +25,8 @@ def run(args: argparse.Namespace) -> int:
         raise gx.GxError(f"{args.source}: a probe takes one file, not a folder or an archive")
     sources.check_options(str(source), [sources.kind_of_source(source, args)], args)
     scene = sources.open_scene(source, args)
-    hits = gx.probe(scene, *args.pixel, time=args.time or 0.0)
+    x, y = args.pixel
+    hits = gx.probe(scene, x, y, args.time or 0.0)
     if args.json:
         found = {"pixel": args.pixel, "size": scene.size, "fragments": [hit_fields(hit) for hit in hits]}
         print(json.dumps(found, indent=2))

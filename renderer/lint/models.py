@@ -55,7 +55,7 @@ def _check_version(inspection: Inspection, m2: M2) -> None:
 
 
 def _has_skeleton(inspection: Inspection, m2: M2) -> bool:
-    """Whether its bones are at hand. Those that are inside the model have the model's own bytes."""
+    """Whether its bones were found. Those that are inside the model have the model's own bytes."""
     if m2.numbers and m2.numbers.skeleton and m2.rig.bone_timeline.data is m2.data:
         name = f"{inspection.search.file.stem}.skel"
         inspection.lacks_part("missing-skeleton", name, "its skeleton", m2.numbers.skeleton)

@@ -13,7 +13,7 @@ from renderer.model.dressing.supply import ITEM
 from renderer.model.textures import Opener
 
 AnyModel = TypeVar("AnyModel", bound="gx.Model")
-NOT_FOUND = "which is not found; --data DIR names a tree to look in"
+NOT_FOUND = "which is not found; --data names a game to look in"
 
 
 def open_model(kind: type[AnyModel], search: Search, choices: Choices, opener: Opener) -> AnyModel:

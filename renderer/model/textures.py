@@ -82,7 +82,7 @@ def load(
 
 def _remarks(supplies: dict[str, Supply]) -> Iterator[str]:
     if missing := dict.fromkeys(name for supply in supplies.values() for name in supply.missing):
-        yield f"textures not found: {', '.join(missing)}; --data DIR names a tree to look in"
+        yield f"textures not found: {', '.join(missing)}; --data names a game to look in"
     guesses = [
         f"{each.file.base_name} for {slot}" for slot, each in supplies.items() if each.file and each.guessed
     ]

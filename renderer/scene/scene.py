@@ -81,7 +81,8 @@ class Scene(checks.FixedAttributes):
 
     def layers_at(self, time: float, camera: Camera) -> Sequence[Layer]:
         """The scene's draws at that moment. A plain list is one layer."""
-        return as_layers(value_at(self.draws, time, camera))
+        drawn: Drawn = value_at(self.draws, time, camera)
+        return as_layers(drawn)
 
     def draws_at(self, time: float, camera: Camera) -> DrawList:
         """The draws of all the layers as one list, to be looked at."""

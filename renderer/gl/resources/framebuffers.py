@@ -112,7 +112,7 @@ class Reader:
             )
         floats = depth or target.color in (glenum.R32F, glenum.RG16F, glenum.RGBA32F)
         shape, dtype = (height, width) if depth else (height, width, 4), np.float32 if floats else np.uint8
-        if (self._rows.shape, self._rows.dtype) != (shape, dtype):
+        if self._rows.shape != shape or self._rows.dtype != dtype:
             self._rows = np.empty(shape, dtype)
         if self._rows.size:
             self.bind(target, depth=depth)
