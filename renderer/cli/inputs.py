@@ -5,15 +5,14 @@ import fnmatch
 import glob
 import os
 import re
-import warnings
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from renderer.errors import GxError, GxWarning, naming
+from renderer.errors import GxError, naming, warn
 from renderer.files.disk import identity, read_file
 from renderer.files.file import File, base_name, clean_name
 from renderer.files.lookup import Files
@@ -101,17 +100,11 @@ def under(name: str, data: Files, wanted: Wanted) -> list[Input]:
             return [Input(name, "", refusal=refusal)]
         return list(_listed(names, 0, wanted, name))
     if not _is_pattern(name):
-        depth = len(re.findall(r"[^\\/]+", name))
-        return list(_listed(_names(data, name), depth, wanted))
+        return list(_listed(_names(data, name), len(_parts(name)), wanted))
     # The shells of Windows leave patterns to the program, and no shell can see into the data.
     if matches := sorted(glob.glob(name)):  # noqa: PTH207 (Path.glob takes no absolute pattern)
         return [each for match in matches for each in under(match, data, wanted)]
-    pattern = name.replace("\\", "/").lower()
-    folder = re.split("[*?[]", pattern)[0].rpartition("/")[0]
-    level = (each for each in _names(data, folder) if each.count("/") == pattern.count("/"))
-    matches = [each for each in level if fnmatch.fnmatchcase(each.lower(), pattern)]
-    nothing = Input(name, "", refusal=f"{name}: no file matches this pattern")
-    return list(_listed(matches, pattern.count("/"), lambda _: True)) or [nothing]
+    return _matching(name, data, wanted) or [Input(name, "", refusal=f"{name}: no file matches this pattern")]
 
 
 def nothing_found(names: Iterable[str], kinds: Iterable[Kind]) -> GxError:
@@ -124,9 +117,28 @@ def _absence(name: str, data: Files) -> str:
     try:
         os.stat(name)  # noqa: PTH116
     except OSError as error:
+        if archive := next((str(each) for each in Path(name).parents if _is_archive(str(each))), None):
+            return f"{name}: give {archive} as --data, and as the source the file's name inside it"
         if not data or not isinstance(error, FileNotFoundError):
             return f"{name}: {error.strerror}"
     return f"{name}: there is no such file or folder, on disk or in the data"
+
+
+def _parts(name: str) -> list[str]:
+    return [part for part in re.split(r"[\\/]", name) if part not in ("", ".")]
+
+
+def _matching(pattern: str, data: Files, wanted: Wanted) -> list[Input]:
+    """The files in the data that a pattern matches, and the wanted ones under the folders that it matches."""
+    parts = _parts(pattern.lower())
+    depth, top = len(parts), "/".join(takewhile(lambda part: not re.search("[*?[]", part), parts))
+    matches = [
+        name
+        for name in _names(data, top)
+        if name.count("/") >= depth - 1 and all(map(fnmatch.fnmatchcase, name.lower().split("/"), parts))
+    ]
+    files = _listed((name for name in matches if name.count("/") < depth), depth - 1, lambda _: True)
+    return [*files, *_listed((name for name in matches if name.count("/") >= depth), depth, wanted)]
 
 
 def _is_pattern(name: str) -> bool:
@@ -197,6 +209,4 @@ def _walk(root: Path, wanted: Wanted) -> Iterator[Input]:
                 archives.append(entry.name)
     if archives:
         advice = "name one as the source, or give the folder as --data and / as the source"
-        warnings.warn(
-            f"{root}: its archives, such as {archives[0]}, are skipped; {advice}", GxWarning, stacklevel=1
-        )
+        warn(f"{root}: its archives, such as {archives[0]}, are skipped; {advice}")

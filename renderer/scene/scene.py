@@ -81,8 +81,7 @@ class Scene(checks.FixedAttributes):
 
     def layers_at(self, time: float, camera: Camera) -> Sequence[Layer]:
         """The scene's draws at that moment. A plain list is one layer."""
-        drawn: Drawn = value_at(self.draws, time, camera)
-        return as_layers(drawn)
+        return as_layers(self.draws(time, camera) if callable(self.draws) else self.draws)
 
     def draws_at(self, time: float, camera: Camera) -> DrawList:
         """The draws of all the layers as one list, to be looked at."""

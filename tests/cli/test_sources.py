@@ -71,7 +71,14 @@ def test_a_name_in_the_data_gives_the_picture_of_the_file_on_disk(gxr, name):
 
 @pytest.mark.parametrize(
     ("source", "output"),
-    [("interface", "Icons/Axe.png"), ("Interface\\Icons\\", "Axe.png"), ("*/*/a?e.BLP", "Axe.png")],
+    [
+        ("./interface", "Icons/Axe.png"),
+        ("inter*", "Icons/Axe.png"),
+        ("./interface/*", "Axe.png"),
+        ("interface", "Icons/Axe.png"),
+        ("Interface\\Icons\\", "Axe.png"),
+        ("*/*/a?e.BLP", "Axe.png"),
+    ],
 )
 def test_a_folder_or_pattern_in_the_data_is_converted(gxr, source, output):
     assert gxr(f"convert {source} --data game -o out") == (0, "", "")
@@ -90,6 +97,13 @@ def test_a_name_that_is_nowhere(gxr):
     error = "gxr: error: Creature/Wolf.m2: there is no such file or folder, on disk or in the data\n"
     for command in ("info", "render -o out.png", "convert -o out"):
         assert gxr(f"{command} Creature/Wolf.m2 --data game") == (1, "", error)
+
+
+def test_a_path_that_leads_into_an_archive_is_told_how_to_name_the_file(gxr):
+    Path("patch.mpq").write_bytes(b"")
+    status, _, error = gxr("info patch.mpq/Icons/Axe.blp")
+    assert status == 1
+    assert "give patch.mpq as --data" in error
 
 
 def test_no_listed_name_leads_out_of_the_output_folder():
