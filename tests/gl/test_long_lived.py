@@ -166,7 +166,8 @@ def test_a_frame_that_is_interrupted_does_not_spoil_the_next(device, monkeypatch
 
     def interrupted(self, *arguments, build=plan.Plan.__init__):
         build(self, *arguments)
-        self._calls.insert(1, interrupt)  # after the call that makes the second unit the active one
+        (activate, *others), *draw = self._gl_draws[0]  # the first call makes the second unit the active one
+        self._gl_draws[0] = [activate, interrupt, *others], *draw
 
     red = gx.Material(stages=[nearest(solid(255, 0, 0, 255))])
     draws = gx.DrawList([(quad(), red)])

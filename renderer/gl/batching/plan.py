@@ -1,6 +1,6 @@
 """The GL calls that draw a list, written down so that making them again costs Python next to nothing."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -12,35 +12,37 @@ from renderer.gl.state import TABLE_UNITS, GLCall
 from renderer.scene.constants import Constants
 from renderer.scene.draw_list import DrawList
 
+# The calls that set its state; the writer of its transform or its first draw's number, and that value; the
+# function that draws, and the number of instances. A sorted list is planned anew for each frame, so this is a
+# plain tuple, which is several times cheaper to make than a callable for each part.
+_GLDraw = tuple[Sequence[GLCall], Callable[[object], None] | None, object, Callable[[int], None], int]
+
 
 class Plan:
     """It holds for any list with the same draws, whatever their transforms and data."""
 
     def __init__(self, resources: Resources, runs: Sequence[Run], merger: Merger | None = None) -> None:
-        self._resources, self._merger, self._gl_draws = resources, merger, len(runs)
+        self._resources, self._merger = resources, merger
         # A draw that is made alone takes its transform as a uniform, from its own row of this array.
         self._alone = np.array([start for command, start, _ in runs if command.write_transform], np.intp)
         self._transforms = np.empty((len(self._alone), 4, 4), np.float32)
         rows, fill_bones = iter(self._transforms), resources.tables["u_bones"].fill
-        calls: list[GLCall] = []
+        prepared: list[_GLDraw] = []
         states: list[DrawState] = []
-        last, serial, self._changes = None, 0, 0
+        last, serial, bound, changes = None, 0, runs[0][0].state.bound if runs else 0, 0
         for command, start, count in runs:
-            # The slice is a plain tuple, which unpacks faster.
             state, render, write_transform, write_first_draw, bones = command
+            calls: Sequence[GLCall] = ()
             if state is not last:
-                calls += state.calls_after.get(serial) or state.follow(last, resources)
-                self._changes += last is not None and state.bound != last.bound
-                last, serial = state, state.serial
+                calls = state.calls_after.get(serial) or state.follow(last, resources)
+                changes += state.bound != bound
+                last, serial, bound = state, state.serial, state.bound
                 states.append(state)
-            if write_transform:
-                calls.append(partial(write_transform, next(rows).data))
-            elif write_first_draw:
-                calls.append(partial(write_first_draw, start.to_bytes(4, "little")))
             if bones and "u_bones" in state.program.tables:
-                calls.append(partial(fill_bones, np.frombuffer(bones, np.float32), bones))
-            calls.append(partial(render, count))
-        self._calls, self._states = calls, states
+                calls = [*calls, partial(fill_bones, np.frombuffer(bones, np.float32), bones)]
+            place = next(rows).data if write_transform else start.to_bytes(4, "little")
+            prepared.append((calls, write_transform or write_first_draw, place, render, count))
+        self._gl_draws, self._states, self._changes = prepared, states, changes
         self._programs = {state.program for state in states}
         self._tables = set().union(*[program.tables for program in self._programs])
 
@@ -50,18 +52,22 @@ class Plan:
 
     def run(self, draws: DrawList, uniforms: Mapping[str, bytes], constants: Constants) -> None:
         state = self._resources.state
-        if not self._calls:
+        if not self._gl_draws:
             return
         self._set_up(draws, uniforms, constants)
         state.set_raster(self._states[0].raster)
         try:
-            for call in self._calls:
-                call()
+            for calls, write_place, place, render, count in self._gl_draws:
+                for call in calls:
+                    call()
+                if write_place:
+                    write_place(place)
+                render(count)
         except BaseException:  # such as Ctrl-C in a notebook, after which the device is used again
             state.forget()
             raise
         state.raster = self._states[-1].raster
-        state.counters.gl_draws += self._gl_draws
+        state.counters.gl_draws += len(self._gl_draws)
         state.counters.state_changes += self._changes
 
     def _set_up(self, draws: DrawList, uniforms: Mapping[str, bytes], constants: Constants) -> None:
