@@ -132,19 +132,20 @@ def _pose(
 ) -> Iterator[Poses]:
     """Keys are sampled once for each animation, and bones are posed once for each skeleton."""
     shown.variants[carried] |= CARRIED
+    blend_numbers = np.full(len(shown.rows), -1)
+    blend_numbers[blends.shown] = np.arange(len(blends.shown))
     by_skeleton: dict[Skeleton, list[tuple[int, Array]]] = {}
     for model, members in groups_of(shown.models[carried]):
         by_skeleton.setdefault(library[model].animation.skeleton, []).append((model, carried[members]))
     for skeleton, groups in by_skeleton.items():
         members = np.concatenate([some for _, some in groups])
-        clocks = shown.clocks[members]
-        values = _movements(library, shown.models[members], shown.moments[members], clocks)
-        if len(blends.shown) and len(both := np.flatnonzero(np.isin(members, blends.shown))):
-            _, models, moments, weights = (
-                column[blends.shown.searchsorted(members[both])] for column in blends
+        playing = shown.models[members], shown.moments[members], shown.clocks[members]
+        if len(both := (blend_numbers[members] >= 0).nonzero()[0]):
+            values = _blended(
+                library, *playing, both, Blends(*(each[blend_numbers[members[both]]] for each in blends))
             )
-            for now, before in zip(values, _movements(library, models, moments, clocks[both]), strict=True):
-                now[both] = mixed(_unit(before), _unit(now[both]), weights[:, None, None])
+        else:
+            values = _movements(library, *playing)
         bones = skeleton.pose(skeleton.local(*values), facing(camera.view @ shown.matrices[members]))
         for model, some in groups:
             yield Poses(model, some, bones[: len(some)])
@@ -161,6 +162,17 @@ def _movements(library: ModelLibrary, models: Array, moments: Array, clocks: Arr
         for value, curves in zip(values, library[model].animation.bone_curves, strict=True):
             value[members] = curves.at(moments[members], clocks[members])
     return values
+
+
+def _blended(
+    library: ModelLibrary, models: Array, moments: Array, clocks: Array, both: Array, blends: Blends
+) -> list[Array]:
+    """As `_movements`, where `both` are between two animations. Both ends are sampled in one go."""
+    ends = (models, blends.models), (moments, blends.moments), (clocks, clocks[both])
+    values, count = _movements(library, *map(np.concatenate, ends)), len(models)
+    for each in values:
+        each[both] = mixed(_unit(each[count:]), _unit(each[both]), blends.weights[:, None, None])
+    return [each[:count] for each in values]
 
 
 def _unit(values: Array) -> Array:
