@@ -1,6 +1,6 @@
 """A model that plays one animation: the unit that a world bakes, bounds and instances."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -98,6 +98,12 @@ class AnimatedModel:
             if alpha >= FAINTEST and not (covers if part.layer else part.solid and alpha >= FULL):
                 return False
         return True
+
+    @cached_property
+    def programs(self) -> list[Hashable]:
+        """For each part, a value that is the same for parts that are likely to share a GL program."""
+        batches = [(each.shaders, each.mode, self.posed) for each in self.batches]
+        return [*batches, *[None] * len(self.effects.draws)]
 
     @cached_property
     def palettes(self) -> Array:

@@ -22,7 +22,8 @@ from renderer.world.regrouping import regrouped, spans
 from renderer.world.sorting import HIDDEN, STAGE_SHIFT, stages
 
 _SHORT_LIST = 128  # of draws. Up to here, rows of data that go unread cost less than another layer.
-_FEW_CHANGES = 32  # of template among blended draws. Up to here, regrouping costs more than it saves.
+_FEW_CHANGES = 128  # of template among blended draws. Up to here, regrouping costs more than it saves.
+_FEW_GLOWS = 32  # draws that only add light. Up to here, they are sorted like any others.
 
 
 class ModelDraws:
@@ -63,14 +64,14 @@ class ModelDraws:
             self._finish_effects(self._effects, camera)
         if interior_fog is None:
             keys &= ~np.uint8(INTERIOR)
-        order = np.lexsort((self._parts.astype(np.min_scalar_type(len(self._table.solid))), keys))
+        order = np.lexsort((self._table.ranks.take(self._parts), keys))
         opaque, drawn = keys.take(order).searchsorted(np.array([BLENDED, HIDDEN], np.uint8) << STAGE_SHIFT)
         order, others = order[:drawn], [(opaque, layer) for layer in liquids]
         among = sorted(among, key=lambda pair: -pair[0])
         places = [0] * len(among)
         # Draws that only add light give the same picture in any order, so many of them stay by template.
         only_light = not among and self._table.additive.take(self._parts.take(order[opaque:])).all()
-        if drawn > opaque and not (only_light and drawn - opaque > _FEW_CHANGES):
+        if drawn > opaque and not (only_light and drawn - opaque > _FEW_GLOWS):
             order[opaque:], distances = self._far_to_near(np.sort(order[opaque:]), camera)
             places = np.searchsorted(-distances, [-distance for distance, _ in among]).tolist()
             for start, end in pairwise([0, *places, len(distances)]):

@@ -15,7 +15,7 @@ from renderer.model.curves import SEQUENCE, Curves
 from renderer.world.animated_model import AnimatedModel, Part
 from renderer.world.bone_chains import MOST_CLOCKS
 from renderer.world.draw_data import MATERIAL_VARIANTS
-from renderer.world.sorting import stages
+from renderer.world.sorting import ranks_by_program, stages
 
 _PICKED = Tracks(0, 0, (1, 2, 3, 4), (0, 1))  # where a part's values lie once its own tracks are picked out
 
@@ -135,6 +135,8 @@ class ModelTable:
         self.repaints = self._joined(lambda model: model.repaints, np.zeros(0, bool))
         self.still_values = self._joined(lambda model: model.values, STILL_VALUES[None][:0])
         self.opaque_stages = stages(self.solid, self.layer, self.base, np.ones(len(rows)))
+        programs = [program for model in self._models for program in model.programs]
+        self.ranks = ranks_by_program(programs, self.first_parts.repeat(self.part_counts))
         self._template_numbers = self._joined(lambda model: model.templates.ravel(), np.zeros(0, int))
 
     def template_numbers(self, parts: Array, variants: Array) -> Array:

@@ -1,12 +1,16 @@
 """The order of a world's draws, and that culling and instancing change no pixel."""
 
 from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import renderer as gx
 from renderer.world import model_draws
+from renderer.world.sorting import ranks_by_program
 from tests.support.m2_files import Bone, Layer, M2File, Quad, Track, constant, write_example
 from tests.world.conftest import FRONT, at
 from tests.world.test_poses import random_rig
@@ -159,3 +163,15 @@ def test_still_models_keep_their_draws_and_never_go_missing(opened, orthographic
         assert np.isin(in_sight[:, 0].astype("f4"), kept[-1].transforms[:, 0, 3]).all()
         assert 0 < len(in_sight) <= len(kept[-1]) < most * len(in_sight)
     assert 2 < len(set(map(id, kept))) < 50
+
+
+@given(st.lists(st.lists(st.sampled_from("abc"), max_size=5), max_size=20))
+def test_parts_are_gathered_by_program_and_each_model_keeps_its_order(models):
+    counts = np.array([len(parts) for parts in models], np.intp)
+    programs, firsts = [each for parts in models for each in parts], counts.cumsum() - counts
+    ranks = ranks_by_program(programs, firsts.repeat(counts))
+    assert sorted(ranks) == list(range(len(programs)))
+    for own in np.split(ranks, firsts):
+        assert own.tolist() == sorted(own)
+    # Each round has each program at most once, and no model needs more rounds than it has parts.
+    assert len(list(groupby(programs[part] for part in ranks.argsort()))) <= 3 * counts.max(initial=0)
