@@ -81,6 +81,15 @@ class Parts:
         whole, outside = ((high - low + 1).prod() for low, high in boxes)
         return not outside > whole / 2
 
+    @cached_property
+    def roofless(self) -> list[int]:
+        """The rooms that have far more floor than ceiling, as a city's streets do.
+
+        Nobody in the client looks down into them, so they have no portal toward the sky.
+        """
+        rooms = (number for number in self.drawn_groups if self.indoor[number])
+        return [number for number in rooms if _lacks_ceiling(self.groups[number])]
+
     def points(self, number: int, *, drawn: bool = False) -> Array:
         """(n, 3): a group's vertices and those of its liquid. `drawn` leaves out those only for collision."""
         group = self.groups[number]
@@ -109,6 +118,16 @@ class Parts:
     def group_name(self, number: int) -> str:
         """The name of a group's file."""
         return group_name(self.search, number)
+
+
+@np.errstate(all="ignore")
+def _lacks_ceiling(group: Group) -> bool:
+    """Seen from above, a floor's triangles have positive areas and a ceiling's have negative ones."""
+    drawn = [group.indices[first : first + length] for first, length in group.batch_ranges]
+    corners = np.concatenate([group.indices[:0], *drawn]).reshape(-1, 3).T
+    x, y = (group.positions[:, axis].take(corners) for axis in (0, 1))
+    areas = (x[1] - x[0]) * (y[2] - y[0]) - (y[1] - y[0]) * (x[2] - x[0])
+    return bool(areas[areas > 0].sum() > -2 * areas[areas < 0].sum())
 
 
 def client_of(root: Root, groups: Iterable[Group]) -> gx.Client:

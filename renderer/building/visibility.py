@@ -1,6 +1,7 @@
 """Portal culling: which of a building's groups a camera can see."""
 
 from collections import Counter
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -36,18 +37,22 @@ class Visibility:
     """Walks the portals. Unlike the client's walk it has no limit on its depth, which would leave holes."""
 
     def __init__(self, parts: Parts) -> None:
+        self._parts = parts
         self._flags, self._indoor, self._doorways = parts.flags, parts.indoor, parts.doorways
         low, high = parts.boxes.transpose(1, 0, 2)
         ones = np.ones((len(low), 1))
         self._boxes = np.hstack([(low + high) / 2, ones, (high - low) / 2, 0 * ones]).T
         self._always = parts.having(WmoGroupFlag.ALWAYS_DRAWN).nonzero()[0].tolist()
-        self._outdoors = parts.having(WmoGroupFlag.OUTDOORS).nonzero()[0].tolist()
         self._exterior = parts.having(WmoGroupFlag.EXTERIOR).nonzero()[0].tolist()
         self._parents = {
             number: group.parent
             for number, group in parts.groups.items()
             if group.parent is not None and 0 <= group.parent < len(parts.flags)
         }
+
+    @cached_property
+    def _under_the_sky(self) -> list[int]:
+        return [*self._parts.having(WmoGroupFlag.OUTDOORS).nonzero()[0].tolist(), *self._parts.roofless]
 
     def in_view(self, to_clip: glm.dmat4, window: Window = WHOLE_PICTURE) -> Array:
         """For each group, whether its box reaches into this part of the picture."""
@@ -73,7 +78,7 @@ class Visibility:
         in_the_open = not room or not room.roofed
         outdoors = WHOLE_PICTURE if in_the_open else walk.outdoors
         if outdoors:
-            starts = self._outdoors if in_the_open else self._exterior
+            starts = self._under_the_sky if in_the_open else self._exterior
             in_view = self.in_view(to_clip, outdoors).tolist()
             walk.enter([(number, outdoors, False) for number in starts if in_view[number]])
             for number in starts:

@@ -59,6 +59,17 @@ def test_portal_culling_changes_no_pixel(device, built, seed, transform):
     assert drawn[0] < drawn[1] / 2
 
 
+def test_a_street_with_no_ceiling_is_seen_from_the_air_and_a_closed_room_is_not(device, built):
+    street = Group([Face(rectangle((0, 0, 1), (8, 8, 1), 2), color=(200, 0, 0, 0))])
+    closed = Group(walls((10, 0, 1), (18, 8, 5)))
+    land = Group(walls((-20, -20, -9), (20, 20, 0), inward=False), EXTERIOR)
+    world = gx.World()
+    placed = world.add(built(WmoFile([street, closed, land])))
+    seen = picture(device, world.scene(), gx.Camera((4, -30, 60), (4, 4, 1), fov=60))
+    assert seen[32, 32].tolist() == [200, 0, 0]
+    assert placed.visible_groups == [0, 2]
+
+
 def test_groups_that_are_seen_together_are_one_draw_for_each_material(device, built):
     scene = built(maze((4, 4, 1), materials=3)).scene(portals=False)
     assert triangles(scene, scene.camera) > 17 * 12
