@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from pyglm import glm
 
@@ -64,6 +64,7 @@ class Building:
 
     def scene(
         self,
+        camera: gx.Camera | None = None,
         *,
         group: int | None = None,
         doodad_set: DoodadSets = 0,
@@ -73,27 +74,29 @@ class Building:
         turntable: bool = False,
         portals: bool = True,
         client: gx.Client | int | str | None = None,
+        **fields: Any,
     ) -> gx.Scene:
-        """The building alone under the sky, framed from outside, or seen from inside one `group`."""
+        """The building alone under the sky. With no camera it is framed from outside, or seen from a `group`.
+
+        `fields` are further arguments of `World.scene`.
+        """
         width, height = checks.integers(
             "the size", gx.Scene.size if size is None else size, 2, 1, MAX_TEXTURE_SIDE
         )
         angle = None if angle is None else checks.numbers("angle", angle, 2)
-        camera = self._camera(group, angle, width / height, turntable)
+        camera = camera or self._camera(group, angle, width / height, turntable)
         world, sets = gx.World(), self._set_numbers(doodad_set)
         world.add(Surroundings(self._parts))
         world.add(self, doodad_set=sets, portals=portals)
-        return world.scene(
-            camera,
-            hour=hour,
-            effect="none",
-            client=self.client if client is None else gx.Client.of(client),
-            duration=self._contents.duration(sets),
-            size=(width, height),
-            title=self.path.name,
-            fly_speed=_FLY_SPEED,
-            files=self._parts.search.paths,
-        )
+        defaults: dict[str, Any] = {
+            "effect": "none",
+            "client": self.client if client is None else gx.Client.of(client),
+            "duration": self._contents.duration(sets),
+            "title": self.path.name,
+            "fly_speed": _FLY_SPEED,
+            "files": self._parts.search.paths,
+        }
+        return world.scene(camera, hour=hour, size=(width, height), **defaults | fields)
 
     def place_in(
         self,

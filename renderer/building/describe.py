@@ -1,6 +1,7 @@
 """What is in a building, for `gxr info`. No texture is decoded and no doodad is opened."""
 
 from collections import Counter
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from renderer.formats.wmo.root import VERSION, Array
 from renderer.gx.wmo import WmoRootFlag
 from renderer.world.assets import Assets, Reference
 
-Facts = dict[str, object]
+Facts = dict[str, Any]
 
 
 def describe(search: Search) -> Facts:
@@ -26,7 +27,8 @@ def describe(search: Search) -> Facts:
         file = assets.file(reference, suffix)
         return {"name": reference, "file": str(file) if file else None}
 
-    materials = [needed_textures(parts, number) for number in range(len(root.materials))]
+    materials = [_material(parts, number) for number in range(len(root.materials))]
+    textures = dict.fromkeys(name for material in materials for name in material["textures"] if name)
     listed = model_names(parts.root)[np.unique(listings(parts)[0])]
     models = Counter(map(root.doodad_model, listed.tolist()))
     return {
@@ -44,28 +46,31 @@ def describe(search: Search) -> Facts:
         **{name: len(getattr(root, name)) for name in ("portals", "lights", "fogs", "doodads")},
         "skybox": root.skybox or None,
         "groups": [_group(parts, number) for number in range(len(parts.flags))],
-        "doodad_sets": [{"name": name, "doodads": length} for name, _, length in root.doodad_sets],
-        "materials": [
-            {
-                "shader": shader.name,
-                "blend": gx.EGxBlend(blend).name if blend < len(gx.EGxBlend) else blend,
-                "flags": flags,
-                "textures": names,
-            }
-            for (shader, names), (blend, flags) in zip(
-                materials, root.materials[["blend", "flags"]].tolist(), strict=True
-            )
+        "doodad_sets": [
+            {"number": number, "name": name, "doodads": length}
+            for number, (name, _, length) in enumerate(root.doodad_sets)
         ],
-        "textures": [
-            found(name, ".blp") for name in dict.fromkeys(n for _, names in materials for n in names) if name
-        ],
+        "materials": materials,
+        "textures": [found(name, ".blp") for name in textures],
         "doodad_models": [found(name, ".m2") | {"count": count} for name, count in models.items()],
+    }
+
+
+def _material(parts: Parts, number: int) -> Facts:
+    shader, textures = needed_textures(parts, number)
+    blend, flags = parts.root.materials[["blend", "flags"]][number].item()
+    return {
+        "number": number,
+        "shader": shader.name,
+        "blend": gx.EGxBlend(blend).name if blend < len(gx.EGxBlend) else blend,
+        "flags": flags,
+        "textures": textures,
     }
 
 
 def _group(parts: Parts, number: int) -> Facts:
     file = parts.group_files[number]
-    facts: Facts = {"name": parts.names[number], "file": file.base_name if file else None}
+    facts: Facts = {"number": number, "name": parts.names[number], "file": file.base_name if file else None}
     facts |= {"indoor": parts.indoor[number], "flags": parts.flags[number]}
     if group := parts.groups.get(number):
         facts |= {

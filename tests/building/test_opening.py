@@ -89,6 +89,12 @@ def test_it_is_framed_from_outside_with_its_door_toward_the_camera(device, built
     assert scene.camera.eye[0] < 0
 
 
+def test_a_scene_takes_a_camera_and_further_fields(built):
+    camera = gx.Camera((4, 4, 2), (9, 4, 2))
+    scene = built(maze()).scene(camera, effect="death", title="Hall")
+    assert (scene.camera, scene.sky.effect, scene.title) == (camera, "death", "Hall")
+
+
 def test_a_group_is_seen_from_inside_along_its_length(built):
     building = built(WmoFile([Group(walls((0, 0, 0), (6, 60, 8))), Group(walls((9, 0, 0), (12, 3, 3)))]))
     for group in (0, 1):

@@ -74,6 +74,7 @@ def test_info_gives_numbers_and_fields(tmp_path, capsys):
     assert (facts["version"], facts["client"], facts["portals"]) == (17, "wrath", len(wmo.portals))
     assert facts["triangles"] == 2 * sum(len(group.faces) for group in wmo.groups[1:])
     assert [group["file"] for group in facts["groups"]] == [None, "house_001.wmo", "house_002.wmo"]
+    assert [group["number"] for group in facts["groups"]] == [0, 1, 2]
     assert facts["groups"][1]["box"] == [[8, 0, 0], [16, 8, 8]]
     assert [facts["materials"][0][field] for field in ("shader", "blend")] == ["EnvMetal", "AlphaKey"]
     assert [texture["file"] for texture in facts["textures"]] == [str(tmp_path / "A.blp"), None]
