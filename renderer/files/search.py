@@ -1,7 +1,7 @@
 """Finding a source, and then the files that belong to it: beside it, in its own tree, and in the data."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, KeysView
 from copy import copy
 from functools import cached_property
 from itertools import chain
@@ -68,7 +68,7 @@ class Search:
     @property
     def growing_paths(self) -> Collection[Path]:
         """A view of `paths` that also gains the files that are noted later."""
-        return self._paths.keys()
+        return KeysView(self._paths)  # which can be pickled, unlike `keys()`
 
     def note(self, file: File) -> File:
         """Add a file that is being read to `paths`, and give it back."""

@@ -48,7 +48,9 @@ class Painting:
         self._by_height = bool(wdt_flags & wdt.HEIGHT_TEXTURING)
         self._features = self._by_height, tile.eight_bit_alpha, tile.lamp_light is not None
         self._cull = gx.EGxCull.Clockwise if wdt_flags & wdt.CEILING else gx.EGxCull.CounterClockwise
-        self._maps = gx.Stage(gx.Texture("Abgr8888", tile.maps.shape[:2], tile.maps), filter="Linear")
+        maps = gx.Texture("Abgr8888", tile.maps.shape[:2], tile.maps)
+        maps.name = f"{name} alpha maps and shadow"
+        self._maps = gx.Stage(maps, filter="Linear")
         self._vertices = gx.Buffer(_vertex_rows(tile, heights))
         self._stages: dict[gx.Texture, gx.Stage] = {}
         self._made: dict[bool, GroundMaterials] = {}

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from functools import partial
-from typing import Any, NamedTuple
-from weakref import WeakKeyDictionary, WeakValueDictionary, proxy
+from typing import Any, NamedTuple, cast
+from weakref import WeakKeyDictionary, ref
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ from renderer.formats.adt.placements import Placements
 from renderer.loading import in_steps
 from renderer.terrain.loaded_tile import LoadedTile
 from renderer.world.assets import Assets, Reference
+from renderer.world.in_use import InUse
 from renderer.world.scenery import Scenery
 
 Matrix = NDArray[np.float64]
@@ -66,10 +67,21 @@ class Objects:
     """What tiles have put into one world. Tiles that were opened apart share it too."""
 
     def __init__(self, world: "gx.World") -> None:
-        self._world = proxy(world)
+        self._weak_world = ref(world)  # or `_of_world` would keep it alive
         self._claims: Counter[Hashable] = Counter()
         self._doodads: dict[Reference, dict[Identity, Matrix]] = {}
-        self._added: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()  # the world holds these
+        self._added: InUse[Hashable, Any] = InUse()  # the world holds these
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_weak_world": self._world}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _weak_world=ref(state["_weak_world"]))
+        _of_world[self._world] = self
+
+    @property
+    def _world(self) -> "gx.World":
+        return cast("gx.World", self._weak_world())
 
     def add(self, claim: Claim) -> None:
         """Place whatever of the claim no other tile has placed."""

@@ -18,7 +18,7 @@ from renderer.sky.daylight import NOON, DayNight
 from renderer.sky.light_tables import map_id
 from renderer.terrain import framing
 from renderer.terrain.map_files import MapFiles
-from renderer.terrain.objects import Matrix, claims_of
+from renderer.terrain.objects import Claim, Matrix, claims_of
 from renderer.terrain.one_building import OneBuilding, PlacedOneBuilding
 from renderer.terrain.streaming import PlacedTerrain
 from renderer.terrain.tile_store import TileStore
@@ -43,8 +43,10 @@ class Terrain:
             self.day_night = DayNight(assets.search, map_id(assets.search.find, self.name))
         self.store = TileStore(files, assets, self.day_night.map_id, specular=self._specular)
         self.tiles = self.store.indices
+        self._doodads: list[Claim] = []  # of a lone tile; a map's are opened as they come into view
         if files.lone:
-            list(claims_of(self.store.read(self.tiles[0]), assets, np.eye(4)))
+            claims = claims_of(self.store.read(self.tiles[0]), assets, np.eye(4))
+            self._doodads = [claim for claim in claims if claim and isinstance(claim.thing, gx.Model)]
         elif files.wdt and files.wdt.building is not None:
             self._one_building = OneBuilding(files.wdt.building, assets)
 
@@ -91,7 +93,7 @@ class Terrain:
         if camera is None and self._one_building:
             camera = self._one_building.camera((width, height), angle)
         elif camera is None:
-            camera = framing.from_the_air(world.points(), angle, width / height)
+            camera = framing.from_the_air(world.points(), self._doodads, angle, width / height)
         defaults: dict[str, Any] = {
             "duration": _LOOP_SECONDS,
             "fly_speed": _FLY_SPEED,

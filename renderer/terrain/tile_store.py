@@ -4,7 +4,6 @@ import math
 from collections import deque
 from collections.abc import Generator, Sequence
 from functools import partial
-from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +16,7 @@ from renderer.loading import in_steps, pause
 from renderer.terrain.loaded_tile import LoadedTile
 from renderer.terrain.map_files import MapFiles
 from renderer.world.assets import Assets
+from renderer.world.in_use import InUse
 
 FEW_TILES = 9  # a map with no more than this is kept open and drawn whole, from any distance
 
@@ -29,7 +29,7 @@ class TileStore:
 
     def __init__(self, files: MapFiles, assets: Assets, map_id: int | None, *, specular: bool) -> None:
         self.assets, self._files, self._map_id, self._specular = assets, files, map_id, specular
-        self._open: WeakValueDictionary[TileIndex, LoadedTile] = WeakValueDictionary()
+        self._open: InUse[TileIndex, LoadedTile] = InUse()
         self._damaged: dict[TileIndex, str] = {}
         self.indices = () if files.lone else tuple(files.roots)
         self._recent: deque[LoadedTile] = deque(maxlen=FEW_TILES if len(self.indices) <= FEW_TILES else 2)

@@ -4,7 +4,6 @@ from collections.abc import Callable, MutableMapping
 from copy import copy
 from functools import cached_property
 from typing import TypeVar
-from weakref import WeakValueDictionary
 
 import renderer as gx
 from renderer.errors import collecting_warnings, warn
@@ -14,6 +13,7 @@ from renderer.files.textures import shared_texture
 from renderer.loading import pause
 from renderer.sky.light_tables import liquid_types
 from renderer.water.liquids import LiquidLooks
+from renderer.world.in_use import InUse
 
 T = TypeVar("T")
 Reference = str | int  # a stored path, or a file id. "" and 0 name nothing.
@@ -29,15 +29,15 @@ class Assets:
         self.missing: dict[str, dict[str, None]] = {}  # names, by kind: "texture", "doodad" and so on
         self.notes: dict[str, None] = {}  # whatever else the picture lacks
         self._files: dict[tuple[Reference, str], File | None] = {}
-        self._models: WeakValueDictionary[File, gx.Model] = WeakValueDictionary()
-        self._buildings: WeakValueDictionary[File, gx.Building] = WeakValueDictionary()
+        self._models: InUse[File, gx.Model] = InUse()
+        self._buildings: InUse[File, gx.Building] = InUse()
         self._spellings: dict[str, str] = {}  # the first one of each missing name
         self._told: set[str] = set()
 
     def without_doodads(self) -> "Assets":
         """Assets with the same summary that open no doodad, not even for a building."""
         bare = copy(self)
-        bare.doodads, bare._buildings = False, WeakValueDictionary()
+        bare.doodads, bare._buildings = False, InUse()
         return bare
 
     def file(self, reference: Reference, suffix: str, kind: str | None = None) -> File | None:

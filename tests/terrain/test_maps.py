@@ -1,6 +1,7 @@
 """What stands on tiles, how they are found, and how they come and go as the camera moves."""
 
 import gc
+import pickle
 import threading
 import weakref
 from dataclasses import replace
@@ -15,7 +16,7 @@ from tests.support.adt_files import TILE, Placed, Water, adt, corner, map_files,
 from tests.support.dbc_files import dbc
 from tests.support.drawing import assert_close
 from tests.support.light_files import light, light_tables, params
-from tests.terrain.views import PLAIN, WHITE_LIGHT, drawn, from_above, open_map
+from tests.terrain.views import BACKGROUND, PLAIN, WHITE_LIGHT, drawn, from_above, open_map
 
 # A square that adds 40 to each channel, 2 yards wide, so that one drawn twice shows. LYING turns it face up.
 GLOW = m2_files.M2File(quads=[m2_files.Quad([m2_files.Layer(blend=3, flags=0x7)])]).files("glow")
@@ -155,6 +156,38 @@ def test_the_first_view_of_a_tile_is_not_lost_in_thick_fog(device):
         device, open_map({(5, 60): adt((5, 60))}, tables).scene(size=(64, 64), backdrop=None, effects=())
     )
     assert (pixels[..., 0] >= 90).mean() > 0.25
+
+
+@pytest.mark.parametrize("size", [(64, 48), (48, 64), (64, 64)])
+def test_the_first_view_is_filled_by_the_ground_from_its_low_side(size):
+    scene = open_map({(32, 32): adt(height=lambda x, y: 0.3 * y)}).scene(size=size, **PLAIN)
+    assert scene.camera.eye[1] < -TILE  # it slopes down to the east
+    assert (gx.render(scene, samples=0)[..., :3] != BACKGROUND).any(axis=2).mean() > 0.5
+
+
+@pytest.mark.parametrize(("scale", "azimuth"), [(1, 160), (60, -20)])
+def test_the_first_view_of_a_tile_has_its_tall_trees_at_the_back(scale, azimuth):
+    """The tree stands in the south, from where level ground is seen."""
+    tree = m2_files.M2File(quads=[m2_files.Quad(half=3)]).files("tree")
+    tile = adt(doodads=[Placed("Tree.mdx", (90 - TILE, -TILE / 2, 0), scale=scale)])
+    terrain = gx.load(
+        "World/Maps/Isle/Isle_32_32.adt", data=map_files({(32, 32): tile}) | GLOW | TEXTURE | tree
+    )
+    assert terrain.scene().camera.angles[0] == pytest.approx(azimuth)
+
+
+def test_a_pickled_scene_draws_the_same_and_still_places_each_doodad_once(device):
+    tile = adt(doodads=[glow(-20, -20)], buildings=[Placed("slab.wmo", (-24, -20, 0))])
+    terrain, world = open_map({(32, 32): tile}, GLOW | slab()), gx.World()
+    world.add(terrain)
+    scene = world.scene(from_above(-20, -20, 16), lights=WHITE_LIGHT, **PLAIN)
+    expected = gx.photograph(device, scene)
+    assert expected[32, 32, :3].tolist() == [140] * 3
+    terrain, world, scene = pickle.loads(pickle.dumps((terrain, world, scene)))
+    world.add(terrain)
+    assert (gx.photograph(device, scene) == expected).all()
+    own = terrain.scene(scene.camera, lights=WHITE_LIGHT, **PLAIN)
+    assert (gx.photograph(device, pickle.loads(pickle.dumps(own))) == expected).all()
 
 
 @pytest.fixture(scope="module")
