@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 import renderer
+from renderer.cli.signals import unwind_when_told_to_end
 from renderer.cli.terminal import complain
 from renderer.errors import GxError
 
@@ -88,7 +89,7 @@ def command() -> NoReturn:
     interrupt = signal.signal(signal.SIGINT, signal.SIG_DFL)
     importlib.import_module("numpy")
     signal.signal(signal.SIGINT, interrupt)
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # unwinding removes partial files
+    unwind_when_told_to_end()
     status = main()
     for stream in (1, 2):  # or output that could not be written fails again at exit
         os.dup2(nowhere, stream)

@@ -9,6 +9,8 @@ from multiprocessing import connection, get_context
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
+from renderer.cli.signals import unwind_when_told_to_end
+
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -73,7 +75,7 @@ def _serve(work: Callable[[T], R], pipe: Connection, inherited: list[Connection]
     for parents_end in inherited:  # while a copy is open, no worker would see the parent close its own
         parents_end.close()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # unwinding removes a half-written file
+    unwind_when_told_to_end()
     with suppress(EOFError, OSError):
         while True:
             pipe.send(work(pipe.recv()))

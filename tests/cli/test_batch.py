@@ -239,14 +239,16 @@ def test_the_bar_is_for_terminals(monkeypatch, terminal):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="uses process groups and fork")
 @pytest.mark.parametrize("files", [1, 2])
-@pytest.mark.parametrize(("send", "number"), [("killpg", signal.SIGINT), ("kill", signal.SIGTERM)])
-def test_a_signal_leaves_no_traceback_and_no_partial_file(files, send, number):
+@pytest.mark.parametrize(("send", "name"), [("killpg", "SIGINT"), ("kill", "SIGTERM"), ("killpg", "SIGHUP")])
+def test_a_signal_leaves_no_traceback_and_no_partial_file(files, send, name):
+    number = getattr(signal, name)
     make(*["in/slow.blp", "in/x/slow.blp"][:files])
     script = """
 import signal, sys
 from renderer.cli import batch, convert, main
 from tests.cli.test_batch import job
 signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
 batch.worker_count, convert._convert = lambda: 2, lambda _, *paths: job(*paths)
 sys.argv[1:] = "convert", "in", "-o", "out"
 main.command()
