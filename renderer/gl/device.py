@@ -1,11 +1,11 @@
 """The Gx device: the one object that turns values into pixels."""
 
 import weakref
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from threading import get_ident
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,18 +15,17 @@ from renderer.errors import GxError
 from renderer.gl.batching.groups import MergeCaps
 from renderer.gl.batching.planner import Planner
 from renderer.gl.context.session import OwnSession, Session
-from renderer.gl.programs.uniforms import Frame, Rectangle
+from renderer.gl.programs.uniforms import FrameSettings
 from renderer.gl.resources import framebuffers
 from renderer.gl.resources.framebuffers import Framebuffer, RenderTarget
 from renderer.gl.resources.store import Resources
 from renderer.gl.resources.textures import LAYOUTS
+from renderer.gl.settings import Setting, checked_constants, checked_rectangle, or_none
 from renderer.gl.state import Counters
 from renderer.gx.client import Client
 from renderer.gx.texture import EGxTexFormat
 from renderer.limits import MAX_LIGHTS, MAX_TEXTURE_SIDE
 from renderer.scene import edits
-from renderer.scene.buffer import Buffer
-from renderer.scene.constants import Constants
 from renderer.scene.draw_list import DEFAULT_MATERIAL, DrawList
 from renderer.scene.fog import Fog
 from renderer.scene.light import Light
@@ -38,66 +37,29 @@ if TYPE_CHECKING:
     from renderer.gl.probe import Probe
     from renderer.scene.hit import Hit
 
-T = TypeVar("T")
-
 # Waiting draws keep their meshes, textures and bones alive, so their number and bytes are bounded.
 MAX_WAITING_DRAWS = 1 << 16
 MAX_WAITING_BYTES = 32 << 20
 
 
-class _Setting(Generic[T]):
-    """A field of the device's Frame. Draws made before it is set keep the old value."""
-
-    def __init__(self, check: Callable[[str, Any], T]) -> None:
-        self.check = check
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self._name = name
-
-    def __get__(self, device: "Device", owner: type) -> T:
-        value: T = self if device is None else getattr(device._frame, self._name)
-        return value
-
-    def __set__(self, device: "Device", value: Any) -> None:
-        device._change({self._name: value})
-
-
-def _or_none(check: Callable[[str, Any], T]) -> Callable[[str, Any], T | None]:
-    return lambda name, value: None if value is None else check(name, value)
-
-
-def _rectangle(name: str, value: Any) -> Rectangle:
-    rectangle = checks.integers(name, value, 4, -MAX_TEXTURE_SIDE, MAX_TEXTURE_SIDE)
-    if min(rectangle[2:]) < 0:
-        raise checks.wrong(name, "(x, y, width, height) with no negative size", value)
-    return rectangle
-
-
-def _constants(name: str, value: Any) -> Constants:
-    constants = Constants.of(value)
-    if any(isinstance(constant.value, Buffer) for constant in constants.stored.values()):
-        raise GxError("a Buffer cannot be one of a device's or a layer's constants; update the shader's own")
-    return constants
-
-
 class Device(checks.FixedAttributes):
     """Made by `Device.offscreen` or `Device.attach`, and used on the thread that made it."""
 
-    client = _Setting(lambda name, value: Client.of(value))
-    view = _Setting(lambda name, value: checks.matrix(name, value, precise=True))
-    projection = _Setting(checks.matrix)
-    lights = _Setting(_or_none(lambda name, value: checks.instances(name, value, Light, MAX_LIGHTS)))
-    fog = _Setting(_or_none(lambda name, value: checks.instance(name, value, Fog)))
-    clip_plane = _Setting(_or_none(lambda name, value: checks.numbers(name, value, 4)))
-    viewport = _Setting(_or_none(_rectangle))
-    scissor = _Setting(_or_none(_rectangle))
-    wireframe = _Setting(lambda name, value: bool(value))
-    time = _Setting(checks.number)
-    constants = _Setting(_constants)
+    client = Setting(lambda name, value: Client.of(value))
+    view = Setting(lambda name, value: checks.matrix(name, value, precise=True))
+    projection = Setting(checks.matrix)
+    lights = Setting(or_none(lambda name, value: checks.instances(name, value, Light, MAX_LIGHTS)))
+    fog = Setting(or_none(lambda name, value: checks.instance(name, value, Fog)))
+    clip_plane = Setting(or_none(lambda name, value: checks.numbers(name, value, 4)))
+    viewport = Setting(or_none(checked_rectangle))
+    scissor = Setting(or_none(checked_rectangle))
+    wireframe = Setting(lambda name, value: bool(value))
+    time = Setting(checks.number)
+    constants = Setting(checked_constants)
 
     def __init__(self, session: Session, client: Client) -> None:
         self._session = session
-        self._frame = Frame(client)
+        self._frame = FrameSettings(client)
         self._texture_target: RenderTarget | None = None  # inside `render_to`
         self._probe: Probe | None = None  # inside `probing`
         self._waits = isinstance(session, OwnSession)  # a host can look at its framebuffer at any moment
@@ -340,13 +302,13 @@ class Device(checks.FixedAttributes):
         return self._texture_target or self._session.target
 
     def _read(self, rectangle: Sequence[int] | None, *, depth: bool) -> NDArray[Any]:
-        checked = None if rectangle is None else _rectangle("the rectangle", rectangle)
+        checked = None if rectangle is None else checked_rectangle("the rectangle", rectangle)
         with self._bound() as resources:
             return resources.reader.read(self._target, checked, depth=depth)
 
     def _change(self, settings: dict[str, Any]) -> None:
         for name, value in settings.items():
-            if not isinstance(setting := vars(Device).get(name), _Setting):
+            if not isinstance(setting := vars(Device).get(name), Setting):
                 raise checks.no_such_setting(self, name)
             settings[name] = setting.check(name, value)
         self.flush()

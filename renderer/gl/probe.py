@@ -12,7 +12,7 @@ from renderer.gl.batching.planner import Planner
 from renderer.gl.context import glenum
 from renderer.gl.programs import glsl
 from renderer.gl.programs.keys import Probing
-from renderer.gl.programs.uniforms import STAGE_REPORTS, Frame, Report, from_bottom
+from renderer.gl.programs.uniforms import STAGE_REPORTS, FrameSettings, Report, from_bottom
 from renderer.gl.resources import framebuffers
 from renderer.gl.resources.framebuffers import Framebuffer, RenderTarget
 from renderer.gl.resources.store import Resources
@@ -37,7 +37,7 @@ class Probe:
         self._framebuffers = [Framebuffer(resources.context, resources.state, each) for each in both]
         self._twin, self._values = (each.target for each in self._framebuffers)
 
-    def note(self, draws: DrawList, frame: Frame, target: RenderTarget) -> None:
+    def note(self, draws: DrawList, frame: FrameSettings, target: RenderTarget) -> None:
         """These draws are about to be made."""
         if target.name != self._target.name:
             return

@@ -8,7 +8,7 @@ from typing import Protocol
 from renderer.gl.context import glenum
 from renderer.gl.context.context import Context
 from renderer.gl.context.raw import RawGL
-from renderer.gl.programs.uniforms import Frame, from_bottom
+from renderer.gl.programs.uniforms import FrameSettings, from_bottom
 from renderer.gl.translate import RasterState
 from renderer.gx.enums import GL
 from renderer.limits import MAX_SHADER_BUFFERS, MAX_SHADER_TEXTURES
@@ -103,7 +103,7 @@ class State:
             self.raster = new
             self.counters.state_changes += 1
 
-    def set_region(self, framebuffer: int, size: tuple[int, int], frame: Frame) -> None:
+    def set_region(self, framebuffer: int, size: tuple[int, int], frame: FrameSettings) -> None:
         """Where drawing lands, and how polygons are cut and filled."""
         region = framebuffer, size, frame.viewport, frame.scissor, frame.wireframe, frame.clip_plane is None
         if region == self._region:

@@ -108,7 +108,7 @@ def test_a_chunk_multiplies_and_cuts_off(middle, tmp_path):
 def test_a_creatures_particle_colours_replace_those_of_their_index():
     m2 = read_m2(M2File(emitters=[single(color_index=12), single()]).files()["model.m2"])
     sources = EffectSources.read(m2, "model.m2", (), {12: np.eye(3)})
-    replaced, kept = (each.look.color.at(np.array([0, 0.75])).tolist() for each in sources.emitters)
+    replaced, kept = (each.life_tracks.color.at(np.array([0, 0.75])).tolist() for each in sources.emitters)
     assert (replaced, kept) == ([[1, 0, 0], [0, 0.5, 0.5]], [[1, 1, 1]] * 2)
 
 

@@ -52,7 +52,9 @@ def test_an_emitter_reads_the_same_in_every_version(version):
     assert emitter.fields["follow"].tolist() == [[1, 0.25], [2, 0.75]]
     assert emitter.spline[:, 2].tolist() == [0, 1, 2, 3]
     assert (emitter.model, emitter.child_model) == ("Spells\\Leaf.mdx", "")
-    assert emitter.look.color.at(np.array([0.125])) == pytest.approx(np.array([[0.5, 0.5, 0]]), abs=1e-3)
+    assert emitter.life_tracks.color.at(np.array([0.125])) == pytest.approx(
+        np.array([[0.5, 0.5, 0]]), abs=1e-3
+    )
 
 
 @pytest.mark.parametrize("version", VERSIONS)

@@ -60,7 +60,7 @@ class EmitterType(IntEnum):
     BONE = 4
 
 
-class Look(NamedTuple):
+class LifeTracks(NamedTuple):
     """What changes over a particle's life. Colours run to 1, and a cell is its value rounded down."""
 
     color: LifeTrack
@@ -82,7 +82,7 @@ class Emitter:
     type: int
     textures: list[int]
     grid: tuple[int, int]  # the texture's columns and rows of cells
-    look: Look
+    life_tracks: LifeTracks
     twinkle: tuple[float, ...]  # speed, share of the time shown, least scale and greatest scale
     spline: Array
     scroll: Array  # (mean or range, second or third texture, u or v), in textures a second
@@ -161,7 +161,10 @@ def _emitter(m2: M2, number: int, fields: Any) -> Emitter:
             flags |= Flag.SPINS_BOTH_WAYS
     texture, grid = int(fields["texture"]), (int(fields["columns"]), int(fields["rows"]))
     scroll = np.array([fields["scroll"], fields["scroll_range"]])
-    extra, look = _extra(m2, number), _old_look(stored) if old else _look(m2.data, stored)
+    extra, life_tracks = (
+        _extra(m2, number),
+        _old_life_tracks(stored) if old else _life_tracks(m2.data, stored),
+    )
     return Emitter(
         number,
         fields,
@@ -173,7 +176,7 @@ def _emitter(m2: M2, number: int, fields: Any) -> Emitter:
         if Flag.MULTI_TEXTURE in flags
         else [texture],
         grid=grid if all(count.bit_count() == 1 for count in grid) else (1, 1),
-        look=look,
+        life_tracks=life_tracks,
         twinkle=tuple(twinkle),
         spline=_finite(table(m2.data, stored["spline"], "<3f4", "spline points")),
         scroll=np.where(scroll & 0x8000, -1, 1) * (scroll & 0x7FFF) / 512,
@@ -188,8 +191,8 @@ def _emitter(m2: M2, number: int, fields: Any) -> Emitter:
     )
 
 
-def _look(data: bytes, stored: Any) -> Look:
-    return Look(
+def _life_tracks(data: bytes, stored: Any) -> LifeTracks:
+    return LifeTracks(
         read_life_track(data, stored["color"], "<3f4", 255, default=1),
         read_life_track(data, stored["alpha"], "<i2", 32767, default=1),
         read_life_track(data, stored["size"], "<2f4", 1, default=1),
@@ -197,9 +200,9 @@ def _look(data: bytes, stored: Any) -> Look:
     )
 
 
-def _old_look(stored: Any) -> Look:
+def _old_life_tracks(stored: Any) -> LifeTracks:
     midpoint, bgra = float(_finite(stored["midpoint"]).clip(0, 1)), stored["colors"] / 255
-    return Look(
+    return LifeTracks(
         old_track(midpoint, bgra[:, 2::-1]),
         old_track(midpoint, bgra[:, 3:]),
         old_track(midpoint, _finite(stored["sizes"])[:, None].repeat(2, axis=1)),

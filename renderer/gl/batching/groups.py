@@ -69,7 +69,9 @@ class MergeCaps(NamedTuple):
         return blend, depth, raster.color_mask, raster.polygon_offset
 
 
-class Group:
+class MergeGroup:
+    """Materials that one program draws, with the samplers that they share."""
+
     def __init__(self, caps: MergeCaps, layers: Mapping[Sampling, ArrayLayer]) -> None:
         self._caps, self._layers = caps, layers
         self.members: dict[int, GpuMaterial] = {}  # by the material's number in the list
@@ -163,13 +165,13 @@ class Group:
 
 def group(
     materials: Mapping[int, GpuMaterial], caps: MergeCaps, layers: Mapping[Sampling, ArrayLayer]
-) -> list[Group]:
-    groups: list[Group] = []
+) -> list[MergeGroup]:
+    groups: list[MergeGroup] = []
     for number, material in materials.items():
         if any(key.white for key in material.key.stages):  # other members would put their texel there
             continue
         if not any(each.admit(number, material) for each in groups[-4:]):
-            groups.append(Group(caps, layers))
+            groups.append(MergeGroup(caps, layers))
             groups[-1].admit(number, material)
     return groups
 

@@ -29,6 +29,8 @@ VERTEX_OUTPUTS = 4 * (Row.COLOR + MAX_STAGES + 6)
 
 
 class Merger:
+    """The merged stretches of one list: their vertices end to end, and the table of their materials."""
+
     @classmethod
     def of(
         cls,

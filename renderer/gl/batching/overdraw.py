@@ -8,7 +8,7 @@ import numpy as np
 
 from renderer.gl.batching import stream
 from renderer.gl.batching.prepared import PreparedCatalog
-from renderer.gl.programs.uniforms import Frame
+from renderer.gl.programs.uniforms import FrameSettings
 from renderer.scene.draw_list import DrawList
 
 SAMPLED_DRAWS = 24
@@ -16,7 +16,7 @@ PIXELS_A_DRAW = 900  # where merged and unmerged draws were measured to take the
 LAYERS = 2  # with fewer over each pixel, little is hidden
 
 
-def is_heavy(prepared: PreparedCatalog, draws: DrawList, frame: Frame, size: tuple[int, int]) -> bool:
+def is_heavy(prepared: PreparedCatalog, draws: DrawList, frame: FrameSettings, size: tuple[int, int]) -> bool:
     """An estimate from the first triangle of a few draws. It decides speed alone, never a pixel."""
     count, transforms = len(draws), draws.transforms
     step = count // SAMPLED_DRAWS

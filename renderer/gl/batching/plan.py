@@ -19,7 +19,7 @@ _GLDraw = tuple[Sequence[GLCall], Callable[[object], None] | None, object, Calla
 
 
 class Plan:
-    """It holds for any list with the same draws, whatever their transforms and data."""
+    """A plan holds for any list with the same draws, whatever their transforms and data."""
 
     def __init__(self, resources: Resources, runs: Sequence[Run], merger: Merger | None = None) -> None:
         self._resources, self._merger = resources, merger

@@ -12,7 +12,7 @@ from renderer.gl.batching.groups import MergeCaps
 from renderer.gl.batching.merger import Merger
 from renderer.gl.batching.plan import Plan
 from renderer.gl.batching.prepared import Conditions, PreparedCatalog
-from renderer.gl.programs.uniforms import Frame
+from renderer.gl.programs.uniforms import FrameSettings
 from renderer.gl.resources.framebuffers import RenderTarget
 from renderer.gl.resources.store import Resources
 from renderer.scene.catalog import Catalog
@@ -23,12 +23,14 @@ PLANS_A_CATALOG = 12
 
 
 class Planner:
+    """Finds or makes the plan for each list that a device is given, and runs it."""
+
     def __init__(self, resources: Resources) -> None:
         self._resources = resources
         self._by_content: WeakValueDictionary[object, Plan] = WeakValueDictionary()
-        self._uniforms: tuple[Frame | None, object, Mapping[str, bytes]] = None, None, {}
+        self._uniforms: tuple[FrameSettings | None, object, Mapping[str, bytes]] = None, None, {}
 
-    def draw(self, draws: DrawList, frame: Frame, target: RenderTarget) -> None:
+    def draw(self, draws: DrawList, frame: FrameSettings, target: RenderTarget) -> None:
         resources, catalog, count = self._resources, draws.catalog, len(draws)
         if not count:
             return
@@ -48,9 +50,11 @@ class Planner:
         resources.state.counters.draws += count
 
     def release(self) -> None:
-        """Its plans end with their lists."""
+        """There is nothing to free, since a plan ends with its list."""
 
-    def _plan(self, prepared: PreparedCatalog, draws: DrawList, frame: Frame, target: RenderTarget) -> Plan:
+    def _plan(
+        self, prepared: PreparedCatalog, draws: DrawList, frame: FrameSettings, target: RenderTarget
+    ) -> Plan:
         context, catalog, codes = self._resources.context, draws.catalog, draws.codes
         conditions = Conditions(frame.client, frame.key, tuple(frame.constants.stored), frame.probing)
         caps = None
@@ -78,7 +82,7 @@ class Planner:
         conditions: Conditions,
         caps: MergeCaps | None,
     ) -> Plan:
-        """That of any list with the same draws, or a new one."""
+        """The plan of any other list with the same draws, or else a new one."""
         resources = self._resources
         (used_ranges, range_of), (used_materials, material_of) = map(
             _renumbered, (codes >> Catalog.SHIFT, codes & Catalog.MASK)

@@ -91,7 +91,7 @@ def material_rows(material: Material, alpha_ref: int) -> NDArray[np.float32]:
     return rows
 
 
-class Frame(NamedTuple):
+class FrameSettings(NamedTuple):
     """The device's settings, which every draw shares."""
 
     client: Client = Client.LEGION

@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 from renderer.errors import GxError
 from renderer.gl.context import glenum
 from renderer.gl.context.context import Context
-from renderer.gl.programs.uniforms import Frame, Rectangle, from_bottom
+from renderer.gl.programs.uniforms import FrameSettings, Rectangle, from_bottom
 from renderer.gl.state import CLEARING, State
 from renderer.gx.enums import GL
 
-WHOLE = Frame()
+WHOLE = FrameSettings()
 
 
 class RenderTarget(NamedTuple):

@@ -74,7 +74,7 @@ def births_of(emitter: Emitter, settings: Settings, dice: Dice) -> Array:
         way = np.sign(dice.signed()) if Flag.SPINS_BOTH_WAYS in flags else 1
         for name in ("angle", "spin"):
             births[name] = way * (fields[name] + dice.signed() * fields[f"{name}_variation"])
-    if Flag.CELL_OFFSET in flags or (Flag.RANDOM_CELL in flags and not emitter.look.head_cell.keyed):
+    if Flag.CELL_OFFSET in flags or (Flag.RANDOM_CELL in flags and not emitter.life_tracks.head_cell.keyed):
         births["cell"] = np.floor(dice.unit() * emitter.grid[0] * emitter.grid[1])
     births["twinkle"] = np.floor(dice.unit() * len(TWINKLE_CHANCES))
     births["inheritance"] = fields["inheritance"] * (1 + dice.signed() * settings.speed_variation)

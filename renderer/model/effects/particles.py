@@ -73,14 +73,14 @@ class Particles:
         places = (frames[..., :3] @ births["position"][..., None] + forces @ way)[..., 0] + frames[..., 3]
         velocities = (forces @ (next_way - way))[..., 0] * LIFE_STEPS / self.life
 
-        look = self.over_life.take((ages / births["life"] * LIFE_STEPS + 0.5).astype(np.intp), 0, mode="clip")
+        now = self.over_life.take((ages / births["life"] * LIFE_STEPS + 0.5).astype(np.intp), 0, mode="clip")
         speed, share, least, greatest = self.emitter.twinkle
         chances = TWINKLE_CHANCES[(speed * ages + births["twinkle"]).astype(np.intp) % len(TWINKLE_CHANCES)]
         shown &= chances <= share
-        sizes = look[..., SIZE, :2] * births["size"] * (least + chances * (greatest - least))[..., None]
+        sizes = now[..., SIZE, :2] * births["size"] * (least + chances * (greatest - least))[..., None]
         if Flag.SCALED in self.emitter.flags:
             sizes *= np.linalg.norm(self.path.in_world(placed, present)[..., 0], axis=-1)[..., None]
-        return Cloud(numbers, ages, shown, frames, places, velocities, sizes, look[..., COLOR, :])
+        return Cloud(numbers, ages, shown, frames, places, velocities, sizes, now[..., COLOR, :])
 
     def far_to_near(self, placed: Placed, view: Array) -> Array:
         """(placements, rows, 4): the slots of each in the order to draw them."""
@@ -139,9 +139,9 @@ def _over_life(emitter: Emitter, life: float) -> Array:
 
     The way goes by the share of `life`, the longest. All else goes by the share of a particle's own.
     """
-    look, shares = emitter.look, np.linspace(0, 1, LIFE_STEPS + 1)
-    color = np.hstack([look.color.at(shares), look.alpha.at(shares)]).clip(0, 1)
-    cells = look.head_cell.at(shares) // 1, look.tail_cell.at(shares) // 1
+    tracks, shares = emitter.life_tracks, np.linspace(0, 1, LIFE_STEPS + 1)
+    color = np.hstack([tracks.color.at(shares), tracks.alpha.at(shares)]).clip(0, 1)
+    cells = tracks.head_cell.at(shares) // 1, tracks.tail_cell.at(shares) // 1
     way = travel(shares * life, float(emitter.fields["drag"]), float(emitter.fields["wind_time"]))
-    columns = color, look.size.at(shares), *cells, way.clip(-1e12, 1e12), emitter.cutoff.at(shares)
+    columns = color, tracks.size.at(shares), *cells, way.clip(-1e12, 1e12), emitter.cutoff.at(shares)
     return np.hstack(columns).reshape(-1, 3, 4)

@@ -136,6 +136,6 @@ def _has_quads(emitter: Emitter) -> bool:
 def _recolored(emitter: Emitter, colors: ParticleColors) -> Emitter:
     if (keys := colors.get(int(emitter.fields["color_index"]))) is None:
         return emitter
-    times = emitter.look.color.times
+    times = emitter.life_tracks.color.times
     color = LifeTrack(times if len(times) == 3 else np.array([0, 0.5, 1]), np.array(keys)[:, :3])
-    return replace(emitter, look=emitter.look._replace(color=color))
+    return replace(emitter, life_tracks=emitter.life_tracks._replace(color=color))
