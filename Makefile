@@ -1,5 +1,6 @@
 # Each target makes .venv and installs what it needs.
 BIN = .venv/bin
+PYTEST = $(BIN)/python -m pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
 
 .PHONY: demo test desktop drivers lint bench docs
 
@@ -10,18 +11,18 @@ demo:
 
 test:
 	@bash .ci/setup test
-	$(BIN)/python -m pytest -q
+	$(PYTEST)
 
 # A quick part of the drawing tests, on the code that a GPU takes.
 desktop:
 	@bash .ci/setup test
-	.ci/driver desktop $(BIN)/python -m pytest -q tests/gl -k "(random_frame or merging or shaders) and not opengl_3_3"
+	.ci/driver desktop $(PYTEST) tests/gl -k "(random_frame or merging or shaders) and not opengl_3_3"
 
 # All the tests that draw offscreen, on three more drivers.
 drivers:
 	@bash .ci/setup test
 	for name in desktop llvmpipe zink; do \
-		.ci/driver $$name $(BIN)/python -m pytest -q -m draws --ignore tests/embedding --ignore tests/viewer || exit; \
+		.ci/driver $$name $(PYTEST) -m draws --ignore tests/embedding --ignore tests/viewer || exit; \
 	done
 
 lint:
