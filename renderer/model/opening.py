@@ -46,6 +46,12 @@ def _of_particles(search: Search, opener: Opener, notes: list[str], name: str) -
         notes.append(f"its particles need {name}, {NOT_FOUND}")
         return None
     beside = search.at(file)
-    assembly, own = assemble(beside, Choices(0, None, {}, frozenset()), opener)
+    try:
+        assembly, own = assemble(beside, Choices(0, None, {}, frozenset()), opener)
+        model = gx.Model(assembly, beside)
+        model.loaded_animation(model.animation_number(None))
+    except gx.GxError as error:
+        notes.append(f"the model of some particles is left out: {error}")
+        return None
     notes += [f"in {file.base_name}, {note}" for note in own]
-    return gx.Model(assembly, beside)
+    return model

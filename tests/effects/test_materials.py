@@ -10,7 +10,7 @@ from renderer.formats.m2.model import read_m2
 from renderer.model.effects.sources import EffectSources
 from tests.effects.conftest import SIDE
 from tests.support import m2_effects as fx
-from tests.support.m2_files import Layer, M2File, Quad, write_texture
+from tests.support.m2_files import Bone, Layer, M2File, Quad, Track, write_texture
 
 SHOWN = fx.UNLIT | fx.HEAD
 FRONT = gx.Camera((10, 0, 0))
@@ -162,3 +162,21 @@ def test_a_transparent_picture_keeps_the_light(effect, device):
     *color, alpha = gx.photograph(device, scene, transparent=True)[SIDE // 2, SIDE // 2].astype(int)
     assert np.multiply(color, alpha / 255) == near(TEXEL)
     assert alpha < 255
+
+
+@pytest.mark.parametrize(
+    ("flags", "place", "moves"), [(0x20000, 0, True), (0, 0, False), (0x20000, -4, False)]
+)
+def test_a_ribbons_texture_transform_shifts_its_texture(flags, place, moves, middle, tmp_path):
+    ribbon = fx.Ribbon(position=(0, 0, -1), above=1, below=1, gravity=8, transform=place)
+    quads = [Quad([Layer(blend=4, flags=0x15, transforms=(0,))], half=0)]
+    shift = Bone(translation=Track([(0, (0, 0, 0)), (500, (0.5, 0, 0))], smooth=False))
+    built = M2File(274, quads=quads, chunked=True, ribbons=[ribbon], transforms=[shift])
+    data = bytearray((path := built.write(tmp_path)).read_bytes())
+    struct.pack_into("<I", data, 8 + 0x10, flags)
+    path.write_bytes(data)
+    write_texture(tmp_path / "100.blp", [[(255, 0, 0, 255)] * 4 + [(0, 0, 255, 255)] * 4])
+    model = gx.Model.open(path)
+    # The edge in the middle of the picture has risen by 1, so its u is sqrt(1 / 8) / 0.5 = 0.71.
+    assert middle(model, 0.2) == near((0, 0, 255))
+    assert middle(model, 0.7) == near((255, 0, 0) if moves else (0, 0, 255))

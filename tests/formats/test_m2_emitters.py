@@ -96,7 +96,7 @@ def test_chunks_add_to_the_emitters():
 
 
 def test_indexes_are_checked():
-    with pytest.raises(gx.GxError, match="emitter 1 has blend mode 9"):
+    with pytest.raises(gx.GxError, match="emitter 1: it has blend mode 9"):
         emitter_of(blend=9)
-    with pytest.raises(gx.GxError, match="ribbon 0 has material 4, but there are 1 materials"):
+    with pytest.raises(gx.GxError, match="ribbon 0: it has material 4, but there are 1 materials"):
         read_ribbons(read_m2(data_of(ribbons=[fx.Ribbon(materials=[4])])))

@@ -155,6 +155,7 @@ class Ribbon:
     cell: Any = None
     enabled: Track | None = None
     priority: int = 0
+    transform: int = -1  # a place in the model's lookup
 
     def record(self, file: M2File) -> bytes:
         out = _Record(file, 220, 176)
@@ -167,7 +168,7 @@ class Ribbon:
         out.pack(0x94, 0x74, "3f2H", self.rate, self.life, self.gravity, self.rows, self.columns)
         out.track(0xA4, 0x84, self.cell, "H")
         out.track(0xC0, 0x98, self.enabled, "B")
-        out.pack(None, 0xAC, "hbb", self.priority, 0, -1)
+        out.pack(None, 0xAC, "hbb", self.priority, 0, self.transform)
         return bytes(out.data)
 
 

@@ -1,5 +1,7 @@
 """A model's particle emitters and ribbons, in one form for every version."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import IntEnum, IntFlag
 from typing import Any, NamedTuple
@@ -12,8 +14,9 @@ from renderer.formats.m2.arrays import Array, check_indexes, record, table, text
 from renderer.formats.m2.life_tracks import LifeTrack, old_cells, old_track, read_life_track
 from renderer.formats.m2.model import M2
 from renderer.gx.m2_materials import M2Blend
-from renderer.limits import MAX_MODEL_EMITTERS
+from renderer.limits import MAX_RIBBON_TEXTURES
 
+Tell = Callable[[str], None]  # takes what the user should hear of
 RIBBON_TRANSFORMS = 0x20000  # of the model's flags
 WRATH_FLAGS = 0xFFFFF  # a converted file keeps the higher ones, which no longer describe its record
 SPECK = 0.06  # a half-size, in yards
@@ -106,27 +109,33 @@ class Ribbon:
     transform: int | None  # of the model's texture transforms
 
 
-def read_emitters(m2: M2) -> list[Emitter]:
-    """The model's emitters, checked against its other tables."""
-    fields = _numbers(m2.particles, layouts.layouts(layouts.NEWEST).late_emitter)
-    return [_emitter(m2, n, fields[n]) for n in range(len(fields))]
+def read_emitters(m2: M2, tell: Tell | None = None) -> list[Emitter]:
+    """The model's emitters. A damaged one is an error, or with `tell` it is left out and told of."""
+    emitters = []
+    for number, fields in enumerate(_numbers(m2.particles, layouts.layouts(layouts.NEWEST).late_emitter)):
+        with reading(f"emitter {number}", tell):
+            emitters.append(_emitter(m2, number, fields))
+    return emitters
 
 
-def read_ribbons(m2: M2) -> list[Ribbon]:
-    """The model's ribbons, checked against its other tables."""
-    records, ribbons = m2.ribbons, []
-    for n, fields in enumerate(_numbers(records, layouts.layouts(layouts.NEWEST).ribbon)):
-        textures, materials = (
-            table(m2.data, records[n][name], "<u2", f"{name} of ribbon {n}", MAX_MODEL_EMITTERS)
-            for name in ("textures", "materials")
-        )
-        check_indexes(materials, len(m2.materials), f"damaged: ribbon {n} has material", "materials")
-        place = int(fields["transform"]) if m2.flags & RIBBON_TRANSFORMS and m2.numbers else -1
-        transform = next((t for t in m2.transform_lookup[place : place + 1] if t < len(m2.transforms)), None)
-        layers = list(zip(textures.tolist(), materials.tolist(), strict=False))
-        grid = max(int(fields["columns"]), 1), max(int(fields["rows"]), 1)
-        ribbons.append(Ribbon(n, fields, records[n : n + 1], layers, grid, transform))
+def read_ribbons(m2: M2, tell: Tell | None = None) -> list[Ribbon]:
+    """The model's ribbons. A damaged one is treated as in `read_emitters`."""
+    ribbons = []
+    for number, fields in enumerate(_numbers(m2.ribbons, layouts.layouts(layouts.NEWEST).ribbon)):
+        with reading(f"ribbon {number}", tell):
+            ribbons.append(_ribbon(m2, number, fields))
     return ribbons
+
+
+@contextmanager
+def reading(effect: str, tell: Tell | None) -> Iterator[None]:
+    """Name the effect in a GxError raised inside. With `tell`, the rest of the model can still be drawn."""
+    try:
+        yield
+    except GxError as error:
+        if not tell:
+            raise type(error)(f"{effect}: {error}") from None
+        tell(f"{effect} is not drawn: {error}")
 
 
 def _numbers(records: Array, newest: layouts.Record) -> Array:
@@ -143,12 +152,26 @@ def _finite(values: Array) -> Array:
     return np.where(np.isfinite(values), values, 0).clip(-1e9, 1e9)
 
 
+def _ribbon(m2: M2, number: int, fields: Any) -> Ribbon:
+    textures, materials = (
+        table(m2.data, m2.ribbons[number][name], "<u2", name, MAX_RIBBON_TEXTURES)
+        for name in ("textures", "materials")
+    )
+    check_indexes(materials, len(m2.materials), "it has material", "materials")
+    place, transform = int(fields["transform"]), None
+    if m2.flags & RIBBON_TRANSFORMS and m2.numbers and 0 <= place < len(m2.transform_lookup):
+        transform = found if (found := int(m2.transform_lookup[place])) < len(m2.transforms) else None
+    layers = list(zip(textures.tolist(), materials.tolist(), strict=False))
+    grid = max(int(fields["columns"]), 1), max(int(fields["rows"]), 1)
+    return Ribbon(number, fields, m2.ribbons[number : number + 1], layers, grid, transform)
+
+
 def _emitter(m2: M2, number: int, fields: Any) -> Emitter:
     stored, old = m2.particles[number], m2.version < layouts.WRATH
     late = "scroll" in stored.dtype.names
     flags = Flag(int(fields["flags"]) if late else int(fields["flags"]) & WRATH_FLAGS)
     if fields["blend"] >= len(M2Blend):
-        raise GxError(f"emitter {number} has blend mode {fields['blend']}; the modes are 0 to 7")
+        raise GxError(f"it has blend mode {fields['blend']}; the modes are 0 to 7")
     twinkle = fields["twinkle"].tolist()
     if old:
         quads = {1: Flag.TAIL, 2: Flag.HEAD | Flag.TAIL}.get(int(stored["quads"]), Flag.HEAD)

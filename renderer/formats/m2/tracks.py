@@ -92,7 +92,7 @@ def read_keys(
         values[keys] = gather(data, spans.values, counts, dtype, f"values of a track{where}")[:, :used]
     if timeline.sequences:
         times -= np.repeat(~looped * timeline.sequences[sequence].start, spans.counts)
-    smooth = tracks["interpolation"] > 0
+    smooth = (tracks["interpolation"] > 0) & (kind is not Kind.FLAG)  # a switch is never half on
     return Keys(spans.counts, times, _decoded(values, kind), smooth, np.where(looped, periods, -1))
 
 

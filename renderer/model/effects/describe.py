@@ -1,23 +1,35 @@
 """The fields of each emitter and ribbon, for `gxr info`."""
 
+from functools import partial
+
 import numpy as np
 
 from renderer.formats.m2.arrays import Array
-from renderer.formats.m2.emitters import Emitter, EmitterType, Flag, Ribbon, read_emitters, read_ribbons
+from renderer.formats.m2.emitters import (
+    Emitter,
+    EmitterType,
+    Flag,
+    Ribbon,
+    read_emitters,
+    read_ribbons,
+    reading,
+)
 from renderer.formats.m2.model import M2
 from renderer.gx.m2_materials import M2Blend
 from renderer.model.animation import Animation
 from renderer.model.effects.emission import Emission
+from renderer.model.effects.tracks import warn_about
 
 TYPE_NAMES = {type.value: type.name.lower() for type in EmitterType}
 
 
 def describe_effects(m2: M2, animation: Animation) -> dict[str, list[dict[str, object]]]:
     """A rate and a life are the least and the most that they are in the animation."""
-    return {
-        "emitters": [_emitter(each, animation) for each in read_emitters(m2)],
-        "ribbon_emitters": [_ribbon(m2, each) for each in read_ribbons(m2)],
-    }
+    tell, emitters = partial(warn_about, animation), []
+    for each in read_emitters(m2, tell):
+        with reading(f"emitter {each.number}", tell):
+            emitters.append(_emitter(each, animation))
+    return {"emitters": emitters, "ribbon_emitters": [_ribbon(m2, each) for each in read_ribbons(m2, tell)]}
 
 
 def _emitter(emitter: Emitter, animation: Animation) -> dict[str, object]:

@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 import renderer as gx
-from renderer.errors import warn
 from renderer.formats.m2.arrays import Array
+from renderer.formats.m2.emitters import reading
 from renderer.limits import MAX_LIVE_MODEL_PARTICLES, MAX_LIVE_PARTICLES, MAX_MODEL_PARTICLES
 from renderer.model.animation import Animation
 from renderer.model.curves import SEQUENCE
@@ -22,12 +22,13 @@ from renderer.model.effects.particles import Particles
 from renderer.model.effects.placed import FrameTable, Placed
 from renderer.model.effects.ribbons import RibbonTracks, Strip
 from renderer.model.effects.sources import EffectSources, EmitterSource
-from renderer.model.effects.tracks import Tracks
+from renderer.model.effects.tracks import Tracks, warn_about
 
 MOST_CHILDREN = 4  # the client takes so many emitters from a child model
 DISTINCT_BIRTHS = 16  # a loop is made long enough for so many, or the same few paths would show
 SHORTEST_FREE_LOOP = 2.0  # where the animation sets none
 MOST_SORTED = 4096  # particles of one emitter's placements in a frame
+MODEL_WEIGHT = MAX_LIVE_PARTICLES / MAX_LIVE_MODEL_PARTICLES  # the least that a model counts as, in particles
 HOUR = 3600
 
 
@@ -36,11 +37,17 @@ class Effects:
 
     @np.errstate(all="ignore")
     def __init__(self, sources: EffectSources, animation: Animation) -> None:
-        self._name = sources.name
-        self._emitters = [(each, Emission(each.emitter, animation)) for each in sources.ready_emitters()]
-        self._ribbons = [RibbonTracks(each, animation) for each in sources.ready_ribbons()]
-        self._emitters = [pair for pair in self._emitters if pair[1].flow.peak]
-        self._ribbons = [each for each in self._ribbons if each.flow.peak]
+        self._warn = partial(warn_about, animation)
+        self._emitters: list[tuple[EmitterSource, Emission]] = []
+        self._ribbons: list[RibbonTracks] = []
+        for source in sources.ready_emitters():
+            with reading(f"emitter {source.emitter.number}", self._warn):
+                if (emission := Emission(source.emitter, animation)).flow.peak:
+                    self._emitters.append((source, emission))
+        for each in sources.ready_ribbons():
+            with reading(f"ribbon {each.ribbon.number}", self._warn):
+                if (tracks := RibbonTracks(each, animation)).flow.peak:
+                    self._ribbons.append(tracks)
         bones = {int(each.tracks.record["bone"][0]) for each in self._flows}
         self._chains = {bone: BoneChain(sources.m2, animation, bone) for bone in bones}
         self.loop = self._choose_loop(animation) if self else animation.duration
@@ -131,14 +138,24 @@ class Effects:
             yield emission.flow.demand(self.loop, emission.life)
             yield from (child.demand_as_child(emission, self.loop) for _, child in _children(source))
 
-    def _share(self, alive: float, most: int = MAX_LIVE_PARTICLES) -> float:
+    def _demand_of_models(self) -> float:
+        """How many particles are alive together, if each that is a model counts as many."""
+        return sum(
+            emission.flow.demand(self.loop, emission.life)[1]
+            * max(MODEL_WEIGHT, sum(alive for _, alive in _default_effects(source.model)._demands()))
+            for source, emission in self._emitters
+            if source.model
+        )
+
+    def _share(self, alive: float) -> float:
         """The share of its rate that a flow can have, if it asks for so many alive together."""
-        share = min(self._share_of_all, most / max(alive, 1))
+        share = min(self._share_of_all, MAX_LIVE_PARTICLES / max(alive, 1))
         if share < 1 and not self._has_warned:
             self._has_warned = True
-            warn(
-                f"{self._name}: its rates are lowered to fit the limits, which are {most:,} particles at a "
-                f"time for this emitter and {MAX_MODEL_PARTICLES:,} in one loop for all together"
+            self._warn(
+                f"its rates are lowered to fit the limits, which are {MAX_LIVE_PARTICLES:,} particles at a "
+                f"time for one emitter, {MAX_MODEL_PARTICLES:,} in one loop for all together, and "
+                f"{MAX_LIVE_MODEL_PARTICLES:,} at a time that are models"
             )
         return share
 
@@ -153,10 +170,12 @@ class Effects:
                 yield Strip(each, schedule, self._path(each.source.ribbon.fields, np.eye(3)), self.loop)
 
     def _particles(self) -> Iterator[Particles]:
+        of_models = self._demand_of_models()
         for source, emission in self._emitters:
             path = self._path(source.emitter.fields, QUARTER_TURN)
-            most = MAX_LIVE_MODEL_PARTICLES if source.model else MAX_LIVE_PARTICLES
-            share = self._share(emission.flow.demand(self.loop, emission.life)[1], most)
+            share = self._share(
+                of_models if source.model else emission.flow.demand(self.loop, emission.life)[1]
+            )
             if not len((parents := emission.brood(self.loop, path, share)).births):
                 continue
             yield Particles(source, parents, path)
@@ -171,8 +190,11 @@ def _draws_of(part: Strip | Particles) -> list[EffectDraw]:
     return part.draws() if isinstance(part, Strip) else emitter_draws(part)
 
 
+def _default_effects(model: "gx.Model") -> Effects:
+    return model.effects(model.animation_number(None))
+
+
 def _children(source: EmitterSource) -> list[tuple[EmitterSource, Emission]]:
     """The emitters that each of this one's particles carries."""
-    model = source.child_model
-    carried = model.effects(model.animation_number(None))._emitters if model else []
+    carried = _default_effects(source.child_model)._emitters if source.child_model else []
     return [pair for pair in carried if pair[0].stages and pair[0].emitter.number < MOST_CHILDREN]

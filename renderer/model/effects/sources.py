@@ -50,14 +50,17 @@ class EffectSources:
     name: str
     emitters: list[Emitter]
     ribbons: list[Ribbon]
+    damage: list[str]  # what to tell the user about those that could not be read
     models: dict[str, "gx.Model | None"] = field(default_factory=dict)
     textures: Mapping[int, gx.Texture] = field(default_factory=dict)
 
     @classmethod
     def read(cls, m2: M2, name: str, geosets: Collection[int], colors: ParticleColors) -> "EffectSources":
         """Those that are shown with the geosets. `name` is the file's, to label the materials."""
-        shown = [each for each in read_emitters(m2) if not each.geoset or each.geoset in geosets]
-        return cls(m2, name, [_recolored(each, colors) for each in shown], read_ribbons(m2))
+        damage: list[str] = []
+        emitters, ribbons = read_emitters(m2, damage.append), read_ribbons(m2, damage.append)
+        shown = [_recolored(each, colors) for each in emitters if not each.geoset or each.geoset in geosets]
+        return cls(m2, name, shown, ribbons, damage)
 
     @property
     def slots(self) -> set[int]:
@@ -67,7 +70,7 @@ class EffectSources:
         return slots & {number for number, slot in enumerate(self.m2.textures) if slot.name or slot.type}
 
     def with_textures(self, textures: Mapping[int, gx.Texture]) -> "EffectSources":
-        """`textures` are by slot. What lacks its own is not drawn, since it has no other shape."""
+        """`textures` are by slot. An effect that lacks its texture is not drawn: it would be squares."""
         return replace(self, textures=textures)
 
     def with_models(self, open_model: Callable[[str], "gx.Model | None"]) -> "EffectSources":
@@ -78,10 +81,16 @@ class EffectSources:
         return replace(self, models={name: open_model(name) for name in names})
 
     def omissions(self) -> Iterator[str]:
-        """What to tell the user about the emitters that cannot be drawn."""
+        """What to tell the user about the emitters and ribbons that cannot be drawn."""
+        yield from self.damage
         for each in self.emitters:
             if each.type not in KNOWN_TYPES:
                 yield f"emitter {each.number} is not drawn: how type {each.type} emits is not known"
+        wanted = {f"emitter {each.number}": each.textures for each in self.emitters if _has_quads(each)}
+        wanted |= {f"ribbon {each.number}": [slot for slot, _ in each.layers] for each in self.ribbons}
+        for effect, slots in wanted.items():
+            if (highest := max(slots, default=-1)) >= (count := len(self.m2.textures)):
+                yield f"{effect} has texture {highest}, but there are {count} textures"
 
     def ready_emitters(self) -> list[EmitterSource]:
         """Those that show something."""

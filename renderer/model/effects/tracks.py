@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
+from renderer.errors import warn
 from renderer.formats.m2.arrays import Array
 from renderer.formats.m2.tracks import Kind
 from renderer.model.animation import Animation
@@ -54,6 +55,12 @@ class Tracks:
         """The values at even steps through the period: at every millisecond, as keys are, if it is short."""
         steps = min(max(round(self.period * 1000), 1), MOST_STEPS)
         return self.at(np.arange(steps) * (self.period / steps))
+
+
+def warn_about(animation: Animation, note: str) -> None:
+    """Warn with the model's file named once, in front."""
+    file = f"{animation.path}: "
+    warn(file + note.replace(file, ""))
 
 
 def seconds_of(animation: Animation, periods: Array) -> Array:
