@@ -172,3 +172,10 @@ def test_the_sampler_of_a_stage_with_no_texture_reads_white(device, stages):
     shader = giving("texture(texture1, vec2(0.5)).rgb * texel0.rgb")
     material = gx.Material(stages=[nearest(cube), nearest(None)][:stages], shader=shader)
     assert pixel(device, material).tolist() == [255] * 4
+
+
+@pytest.mark.parametrize("end", ["", "}"])
+def test_a_missing_brace_is_pointed_out(device, end):
+    with pytest.raises(gx.GxError, match="refused a shader") as caught:
+        pixel(device, gx.Material(shader=gx.Shader("Shaded shade() { return nothing; " + end)))
+    assert ("closing brace" in str(caught.value)) == (not end)

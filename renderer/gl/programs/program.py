@@ -31,7 +31,10 @@ class Program:
             self.mgl = context.mgl.program(vertex_shader=vertex, fragment_shader=fragment)
         except moderngl.Error as error:
             text = vertex if "vertex_shader" in str(error) else fragment
-            raise GxError(f"{context.name} refused a shader: {_explained(str(error), text)}") from None
+            cause = _explained(str(error), text)
+            if text.count("{") > text.count("}"):  # the driver then complains of a later line, one of ours
+                cause += " (a closing brace may be missing from the shader's own source)"
+            raise GxError(f"{context.name} refused a shader: {cause}") from None
         context.gl.UseProgram(self.mgl.glo)
         self.writers: dict[str, Callable[[Any], None]] = {}  # for each uniform that the program reads
         self.sizes: dict[str, int] = {}  # in bytes; a driver may drop the unread end of an array
