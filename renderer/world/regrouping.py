@@ -12,7 +12,7 @@ from renderer.formats.m2.arrays import Array
 _MOST_CELLS = 64  # along a side of the grid in which overlaps are found
 _CELLS_A_DRAW = 5  # on average; the grid is made coarser until that holds
 # No draw leaves its slab of the sorted draws, which bounds the rounds that finding levels takes.
-_SLAB_A_TEMPLATE, _DEEPEST_SLAB = 100, 2000
+_SLAB_A_TEMPLATE, _DEEPEST_SLAB = 20, 2000
 
 
 def regrouped(templates: Array, additive: Array, spheres: Array, camera: gx.Camera) -> Array:
