@@ -10,8 +10,8 @@ import renderer as gx
 from renderer.formats.m2.arrays import Array
 from renderer.model.attachments import AttachmentPoint
 from renderer.model.draw_order import OrderedDraw
-from renderer.model.effects import lone
-from renderer.model.effects.model_particles import bodies
+from renderer.model.effects import immediate
+from renderer.model.effects.model_particles import model_copies
 from renderer.model.skeleton import facing
 
 WHITE = np.ones(4)
@@ -23,7 +23,7 @@ def sorted_draws(
     time: float,
     camera: gx.Camera,
     transform: Array,
-    past: lone.Past | None = None,
+    past: immediate.Past | None = None,
 ) -> list[gx.Draw]:
     """In the client's order. `number` is the sequence's."""
     ordered = sorted(_ordered(model, number, time, camera, transform, past=past), key=itemgetter(0))
@@ -37,7 +37,7 @@ def _ordered(
     camera: gx.Camera,
     transform: Array,
     tint: Array = WHITE,
-    past: lone.Past | None = None,
+    past: immediate.Past | None = None,
 ) -> Iterator[OrderedDraw]:
     """`past` gives what `transform` was at earlier times."""
     playing, transform = model.loaded_animation(number), transform @ model.scaling
@@ -54,10 +54,10 @@ def _ordered(
         return was(times) @ point.matrix(playing.bones(times, towards).swapaxes(0, 1))
 
     if effects := model.effects(number):
-        placed = lone.place(effects, transform, time, tint, was if past else None)
-        yield from lone.ordered_draws(effects, placed, camera)
+        placed = immediate.place(effects, transform, time, tint, was if past else None)
+        yield from immediate.ordered_draws(effects, placed, camera)
         for particles, other in effects.model_emitters():
-            for place, color, age, _ in zip(*bodies(particles, placed), strict=True):
+            for place, color, age, _ in zip(*model_copies(particles, placed), strict=True):
                 yield from _ordered(other, other.animation_number(None), age, camera, place, color)
     for other, point, _ in model.attached:
         if playing.attachments_shown(time)[point.number]:

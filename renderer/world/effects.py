@@ -8,7 +8,7 @@ import renderer as gx
 from renderer.formats.m2.arrays import Array
 from renderer.model.animation import milliseconds, moment_in
 from renderer.model.batch_material import FULL
-from renderer.model.effects.model_particles import bodies
+from renderer.model.effects.model_particles import model_copies
 from renderer.model.effects.placed import FOR_EVER, FrameTable, Placed, Trails
 from renderer.model.skeleton import mirrors
 from renderer.world.draw_data import CARRIED, COLOR_ROW, MIRRORED, PLACE_ROW, split
@@ -95,7 +95,7 @@ class ShownEffects:
         for number, members in groups_of(shown.models[hosts]):
             for some, placed in self._placed(hosts[members]):
                 for particles, model in self._library[number].particle_models:
-                    transforms, tints, ages, owners = bodies(particles, placed)
+                    transforms, tints, ages, owners = model_copies(particles, placed)
                     copies = Shown(*(column.take(some[owners], axis=0) for column in shown))
                     copies.matrices[:], copies.data[:, PLACE_ROW, :3] = split(transforms)
                     copies.models[:], copies.data[:, COLOR_ROW], copies.lineages[:] = model.number, tints, -1

@@ -65,7 +65,7 @@ def test_the_same_file_always_gives_the_same_picture(effect, shoot):
 
 @pytest.mark.parametrize("rate", [0.05, 0.5, 2.5, 7.5, 333])
 def test_a_loop_keeps_the_rate(rate, effect):
-    schedule = effect(replace(FIRE, rate=rate), bones=[spinning(1000)]).effects(0).parts[0].brood.schedule
+    schedule = effect(replace(FIRE, rate=rate), bones=[spinning(1000)]).effects(0).parts[0].emitted.schedule
     assert len(schedule.times) / schedule.period == pytest.approx(rate, rel=0.03)
 
 
@@ -144,7 +144,7 @@ def test_absurd_rates_and_lives_are_capped(changes, effect):
     with pytest.warns(gx.GxWarning, match="model.m2: its rates are lowered to fit the limits"):
         (part,) = model.effects(0).parts
     assert MAX_LIVE_PARTICLES / 4 < part.slots < MAX_LIVE_PARTICLES * 1.05
-    assert len(part.brood.births) <= MAX_MODEL_PARTICLES
+    assert len(part.emitted.births) <= MAX_MODEL_PARTICLES
 
 
 def test_a_missing_particle_model_is_named(effect):

@@ -19,13 +19,13 @@ from renderer.limits import MAX_RIBBON_TEXTURES
 Tell = Callable[[str], None]  # takes what the user should hear of
 RIBBON_TRANSFORMS = 0x20000  # of the model's flags
 WRATH_FLAGS = 0xFFFFF  # a converted file keeps the higher ones, which no longer describe its record
-SPECK = 0.06  # a half-size, in yards
+SPECK = 0.06  # a particle with a smaller half-size than this, in yards, can hardly be seen
 _EXPT = np.dtype([("z_source", "<f4"), ("color", "<f4"), ("alpha", "<f4")])
 _EXP2 = np.dtype([*_EXPT.descr, ("cutoff", layouts.LIFE_TRACK)])
 
 
 class Flag(IntFlag):
-    """Those of an emitter's flags that change the picture."""
+    """The flags of an emitter that change the picture."""
 
     UNLIT = 0x1
     SORTED = 0x2
@@ -94,7 +94,7 @@ class Emitter:
     z_source: float | None  # in place of the track
     multipliers: tuple[float, float]  # of the fragment's colour and alpha
     cutoff: LifeTrack  # the least alpha that a texel needs to be drawn
-    geoset: int  # that it is shown with; 0 is always
+    geoset: int  # it is shown only with this geoset, or always for 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -188,6 +188,8 @@ def _emitter(m2: M2, number: int, fields: Any) -> Emitter:
         _extra(m2, number),
         _old_life_tracks(stored) if old else _life_tracks(m2.data, stored),
     )
+    textures = [texture >> shift & 31 for shift in (0, 5, 10)] if Flag.MULTI_TEXTURE in flags else [texture]
+    color, alpha = (1.0 if extra is None else float(_finite(extra[name])) for name in ("color", "alpha"))
     return Emitter(
         number,
         fields,
@@ -195,9 +197,7 @@ def _emitter(m2: M2, number: int, fields: Any) -> Emitter:
         late,
         flags,
         type=int(stored["shape"] or (old and stored["wide_shape"])),
-        textures=[texture >> shift & 31 for shift in (0, 5, 10)]
-        if Flag.MULTI_TEXTURE in flags
-        else [texture],
+        textures=textures,
         grid=grid if all(count.bit_count() == 1 for count in grid) else (1, 1),
         life_tracks=life_tracks,
         twinkle=tuple(twinkle),
@@ -206,9 +206,7 @@ def _emitter(m2: M2, number: int, fields: Any) -> Emitter:
         model=_name(m2, stored["model"], b"GPID", number),
         child_model=_name(m2, stored["child_model"], b"RPID", number),
         z_source=None if extra is None else float(_finite(extra["z_source"])),
-        multipliers=(1, 1)
-        if extra is None
-        else (float(_finite(extra["color"])), float(_finite(extra["alpha"]))),
+        multipliers=(color, alpha),
         cutoff=_cutoff(m2, extra),
         geoset=int(_entry(m2, b"PGD1", "<u2", number, listed=True) or 0),
     )
@@ -250,9 +248,8 @@ def _extra(m2: M2, number: int) -> Any:
 
 
 def _cutoff(m2: M2, extra: Any) -> LifeTrack:
-    where = (
-        extra["cutoff"] if extra is not None and extra.dtype == _EXP2 else np.zeros(1, layouts.LIFE_TRACK)[0]
-    )
+    has_track = extra is not None and extra.dtype == _EXP2
+    where = extra["cutoff"] if has_track else np.zeros(1, layouts.LIFE_TRACK)[0]
     return read_life_track(m2.chunks.get(b"EXP2", b""), where, "<i2", 32767)
 
 

@@ -19,7 +19,7 @@ class LifeTrack(NamedTuple):
     keyed: bool = True  # False where the file has no keys, and the one here is a default
 
     def at(self, times: Array) -> Array:
-        """(times, components)."""
+        """The (times, components) values at these shares of life."""
         return np.stack([np.interp(times, self.times, column) for column in self.values.T], axis=-1)
 
     def raised(self, amount: float) -> "LifeTrack":
@@ -39,12 +39,12 @@ def read_life_track(data: bytes, where: Any, dtype: str, unit: float, default: f
 
 
 def old_track(midpoint: float, values: Array) -> LifeTrack:
-    """From the values at birth, at the midpoint and at death."""
+    """A track from before Wrath, which has values at birth, at the midpoint and at death."""
     return _joined(midpoint, [LifeTrack(np.array([0.0, 1.0]), values[n : n + 2]) for n in (0, 1)])
 
 
 def old_cells(midpoint: float, parts: Sequence[Sequence[int]]) -> LifeTrack:
-    """From the first cell, the last, and how often they are run through, before the midpoint and after it."""
+    """A cell track from before Wrath. Each of life's two parts has a first cell, a last one and repeats."""
     tracks = []
     for first, last, repeats in parts:
         ends = [first, last + 1] if first <= last else [first + 1, last]

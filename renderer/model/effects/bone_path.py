@@ -14,13 +14,13 @@ from renderer.model.effects.placed import Placed
 from renderer.model.effects.tracks import seconds_of
 from renderer.model.skeleton import LOCKS, SPHERICAL, Skeleton
 
-SAMPLES_A_SECOND, FEWEST_SAMPLES, MOST_SAMPLES = 240, 64, 4096
-MOST_POSES = 1 << 17  # of the chain's bones, at all the samples together
-QUARTER_TURN = np.array([[0, -1, 0], [1, 0, 0], [0, 0, 1]])  # that an emitter has from its bone
+SAMPLES_A_SECOND, MIN_SAMPLES, MAX_SAMPLES = 240, 64, 4096
+MAX_POSES = 1 << 17  # of the chain's bones, at all the samples together
+QUARTER_TURN = np.array([[0, -1, 0], [1, 0, 0], [0, 0, 1]])  # an emitter is turned by this from its bone
 BILLBOARDS = SPHERICAL | sum(LOCKS)
 
 
-class Ride(NamedTuple):
+class BoneSamples(NamedTuple):
     """A bone at even steps from the start of its period to just before the end. Billboards face +X."""
 
     period: float  # 0 for a bone that stands still, which has one sample
@@ -49,11 +49,11 @@ class BoneChain:
         periods = np.array([curves.periods[self._numbers] for curves in animation.bone_curves])
         self._seconds, self.follows_sequence = seconds_of(animation, periods), SEQUENCE in periods
         self.cycles = set(self._seconds.ravel().tolist()) - {0}
-        self._rides: dict[float, Ride] = {}
+        self._sampled: dict[float, BoneSamples] = {}
 
-    def ride(self, loop: float) -> Ride:
-        """Global sequences are stretched to fit the loop, unless that would part the effect from the mesh."""
-        if loop not in self._rides:
+    def sampled(self, loop: float) -> BoneSamples:
+        """The bone through its period. Global sequences are fitted to the loop, unless the mesh uses them."""
+        if loop not in self._sampled:
             paces, periods = np.ones(self._seconds.shape), []
             for cycle in self.cycles:
                 tracks = self._seconds == cycle
@@ -62,8 +62,8 @@ class BoneChain:
                 paces[tracks] = cycle / periods[-1]
             period = common_period(periods)
             poses = self._poses(period, paces) if len(self._bones) else np.eye(4)[None, None]
-            self._rides[loop] = Ride(period, poses[:, -1, :3], self._billboard(poses))
-        return self._rides[loop]
+            self._sampled[loop] = BoneSamples(period, poses[:, -1, :3], self._billboard(poses))
+        return self._sampled[loop]
 
     def _moves_the_mesh(self, chosen: Array) -> bool:
         vertices, parents = self._m2.vertices, self._m2.bones["parent"]
@@ -77,7 +77,7 @@ class BoneChain:
     def _poses(self, period: float, paces: Array) -> Array:
         """(samples, bones, 4, 4), with each track played at its own pace."""
         count, animation = len(self._bones), self._animation
-        times = sample_times(period, min(MOST_SAMPLES, MOST_POSES // count))
+        times = sample_times(period, min(MAX_SAMPLES, MAX_POSES // count))
         tracks, moments = np.tile(self._numbers, len(times))[:, None], milliseconds(times).repeat(count)
         moments = moment_in(animation.period, moments, once=False)
         values = (
@@ -87,9 +87,8 @@ class BoneChain:
             for curves, pace in zip(animation.bone_curves, paces, strict=True)
         )
         skeleton = Skeleton(self._bones, np.arange(count))
-        return (
-            np.nan_to_num(skeleton.pose(skeleton.local(*values), np.eye(3))).clip(-1e12, 1e12).astype(float)
-        )
+        poses = skeleton.pose(skeleton.local(*values), np.eye(3))
+        return np.nan_to_num(poses).clip(-1e12, 1e12).astype(float)
 
     def _billboard(self, poses: Array) -> Array | None:
         if not len(found := np.flatnonzero(self._bones["flags"] & BILLBOARDS)):
@@ -104,20 +103,21 @@ class BoneChain:
 class BonePath:
     """A frame that rides on a bone."""
 
-    def __init__(self, ride: Ride, position: Array, turn: Array) -> None:
+    def __init__(self, bone: BoneSamples, position: Array, turn: Array) -> None:
         on_bone = np.eye(4)
         on_bone[:3, :3], on_bone[:3, 3] = turn, position
-        self.frames = ride.poses @ on_bone  # (samples, 3, 4)
-        self.period, self.billboard = ride.period, ride.billboard
-        self.sweep = float(np.linalg.norm(np.ptp(self.frames[..., 3], axis=0)))  # how far apart it gets
+        self.frames = bone.poses @ on_bone  # (samples, 3, 4)
+        self.period, self.billboard = bone.period, bone.billboard
+        self.sweep = float(np.linalg.norm(np.ptp(self.frames[..., 3], axis=0)))  # the distance that it covers
         self.largest_scale = float(np.linalg.norm(self.frames[..., :3], axis=1).max())
 
     def bounds(self, points: Array, margin: float) -> Bounds:
-        """What holds these points of the frame wherever it goes, with a margin round them."""
+        """The bounds of these points of the frame wherever it goes, with a margin round them."""
         low, high = points.min(axis=0), points.max(axis=0)
         middle, axes = (low + high) / 2, self.frames[..., :3]
         centres, halves = axes @ middle + self.frames[..., 3], np.abs(axes) @ (high - middle)
-        stretches = np.sqrt(np.abs(axes.swapaxes(1, 2) @ axes).sum(axis=1).max(axis=1))  # or more
+        # This is an upper bound on how much each frame lengthens a vector.
+        stretches = np.sqrt(np.abs(axes.swapaxes(1, 2) @ axes).sum(axis=1).max(axis=1))
         radii = stretches * np.linalg.norm(points - middle, axis=1).max()
         if self.billboard is not None:
             radii += np.linalg.norm(centres - self.billboard[:, 0, :3], axis=1)
@@ -159,9 +159,9 @@ class BonePath:
         return clocks / (self.period or 1) % 1 * (len(self.frames) - 1)
 
 
-def sample_times(period: float, most: int = MOST_SAMPLES) -> Array:
+def sample_times(period: float, most: int = MAX_SAMPLES) -> Array:
     """Even steps from the start of a period to just before its end. For no period, the one time 0."""
-    steps = min(max(round(period * SAMPLES_A_SECOND), FEWEST_SAMPLES), most) if period else 0
+    steps = min(max(round(period * SAMPLES_A_SECOND), MIN_SAMPLES), most) if period else 0
     return np.linspace(0, period, steps + 1).clip(max=max(period - 1e-6, 0))
 
 

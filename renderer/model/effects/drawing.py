@@ -36,7 +36,7 @@ class EffectDraw(NamedTuple):
 
 
 def quads(count: int, box: Array) -> gx.Mesh:
-    """So many quads for a shader to place. Their own positions only tell a camera of the (2, 3) box."""
+    """Quads for a shader to place. Their stored positions are corners of the (2, 3) box, for framing."""
     corners = box[np.array(list(product((0, 1), repeat=3))), np.arange(3)]
     indices = 4 * np.arange(count, dtype=np.uint32)[:, None] + np.array([0, 1, 2, 3, 2, 1], np.uint32)
     # The corners go in an order in which even one quad has two opposite ones.
@@ -67,7 +67,7 @@ def table_constants(
 def effect_shader(
     file: str, name: str, path: BonePath, switches: Mapping[str, object], constants: Mapping[str, Any]
 ) -> gx.Shader:
-    """`switches` become #defines, so each mix of them is a program of its own."""
+    """An effect's shader. `switches` become #defines, so each mix of them is a program of its own."""
     switches = {
         "BONE_MOVES": int(path.period > 0),
         "ON_BILLBOARD": int(path.billboard is not None),

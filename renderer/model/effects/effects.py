@@ -24,16 +24,16 @@ from renderer.model.effects.ribbons import RibbonTracks, Strip
 from renderer.model.effects.sources import EffectSources, EmitterSource
 from renderer.model.effects.tracks import Tracks, warn_about
 
-MOST_CHILDREN = 4  # the client takes so many emitters from a child model
-DISTINCT_BIRTHS = 16  # a loop is made long enough for so many, or the same few paths would show
+MAX_CHILDREN = 4  # the client takes this many emitters from a child model
+DISTINCT_BIRTHS = 16  # a loop is made long enough for this many, or the same few paths would show
 SHORTEST_FREE_LOOP = 2.0  # where the animation sets none
-MOST_SORTED = 4096  # particles of one emitter's placements in a frame
+MAX_SORTED = 4096  # particles of one emitter's placements in a frame
 MODEL_WEIGHT = MAX_LIVE_PARTICLES / MAX_LIVE_MODEL_PARTICLES  # the least that a model counts as, in particles
 HOUR = 3600
 
 
 class Effects:
-    """`loop` is the seconds after which the animation and its effects repeat together."""
+    """The emitters and ribbons of one sequence. They repeat together with it after `loop` seconds."""
 
     @np.errstate(all="ignore")
     def __init__(self, sources: EffectSources, animation: Animation) -> None:
@@ -90,7 +90,7 @@ class Effects:
 
     @cached_property
     def clock_period(self) -> float:
-        """What a clock is wrapped by, to stay exact as a float32. What does not fit the loop jumps then."""
+        """Clocks wrap after this, to stay exact in float32. An effect that is off the loop jumps then."""
         fits = all(divides(period, self.loop) for part in self.parts for period in part.periods if period)
         return (self.loop or HOUR) if fits else self.loop * math.ceil(HOUR / self.loop)
 
@@ -102,13 +102,13 @@ class Effects:
         distances = np.linalg.norm(placed.transforms[:, :3, 3] - camera.eye, axis=1)
         for number, (_, part) in enumerate(self.draws):
             if isinstance(part, Particles) and part.is_sorted:
-                nearest = distances.argsort()[: MOST_SORTED // part.slots + 1]
+                nearest = distances.argsort()[: MAX_SORTED // part.slots + 1]
                 starts = np.zeros(len(distances))
                 starts[nearest] = table.add(part.far_to_near(placed.only(nearest), camera.view))
                 yield number, starts
 
     def model_emitters(self) -> list[tuple[Particles, "gx.Model"]]:
-        """Those whose particles are models, each with its model."""
+        """The emitters whose particles are models, each with its model."""
         emitters = (part for part in self.parts if isinstance(part, Particles))
         return [(part, part.source.model) for part in emitters if part.source.model]
 
@@ -139,7 +139,7 @@ class Effects:
             yield from (child.demand_as_child(emission, self.loop) for _, child in _children(source))
 
     def _demand_of_models(self) -> float:
-        """How many particles are alive together, if each that is a model counts as many."""
+        """How many particles are alive together, among those that are models, weighted by their cost."""
         return sum(
             emission.flow.demand(self.loop, emission.life)[1]
             * max(MODEL_WEIGHT, sum(alive for _, alive in _default_effects(source.model)._demands()))
@@ -148,7 +148,7 @@ class Effects:
         )
 
     def _share(self, alive: float) -> float:
-        """The share of its rate that a flow can have, if it asks for so many alive together."""
+        """The share of its rate that a flow can have, if it asks for this many live particles."""
         share = min(self._share_of_all, MAX_LIVE_PARTICLES / max(alive, 1))
         if share < 1 and not self._has_warned:
             self._has_warned = True
@@ -160,7 +160,7 @@ class Effects:
         return share
 
     def _path(self, fields: Any, turn: Array) -> BonePath:
-        return BonePath(self._chains[int(fields["bone"])].ride(self.loop), fields["position"], turn)
+        return BonePath(self._chains[int(fields["bone"])].sampled(self.loop), fields["position"], turn)
 
     def _strips(self) -> Iterator[Strip]:
         for each in self._ribbons:
@@ -176,7 +176,7 @@ class Effects:
             share = self._share(
                 of_models if source.model else emission.flow.demand(self.loop, emission.life)[1]
             )
-            if not len((parents := emission.brood(self.loop, path, share)).births):
+            if not len((parents := emission.emit(self.loop, path, share)).births):
                 continue
             yield Particles(source, parents, path)
             for carried, child in _children(source):
@@ -197,4 +197,4 @@ def _default_effects(model: "gx.Model") -> Effects:
 def _children(source: EmitterSource) -> list[tuple[EmitterSource, Emission]]:
     """The emitters that each of this one's particles carries."""
     carried = _default_effects(source.child_model)._emitters if source.child_model else []
-    return [pair for pair in carried if pair[0].stages and pair[0].emitter.number < MOST_CHILDREN]
+    return [pair for pair in carried if pair[0].stages and pair[0].emitter.number < MAX_CHILDREN]

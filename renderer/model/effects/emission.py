@@ -9,7 +9,7 @@ from renderer.formats.m2.emitters import Emitter, EmitterType, Flag
 from renderer.formats.m2.tracks import Kind
 from renderer.limits import MAX_PARTICLE_SECONDS
 from renderer.model.animation import Animation
-from renderer.model.effects.births import UP, Dice, Settings, ages_of_leaving, births_of
+from renderer.model.effects.births import UP, Randoms, TrackValues, ages_of_leaving, births_of
 from renderer.model.effects.bone_path import BonePath
 from renderer.model.effects.motion import travel
 from renderer.model.effects.schedule import Flow, Schedule
@@ -18,7 +18,7 @@ from renderer.model.effects.tracks import Tracks
 _NUMBERS = "speed speed_variation vertical_range horizontal_range life rate size_a size_b z_source"
 
 
-class Brood(NamedTuple):
+class Emitted(NamedTuple):
     """All the particles of one period."""
 
     emitter: Emitter
@@ -44,19 +44,19 @@ class Emission:
         longest = values["life"].max() + abs(float(emitter.fields["life_variation"]))
         self.life = float(np.clip(longest, 0.001, MAX_PARTICLE_SECONDS))
 
-    def brood(self, loop: float, path: BonePath, share: float) -> Brood:
+    def emit(self, loop: float, path: BonePath, share: float) -> Emitted:
         """The particles of the loop, at this share of the rate."""
         schedule, track_times = self.flow.schedule(loop, self.life, share)
         local = Flag.LOCAL in self.emitter.flags
         births = self._births(schedule.times, track_times, path, local, self.emitter.number)
-        return Brood(self.emitter, schedule, births, local)
+        return Emitted(self.emitter, schedule, births, local)
 
     def demand_as_child(self, parent: "Emission", loop: float) -> tuple[float, float]:
-        """As `Flow.demand`, where each of the parent's particles carries this emitter."""
+        """The counts of `Flow.demand`, where each of the parent's particles carries this emitter."""
         total = parent.flow.demand(loop, parent.life)[0] * self._children_each(parent.life)
         return total, total * np.ceil(self.life / parent.flow.span(loop, parent.life)[0])
 
-    def children(self, parents: Brood, path: BonePath, share: float) -> Brood:
+    def children(self, parents: Emitted, path: BonePath, share: float) -> Emitted:
         """The particles that it emits from each of the parents. Its tracks stay at their first keys."""
         count = int(self._children_each(float(parents.births["death"].max())) * share + 0.5)
         ages = (np.arange(count) + 0.5) / max(self.first_rate * share, 1e-30)
@@ -77,7 +77,7 @@ class Emission:
         if Flag.INHERITS_VELOCITY in self.emitter.flags:
             births["velocity"] += np.einsum("nif,nf->ni", forces, (later - now) / instant)
         births["parent_age"], births["inheritance"] = ages, 0
-        return Brood(self.emitter, Schedule(times, parents.schedule.period), births, parents.local)
+        return Emitted(self.emitter, Schedule(times, parents.schedule.period), births, parents.local)
 
     def _children_each(self, parent_life: float) -> float:
         return self.first_rate * (1 if Flag.BURSTS in self.emitter.flags else parent_life)
@@ -86,8 +86,8 @@ class Emission:
         values, emitter = self.tracks.at(track_times), self.emitter
         if values["gravity"].ndim == 1:
             values["gravity"] = -values["gravity"][:, None] * UP
-        settings = Settings(times, *(values[name] for name in Settings._fields[1:]))
-        births = births_of(emitter, settings, Dice(len(times), *seed))
+        tracks = TrackValues(times, *(values[name] for name in TrackValues._fields[1:]))
+        births = births_of(emitter, tracks, Randoms(len(times), *seed))
         if Flag.DIES_LEAVING in emitter.flags and emitter.type == EmitterType.SPHERE and len(births):
             births["death"] = ages_of_leaving(emitter, births, *_forces(emitter, births, path, local))
         return births

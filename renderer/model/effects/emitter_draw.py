@@ -6,7 +6,7 @@ import renderer as gx
 from renderer.formats.m2.emitters import Emitter, Flag
 from renderer.gx.m2_materials import M2Blend
 from renderer.model.effects import drawing
-from renderer.model.effects.births import Dice, scrolls_of
+from renderer.model.effects.births import Randoms, scrolls_of
 from renderer.model.effects.bone_path import follow_line
 from renderer.model.effects.motion import CLIENT_FRAME
 from renderer.model.effects.particles import LIFE_STEPS, Particles
@@ -38,17 +38,19 @@ def emitter_draws(particles: Particles) -> list[drawing.EffectDraw]:
 
 
 def _shader(particles: Particles) -> gx.Shader:
-    emitter, brood, path = particles.emitter, particles.brood, particles.path
+    emitter, emitted, path = particles.emitter, particles.emitted, particles.path
     fields, (color, alpha), name = emitter.fields, emitter.multipliers, "Particle_Mod"
-    births = brood.births.view(np.float32).reshape(len(brood.births), -1, 4)
+    births = emitted.births.view(np.float32).reshape(len(emitted.births), -1, 4)
     if len(particles.source.stages) > 1:
-        births = np.hstack([births, scrolls_of(emitter, Dice(len(births), emitter.number, 0, 0))])
+        births = np.hstack([births, scrolls_of(emitter, Randoms(len(births), emitter.number, 0, 0))])
         name = f"Particle_{3 if Flag.THREE_COLORS in emitter.flags else 2}ColorTex_3AlphaTex"
         alpha *= 2 if Flag.ALPHA_TIMES_4 in emitter.flags else 1
     follow = fields["follow"] if Flag.FOLLOWS in emitter.flags else None
-    cheap = _cheap_switches(emitter, brood.local)
+    cheap = _cheap_switches(emitter, emitted.local)
     constants = {
-        **drawing.table_constants(brood.schedule, particles.slots, path, follow, particles.over_life, births),
+        **drawing.table_constants(
+            emitted.schedule, particles.slots, path, follow, particles.life_table, births
+        ),
         "emitter_flags": sum(on << n for n, on in enumerate(cheap.values())),
         "longest_life": particles.life,
         "cell_grid": emitter.grid,
@@ -77,7 +79,7 @@ def _cheap_switches(emitter: Emitter, local: bool) -> dict[str, bool]:
 def _defines(particles: Particles, cheap: dict[str, bool]) -> dict[str, object]:
     flags = particles.emitter.flags
     fixed = {str(flag.name): flag in flags for flag in (Flag.HEAD, Flag.TAIL, Flag.INHERITS_VELOCITY)}
-    fixed |= {"FOLLOWS": Flag.FOLLOWS in flags and not particles.brood.local, "SORTED": particles.is_sorted}
+    fixed |= {"FOLLOWS": Flag.FOLLOWS in flags and not particles.emitted.local, "SORTED": particles.is_sorted}
     if particles.slots > MANY_SLOTS:
         fixed |= cheap
     return {

@@ -7,7 +7,7 @@ import numpy as np
 
 LONGEST_LOOP = 15.0  # in seconds, unless the animation itself is longer
 LONGEST_COMMON_PERIOD = 60.0
-MOST_STRETCH = 0.1  # a cycle is sped up or slowed down by at most this share, to fit the loop
+MAX_STRETCH = 0.1  # a cycle is sped up or slowed down by at most this share, to fit the loop
 STRETCH_PER_SECOND = 0.015  # how much stretching is as bad as a loop that is a second longer
 JUMP = 0.25  # and how much is as bad as a jump where the loop starts again
 
@@ -26,7 +26,7 @@ def choose_loop(base: float, least: float, cycles: Collection[float], rigid: Col
 def fitted(cycle: float, loop: float) -> float:
     """The cycle, stretched to go into the loop a whole number of times if that changes it little."""
     stretched = loop / max(round(loop / cycle), 1)
-    return stretched if abs(stretched / cycle - 1) <= MOST_STRETCH else cycle
+    return stretched if abs(stretched / cycle - 1) <= MAX_STRETCH else cycle
 
 
 def divides(cycle: float, loop: float) -> bool:

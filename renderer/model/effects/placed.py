@@ -27,7 +27,7 @@ class Trails(NamedTuple):
 
     @classmethod
     def through(cls, transforms: Array, times: Array) -> "Trails":
-        """From (placements, samples, 3 or 4, 4) transforms at the `sample_times`."""
+        """The trails through (placements, samples, 3 or 4, 4) transforms at the `sample_times`."""
         samples = transforms[:, :, :3].astype(np.float64)
         samples[..., 3] -= samples[:, :1, :, 3].copy()
         return cls(samples, times[0] - times[1], times[1] - times[2])
@@ -100,5 +100,5 @@ class FrameTable:
         return starts
 
     def rows(self) -> Array | None:
-        """None if nothing was added."""
+        """The whole table, or None if nothing was added."""
         return np.concatenate(self._parts, dtype=np.float32) if self._length > 1 else None

@@ -76,9 +76,9 @@ class Strip:
         diagonals = edges[:, 1:, 0] - edges[:, :-1, 1], edges[:, 1:, 1] - edges[:, :-1, 0]
         areas = np.linalg.norm(np.cross(*diagonals), axis=-1) / 2
         strength = rows[..., 0, 3] * shown
-        return edges[strength > 0.02].reshape(-1, 3), (areas * strength[:, 1:] * shown[:, :-1]).sum(
-            axis=1
-        ) / 4
+        # A particle's area is counted as its half-size squared, so the strip's is divided by 4 to match.
+        amounts = (areas * strength[:, 1:] * shown[:, :-1]).sum(axis=1) / 4
+        return edges[strength > 0.02].reshape(-1, 3), amounts
 
     @property
     def needs_movement(self) -> bool:
@@ -88,12 +88,12 @@ class Strip:
 
     @cached_property
     def bounds(self) -> Bounds:
-        """What holds the whole strip."""
+        """The bounds of the whole strip, at any time."""
         ends = (self._rows[:, 1, :2] * (1, -1)).reshape(-1, 1) * (0, 1, 0)
         return self.path.bounds(ends, abs(self._fields["gravity"]) * self.life**2)
 
     def draws(self) -> list[drawing.EffectDraw]:
-        """One for each texture. The first one's material decides their place in the order."""
+        """A draw for each texture. The first one's material decides their place in the order."""
         births = np.zeros((len(self._schedule.times), 4))
         births[:, 3] = self._schedule.times
         constants = {

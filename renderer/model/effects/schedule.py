@@ -8,8 +8,8 @@ from renderer.formats.m2.arrays import Array
 from renderer.model.effects.loops import divides, fitted
 from renderer.model.effects.motion import CLIENT_FRAME
 
-SLICES = 256  # of a period, each of which knows its last birth, so that the shader need not search
-MOST_LAPS = 1024  # of a flow's period in one schedule
+SLICES = 256  # the last birth in each slice of a period is stored, so that the shader need not search
+MAX_LAPS = 1024  # of a flow's period in one schedule
 FEW_BIRTHS = 4096  # a steady stream with more than this in a loop repeats within it
 
 
@@ -37,9 +37,8 @@ class Schedule(NamedTuple):
 
     def _born_by(self, times: Array) -> Array:
         laps, moments = np.divmod(times, self.period)
-        counts: Array = laps.astype(np.int64) * len(self.times) + np.searchsorted(
-            self.times, moments, "right"
-        )
+        in_last_lap = np.searchsorted(self.times, moments, "right")
+        counts: Array = laps.astype(np.int64) * len(self.times) + in_last_lap
         return counts
 
 
@@ -55,11 +54,8 @@ class Flow:
         """The period of the schedule, and how many of the flow's own periods it holds."""
         if self.period:
             cycle = fitted(self.period, loop)
-            return (
-                (loop, round(loop / cycle))
-                if divides(cycle, loop) and loop < MOST_LAPS * cycle
-                else (cycle, 1)
-            )
+            fits = divides(cycle, loop) and loop < MAX_LAPS * cycle
+            return (loop, round(loop / cycle)) if fits else (cycle, 1)
         if self.steady and not divides(fitted(1 / self.peak, loop), loop):
             return (self.peak * loop // 1 + 1) / self.peak, 1  # too few births to fit the loop
         return loop / (max(loop // life, 1) if self.peak * loop > FEW_BIRTHS else 1), 1

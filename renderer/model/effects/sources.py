@@ -44,7 +44,7 @@ class RibbonSource(NamedTuple):
 
 @dataclass(frozen=True)
 class EffectSources:
-    """`read` gives them without textures, and `with_textures` makes them ready to draw."""
+    """A model's effects. `read` gives them without textures, and `with_textures` makes them ready to draw."""
 
     m2: M2
     name: str
@@ -56,7 +56,7 @@ class EffectSources:
 
     @classmethod
     def read(cls, m2: M2, name: str, geosets: Collection[int], colors: ParticleColors) -> "EffectSources":
-        """Those that are shown with the geosets. `name` is the file's, to label the materials."""
+        """The effects that are shown with the geosets. `name` is the file's, to label the materials."""
         damage: list[str] = []
         emitters, ribbons = read_emitters(m2, damage.append), read_ribbons(m2, damage.append)
         shown = [_recolored(each, colors) for each in emitters if not each.geoset or each.geoset in geosets]
@@ -64,7 +64,7 @@ class EffectSources:
 
     @property
     def slots(self) -> set[int]:
-        """The model's texture slots that they use. One with no name and no type is a way to hide them."""
+        """The model's texture slots that they use. Modders hide one with a slot of no name and no type."""
         slots = {slot for each in self.emitters if _has_quads(each) for slot in each.textures}
         slots |= {slot for each in self.ribbons for slot, _ in each.layers}
         return slots & {number for number, slot in enumerate(self.m2.textures) if slot.name or slot.type}
@@ -74,7 +74,7 @@ class EffectSources:
         return replace(self, textures=textures)
 
     def with_models(self, open_model: Callable[[str], "gx.Model | None"]) -> "EffectSources":
-        """With the models that the emitters name."""
+        """The same effects, with the models that the emitters name."""
         names = dict.fromkeys(
             name for each in self.emitters for name in (each.model, each.child_model) if name
         )
@@ -93,7 +93,7 @@ class EffectSources:
                 yield f"{effect} has texture {highest}, but there are {count} textures"
 
     def ready_emitters(self) -> list[EmitterSource]:
-        """Those that show something."""
+        """The emitters that have a texture or a model to draw with."""
         sources = [
             EmitterSource(
                 each,
@@ -108,7 +108,7 @@ class EffectSources:
         return [each for each in sources if each.stages or each.model or each.child_model]
 
     def ready_ribbons(self) -> list[RibbonSource]:
-        """Those that have a texture."""
+        """The ribbons that have a texture."""
         sources = [
             RibbonSource(each, f"{self.name} ribbon {each.number}", self._layers(each))
             for each in self.ribbons
@@ -137,7 +137,7 @@ class EffectSources:
 
 
 def _has_quads(emitter: Emitter) -> bool:
-    """One that refracts has no colour of its own."""
+    """Whether it draws quads. An emitter that refracts has no colour of its own, so it draws none."""
     refracts = Flag.REFRACTS in emitter.flags and Flag.MULTI_TEXTURE not in emitter.flags
     return bool(emitter.flags & (Flag.HEAD | Flag.TAIL)) and not refracts and not emitter.model
 

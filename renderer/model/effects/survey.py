@@ -53,7 +53,7 @@ def flight(speed: float, times: Array) -> Array:
 
 def flying_speed(effects: Effects, name: str, animations: Collection[str]) -> float:
     """The speed that shows off a missile or a trail. It is 0 for any other model."""
-    left_behind = [part for part in effects.parts if isinstance(part, Strip) or not part.brood.local]
+    left_behind = [part for part in effects.parts if isinstance(part, Strip) or not part.emitted.local]
     if not left_behind or "Walk" in animations or "Run" in animations:
         return 0.0
     strips = [part for part in left_behind if isinstance(part, Strip)]

@@ -11,7 +11,7 @@ from renderer.model.animation import Animation
 from renderer.model.curves import SEQUENCE, Curves
 from renderer.model.effects.loops import common_period
 
-MOST_STEPS = 1 << 14
+MAX_STEPS = 1 << 14
 
 
 class Tracks:
@@ -53,7 +53,7 @@ class Tracks:
 
     def throughout(self) -> dict[str, Array]:
         """The values at even steps through the period: at every millisecond, as keys are, if it is short."""
-        steps = min(max(round(self.period * 1000), 1), MOST_STEPS)
+        steps = min(max(round(self.period * 1000), 1), MAX_STEPS)
         return self.at(np.arange(steps) * (self.period / steps))
 
 

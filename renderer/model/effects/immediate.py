@@ -1,4 +1,4 @@
-"""The effects of one placement, as draws for a list that is made anew for each frame."""
+"""The effects of one placement, drawn without a world: `Model.add_to` makes them for each frame."""
 
 from collections.abc import Callable
 
@@ -15,7 +15,7 @@ Past = Callable[[Array], Array]  # gives a placement's (n, 4, 4) transforms at n
 
 
 def place(effects: Effects, transform: Array, time: float, tint: Array, past: Past | None) -> Placed:
-    """The one placement. With no `past` it has stood still."""
+    """The placement at this time, with its trail. With no `past` it has stood still."""
     trails = None
     if past and effects.memory:
         times = Trails.sample_times(time, effects.memory)
@@ -25,7 +25,7 @@ def place(effects: Effects, transform: Array, time: float, tint: Array, past: Pa
 
 @np.errstate(all="ignore")
 def ordered_draws(effects: Effects, placed: Placed, camera: gx.Camera) -> list[OrderedDraw]:
-    """As `ModelBatches.draws`. The rows of their data are those that glsl/particles/frame.glsl reads."""
+    """The draws, each with its sort key. Their data has the rows that glsl/particles/frame.glsl reads."""
     table, transform, draws = FrameTable(), placed.transforms[0], list[OrderedDraw]()
     trail = table.add(placed.trails.rows())[0] if placed.trails else 0
     orders, to_eye = dict(effects.orders(placed, camera, table)), camera.view @ transform
