@@ -10,7 +10,7 @@ import renderer as gx
 from renderer import checks
 from renderer.building import framing
 from renderer.building.contents import Contents
-from renderer.building.parts import Parts, search_for_root
+from renderer.building.loading import Wmo, search_for_root
 from renderer.building.placement import PlacedBuilding
 from renderer.building.surroundings import Surroundings
 from renderer.errors import naming
@@ -33,19 +33,20 @@ class Building:
     @holding_listings()
     def __init__(self, search: Search, assets: Assets) -> None:
         """What is missing is noted in `assets`, which a map shares between its buildings."""
-        self._parts = parts = Parts(search)
-        self.path = Path(str(parts.search.file))
-        if not parts.groups:
-            raise gx.GxError(f"{self.path}: none of its groups, such as {parts.group_name(0)}, is beside it")
-        for number in sorted(set(range(len(parts.flags))) - parts.groups.keys()):
-            assets.note_missing("group", parts.group_name(number))
-        with naming(parts.search.file):
-            self._contents = Contents(parts, assets)
-        self.groups = tuple(parts.names)
-        self.doodad_sets = tuple(each.name for each in parts.root.doodad_sets)
+        self._wmo = wmo = Wmo(search)
+        self.path = Path(str(wmo.search.file))
+        if not wmo.groups:
+            raise gx.GxError(f"{self.path}: none of its groups, such as {wmo.group_name(0)}, is beside it")
+        for number in sorted(set(range(len(wmo.flags))) - wmo.groups.keys()):
+            assets.note_missing("group", wmo.group_name(number))
+        with naming(wmo.search.file):
+            self._contents = Contents(wmo, assets)
+        self.groups = tuple(wmo.names)
+        self.doodad_sets = tuple(each.name for each in wmo.root.doodad_sets)
         self.mesh = self._contents.geometry.mesh
-        newer = (parts.root.materials["blend"] == gx.EGxBlend.BlendAdd).any()  # as converted buildings have
-        self.client = gx.Client.LEGION if newer else parts.client
+        # Buildings that were converted to Wrath's format can keep a blend mode that Wrath lacks.
+        newer = (wmo.root.materials["blend"] == gx.EGxBlend.BlendAdd).any()
+        self.client = gx.Client.LEGION if newer else wmo.client
 
     @classmethod
     def open(cls, source: SourceLike, *, data: DataLike = ()) -> Self:
@@ -86,7 +87,7 @@ class Building:
         angle = None if angle is None else checks.numbers("angle", angle, 2)
         camera = camera or self._camera(group, angle, width / height, turntable)
         world, sets = gx.World(), self._set_numbers(doodad_set)
-        world.add(Surroundings(self._parts))
+        world.add(Surroundings(self._wmo))
         world.add(self, doodad_set=sets, portals=portals)
         defaults: dict[str, Any] = {
             "effect": "none",
@@ -94,7 +95,7 @@ class Building:
             "duration": self._contents.duration(sets),
             "title": self.path.name,
             "fly_speed": _FLY_SPEED,
-            "files": self._parts.search.paths,
+            "files": self._wmo.search.paths,
         }
         return world.scene(camera, hour=hour, size=(width, height), **defaults | fields)
 
@@ -118,17 +119,17 @@ class Building:
     def _camera(
         self, group: int | None, angle: Sequence[float] | None, aspect: float, turntable: bool
     ) -> gx.Camera:
-        parts = self._parts
+        wmo = self._wmo
         if group is None:
-            return framing.from_outside(parts, list(parts.drawn_groups), angle, aspect, turntable)
+            return framing.from_outside(wmo, list(wmo.drawn_groups), angle, aspect, turntable)
         with naming(self.path):
             number = checks.integer("the group", group, 0, len(self.groups) - 1)
-            if number not in parts.groups:
-                raise gx.GxError(f"group {number} is in {parts.group_name(number)}, which is not beside it")
+            if number not in wmo.groups:
+                raise gx.GxError(f"group {number} is in {wmo.group_name(number)}, which is not beside it")
         inside = (
-            None if parts.flags[number] & WmoGroupFlag.EXTERIOR else framing.from_inside(parts, number, angle)
+            None if wmo.flags[number] & WmoGroupFlag.EXTERIOR else framing.from_inside(wmo, number, angle)
         )
-        return inside or framing.from_outside(parts, [number], angle, aspect, turntable)
+        return inside or framing.from_outside(wmo, [number], angle, aspect, turntable)
 
     def _set_numbers(self, chosen: DoodadSets) -> set[int]:
         """With set 0, which is always shown."""

@@ -3,33 +3,33 @@
 import numpy as np
 
 import renderer as gx
-from renderer.building.parts import Parts
+from renderer.building.loading import Wmo
 from renderer.formats.wmo.root import Array
 from renderer.gx.wmo import WmoGroupFlag, WmoRootFlag
 
 _NEUTRAL = 127  # the shaders double the colour
 _FADE_PER_YARD, _MODERN_FADE_PER_YARD = 0.15, 1 / 6
-_MOST_PAIRS = 2**20  # of a vertex and a portal's edge, in one array
+_MAX_PAIRS = 2**20  # of a vertex and a portal's edge, in one array
 
 
-def light_colors(parts: Parts, number: int) -> Array:
+def light_colors(wmo: Wmo, number: int) -> Array:
     """Colour set 0 as the shaders read it. Its alpha is the share of outdoor light, where that is mixed."""
-    group, flags, modern = parts.groups[number], parts.root.flags, parts.client is gx.Client.LEGION
+    group, flags, modern = wmo.groups[number], wmo.root.flags, wmo.client is gx.Client.LEGION
     if group.light is None:
         grey = 0 if modern or flags & WmoRootFlag.UNIFIED else _NEUTRAL
         return np.array([grey, grey, grey, 255], np.uint8)
     colors, transition = group.light.copy(), group.transition_vertices
     if not flags & WmoRootFlag.NO_COLOR_FIX:
         if modern:
-            _fix_modern(colors, transition, 0 if flags & WmoRootFlag.UNIFIED else parts.root.ambient[:3])
+            _fix_modern(colors, transition, 0 if flags & WmoRootFlag.UNIFIED else wmo.root.ambient[:3])
         else:
             _fix_wrath(colors, transition)
     if modern:
         colors[transition:, 3] = 0
     if transition and not flags & WmoRootFlag.NO_PORTAL_FADE:
         slope = _MODERN_FADE_PER_YARD if modern else _FADE_PER_YARD
-        _fade(colors[:transition], _outdoor_share(parts, number, group.positions[:transition], slope))
-    if modern and not (parts.indoor[number] and group.flags & WmoGroupFlag.INTERIOR):
+        _fade(colors[:transition], _outdoor_share(wmo, number, group.positions[:transition], slope))
+    if modern and not (wmo.indoor[number] and group.flags & WmoGroupFlag.INTERIOR):
         colors[:, 3] = 255
     return colors
 
@@ -50,13 +50,13 @@ def _fix_modern(colors: Array, transition: int, ambient: Array | int) -> None:
 
 
 @np.errstate(all="ignore")
-def _outdoor_share(parts: Parts, number: int, positions: Array, slope: float) -> Array:
+def _outdoor_share(wmo: Wmo, number: int, positions: Array, slope: float) -> Array:
     """1 in a doorway that leads outdoors, falling with the distance; 0 in one that leads further in."""
     share, further_in = np.zeros(len(positions)), np.zeros(len(positions), bool)
-    for portal, beyond, side in parts.doorways[number]:
-        pieces = np.array_split(positions, len(positions) * len(portal.corners) // _MOST_PAIRS + 1)
+    for portal, beyond, side in wmo.doorways[number]:
+        pieces = np.array_split(positions, len(positions) * len(portal.corners) // _MAX_PAIRS + 1)
         distances = np.concatenate([portal.distances(piece, side) for piece in pieces])
-        if parts.indoor[beyond]:
+        if wmo.indoor[beyond]:
             further_in |= abs(distances) < 1
         else:
             share += np.fmax(1 - slope * np.maximum(distances, 0), 0)

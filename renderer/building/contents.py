@@ -9,29 +9,29 @@ from renderer.building.floors import Floors
 from renderer.building.fog import RoomFogs
 from renderer.building.geometry import Geometry
 from renderer.building.liquids import Liquids
+from renderer.building.loading import Wmo
 from renderer.building.materials import Materials
-from renderer.building.parts import Parts
 from renderer.building.visibility import Visibility
 from renderer.formats.liquids import LIQUID_TYPES
 from renderer.gx.wmo import WmoGroupFlag
 from renderer.world.assets import Assets
 
-_MOST_TILTS = 8
+_MAX_TILTS = 8
 _LONGEST_SCROLL = 20.0  # seconds
 
 
 class Contents:
-    """A building's parts, made ready to draw. Its textures and doodads are opened here."""
+    """A building's root and groups, made ready to draw. Its textures and doodads are opened here."""
 
-    def __init__(self, parts: Parts, assets: Assets) -> None:
-        self.parts = parts
-        self.geometry = Geometry(parts, Materials(parts, assets))
-        self.doodads = Doodads(parts, assets)
-        self.skybox = assets.model(parts.root.skybox, "skybox")
+    def __init__(self, wmo: Wmo, assets: Assets) -> None:
+        self.wmo = wmo
+        self.geometry = Geometry(wmo, Materials(wmo, assets))
+        self.doodads = Doodads(wmo, assets)
+        self.skybox = assets.model(wmo.root.skybox, "skybox")
         self.skybox_groups = (
-            parts.having(WmoGroupFlag.SHOWS_SKYBOX).nonzero()[0].tolist() if self.skybox else []
+            wmo.having(WmoGroupFlag.SHOWS_SKYBOX).nonzero()[0].tolist() if self.skybox else []
         )
-        self.visibility, self.fogs, self.liquids = Visibility(parts), RoomFogs(parts), Liquids(parts)
+        self.visibility, self.fogs, self.liquids = Visibility(wmo), RoomFogs(wmo), Liquids(wmo)
         self.pools = [
             (assets.liquids.mesh(pool.liquid), pool.groups)
             for pool in self.liquids.pools()
@@ -43,14 +43,14 @@ class Contents:
         """The longest loop of its doodads, liquids and scrolling textures, in seconds. 0 if nothing moves."""
         loops = [model.duration() for model in self.doodads.of_sets(sets)]
         loops += [LIQUID_TYPES[1].period] * bool(self.pools)
-        speeds = abs(self.parts.root.scrolls).ravel().tolist()
+        speeds = abs(self.wmo.root.scrolls).ravel().tolist()
         return max([0.0, *loops, *(min(1 / speed, _LONGEST_SCROLL) for speed in speeds if speed > 0)])
 
     def floors(self, up: glm.dvec3) -> Floors:
         """For a placement in whose own space this is the way up. Those that stand upright share one."""
         key = tuple(round(value, 4) for value in glm.normalize(up))
         if key not in self._floors:
-            if len(self._floors) >= _MOST_TILTS:
+            if len(self._floors) >= _MAX_TILTS:
                 self._floors.clear()
-            self._floors[key] = Floors(self.parts, glm.dvec3(*key))
+            self._floors[key] = Floors(self.wmo, glm.dvec3(*key))
         return self._floors[key]

@@ -27,21 +27,21 @@ class Culling:
     """With `portals` off, every group in view is drawn. `in_terrain` says that the ground hides its back."""
 
     def __init__(self, contents: Contents, transform: Array, *, portals: bool, in_terrain: bool) -> None:
-        parts, self._visibility = contents.parts, contents.visibility
+        wmo, self._visibility = contents.wmo, contents.visibility
         self.to_world = _as_glm(transform)
         self.from_world = glm.inverse(self.to_world)
         self._flattened = not np.isfinite(np.array(self.from_world)).all()  # such a transform draws nothing
         self._floors = None if self._flattened else contents.floors(self.from_world[2].xyz)
         # A missing group's walls hide nothing, so the groups behind them have to be drawn.
-        self._portals = portals and len(parts.groups) == len(parts.flags)
-        self._in_terrain, self._cutaway = in_terrain, parts.is_cutaway and not in_terrain
-        low, high = (glm.dvec3(*corner) for corner in parts.box_of().tolist())
+        self._portals = portals and len(wmo.groups) == len(wmo.flags)
+        self._in_terrain, self._cutaway = in_terrain, wmo.is_cutaway and not in_terrain
+        low, high = (glm.dvec3(*corner) for corner in wmo.box_of().tolist())
         self._centre = self.to_world * glm.dvec4((low + high) / 2, 1)
         stretch = 0.0 if self._flattened else float(np.linalg.norm(transform[:3, :3], 2))
         self._radius = stretch * glm.distance(low, high) / 2
-        aside = bytes(HIDDEN if indoor else DOODADS_ONLY for indoor in parts.indoor)
+        aside = bytes(HIDDEN if indoor else DOODADS_ONLY for indoor in wmo.indoor)
         self._out_of_view = Sight(aside, WHOLE_PICTURE, sky=True)
-        self._is_one_outside = parts.indoor == [False]
+        self._is_one_outside = wmo.indoor == [False]
 
     def locate(self, eye: glm.dvec3, camera: gx.Camera, drop: float) -> Location:
         """`eye` is the camera's, in the building's own space. The terrain is `drop` yards below it."""

@@ -8,44 +8,45 @@ import numpy as np
 import renderer as gx
 from renderer.building.doodads import listings, model_names
 from renderer.building.liquids import liquid_type
+from renderer.building.loading import Wmo, search_for_root
 from renderer.building.materials import needed_textures
-from renderer.building.parts import Parts, search_for_root
 from renderer.files.search import Search
+from renderer.formats.chunks import Reference
 from renderer.formats.wmo.root import VERSION, Array
 from renderer.gx.wmo import WmoRootFlag
-from renderer.world.assets import Assets, Reference
+from renderer.world.assets import Assets
 
 Facts = dict[str, Any]
 
 
 def describe(search: Search) -> Facts:
     """Numbers, names and lists of records, which serve as JSON."""
-    parts = Parts(search_for_root(search))
-    root, assets, groups = parts.root, Assets(parts.search), parts.groups.values()
+    wmo = Wmo(search_for_root(search))
+    root, assets, groups = wmo.root, Assets(wmo.search), wmo.groups.values()
 
     def found(reference: Reference, suffix: str) -> Facts:
         file = assets.file(reference, suffix)
         return {"name": reference, "file": str(file) if file else None}
 
-    materials = [_material(parts, number) for number in range(len(root.materials))]
+    materials = [_material(wmo, number) for number in range(len(root.materials))]
     textures = dict.fromkeys(name for material in materials for name in material["textures"] if name)
-    listed = model_names(parts.root)[np.unique(listings(parts)[0])]
+    listed = model_names(wmo.root)[np.unique(listings(wmo)[0])]
     models = Counter(map(root.doodad_model, listed.tolist()))
     return {
         "format": "WMO",
         "version": VERSION,
-        "root": str(parts.search.file),
-        "client": parts.client.name.lower(),
+        "root": str(wmo.search.file),
+        "client": wmo.client.name.lower(),
         "flags": int(root.flags),
         "unified_light": WmoRootFlag.UNIFIED in root.flags,
         "ambient": root.ambient[2::-1].tolist(),
-        "box": _box(parts.box_of()),
+        "box": _box(wmo.box_of()),
         "vertices": sum(len(group.positions) for group in groups),
         "triangles": sum(group.drawn_indices // 3 for group in groups),
         "batches": sum(len(group.batch_ranges) for group in groups),
         **{name: len(getattr(root, name)) for name in ("portals", "lights", "fogs", "doodads")},
         "skybox": root.skybox or None,
-        "groups": [_group(parts, number) for number in range(len(parts.flags))],
+        "groups": [_group(wmo, number) for number in range(len(wmo.flags))],
         "doodad_sets": [
             {"number": number, "name": name, "doodads": length}
             for number, (name, _, length) in enumerate(root.doodad_sets)
@@ -56,9 +57,9 @@ def describe(search: Search) -> Facts:
     }
 
 
-def _material(parts: Parts, number: int) -> Facts:
-    shader, textures = needed_textures(parts, number)
-    blend, flags = parts.root.materials[["blend", "flags"]][number].item()
+def _material(wmo: Wmo, number: int) -> Facts:
+    shader, textures = needed_textures(wmo, number)
+    blend, flags = wmo.root.materials[["blend", "flags"]][number].item()
     return {
         "number": number,
         "shader": shader.name,
@@ -68,18 +69,18 @@ def _material(parts: Parts, number: int) -> Facts:
     }
 
 
-def _group(parts: Parts, number: int) -> Facts:
-    file = parts.group_files[number]
-    facts: Facts = {"number": number, "name": parts.names[number], "file": file.base_name if file else None}
-    facts |= {"indoor": parts.indoor[number], "flags": parts.flags[number]}
-    if group := parts.groups.get(number):
+def _group(wmo: Wmo, number: int) -> Facts:
+    file = wmo.group_files[number]
+    facts: Facts = {"number": number, "name": wmo.names[number], "file": file.base_name if file else None}
+    facts |= {"indoor": wmo.indoor[number], "flags": wmo.flags[number]}
+    if group := wmo.groups.get(number):
         facts |= {
             "vertices": len(group.positions),
             "batches": len(group.batch_ranges),
             "doodads": len(group.doodads),
-            "leads_to": sorted({doorway.beyond for doorway in parts.doorways[number]}),
-            "liquid_type": liquid_type(parts, number) or None,
-            "box": _box(parts.boxes[number]),
+            "leads_to": sorted({doorway.beyond for doorway in wmo.doorways[number]}),
+            "liquid_type": liquid_type(wmo, number) or None,
+            "box": _box(wmo.boxes[number]),
         }
     return facts
 

@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 import renderer as gx
-from renderer.building.materials import rgb
-from renderer.building.parts import Parts
+from renderer.building.loading import Wmo
 from renderer.building.visibility import HIDDEN, IN_EXTERIOR_FOG, IN_INTERIOR_FOG
-from renderer.formats.wmo.root import Array, Root
+from renderer.formats.wmo.root import Array, Root, rgb
 from renderer.gx.wmo import INDOOR_LIGHT_DIRECTION
 from renderer.model.skeleton import about, unit_axes
 from renderer.world.assets import Assets
@@ -20,12 +19,12 @@ _INTERIOR_LIGHT = 0x2
 _BRIGHTEST_AMBIENT, _DIMMEST_DIFFUSE = 96 / 255, 112 / 255
 
 
-def listings(parts: Parts) -> tuple[Array, Array]:
+def listings(wmo: Wmo) -> tuple[Array, Array]:
     """Each doodad that a group lists, and that group. No other doodad is ever shown."""
-    lists = {number: np.unique(group.doodads) for number, group in parts.drawn_groups.items()}
+    lists = {number: np.unique(group.doodads) for number, group in wmo.drawn_groups.items()}
     doodads = np.concatenate([np.empty(0, np.intp), *lists.values()])
     groups = np.repeat(np.array(list(lists), np.intp), [len(each) for each in lists.values()])
-    known = doodads < len(parts.root.doodads)
+    known = doodads < len(wmo.root.doodads)
     return doodads[known], groups[known]
 
 
@@ -39,20 +38,20 @@ class Doodads:
     """All of a building's doodads, in its own space. Arrays have a row for each record of the root."""
 
     @np.errstate(all="ignore")
-    def __init__(self, parts: Parts, assets: Assets) -> None:
-        self._parts = parts
-        self.listed, self.listing_groups = listings(parts)
-        self.transforms = _transforms(parts.root.doodads)
+    def __init__(self, wmo: Wmo, assets: Assets) -> None:
+        self._wmo = wmo
+        self.listed, self.listing_groups = listings(wmo)
+        self.transforms = _transforms(wmo.root.doodads)
         self.indoors = np.ones(len(self.transforms), bool)  # whether rooms alone list it
-        self.indoors[self.listed[~np.array(parts.indoor)[self.listing_groups]]] = False
+        self.indoors[self.listed[~np.array(wmo.indoor)[self.listing_groups]]] = False
         self._lights = self._own_lights()
-        names = model_names(parts.root)
+        names = model_names(wmo.root)
         shown = np.zeros(len(names), bool)
         shown[self.listed] = True
         shown &= np.isfinite(self.transforms).all(axis=(1, 2))
         self._by_model: dict[gx.Model, list[int]] = {}
         models = {
-            name: assets.model(parts.root.doodad_model(name)) for name in np.unique(names[shown]).tolist()
+            name: assets.model(wmo.root.doodad_model(name)) for name in np.unique(names[shown]).tolist()
         }
         for number, name in zip(shown.nonzero()[0].tolist(), names[shown].tolist(), strict=True):
             if model := models[name]:
@@ -61,7 +60,7 @@ class Doodads:
     def of_sets(self, sets: Collection[int]) -> dict[gx.Model, Array]:
         """The numbers of the doodads in these sets, by model."""
         chosen = np.zeros(len(self.transforms), bool)
-        for number, (_, first, length) in enumerate(self._parts.root.doodad_sets):
+        for number, (_, first, length) in enumerate(self._wmo.root.doodad_sets):
             chosen[first : first + length] |= number in sets
         every = {model: np.array(numbers) for model, numbers in self._by_model.items()}
         return {model: numbers[chosen[numbers]] for model, numbers in every.items() if chosen[numbers].any()}
@@ -69,16 +68,16 @@ class Doodads:
     def placed(self, numbers: Array, transform: Array) -> dict[str, Any]:
         """Their transforms and lights in a building with this transform. Wrath's lights do not turn."""
         lights = self._lights[numbers]
-        if self._parts.client is gx.Client.LEGION:
+        if self._wmo.client is gx.Client.LEGION:
             lights[:, 2] = unit_axes(transform[:3, :3] @ lights[:, 2].T).T
         return {"transforms": transform @ self.transforms[numbers], "lights": lights}
 
     def _own_lights(self) -> Array:
         """(n, 3, 3): ambient, diffuse and direction. It is all 0 for those that the sun lights."""
-        parts, records = self._parts, self._parts.root.doodads
+        wmo, records = self._wmo, self._wmo.root.doodads
         indoors, color = self.indoors.copy(), rgb(records["color"])
         direction = np.tile(INDOOR_LIGHT_DIRECTION, (len(records), 1))
-        if parts.client is gx.Client.LEGION:
+        if wmo.client is gx.Client.LEGION:
             indoors |= records["name_and_flags"] >> _NAME_BITS & _INTERIOR_LIGHT > 0
             self._modern_light(color, direction)
         brightest = color.max(axis=1, keepdims=True, initial=1 / 255)
@@ -89,9 +88,9 @@ class Doodads:
 
     def _modern_light(self, color: Array, direction: Array) -> None:
         """The colour's alpha names a light of the root. Without one, light comes from the room's middle."""
-        root = self._parts.root
+        root = self._wmo.root
         sources = np.full_like(direction, np.nan)
-        sources[self.listed] = self._parts.boxes.mean(axis=1)[self.listing_groups]
+        sources[self.listed] = self._wmo.boxes.mean(axis=1)[self.listing_groups]
         light = root.doodads["color"][:, 3]
         named = light < min(len(root.lights), 255)
         lights = root.lights[light[named]]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from pyglm import glm
 
-from renderer.building.parts import Parts
+from renderer.building.loading import Wmo
 from renderer.building.portals import axes_round
 from renderer.formats.wmo.root import Array
 from renderer.gx.wmo import WmoGroupFlag
@@ -14,7 +14,7 @@ from renderer.gx.wmo import WmoGroupFlag
 _EXTERIOR = WmoGroupFlag.EXTERIOR.value
 _DEEPEST = 1760.0  # how far down the client looks, in yards
 _HEADROOM = 10.0  # a camera that is further above a roofless group than this has flown out of it
-_CELL, _MOST_CELLS = 2.0, 1024
+_CELL, _MAX_CELLS = 2.0, 1024
 _EDGE = 1e-6  # so that no ray slips between two triangles
 _LIFT = 1e-3  # a floor wins a tie with the ceiling under it, and a portal wins one with a floor
 
@@ -59,8 +59,8 @@ class Floors:
     the building, and does not rest on the BSP trees, which editors leave coarse or stale.
     """
 
-    def __init__(self, parts: Parts, up: glm.dvec3) -> None:
-        self._parts = parts
+    def __init__(self, wmo: Wmo, up: glm.dvec3) -> None:
+        self._wmo = wmo
         self._axes = axes_round(up)
         self._turn = glm.dmat3(*self._axes.ravel().tolist())
         self._groups: dict[int, tuple[_Triangles, Array]] = {}
@@ -79,23 +79,33 @@ class Floors:
         above, below = [hit for hit in hits if hit[0] < 0], [hit for hit in hits if 0 <= hit[0] <= _DEEPEST]
         over_a_back = bool(below) and not cell.faces_up[below[0][1]]
         depth, floor = next((hit for hit in below if cell.solid[hit[1]]), (0.0, None))
-        if floor is None or self._parts.flags[group := int(cell.groups[floor])] & _EXTERIOR:
-            return Location(None, over_a_back or bool(above and cell.faces_up[above[-1][1]]))
+        if floor is None or self._is_exterior(cell, floor):
+            # Where no player can walk, a room may have nothing but detail. A free camera can still go there.
+            in_rooms = [not self._is_exterior(cell, face) for _, face in below[:1] + above[-1:]]
+            if in_rooms != [True, True]:
+                under_a_back = bool(above and cell.faces_up[above[-1][1]])
+                return Location(None, over_a_back or under_a_back or any(in_rooms))
+            depth, floor = below[0]
+        group = int(cell.groups[floor])
         # In the client the ground keeps a camera from above a cave. Here it can see the back of the ceiling.
         if not above and (over_a_back or z > self._boxes[group, 1, 2] + _HEADROOM):
             return Location(None, over_a_back)
-        return Location(Room(group, depth, roofed=bool(above)), over_a_back)
+        over_another = int(cell.groups[below[0][1]]) != group  # such as its roof, if that is all detail
+        return Location(Room(group, depth, roofed=bool(above)), over_a_back or over_another)
+
+    def _is_exterior(self, cell: _Cell, face: int) -> bool:
+        return bool(self._wmo.flags[cell.groups[face]] & _EXTERIOR)
 
     @cached_property
     def _boxes(self) -> Array:
-        low, high = self._parts.boxes.transpose(1, 0, 2)
+        low, high = self._wmo.boxes.transpose(1, 0, 2)
         middle, half = (low + high) / 2 @ self._axes, (high - low) / 2 @ abs(self._axes)
         return np.stack([middle - half, middle + half], axis=1)
 
     @cached_property
     def _extent(self) -> list[float]:
         """The least and the greatest x and y of the rooms, with the walls round them."""
-        rooms = self._boxes[~self._parts.having(WmoGroupFlag.EXTERIOR)]
+        rooms = self._boxes[~self._wmo.having(WmoGroupFlag.EXTERIOR)]
         low, high = np.fmin.reduce(rooms[:, 0], initial=np.inf), np.fmax.reduce(rooms[:, 1], initial=-np.inf)
         return [*(low[:2] - _CELL).tolist(), *(high[:2] + _CELL).tolist()]
 
@@ -121,7 +131,7 @@ class Floors:
         weights, z = edges / areas[:, None], z + _LIFT * (areas > 0)
         rows = np.concatenate([weights, (weights * z[..., None]).sum(axis=0, keepdims=True)])
         kept = (abs(areas) > 1e-9) & np.isfinite(rows).all(axis=(0, 2))
-        if len(self._cells) >= _MOST_CELLS:
+        if len(self._cells) >= _MAX_CELLS:
             self._cells.clear()
         cell = _Cell(rows[:, kept].reshape(-1, 3), groups[kept], solid[kept], areas[kept] > 0)
         self._cells[column, row] = cell
@@ -130,7 +140,7 @@ class Floors:
     def _group(self, number: int) -> tuple[_Triangles, Array]:
         """A group's triangles, and for each its least x and y and its greatest x and y, negated."""
         if number not in self._groups:
-            group, turn = self._parts.groups[number], self._axes.astype(np.float32)
+            group, turn = self._wmo.groups[number], self._axes.astype(np.float32)
             hatches = self._hatches(number, turn)
             corners = np.concatenate(
                 [(group.positions @ turn).take(group.indices, 0).reshape(-1, 3, 3), hatches]
@@ -144,7 +154,7 @@ class Floors:
     def _hatches(self, number: int, turn: Array) -> Array:
         """The portals in a group's floor, as triangles that face up. Over one, the camera is in the group."""
         fans = [np.empty((0, 3, 3), np.float32)]
-        for portal, _, side in self._parts.doorways[number]:
+        for portal, _, side in self._wmo.doorways[number]:
             if portal.has_plane and side * (self._turn * portal.plane.xyz).z > 0.01:
                 corners = portal.corners @ turn + (0, 0, _LIFT)
                 fan = np.stack(np.broadcast_arrays(corners[0], corners[1:-1], corners[2:]), axis=1)

@@ -2,18 +2,15 @@
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 from pyglm import glm
 
 import renderer as gx
-from renderer.building.parts import Parts
+from renderer.building.loading import Wmo
 from renderer.building.portals import Portal
-from renderer.sky.daylight import curved_fog_rate
-
-if TYPE_CHECKING:
-    from renderer.sky.daylight import Daylight
+from renderer.formats.wmo.root import rgb
+from renderer.sky.daylight import Daylight, curved_fog_rate
 
 _FADE_YARDS, _FADE_GROUPS = 25.0, 3  # the way out counts within this distance, and through so many rooms
 _NEAREST_END = 30.0
@@ -26,11 +23,11 @@ _FOGS_ALL = 0x40  # a liquid's flag: the building's fog then holds outdoors too
 class RoomFogs:
     """A building's MFOG records. With only one, it never changes the fog."""
 
-    def __init__(self, parts: Parts) -> None:
-        self._parts, fogs = parts, parts.root.fogs
+    def __init__(self, wmo: Wmo) -> None:
+        self._wmo, fogs = wmo, wmo.root.fogs
         halves = fogs["halves"]
         # End, start fraction and colour in air, and the same under water.
-        values = np.dstack([halves["end"], halves["start_fraction"], halves["color"][..., 2::-1] / 255])
+        values = np.dstack([halves["end"], halves["start_fraction"], rgb(halves["color"])])
         self._values: list[list[float]] = np.nan_to_num(values).clip(-1e6, 1e6).reshape(-1, 10).tolist()
         self._spheres = list(
             zip(*(fogs[name].tolist() for name in ("position", "inner", "outer")), strict=True)
@@ -43,7 +40,7 @@ class RoomFogs:
 
     def depth_indoors(self, group: int, eye: glm.dvec3) -> float:
         """0 at a door that leads outdoors, and 1 well away from any."""
-        if not self._parts.indoor[group]:
+        if not self._wmo.indoor[group]:
             return 0.0
         nearest = _FADE_YARDS
         for portal in self._exits_of(group):
@@ -52,7 +49,7 @@ class RoomFogs:
         return nearest / _FADE_YARDS
 
     def slots(
-        self, group: int, eye: glm.dvec3, outdoors: gx.FogInfo, daylight: "Daylight", liquid_flags: int = 0
+        self, group: int, eye: glm.dvec3, outdoors: gx.FogInfo, daylight: Daylight, liquid_flags: int = 0
     ) -> gx.FogInfo:
         """The outdoor slots, changed by the fog of the camera's place. `liquid_flags` are its liquid's."""
         values, flags = self._mixed(group, eye)
@@ -67,7 +64,7 @@ class RoomFogs:
     def _mixed(self, group: int, eye: glm.dvec3) -> tuple[list[float], int]:
         """Record 0, mixed toward each of the group's records that reaches the eye, the nearest last."""
         values, flags, near = self._values[0], self._flags[0], []
-        for number in self._parts.groups[group].fogs:
+        for number in self._wmo.groups[group].fogs:
             if 0 < number < len(self._flags) and not self._flags[number] & _IGNORED:
                 position, inner, outer = self._spheres[number]
                 if (distance := math.dist(position, eye)) < outer < math.inf:
@@ -80,7 +77,7 @@ class RoomFogs:
 
     def _exits_of(self, group: int) -> list[Portal]:
         if group not in self._exits:
-            doorways, indoor, rooms = self._parts.doorways, self._parts.indoor, {group}
+            doorways, indoor, rooms = self._wmo.doorways, self._wmo.indoor, {group}
             for _ in range(_FADE_GROUPS):
                 rooms |= {way.beyond for room in rooms for way in doorways[room] if indoor[way.beyond]}
             self._exits[group] = [
@@ -89,7 +86,7 @@ class RoomFogs:
         return self._exits[group]
 
 
-def _own_fog(half: Sequence[float], daylight: "Daylight") -> list[float]:
+def _own_fog(half: Sequence[float], daylight: Daylight) -> list[float]:
     """Start, end, rate and colour, from half of a record."""
     end, fraction, *color = half
     end = min(end, daylight.far_clip)

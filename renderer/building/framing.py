@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 import renderer as gx
-from renderer.building.parts import Parts
+from renderer.building.loading import Wmo
 from renderer.formats.wmo.root import Array
 from renderer.gx.wmo import WmoGroupFlag
 from renderer.model.framing import camera_for
@@ -19,17 +19,17 @@ _PLACES, _HEADINGS = 24, 48  # that are tried in a room
 _TURNS = np.linspace(0, 2 * math.pi, _HEADINGS, endpoint=False)
 # For each heading, those that are in the picture with it. The middle ones count most.
 _FAN, _FAN_WEIGHTS = (np.arange(_HEADINGS)[:, None] + np.arange(-5, 6)) % _HEADINGS, np.hanning(13)[1:-1]
-_MOST_WALLS = 20_000
+_MAX_WALLS = 20_000
 
 
 def from_outside(
-    parts: Parts, groups: Sequence[int], angle: Sequence[float] | None, aspect: float, turntable: bool
+    wmo: Wmo, groups: Sequence[int], angle: Sequence[float] | None, aspect: float, turntable: bool
 ) -> gx.Camera:
     """A camera that shows these groups. By default it looks at the front door, or down into a cave."""
     points = np.concatenate(
-        [np.empty((0, 3), np.float32), *(parts.points(number, drawn=True) for number in groups)]
+        [np.empty((0, 3), np.float32), *(wmo.points(number, drawn=True) for number in groups)]
     )
-    angle = angle or (_beside(_front(parts)), _CUTAWAY_ELEVATION if parts.is_cutaway else _ELEVATION)
+    angle = angle or (_beside(_front(wmo)), _CUTAWAY_ELEVATION if wmo.is_cutaway else _ELEVATION)
     return camera_for(points, angle, aspect, turntable)
 
 
@@ -38,30 +38,31 @@ def _beside(front: float) -> float:
     return front + math.copysign(_ASIDE, math.sin(math.radians(_SUN_AZIMUTH - front)))
 
 
-def _front(parts: Parts) -> float:
+def _front(wmo: Wmo) -> float:
     """The azimuth that the largest upright portal between a room and the outside faces."""
     doors = [
         (float(np.ptp(portal.corners, axis=0) @ np.ptp(portal.corners, axis=0)), side * portal.plane)
-        for number in parts.having(WmoGroupFlag.EXTERIOR).nonzero()[0]
-        for portal, beyond, side in parts.doorways[number]
-        if parts.indoor[beyond] and abs(portal.plane.z) < 0.5
+        for number in wmo.having(WmoGroupFlag.EXTERIOR).nonzero()[0]
+        for portal, beyond, side in wmo.doorways[number]
+        if wmo.indoor[beyond] and abs(portal.plane.z) < 0.5
     ]
     plane = max(doors, key=lambda door: door[0])[1] if doors else None
     return math.degrees(math.atan2(plane.y, plane.x)) if plane else 0.0
 
 
 @np.errstate(all="ignore")
-def from_inside(parts: Parts, number: int, angle: Sequence[float] | None) -> gx.Camera | None:
+def from_inside(wmo: Wmo, number: int, angle: Sequence[float] | None) -> gx.Camera | None:
     """A camera at eye height, where the view is longest and best lit. None without a floor and walls."""
-    group = parts.groups[number]
-    corners = group.positions[group.indices].reshape(-1, 3, 3).astype(np.float64)
+    group = wmo.groups[number]
+    indices = group.batch_indices()
+    corners = group.positions[indices].reshape(-1, 3, 3).astype(np.float64)
     light = np.zeros(len(group.positions)) if group.light is None else group.light[:, :3].max(axis=1) / 255
     sound = np.isfinite(corners).all(axis=(1, 2))
-    corners, light = corners[sound], light[group.indices].reshape(-1, 3).mean(axis=1)[sound] + _DARKNESS
+    corners, light = corners[sound], light[indices].reshape(-1, 3).mean(axis=1)[sound] + _DARKNESS
     # The headings go round from the one that was asked for, if any.
     headings = -np.exp(1j * (math.radians(angle[0] if angle else 0) + _TURNS))
     views = []
-    for eye, share, floor in _places(corners, parts.boxes[number, 1, 2]):
+    for eye, share, floor in _places(corners, wmo.boxes[number, 1, 2]):
         free, walls = _free_distances(corners, eye, headings)
         # The square root counts one near obstacle for more than a little extra depth elsewhere.
         scores = np.sqrt(free * (light[walls] + light[floor]))[_FAN] @ _FAN_WEIGHTS * share**0.25
@@ -97,15 +98,13 @@ def _free_distances(corners: Array, eye: Array, headings: Array) -> tuple[Array,
     Points and headings on the level plane are complex numbers here.
     """
     above = corners[..., 2] > eye[2]
-    cut = (above.sum(axis=1) % 3 > 0).nonzero()[0][:_MOST_WALLS]
+    cut = (above.sum(axis=1) % 3 > 0).nonzero()[0][:_MAX_WALLS]
     if not len(cut):
         return np.zeros(len(headings)), np.zeros(len(headings), int)
     start, above = corners[cut] - eye, above[cut]
     end = np.roll(start, -1, axis=1)
-    crossings = (start + (end - start) * (start[..., 2:] / (start[..., 2:] - end[..., 2:])))[..., :2] @ [
-        1,
-        1j,
-    ]
+    shares = start[..., 2:] / (start[..., 2:] - end[..., 2:])
+    crossings = (start + (end - start) * shares) @ [1, 1j, 0]
     # Seen from its front, a wall's edge rises at its right end and falls at its left end.
     right, left = (
         crossings[edges][:, None] / headings

@@ -11,8 +11,8 @@ from pyglm import glm
 
 import renderer as gx
 from renderer.building.colors import light_colors
-from renderer.building.materials import BatchLook, Materials
-from renderer.building.parts import Parts
+from renderer.building.loading import Wmo
+from renderer.building.materials import BatchMaterial, Materials
 from renderer.building.visibility import IN_EXTERIOR_FOG, IN_INTERIOR_FOG, OUT_OF_VIEW
 from renderer.formats.wmo.group import Group
 from renderer.formats.wmo.root import Array
@@ -20,7 +20,7 @@ from renderer.gx.wmo import WmoShader
 
 _FORMAT = gx.EGxVertexBufferFormat.PNC2T2
 _LONGEST_GAP = 3000  # in indices
-_MOST_SORTED = 512  # batches; more are drawn by material, whatever the distance
+_MAX_SORTED = 512  # batches; more are drawn by material, whatever the distance
 _SPARE_TEMPLATES = 4096  # past which they are made afresh, so that a roaming camera does not pile them up
 
 
@@ -36,7 +36,7 @@ class _Range(NamedTuple):
     """The triangles of one batch."""
 
     group: int
-    look: BatchLook
+    look: BatchMaterial
     indices: Array
 
 
@@ -47,11 +47,11 @@ class Geometry:
     blended triangles follow, group by group, in the order of their files.
     """
 
-    def __init__(self, parts: Parts, materials: Materials) -> None:
-        self._centres = np.nan_to_num(parts.boxes.mean(axis=1))
-        solid, blended = _ranges(parts, materials, self._centres)
+    def __init__(self, wmo: Wmo, materials: Materials) -> None:
+        self._centres = np.nan_to_num(wmo.boxes.mean(axis=1))
+        solid, blended = _ranges(wmo, materials, self._centres)
         ranges = solid + blended
-        self.mesh = _mesh(parts, np.concatenate([np.empty(0, np.uint32), *(each.indices for each in ranges)]))
+        self.mesh = _mesh(wmo, np.concatenate([np.empty(0, np.uint32), *(each.indices for each in ranges)]))
         self._materials = [each.look.material for each in ranges]
         self._firsts = [0, *accumulate(len(each.indices) for each in ranges)]
         self._groups = np.array([each.group for each in solid], np.intp)
@@ -104,7 +104,7 @@ class Geometry:
         A row runs on through a few triangles that are out of view, since another draw would cost more.
         """
         wanted = (ways == way).nonzero()[0]
-        if outward_from is not None and len(wanted) <= _MOST_SORTED:
+        if outward_from is not None and len(wanted) <= _MAX_SORTED:
             distances = np.linalg.norm(self._centres - self._centres[outward_from], axis=1)
             alone = wanted[np.lexsort((distances[self._groups[wanted]], self._blends[wanted]))].tolist()
             return zip(alone, alone, strict=True)
@@ -130,13 +130,13 @@ class Geometry:
         return self._templates.take(numbers, transform[None].repeat(len(numbers), axis=0))
 
 
-def _ranges(parts: Parts, materials: Materials, centres: Array) -> tuple[list[_Range], list[_Range]]:
+def _ranges(wmo: Wmo, materials: Materials, centres: Array) -> tuple[list[_Range], list[_Range]]:
     """The solid ranges and the blended ones, each in the order of drawing."""
-    groups = parts.drawn_groups
+    groups = wmo.drawn_groups
     bases = dict(
         zip(groups, accumulate((len(g.positions) for g in groups.values()), initial=0), strict=False)
     )
-    solid: dict[BatchLook, list[_Range]] = defaultdict(list)
+    solid: dict[BatchMaterial, list[_Range]] = defaultdict(list)
     blended: list[_Range] = []
     for number in _neighbours_together(list(groups), centres.tolist()):
         group = groups[number]
@@ -146,7 +146,7 @@ def _ranges(parts: Parts, materials: Materials, centres: Array) -> tuple[list[_R
                 ranges = solid[look] if look.solid else blended
                 ranges.append(_Range(number, look, indices[first : first + length]))
 
-    def order(look: BatchLook) -> tuple[int, str]:
+    def order(look: BatchMaterial) -> tuple[int, str]:
         """Cut-outs come last, since they can lie in the plane of a wall. Like shaders go together."""
         return look.material.blend, look.material.shader.source if look.material.shader else ""
 
@@ -163,17 +163,17 @@ def _neighbours_together(numbers: list[int], centres: list[list[float]]) -> list
     return _neighbours_together(numbers[:half], centres) + _neighbours_together(numbers[half:], centres)
 
 
-def _mesh(parts: Parts, indices: Array) -> gx.Mesh:
-    groups = parts.drawn_groups
+def _mesh(wmo: Wmo, indices: Array) -> gx.Mesh:
+    groups = wmo.drawn_groups
     count = sum(len(group.positions) for group in groups.values())
     vertices, start = np.zeros(count, _FORMAT.dtype), 0
     sets = max((len(group.coordinates) for group in groups.values()), default=0)
     further: dict[str, Any] = {f"tc{n}": np.zeros((count, 2), np.float32) for n in range(2, sets)}
-    blending = set(np.flatnonzero(parts.root.materials["shader"] == WmoShader.Shader23).tolist())
+    blending = set(np.flatnonzero(wmo.root.materials["shader"] == WmoShader.Shader23).tolist())
     for number, group in groups.items():
         rows = slice(start, start := start + len(group.positions))
         columns = {"position": group.positions, "normal": group.normals}
-        columns |= {"color": light_colors(parts, number), "color1": _second_colors(group, blending)}
+        columns |= {"color": light_colors(wmo, number), "color1": _second_colors(group, blending)}
         for name, column in columns.items():
             vertices[name][rows] = column
         for n, column in enumerate([vertices["tc"], vertices["tc1"], *further.values()]):

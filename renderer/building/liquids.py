@@ -6,11 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from pyglm import glm
 
-from renderer.building.materials import rgb
-from renderer.building.parts import Parts
+from renderer.building.loading import Wmo
 from renderer.formats.liquids import LIQUID_TYPES, MAGMA, WATER, Liquid
 from renderer.formats.wmo.group import LIQUID_TILE, LiquidGrid
-from renderer.formats.wmo.root import Array
+from renderer.formats.wmo.root import Array, rgb
 from renderer.gx.wmo import WmoGroupFlag, WmoRootFlag
 from renderer.sky.bands import Color
 
@@ -21,7 +20,7 @@ _SAME_INDOORS = 0x200  # a flag of LiquidType
 _SHARED = 0x80  # a tile that a neighbouring group has too
 _REPEATS_A_YARD = 0.24
 
-Look = tuple[int, Color | None]  # a type, and the colour that it has indoors
+PoolKey = tuple[int, Color | None]  # a type, and the colour that it has indoors
 
 
 class Pool(NamedTuple):
@@ -31,15 +30,15 @@ class Pool(NamedTuple):
     groups: list[int]  # it is drawn when any of these is
 
 
-def liquid_type(parts: Parts, number: int) -> int:
+def liquid_type(wmo: Wmo, number: int) -> int:
     """The LiquidType id of a group's liquid, or 0."""
-    group = parts.groups[number]
+    group = wmo.groups[number]
     stored = group.liquid_type
-    if WmoRootFlag.LIQUID_TYPE_IDS not in parts.root.flags:
+    if WmoRootFlag.LIQUID_TYPE_IDS not in wmo.root.flags:
         stored = 0 if stored == _NO_LIQUID else stored + 1
     if group.liquid is None:
-        # A type with no surface floods the group. Editors leave the field at 0, which must not.
-        stored *= bool(group.liquid_type)
+        # A type with no surface floods the group. Editors write 0 or 15 for none, whatever the root's flag.
+        stored *= group.liquid_type not in (0, _NO_LIQUID)
     elif not stored and group.liquid.wet.any():
         stored = 1 + int(group.liquid.tiles[group.liquid.wet][0] & 0xF)
     if not stored:
@@ -49,49 +48,47 @@ def liquid_type(parts: Parts, number: int) -> int:
         type = _OCEAN
     row = LIQUID_TYPES.get(type, LIQUID_TYPES[_WATER])
     return (
-        _INDOOR_WATER
-        if parts.indoor[number] and row.kind == WATER and not row.flags & _SAME_INDOORS
-        else type
+        _INDOOR_WATER if wmo.indoor[number] and row.kind == WATER and not row.flags & _SAME_INDOORS else type
     )
 
 
 class Liquids:
     """A building's liquids, in its own space."""
 
-    def __init__(self, parts: Parts) -> None:
-        self._parts = parts
-        self.types = {number: type for number in parts.drawn_groups if (type := liquid_type(parts, number))}
+    def __init__(self, wmo: Wmo) -> None:
+        self._wmo = wmo
+        self.types = {number: type for number in wmo.drawn_groups if (type := liquid_type(wmo, number))}
 
     @np.errstate(all="ignore")
     def pools(self) -> list[Pool]:
         """A tile that two groups have is kept once, or the overlap would show as a dark band."""
-        grids: dict[Look, list[tuple[LiquidGrid, Array]]] = defaultdict(list)
-        groups: dict[Look, set[int]] = defaultdict(set)
-        owners: dict[tuple[float, ...], tuple[int, Look]] = {}  # of shared tiles, by their place
+        grids: dict[PoolKey, list[tuple[LiquidGrid, Array]]] = defaultdict(list)
+        groups: dict[PoolKey, set[int]] = defaultdict(set)
+        owners: dict[tuple[float, ...], tuple[int, PoolKey]] = {}  # of shared tiles, by their place
         for number, type in self.types.items():
-            if (grid := self._parts.groups[number].liquid) is None:
+            if (grid := self._wmo.groups[number].liquid) is None:
                 continue
-            look, tiles = (type, self._indoor_color(number, grid)), grid.wet
+            key, tiles = (type, self._indoor_color(number, grid)), grid.wet
             shared = tiles & (grid.tiles & _SHARED > 0)
             places = grid.positions(shared).reshape(-1, 4, 3).mean(axis=1) // LIQUID_TILE
             for row, column, place in zip(*shared.nonzero(), places.tolist(), strict=True):
-                owner, owners_look = owners.setdefault(tuple(place), (number, look))
+                owner, owners_key = owners.setdefault(tuple(place), (number, key))
                 tiles[row, column] = owner == number
-                groups[owners_look].add(number)
-            groups[look].add(number)
-            grids[look].append((grid, tiles))
-        return [Pool(_liquid(*look, its_grids), sorted(groups[look])) for look, its_grids in grids.items()]
+                groups[owners_key].add(number)
+            groups[key].add(number)
+            grids[key].append((grid, tiles))
+        return [Pool(_liquid(*key, its_grids), sorted(groups[key])) for key, its_grids in grids.items()]
 
     def at(self, eye: glm.dvec3, room: int | None) -> tuple[int, float] | None:
         """The type of the liquid that an eye is in, and how deep. `room` is the camera's group, if any."""
-        parts = self._parts
+        wmo = self._wmo
         for number, type in self.types.items():
-            group = parts.groups[number]
+            group = wmo.groups[number]
             if number == room:
                 depth = _depth(group.liquid, eye) if group.liquid else float(group.box[1, 2]) - eye.z
-            elif group.liquid and (not len(group.indices) or (room is None and not parts.indoor[number])):
+            elif group.liquid and (not len(group.indices) or (room is None and not wmo.indoor[number])):
                 # No floor of its own puts the camera in such a group, so its box says where the liquid ends.
-                depth = _depth(group.liquid, eye) * (eye.z >= min(group.box[0, 2], parts.boxes[number, 0, 2]))
+                depth = _depth(group.liquid, eye) * (eye.z >= min(group.box[0, 2], wmo.boxes[number, 0, 2]))
             else:
                 continue
             if depth > 0:
@@ -99,8 +96,8 @@ class Liquids:
         return None
 
     def _indoor_color(self, number: int, grid: LiquidGrid) -> Color | None:
-        materials = self._parts.root.materials
-        if not self._parts.indoor[number]:
+        materials = self._wmo.root.materials
+        if not self._wmo.indoor[number]:
             return None
         red, green, blue = (
             rgb(materials["diffuse"][grid.material]) if grid.material < len(materials) else (1, 1, 1)

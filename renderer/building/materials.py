@@ -1,17 +1,18 @@
-"""The material of each of a building's batches: its shader, its textures and how it is lit."""
+"""The material of each of a building's batches: its shader, its textures and its constants."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
 import renderer as gx
-from renderer.building.parts import Parts
-from renderer.formats.wmo.root import Array
+from renderer.building.lighting import BatchLight, BatchPlace, batch_light, room_ambient
+from renderer.building.loading import Wmo
+from renderer.formats.chunks import Reference
+from renderer.formats.wmo.root import rgb
 from renderer.gx.wmo import (
     INDOOR_LIGHT_DIRECTION,
     WmoBatchKind,
@@ -22,7 +23,7 @@ from renderer.gx.wmo import (
     WmoShaderRow,
 )
 from renderer.model.batch_material import STAND_IN
-from renderer.world.assets import Assets, Reference
+from renderer.world.assets import Assets
 
 _SOLID_BLENDS = (gx.EGxBlend.Opaque, gx.EGxBlend.AlphaKey)
 _NOT_FOUND = gx.Texture.from_array(np.array([[STAND_IN]], np.uint8))  # the grey that a model gets
@@ -34,58 +35,24 @@ _CONSTANTS = {
     "night_glow": (0, 0, 0),
     "scroll": (0, 0, 0, 0),
     "room_ambient": np.zeros((3, 4)),  # from the sky, the horizon and the ground
-    "group_ambient": (0, 0, 0, 0),  # with alpha 1, it takes the place of those
+    "group_ambient": (0, 0, 0, 0),  # With alpha 1, it takes the place of those three.
     "night": 0.0,
-    "exterior_fog": (0, 0, 0, 0),  # likewise, of the fog's colour in the outdoor pass of a transition batch
+    "exterior_fog": (
+        0,
+        0,
+        0,
+        0,
+    ),  # With alpha 1, it colours the fog of a transition batch's outdoor pass.
 }
 
 
-class BatchLight(NamedTuple):
-    """How a batch is lit and fogged."""
-
-    mode: WmoLightMode
-    fogged: bool
-    interior_fog: bool = True  # whether it takes its group's fog; if not, always the exterior one
-    transition: bool = False  # whether it fades from `mode` to the light of its room
-
-
-class BatchPlace(NamedTuple):
-    """All that a batch's light takes from its group."""
-
-    kind: WmoBatchKind
-    indoor: bool
-    has_colors: bool
-    ambient: tuple[float, ...]  # the group's own, with an alpha of 0 if it has none
-
-
 @dataclass(frozen=True, eq=False)
-class BatchLook:
+class BatchMaterial:
     """What a batch is drawn with. Batches that look alike have the same object."""
 
     material: gx.Material
     interior_fog: bool
     solid: bool
-
-
-def batch_light(parts: Parts, place: BatchPlace, flags: WmoMaterialFlag) -> BatchLight:
-    """The client's choice, from the batch's place in its group and from its material's flags."""
-    fogged, unlit = WmoMaterialFlag.UNFOGGED not in flags, WmoMaterialFlag.UNLIT in flags
-    window, transition = WmoMaterialFlag.WINDOW in flags, place.kind is WmoBatchKind.TRANSITION
-    plain = WmoLightMode.UNLIT if unlit else WmoLightMode.OUTDOOR
-    daylit = WmoLightMode.WINDOW if window else WmoLightMode.OUTDOOR
-    if parts.client is gx.Client.LEGION:
-        return BatchLight(plain, fogged)
-    if WmoRootFlag.UNIFIED in parts.root.flags:
-        if transition:
-            return BatchLight(plain if unlit else daylit, fogged, transition=True)
-        if place.indoor:
-            return BatchLight(WmoLightMode.WINDOW if window else WmoLightMode.ROOM, fogged=True)
-        return BatchLight(plain, fogged=True, interior_fog=False)
-    if not place.has_colors:
-        return BatchLight(plain, fogged, interior_fog=False)
-    if place.kind is WmoBatchKind.INTERIOR:
-        return BatchLight(WmoLightMode.UNLIT, fogged)
-    return BatchLight(daylit, fogged, transition=transition)
 
 
 @cache
@@ -108,58 +75,48 @@ def batch_shader(
     return gx.Shader(source, "shade_batch", vertex=vertex, constants=_CONSTANTS)
 
 
-def rgb(stored: Array) -> Array:
-    """R, G, B from 0 to 1, for stored colours."""
-    return stored[..., 2::-1] / 255
-
-
-def room_ambient(parts: Parts, doodad_set: int = 0) -> Array:
-    """The value of the shaders' constant of that name."""
-    return np.pad(rgb(parts.root.ambients(doodad_set)), ((0, 0), (0, 1)))
-
-
-def needed_textures(parts: Parts, material: int) -> tuple[WmoShader, list[Reference]]:
+def needed_textures(wmo: Wmo, material: int) -> tuple[WmoShader, list[Reference]]:
     """A material's shader, and the textures that it reads. An id that is not known is drawn as Diffuse."""
-    number = int(parts.root.materials["shader"][material])
+    number = int(wmo.root.materials["shader"][material])
     shader = WmoShader(number) if number < len(WmoShader) else WmoShader.Diffuse
-    return shader, parts.root.textures(material)[: shader.row(parts.client).textures]
+    return shader, wmo.root.textures(material)[: shader.row(wmo.client).textures]
 
 
 class Materials:
     """Makes each material once. A building has one for each way in which each of its own is lit."""
 
-    def __init__(self, parts: Parts, assets: Assets) -> None:
-        self._parts, self._assets, self._ambient = parts, assets, room_ambient(parts)
-        self._by_place: dict[BatchPlace, dict[int, BatchLook | None]] = defaultdict(dict)
-        self._looks: dict[tuple[gx.Material, bool], BatchLook] = {}
+    def __init__(self, wmo: Wmo, assets: Assets) -> None:
+        self._wmo, self._assets, self._ambient = wmo, assets, room_ambient(wmo)
+        self._by_place: dict[BatchPlace, dict[int, BatchMaterial | None]] = defaultdict(dict)
+        self._shared: dict[tuple[gx.Material, bool], BatchMaterial] = {}
 
-    def of_group(self, number: int) -> Iterator[BatchLook | None]:
+    def of_group(self, number: int) -> Iterator[BatchMaterial | None]:
         """For each of a group's batches; None if there is nothing to draw it with."""
-        group = self._parts.groups[number]
+        group = self._wmo.groups[number]
         ambient = (0.0,) * 4 if group.ambient is None else (*rgb(group.ambient).tolist(), 1.0)
         materials: list[int] = group.batch_materials.tolist()
         ends = 0, group.transition_batches, group.transition_batches + group.interior_batches, len(materials)
         for kind, (start, end) in zip(WmoBatchKind, pairwise(ends), strict=True):
-            place = BatchPlace(kind, self._parts.indoor[number], group.light is not None, ambient)
+            place = BatchPlace(kind, self._wmo.indoor[number], group.light is not None, ambient)
             known = self._by_place[place]
             for material in materials[start:end]:
                 if material not in known:
-                    known[material] = self._look(material, place)
+                    known[material] = self._batch_material(material, place)
                 yield known[material]
 
-    def _look(self, number: int, place: BatchPlace) -> BatchLook | None:
-        rows = self._parts.root.materials
+    def _batch_material(self, number: int, place: BatchPlace) -> BatchMaterial | None:
+        rows = self._wmo.root.materials
         if number >= len(rows):
             self._assets.note(f"a batch is left out: it has material {number}, of {len(rows)}")
             return None
-        light = batch_light(self._parts, place, WmoMaterialFlag(int(rows["flags"][number])))
+        light = batch_light(self._wmo, place, WmoMaterialFlag(int(rows["flags"][number])))
         if (material := self._material(number, light, place.ambient)) is None:
             return None
-        look = BatchLook(material, light.interior_fog, material.blend in _SOLID_BLENDS)
-        return self._looks.setdefault((material, light.interior_fog), look)
+        made = BatchMaterial(material, light.interior_fog, material.blend in _SOLID_BLENDS)
+        return self._shared.setdefault((material, light.interior_fog), made)
 
     def _material(self, number: int, light: BatchLight, ambient: tuple[float, ...]) -> gx.Material | None:
-        parts, row = self._parts, self._parts.root.materials[number]
+        wmo, row = self._wmo, self._wmo.root.materials[number]
         flags = WmoMaterialFlag(int(row["flags"]))
         if row["blend"] >= len(gx.EGxBlend):
             raise gx.GxError(f"material {number} has blend mode {row['blend']}; the modes are 0 to 13")
@@ -170,7 +127,7 @@ class Materials:
         if textures[0] is _NOT_FOUND and blend not in _SOLID_BLENDS:  # a glow has no shape but its texture's
             return None
         first_wrap = WmoMaterialFlag.CLAMP_U not in flags, WmoMaterialFlag.CLAMP_V not in flags
-        scrolls = parts.root.scrolls
+        scroll = wmo.root.scrolls[number] if number < len(wmo.root.scrolls) else np.zeros(4)
         return gx.Material(
             blend,
             [
@@ -178,9 +135,9 @@ class Materials:
                 for n, texture in enumerate(textures)
             ],
             shader=batch_shader(
-                shader.row(parts.client),
-                modern=parts.client is gx.Client.LEGION,
-                unified=WmoRootFlag.UNIFIED in parts.root.flags,
+                shader.row(wmo.client),
+                modern=wmo.client is gx.Client.LEGION,
+                unified=WmoRootFlag.UNIFIED in wmo.root.flags,
                 keyed=blend is gx.EGxBlend.AlphaKey,
                 transition=light.transition,
             ),
@@ -188,28 +145,25 @@ class Materials:
                 "light_mode": light.mode.value,
                 "passes_fogged": light.fogged and light.transition,
                 "night_glow": rgb(row["sidn"]) * (WmoMaterialFlag.NIGHT_GLOW in flags),
-                "scroll": np.nan_to_num(scrolls[number], posinf=0, neginf=0)
-                if number < len(scrolls)
-                else (0,) * 4,
+                "scroll": np.nan_to_num(scroll, posinf=0, neginf=0),
                 "room_ambient": self._ambient,
                 "group_ambient": ambient,
             },
             cull=WmoMaterialFlag.TWO_SIDED not in flags,
             depth_write=blend in _SOLID_BLENDS,
             fogged=light.fogged and not light.transition,
-            name=f"{parts.search.file.base_name} material {number} ({shader.client_name})",
+            name=f"{wmo.search.file.base_name} material {number} ({shader.client_name})",
         )
 
     def _textures(self, number: int) -> tuple[WmoShader, list[gx.Texture]]:
         """As in the client, a shader that lacks one of its textures becomes Opaque."""
-        shader, names = needed_textures(self._parts, number)
+        shader, names = needed_textures(self._wmo, number)
         if shader is WmoShader.TwoLayerTerrain and isinstance(names[1], str):
             glossy = names[1].rpartition(".")[0] + "_s.blp"
             names[1] = glossy if self._assets.file(glossy, ".blp") else names[1]
         found = [self._assets.texture(name) for name in names]
-        if (
-            shader is WmoShader.Shader23
-        ):  # which names only the layers that it uses, and perhaps no reflection
+        if shader is WmoShader.Shader23:
+            # Its materials name only the layers that they use, and perhaps no reflection.
             layers = range(1, 5)
             return shader, [
                 t or (_NOT_FOUND if names[n] and n in layers else _NO_LAYER) for n, t in enumerate(found)

@@ -13,7 +13,7 @@ from renderer.building.culling import Culling
 from renderer.building.doodads import PlacedDoodads
 from renderer.building.floors import OUTSIDE
 from renderer.building.geometry import Chosen
-from renderer.building.materials import room_ambient
+from renderer.building.lighting import room_ambient
 from renderer.building.visibility import IN_EXTERIOR_FOG, Sight
 from renderer.formats.liquids import LIQUID_TYPES
 from renderer.formats.wmo.root import Array
@@ -27,11 +27,11 @@ class PlacedBuilding(Scenery):
     def __init__(
         self, contents: Contents, world: gx.World, transform: Array, sets: Collection[int], **culling: bool
     ) -> None:
-        self._contents, self._parts, self._culling_options = contents, contents.parts, culling
+        self._contents, self._wmo, self._culling_options = contents, contents.wmo, culling
         self._id = world.models.library.new_ids(1)
         self._doodads = PlacedDoodads(contents.doodads, sets, world, transform)
         self._constants: dict[str, Any] = {}
-        if ((ambient := room_ambient(self._parts, max(sets))) != room_ambient(self._parts)).any():
+        if ((ambient := room_ambient(self._wmo, max(sets))) != room_ambient(self._wmo)).any():
             self._constants["room_ambient"] = ambient
         # What `locate` found, for the calls that follow it in the same frame.
         self._eye, self._location = glm.dvec3(), OUTSIDE
@@ -71,7 +71,7 @@ class PlacedBuilding(Scenery):
         if contents.liquids.types and (liquid := contents.liquids.at(eye, room.group if room else None)):
             frame.liquid_type, frame.liquid_depth = liquid
         if room and sight and room.floor <= frame.floor:
-            frame.floor, frame.interior = room.floor, self._parts.indoor[room.group]
+            frame.floor, frame.interior = room.floor, self._wmo.indoor[room.group]
             frame.outdoors_seen, frame.sky_seen = sight.outdoors is not None, sight.sky
             if any(n == room.group or sight.groups[n] >= IN_EXTERIOR_FOG for n in contents.skybox_groups):
                 frame.skybox = contents.skybox
@@ -116,7 +116,7 @@ class PlacedBuilding(Scenery):
 
     def points(self) -> Array:
         """The corners of its groups' boxes."""
-        low, high = self._parts.boxes[np.isfinite(self._parts.boxes).all(axis=(1, 2))].transpose(1, 0, 2)
+        low, high = self._wmo.boxes[np.isfinite(self._wmo.boxes).all(axis=(1, 2))].transpose(1, 0, 2)
         corners = np.concatenate([np.where(ends, high, low) for ends in np.ndindex(2, 2, 2)])
         placed: Array = corners @ self._transform[:3, :3].T + self._transform[:3, 3]
         return placed

@@ -6,9 +6,9 @@ from typing import Self
 from pyglm import glm
 
 import renderer as gx
-from renderer.building.parts import Parts
+from renderer.building.loading import Wmo
 from renderer.formats.wmo.root import Array
-from renderer.sky.daylight import DayNight
+from renderer.sky.day_night import DayNight
 from renderer.world.scenery import Frame, Scenery
 
 _PUSH = 3.0  # times the camera's distance, which clears the far side of a building that fills the picture
@@ -17,9 +17,9 @@ _PUSH = 3.0  # times the camera's distance, which clears the far side of a build
 class Surroundings(Scenery):
     """The default light of the building's data, with a fog that draws back as the camera does."""
 
-    def __init__(self, parts: Parts) -> None:
-        self._day_night = DayNight(parts.search)
-        self._low, self._high = (glm.dvec3(*corner) for corner in parts.box_of().tolist())
+    def __init__(self, wmo: Wmo) -> None:
+        self._day_night = DayNight(wmo.search)
+        self._low, self._high = (glm.dvec3(*corner) for corner in wmo.box_of().tolist())
 
     def place_in(self, world: gx.World, transform: Array, /) -> Self:
         """What `World.add` calls."""

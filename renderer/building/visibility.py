@@ -8,7 +8,7 @@ import numpy as np
 from pyglm import glm
 
 from renderer.building.floors import Room
-from renderer.building.parts import Parts
+from renderer.building.loading import Wmo
 from renderer.building.portals import WHOLE_PICTURE, Portal, Window, overlap, union
 from renderer.formats.wmo.root import Array
 from renderer.gx.wmo import WmoGroupFlag
@@ -22,7 +22,7 @@ _LEADS_OUT = int(WmoGroupFlag.EXTERIOR | WmoGroupFlag.ALWAYS_DRAWN)
 _SHOWS_SKY = int(_LEADS_OUT | WmoGroupFlag.EXTERIOR_LIT | WmoGroupFlag.SHOWS_SKY | WmoGroupFlag.SHOWS_SKYBOX)
 # Floors do not end exactly under their portals, so an eye this near to one counts as being on both sides.
 _THRESHOLD = 1.0
-_MOST_VISITS = 6  # after which a group is given the whole picture, so that cycles of portals end at once
+_MAX_VISITS = 6  # after which a group is given the whole picture, so that cycles of portals end at once
 
 
 class Sight(NamedTuple):
@@ -36,23 +36,23 @@ class Sight(NamedTuple):
 class Visibility:
     """Walks the portals. Unlike the client's walk it has no limit on its depth, which would leave holes."""
 
-    def __init__(self, parts: Parts) -> None:
-        self._parts = parts
-        self._flags, self._indoor, self._doorways = parts.flags, parts.indoor, parts.doorways
-        low, high = parts.boxes.transpose(1, 0, 2)
+    def __init__(self, wmo: Wmo) -> None:
+        self._wmo = wmo
+        self._flags, self._indoor, self._doorways = wmo.flags, wmo.indoor, wmo.doorways
+        low, high = wmo.boxes.transpose(1, 0, 2)
         ones = np.ones((len(low), 1))
         self._boxes = np.hstack([(low + high) / 2, ones, (high - low) / 2, 0 * ones]).T
-        self._always = parts.having(WmoGroupFlag.ALWAYS_DRAWN).nonzero()[0].tolist()
-        self._exterior = parts.having(WmoGroupFlag.EXTERIOR).nonzero()[0].tolist()
+        self._always = wmo.having(WmoGroupFlag.ALWAYS_DRAWN).nonzero()[0].tolist()
+        self._exterior = wmo.having(WmoGroupFlag.EXTERIOR).nonzero()[0].tolist()
         self._parents = {
             number: group.parent
-            for number, group in parts.groups.items()
-            if group.parent is not None and 0 <= group.parent < len(parts.flags)
+            for number, group in wmo.groups.items()
+            if group.parent is not None and 0 <= group.parent < len(wmo.flags)
         }
 
     @cached_property
     def _under_the_sky(self) -> list[int]:
-        return [*self._parts.having(WmoGroupFlag.OUTDOORS).nonzero()[0].tolist(), *self._parts.roofless]
+        return [*self._wmo.having(WmoGroupFlag.OUTDOORS).nonzero()[0].tolist(), *self._wmo.roofless]
 
     def in_view(self, to_clip: glm.dmat4, window: Window = WHOLE_PICTURE) -> Array:
         """For each group, whether its box reaches into this part of the picture."""
@@ -113,7 +113,7 @@ class _Walk:
                 if (window := union(earlier, window)) == earlier:
                     continue
                 visits[number] += 1
-                window = window if visits[number] < _MOST_VISITS else WHOLE_PICTURE
+                window = window if visits[number] < _MAX_VISITS else WHOLE_PICTURE
             seen[number, indoors] = window
             self.groups[number] = max(self.groups[number], IN_EXTERIOR_FOG + indoors)
             self.sky = self.sky or bool(flags[number] & _SHOWS_SKY)

@@ -10,6 +10,7 @@ from numpy.typing import DTypeLike, NDArray
 from renderer.errors import GxError
 
 Bytes = bytes | memoryview
+Reference = str | int  # to another file: its path, or from 8.1 its file id. "" and 0 name nothing.
 
 _HEADER = struct.Struct("<4sI")
 _LONGEST_NAME = 512

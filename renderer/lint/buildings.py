@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from renderer.building.doodads import model_names
-from renderer.building.parts import client_of, group_file, group_name
+from renderer.building.loading import client_of, group_file, group_name
 from renderer.errors import GxError
 from renderer.formats.chunks import Chunks, check_whole
 from renderer.formats.wmo.group import MOGP, Group, read_group

@@ -10,7 +10,7 @@ from renderer.errors import GxError, UnsupportedError
 from renderer.files.file import File
 from renderer.files.lookup import Files
 from renderer.files.search import Search
-from renderer.formats.wmo.root import Reference
+from renderer.formats.chunks import Reference
 from renderer.gx.client import Client
 from renderer.lint.findings import Finding
 from renderer.lint.stock import Stock

@@ -11,7 +11,8 @@ import renderer as gx
 from renderer import checks
 from renderer.files.lookup import DataLike
 from renderer.limits import MAX_LIGHTS
-from renderer.sky.daylight import NOON, PLAYER_HEIGHT, Daylight, DayNight
+from renderer.sky.day_night import DayNight
+from renderer.sky.daylight import NOON, PLAYER_HEIGHT, Daylight
 from renderer.sky.discs import brightest
 from renderer.sky.screen_effects import ScreenEffect
 from renderer.sky.sky_draws import Outlook, SkyDraws

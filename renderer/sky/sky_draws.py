@@ -13,7 +13,8 @@ from renderer.errors import warn
 from renderer.files.search import Search
 from renderer.sky import discs, dome, pictures
 from renderer.sky.bands import SkyModel, value_at
-from renderer.sky.daylight import Daylight, DayNight
+from renderer.sky.day_night import DayNight
+from renderer.sky.daylight import Daylight
 from renderer.sky.sky_models import SkyModelDraws
 
 _DRIFT = 0.002  # of the clouds' picture in a second

@@ -14,6 +14,7 @@ from renderer.world.assets import Assets
 
 _TILE_NAME = re.compile(r"(.+)_(\d{1,2})_(\d{1,2})")
 _PART_NAME = re.compile(r"(.+)_(?:tex[01]|obj[01]|lod)", re.IGNORECASE)
+_SIDE_FILE_NAME = re.compile(r"(.+)_(?:occ|lgt|fogs|mpv)", re.IGNORECASE)  # of a map, from Draenor on
 _PARTS = ("", "_tex0", "_obj0")  # in the order of a WDT's file ids
 
 
@@ -32,9 +33,10 @@ class MapFiles:
         self.lone: File | None = None
         self.lone_index: TileIndex | None = None  # as its name says
         if is_whole_map(source):
+            source = self._whole_of(source, _SIDE_FILE_NAME, "map", ".wdt")
             self.name, self.wdt = source.stem, source.parse(read_wdt)
             return
-        self.lone = self._root_of(source)
+        self.lone = self._whole_of(source, _PART_NAME, "tile", ".adt")
         named = _TILE_NAME.fullmatch(self.lone.stem)
         self.name = named[1] if named else self.lone.stem
         if named and max(int(named[2]), int(named[3])) < TILES:
@@ -91,9 +93,10 @@ class MapFiles:
             return self._search.by_id(self.wdt.file_ids[index][part], ".adt")
         return file
 
-    def _root_of(self, source: File) -> File:
-        if not (part := _PART_NAME.fullmatch(source.stem)):
+    def _whole_of(self, source: File, part_name: re.Pattern[str], what: str, suffix: str) -> File:
+        """The main file of the tile or map, if the source is named as another of its files."""
+        if not (part := part_name.fullmatch(source.stem)) or is_wdt(source.read(HEAD_BYTES)):
             return source
-        if (root := self._search.beside([f"{part[1]}.adt"])) is None:
-            raise gx.GxError(f"{source}: this is a part of the tile {part[1]}.adt, which is not beside it")
-        return root
+        if (whole := self._search.beside([name := part[1] + suffix])) is None:
+            raise gx.GxError(f"{source}: this is a part of the {what} {name}, which is not beside it")
+        return whole

@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 import renderer as gx
 from renderer.formats.adt.placements import Placements
+from renderer.formats.chunks import Reference
 from renderer.loading import in_steps
 from renderer.terrain.loaded_tile import LoadedTile
-from renderer.world.assets import Assets, Reference
+from renderer.world.assets import Assets
 from renderer.world.in_use import InUse
 from renderer.world.scenery import Scenery
 

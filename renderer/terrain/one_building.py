@@ -7,7 +7,7 @@ import numpy as np
 
 import renderer as gx
 from renderer.formats.adt.placements import Placements
-from renderer.sky.daylight import DayNight
+from renderer.sky.day_night import DayNight
 from renderer.terrain.objects import Matrix, add_building
 from renderer.world.assets import Assets
 from renderer.world.scenery import Frame, Scenery

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 import renderer as gx
 from renderer.formats.adt.grid import TILE, TileIndex, in_tiles, tile_corner
 from renderer.loading import is_live, work_off
-from renderer.sky.daylight import FAR_CLIP, PLAYER_HEIGHT, DayNight
+from renderer.sky.day_night import DayNight
+from renderer.sky.daylight import FAR_CLIP, PLAYER_HEIGHT
 from renderer.terrain.ground import Ground
 from renderer.terrain.loaded_tile import LoadedTile
 from renderer.terrain.objects import Claim, Matrix, claims_of, objects_in
@@ -17,7 +18,7 @@ from renderer.terrain.tile_store import FEW_TILES, TileStore
 from renderer.world.liquids import PlacedLiquids
 from renderer.world.scenery import Frame, Scenery, SceneryLayers
 
-_MOST_EXTRA_REACH = 300.0  # for a camera high in the air
+_MAX_EXTRA_REACH = 300.0  # for a camera high in the air
 _SPARE_TILES = 4  # that have gone out of reach are kept open, in case the camera turns back
 # Until a tile is read its heights are unknown. They are taken to be within this of the ground by the camera.
 _RELIEF = 1800.0
@@ -122,7 +123,7 @@ class PlacedTerrain(Scenery):
         x, y, z = (self._inverse[:3, :3] @ np.subtract(camera.target, camera.eye)).tolist()
         level = math.hypot(x, y) or 1e-9
         ahead = min(2 * lift, height * level / -z if z < 0 else math.inf)
-        radius = FAR_CLIP + min(lift, _MOST_EXTRA_REACH)
+        radius = FAR_CLIP + min(lift, _MAX_EXTRA_REACH)
         distances = self._distances((eye[0] + x / level * ahead, eye[1] + y / level * ahead))
         near = np.flatnonzero(distances < radius)
         near = near[np.argsort(distances[near], kind="stable")]

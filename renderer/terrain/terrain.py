@@ -14,7 +14,8 @@ from renderer.files.lookup import DataLike
 from renderer.files.search import Search, SourceLike
 from renderer.formats.adt.grid import TILES, TileIndex, in_tiles
 from renderer.limits import MAX_TEXTURE_SIDE
-from renderer.sky.daylight import NOON, DayNight
+from renderer.sky.day_night import DayNight
+from renderer.sky.daylight import NOON
 from renderer.sky.light_tables import map_id
 from renderer.terrain import framing
 from renderer.terrain.map_files import MapFiles

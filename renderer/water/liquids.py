@@ -29,7 +29,7 @@ _OCEANS_LAST_STEP = 0.9
 _PATCH = (16.0, 16.0, 0.5)  # the size of a patch, in yards
 
 
-class LiquidLook:
+class LiquidMaterials:
     """One type of liquid, with a material for each frame of its flipbook."""
 
     def __init__(self, number: int, row: LiquidType, search: Search) -> None:
@@ -50,25 +50,25 @@ class LiquidLook:
         return self._materials[key]
 
 
-class LiquidLooks:
+class LiquidMeshes:
     """The looks of the types that a map or building uses. Each is found once."""
 
     def __init__(self, search: Search, rows: Mapping[int, LiquidType]) -> None:
         self._search, self._rows = search, rows
-        self._looks: dict[int, LiquidLook] = {}
+        self._looks: dict[int, LiquidMaterials] = {}
 
     def mesh(self, liquid: Liquid) -> "LiquidMesh":
         """A liquid with its look. A type that no table has is drawn as a lake."""
         if liquid.type not in self._looks:
             row = self._rows.get(liquid.type, self._rows[_UNKNOWN_TYPE_IS])
-            self._looks[liquid.type] = LiquidLook(liquid.type, row, self._search)
+            self._looks[liquid.type] = LiquidMaterials(liquid.type, row, self._search)
         return LiquidMesh(liquid, self._looks[liquid.type])
 
 
 class LiquidMesh:
     """All of one type of liquid in a tile or building. It is one draw, at however many heights it lies."""
 
-    def __init__(self, liquid: Liquid, look: LiquidLook) -> None:
+    def __init__(self, liquid: Liquid, look: LiquidMaterials) -> None:
         self.look, self.indoors, self._liquid = look, liquid.indoor_color is not None, liquid
         finite = np.asarray(np.isfinite(liquid.positions).all(axis=1))
         self._triangles = liquid.triangles[finite[liquid.triangles].all(axis=1)]

@@ -10,13 +10,13 @@ from renderer.errors import collecting_warnings, warn
 from renderer.files.file import File, base_name
 from renderer.files.search import Search
 from renderer.files.textures import shared_texture
+from renderer.formats.chunks import Reference
 from renderer.loading import pause
 from renderer.sky.light_tables import liquid_types
-from renderer.water.liquids import LiquidLooks
+from renderer.water.liquids import LiquidMeshes
 from renderer.world.in_use import InUse
 
 T = TypeVar("T")
-Reference = str | int  # a stored path, or a file id. "" and 0 name nothing.
 
 _MOST_NAMED = 3  # of each kind, in the summary
 
@@ -75,9 +75,9 @@ class Assets:
         return self._open(file, self._buildings, lambda search: gx.Building(search, self))
 
     @cached_property
-    def liquids(self) -> LiquidLooks:
+    def liquids(self) -> LiquidMeshes:
         """Makes liquids ready to draw, by the data's LiquidType.dbc or else the built-in rows."""
-        return LiquidLooks(self.search, liquid_types(self.search.find))
+        return LiquidMeshes(self.search, liquid_types(self.search.find))
 
     def _open(
         self, file: File | None, cache: MutableMapping[File, T], read: Callable[[Search], T]

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 import renderer as gx
 
 if TYPE_CHECKING:
-    from renderer.sky.daylight import Daylight, DayNight
+    from renderer.sky.day_night import DayNight
+    from renderer.sky.daylight import Daylight
 
 
 @dataclass

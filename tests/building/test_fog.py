@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import renderer as gx
-from renderer.sky.daylight import DayNight
+from renderer.sky.day_night import DayNight
 from renderer.world.scenery import Frame
 from tests.building.looking import middle, mix
 from tests.support.drawing import assert_close

@@ -5,7 +5,7 @@ import pytest
 from pyglm import glm
 
 from renderer.building.liquids import Liquids
-from renderer.building.parts import Parts
+from renderer.building.loading import Wmo
 from renderer.files.search import Search
 from tests.support.wmo_files import EXTERIOR, INTERIOR, Group, Material, WmoFile, liquid, walls
 
@@ -16,7 +16,7 @@ TILE, TYPE_IDS, OCEAN = 25 / 6, 0x4, 0x80000
 def liquids(tmp_path):
     def build(*groups, flags=0):
         wmo = WmoFile(groups, [Material(), Material(diffuse=(255, 51, 0))], flags)
-        return Liquids(Parts(Search.of(wmo.write(tmp_path))))
+        return Liquids(Wmo(Search.of(wmo.write(tmp_path))))
 
     return build
 
@@ -44,6 +44,12 @@ def room(chunks=b"", flags=INTERIOR, **options):
 def test_the_type(liquids, root, group, stored, tile, type):
     found = liquids(room(liquid((0, 0, 3), [[15, tile]]), group, liquid_type=stored), flags=root)
     assert [pool.liquid.type for pool in found.pools()] == [type]
+
+
+@pytest.mark.parametrize("root", [0, TYPE_IDS])
+@pytest.mark.parametrize("stored", [0, 15])
+def test_neither_way_of_storing_no_liquid_floods_a_room(liquids, root, stored):
+    assert not liquids(room(liquid_type=stored), flags=root).types
 
 
 def test_only_wet_tiles_have_triangles_and_a_room_gives_its_materials_colour(liquids):

@@ -20,6 +20,11 @@ def test_every_real_building_opens_and_fills_its_picture(device):
         )
 
 
+def test_the_kitchen_is_shown_and_not_its_dark_cellar():
+    inn = gx.load(game_tree("gob-retroport") / GOLDSHIRE.format("inn"))
+    assert inn.scene(group=2).camera.eye[2] > 0
+
+
 @pytest.mark.parametrize(
     ("name", "room", "outside", "inside"),
     [("inn", 0, (25, -3, 3), (18, -3, 3)), ("blacksmith", 0, (16, 0, 4), (9, 0, 4))],

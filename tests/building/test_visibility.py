@@ -70,6 +70,20 @@ def test_a_street_with_no_ceiling_is_seen_from_the_air_and_a_closed_room_is_not(
     assert placed.visible_groups == [0, 2]
 
 
+def test_a_camera_over_nothing_but_detail_is_in_its_room_or_on_its_roof(device, built):
+    """Where no player walks, a floor or a roof need not stop the camera."""
+    house = maze((1, 1, 1))
+    floor, roof = house.groups[0].faces[-2], house.groups[1].faces[-1]
+    floor.flags = 0x24
+    assert built(house).group_at((4, 4, 2)) == 0
+    floor.flags, roof.flags = 0x20, 0x24
+    house.groups[0].faces[-1].flags = 0x24
+    house.groups[1].faces.append(Face(rectangle((0, 0, 11), (8, 8, 11), 2, -1)))  # an awning over the roof
+    building, camera = built(house), gx.Camera((4, 4, 10), (5, 4, 0))
+    culled, whole = (picture(device, building.scene(portals=each), camera) for each in (True, False))
+    assert (culled == whole).all()
+
+
 def test_groups_that_are_seen_together_are_one_draw_for_each_material(device, built):
     scene = built(maze((4, 4, 1), materials=3)).scene(portals=False)
     assert triangles(scene, scene.camera) > 17 * 12

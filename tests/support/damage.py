@@ -21,7 +21,7 @@ import renderer as gx
 from renderer import wdb
 from renderer.formats.dbc import Table
 from renderer.formats.mpq.patches import apply_patches
-from renderer.sky.daylight import DayNight
+from renderer.sky.day_night import DayNight
 from tests.support import (
     adt_files,
     blp_files,

@@ -12,7 +12,8 @@ import pytest
 import renderer as gx
 from renderer.loading import loading_for
 from tests.support import m2_files, wmo_files
-from tests.support.adt_files import TILE, Placed, Water, adt, corner, map_files, plain_texture, wdt
+from tests.support.adt_files import TILE, VERSION, Placed, Water, adt, corner, map_files, plain_texture, wdt
+from tests.support.chunk_files import chunk
 from tests.support.dbc_files import dbc
 from tests.support.drawing import assert_close
 from tests.support.light_files import light, light_tables, params
@@ -115,6 +116,13 @@ def test_split_tiles_are_found_by_file_id(device):
         drawn(device, gx.load("Isle.wdt", data=data | GLOW), from_above(-10, -10, 8))[32, 32].tolist()
         == [49] * 3
     )
+
+
+def test_a_side_file_opens_its_map():
+    side = {"World/Maps/Isle/Isle_occ.wdt": VERSION + chunk("MAOI")}
+    assert gx.load(*side, data=map_files({(32, 32): adt()}) | side).tiles == ((32, 32),)
+    with pytest.raises(gx.GxError, match=r"a part of the map Isle\.wdt, which is not beside it"):
+        gx.load(*side, data=side)
 
 
 def test_all_that_is_missing_is_told_once_and_costs_only_itself(device):

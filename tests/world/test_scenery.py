@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import renderer as gx
-from renderer.sky.daylight import DayNight
+from renderer.sky.day_night import DayNight
 from renderer.world.scenery import Scenery, SceneryLayers
 from tests.support.m2_files import Layer, M2File, Quad
 from tests.world.conftest import FRONT, at

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from renderer.formats.adt.grid import FARTHEST, MAP_CORNER
-from renderer.formats.chunks import Chunks, name_at
+from renderer.formats.chunks import Chunks, Reference, name_at
 
 _PLACE = [("name", "<u4"), ("unique_id", "<u4"), ("position", "<f4", 3), ("rotation", "<f4", 3)]
 MDDF = np.dtype([*_PLACE, ("scale", "<u2"), ("flags", "<u2")])
@@ -23,7 +23,7 @@ _BUILDING_SCALED, _BUILDING_BY_ID, _BUILDING_WITH_SETS = 0x4, 0x8, 0x80
 class Placements:
     """The doodads or the buildings of a tile. One that crosses tiles has the same unique id in each."""
 
-    names: list[str | int]  # a path or a file id
+    names: list[Reference]
     unique_ids: list[int]
     transforms: NDArray[np.float64]  # (n, 4, 4), into the world
     doodad_sets: list[tuple[int, ...]]  # of buildings only
@@ -69,7 +69,7 @@ def _drawn(rows: NDArray[Any], referenced: NDArray[Any]) -> NDArray[Any]:
         return rows[((abs(rows["position"]) < FARTHEST) & (abs(rows["rotation"]) < FARTHEST)).all(axis=1)]
 
 
-def _names(rows: NDArray[Any], by_id: int, paths: memoryview, offsets: NDArray[Any]) -> list[str | int]:
+def _names(rows: NDArray[Any], by_id: int, paths: memoryview, offsets: NDArray[Any]) -> list[Reference]:
     """Old editors leave junk in the flags, so a number that is a place among the names is no file id."""
     numbers = rows["name"].tolist()
     known = {number: name_at(paths, int(offsets[number])) for number in set(numbers) if number < len(offsets)}

@@ -90,6 +90,11 @@ class Group:
         """Of all batches together. Their ranges can overlap, so there can be more than the file holds."""
         return sum(length for _, length in self.batch_ranges)
 
+    def batch_indices(self) -> Array:
+        """The indices that its batches draw. Its other triangles are only for collision."""
+        ranges = [self.indices[first : first + length] for first, length in self.batch_ranges]
+        return np.concatenate([self.indices[:0], *ranges])
+
 
 def read_group(data: Bytes) -> Group:
     """The BSP tree is not read: testing the triangles themselves gives the same answers."""

@@ -7,12 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from renderer.errors import GxError, UnsupportedError
-from renderer.formats.chunks import Bytes, Chunks, name_at
+from renderer.formats.chunks import Bytes, Chunks, Reference, name_at
 from renderer.gx.wmo import WmoRootFlag
 from renderer.limits import MAX_BUILDING_DOODADS, MAX_BUILDING_GROUPS, MAX_BUILDING_RECORDS
 
 Array = NDArray[Any]
-Reference = str | int  # to another file: its path, or from 8.1 its file id. "" and 0 name nothing.
 
 VERSION = 17
 COLOR = ("u1", 4)  # B, G, R, A
@@ -98,6 +97,11 @@ class Root:
         return np.array(volume["colors"][[0, 1, 2] if volume["flags"] & _THREE_AMBIENTS else [0, 0, 0]])
 
 
+def rgb(stored: Array) -> Array:
+    """R, G, B from 0 to 1, for stored colours."""
+    return stored[..., 2::-1] / 255
+
+
 def is_group(data: Bytes) -> bool:
     """Whether these first bytes of a WMO file are those of a group, and not of a root."""
     return bytes(data[12:16]) == b"PGOM"
@@ -125,7 +129,7 @@ def read_root(data: Bytes) -> Root:
     if "MOM3" in chunks and "MOMT" not in chunks:
         raise UnsupportedError("its materials are in a MOM3 chunk, whose layout is not known")
     chunks.header("MOGI", MOGI)
-    if chunks.lacking and "MFOG" not in chunks:  # which is the last chunk that every root has
+    if chunks.lacking and "MFOG" not in chunks:  # MFOG is the last chunk that every root has.
         raise GxError(f"cut short: it ends inside a chunk, at byte {len(data):,}")
     groups = limited(chunks, "MOGI", MOGI, "groups", MAX_BUILDING_GROUPS)
     return Root(

@@ -22,7 +22,7 @@ from renderer.loading import pause
 _FARTHEST = 1e7  # yards; a vertex beyond this is junk, and counts for no box
 
 
-class Parts:
+class Wmo:
     """A root with those of its groups that were found."""
 
     def __init__(self, search: Search) -> None:
@@ -96,8 +96,7 @@ class Parts:
         positions = group.positions
         if drawn:
             used = np.zeros(len(positions), bool)
-            for first, length in group.batch_ranges:
-                used[group.indices[first : first + length]] = True
+            used[group.batch_indices()] = True
             positions = positions.compress(used, axis=0)
         wet = [group.liquid.positions(group.liquid.wet)] if group.liquid else []
         points = np.asfortranarray(np.concatenate([positions, *wet]))  # whose columns reduce far faster
@@ -123,8 +122,7 @@ class Parts:
 @np.errstate(all="ignore")
 def _lacks_ceiling(group: Group) -> bool:
     """Seen from above, a floor's triangles have positive areas and a ceiling's have negative ones."""
-    drawn = [group.indices[first : first + length] for first, length in group.batch_ranges]
-    corners = np.concatenate([group.indices[:0], *drawn]).reshape(-1, 3).T
+    corners = group.batch_indices().reshape(-1, 3).T
     x, y = (group.positions[:, axis].take(corners) for axis in (0, 1))
     areas = (x[1] - x[0]) * (y[2] - y[0]) - (y[1] - y[0]) * (x[2] - x[0])
     return bool(areas[areas > 0].sum() > -2 * areas[areas < 0].sum())
