@@ -1,9 +1,12 @@
 """The options and commands that are particular to maps and tiles. Their code is loaded on first use."""
 
 import argparse
+import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import renderer as gx
+from renderer.errors import warn
 from renderer.files.file import File
 from renderer.files.search import Search
 
@@ -33,7 +36,22 @@ def open_scene(source: File, args: argparse.Namespace) -> gx.Scene:
     )
     if args.minimap:
         return for_client(terrain.minimap(size=args.size, hour=args.hour, doodads=bool(args.doodads)), args)
+    if args.eye and args.target:
+        _warn_if_far_away(terrain, source, [args.eye, args.target])
     return for_client(terrain.scene(hour=args.hour, size=args.size, angle=args.angle), args)
+
+
+def _warn_if_far_away(terrain: "gx.Terrain", source: File, points: list[Sequence[float]]) -> None:
+    """It is easy to count from the tile's own corner, and the picture is then nothing but sky."""
+    from renderer.formats.adt.grid import TILE, tile_corner
+
+    middles = [(x - TILE / 2, y - TILE / 2) for x, y in map(tile_corner, terrain.tiles)]
+    if middles and all(math.dist(point[:2], middle) > 2 * TILE for point in points for middle in middles):
+        x, y = min(middles, key=lambda middle: math.dist(points[0][:2], middle))
+        warn(
+            f"{source}: --eye and --target are places in the world, and far from all of its ground; "
+            f"the middle of the nearest tile is at {x:.0f},{y:.0f}"
+        )
 
 
 def for_client(scene: gx.Scene, args: argparse.Namespace) -> gx.Scene:

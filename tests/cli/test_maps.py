@@ -57,6 +57,13 @@ def test_a_minimap_is_exactly_its_tile_with_north_up(tree, tmp_path):
     assert (strongest(tmp_path / "a.png") == np.pad(np.ones((2, 2)), ((0, 30), (30, 0)))).all()
 
 
+@pytest.mark.parametrize(("eye", "warned"), [("0,0,50", True), ("6100,11400,900", False)])
+def test_a_camera_far_from_the_tile_is_told_where_it_is(tree, tmp_path, eye, warned):
+    options = ["--eye", eye, "--target", "9,9,0", "--size", "16", "--samples", "0", "-o", tmp_path / "a.png"]
+    result = gxr("render", TILE, "--data", tree, *options)
+    assert ("the middle of the nearest tile is at 6133,11467" in result.stderr) == warned
+
+
 def test_a_map_gives_a_folder_of_minimaps_or_one_picture(tree, tmp_path):
     for out in ("tiles", "joined.png"):
         result = gxr("render", MAP, "--data", tree, "--minimap", "--size", 16, "-o", tmp_path / out)
