@@ -184,6 +184,7 @@ def test_the_first_view_of_a_tile_has_its_tall_trees_at_the_back(scale, azimuth)
     assert terrain.scene().camera.angles[0] == pytest.approx(azimuth)
 
 
+@pytest.mark.filterwarnings("ignore:Importing PyGLM")  # Its own pickles name its old module.
 def test_a_pickled_scene_draws_the_same_and_still_places_each_doodad_once(device):
     tile = adt(doodads=[glow(-20, -20)], buildings=[Placed("slab.wmo", (-24, -20, 0))])
     terrain, world = open_map({(32, 32): tile}, GLOW | slab()), gx.World()
