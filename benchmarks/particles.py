@@ -22,7 +22,7 @@ from tests.support.m2_effects import Emitter
 from tests.support.m2_files import M2File, Quad, write_texture
 
 FRAME, TURNS = 1 / 60, 7
-MOST_FRAMES = 840  # of a workload; Mesa's pretend GPUs keep every picture that is read
+MAX_FRAMES = 840  # of a workload; Mesa's pretend GPUs keep every picture that is read
 Frames = Callable[[], Pixels]  # each call draws the next
 
 
@@ -162,7 +162,7 @@ def race(work: Work, seconds: float) -> list[float]:
         times: list[list[float]] = [[], []]
         for _, (frames, own) in itertools.product(range(TURNS), zip((ours, rival), times, strict=True)):
             end = time.process_time() + seconds / TURNS / 2
-            for _ in range(MOST_FRAMES // TURNS // 2):
+            for _ in range(MAX_FRAMES // TURNS // 2):
                 if (start := time.process_time()) > end:
                     break
                 frames()

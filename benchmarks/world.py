@@ -28,7 +28,7 @@ from tests.support.environment import DATA
 from tests.support.m2_files import Bone, Clip, M2File, Quad, Track, turn, write_texture
 
 TURNS = 5
-MOST_FRAMES = 250  # of each contender in a race. A driver over no GPU keeps every picture that was read.
+MAX_FRAMES = 250  # of each contender in a race. A driver over no GPU keeps every picture that was read.
 HANDED_FRAMES = 3  # the C loop goes round these
 # The C loop has one texture a batch and its own texture filtering, and rounds positions differently.
 MAX_DIFFERING, NOTICED = 0.01, 24
@@ -75,7 +75,7 @@ def gxrender(field: Field) -> Iterator[Painter]:
         world.add(model, transforms, animation=animation, offsets=offsets)
     scene, cameras = (
         world.scene(field.camera, background=CLEAR),
-        [field.camera_at(n) for n in range(MOST_FRAMES)],
+        [field.camera_at(n) for n in range(MAX_FRAMES)],
     )
     with gx.Device.offscreen(SIZE) as device:
 
@@ -104,7 +104,7 @@ def race(painters: Sequence[Painter], seconds: float, clock: Callable[[], float]
     for _ in range(TURNS):
         for paint, own in zip(painters, times, strict=True):
             until = time.perf_counter() + seconds / TURNS / len(painters)
-            for _ in range(MOST_FRAMES // TURNS):
+            for _ in range(MAX_FRAMES // TURNS):
                 start = clock()
                 paint(len(own))
                 own.append(clock() - start)

@@ -348,9 +348,7 @@ class Device(checks.FixedAttributes):
         self._draw_list(resources, draws)
 
     def _draw_list(self, resources: Resources, draws: DrawList) -> None:
-        if self._probe:
-            self._probe.note(draws, self._frame, self._target)
-        resources.extra(Planner).draw(draws, self._frame, self._target)
+        (self._probe or resources.extra(Planner)).draw(draws, self._frame, self._target)
 
     def _forget_waiting(self) -> None:
         self._waiting = DrawList()

@@ -4,11 +4,13 @@ The probed draws go to framebuffers of their own, so the picture is drawn as it 
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from renderer.gl.batching.planner import Planner
+from renderer.gl.batching.stream import FEWEST_DRAWS
 from renderer.gl.context import glenum
 from renderer.gl.programs import glsl
 from renderer.gl.programs.keys import Probing
@@ -37,16 +39,24 @@ class Probe:
         self._framebuffers = [Framebuffer(resources.context, resources.state, each) for each in both]
         self._twin, self._values = (each.target for each in self._framebuffers)
 
-    def note(self, draws: DrawList, frame: FrameSettings, target: RenderTarget) -> None:
-        """These draws are about to be made."""
-        if target.name != self._target.name:
-            return
-        x, y, width, height = frame.scissor or self._pixel
-        if 0 <= self._pixel[0] - x < width and 0 <= self._pixel[1] - y < height:
-            self._frame = frame._replace(scissor=self._pixel)
-            self.hits += self._hits(draws)
-            self._resources.state.set_region(target.name, target.size, frame)
-        self._draws_seen += len(draws)
+    def draw(self, draws: DrawList, frame: FrameSettings, target: RenderTarget) -> None:
+        """Note the fragments of these draws, and then make the draws."""
+        hits: list[Hit] = []
+        if target.name == self._target.name:
+            x, y, width, height = frame.scissor or self._pixel
+            if 0 <= self._pixel[0] - x < width and 0 <= self._pixel[1] - y < height:
+                self._frame = frame._replace(scissor=self._pixel)
+                hits = self._hits(draws)
+                self._resources.state.set_region(target.name, target.size, frame)
+            self._draws_seen += len(draws)
+        self._resources.extra(Planner).draw(draws, frame, target)
+        passed = [place for place, hit in enumerate(hits) if hit.passed]
+        if passed and len(draws) >= FEWEST_DRAWS and draws.catalog.has_fixed_function:
+            # Merged blends can round a step otherwise than single ones, so the picture has the last word.
+            last, pixel = passed[-1], self._read(target, depth=False)
+            hits[last] = replace(hits[last], after=pixel)
+            hits[last + 1 :] = [replace(hit, before=pixel, after=pixel) for hit in hits[last + 1 :]]
+        self.hits += hits
 
     def release(self) -> None:
         for each in self._framebuffers:

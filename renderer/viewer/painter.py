@@ -13,7 +13,7 @@ from renderer.viewer.quality import FULL, Governor, Quality
 from renderer.viewer.screenshot import drawing_into
 from renderer.viewer.state import Viewer
 
-LOADING_SECONDS, MOST_LOADING_SECONDS = 0.008, 0.1  # of each frame, while a scene has tiles to load
+LOADING_SECONDS, MAX_LOADING_SECONDS = 0.008, 0.1  # of each frame, while a scene has tiles to load
 
 
 class Painter:
@@ -59,7 +59,7 @@ class Painter:
             if viewer.software:
                 self._governor.note(drawing := seconds - spent_loading, in_motion=hurried)
                 # Loading may add half as much again to a slow frame, or a map would take minutes to fill.
-                self._loading_seconds = min(max(LOADING_SECONDS, drawing / 2), MOST_LOADING_SECONDS)
+                self._loading_seconds = min(max(LOADING_SECONDS, drawing / 2), MAX_LOADING_SECONDS)
 
     def _draw_scene(self, viewer: Viewer, quality: Quality) -> float:
         """Returns the seconds that went into loading."""

@@ -37,7 +37,10 @@ def game_tree(name):
 
 def python(*words, cwd=None, timeout=120, **environment):
     """Run Python in a process of its own. A variable given as None is unset."""
-    env = {name: value for name, value in (os.environ | environment).items() if value is not None}
+    quiet = {"MESA_DEBUG": "silent"}  # or Mesa announces each option that a driver script has set
+    env = {
+        name: value for name, value in (quiet | dict(os.environ) | environment).items() if value is not None
+    }
     command = [sys.executable, *map(str, words)]
     return subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True, timeout=timeout)
 
