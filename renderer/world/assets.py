@@ -18,7 +18,7 @@ from renderer.world.in_use import InUse
 
 T = TypeVar("T")
 
-_MOST_NAMED = 3  # of each kind, in the summary
+_MAX_NAMED = 3  # of each kind, in the summary
 
 
 class Assets:
@@ -107,13 +107,13 @@ class Assets:
         parts = []
         for kind, names in list(self.missing.items()):
             if new := self._untold(names):
-                listed = ", ".join(map(base_name, new[:_MOST_NAMED])) + ", ..." * (len(new) > _MOST_NAMED)
+                listed = ", ".join(map(base_name, new[:_MAX_NAMED])) + ", ..." * (len(new) > _MAX_NAMED)
                 parts.append(f"{len(new):,} {kind}{'s' * (len(new) > 1)} ({listed})")
         clauses = [f"not found: {', '.join(parts)}; --data names a place to look in"] if parts else []
         notes = self._untold(self.notes)
-        clauses += notes[:_MOST_NAMED]
-        if len(notes) > _MOST_NAMED:
-            clauses.append(f"and {len(notes) - _MOST_NAMED:,} more such faults")
+        clauses += notes[:_MAX_NAMED]
+        if len(notes) > _MAX_NAMED:
+            clauses.append(f"and {len(notes) - _MAX_NAMED:,} more such faults")
         if clauses:
             warn(f"{self.search.file}: {'; '.join(clauses)}", stacklevel=3)
 

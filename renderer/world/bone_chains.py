@@ -15,8 +15,8 @@ from renderer.model.animation import ONE, UNTURNED, ZERO, Animation
 from renderer.model.curves import CONSTANT, SEQUENCE
 from renderer.model.skeleton import BILLBOARD, DETACHED, SPHERICAL, about
 
-LONGEST_CHAIN, MOST_LINKS = 16, 2048  # real models have up to five links in a chain, and a few hundred in all
-MOST_CLOCKS = 5  # the sequence and four global sequences, which is what a draw's data has room for
+LONGEST_CHAIN, MAX_LINKS = 16, 2048  # real models have up to five links in a chain, and a few hundred in all
+MAX_CLOCKS = 5  # the sequence and four global sequences, which is what a draw's data has room for
 
 
 class Factor(IntEnum):
@@ -56,7 +56,7 @@ class BoneChains:
         self.chains: dict[int, list[int]] = {}
         # Each clock is named by its period. The sequence's comes first.
         self.clocks = [SEQUENCE, *sorted(set(self._periods[self._periods > 0].tolist()))]
-        self.possible = len(self.clocks) <= MOST_CLOCKS and all(
+        self.possible = len(self.clocks) <= MAX_CLOCKS and all(
             self._add_chain(bone) for bone in skeleton.order[~self.plain[skeleton.order]].tolist()
         )
 
@@ -102,7 +102,7 @@ class BoneChains:
         if flags & BILLBOARD:
             period = int(self._periods[Factor.ROTATION, bone]) if flags & SPHERICAL else CONSTANT
             self._extend(chain, Factor.BILLBOARD, bone, period)
-        return len(chain) <= LONGEST_CHAIN and len(self.links) <= MOST_LINKS
+        return len(chain) <= LONGEST_CHAIN and len(self.links) <= MAX_LINKS
 
     def _extend(self, chain: list[int], factor: Factor, bone: int, period: int) -> None:
         last, earlier = self.links[chain[-1]] if chain else None, None

@@ -16,7 +16,7 @@ from renderer.world.baking import BakedPoses
 if TYPE_CHECKING:
     from renderer.world.animated_model import AnimatedModel
 
-_MOST_CENTRE_KEYS = 256
+_MAX_CENTRE_KEYS = 256
 
 
 class Extents:
@@ -70,7 +70,7 @@ class Extents:
             return Curves.still(rest.positions)
         plain, options = poses.plain[rest.bones[rest.bones >= 0]].all(), []
         for clock in poses.clocks[:1] if plain else poses.clocks:
-            times = np.unique(clock.times[:: len(clock.times) // _MOST_CENTRE_KEYS + 1].astype(np.int64))
+            times = np.unique(clock.times[:: len(clock.times) // _MAX_CENTRE_KEYS + 1].astype(np.int64))
             if plain:
                 path = placed(rest, poses.poses[clock.times.searchsorted(times)])
             else:

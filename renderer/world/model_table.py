@@ -13,7 +13,7 @@ from renderer.model.animation import PAINT_DEFAULTS, Paint
 from renderer.model.batch_material import STILL_VALUES, Tracks
 from renderer.model.curves import SEQUENCE, Curves
 from renderer.world.animated_model import AnimatedModel, Part
-from renderer.world.bone_chains import MOST_CLOCKS
+from renderer.world.bone_chains import MAX_CLOCKS
 from renderer.world.draw_data import MATERIAL_VARIANTS
 from renderer.world.sorting import ranks_by_program, stages
 
@@ -169,7 +169,7 @@ class ModelTable:
     @cached_property
     def global_periods(self) -> Array:
         """(models, 4): the lengths of the global sequences that each has baked, and then zeros."""
-        periods = np.zeros((len(self._numbered), MOST_CLOCKS - 1))
+        periods = np.zeros((len(self._numbered), MAX_CLOCKS - 1))
         for model in self._models:
             for n, clock in enumerate(model.poses.clocks[1:] if model.poses else ()):
                 periods[model.number, n] = clock.period
@@ -193,7 +193,7 @@ class ModelTable:
     @cached_property
     def _timeline(self) -> tuple[Array, Array, Array, Array]:
         """Every clock's frames on one axis, where the clock runs from its line to one past it."""
-        lines = 2.0 * np.arange(len(self._numbered) * MOST_CLOCKS).reshape(-1, MOST_CLOCKS)
+        lines = 2.0 * np.arange(len(self._numbered) * MAX_CLOCKS).reshape(-1, MAX_CLOCKS)
         lengths, places, frames = np.ones_like(lines), list[Any](), list[Any]()
         for model in self._models:
             for n, clock in enumerate(model.poses.clocks if model.poses else ()):

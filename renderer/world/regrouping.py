@@ -9,7 +9,7 @@ import numpy as np
 import renderer as gx
 from renderer.formats.m2.arrays import Array
 
-_MOST_CELLS = 64  # along a side of the grid in which overlaps are found
+_MAX_CELLS = 64  # along a side of the grid in which overlaps are found
 _CELLS_A_DRAW = 5  # on average; the grid is made coarser until that holds
 # No draw leaves its slab of the sorted draws, which bounds the rounds that finding levels takes.
 _SLAB_A_TEMPLATE, _DEEPEST_SLAB = 20, 2000
@@ -52,7 +52,7 @@ def _rectangles(spheres: Array, camera: gx.Camera) -> Array:
 
 def _cells(rectangles: Array) -> tuple[Array, Array]:
     """The cells that each draw touches, one draw after another, and how many each has."""
-    side = _MOST_CELLS
+    side = _MAX_CELLS
     while True:
         (left, bottom), (right, top) = (rectangles * (side - 1e-3)).astype(np.intp)
         widths = right - left + 1
