@@ -1,7 +1,7 @@
 """Finding the runs of a draw list that one GL draw can make. Draws are never reordered."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import pairwise
 
@@ -23,6 +23,7 @@ from renderer.gx.raster import EGxPrim
 from renderer.limits import MAX_STAGES
 
 SHORTEST_RUN = 4  # a group with no run this long does not repay compiling its program
+LONG_LIST = 2500  # draws, from which a software rasteriser is given a list in parts
 MATERIAL_ROWS = row_count(MAX_STAGES)
 # The material's rows, each stage's coordinates, and the six vectors of gx.vert. OpenGL 3.3 promises only 64.
 VERTEX_OUTPUTS = 4 * (Row.COLOR + MAX_STAGES + 6)
@@ -86,15 +87,21 @@ class Merger:
         serials = np.zeros(len(self._table), np.int64)
         serials[list(commands)] = [command.state.serial for command in commands.values()]
         changes = np.diff(serials[self._material_of], prepend=-1) != 0
+        # llvmpipe's threads wait for a flush. Given a long list in three parts, they fill in one part while
+        # this thread prepares the next, which saves up to a quarter of the frame.
+        count = len(changes)
+        flushes = (
+            (count // 4, count * 5 // 8) if self._resources.context.software and count >= LONG_LIST else ()
+        )
+        changes[list(flushes)] = True
         firsts, material_of = self._index_starts, self._material_of.tolist()
         for _, start, stop in self._stretches:
             cuts = [start, *(np.flatnonzero(changes[start + 1 : stop]) + start + 1).tolist(), stop]
             runs = []
             for begin, end in pairwise(cuts):
                 state, render = commands[material_of[begin]][:2]
-                runs.append(
-                    (Command(state, partial(render, firsts[end] - firsts[begin], firsts[begin])), 0, 1)
-                )
+                draw = partial(render, firsts[end] - firsts[begin], firsts[begin])
+                runs.append((Command(state, partial(self._flushed, draw) if end in flushes else draw), 0, 1))
             yield start, stop, runs
 
     def fill_materials(self) -> None:
@@ -103,6 +110,10 @@ class Merger:
     def release(self) -> None:
         self._mesh.release()
         self._numbers.release()
+
+    def _flushed(self, render: Callable[[int], None], instances: int) -> None:
+        render(instances)
+        self._resources.context.gl.Flush()
 
     def _find_stretches(self, small: NDArray[np.bool_]) -> NDArray[np.bool_]:
         """Note the stretches of draws in one group, and say which draws they hold."""

@@ -50,6 +50,7 @@ SIGNATURES = {
     "DrawBuffers": "ip",
     "Enable": "i",
     "Enablei": "ii",
+    "Flush": "",
     "FramebufferRenderbuffer": "iiii",
     "FrontFace": "i",
     "GenFramebuffers": "ip",
