@@ -17,11 +17,11 @@ import renderer as gx
 from tests.support.blp_files import noisy_dxt_blp, noisy_palette_blp
 
 # What builds each kind of file, and how many times as fast as the plugin it is meant to be read.
-KINDS: dict[str, tuple[Callable[[int, int], bytes], int]] = {
-    "DXT1": (partial(noisy_dxt_blp, 1, alpha_depth=0), 100),
-    "DXT3": (partial(noisy_dxt_blp, 3), 100),
-    "DXT5": (partial(noisy_dxt_blp, 5), 100),
-    **{f"palette, alpha {n}": (partial(noisy_palette_blp, alpha_depth=n), 50) for n in (0, 1, 4, 8)},
+KINDS: dict[str, Callable[[int, int], bytes]] = {
+    "DXT1": partial(noisy_dxt_blp, 1, alpha_depth=0),
+    "DXT3": partial(noisy_dxt_blp, 3),
+    "DXT5": partial(noisy_dxt_blp, 5),
+    **{f"palette, alpha {n}": partial(noisy_palette_blp, alpha_depth=n) for n in (0, 1, 4, 8)},
 }
 
 
@@ -42,15 +42,15 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sides", type=int, nargs="+", default=[256, 512], help="of the square textures")
     sides = parser.parse_args(argv).sides
-    print("| File | Side | gxrender, ms | Pillow's plugin, ms | Times as fast | Goal |")
-    print("|---|---|---|---|---|---|")
+    print("| File | Side | gxrender, ms | Pillow's plugin, ms | Times as fast |")
+    print("|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "texture.blp")
-        for name, (build, goal) in KINDS.items():
+        for name, build in KINDS.items():
             for side in sides:
                 path.write_bytes(build(side, side))
                 fast, slow = milliseconds(ours, path, 30), milliseconds(pillows, path, 3)
-                print(f"| {name} | {side} | {fast:.3f} | {slow:.1f} | {slow / fast:.0f} | {goal} |")
+                print(f"| {name} | {side} | {fast:.3f} | {slow:.1f} | {slow / fast:.0f} |")
 
 
 if __name__ == "__main__":

@@ -47,7 +47,7 @@ def measure(path: Path, out: Path, device: gx.Device, runs: int) -> tuple[float,
 
 def thumbnails(paths: list[Path], out: Path, runs: int) -> list[Path]:
     """Prints the table, and returns the models that could be drawn."""
-    print("| Model | Thumbnail, ms | Textures cached | Draw and save | Times that (goal 3) | Pose | Draw |")
+    print("| Model | Thumbnail, ms | Textures cached | Draw and save | Times that | Pose | Draw |")
     print("|---|---|---|---|---|---|---|")
     ratios = {}
     with gx.Device.offscreen(SIZE, samples=gx.Scene.samples) as device:
