@@ -7,7 +7,7 @@ from pyglm import glm
 from renderer.building.doodads import Doodads
 from renderer.building.floors import Floors
 from renderer.building.fog import RoomFogs
-from renderer.building.geometry import Geometry
+from renderer.building.geometry import SortedGeometry
 from renderer.building.liquids import Liquids
 from renderer.building.loading import Wmo
 from renderer.building.materials import Materials
@@ -25,7 +25,7 @@ class Contents:
 
     def __init__(self, wmo: Wmo, assets: Assets) -> None:
         self.wmo = wmo
-        self.geometry = Geometry(wmo, Materials(wmo, assets))
+        self.geometry = SortedGeometry(wmo, Materials(wmo, assets))
         self.doodads = Doodads(wmo, assets)
         self.skybox = assets.model(wmo.root.skybox, "skybox")
         self.skybox_groups = (

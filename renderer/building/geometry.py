@@ -12,7 +12,7 @@ from pyglm import glm
 import renderer as gx
 from renderer.building.colors import light_colors
 from renderer.building.loading import Wmo
-from renderer.building.materials import BatchMaterial, Materials
+from renderer.building.materials import Materials, WmoMaterial
 from renderer.building.visibility import IN_EXTERIOR_FOG, IN_INTERIOR_FOG, OUT_OF_VIEW
 from renderer.formats.wmo.group import Group
 from renderer.formats.wmo.root import Array
@@ -36,11 +36,11 @@ class _Range(NamedTuple):
     """The triangles of one batch."""
 
     group: int
-    look: BatchMaterial
+    look: WmoMaterial
     indices: Array
 
 
-class Geometry:
+class SortedGeometry:
     """The solid triangles are sorted by material, and then by group with neighbours together.
 
     So a material is set once in a frame, and the groups in sight mostly lie end to end and are one draw. The
@@ -136,7 +136,7 @@ def _ranges(wmo: Wmo, materials: Materials, centres: Array) -> tuple[list[_Range
     bases = dict(
         zip(groups, accumulate((len(g.positions) for g in groups.values()), initial=0), strict=False)
     )
-    solid: dict[BatchMaterial, list[_Range]] = defaultdict(list)
+    solid: dict[WmoMaterial, list[_Range]] = defaultdict(list)
     blended: list[_Range] = []
     for number in _neighbours_together(list(groups), centres.tolist()):
         group = groups[number]
@@ -146,7 +146,7 @@ def _ranges(wmo: Wmo, materials: Materials, centres: Array) -> tuple[list[_Range
                 ranges = solid[look] if look.solid else blended
                 ranges.append(_Range(number, look, indices[first : first + length]))
 
-    def order(look: BatchMaterial) -> tuple[int, str]:
+    def order(look: WmoMaterial) -> tuple[int, str]:
         """Cut-outs come last, since they can lie in the plane of a wall. Like shaders go together."""
         return look.material.blend, look.material.shader.source if look.material.shader else ""
 

@@ -47,7 +47,7 @@ _CONSTANTS = {
 
 
 @dataclass(frozen=True, eq=False)
-class BatchMaterial:
+class WmoMaterial:
     """What a batch is drawn with. Batches that look alike have the same object."""
 
     material: gx.Material
@@ -87,10 +87,10 @@ class Materials:
 
     def __init__(self, wmo: Wmo, assets: Assets) -> None:
         self._wmo, self._assets, self._ambient = wmo, assets, room_ambient(wmo)
-        self._by_place: dict[BatchPlace, dict[int, BatchMaterial | None]] = defaultdict(dict)
-        self._shared: dict[tuple[gx.Material, bool], BatchMaterial] = {}
+        self._by_place: dict[BatchPlace, dict[int, WmoMaterial | None]] = defaultdict(dict)
+        self._shared: dict[tuple[gx.Material, bool], WmoMaterial] = {}
 
-    def of_group(self, number: int) -> Iterator[BatchMaterial | None]:
+    def of_group(self, number: int) -> Iterator[WmoMaterial | None]:
         """For each of a group's batches; None if there is nothing to draw it with."""
         group = self._wmo.groups[number]
         ambient = (0.0,) * 4 if group.ambient is None else (*rgb(group.ambient).tolist(), 1.0)
@@ -104,7 +104,7 @@ class Materials:
                     known[material] = self._batch_material(material, place)
                 yield known[material]
 
-    def _batch_material(self, number: int, place: BatchPlace) -> BatchMaterial | None:
+    def _batch_material(self, number: int, place: BatchPlace) -> WmoMaterial | None:
         rows = self._wmo.root.materials
         if number >= len(rows):
             self._assets.note(f"a batch is left out: it has material {number}, of {len(rows)}")
@@ -112,7 +112,7 @@ class Materials:
         light = batch_light(self._wmo, place, WmoMaterialFlag(int(rows["flags"][number])))
         if (material := self._material(number, light, place.ambient)) is None:
             return None
-        made = BatchMaterial(material, light.interior_fog, material.blend in _SOLID_BLENDS)
+        made = WmoMaterial(material, light.interior_fog, material.blend in _SOLID_BLENDS)
         return self._shared.setdefault((material, light.interior_fog), made)
 
     def _material(self, number: int, light: BatchLight, ambient: tuple[float, ...]) -> gx.Material | None:

@@ -16,11 +16,11 @@ CLOCK_TICK_NS = 20_000_000  # two changes to a folder that are closer than this 
 Miss = tuple[str, str | None]  # a folder, and the lower-case name that it lacked; None for any name
 
 _misses: ContextVar[set[Miss] | None] = ContextVar("misses", default=None)
-_held: ContextVar[dict[str, "Listing"] | None] = ContextVar("held", default=None)
+_held: ContextVar[dict[str, "FolderEntries"] | None] = ContextVar("held", default=None)
 _holding = False
 
 
-class Listing(dict[str, list[str]]):
+class FolderEntries(dict[str, list[str]]):
     """What is in a folder, by lower-case name. On Linux there can be several spellings of one."""
 
     @cached_property
@@ -111,7 +111,7 @@ def noting_misses() -> Iterator[set[Miss]]:
         _misses.reset(token)
 
 
-def listing(folder: str) -> Listing:
+def listing(folder: str) -> FolderEntries:
     """What is in a folder, by lower-case name. It is kept, so that thousands of models share one listing."""
     if (held := _held.get()) is None:
         return _current_listing(folder)
@@ -120,7 +120,7 @@ def listing(folder: str) -> Listing:
     return held[folder]
 
 
-def _current_listing(folder: str) -> Listing:
+def _current_listing(folder: str) -> FolderEntries:
     try:
         if _holding:
             return _list(folder, None)
@@ -129,12 +129,12 @@ def _current_listing(folder: str) -> Listing:
             return _list.__wrapped__(folder, None)
         return _list(folder, (status.st_ino, status.st_mtime_ns))
     except OSError:
-        return Listing()
+        return FolderEntries()
 
 
 @lru_cache(maxsize=1024)
-def _list(folder: str, version: Hashable) -> Listing:
-    names = Listing()
+def _list(folder: str, version: Hashable) -> FolderEntries:
+    names = FolderEntries()
     for name in sorted(os.listdir(Path(folder))):  # noqa: PTH208 (a Path for each name costs more than the listing)
         names.setdefault(name.lower(), []).append(name)
     return names

@@ -12,7 +12,7 @@ MAGIC = b"WDBC"
 HEADER = struct.Struct("<4s4I")
 
 
-class Table:
+class Dbc:
     """A table of four-byte fields. `ints`, `uints` and `floats` are (rows, fields) views of the same bytes.
 
     The number of `fields` tells the client's version. Field 0 is the id in nearly every table.

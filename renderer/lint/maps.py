@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from renderer.formats.adt.placements import Placements
+from renderer.formats.adt.placements import TileObjects
 from renderer.formats.adt.tile import Tile, check_tile_whole
 from renderer.formats.adt.wdt import BIG_ALPHA, HEIGHT_TEXTURING, Wdt
 from renderer.gx.client import Client
@@ -62,7 +62,7 @@ def _check_tileset(inspection: Inspection, name: str | int, painted: bool) -> No
     inspection.needs_texture(name, drawn=painted)
 
 
-def _check_placed(inspection: Inspection, placements: Placements, suffix: str, what: str) -> None:
+def _check_placed(inspection: Inspection, placements: TileObjects, suffix: str, what: str) -> None:
     for name in dict.fromkeys(placements.names):
         if name:
             inspection.needs(name, suffix, f"missing-{what}", f"a {what}")

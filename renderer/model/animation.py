@@ -11,7 +11,7 @@ import renderer as gx
 from renderer.files.search import Search
 from renderer.formats.m2.arrays import Array
 from renderer.formats.m2.model import M2
-from renderer.formats.m2.tracks import Keys, Kind, bone_rotation
+from renderer.formats.m2.tracks import Keys, KeyType, bone_rotation
 from renderer.model.curves import Curves
 from renderer.model.keyframes import Keyframes
 from renderer.model.skeleton import BILLBOARD, Skeleton, about
@@ -56,10 +56,12 @@ class Animation:
         self.skeleton = Skeleton(self._keys.bones, m2.depths) if self._keys.sequence.inherited else skeleton
         self.bone_curves = _movement(self._keys.of_bones, bone_rotation(m2))
         self.paint_curves = (
-            self.curves(m2.colors["color"], Kind.VECTOR, ONE),
-            self.curves(m2.colors["alpha"], Kind.FRACTION, [1]),
-            self.curves(m2.weights["weight"], Kind.FRACTION, [1]),
-            *_movement(lambda field, kind: self._keys.of_model(m2.transforms[field], kind), Kind.QUATERNION),
+            self.curves(m2.colors["color"], KeyType.VECTOR, ONE),
+            self.curves(m2.colors["alpha"], KeyType.FRACTION, [1]),
+            self.curves(m2.weights["weight"], KeyType.FRACTION, [1]),
+            *_movement(
+                lambda field, kind: self._keys.of_model(m2.transforms[field], kind), KeyType.QUATERNION
+            ),
         )
         every = (*self.bone_curves, *self.paint_curves)
         self.reshapes = any(curves.moves for curves in (*self.bone_curves, *self.paint_curves[:3]))
@@ -79,7 +81,7 @@ class Animation:
             or (scales.constant != 1).any()
         )
 
-    def curves(self, tracks: Array, kind: Kind, default: Sequence[float]) -> Curves:
+    def curves(self, tracks: Array, kind: KeyType, default: Sequence[float]) -> Curves:
         return Curves(self._keys.of_model(tracks, kind), default)
 
     def sample(self, curves: Curves, time: ArrayLike, once: bool = False) -> Array:
@@ -123,9 +125,9 @@ def moment_in(period: ArrayLike, clock: Array, once: ArrayLike) -> Array:
     return np.minimum(np.maximum(np.where(once, clock, looped), 0), period)
 
 
-def _movement(keys: Callable[[str, Kind], Keys], rotation: Kind) -> tuple[Curves, Curves, Curves]:
+def _movement(keys: Callable[[str, KeyType], Keys], rotation: KeyType) -> tuple[Curves, Curves, Curves]:
     return (
-        Curves(keys("translation", Kind.VECTOR), ZERO),
+        Curves(keys("translation", KeyType.VECTOR), ZERO),
         Curves(keys("rotation", rotation), UNTURNED),
-        Curves(keys("scale", Kind.VECTOR), ONE),
+        Curves(keys("scale", KeyType.VECTOR), ONE),
     )

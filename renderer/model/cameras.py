@@ -8,7 +8,7 @@ import renderer as gx
 from renderer.formats.m2.arrays import Array
 from renderer.formats.m2.layouts import WRATH
 from renderer.formats.m2.model import M2
-from renderer.formats.m2.tracks import Kind
+from renderer.formats.m2.tracks import KeyType
 from renderer.model.animation import ZERO, Animation
 
 PORTRAITS = (0, 1)  # the types of camera that show a creature's face and its figure
@@ -28,14 +28,14 @@ def own_camera(
         raise gx.GxError(f"{animation.path}: there is no camera {number}; it has {len(m2.cameras)}")
     record = m2.cameras[number : number + 1]
 
-    def value(field: str, kind: Kind, *default: float) -> Array:
+    def value(field: str, kind: KeyType, *default: float) -> Array:
         row: Array = animation.sample(animation.curves(record[field], kind, default), time)[0]
         return row.astype(np.float64)
 
-    eye = scale * (record["eye"][0] + value("eye_path", Kind.VECTOR_SPLINE, *ZERO))
-    target = scale * (record["target"][0] + value("target_path", Kind.VECTOR_SPLINE, *ZERO))
-    diagonal = (record["fov"] if m2.version <= WRATH else value("fov_path", Kind.FLOAT_SPLINE, 0.8))[0]
-    roll = value("roll", Kind.FLOAT_SPLINE, 0)[0]
+    eye = scale * (record["eye"][0] + value("eye_path", KeyType.VECTOR_SPLINE, *ZERO))
+    target = scale * (record["target"][0] + value("target_path", KeyType.VECTOR_SPLINE, *ZERO))
+    diagonal = (record["fov"] if m2.version <= WRATH else value("fov_path", KeyType.FLOAT_SPLINE, 0.8))[0]
+    roll = value("roll", KeyType.FLOAT_SPLINE, 0)[0]
     try:
         right, up = gx.Camera(tuple(eye), tuple(target)).view[:2, :3]
         return gx.Camera(

@@ -7,7 +7,7 @@ from renderer.files.search import Search
 from renderer.formats.m2.arrays import Array
 from renderer.formats.m2.model import M2
 from renderer.formats.m2.rig import Sequence, Timeline
-from renderer.formats.m2.tracks import Keys, Kind, read_anim, read_keys
+from renderer.formats.m2.tracks import Keys, KeyType, read_anim, read_keys
 from renderer.model.search import anim_name, find_anim
 
 AT_REST = Sequence(id=0, variation=0, start=0, duration=0, source=0, external=False)
@@ -24,20 +24,20 @@ class Keyframes:
         self._own = 0 if self.sequence.inherited else self.sequence.source
         self._anims: dict[str, bytes | None] = {}
 
-    def of_model(self, tracks: Array, kind: Kind) -> Keys:
+    def of_model(self, tracks: Array, kind: KeyType) -> Keys:
         """The keys of tracks that are in the .m2 file itself: colours, cameras, emitters and so on."""
         return self._read(self._m2.timeline, tracks, kind, self._own)
 
-    def of_bones(self, field: str, kind: Kind) -> Keys:
+    def of_bones(self, field: str, kind: KeyType) -> Keys:
         """The keys of every bone's translation, rotation or scale."""
         return self._read(self._bone_timeline, self.bones[field], kind, self.sequence.source)
 
     def of_attachments(self) -> Keys:
         """The keys that say whether what hangs on each attachment point is shown."""
         rig = self._m2.rig
-        return self._read(rig.attachment_timeline, rig.attachments["shown"], Kind.FLAG, self._own)
+        return self._read(rig.attachment_timeline, rig.attachments["shown"], KeyType.FLAG, self._own)
 
-    def _read(self, timeline: Timeline, tracks: Array, kind: Kind, number: int) -> Keys:
+    def _read(self, timeline: Timeline, tracks: Array, kind: KeyType, number: int) -> Keys:
         with naming(self._search.file):
             return read_keys(timeline, tracks, kind, number, partial(self._anim, timeline))
 

@@ -5,7 +5,7 @@ import numpy as np
 import renderer as gx
 from renderer.formats.m2.arrays import Array
 from renderer.formats.m2.model import M2
-from renderer.formats.m2.tracks import Kind
+from renderer.formats.m2.tracks import KeyType
 from renderer.limits import MAX_LIGHTS
 from renderer.model.animation import ONE, ZERO, Animation
 from renderer.model.skeleton import facing
@@ -21,16 +21,16 @@ def own_lights(m2: M2, animation: Animation, time: float, camera: gx.Camera) -> 
     """As many as a device has: the directional ones, and then the points nearest to what is looked at."""
     records = m2.lights
 
-    def values(field: str, kind: Kind, *default: float) -> Array:
+    def values(field: str, kind: KeyType, *default: float) -> Array:
         return animation.sample(animation.curves(records[field], kind, default), time)
 
     ambient, diffuse = (
-        np.nan_to_num(values(name, Kind.VECTOR, *ONE) * values(f"{name}_strength", Kind.FLOAT, 0)).clip(
+        np.nan_to_num(values(name, KeyType.VECTOR, *ONE) * values(f"{name}_strength", KeyType.FLOAT, 0)).clip(
             0, 100
         )
         for name in ("ambient", "diffuse")
     )
-    lit, points = values("visible", Kind.FLAG, 1)[:, 0] > 0, records["type"] == POINT
+    lit, points = values("visible", KeyType.FLAG, 1)[:, 0] > 0, records["type"] == POINT
     pose = animation.bones(time, facing(camera.view))
     bones = np.where(records["bone"] < len(pose), records["bone"].clip(-1), -1)
     places, below = (

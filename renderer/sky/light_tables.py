@@ -10,7 +10,7 @@ from renderer.errors import naming, warn
 from renderer.files.file import File
 from renderer.files.tables import open_table
 from renderer.formats.adt.grid import MAP_CORNER
-from renderer.formats.dbc import Table
+from renderer.formats.dbc import Dbc
 from renderer.formats.liquids import LIQUID_TYPES, LiquidType
 from renderer.sky.bands import COLOR_BANDS, FLOAT_BANDS, Band, LightParams, SkyModel
 
@@ -45,7 +45,7 @@ class LightZone(NamedTuple):
     slots: tuple[int, ...]  # LightParams ids: clear, under water, storm, storm under water, death, overrides
 
 
-def read_table(find: Find, name: str) -> Table | None:
+def read_table(find: Find, name: str) -> Dbc | None:
     """One of these tables, or None if the data lacks it."""
     file = find(f"DBFilesClient/{name}.dbc")
     if file is None:
@@ -89,9 +89,7 @@ def liquid_types(find: Find) -> dict[int, LiquidType]:
 class LightTables:
     """Light.dbc and the four tables that it leads to, of 1.12 to 3.3.5."""
 
-    def __init__(
-        self, lights: Table, params: Table, colors: Table, floats: Table, skies: Table | None
-    ) -> None:
+    def __init__(self, lights: Dbc, params: Dbc, colors: Dbc, floats: Dbc, skies: Dbc | None) -> None:
         self._lights, self._params, self._skies = lights, params, skies
         self._colors, self._floats = colors, floats
         self._read: dict[int, LightParams | None] = {}
@@ -149,7 +147,7 @@ class LightTables:
         return SkyModel(self._skies.text(row, 1), *self._skies.ints[row, 2:3].tolist())
 
 
-def _band(table: Table, number: int, *, floats: bool = False) -> Band:
+def _band(table: Dbc, number: int, *, floats: bool = False) -> Band:
     if (row := table.row(number)) is None:
         return []
     count = min(max(int(table.ints[row, 1]), 0), _MAX_KEYS)

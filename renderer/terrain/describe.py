@@ -7,7 +7,7 @@ import numpy as np
 from renderer.files.search import Search
 from renderer.formats.adt import wdt
 from renderer.formats.adt.grid import TILE, tile_corner
-from renderer.formats.adt.placements import Placements
+from renderer.formats.adt.placements import TileObjects
 from renderer.formats.adt.tile import SCROLLS, Tile
 from renderer.terrain.map_files import MapFiles
 from renderer.world.assets import Assets
@@ -79,7 +79,7 @@ def _of_tile(tile: Tile, files: MapFiles) -> dict[str, object]:
     }
 
 
-def _files_of(placements: Placements) -> list[str | int]:
+def _files_of(placements: TileObjects) -> list[str | int]:
     return list(dict.fromkeys(placements.names))
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import renderer as gx
-from renderer.formats.adt.placements import Placements
+from renderer.formats.adt.placements import TileObjects
 from renderer.formats.chunks import Reference
 from renderer.loading import in_steps
 from renderer.terrain.loaded_tile import LoadedTile
@@ -43,7 +43,7 @@ def claims_of(tile: LoadedTile, assets: Assets, transform: Matrix) -> Iterator[C
         yield None if tile.opened[name] is None else Claim(tile.opened[name], name, placed)
 
 
-def _by_name(placements: Placements, transform: Matrix) -> Iterator[tuple[Reference, Reference, Placed]]:
+def _by_name(placements: TileObjects, transform: Matrix) -> Iterator[tuple[Reference, Reference, Placed]]:
     """For each file: its name in lower case, its name as stored, and where it stands."""
     rows: dict[Reference, list[int]] = {}
     for row, name in enumerate(placements.names):

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 import renderer as gx
-from renderer.formats.adt.placements import Placements
+from renderer.formats.adt.placements import TileObjects
 from renderer.sky.day_night import DayNight
 from renderer.terrain.objects import Matrix, add_building
 from renderer.world.assets import Assets
@@ -16,7 +16,7 @@ from renderer.world.scenery import Frame, Scenery
 class OneBuilding:
     """The building, and where the map has it."""
 
-    def __init__(self, placed: Placements, assets: Assets) -> None:
+    def __init__(self, placed: TileObjects, assets: Assets) -> None:
         if not len(placed):
             raise gx.GxError(f"{assets.search.file}: damaged: its one building has no place")
         if (file := assets.file(placed.names[0], ".wmo")) is None:

@@ -3,8 +3,8 @@
 from renderer.wdb.cache import Cache, read
 from renderer.wdb.export import write_csv, write_json
 from renderer.wdb.header import Header
-from renderer.wdb.kinds import KINDS, Kind
+from renderer.wdb.kinds import KINDS, CacheKind
 from renderer.wdb.layouts import LAYOUTS
 from renderer.wdb.record import Record
 
-__all__ = ["KINDS", "LAYOUTS", "Cache", "Header", "Kind", "Record", "read", "write_csv", "write_json"]
+__all__ = ["KINDS", "LAYOUTS", "Cache", "CacheKind", "Header", "Record", "read", "write_csv", "write_json"]

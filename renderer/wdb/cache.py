@@ -11,7 +11,7 @@ from renderer.files.file import File
 from renderer.wdb import framing
 from renderer.wdb.framing import Key
 from renderer.wdb.header import Header
-from renderer.wdb.kinds import KINDS, Kind
+from renderer.wdb.kinds import KINDS, CacheKind
 from renderer.wdb.layouts import LAYOUTS
 from renderer.wdb.record import Origin, Payload, Record
 from renderer.wdb.schema import Layout
@@ -88,7 +88,7 @@ class Cache:
         return self.header.locale
 
     @property
-    def kind(self) -> Kind:
+    def kind(self) -> CacheKind:
         return KINDS[self.signature]
 
     @property

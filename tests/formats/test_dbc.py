@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import renderer as gx
-from renderer.formats.dbc import Table
+from renderer.formats.dbc import Dbc
 from tests.support.dbc_files import dbc
 from tests.support.environment import game_tree
 
@@ -14,7 +14,7 @@ ROW = st.tuples(st.integers(-(2**31), 2**31 - 1), st.floats(width=32, allow_nan=
 
 @given(st.dictionaries(st.integers(0, 2**32 - 1), ROW))
 def test_each_row_is_found_by_its_id(rows):
-    table = Table(dbc([[id, *row] for id, row in rows.items()], 4))
+    table = Dbc(dbc([[id, *row] for id, row in rows.items()], 4))
     assert (len(table), table.fields, table.row(-1)) == (len(rows), 4, None)
     for id, expected in rows.items():
         row = table.row(id)
@@ -33,9 +33,9 @@ def test_each_row_is_found_by_its_id(rows):
 )
 def test_damage(data, cause):
     with pytest.raises(gx.GxError, match=cause):
-        Table(data).texts(1)
+        Dbc(data).texts(1)
 
 
 def test_a_real_table():
-    table = Table(gx.Files(game_tree("worgoblin")).read("DBFilesClient/CreatureDisplayInfo.dbc"))
+    table = Dbc(gx.Files(game_tree("worgoblin")).read("DBFilesClient/CreatureDisplayInfo.dbc"))
     assert table.text(table.row(328), 6) == "RabbitSkinwhite"

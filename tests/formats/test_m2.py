@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from renderer import GxError, limits
 from renderer.formats.m2.model import read_m2
 from renderer.formats.m2.names import sequence_names
-from renderer.formats.m2.tracks import Kind, bone_rotation, read_keys
+from renderer.formats.m2.tracks import KeyType, bone_rotation, read_keys
 from renderer.formats.m2.view import inner_view, read_skin
 from tests.support.environment import real_files
 from tests.support.m2_files import VERSIONS, Bone, Clip, Layer, M2File, Quad, Track, busy, samples
@@ -57,7 +57,7 @@ def test_every_version_gives_what_was_written(version, chunked):
     assert [(s.first, s.length) for s in view.sections] == [(0, 6), (6, 6), (12, 6)]
     assert [(b.section, b.textures, b.texture) for b in view.batches] == [(0, 2, 0), (1, 1, 4), (2, 1, 8)]
     assert view.vertices[view.corners(view.sections[1])].tolist() == [[4, 5, 6], [4, 6, 7]]
-    keys = read_keys(m2.timeline, m2.bones["translation"], Kind.VECTOR, 1, {}.get)
+    keys = read_keys(m2.timeline, m2.bones["translation"], KeyType.VECTOR, 1, {}.get)
     assert (keys.counts.tolist(), keys.times.tolist()) == ([3, 0, 0], [0, 250, 500])
     assert keys.values[:, 2].tolist() == [0, 1, 0]
 
@@ -143,7 +143,7 @@ def test_overlapping_arrays_cannot_ask_for_more_than_the_limits():
     tracks = m2.bones["translation"].copy()
     tracks["times"]["count"] = tracks["values"]["count"] = 30_000
     with pytest.raises(GxError, match=f"6,000,000 keys; the limit is {limits.MAX_MODEL_KEYS:,}"):
-        read_keys(m2.timeline, tracks, Kind.VECTOR, 0, {}.get)
+        read_keys(m2.timeline, tracks, KeyType.VECTOR, 0, {}.get)
     with pytest.raises(GxError, match=f"limit is {limits.MAX_MODEL_BONES:,}"):
         read_m2(patched(M2File().files()["model.m2"], BONES, "I", 4097) + bytes(400_000))
 

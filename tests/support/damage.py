@@ -19,7 +19,7 @@ import numpy as np
 
 import renderer as gx
 from renderer import wdb
-from renderer.formats.dbc import Table
+from renderer.formats.dbc import Dbc
 from renderer.formats.mpq.patches import apply_patches
 from renderer.sky.day_night import DayNight
 from tests.support import (
@@ -105,7 +105,7 @@ def use_patch(path, device):
 
 
 def use_table(path, device):
-    table = Table(path.read_bytes())
+    table = Dbc(path.read_bytes())
     table.require(3)
     table.row(1), table.texts(2)
 

@@ -20,7 +20,7 @@ _BUILDING_SCALED, _BUILDING_BY_ID, _BUILDING_WITH_SETS = 0x4, 0x8, 0x80
 
 
 @dataclass(frozen=True, eq=False)
-class Placements:
+class TileObjects:
     """The doodads or the buildings of a tile. One that crosses tiles has the same unique id in each."""
 
     names: list[Reference]
@@ -32,14 +32,14 @@ class Placements:
         return len(self.names)
 
 
-def read_doodads(chunks: Chunks, referenced: NDArray[Any]) -> Placements:
+def read_doodads(chunks: Chunks, referenced: NDArray[Any]) -> TileObjects:
     """`referenced` are the rows of MDDF that the tile's chunks name."""
     rows = _drawn(chunks.array("MDDF", MDDF), referenced)
     names = _names(rows, _DOODAD_BY_ID, chunks["MMDX"], chunks.array("MMID", "<u4"))
-    return Placements(names, rows["unique_id"].tolist(), _transforms(rows, rows["scale"], MAP_CORNER), [])
+    return TileObjects(names, rows["unique_id"].tolist(), _transforms(rows, rows["scale"], MAP_CORNER), [])
 
 
-def read_buildings(chunks: Chunks, referenced: NDArray[Any], *, whole_map: bool = False) -> Placements:
+def read_buildings(chunks: Chunks, referenced: NDArray[Any], *, whole_map: bool = False) -> TileObjects:
     """Likewise for MODF. The building that is a `whole_map` is placed from the world's origin."""
     rows = _drawn(chunks.array("MODF", MODF), referenced)
     if whole_map:
@@ -58,7 +58,7 @@ def read_buildings(chunks: Chunks, referenced: NDArray[Any], *, whole_map: bool 
             sets.append((number,))
     names = _names(rows, _BUILDING_BY_ID, chunks["MWMO"], offsets)
     transforms = _transforms(rows, scales, 0.0 if whole_map else MAP_CORNER)
-    return Placements(names, rows["unique_id"].tolist(), transforms, sets)
+    return TileObjects(names, rows["unique_id"].tolist(), transforms, sets)
 
 
 def _drawn(rows: NDArray[Any], referenced: NDArray[Any]) -> NDArray[Any]:

@@ -13,7 +13,7 @@ from renderer.formats.adt import alpha, wdt
 from renderer.formats.adt.grid import CHUNK, CHUNKS, FARTHEST, TILES, VERTICES, TileIndex, in_tiles
 from renderer.formats.adt.liquid_layers import drain_unusable, read_mclq, read_mh2o
 from renderer.formats.adt.map_chunks import MAX_LAYERS, MapChunks
-from renderer.formats.adt.placements import Placements, read_buildings, read_doodads
+from renderer.formats.adt.placements import TileObjects, read_buildings, read_doodads
 from renderer.formats.chunks import Bytes, Chunks, check_whole, walk
 from renderer.limits import MAX_TILE_TEXTURES
 
@@ -56,8 +56,8 @@ class Tile:
     eight_bit_alpha: bool  # such alphas are weights; 4-bit ones are painted over each other
     maps: NDArray[np.uint8]  # (1024, 1024, 4) over the tile: the alphas of layers 1 to 3, and shadow
     liquids: NDArray[Any]  # of liquid_layers.LAYER
-    doodads: Placements
-    buildings: Placements
+    doodads: TileObjects
+    buildings: TileObjects
 
 
 class AdtFile(Chunks):

@@ -6,7 +6,7 @@ import numpy as np
 
 from renderer.errors import GxError
 from renderer.formats.adt.grid import TILES, TileIndex
-from renderer.formats.adt.placements import Placements, read_buildings
+from renderer.formats.adt.placements import TileObjects, read_buildings
 from renderer.formats.chunks import Bytes, Chunks
 
 ONE_BUILDING, BIG_ALPHA, CEILING, HEIGHT_TEXTURING = 0x1, 0x4, 0x20, 0x80  # flags of MPHD
@@ -21,7 +21,7 @@ class Wdt:
     flags: int
     tiles: tuple[TileIndex, ...]
     file_ids: dict[TileIndex, tuple[int, int, int]]  # of each tile's root, tex0 and obj0; from 8.1
-    building: Placements | None  # of a map that is one building and has no tiles
+    building: TileObjects | None  # of a map that is one building and has no tiles
 
 
 def is_wdt(head: bytes) -> bool:

@@ -10,7 +10,7 @@ from renderer.formats.m2 import layouts
 from renderer.formats.m2.arrays import Array, gather, record, table
 from renderer.formats.m2.model import M2
 from renderer.formats.m2.rig import Timeline
-from renderer.formats.m2.tracks import Kind, bone_rotation
+from renderer.formats.m2.tracks import KeyType, bone_rotation
 from renderer.limits import MAX_MODEL_KEYS
 
 # The bytes of a record in each of the header's arrays that nothing draws with.
@@ -25,14 +25,14 @@ _UNDRAWN = {
 }
 # By a track's name. Any other holds floats, or for compressed gravity as many bytes.
 _KINDS = {
-    Kind.VECTOR: "translation scale color ambient diffuse",
-    Kind.FRACTION: "alpha weight",
-    Kind.FLAG: "shown visible enabled",
-    Kind.INDEX: "cell",
-    Kind.VECTOR_SPLINE: "eye_path target_path",
-    Kind.FLOAT_SPLINE: "roll fov_path",
+    KeyType.VECTOR: "translation scale color ambient diffuse",
+    KeyType.FRACTION: "alpha weight",
+    KeyType.FLAG: "shown visible enabled",
+    KeyType.INDEX: "cell",
+    KeyType.VECTOR_SPLINE: "eye_path target_path",
+    KeyType.FLOAT_SPLINE: "roll fov_path",
 }
-_KIND_OF = {name: kind for kind, names in _KINDS.items() for name in names.split()}
+_KEY_TYPE_OF = {name: kind for kind, names in _KINDS.items() for name in names.split()}
 
 
 class _Column(NamedTuple):
@@ -65,7 +65,7 @@ def key_extents(m2: M2) -> Iterator[tuple[Timeline, int, dict[int, int]]]:
     events = table(m2.data, _header(m2)["_events"], layouts.layouts(m2.version).event, "events")
     own = m2.colors, m2.weights, m2.transforms, m2.lights, m2.cameras, m2.ribbons, m2.particles, events
     groups = [
-        (m2.timeline, [each for records in own for each in _columns(records, Kind.QUATERNION)]),
+        (m2.timeline, [each for records in own for each in _columns(records, KeyType.QUATERNION)]),
         (m2.rig.bone_timeline, list(_columns(m2.bones, rotation))),
         (m2.rig.attachment_timeline, list(_columns(m2.attachments, rotation))),
     ]
@@ -82,11 +82,13 @@ def _header(m2: M2) -> Any:
     return record(m2.data, 0, layouts.layouts(m2.version).header, "header's fields")
 
 
-def _columns(records: Array, rotation: Kind) -> Iterator[_Column]:
+def _columns(records: Array, rotation: KeyType) -> Iterator[_Column]:
     for name in (records.dtype.names or ()) if len(records) else ():
         if "loop" in (fields := records.dtype[name].names or ()):
             tracks, looped = records[name], records[name]["loop"] >= 0
-            scalar, _, stored = (rotation if name == "rotation" else _KIND_OF.get(name, Kind.FLOAT)).value
+            scalar, _, stored = (
+                rotation if name == "rotation" else _KEY_TYPE_OF.get(name, KeyType.FLOAT)
+            ).value
             sizes = {"ranges": 8, "times": 4, "values": np.dtype(scalar).itemsize * stored}
             yield from (_Column(tracks[field], looped, sizes[field]) for field in fields if field in sizes)
 

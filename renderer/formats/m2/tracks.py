@@ -14,7 +14,7 @@ from renderer.formats.m2.rig import ANIM_CHUNKS, MODEL_KEYS, Timeline
 from renderer.limits import MAX_MODEL_KEYS
 
 
-class Kind(Enum):
+class KeyType(Enum):
     """How a key is stored: the scalar, how many are used, and how many there are."""
 
     VECTOR = "<f4", 3, 3
@@ -45,8 +45,8 @@ class _Spans(NamedTuple):
     values: Array
 
 
-def bone_rotation(model: M2) -> Kind:
-    return Kind.QUATERNION if model.version < layouts.BURNING_CRUSADE else Kind.SHORT_QUATERNION
+def bone_rotation(model: M2) -> KeyType:
+    return KeyType.QUATERNION if model.version < layouts.BURNING_CRUSADE else KeyType.SHORT_QUATERNION
 
 
 def read_anim(data: bytes, tag: bytes = MODEL_KEYS) -> bytes:
@@ -55,7 +55,7 @@ def read_anim(data: bytes, tag: bytes = MODEL_KEYS) -> bytes:
 
 
 def read_keys(
-    timeline: Timeline, tracks: Array, kind: Kind, sequence: int, anim: Callable[[int], bytes | None]
+    timeline: Timeline, tracks: Array, kind: KeyType, sequence: int, anim: Callable[[int], bytes | None]
 ) -> Keys:
     """`anim` gives the .anim file of an external sequence; where it gives None, there are no such keys."""
     scalar, used, stored = kind.value
@@ -92,7 +92,7 @@ def read_keys(
         values[keys] = gather(data, spans.values, counts, dtype, f"values of a track{where}")[:, :used]
     if timeline.sequences:
         times -= np.repeat(~looped * timeline.sequences[sequence].start, spans.counts)
-    smooth = (tracks["interpolation"] > 0) & (kind is not Kind.FLAG)  # a switch is never half on
+    smooth = (tracks["interpolation"] > 0) & (kind is not KeyType.FLAG)  # a switch is never half on
     return Keys(spans.counts, times, _decoded(values, kind), smooth, np.where(looped, periods, -1))
 
 
@@ -128,13 +128,13 @@ def _spans(times: Array, values: Array) -> _Spans:
     return _Spans(*(column.astype(np.int64) for column in columns))
 
 
-def _decoded(values: Array, kind: Kind) -> Array:
-    if kind is Kind.SHORT_QUATERNION:
+def _decoded(values: Array, kind: KeyType) -> Array:
+    if kind is KeyType.SHORT_QUATERNION:
         return np.where(values < 0, values + 32768, values - 32767) / 32767
-    if kind is Kind.COMPRESSED_VECTOR:
+    if kind is KeyType.COMPRESSED_VECTOR:
         across, length = values[:, :2] / 128, 0.04238648 * (values[:, 2:3] % 256 + 256 * values[:, 3:])
         up = np.sqrt((1 - (across**2).sum(axis=1, keepdims=True)).clip(0))
         return np.hstack([across * np.abs(length), up * length])
-    if kind is Kind.FRACTION:
+    if kind is KeyType.FRACTION:
         return values / 32767
     return np.where(np.isfinite(values), values, 0)

@@ -19,12 +19,12 @@ from renderer.model.dressing.sections import (
     NPC_SKIN,
     CharSection,
     CharSections,
-    Part,
+    Feature,
     guessed_sections,
     listed_sections,
     race_by_skin,
 )
-from renderer.model.dressing.supply import Region, Supply
+from renderer.model.dressing.supply import BodyArea, Supply
 from renderer.model.dressing.tables import reading
 
 RACE_FLAGS, RACE_DISPLAYS, RACE_PREFIX = 1, 4, 6  # fields of ChrRaces
@@ -64,17 +64,18 @@ def dress_character(outfit: Outfit, search: Search, npc: int, choices: Appearanc
     body = _supply(search, "" if choices.chosen() else who.baked)
     if not body.file:
         overlays = _overlays(parts, items, who.sex, bool(flags & BARE_FEET))
-        plain = _supply(search, parts[Part.SKIN].textures[0], overlays)
+        plain = _supply(search, parts[Feature.SKIN].textures[0], overlays)
         body = plain._replace(guessed=guessed, missing=body.missing + plain.missing)
     # A bald style has no hair texture, so a beard takes that of style 1.
     hair = (
-        parts[Part.HAIR].textures[0] or _parts(sections, **numbers | {"hair_style": 1})[Part.HAIR].textures[0]
+        parts[Feature.HAIR].textures[0]
+        or _parts(sections, **numbers | {"hair_style": 1})[Feature.HAIR].textures[0]
     )
     cape = items["cape"].textures[0]
     outfit.textures |= {
         supply.BODY: body,
         supply.HAIR: _supply(search, hair)._replace(guessed=guessed),
-        supply.FUR: _supply(search, parts[Part.SKIN].textures[1])._replace(guessed=guessed),
+        supply.FUR: _supply(search, parts[Feature.SKIN].textures[1])._replace(guessed=guessed),
         supply.ITEM: _supply(search, cape and wardrobe.component("Cape", f"{cape}.blp")),
     }
 
@@ -87,7 +88,7 @@ def dress_character(outfit: Outfit, search: Search, npc: int, choices: Appearanc
     if facial_styles:
         variants = facial_styles.get(numbers["facial_style"], [1, 1, 1])
         groups |= {group: {variant} for group, variant in zip(FACIAL_GROUPS, variants, strict=False)}
-    if parts[Part.FACE].flags & DEATH_KNIGHT:
+    if parts[Feature.FACE].flags & DEATH_KNIGHT:
         groups[EYE_GLOW] = {3}
     groups |= {group: {1} for group in wardrobe.hidden_by_helm(search, items, who.race, who.sex)}
     outfit.worn += wardrobe.worn_models(items, f"_{prefix}{'MF'[who.sex]}")
@@ -158,55 +159,56 @@ def _completed(
             found = (n for n in sorted(offered) if not offered[n] or search.texture(offered[n]))
             numbers[name] = next(found, min(offered, default=0))
 
-    def of(part: Part) -> list[tuple[int, int, str]]:
+    def of(part: Feature) -> list[tuple[int, int, str]]:
         return [(key[1], key[2], each.textures[0]) for key, each in sections.items() if key[0] is part]
 
-    choose("skin_color", {color: name for _, color, name in of(Part.SKIN)})
-    choose("face", {face: name for face, color, name in of(Part.FACE) if color == numbers["skin_color"]})
-    choose("hair_style", dict.fromkeys([*hair_styles, *(style for style, _, _ in of(Part.HAIR))], ""))
+    choose("skin_color", {color: name for _, color, name in of(Feature.SKIN)})
+    choose("face", {face: name for face, color, name in of(Feature.FACE) if color == numbers["skin_color"]})
+    choose("hair_style", dict.fromkeys([*hair_styles, *(style for style, _, _ in of(Feature.HAIR))], ""))
     colors = [
         (style == numbers["hair_style"] and bool(name), bool(name), color, name)
-        for style, color, name in of(Part.HAIR)
+        for style, color, name in of(Feature.HAIR)
     ]
     choose("hair_color", {color: name for *_, color, name in sorted(colors)})
     choose(
-        "facial_style", dict.fromkeys([*facial_styles, *(style for style, _, _ in of(Part.FACIAL_HAIR))], "")
+        "facial_style",
+        dict.fromkeys([*facial_styles, *(style for style, _, _ in of(Feature.FACIAL_HAIR))], ""),
     )
     return numbers
 
 
 def _parts(
     sections: CharSections, skin_color: int, face: int, hair_style: int, hair_color: int, facial_style: int
-) -> dict[Part, CharSection]:
+) -> dict[Feature, CharSection]:
     keys = {
-        Part.SKIN: (0, skin_color),
-        Part.FACE: (face, skin_color),
-        Part.FACIAL_HAIR: (facial_style, hair_color),
-        Part.HAIR: (hair_style, hair_color),
-        Part.UNDERWEAR: (0, skin_color),
+        Feature.SKIN: (0, skin_color),
+        Feature.FACE: (face, skin_color),
+        Feature.FACIAL_HAIR: (facial_style, hair_color),
+        Feature.HAIR: (hair_style, hair_color),
+        Feature.UNDERWEAR: (0, skin_color),
     }
     parts = {part: sections.get((part, *key), CharSection()) for part, key in keys.items()}
-    if parts[Part.SKIN].flags & NPC_SKIN:
-        parts[Part.FACE] = parts[Part.UNDERWEAR] = CharSection()
+    if parts[Feature.SKIN].flags & NPC_SKIN:
+        parts[Feature.FACE] = parts[Feature.UNDERWEAR] = CharSection()
     return parts
 
 
 def _overlays(
-    parts: dict[Part, CharSection], items: Items, sex: int, bare_feet: bool
-) -> Iterator[tuple[Region, list[str]]]:
+    parts: dict[Feature, CharSection], items: Items, sex: int, bare_feet: bool
+) -> Iterator[tuple[BodyArea, list[str]]]:
     """From the bottom up, each picture's region and the names that its file may have."""
-    for part, first in (Part.FACE, 0), (Part.FACIAL_HAIR, 0), (Part.HAIR, 1):
+    for part, first in (Feature.FACE, 0), (Feature.FACIAL_HAIR, 0), (Feature.HAIR, 1):
         yield supply.LOWER_FACE, [parts[part].textures[first]]
         yield supply.UPPER_FACE, [parts[part].textures[first + 1]]
     covers = {supply.UPPER_LEG: ("legs", "chest"), supply.UPPER_TORSO: ("shirt", "chest")}
-    for (region, slots), name in zip(covers.items(), parts[Part.UNDERWEAR].textures, strict=False):
+    for (region, slots), name in zip(covers.items(), parts[Feature.UNDERWEAR].textures, strict=False):
         if not any(items[slot].overlay(region) for slot in slots):
             yield region, [name]
     for region, name in wardrobe.item_overlays(items, bare_feet):
         yield region, [f"{name}_U.blp", f"{name}_{'MF'[sex]}.blp"]
 
 
-def _supply(search: Search, name: str, overlays: Iterable[tuple[Region, list[str]]] = ()) -> Supply:
+def _supply(search: Search, name: str, overlays: Iterable[tuple[BodyArea, list[str]]] = ()) -> Supply:
     missing = []
 
     def find(names: list[str]) -> File | None:

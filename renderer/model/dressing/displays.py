@@ -11,7 +11,7 @@ from renderer.errors import GxError
 from renderer.files.file import File, base_name
 from renderer.files.lookup import Files
 from renderer.files.search import Search
-from renderer.formats.dbc import Table
+from renderer.formats.dbc import Dbc
 from renderer.model.dressing.tables import reading
 
 SKIN_TYPES = (11, 12, 13)
@@ -119,7 +119,7 @@ def _no_tables(id: int) -> GxError:
 
 
 @lru_cache(maxsize=4)
-def _models_by_name(table: Table) -> dict[str, list[tuple[int, str]]]:
+def _models_by_name(table: Dbc) -> dict[str, list[tuple[int, str]]]:
     models: dict[str, list[tuple[int, str]]] = {}
     for id, path in zip(table.uints[:, 0].tolist(), table.texts(MODEL_PATH), strict=True):
         models.setdefault(base_name(name := _game_name(path)), []).append((id, name))

@@ -11,9 +11,9 @@ import numpy as np
 
 from renderer.files.file import File, base_name
 from renderer.files.search import Search
-from renderer.formats.dbc import Table
+from renderer.formats.dbc import Dbc
 from renderer.model.dressing import supply
-from renderer.model.dressing.supply import Region
+from renderer.model.dressing.supply import BodyArea
 from renderer.model.dressing.tables import reading
 
 # In the order of CreatureDisplayInfoExtra's fields. 1.12 has no cape there.
@@ -46,7 +46,7 @@ class Item:
     helmet_rules: tuple[int, ...] = (0, 0)  # by sex
     overlays: tuple[str, ...] = ("",) * len(PAINTED)
 
-    def overlay(self, region: Region) -> str:
+    def overlay(self, region: BodyArea) -> str:
         return self.overlays[list(PAINTED).index(region)]
 
 
@@ -79,7 +79,7 @@ def read_items(search: Search, ids: Mapping[str, int]) -> tuple[Items, list[int]
     return items, unknown
 
 
-def item_overlays(items: Items, bare_feet: bool) -> Iterator[tuple[Region, str]]:
+def item_overlays(items: Items, bare_feet: bool) -> Iterator[tuple[BodyArea, str]]:
     """Each picture's region and name, from the bottom up. The name lacks its end, which goes by sex."""
     # Sleeves and gloves with a shape of their own lie over the rest of the arm, and a robe over the boots.
     on_top = {
@@ -164,7 +164,7 @@ def item_skin(search: Search) -> File | None:
 
 
 @lru_cache(maxsize=4)
-def _model_offsets(table: Table) -> dict[str, list[int]]:
+def _model_offsets(table: Dbc) -> dict[str, list[int]]:
     """Where the table's strings have each model's name. Thousands of rows share a few hundred of them."""
     offsets, places = np.unique(table.uints[:, 1:3], return_index=True)
     found: dict[str, list[int]] = {}

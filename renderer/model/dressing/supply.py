@@ -11,7 +11,7 @@ from renderer.files.file import File
 BODY, ITEM, HAIR, FUR = 1, 2, 6, 8  # texture types
 
 
-class Region(NamedTuple):
+class BodyArea(NamedTuple):
     """A part of the body's texture, in eighths of its side from the top left."""
 
     x: int
@@ -20,20 +20,20 @@ class Region(NamedTuple):
     height: int
 
 
-UPPER_ARM, LOWER_ARM, HAND = Region(0, 0, 4, 2), Region(0, 2, 4, 2), Region(0, 4, 4, 1)
-UPPER_FACE, LOWER_FACE = Region(0, 5, 4, 1), Region(0, 6, 4, 2)
-UPPER_TORSO, LOWER_TORSO = Region(4, 0, 4, 2), Region(4, 2, 4, 1)
-UPPER_LEG, LOWER_LEG, FOOT = Region(4, 3, 4, 2), Region(4, 5, 4, 2), Region(4, 7, 4, 1)
+UPPER_ARM, LOWER_ARM, HAND = BodyArea(0, 0, 4, 2), BodyArea(0, 2, 4, 2), BodyArea(0, 4, 4, 1)
+UPPER_FACE, LOWER_FACE = BodyArea(0, 5, 4, 1), BodyArea(0, 6, 4, 2)
+UPPER_TORSO, LOWER_TORSO = BodyArea(4, 0, 4, 2), BodyArea(4, 2, 4, 1)
+UPPER_LEG, LOWER_LEG, FOOT = BodyArea(4, 3, 4, 2), BodyArea(4, 5, 4, 2), BodyArea(4, 7, 4, 1)
 
 
 class Supply(NamedTuple):
     file: File | None
-    overlays: tuple[tuple[Region, File], ...] = ()  # from the bottom up
+    overlays: tuple[tuple[BodyArea, File], ...] = ()  # from the bottom up
     guessed: bool = False
     missing: tuple[str, ...] = ()  # the names that the tables give, and that were not found
 
 
-def composed(base: gx.Texture, overlays: list[tuple[Region, gx.Texture]], guessed: bool) -> gx.Texture:
+def composed(base: gx.Texture, overlays: list[tuple[BodyArea, gx.Texture]], guessed: bool) -> gx.Texture:
     """The base, made opaque, with each overlay stretched to its region and blended by its alpha."""
     if guessed:  # only its shape says that a file was made for this layout; later games changed it
         overlays = [

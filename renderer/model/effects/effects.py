@@ -22,7 +22,7 @@ from renderer.model.effects.particles import Particles
 from renderer.model.effects.placed import FrameTable, Placed
 from renderer.model.effects.ribbons import RibbonTracks, Strip
 from renderer.model.effects.sources import EffectSources, EmitterSource
-from renderer.model.effects.tracks import Tracks, warn_about
+from renderer.model.effects.tracks import EffectTracks, warn_about
 
 MAX_CHILDREN = 4  # the client takes this many emitters from a child model
 DISTINCT_BIRTHS = 16  # a loop is made long enough for this many, or the same few paths would show
@@ -113,7 +113,10 @@ class Effects:
         return [(part, part.source.model) for part in emitters if part.source.model]
 
     def _choose_loop(self, animation: Animation) -> float:
-        moving: list[BoneChain | Tracks] = [*self._chains.values(), *(each.tracks for each in self._flows)]
+        moving: list[BoneChain | EffectTracks] = [
+            *self._chains.values(),
+            *(each.tracks for each in self._flows),
+        ]
         periods = [each.tracks.period for each in self._flows if each.tracks.period]
         periods += [cycle for chain in self._chains.values() for cycle in chain.cycles]
         follows_sequence = any(each.follows_sequence for each in moving)

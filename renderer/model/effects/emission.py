@@ -6,14 +6,14 @@ import numpy as np
 
 from renderer.formats.m2.arrays import Array
 from renderer.formats.m2.emitters import Emitter, EmitterType, Flag
-from renderer.formats.m2.tracks import Kind
+from renderer.formats.m2.tracks import KeyType
 from renderer.limits import MAX_PARTICLE_SECONDS
 from renderer.model.animation import Animation
 from renderer.model.effects.births import UP, Randoms, TrackValues, ages_of_leaving, births_of
 from renderer.model.effects.bone_path import BonePath
 from renderer.model.effects.motion import travel
 from renderer.model.effects.schedule import Flow, Schedule
-from renderer.model.effects.tracks import Tracks
+from renderer.model.effects.tracks import EffectTracks
 
 _NUMBERS = "speed speed_variation vertical_range horizontal_range life rate size_a size_b z_source"
 
@@ -31,10 +31,10 @@ class Emission:
     """An emitter's tracks, and the flow of births that they make."""
 
     def __init__(self, emitter: Emitter, animation: Animation) -> None:
-        gravity = Kind.COMPRESSED_VECTOR if Flag.COMPRESSED_GRAVITY in emitter.flags else Kind.FLOAT
-        wanted = {(Kind.FLOAT, 0.0): _NUMBERS, (Kind.FLAG, 1.0): "enabled"}
+        gravity = KeyType.COMPRESSED_VECTOR if Flag.COMPRESSED_GRAVITY in emitter.flags else KeyType.FLOAT
+        wanted = {(KeyType.FLOAT, 0.0): _NUMBERS, (KeyType.FLAG, 1.0): "enabled"}
         wanted[gravity, 0.0] = f"gravity {wanted.get((gravity, 0.0), '')}"
-        self.emitter, self.tracks = emitter, Tracks(animation, emitter.tracks, wanted)
+        self.emitter, self.tracks = emitter, EffectTracks(animation, emitter.tracks, wanted)
         values = self.tracks.throughout()
         rates = values["rate"] * (values["enabled"] > 0)
         if emitter.type == EmitterType.SPLINE:

@@ -7,7 +7,7 @@ import numpy as np
 
 import renderer as gx
 from renderer.formats.m2.arrays import Array
-from renderer.formats.m2.tracks import Kind
+from renderer.formats.m2.tracks import KeyType
 from renderer.gx.m2_materials import M2Blend, M2MaterialFlag
 from renderer.limits import MAX_PARTICLE_SECONDS
 from renderer.model.animation import Animation
@@ -17,15 +17,15 @@ from renderer.model.effects.loops import fitted
 from renderer.model.effects.placed import Placed
 from renderer.model.effects.schedule import Flow, Schedule
 from renderer.model.effects.sources import RibbonSource
-from renderer.model.effects.tracks import Tracks
+from renderer.model.effects.tracks import EffectTracks
 
 SHORTEST_LIFE = 0.25
 _TRACKS = {
-    (Kind.VECTOR, 1.0): "color",
-    (Kind.FRACTION, 1.0): "alpha",
-    (Kind.FLOAT, 0.0): "above below",
-    (Kind.INDEX, 0.0): "cell",
-    (Kind.FLAG, 1.0): "enabled",
+    (KeyType.VECTOR, 1.0): "color",
+    (KeyType.FRACTION, 1.0): "alpha",
+    (KeyType.FLOAT, 0.0): "above below",
+    (KeyType.INDEX, 0.0): "cell",
+    (KeyType.FLAG, 1.0): "enabled",
 }
 
 
@@ -35,7 +35,7 @@ class RibbonTracks:
     def __init__(self, source: RibbonSource, animation: Animation) -> None:
         self.source, self._animation, ribbon = source, animation, source.ribbon
         moving_texture = animation.paint_curves if ribbon.transform is not None else ()
-        self.tracks = Tracks(animation, ribbon.tracks, _TRACKS, moving_texture)
+        self.tracks = EffectTracks(animation, ribbon.tracks, _TRACKS, moving_texture)
         rate = math.ceil(ribbon.fields["rate"])
         self.flow = Flow(rate * (self.tracks.throughout()["enabled"] > 0), self.tracks.period)
         self.life = float(np.clip(ribbon.fields["life"], SHORTEST_LIFE, MAX_PARTICLE_SECONDS))

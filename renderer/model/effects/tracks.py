@@ -6,7 +6,7 @@ import numpy as np
 
 from renderer.errors import warn
 from renderer.formats.m2.arrays import Array
-from renderer.formats.m2.tracks import Kind
+from renderer.formats.m2.tracks import KeyType
 from renderer.model.animation import Animation
 from renderer.model.curves import SEQUENCE, Curves
 from renderer.model.effects.loops import common_period
@@ -14,7 +14,7 @@ from renderer.model.effects.loops import common_period
 MAX_STEPS = 1 << 14
 
 
-class Tracks:
+class EffectTracks:
     """`wanted` maps a kind of key and the value of a track without keys to the fields that are read so.
 
     `period` also covers the curves in `also`.
@@ -24,7 +24,7 @@ class Tracks:
         self,
         animation: Animation,
         record: Array,
-        wanted: Mapping[tuple[Kind, float], str],
+        wanted: Mapping[tuple[KeyType, float], str],
         also: Iterable[Curves] = (),
     ) -> None:
         self._animation, self.record = animation, record
