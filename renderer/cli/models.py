@@ -60,6 +60,7 @@ def open_scene(path: File, args: argparse.Namespace) -> gx.Scene:
         turntable=turntable,
         time=start if args.time is None else args.time,
         client=client,
+        still=not getattr(args, "plays", False),
     )
 
 

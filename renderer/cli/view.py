@@ -17,6 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     about = f"{sources.SOURCE_HELP} (default: the samples)"
     parser.add_argument("sources", nargs="*", metavar="SOURCE", help=about)
     sources.add_arguments(parser)
+    parser.set_defaults(plays=True)
 
 
 def run(args: argparse.Namespace) -> int:

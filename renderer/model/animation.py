@@ -113,7 +113,7 @@ class Animation:
 
 def milliseconds(time: ArrayLike) -> Array:
     if not (farthest := np.abs(time).max(initial=0)) < 1e12:
-        raise gx.GxError(f"the time must be a number of seconds below 1e12, not {farthest}")
+        raise gx.GxError(f"times and offsets must be numbers of seconds below 1e12, not {farthest}")
     clock: Array = np.rint(np.multiply(time, 1e7, dtype=float)) / 1e4  # or 1.001 would miss a key at 1001
     return clock
 

@@ -24,6 +24,7 @@ VIEWS = np.array([gx.Camera.framing([], *angle).view[:3, :3] for angle in ANGLES
 # How many moments of an animation are looked at. With 24, the tip of a fast swing can leave the picture.
 MOMENTS, FLASH_MOMENTS = 48, 240
 MOMENTS_AT_ONCE, RINGS = MOMENTS + 1, 64
+ROAMING = 0.4  # a model roams if at its largest it spans less than this share of all that it sweeps
 
 
 class Survey(NamedTuple):
@@ -32,6 +33,7 @@ class Survey(NamedTuple):
     points: Array  # all that is seen; none if the animation shows nothing
     angle: Angle
     fullest: float  # 0, unless there is next to nothing to see at that time
+    close_up: Array | None = None  # for a model that roams, all that is seen at that time
 
 
 @np.errstate(all="ignore")
@@ -54,18 +56,25 @@ def survey(
         times = np.append(animation.duration * np.arange(count) / count, [time] * animation.reshapes)
         opacities = _opacities(drawn, animation.paint(times))
         lit = np.flatnonzero(opacities.max(axis=1, initial=0) >= FAINTEST)
-        amounts, clouds = np.zeros(len(times)), [np.empty((3, 0), np.float32)]
+        sizes, clouds = np.zeros(len(times)), list[Array]()
         for start in range(0, len(lit), MOMENTS_AT_ONCE):  # a few at a time, to bound the memory
             some = lit[start : start + MOMENTS_AT_ONCE]
             poses = animation.bones(times[some], towards)
             clouds += (found := vertices.clouds(poses, opacities[some] >= FAINTEST))
-            sizes = [(cloud.max(axis=1) - cloud.min(axis=1)).max() if cloud.size else 0.0 for cloud in found]
-            amounts[some] = opacities[some].sum(axis=1) * sizes
+            sizes[some] = list(map(_size, found))
+        amounts = np.zeros(len(times))
+        amounts[lit] = opacities[lit].sum(axis=1) * sizes[lit]
         if amounts.any():
-            peak = int(np.argmax(amounts[:count]))
-            fullest = float(times[peak]) if amounts[0] < amounts[peak] / 4 else 0.0
-            return Survey(np.concatenate(clouds, axis=1).T, seen_from, fullest)
+            peak, points = int(np.argmax(amounts[:count])), np.concatenate(clouds, axis=1)
+            shown = peak if amounts[0] < amounts[peak] / 4 else 0
+            roams = amounts[shown] and sizes.max() < ROAMING * _size(points)
+            close_up = clouds[lit.searchsorted(shown)].T if roams else None
+            return Survey(points.T, seen_from, float(times[shown]), close_up)
     return Survey(np.empty((0, 3), np.float32), seen_from, 0.0)
+
+
+def _size(cloud: Array) -> float:
+    return float((cloud.max(axis=1) - cloud.min(axis=1)).max()) if cloud.size else 0.0
 
 
 def _opacities(drawn: ModelBatches, paint: Paint) -> Array:

@@ -165,15 +165,17 @@ class Model:
         time: float | None = None,
         client: ClientLike = None,
         speed: float | None = None,
+        still: bool = False,
     ) -> gx.Scene:
         """The model framed and lit. `angle` is azimuth and elevation; `camera` picks one of its own.
 
         Its own cameras and lights stand as they do at `time`. With no `time`, a model that has yet to fade in
         or grow at 0 starts its loop where it is fullest. With no `animation`, a model whose Stand shows
         nothing plays the first animation that shows something. The model leaves the trail that it would
-        at `speed`, in yards a second; by default only a missile does.
+        at `speed`, in yards a second; by default only a missile does. A `still` scene with no `time` is
+        for one picture, so a model that roams is framed where it is then, and not along its whole way.
         """
-        return showcase(self, animation, size, angle, camera, turntable, time, client, speed)
+        return showcase(self, animation, size, angle, camera, turntable, time, client, speed, still)
 
     def __repr__(self) -> str:
         return f"<Model {self.path.name!r}, version {self.version}, {len(self.animations)} animations>"

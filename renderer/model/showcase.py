@@ -31,6 +31,7 @@ def showcase(
     time: float | None,
     client: gx.Client | int | str | None,
     speed: float | None,
+    still: bool,
 ) -> gx.Scene:
     """What `Model.scene` gives."""
     asked = partial(
@@ -42,6 +43,7 @@ def showcase(
         time=time,
         client=client,
         speed=speed,
+        still=still,
     )
     m2, number = model.assembly.m2, model.animation_number(animation)
     playing, is_scene = model.loaded_animation(number), cameras.is_scene(m2)
@@ -53,6 +55,8 @@ def showcase(
     speed = None if speed is None else checks.number("speed", speed, -1e6, 1e6)
     if camera is None and not is_scene:
         number, survey = _survey(model, animation, angle, time, speed)
+        if still and time is None and survey.close_up is not None:
+            survey = survey._replace(points=survey.close_up)
         points = _with_attached_points(model, number, survey, moment)
         playing = model.loaded_animation(number)
         bounds = partial(_unchanging, points) if model.effects(number) else None

@@ -52,7 +52,9 @@ def thumbnail(
     """Draw the model in `source` and save it as `target`. Further options are those of `Model.open`."""
     check_image_path(target)
     model = Model.open(source, **options)
-    scene = model.scene(animation, size=size, angle=angle, camera=camera, time=time, client=client)
+    scene = model.scene(
+        animation, size=size, angle=angle, camera=camera, time=time, client=client, still=True
+    )
     if os.path.realpath(target) in map(os.path.realpath, scene.files):
         raise gx.GxError(f"{source}: the output {target} is one of its files; name another output")
     if background is not None:

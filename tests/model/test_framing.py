@@ -77,6 +77,19 @@ def test_a_fast_swing_stays_in_the_picture(opened):
     assert not touches_the_edge(covered(scene, 0.542))
 
 
+def test_a_still_picture_of_a_model_that_roams_is_a_close_up(tmp_path):
+    way = Track([(0, (0, 0, 0)), (500, (0, 40, 0)), (1000, (0, 0, 0))])
+    path = M2File(quads=[plain()], bones=[Bone(translation=way)]).write(tmp_path)
+
+    def share(*options):
+        assert main(["render", str(path), "--transparent", "-o", str(tmp_path / "out.png"), *options]) == 0
+        return np.mean(gx.Texture.open(tmp_path / "out.png").to_array()[..., 3] > 0)
+
+    assert share() > 0.3
+    assert 0 < share("--time", "0") < 0.01
+    assert covered(gx.Model.open(path).scene(), 0.5).any()
+
+
 BODY = [plain(centre=(0, y, z), half=0.5) for y in range(3) for z in range(3)]
 
 
