@@ -20,7 +20,7 @@ import numpy as np
 
 import renderer as gx
 from benchmarks.rivals.model_loop import Frame, c_loop
-from benchmarks.workloads import CLEAR, SIZE, Pixels
+from benchmarks.workloads import CLEAR, SIZE, Pixels, has_pixels
 from benchmarks.world import MAX_DIFFERING, NOTICED, Painter, race
 from renderer.files import textures
 from renderer.model.lights import studio_lights
@@ -144,7 +144,7 @@ def dungeon_frames(path: Path, wmo: wmo_files.WmoFile, seconds: float, clock: Cl
         frames = list(handed_frames(path, wmo, cameras[:: len(cameras) // HANDED_FRAMES]))
         with painter(scene, cameras) as ours, c_loop(frames, studio_lights(cameras[0])) as theirs:
             differing = (abs(ours(0).astype(int) - theirs(0))[..., :3].max(axis=2) > NOTICED).mean()
-            if differing > MAX_DIFFERING and clock is time.perf_counter:  # a driver over no GPU has no pixels
+            if differing > MAX_DIFFERING and has_pixels():
                 raise SystemExit(f"{title}: the pictures differ in {differing:.1%} of the pixels")
             own, loop = race([ours, theirs], seconds, clock)
         draws = sum(len(each) for frame in frames for each in frame.placements) // len(frames)

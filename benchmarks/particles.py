@@ -16,7 +16,7 @@ import numpy as np
 
 import renderer as gx
 from benchmarks.rivals.fixed_function import compiled
-from benchmarks.workloads import SIZE, Pixels
+from benchmarks.workloads import SIZE, Pixels, has_pixels
 from tests.support.compatibility_context import GL, CompatibilityContext
 from tests.support.m2_effects import Emitter
 from tests.support.m2_files import M2File, Quad, write_texture
@@ -157,7 +157,7 @@ def race(work: Work, seconds: float) -> list[float]:
     with gxrender(work) as ours, c_loop(work) as rival:
         # Chance differs between the two, so only the amount of light can be compared.
         lights = [float(frames()[..., :3].mean()) for frames in (ours, rival)]
-        if abs(lights[0] - lights[1]) > 0.1 * max(lights):
+        if has_pixels() and abs(lights[0] - lights[1]) > 0.1 * max(lights):
             raise SystemExit(f"the pictures' mean brightness differs: {lights}")
         times: list[list[float]] = [[], []]
         for _, (frames, own) in itertools.product(range(TURNS), zip((ours, rival), times, strict=True)):

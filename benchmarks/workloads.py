@@ -19,6 +19,13 @@ Pixels = NDArray[np.uint8]
 Painter = Callable[[NDArray[np.float32]], Pixels]  # draws a frame with these transforms, and reads it back
 
 
+def has_pixels() -> bool:
+    """Whether the driver draws. One over no GPU does not even clear."""
+    with gx.Device.offscreen((4, 4)) as device:
+        device.clear(CLEAR)
+        return bool(np.allclose(device.read() / 255, CLEAR, atol=0.01))
+
+
 @dataclass
 class Workload:
     """PNCT2 triangle lists in clip space. Each material has one or two stages."""

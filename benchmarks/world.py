@@ -22,7 +22,7 @@ from numpy.typing import NDArray
 
 import renderer as gx
 from benchmarks.rivals.model_loop import Frame, c_loop
-from benchmarks.workloads import CLEAR, SIZE, Pixels
+from benchmarks.workloads import CLEAR, SIZE, Pixels, has_pixels
 from renderer.model.lights import studio_lights
 from tests.support.environment import DATA
 from tests.support.m2_files import Bone, Clip, M2File, Quad, Track, turn, write_texture
@@ -123,13 +123,11 @@ def against_c(title: str, field: Field, seconds: float) -> None:
         start = time.process_time()
         picture = ours(0).astype(int)
         first = time.process_time() - start
-        # A driver over no GPU does not even clear the corner, where there is no model.
-        has_pixels = np.allclose(picture[0, 0] / 255, CLEAR, atol=0.01)
         differing = (abs(picture - by_material(0))[..., :3].max(axis=2) > NOTICED).mean()
-        if has_pixels and differing > MAX_DIFFERING:
+        if has_pixels() and differing > MAX_DIFFERING:
             raise SystemExit(f"{title}: the pictures differ in {differing:.1%} of the pixels")
         world, *loops = race([ours, by_material, in_turn], seconds, time.process_time)
-    checked = f"{differing:.2%}" if has_pixels else "no pixels"
+    checked = f"{differing:.2%}" if has_pixels() else "no pixels"
     cells = " | ".join(f"{loop:.2f} ({loop / world:.2f} times)" for loop in loops)
     print(f"| {title} | {world:.2f} | {cells} | {first * 1000:.0f} | {checked} |", flush=True)
 

@@ -138,7 +138,7 @@ def test_copies_are_freed_with_their_values_and_the_rest_on_close(monkeypatch):
             after = live_objects()
         assert holding["Texture"] > 6
         assert after["Texture"] == 3  # the tables of bones, transforms and materials
-        assert (after["VertexArray"], after["Buffer"]) == (0, 3)
+        assert (after["VertexArray"], after["Buffer"]) == (0, 4)  # theirs, and the one for reading back
         kept = gx.DrawList(random_frames.frame(1, 200))
         device.submit(kept)
     assert left == [dict.fromkeys(KINDS, 0)]

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 os.environ["PYOPENGL_PLATFORM"] = "egl"
 
 from OpenGL import EGL, GL
+from OpenGL.raw.GL.VERSION import GL_1_0 as unwrapped
 
 __all__ = ["GL", "CompatibilityContext"]  # PyOpenGL must be imported after the variable is set
 _SURFACELESS = 0x31DD
@@ -37,6 +38,10 @@ class CompatibilityContext:
                 GL.glFramebufferRenderbuffer(GL.GL_FRAMEBUFFER, attachment, GL.GL_RENDERBUFFER, buffer)
             GL.glViewport(0, 0, *size)
             GL.glPixelStorei(GL.GL_UNPACK_ALIGNMENT, 1)
+            self._packed = GL.glGenBuffers(1)
+            GL.glBindBuffer(GL.GL_PIXEL_PACK_BUFFER, self._packed)
+            GL.glBufferData(GL.GL_PIXEL_PACK_BUFFER, 4 * size[0] * size[1], None, GL.GL_STREAM_READ)
+            GL.glBindBuffer(GL.GL_PIXEL_PACK_BUFFER, 0)
 
     @contextmanager
     def current(self) -> Iterator[None]:
@@ -48,10 +53,15 @@ class CompatibilityContext:
             EGL.eglMakeCurrent(self._display, *nowhere, EGL.EGL_NO_CONTEXT)
 
     def read(self) -> NDArray[np.uint8]:
-        """RGBA, top row first."""
-        pixels = np.empty((*self.size[::-1], 4), np.uint8)
-        GL.glReadPixels(0, 0, *self.size, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, pixels)
-        return pixels[::-1].copy()
+        """RGBA, top row first. It comes through a buffer as a device's does, so that a race is fair."""
+        pixels, pack = np.empty((*self.size[::-1], 4), np.uint8), GL.GL_PIXEL_PACK_BUFFER
+        GL.glBindBuffer(pack, self._packed)
+        unwrapped.glReadPixels(0, 0, *self.size, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, None)
+        mapped = (ctypes.c_char * pixels.nbytes).from_address(GL.glMapBuffer(pack, GL.GL_READ_ONLY))
+        pixels[::-1] = np.ndarray(pixels.shape, np.uint8, mapped)
+        GL.glUnmapBuffer(pack)
+        GL.glBindBuffer(pack, 0)
+        return pixels
 
     def close(self) -> None:
         EGL.eglDestroyContext(self._display, self._context)

@@ -10,7 +10,7 @@ from typing import Any
 from renderer.errors import GxError
 from renderer.gl.context import glenum
 
-# Each call's arguments: i an integer or enum, f a float, d a double, p a pointer.
+# Each call's arguments: i an integer or enum, f a float, d a double, p a pointer or a size in bytes.
 SIGNATURES = {
     "ActiveTexture": "i",
     "BindBuffer": "ii",
@@ -25,6 +25,7 @@ SIGNATURES = {
     "BlendFuncSeparate": "iiii",
     "BlendFuncSeparatei": "iiiii",
     "BlitFramebuffer": "iiiiiiiiii",
+    "BufferData": "ippi",
     "CheckFramebufferStatus": "i",
     "Clear": "i",
     "ClearColor": "ffff",
@@ -38,6 +39,7 @@ SIGNATURES = {
     "CompressedTexSubImage3D": "iiiiiiiiiip",
     "CopyTexSubImage2D": "iiiiiiii",
     "CullFace": "i",
+    "DeleteBuffers": "ip",
     "DeleteFramebuffers": "ip",
     "DeleteRenderbuffers": "ip",
     "DeleteSamplers": "ip",
@@ -53,6 +55,7 @@ SIGNATURES = {
     "Flush": "",
     "FramebufferRenderbuffer": "iiii",
     "FrontFace": "i",
+    "GenBuffers": "ip",
     "GenFramebuffers": "ip",
     "GenRenderbuffers": "ip",
     "GenSamplers": "ip",
@@ -72,6 +75,7 @@ SIGNATURES = {
     "IsEnabledi": "ii",
     "IsSampler": "i",
     "LineWidth": "f",
+    "MapBufferRange": "ippi",
     "PixelStorei": "ii",
     "PixelTransferf": "if",
     "PointSize": "f",
@@ -90,10 +94,12 @@ SIGNATURES = {
     "TexSubImage2D": "iiiiiiiip",
     "TexSubImage3D": "iiiiiiiiiip",
     "Uniform1i": "ii",
+    "UnmapBuffer": "i",
     "UseProgram": "i",
     "Viewport": "iiii",
 }
 _TYPES: dict[str, Any] = {"i": ctypes.c_int, "f": ctypes.c_float, "d": ctypes.c_double, "p": ctypes.c_void_p}
+_RESULTS: dict[str, Any] = {"MapBufferRange": ctypes.c_void_p}
 if sys.platform == "win32":
     FUNCTION = ctypes.WINFUNCTYPE
 else:
@@ -122,7 +128,7 @@ class RawGL:
     def __getattr__(self, name: str) -> Callable[..., Any]:
         if name not in SIGNATURES:
             raise AttributeError(name)
-        result = ctypes.c_ubyte if name.startswith("Is") else ctypes.c_uint
+        result = ctypes.c_ubyte if name.startswith("Is") else _RESULTS.get(name, ctypes.c_uint)
         # ctypes passes a Python integer as an int unasked, and twice as fast as when it is told to.
         letters = SIGNATURES[name] if SIGNATURES[name].strip("i") else ""
         kind = QUICK_FUNCTION if name in _QUICK else FUNCTION

@@ -1,5 +1,6 @@
 """Framebuffers: what draws land in."""
 
+import ctypes
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -80,8 +81,8 @@ class Reader:
     def __init__(self, context: Context, state: State) -> None:
         self._context, self._state = context, state
         self._twin: Framebuffer | None = None
-        # GL's rows, bottom first. It is kept, since fresh memory for each frame costs more than the copy.
-        self._rows: NDArray[Any] = np.empty(0)
+        # Pixels come through a buffer that is kept, which spares the driver a staging copy for each frame.
+        self._buffer, self._buffer_bytes = 0, 0
 
     def bind(self, target: RenderTarget, *, depth: bool) -> None:
         """Bind, for reading, a framebuffer with one sample a pixel and the target's colour or depth."""
@@ -93,7 +94,7 @@ class Reader:
             return
         wanted = target._replace(name=0, samples=0)
         if self._twin is None or self._twin.target._replace(name=0) != wanted:
-            self.release()
+            self._release_twin()
             self._twin = Framebuffer(self._context, self._state, wanted)
         self._state.set_region(self._twin.target.name, target.size, WHOLE)
         whole = (0, 0, *target.size)
@@ -112,16 +113,39 @@ class Reader:
             )
         floats = depth or target.color in (glenum.R32F, glenum.RG16F, glenum.RGBA32F)
         shape, dtype = (height, width) if depth else (height, width, 4), np.float32 if floats else np.uint8
-        if self._rows.shape != shape or self._rows.dtype != dtype:
-            self._rows = np.empty(shape, dtype)
-        if self._rows.size:
-            self.bind(target, depth=depth)
-            channels = glenum.DEPTH_COMPONENT if depth else glenum.RGBA
-            scalar, address = GL.FLOAT if floats else GL.UNSIGNED_BYTE, self._rows.ctypes.data
-            self._context.gl.ReadPixels(*from_bottom(rectangle, target.size), channels, scalar, address)
-        return self._rows[::-1].copy()
+        gl, pixels = self._context.gl, np.empty(shape, dtype)
+        if not pixels.size:
+            return pixels
+        self.bind(target, depth=depth)
+        channels = glenum.DEPTH_COMPONENT if depth else glenum.RGBA
+        scalar, pack = GL.FLOAT if floats else GL.UNSIGNED_BYTE, glenum.PIXEL_PACK_BUFFER
+        self._buffer = self._buffer or gl.integer(gl.GenBuffers, 1)
+        gl.BindBuffer(pack, self._buffer)
+        try:
+            if pixels.nbytes > self._buffer_bytes:
+                gl.BufferData(pack, pixels.nbytes, None, glenum.STREAM_READ)
+                self._buffer_bytes = pixels.nbytes
+            gl.ReadPixels(*from_bottom(rectangle, target.size), channels, scalar, None)
+            if not (address := gl.MapBufferRange(pack, 0, pixels.nbytes, glenum.MAP_READ_BIT)):
+                self._buffer_bytes = 0
+                gl.take_errors()
+                raise GxError(f"{self._context.name} has no memory left to read {width}x{height} pixels")
+            try:
+                mapped = (ctypes.c_char * pixels.nbytes).from_address(address)
+                pixels[::-1] = np.ndarray(shape, dtype, mapped)  # GL's rows go from the bottom up
+            finally:
+                gl.UnmapBuffer(pack)
+        finally:
+            gl.BindBuffer(pack, 0)
+        return pixels
 
     def release(self) -> None:
+        self._release_twin()
+        if self._buffer:
+            self._context.gl.delete(self._context.gl.DeleteBuffers, self._buffer)
+            self._buffer = self._buffer_bytes = 0
+
+    def _release_twin(self) -> None:
         if self._twin is not None:
             self._twin.release()
             self._twin = None
