@@ -131,7 +131,7 @@ class Reader:
                 gl.take_errors()
                 raise GxError(f"{self._context.name} has no memory left to read {width}x{height} pixels")
             try:
-                mapped = (ctypes.c_char * pixels.nbytes).from_address(address)
+                mapped = memoryview((ctypes.c_char * pixels.nbytes).from_address(address))
                 pixels[::-1] = np.ndarray(shape, dtype, mapped)  # GL's rows go from the bottom up
             finally:
                 gl.UnmapBuffer(pack)
