@@ -34,7 +34,9 @@ class BufferTexture:
     def fill(self, rows: NDArray[np.float32], identity: object = None) -> None:
         """The rows are not sent again for an equal `identity`."""
         if identity is None or identity != self._holds:
-            refill(self.create(), rows)
+            buffer = self.create()
+            # Zink's shaders can go on reading the old storage unless the new is of another size.
+            refill(buffer, rows, spare_bytes=16 if buffer.size == rows.nbytes else 0)
             self._holds = identity
 
     def release(self) -> None:
