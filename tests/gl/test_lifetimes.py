@@ -197,7 +197,8 @@ for round in range({rounds}):
 """
     result = python("-c", code, cwd=ROOT, timeout=600)
     early, late = map(int, result.stdout.split())
-    assert late - early < 8 << 20, result.stderr
+    # Mesa 25 itself keeps 40 KB of each context, or 6 MB here. A leaked buffer of pixels would make 38 MB.
+    assert late - early < 16 << 20, result.stderr
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="EGL")
