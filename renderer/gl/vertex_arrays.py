@@ -30,9 +30,9 @@ def _content(program: Program, buffer: moderngl.Buffer, layout: Layout) -> list[
     return [(buffer, " ".join(formats), *names)] if names else []
 
 
-def refill(buffer: moderngl.Buffer, data: NDArray[Any], spare_bytes: int = 0) -> None:
+def refill(buffer: moderngl.Buffer, data: NDArray[Any]) -> None:
     """Give the buffer new storage, so that draws still reading the old need not be waited for."""
-    buffer.orphan(max(data.nbytes, 16) + spare_bytes)
+    buffer.orphan(max(data.nbytes, 16))
     buffer.write(data)
 
 

@@ -35,8 +35,9 @@ class BufferTexture:
         """The rows are not sent again for an equal `identity`."""
         if identity is None or identity != self._holds:
             buffer = self.create()
-            # Zink's shaders can go on reading the old storage unless the new is of another size.
-            refill(buffer, rows, spare_bytes=16 if buffer.size == rows.nbytes else 0)
+            if self._context.name.startswith("zink"):
+                buffer.orphan(1)  # Its shaders can go on reading the old storage unless the size has changed.
+            refill(buffer, rows)
             self._holds = identity
 
     def release(self) -> None:
