@@ -12,7 +12,14 @@ from renderer.files.file import File
 from renderer.files.lookup import DataLike
 from renderer.files.search import Search, SourceLike
 from renderer.formats.images import is_image
-from renderer.formats.signatures import GROUP_SUFFIX, HEAD_BYTES, M2_TAGS, refuse_not_drawn
+from renderer.formats.signatures import (
+    GROUP_SUFFIX,
+    HEAD_BYTES,
+    M2_TAGS,
+    MAP_PART_SUFFIX,
+    TILE_PART_SUFFIX,
+    refuse_not_drawn,
+)
 
 
 class Kind(NamedTuple):
@@ -38,7 +45,7 @@ KINDS = (
         (".adt", ".wdt"),
         "maps",
         "Terrain",
-        parts="_(tex[01]|obj[01]|lod|occ|lgt|fogs|mpv|preload)",
+        parts=f"({TILE_PART_SUFFIX}|{MAP_PART_SUFFIX})",
     ),
     Kind(
         "a building",

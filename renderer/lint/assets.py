@@ -7,7 +7,13 @@ from collections.abc import Callable
 from renderer.errors import GxError
 from renderer.files.file import File
 from renderer.files.search import Search
-from renderer.formats.signatures import GROUP_SUFFIX, HEAD_BYTES, refuse_not_drawn
+from renderer.formats.signatures import (
+    GROUP_SUFFIX,
+    HEAD_BYTES,
+    MAP_PART_SUFFIX,
+    TILE_PART_SUFFIX,
+    refuse_not_drawn,
+)
 from renderer.formats.wmo.root import is_group
 from renderer.lint.buildings import check_building, whole_group
 from renderer.lint.displays import check_table
@@ -29,8 +35,8 @@ CHECKS: dict[str, Callable[[Inspection], None]] = {
 PARTS = {
     r"(_lod)?\d\d\.skin|\d{4}-\d\d\.anim|\.skel": ".m2",
     rf"{GROUP_SUFFIX}\.wmo": ".wmo",
-    r"_(tex[01]|obj[01]|lod)\.adt": ".adt",
-    r"_(occ|lgt|fogs|mpv|preload)\.wdt": ".wdt",
+    rf"{TILE_PART_SUFFIX}\.adt": ".adt",
+    rf"{MAP_PART_SUFFIX}\.wdt": ".wdt",
 }
 PART_SUFFIXES = (".skin", ".anim", ".skel")
 SUFFIXES = (*CHECKS, *PART_SUFFIXES)

@@ -9,12 +9,12 @@ from renderer.files.file import File
 from renderer.formats.adt.grid import TILES, TileIndex
 from renderer.formats.adt.tile import AdtFile, Tile, read_tile
 from renderer.formats.adt.wdt import HEIGHT_TEXTURING, Wdt, is_wdt, read_wdt
-from renderer.formats.signatures import HEAD_BYTES
+from renderer.formats.signatures import HEAD_BYTES, MAP_PART_SUFFIX, TILE_PART_SUFFIX
 from renderer.world.assets import Assets
 
 _TILE_NAME = re.compile(r"(.+)_(\d{1,2})_(\d{1,2})")
-_PART_NAME = re.compile(r"(.+)_(?:tex[01]|obj[01]|lod)", re.IGNORECASE)
-_SIDE_FILE_NAME = re.compile(r"(.+)_(?:occ|lgt|fogs|mpv)", re.IGNORECASE)  # of a map, from Draenor on
+_PART_NAME = re.compile(f"(.+){TILE_PART_SUFFIX}", re.IGNORECASE)
+_SIDE_FILE_NAME = re.compile(f"(.+){MAP_PART_SUFFIX}", re.IGNORECASE)
 _PARTS = ("", "_tex0", "_obj0")  # in the order of a WDT's file ids
 
 

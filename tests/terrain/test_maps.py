@@ -118,8 +118,9 @@ def test_split_tiles_are_found_by_file_id(device):
     )
 
 
-def test_a_side_file_opens_its_map():
-    side = {"World/Maps/Isle/Isle_occ.wdt": VERSION + chunk("MAOI")}
+@pytest.mark.parametrize("part", ["occ", "preload"])
+def test_a_side_file_opens_its_map(part):
+    side = {f"World/Maps/Isle/Isle_{part}.wdt": VERSION + chunk("MAOI")}
     assert gx.load(*side, data=map_files({(32, 32): adt()}) | side).tiles == ((32, 32),)
     with pytest.raises(gx.GxError, match=r"a part of the map Isle\.wdt, which is not beside it"):
         gx.load(*side, data=side)
