@@ -24,6 +24,11 @@ class M2Blend(GxEnum):
         """What the mode stands for."""
         return M2_BLENDS[self]
 
+    @property
+    def solid(self) -> bool:
+        """Whether it is drawn with the opaque draws, ahead of the blended ones."""
+        return self in (M2Blend.Opaque, M2Blend.AlphaKey)
+
 
 class M2BlendRow(NamedTuple):
     """How a batch in one blend mode is drawn."""

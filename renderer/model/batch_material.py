@@ -76,7 +76,7 @@ class BatchMaterial:
             raise gx.GxError(f"material {batch.material} has blend mode {mode}; the modes are 0 to 7")
         self.flags, self.mode = M2MaterialFlag(flags & sum(M2MaterialFlag)), M2Blend(mode)
         self.blend: gx.EGxBlend = self.mode.row.blend
-        self.solid = self.mode in (M2Blend.Opaque, M2Blend.AlphaKey)
+        self.solid = self.mode.solid
         self.writes_depth = M2MaterialFlag.NoDepthWrite not in self.flags
         self._grey = self.mode.row.grey
         if self.mode is M2Blend.Mod2x and m2.version < WRATH and batch.layer and shading.is_reflection:

@@ -4,7 +4,6 @@ import numpy as np
 
 import renderer as gx
 from renderer.formats.m2.emitters import Emitter, Flag
-from renderer.gx.m2_materials import M2Blend
 from renderer.model.effects import drawing
 from renderer.model.effects.births import Randoms, scrolls_of
 from renderer.model.effects.bone_path import follow_line
@@ -19,7 +18,7 @@ def emitter_draws(particles: Particles) -> list[drawing.EffectDraw]:
     if not particles.source.stages:
         return []
     emitter, row = particles.emitter, particles.blend.row
-    solid = particles.blend in (M2Blend.Opaque, M2Blend.AlphaKey)
+    solid = particles.blend.solid
     material = gx.Material(
         row.blend,
         particles.source.stages,

@@ -8,7 +8,7 @@ import numpy as np
 import renderer as gx
 from renderer.formats.m2.arrays import Array
 from renderer.formats.m2.tracks import KeyType
-from renderer.gx.m2_materials import M2Blend, M2MaterialFlag
+from renderer.gx.m2_materials import M2MaterialFlag
 from renderer.limits import MAX_PARTICLE_SECONDS
 from renderer.model.animation import Animation
 from renderer.model.effects import drawing
@@ -121,6 +121,6 @@ class Strip:
             for stage, flags, blend in self._source.layers
         ]
         mesh = drawing.quads(self._slots, self.bounds.box)
-        solid = self._source.layers[0].blend in (M2Blend.Opaque, M2Blend.AlphaKey)
+        solid = self._source.layers[0].blend.solid
         order = int(self._fields["priority"]), drawing.RIBBONS, np.zeros(3), solid
         return [drawing.EffectDraw(mesh, material, *order) for material in materials]
