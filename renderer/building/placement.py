@@ -17,6 +17,7 @@ from renderer.building.lighting import room_ambient
 from renderer.building.visibility import IN_EXTERIOR_FOG, Sight
 from renderer.formats.liquids import LIQUID_TYPES
 from renderer.formats.wmo.root import Array
+from renderer.model.boxes import box_corners
 from renderer.world.liquids import PlacedLiquids
 from renderer.world.scenery import Frame, Scenery, SceneryLayers
 
@@ -116,8 +117,8 @@ class PlacedBuilding(Scenery):
 
     def points(self) -> Array:
         """The corners of its groups' boxes."""
-        low, high = self._wmo.boxes[np.isfinite(self._wmo.boxes).all(axis=(1, 2))].transpose(1, 0, 2)
-        corners = np.concatenate([np.where(ends, high, low) for ends in np.ndindex(2, 2, 2)])
+        boxes = self._wmo.boxes[np.isfinite(self._wmo.boxes).all(axis=(1, 2))]
+        corners = box_corners(boxes).reshape(-1, 3)
         placed: Array = corners @ self._transform[:3, :3].T + self._transform[:3, 3]
         return placed
 

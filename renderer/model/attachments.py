@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ from renderer.formats.m2.arrays import Array
 from renderer.formats.m2.model import M2
 from renderer.formats.m2.names import attachment_name
 from renderer.model.animation import Animation
+from renderer.model.boxes import box_corners
 from renderer.model.framing import MOMENTS
 
 
@@ -64,7 +64,7 @@ def swept(
 ) -> Iterator[Array]:
     """Where the box round an attached model's points is at `time`, and all through its parent's animation."""
     if len(points):
-        corners = np.array(list(product(*zip(points.min(axis=0), points.max(axis=0), strict=True))))
+        corners = box_corners(np.array([points.min(axis=0), points.max(axis=0)]))
         moments = np.array([time, *(animation.duration * np.arange(MOMENTS) / MOMENTS)])
         shown = animation.attachments_shown(moments)[:, point.number]
         for pose in animation.bones(moments, facing)[shown]:

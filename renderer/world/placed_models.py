@@ -2,13 +2,13 @@
 
 from collections import deque
 from collections.abc import Sequence
-from itertools import product
 from typing import Any
 
 import numpy as np
 
 import renderer as gx
 from renderer.formats.m2.arrays import Array
+from renderer.model.boxes import box_corners
 from renderer.world.bounds import UNBOUNDED
 from renderer.world.effects import ShownEffects, TrailKeeper
 from renderer.world.model_draws import ModelDraws
@@ -21,7 +21,6 @@ from renderer.world.steady_view import INDOORS, SteadyDraws, SteadyView, depths_
 # A world with no more placements than this poses them exactly for each frame. It neither bakes nor culls,
 # which would cost one picture of a model more than they save.
 FEW_PLACEMENTS = 4
-_CORNERS = np.array(list(product((0, 1), repeat=3)))
 
 
 class PlacedModels:
@@ -92,7 +91,7 @@ class PlacedModels:
         if self.library.table.unbaked.any():  # the boxes are tight only then
             self.library.bake(numbers)
         boxes = np.reshape([self.library[number].extents.drawn_box for number in numbers], (-1, 2, 3))
-        corners = boxes[:, _CORNERS, np.arange(3)][which]
+        corners = box_corners(boxes)[which]
         points = corners @ shown.matrices[:, :3, :3].swapaxes(1, 2) + shown.matrices[:, None, :3, 3]
         kept: Array = points[(abs(corners) < UNBOUNDED).all(axis=2) & np.isfinite(points).all(axis=2)]
         return kept

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
 
 import renderer as gx
 from renderer.formats.m2.arrays import Array
+from renderer.model.boxes import box_corners
 from renderer.model.effects.births import TWINKLE_CHANCES
 from renderer.model.effects.bone_path import BonePath
 from renderer.model.effects.schedule import SLICES, Schedule
@@ -37,7 +37,7 @@ class EffectDraw(NamedTuple):
 
 def quads(count: int, box: Array) -> gx.Mesh:
     """Quads for a shader to place. Their stored positions are corners of the (2, 3) box, for framing."""
-    corners = box[np.array(list(product((0, 1), repeat=3))), np.arange(3)]
+    corners = box_corners(box)
     indices = 4 * np.arange(count, dtype=np.uint32)[:, None] + np.array([0, 1, 2, 3, 2, 1], np.uint32)
     # The corners go in an order in which even one quad has two opposite ones.
     positions = np.resize(corners[[0, 7, 1, 6, 2, 5, 3, 4]].astype(np.float32), (4 * count, 3))
