@@ -4,7 +4,7 @@ import numpy as np
 
 from renderer.formats.m2.arrays import Array
 
-# Rows of a draw's data, as in glsl/world/placement.glsl. A list has only as many as its variants read.
+# Rows of a draw's data, as in glsl/world/rows.glsl. A list has only as many as its variants read.
 COLOR_ROW, PLACE_ROW, CLOCKS_ROW, LIGHT_ROW, PAINT_ROW, BONES_ROW = 0, 1, 2, 3, 6, 11
 
 # Bits of a draw's variant. The first five choose its material.
@@ -34,3 +34,10 @@ def split(transforms: Array) -> tuple[Array, Array]:
     """Float64 transforms as float32, and what that rounds off their translations."""
     matrices = transforms.astype(np.float32)
     return matrices, transforms[:, :3, 3] - matrices[:, :3, 3]
+
+
+def rejoined(matrices: Array, nudges: Array) -> Array:
+    """The float64 transforms that `split` gave these for."""
+    transforms = matrices.astype(np.float64)
+    transforms[:, :3, 3] += nudges
+    return transforms

@@ -11,7 +11,7 @@ from renderer.model.batch_material import FULL
 from renderer.model.effects.model_particles import model_copies
 from renderer.model.effects.placed import FOR_EVER, FrameTable, Placed, Trails
 from renderer.model.skeleton import mirrors
-from renderer.world.draw_data import CARRIED, COLOR_ROW, MIRRORED, PLACE_ROW, split
+from renderer.world.draw_data import CARRIED, COLOR_ROW, MIRRORED, PLACE_ROW, rejoined, split
 from renderer.world.model_table import ModelLibrary
 from renderer.world.placement_table import PlacementTable
 from renderer.world.placements import Placements, as_stack
@@ -142,10 +142,7 @@ class ShownEffects:
             sources[some], numbers[some] = source, np.arange(len(some))
         for source, some in groups_of(sources[members]):
             some, trails = members[some], self._trails[source - 1][1] if source else None
-            transforms, timings = (
-                shown.matrices[some].astype(np.float64),
-                self.timings[some].astype(np.float64),
-            )
-            transforms[:, :3, 3] += shown.data[some, PLACE_ROW, :3]
+            transforms = rejoined(shown.matrices[some], shown.data[some, PLACE_ROW, :3])
+            timings = self.timings[some].astype(np.float64)
             own = trails and trails._replace(samples=trails.samples[numbers[some]])
             yield some, Placed(transforms, timings[:, 0], timings[:, 1:3], shown.data[some, COLOR_ROW], own)

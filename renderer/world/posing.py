@@ -12,7 +12,7 @@ from renderer.model.batch_material import FULL
 from renderer.model.curves import mixed
 from renderer.model.skeleton import Skeleton, about, facing, mirrors, posed_under
 from renderer.world.animated_model import AnimatedModel
-from renderer.world.draw_data import CARRIED, CLOCKS_ROW, COLOR_ROW, MIRRORED, PLACE_ROW, split
+from renderer.world.draw_data import CARRIED, CLOCKS_ROW, COLOR_ROW, MIRRORED, PLACE_ROW, rejoined, split
 from renderer.world.model_table import ModelLibrary, ModelTable
 from renderer.world.placement_table import PlacementTable
 
@@ -190,8 +190,7 @@ def _attached(library: ModelLibrary, shown: Shown, poses: list[Poses], camera: g
         host, members = library[number], hosts[members]
         points = host.points
         joints = _joints(host, shown, members, poses, camera)
-        holders = shown.matrices[members].astype(np.float64)
-        holders[:, :3, 3] += shown.data[members, PLACE_ROW, :3]
+        holders = rejoined(shown.matrices[members], shown.data[members, PLACE_ROW, :3])
         transforms = holders[:, None] @ joints @ host.hangers
         switches = host.animation.attachment_curves.at(shown.moments[members], shown.clocks[members])
         which, point = (switches[:, [point.number for point in points], 0] > 0.5).nonzero()

@@ -6,6 +6,7 @@ import numpy as np
 
 from renderer.formats.m2.arrays import Array
 from renderer.model.effects.placed import Trails
+from renderer.world.draw_data import rejoined
 
 
 class Sighting(NamedTuple):
@@ -18,9 +19,7 @@ class Sighting(NamedTuple):
 
     def transforms(self, some: Array) -> Array:
         """(some, 3, 4) float64."""
-        transforms: Array = self.matrices[some, :3].astype(np.float64)
-        transforms[..., 3] += self.nudges[some]
-        return transforms
+        return rejoined(self.matrices[some, :3], self.nudges[some])
 
 
 class History:
