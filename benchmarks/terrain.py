@@ -25,8 +25,8 @@ from renderer.files import textures
 from renderer.formats.adt.grid import TILE, TileIndex, tile_corner
 from renderer.formats.adt.liquid_layers import liquids_of
 from renderer.formats.adt.tile import Tile
+from renderer.game.terrain.objects import add_building, claims_of
 from renderer.loading import loading_for
-from renderer.terrain.objects import add_building, claims_of
 from tests.support import adt_files, m2_files
 from tests.support.blp_files import noisy_dxt_blp
 from tests.support.environment import DATA

@@ -23,7 +23,7 @@ from numpy.typing import NDArray
 import renderer as gx
 from benchmarks.rivals.model_loop import Frame, c_loop
 from benchmarks.workloads import CLEAR, SIZE, Pixels, has_pixels
-from renderer.model.lights import studio_lights
+from renderer.game.model.lights import studio_lights
 from tests.support.environment import DATA
 from tests.support.m2_files import Bone, Clip, M2File, Quad, Track, turn, write_texture
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 # Each module of this package that has public names, and those names.
 _MODULES = {
-    "building.building": "Building",
+    "game.building.building": "Building",
     "errors": "GxError GxWarning",
     "files.lookup": "Files",
     "gl.device": "Device",
@@ -27,9 +27,9 @@ _MODULES = {
     "gx.vertex": "EGxVertexAttrib EGxVertexBufferFormat",
     "kinds": "load",
     "layers": "draw_layers",
-    "model.dressing.appearance": "Appearance",
-    "model.model": "Model",
-    "model.shaders": "m2_shader",
+    "game.model.dressing.appearance": "Appearance",
+    "game.model.model": "Model",
+    "game.model.shaders": "m2_shader",
     "rendering": "draw_scene photograph probe render",
     "scene.buffer": "Buffer",
     "scene.camera": "Camera",
@@ -44,18 +44,25 @@ _MODULES = {
     "scene.shader": "Shader",
     "scene.texture": "Texture",
     "scene.water": "Water",
-    "sky.screen_effects": "ScreenEffect",
-    "sky.sky": "Sky under_sky with_effect",
-    "terrain.terrain": "Terrain",
+    "game.sky.screen_effects": "ScreenEffect",
+    "game.sky.sky": "Sky under_sky with_effect",
+    "game.terrain.terrain": "Terrain",
     "viewer.loop": "view",
-    "world.world": "World",
+    "game.world.world": "World",
 }
 _MODULE_OF = {name: module for module, names in _MODULES.items() for name in names.split()}
 
 if TYPE_CHECKING:  # the same, for editors and type checkers
-    from renderer.building.building import Building
     from renderer.errors import GxError, GxWarning
     from renderer.files.lookup import Files
+    from renderer.game.building.building import Building
+    from renderer.game.model.dressing.appearance import Appearance
+    from renderer.game.model.model import Model
+    from renderer.game.model.shaders import m2_shader
+    from renderer.game.sky.screen_effects import ScreenEffect
+    from renderer.game.sky.sky import Sky, under_sky, with_effect
+    from renderer.game.terrain.terrain import Terrain
+    from renderer.game.world.world import World
     from renderer.gl.device import Device
     from renderer.gl.programs.standalone import ProgramSource, material_glsl
     from renderer.gl.translate import blend_state, combiner_glsl, raster_state, tex_op_formula, vertex_layout
@@ -71,9 +78,6 @@ if TYPE_CHECKING:  # the same, for editors and type checkers
     from renderer.gx.vertex import EGxVertexAttrib, EGxVertexBufferFormat
     from renderer.kinds import load
     from renderer.layers import draw_layers
-    from renderer.model.dressing.appearance import Appearance
-    from renderer.model.model import Model
-    from renderer.model.shaders import m2_shader
     from renderer.rendering import draw_scene, photograph, probe, render
     from renderer.scene.buffer import Buffer
     from renderer.scene.camera import Camera
@@ -88,11 +92,7 @@ if TYPE_CHECKING:  # the same, for editors and type checkers
     from renderer.scene.shader import Shader
     from renderer.scene.texture import Texture
     from renderer.scene.water import Water
-    from renderer.sky.screen_effects import ScreenEffect
-    from renderer.sky.sky import Sky, under_sky, with_effect
-    from renderer.terrain.terrain import Terrain
     from renderer.viewer.loop import view
-    from renderer.world.world import World
 else:
 
     def __getattr__(name: str) -> object:

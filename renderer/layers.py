@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 
-from renderer import checks
+from renderer import validate
 from renderer.gl.device import Device
 from renderer.scene.camera import Camera
 from renderer.scene.layer import Layer
@@ -14,12 +14,12 @@ from renderer.scene.scene import Drawn, Scene, as_layers, value_at
 def draw_layers(device: Device, layers: Iterable[Layer]) -> None:
     """Submit each layer's draws. What a layer does not set is as the device has it, and stays so."""
     for layer in layers:
-        if not checks.instance("a layer", layer, Layer).draws:
+        if not validate.instance("a layer", layer, Layer).draws:
             continue
         settings: dict[str, object] = {"lights": layer.lights, "fog": layer.fog}
         settings = {name: value for name, value in settings.items() if value is not ...}
         if layer.scissor is not None:
-            settings["scissor"] = _pixels(device, checks.numbers("a layer's scissor", layer.scissor, 4))
+            settings["scissor"] = _pixels(device, validate.numbers("a layer's scissor", layer.scissor, 4))
         if layer.constants:
             settings["constants"] = (
                 {**device.constants, **layer.constants} if device.constants else layer.constants

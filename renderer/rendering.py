@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from renderer import checks
+from renderer import validate
 from renderer.gl.device import Device
 from renderer.layers import draw_backdrop, draw_layers
 from renderer.scene.fog import Fog, FogInfo
@@ -21,15 +21,15 @@ if TYPE_CHECKING:
 
 def draw_scene(device: Device, scene: Scene, time: float = 0.0) -> None:
     """Clear the device's framebuffer and draw the scene as it is at `time`, in seconds."""
-    checks.instance("device", device, Device)
-    time = checks.number("time", time)
-    camera = checks.instance("scene", scene, Scene).camera_in_use()
+    validate.instance("device", device, Device)
+    time = validate.number("time", time)
+    camera = validate.instance("scene", scene, Scene).camera_in_use()
     with device.batch():
         width, height = device.viewport[2:] if device.viewport else device.size
         if not width or not height:
             return
         camera = camera.for_picture(width, height, device.software)
-        water = None if scene.water is None else checks.instance("a scene's water", scene.water, Water)
+        water = None if scene.water is None else validate.instance("a scene's water", scene.water, Water)
         if scene.sky is not None:
             scene.sky.begin_picture(water)
         fog: Fog | FogInfo | None = value_at(scene.fog, time, camera)
@@ -51,7 +51,7 @@ def draw_scene(device: Device, scene: Scene, time: float = 0.0) -> None:
                 if water is None and not scene.water_detail:
                     draw_layers(device, scene.layers_at(time, camera))
                 else:
-                    from renderer.water.passes import draw_wet
+                    from renderer.game.water.passes import draw_wet
 
                     draw_wet(device, scene, time, camera)
             for effect in _effects(scene):
@@ -63,7 +63,7 @@ def draw_scene(device: Device, scene: Scene, time: float = 0.0) -> None:
 
 def _effects(scene: Scene) -> Sequence[Effect]:
     if not isinstance(scene.effects, Sequence) or not all(map(callable, scene.effects)):
-        raise checks.wrong("a scene's effects", "a list of functions", scene.effects)
+        raise validate.wrong("a scene's effects", "a list of functions", scene.effects)
     return scene.effects
 
 
@@ -79,7 +79,7 @@ def photograph(
         pixels: NDArray[np.uint8] = device.read()
         pixels[..., 3] = 255
         return pixels
-    camera = checks.instance("scene", scene, Scene).camera_in_use()
+    camera = validate.instance("scene", scene, Scene).camera_in_use()
     bare = replace(scene, camera=camera, backdrop=None)
     black, through = _over_black(device, bare, time)
     if scene.effects:  # an effect that blurs lets the white into the edges of what is solid
@@ -105,7 +105,7 @@ def _unmixed(black: NDArray[np.uint8], through: NDArray[np.uint8]) -> NDArray[np
 
 def device_for(scene: Scene, size: Sequence[int] | None = None, samples: int | None = None) -> Device:
     """An offscreen device with the scene's own size and multisampling, unless others are given."""
-    checks.instance("scene", scene, Scene)
+    validate.instance("scene", scene, Scene)
     size = scene.size if size is None else size
     if samples is None:
         return Device.offscreen(size, max_samples=scene.samples)
@@ -128,7 +128,7 @@ def render(
 def probe(scene: Scene, x: int, y: int, time: float = 0.0) -> "list[Hit]":
     """Each fragment at a pixel, in the order drawn. The picture is of `scene.size`, with no multisampling."""
     with (
-        Device.offscreen(checks.instance("scene", scene, Scene).size) as device,
+        Device.offscreen(validate.instance("scene", scene, Scene).size) as device,
         device.probing(x, y) as hits,
     ):
         draw_scene(device, scene, time)

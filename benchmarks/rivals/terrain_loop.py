@@ -20,8 +20,8 @@ from benchmarks.rivals.model_loop import linked, upload
 from benchmarks.workloads import SIZE, Pixels
 from renderer.formats.adt.grid import CELL, tile_corner
 from renderer.formats.adt.tile import Tile
-from renderer.sky.daylight import Daylight
-from renderer.terrain.tilesets import open_tileset
+from renderer.game.sky.daylight import Daylight
+from renderer.game.terrain.tilesets import open_tileset
 from tests.support.adt_files import VERTEX_CELLS
 from tests.support.compatibility_context import GL, CompatibilityContext
 

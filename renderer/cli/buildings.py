@@ -29,6 +29,6 @@ def open_scene(source: File, args: argparse.Namespace) -> gx.Scene:
 
 def describe(source: File, args: argparse.Namespace) -> dict[str, object]:
     """The facts for `gxr info`."""
-    from renderer.building.describe import describe
+    from renderer.game.building.describe import describe
 
     return describe(Search.of(source, args.data))

@@ -76,7 +76,7 @@ def _is_pixel_shader(name: str) -> bool:
 
 
 def _batch(words: list[str], args: argparse.Namespace) -> "gx.ProgramSource":
-    from renderer.model.batch_glsl import batch_glsl
+    from renderer.game.model.batch_glsl import batch_glsl
 
     if len(words) != 2 or not words[1].isdecimal():
         raise gx.GxError("name a model and the number of a batch, which `gxr info MODEL` lists")

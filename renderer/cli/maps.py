@@ -59,6 +59,6 @@ def for_client(scene: gx.Scene, args: argparse.Namespace) -> gx.Scene:
 
 
 def describe(source: File, args: argparse.Namespace) -> dict[str, object]:
-    from renderer.terrain.describe import describe
+    from renderer.game.terrain.describe import describe
 
     return describe(Search.of(source, args.data))

@@ -19,7 +19,7 @@ from renderer.errors import collecting_warnings, naming
 from renderer.files.pictures import check_image_path, write_image
 from renderer.formats.adt.grid import TileIndex
 from renderer.formats.pixels import check_size
-from renderer.terrain.terrain import minimap_size
+from renderer.game.terrain.terrain import minimap_size
 
 _maps: dict[Input, "gx.Terrain"] = {}  # a process keeps the map open, so that its tiles share their models
 

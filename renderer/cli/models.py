@@ -36,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def default_source(args: argparse.Namespace) -> str | None:
-    from renderer.model.dressing.displays import model_of
+    from renderer.game.model.dressing.displays import model_of
 
     return model_of(args.display, args.data).name if args.display else None
 
@@ -66,21 +66,21 @@ def open_scene(path: File, args: argparse.Namespace) -> gx.Scene:
 
 def check_options(args: argparse.Namespace) -> None:
     from renderer.files.textures import shared_texture
-    from renderer.model.textures import opened
+    from renderer.game.model.textures import opened
 
     opened(_opening(args)["textures"], shared_texture, args.data)
     _attached(args)
 
 
 def describe(path: File, args: argparse.Namespace) -> dict[str, object]:
-    from renderer.model.describe import describe
+    from renderer.game.model.describe import describe
 
     return describe(path, args.data)
 
 
 def _opening(args: argparse.Namespace) -> dict[str, Any]:
     """The arguments of `Model.open`."""
-    from renderer.model.textures import texture_type
+    from renderer.game.model.textures import texture_type
 
     return {
         "data": args.data,

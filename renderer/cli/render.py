@@ -58,7 +58,7 @@ def run(args: argparse.Namespace) -> int:
     if args.water_detail is not None and not (scene.water or scene.sky):
         raise gx.GxError(f"{source} has no water for --water-detail to change")
     if still:
-        from renderer.model.blank import warn_if_blank
+        from renderer.game.model.blank import warn_if_blank
 
         pixels = gx.render(scene, time=args.time or 0.0, transparent=args.transparent, samples=args.samples)
         warn_if_blank(source, pixels, scene, args.time or 0.0)
@@ -72,7 +72,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _is_whole_map(source: Input, args: argparse.Namespace) -> bool:
-    from renderer.terrain.map_files import is_whole_map
+    from renderer.game.terrain.map_files import is_whole_map
 
     kind = sources.kind_of_source(source, args)
     sources.check_options(str(source), [kind], args)

@@ -52,7 +52,7 @@ def _thumbnail(args: argparse.Namespace, source: Input, target: Path) -> None:
 
 def write_picture(source: object, scene: gx.Scene, args: argparse.Namespace, target: Path) -> None:
     """One picture of a batch, on a device that this process keeps."""
-    from renderer.model.blank import warn_if_blank
+    from renderer.game.model.blank import warn_if_blank
 
     sources.check_output(target, scene)
     pixels = gx.photograph(

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TypeAlias
 
-from renderer import checks
+from renderer import validate
 from renderer.errors import GxError
 from renderer.files.client import archive_places, folder_place
 from renderer.files.disk import StrPath
@@ -102,5 +102,5 @@ class Files:
 
 def _text(name: StrPath) -> str:
     if not isinstance(name, str | os.PathLike):
-        raise checks.wrong("a name in the data", "text or a path", name)
+        raise validate.wrong("a name in the data", "text or a path", name)
     return os.fspath(name)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from renderer import checks
+from renderer import validate
 from renderer.errors import GxError
 from renderer.gl.batching.groups import MergeCaps
 from renderer.gl.batching.planner import Planner
@@ -42,19 +42,19 @@ MAX_WAITING_DRAWS = 1 << 16
 MAX_WAITING_BYTES = 32 << 20
 
 
-class Device(checks.FixedAttributes):
+class Device(validate.FixedAttributes):
     """Made by `Device.offscreen` or `Device.attach`, and used on the thread that made it."""
 
     client = Setting(lambda name, value: Client.of(value))
-    view = Setting(lambda name, value: checks.matrix(name, value, precise=True))
-    projection = Setting(checks.matrix)
-    lights = Setting(or_none(lambda name, value: checks.instances(name, value, Light, MAX_LIGHTS)))
-    fog = Setting(or_none(lambda name, value: checks.instance(name, value, Fog)))
-    clip_plane = Setting(or_none(lambda name, value: checks.numbers(name, value, 4)))
+    view = Setting(lambda name, value: validate.matrix(name, value, precise=True))
+    projection = Setting(validate.matrix)
+    lights = Setting(or_none(lambda name, value: validate.instances(name, value, Light, MAX_LIGHTS)))
+    fog = Setting(or_none(lambda name, value: validate.instance(name, value, Fog)))
+    clip_plane = Setting(or_none(lambda name, value: validate.numbers(name, value, 4)))
     viewport = Setting(or_none(checked_rectangle))
     scissor = Setting(or_none(checked_rectangle))
     wireframe = Setting(lambda name, value: bool(value))
-    time = Setting(checks.number)
+    time = Setting(validate.number)
     constants = Setting(checked_constants)
 
     def __init__(self, session: Session, client: Client) -> None:
@@ -82,7 +82,7 @@ class Device(checks.FixedAttributes):
         `adapter` is an EGL device's number or a part of its name. By default it is GXR_ADAPTER, or else the
         first that is hardware.
         """
-        width, height = checks.integers("the size", size, 2, 1, MAX_TEXTURE_SIDE)
+        width, height = validate.integers("the size", size, 2, 1, MAX_TEXTURE_SIDE)
         client = Client.of(client)
         wanted = _samples(samples if max_samples is None else max_samples)
         return cls(OwnSession((width, height), wanted, adapter, fewer=max_samples is not None), client)
@@ -97,10 +97,10 @@ class Device(checks.FixedAttributes):
 
     # Drawing
 
-    def clear(self, color: checks.Floats | None = (0.0, 0.0, 0.0, 0.0), depth: float | None = 1.0) -> None:
+    def clear(self, color: validate.Floats | None = (0.0, 0.0, 0.0, 0.0), depth: float | None = 1.0) -> None:
         """Fill colour and depth, inside the scissor if there is one. None leaves either alone."""
-        rgba = None if color is None else checks.rgba("the clear colour", color)
-        depth = None if depth is None else checks.number("the clear depth", depth, 0, 1)
+        rgba = None if color is None else validate.rgba("the clear colour", color)
+        depth = None if depth is None else validate.number("the clear depth", depth, 0, 1)
         with self._bound() as resources:
             framebuffers.clear(resources.context, resources.state, rgba, depth)
 
@@ -108,7 +108,7 @@ class Device(checks.FixedAttributes):
         self,
         mesh: Mesh,
         material: Material = DEFAULT_MATERIAL,
-        transform: checks.MatrixLike = None,
+        transform: validate.MatrixLike = None,
         first: int = 0,
         length: int | None = None,
         bones: ArrayLike | None = None,
@@ -129,7 +129,7 @@ class Device(checks.FixedAttributes):
 
     def submit(self, draws: DrawList) -> None:
         """All the list's draws, in order."""
-        checks.instance("draws", draws, DrawList)
+        validate.instance("draws", draws, DrawList)
         with self._bound() as resources:
             self._catch_up()
             self._draw_list(resources, draws)
@@ -217,7 +217,7 @@ class Device(checks.FixedAttributes):
                 (width, height), outer = self._target.size, self._probe
                 if self._target.samples:
                     raise GxError("a probe needs a framebuffer with no multisampling")
-                pixel = checks.integer("x", x, 0, width - 1), checks.integer("y", y, 0, height - 1)
+                pixel = validate.integer("x", x, 0, width - 1), validate.integer("y", y, 0, height - 1)
                 probe = self._probe = Probe(resources, self._target, *pixel)
             try:
                 yield probe.hits
@@ -309,7 +309,7 @@ class Device(checks.FixedAttributes):
     def _change(self, settings: dict[str, Any]) -> None:
         for name, value in settings.items():
             if not isinstance(setting := vars(Device).get(name), Setting):
-                raise checks.no_such_setting(self, name)
+                raise validate.no_such_setting(self, name)
             settings[name] = setting.check(name, value)
         self.flush()
         self._frame = self._frame._replace(**settings)
@@ -331,11 +331,11 @@ class Device(checks.FixedAttributes):
         self._session.check()
         self._catch_up()
         resources = self._session.resources
-        if checks.instance("mesh", mesh, Mesh) not in self._meshes:
+        if validate.instance("mesh", mesh, Mesh) not in self._meshes:
             resources.mesh(mesh)
             self._meshes.add(mesh)
             self._held_bytes += mesh.geometry.vertices.nbytes
-        if checks.instance("material", material, Material) not in self._materials:
+        if validate.instance("material", material, Material) not in self._materials:
             sampled = resources.material(material, self._frame.client).samplings.values()
             self._materials.add(material)
             new = {each.texture for each in sampled if not each.texture.name} - self._new_textures
@@ -359,9 +359,9 @@ class Device(checks.FixedAttributes):
 
 
 def _samples(samples: int) -> int:
-    return 0 if checks.integer("samples", samples, 0) == 1 else samples
+    return 0 if validate.integer("samples", samples, 0) == 1 else samples
 
 
 def _check_drawable(texture: Texture) -> None:
-    if checks.instance("texture", texture, Texture).levels:
+    if validate.instance("texture", texture, Texture).levels:
         raise GxError("only a texture made with no data can be drawn into: Texture(format, size)")

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from renderer import checks
+from renderer import validate
 from renderer.errors import GxError
 from renderer.gl.programs.uniforms import Rectangle
 from renderer.limits import MAX_TEXTURE_SIDE
@@ -38,9 +38,9 @@ def or_none(check: Callable[[str, Any], T]) -> Callable[[str, Any], T | None]:
 
 
 def checked_rectangle(name: str, value: Any) -> Rectangle:
-    rectangle = checks.integers(name, value, 4, -MAX_TEXTURE_SIDE, MAX_TEXTURE_SIDE)
+    rectangle = validate.integers(name, value, 4, -MAX_TEXTURE_SIDE, MAX_TEXTURE_SIDE)
     if min(rectangle[2:]) < 0:
-        raise checks.wrong(name, "(x, y, width, height) with no negative size", value)
+        raise validate.wrong(name, "(x, y, width, height) with no negative size", value)
     return rectangle
 
 

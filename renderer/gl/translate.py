@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from renderer import checks
+from renderer import validate
 from renderer.errors import GxError
 from renderer.gl.programs import glsl
 from renderer.gx.blend import ALPHA_REFS, EGxBlend
@@ -32,7 +32,7 @@ def blend_state(
     if blend not in client.blends:
         having = " or ".join(other.name for other in Client if blend in other.blends)
         raise GxError(f"the {client.name} client has no {blend.client_name}; it needs {having}")
-    row, constant_alpha = blend.row, checks.number("constant_alpha", constant_alpha, 0, 1)
+    row, constant_alpha = blend.row, validate.number("constant_alpha", constant_alpha, 0, 1)
     color = (row.src_color, row.dst_color)
     alpha = (row.src_alpha, row.dst_alpha) if client.row.separate_alpha else color
     constant = (constant_alpha,) * 4 if GL.CONSTANT_ALPHA in color else None
@@ -63,7 +63,7 @@ class RasterState(NamedTuple):
 
 def raster_state(material: Material, client: Client | int | str = Client.LEGION) -> RasterState:
     """A material's blending, depth, culling, colour mask and polygon offset, in GL's terms."""
-    checks.instance("material", material, Material)
+    validate.instance("material", material, Material)
     blend = blend_state(material.blend, client, constant_alpha=material.constant_alpha)
     return RasterState(
         blend.factors if blend.enabled else None,
@@ -132,7 +132,7 @@ def combiner_glsl(
 
     Any other source that a row names, such as `texel0` or `color0`, is a global to set before the call.
     """
-    checks.glsl_name(name)
+    validate.glsl_name(name)
     row = EGxTexBlend.of(blend).row
     color = tex_op_row(row.color_op if color_op is None else color_op)
     alpha = tex_op_row(row.alpha_op if alpha_op is None else alpha_op)

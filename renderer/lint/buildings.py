@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from renderer.building.doodads import model_names
-from renderer.building.loading import client_of, group_file, group_name
 from renderer.errors import GxError
 from renderer.formats.chunks import Chunks, check_whole
 from renderer.formats.wmo.group import MOGP, Group, read_group
 from renderer.formats.wmo.root import Root, read_root
+from renderer.game.building.doodads import model_names
+from renderer.game.building.loading import client_of, group_file, group_name
 from renderer.gx.blend import EGxBlend
 from renderer.gx.client import Client
 from renderer.gx.wmo import LAST_WRATH_SHADER, WmoShader

@@ -8,9 +8,7 @@ from renderer.files.file import File, base_name
 from renderer.files.tables import open_table
 from renderer.formats.m2.model import read_m2
 from renderer.formats.signatures import HEAD_BYTES, refuse_not_drawn
-from renderer.gx.client import Client
-from renderer.lint.inspection import Inspection
-from renderer.model.dressing.displays import (
+from renderer.game.model.dressing.displays import (
     MODEL,
     MODEL_PATH,
     SKIN_TYPES,
@@ -21,6 +19,8 @@ from renderer.model.dressing.displays import (
     read_display,
     skin_file,
 )
+from renderer.gx.client import Client
+from renderer.lint.inspection import Inspection
 
 DISPLAYS, MODELS = "CreatureDisplayInfo", "CreatureModelData"
 

@@ -5,10 +5,10 @@ import numpy as np
 from renderer.formats.adt.placements import TileObjects
 from renderer.formats.adt.tile import Tile, check_tile_whole
 from renderer.formats.adt.wdt import BIG_ALPHA, HEIGHT_TEXTURING, Wdt
+from renderer.game.terrain.map_files import MapFiles
+from renderer.game.world.assets import Assets
 from renderer.gx.client import Client
 from renderer.lint.inspection import Inspection, blp_name, title
-from renderer.terrain.map_files import MapFiles
-from renderer.world.assets import Assets
 
 
 def check_map(inspection: Inspection) -> None:

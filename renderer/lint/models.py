@@ -12,13 +12,13 @@ from renderer.formats.m2.model import M2
 from renderer.formats.m2.tracks import read_anim
 from renderer.formats.m2.view import View, inner_view, read_skin
 from renderer.formats.signatures import HEAD_BYTES, LFS_POINTER, refuse_not_drawn
+from renderer.game.model.loading import client_of, open_m2
+from renderer.game.model.search import anim_name, find_anim
+from renderer.game.model.shader_ids import shadings
 from renderer.gx.client import Client
 from renderer.gx.m2_materials import M2Blend
 from renderer.lint.displays import check_displays_of
 from renderer.lint.inspection import Inspection, title
-from renderer.model.loading import client_of, open_m2
-from renderer.model.search import anim_name, find_anim
-from renderer.model.shader_ids import shadings
 
 MAX_LEVELS = 4  # of detail, each a view
 

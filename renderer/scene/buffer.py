@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from renderer import checks
+from renderer import validate
 from renderer.errors import GxError
 from renderer.scene import edits
 
@@ -32,7 +32,7 @@ class Buffer:
 
 
 def _checked(rows: ArrayLike) -> NDArray[np.float32]:
-    values = checks.array("a buffer's rows", rows)
+    values = validate.array("a buffer's rows", rows)
     if values.shape[-1:] != (4,):
         raise GxError(f"a buffer's rows must have shape (n, 4), not {values.shape}")
     copy = np.array(values, np.float32, order="C").reshape(-1, 4)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from pyglm import glm
 
-from renderer import checks
+from renderer import validate
 from renderer.errors import GxError
 from renderer.limits import MAX_TEXTURE_SIDE
 
@@ -40,13 +40,13 @@ class Camera:
 
     def __post_init__(self) -> None:
         for name in ("eye", "target", "up"):
-            checks.set_fields(self, **{name: checks.numbers(name, getattr(self, name), 3)})
-        checks.number("fov", self.fov, 0.01, 179)
-        checks.number("aspect", self.aspect, 0)
+            validate.set_fields(self, **{name: validate.numbers(name, getattr(self, name), 3)})
+        validate.number("fov", self.fov, 0.01, 179)
+        validate.number("aspect", self.aspect, 0)
         if not self.distance or not any(self.up):
             raise GxError("a camera's eye and target must differ, and its up must not be (0, 0, 0)")
         near, far = self.depth_range
-        if not 0 < checks.number("near", near) < checks.number("far", far):
+        if not 0 < validate.number("near", near) < validate.number("far", far):
             raise GxError(f"a camera needs 0 < near < far, not {near} and {far}")
 
     @classmethod
@@ -61,7 +61,7 @@ class Camera:
         margin: float = 1.08,
     ) -> Self:
         """The nearest camera at these angles that shows all the points. Azimuth 0 stands on +X, 90 on +Y."""
-        cloud = checks.array("points", points)
+        cloud = validate.array("points", points)
         if cloud.size and cloud.shape[-1:] != (3,):
             raise GxError(f"points must be rows of x, y, z, not an array of shape {cloud.shape}")
         axes = np.array(cls(_heading(azimuth, elevation)).view[:3, :3], np.float64)
@@ -93,35 +93,35 @@ class Camera:
         return math.degrees(math.atan2(y, x)), math.degrees(math.atan2(z, math.hypot(x, y)))
 
     @cached_property
-    def view(self) -> checks.Matrix:
+    def view(self) -> validate.Matrix:
         """From world space to eye space."""
-        return checks.matrix("view", self.precise_view)
+        return validate.matrix("view", self.precise_view)
 
     @cached_property
-    def precise_view(self) -> checks.Matrix:
+    def precise_view(self) -> validate.Matrix:
         """The same in float64, which a device needs to hold still far from the origin."""
         eye, target = glm.dvec3(*self.eye), glm.dvec3(*self.target)
         # Where the camera looks straight along its up, another axis has to serve.
         ups = (glm.dvec3(*up) for up in (self.up, (0, 1, 0), (0, 0, 1)))
         up = next(up for up in ups if glm.length(glm.cross(up, (eye - target) / self.distance)) > 1e-9)
-        return checks.matrix("view", glm.lookAt(eye, target, up), precise=True)
+        return validate.matrix("view", glm.lookAt(eye, target, up), precise=True)
 
-    def projection(self, aspect: float) -> checks.Matrix:
+    def projection(self, aspect: float) -> validate.Matrix:
         """For a picture of this width / height."""
         slope = self._slope(aspect)
         if not self.orthographic:
-            return checks.matrix(
+            return validate.matrix(
                 "projection", glm.perspective(2 * math.atan(slope), aspect, *self.depth_range)
             )
         top = slope * self.distance
-        return checks.matrix(
+        return validate.matrix(
             "projection", glm.ortho(-top * aspect, top * aspect, -top, top, *self.depth_range)
         )
 
     def for_picture(self, width: int, height: int, software: bool = False) -> Self:
         """The same camera, with `picture` and `software` set."""
         sized = object.__new__(type(self))
-        checks.set_fields(sized, **{**self.__dict__, "picture": (width, height), "software": software})
+        validate.set_fields(sized, **{**self.__dict__, "picture": (width, height), "software": software})
         return sized
 
     def frustum(self) -> NDArray[np.float64]:
@@ -146,7 +146,7 @@ class Camera:
 
         The pixel (0, 0) runs from 0 to 1. A point behind the camera has a negative depth.
         """
-        (width, height), world = _sides(size), checks.array("points", points)
+        (width, height), world = _sides(size), validate.array("points", points)
         if world.shape[-1:] != (3,):
             raise GxError(f"points must be rows of x, y, z, not an array of shape {world.shape}")
         eye = world @ self.precise_view[:3, :3].T + self.precise_view[:3, 3]
@@ -160,7 +160,7 @@ class Camera:
     def ray(self, x: float, y: float, size: Sequence[int]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """The start and unit direction of the ray through the middle of that pixel, from the top left."""
         (width, height), (right, up, back) = _sides(size), self.precise_view[:3, :3]
-        x, y = checks.number("x", x) + 0.5, checks.number("y", y) + 0.5
+        x, y = validate.number("x", x) + 0.5, validate.number("y", y) + 0.5
         across = (x - width / 2) * right + (height / 2 - y) * up
         across *= 2 * self._slope(width / height) / height
         if self.orthographic:
@@ -184,12 +184,12 @@ class Camera:
 
     def _slope(self, aspect: float) -> float:
         return math.tan(math.radians(self.fov) / 2) * max(
-            1.0, self.aspect / checks.positive("aspect", aspect)
+            1.0, self.aspect / validate.positive("aspect", aspect)
         )
 
 
 def _sides(size: Sequence[int]) -> tuple[int, ...]:
-    return checks.integers("the size", size, 2, 1, MAX_TEXTURE_SIDE)
+    return validate.integers("the size", size, 2, 1, MAX_TEXTURE_SIDE)
 
 
 def _extremes(points: NDArray[Any], directions: NDArray[np.float64]) -> tuple[NDArray[Any], NDArray[Any]]:

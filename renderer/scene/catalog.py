@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from renderer import checks
+from renderer import validate
 from renderer.errors import GxError
 from renderer.limits import MAX_BONES
 from renderer.scene.material import Material
@@ -23,13 +23,13 @@ class MeshRange(NamedTuple):
 
     @classmethod
     def of(cls, mesh: Mesh, first: int, length: int | None, bones: ArrayLike | None) -> "MeshRange":
-        geometry = checks.instance("mesh", mesh, Mesh).geometry
-        first = checks.integer("first", first, 0)
-        length = None if length is None else checks.integer("length", length, 0)
+        geometry = validate.instance("mesh", mesh, Mesh).geometry
+        first = validate.integer("first", first, 0)
+        length = None if length is None else validate.integer("length", length, 0)
         geometry.span(first, length)
         if bones is None:
             return cls(mesh, first, length, None)
-        matrices = checks.array("bones", bones)
+        matrices = validate.array("bones", bones)
         if matrices.shape[1:] != (4, 4) or not 1 <= len(matrices) <= MAX_BONES:
             raise GxError(f"bones must have shape (1 to {MAX_BONES}, 4, 4), not {matrices.shape}")
         geometry.check_bones(len(matrices))
@@ -73,7 +73,7 @@ class Catalog:
         except (KeyError, TypeError, AttributeError):
             pass
         ranged = part if isinstance(part, MeshRange) else MeshRange.of(part, 0, None, None)
-        checks.instance("material", material, Material)
+        validate.instance("material", material, Material)
         range_code = self._range_codes.setdefault(part, len(self.ranges) << self.SHIFT)
         if range_code >> self.SHIFT == len(self.ranges):
             self.ranges.append(ranged)
@@ -92,7 +92,7 @@ class Catalog:
         other.ranges, other._range_codes = self.ranges.copy(), self._range_codes.copy()
         other.materials = self.materials.copy()
         for number in numbers:
-            changed = checks.instance("a changed material", change(self.materials[number]), Material)
+            changed = validate.instance("a changed material", change(self.materials[number]), Material)
             other.materials[number], other._material_codes[changed, changed.name] = changed, number
         other.has_fixed_function = any(material.shader is None for material in other.materials)
         return other

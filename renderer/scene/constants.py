@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from renderer import checks
+from renderer import validate
 from renderer.errors import GxError
 from renderer.scene.buffer import Buffer
 
@@ -26,14 +26,16 @@ class Constants(Mapping[str, Any]):
     """A frozen mapping of names to numbers, vectors, 4x4 matrices, (n, 4) arrays and Buffers."""
 
     def __init__(self, values: Mapping[str, Any]) -> None:
-        self.stored = {name: _constant(name, values[name]) for name in sorted(map(checks.glsl_name, values))}
+        self.stored = {
+            name: _constant(name, values[name]) for name in sorted(map(validate.glsl_name, values))
+        }
 
     @classmethod
     def of(cls, values: object) -> "Constants":
         if isinstance(values, cls):
             return values
         if not isinstance(values, Mapping):
-            raise checks.wrong("constants", "a dict of names and values", values)
+            raise validate.wrong("constants", "a dict of names and values", values)
         return cls(values) if values else NO_CONSTANTS
 
     def __getitem__(self, name: str) -> Any:
@@ -62,10 +64,12 @@ class Constants(Mapping[str, Any]):
 def _constant(name: str, value: Any) -> Constant:
     if isinstance(value, Buffer):
         return Constant("samplerBuffer", value)
-    numbers = checks.array(f"constant {name}", float(value) if isinstance(value, bool | np.bool_) else value)
+    numbers = validate.array(
+        f"constant {name}", float(value) if isinstance(value, bool | np.bool_) else value
+    )
     shape = numbers.shape
     if shape not in _TYPES and (shape[1:] != (4,) or not shape[0]):
-        raise checks.wrong(f"constant {name}", "1 to 4 numbers, a 4x4 matrix, rows of 4 or a Buffer", value)
+        raise validate.wrong(f"constant {name}", "1 to 4 numbers, a 4x4 matrix, rows of 4 or a Buffer", value)
     data = numbers.astype(np.float32).tobytes("F" if shape == (4, 4) else "C")
     return Constant(_TYPES.get(shape) or f"vec4[{shape[0]}]", data)
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from renderer import checks
+from renderer import validate
 from renderer.errors import GxError
 from renderer.scene.catalog import Catalog, MeshRange
 from renderer.scene.material import Material
@@ -23,7 +23,7 @@ class Draw(NamedTuple):
 
     mesh: Mesh
     material: Material
-    transform: checks.Matrix
+    transform: validate.Matrix
     first: int = 0
     length: int | None = None
     bones: Floats | None = None
@@ -45,16 +45,16 @@ class DrawList:
     def __init__(self, draws: Iterable[Draw] = ()) -> None:
         self.clear()
         if not isinstance(draws, Iterable):
-            raise checks.wrong("draws", "a list of Draws", draws)
+            raise validate.wrong("draws", "a list of Draws", draws)
         for draw in draws:
             if not isinstance(draw, tuple | list):
-                raise checks.wrong("each of draws", "a Draw, or a tuple of add's arguments", draw)
+                raise validate.wrong("each of draws", "a Draw, or a tuple of add's arguments", draw)
             self.add(*draw)
 
     @classmethod
     def joined(cls, lists: Iterable["DrawList"]) -> "DrawList":
         """A new list with the draws of each of these in turn."""
-        whole, lists = cls(), [checks.instance("each list", each, DrawList) for each in lists]
+        whole, lists = cls(), [validate.instance("each list", each, DrawList) for each in lists]
         whole._transforms = np.concatenate([whole.transforms, *(each.transforms for each in lists)])
         rows = max((each.data.shape[1] for each in lists), default=0)
         whole._data = np.zeros((len(whole._transforms), rows, 4), np.float32)
@@ -83,7 +83,7 @@ class DrawList:
         self,
         mesh: Mesh,
         material: Material = DEFAULT_MATERIAL,
-        transform: checks.MatrixLike = None,
+        transform: validate.MatrixLike = None,
         first: int = 0,
         length: int | None = None,
         bones: ArrayLike | None = None,
@@ -97,9 +97,9 @@ class DrawList:
         if self.frozen:
             raise GxError("a frozen list takes no more draws; add them to a copy of it")
         if transform is None:
-            transform = checks.IDENTITY
+            transform = validate.IDENTITY
         elif type(transform) is not np.ndarray or transform.shape != (4, 4):
-            transform = checks.matrix("transform", transform)
+            transform = validate.matrix("transform", transform)
         whole = not first and length is None and bones is None
         code = self.catalog.code(mesh if whole else MeshRange.of(mesh, first, length, bones), material)
         number = len(self._codes)
@@ -121,12 +121,12 @@ class DrawList:
 
         `transforms` and `data` take the place of the draws' own. Arrays of float32 are not copied.
         """
-        picks = checks.array("numbers", numbers)
+        picks = validate.array("numbers", numbers)
         try:
             picks = picks.astype(np.intp, casting="same_kind" if picks.size else "unsafe", copy=False).ravel()
             codes = np.frombuffer(self._codes, np.int64)[picks]
         except (IndexError, TypeError):
-            raise checks.wrong("numbers", f"whole numbers below {len(self)}", numbers) from None
+            raise validate.wrong("numbers", f"whole numbers below {len(self)}", numbers) from None
         taken, count = DrawList.__new__(DrawList), len(picks)
         taken.catalog, taken._codes, taken.frozen = self.catalog, array("q", codes.tobytes()), None
         if transforms is None:
@@ -149,7 +149,7 @@ class DrawList:
 
     def set_material(self, number: int, material: Material) -> None:
         """Give one draw another material."""
-        part, _ = self.catalog.entry(self._codes[checks.integer("a draw's number", number)])
+        part, _ = self.catalog.entry(self._codes[validate.integer("a draw's number", number)])
         # A catalog only grows, so a new material each frame would keep all the old ones alive.
         if len(self.catalog.materials) > 2 * len(self) + _SPARE_MATERIALS:
             catalog = Catalog()
@@ -216,7 +216,7 @@ class DrawList:
         return len(self._codes)
 
     def __getitem__(self, number: int) -> Draw:
-        number = checks.integer("a draw's number", number)
+        number = validate.integer("a draw's number", number)
         part, material = self.catalog.entry(self._codes[number])
         data = self.data[number] if self._data.shape[1] else None
         return Draw(part.mesh, material, self.transforms[number], part.first, part.length, part.pose, data)
@@ -237,7 +237,7 @@ def _doubled(rows: Floats) -> Floats:
 
 def _shaped(name: str, values: Any, *shape: int | None) -> Floats:
     """As float32, if it has the shape; None stands for any length."""
-    result = checks.array(name, values)
+    result = validate.array(name, values)
     if result.ndim != len(shape) or any(n not in (None, m) for n, m in zip(shape, result.shape, strict=True)):
         raise GxError(f"{name} must have shape {str(shape).replace('None', 'k')}, not {result.shape}")
     return np.ascontiguousarray(result, np.float32)

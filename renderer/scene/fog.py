@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from renderer import checks
+from renderer import validate
 from renderer.errors import GxError
 from renderer.gx.fog import FogSlot
 
@@ -19,12 +19,12 @@ class Fog:
     rate: float = 1.0
 
     def __post_init__(self) -> None:
-        checks.set_fields(
+        validate.set_fields(
             self,
-            start=checks.number("start", self.start),
-            end=checks.number("end", self.end),
-            color=checks.rgba("color", self.color)[:3],
-            rate=checks.number("rate", self.rate),
+            start=validate.number("start", self.start),
+            end=validate.number("end", self.end),
+            color=validate.rgba("color", self.color)[:3],
+            rate=validate.number("rate", self.rate),
         )
         if self.end <= self.start or self.rate <= 0:
             raise GxError(f"fog needs start < end and rate > 0, not {self.start}, {self.end} and {self.rate}")

@@ -7,7 +7,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from renderer import checks
+from renderer import validate
 from renderer.scene.constants import NO_CONSTANTS
 from renderer.scene.draw_list import DrawList
 from renderer.scene.fog import Fog
@@ -28,4 +28,4 @@ class Layer:
     ids: ArrayLike = field(default=0, compare=False)
 
     def __post_init__(self) -> None:
-        checks.instance("a layer's draws", self.draws, DrawList)
+        validate.instance("a layer's draws", self.draws, DrawList)

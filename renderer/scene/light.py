@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from renderer import checks
+from renderer import validate
 from renderer.errors import GxError
 
 
@@ -23,10 +23,10 @@ class Light:
         if (self.direction is None) == (self.position is None):
             raise GxError("a light takes either a direction or a position")
         for name in ("direction" if self.position is None else "position", "attenuation"):
-            checks.set_fields(self, **{name: checks.numbers(name, getattr(self, name), 3)})
+            validate.set_fields(self, **{name: validate.numbers(name, getattr(self, name), 3)})
         for name in ("ambient", "diffuse", "specular"):
-            checks.set_fields(self, **{name: checks.rgba(name, getattr(self, name))[:3]})
+            validate.set_fields(self, **{name: validate.rgba(name, getattr(self, name))[:3]})
         if self.direction is not None and not math.hypot(*self.direction):
             raise GxError("a light's direction must not be (0, 0, 0)")
         if min(self.attenuation) < 0 or not any(self.attenuation):
-            raise checks.wrong("attenuation", "three numbers of at least 0, one above it", self.attenuation)
+            raise validate.wrong("attenuation", "three numbers of at least 0, one above it", self.attenuation)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from renderer import checks
+from renderer import validate
 from renderer.errors import GxError
 from renderer.gx.blend import EGxBlend
 from renderer.gx.combiner import (
@@ -45,7 +45,7 @@ class Stage:
     alpha_op: EGxTexOp | TexOpRow | None = None
     coord_set: int | None = None  # None: the stage's own number, or the last set that the format has
     texgen: EGxTexGen = EGxTexGen.Off
-    matrix: checks.MatrixLike = None
+    matrix: validate.MatrixLike = None
     constant: Sequence[float] = (0.0, 0.0, 0.0, 0.0)  # what GL.CONSTANT reads
 
     if TYPE_CHECKING:  # names and indexes go in, members come out
@@ -61,29 +61,31 @@ class Stage:
             alpha_op: Choice | TexOpRow | None = ...,
             coord_set: int | None = ...,
             texgen: Choice = ...,
-            matrix: checks.MatrixLike = ...,
+            matrix: validate.MatrixLike = ...,
             constant: Sequence[float] = ...,
         ) -> None: ...
 
     def __post_init__(self) -> None:
         axes = self.wrap if isinstance(self.wrap, tuple | list) else (self.wrap,) * 3
         if len(axes) not in (2, 3):
-            raise checks.wrong("wrap", "one mode, or one for each of two or three axes", self.wrap)
-        checks.set_fields(
+            raise validate.wrong("wrap", "one mode, or one for each of two or three axes", self.wrap)
+        validate.set_fields(
             self,
             blend=EGxTexBlend.of(self.blend),
             filter=None if self.filter is None else EGxTexFilter.of(self.filter),
             wrap=tuple(EGxTexWrapMode.of(_index(mode)) for mode in (*axes, 0)[:3]),
             color_op=_op(self.color_op),
             alpha_op=_op(self.alpha_op),
-            coord_set=None if self.coord_set is None else checks.integer("coord_set", self.coord_set, 0, 3),
+            coord_set=None if self.coord_set is None else validate.integer("coord_set", self.coord_set, 0, 3),
             texgen=EGxTexGen.of(self.texgen),
-            constant=checks.rgba("constant", self.constant),
+            constant=validate.rgba("constant", self.constant),
         )
         if self.matrix is not None:
-            checks.set_fields(self, matrix=tuple(map(tuple, checks.matrix("matrix", self.matrix).tolist())))
+            validate.set_fields(
+                self, matrix=tuple(map(tuple, validate.matrix("matrix", self.matrix).tolist()))
+            )
         if self.texture is not None:
-            target = checks.instance("a stage's texture", self.texture, Texture).target
+            target = validate.instance("a stage's texture", self.texture, Texture).target
             if target is EGxTexTarget.Rectangle and (any(self.wraps) or self.sampling.uses_mips):
                 raise GxError(
                     "a Rectangle texture has no mips and cannot wrap; use Clamp, and Nearest or Linear"
@@ -163,29 +165,31 @@ class Material:
 
     def __post_init__(self) -> None:
         most_stages = MAX_STAGES if self.shader is None else MAX_SHADER_TEXTURES
-        checks.set_fields(
+        validate.set_fields(
             self,
             blend=EGxBlend.of(self.blend),
-            stages=checks.instances("stages", self.stages, Stage, most_stages),
-            color=checks.rgba("color", self.color),
-            alpha_ref=None if self.alpha_ref is None else checks.integer("alpha_ref", self.alpha_ref, 0, 255),
-            constant_alpha=checks.number("constant_alpha", self.constant_alpha, 0, 1),
+            stages=validate.instances("stages", self.stages, Stage, most_stages),
+            color=validate.rgba("color", self.color),
+            alpha_ref=None
+            if self.alpha_ref is None
+            else validate.integer("alpha_ref", self.alpha_ref, 0, 255),
+            constant_alpha=validate.number("constant_alpha", self.constant_alpha, 0, 1),
             depth_test=bool(self.depth_test),
             depth_write=bool(self.depth_write),
             depth_func=EGxDepthFunc.of(self.depth_func),
             cull=EGxCull.of(_index(self.cull)),
-            color_mask=tuple(map(bool, checks.numbers("color_mask", self.color_mask, 4))),
-            polygon_offset=checks.numbers("polygon_offset", self.polygon_offset, 2),
+            color_mask=tuple(map(bool, validate.numbers("color_mask", self.color_mask, 4))),
+            polygon_offset=validate.numbers("polygon_offset", self.polygon_offset, 2),
             lit=bool(self.lit),
             fogged=bool(self.fogged),
-            emissive=checks.rgba("emissive", self.emissive)[:3],
-            specular=checks.rgba("specular", self.specular)[:3],
-            shininess=checks.number("shininess", self.shininess, 0, 128),
+            emissive=validate.rgba("emissive", self.emissive)[:3],
+            specular=validate.rgba("specular", self.specular)[:3],
+            shininess=validate.number("shininess", self.shininess, 0, 128),
             constants=Constants.of(self.constants),
             name=str(self.name),
         )
         if self.shader is not None:
-            declared = checks.instance("a material's shader", self.shader, Shader).constants
+            declared = validate.instance("a material's shader", self.shader, Shader).constants
             for name, constant in self.constants.stored.items():
                 if name not in declared.stored:
                     raise GxError(
@@ -222,8 +226,8 @@ def tex_op_row(op: EGxTexOp | TexOpRow | int | str) -> TexOpRow:
     for values, choices in ((op[:1], tuple(OP_ARGUMENTS)), (op[2:], SOURCES)):
         for value in values:
             if value not in choices:
-                raise checks.wrong("this part of a TexOpRow", f"one of {[c.name for c in choices]}", value)
-    return TexOpRow(GL(op.op), checks.number("scale", op.scale, 0, 255), *map(GL, op[2:]))
+                raise validate.wrong("this part of a TexOpRow", f"one of {[c.name for c in choices]}", value)
+    return TexOpRow(GL(op.op), validate.number("scale", op.scale, 0, 255), *map(GL, op[2:]))
 
 
 def _index(value: int) -> int:

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from renderer import checks
+from renderer import validate
 from renderer.errors import GxError
 from renderer.gx.raster import EGxPrim
 from renderer.gx.vertex import STAND_INS, EGxVertexAttrib, EGxVertexBufferFormat
@@ -167,20 +167,20 @@ def _columns(given: Mapping[str, ArrayLike | None]) -> dict[EGxVertexAttrib, NDA
     if unknown := given.keys() - known.keys():
         raise GxError(f"{unknown.pop()!r} is no vertex attribute; choose from {', '.join(known)}")
     if "position" in given:
-        checks.array("position", given["position"])
+        validate.array("position", given["position"])
     return {known[name]: _column(known[name], v) for name, v in given.items() if v is not None}
 
 
 def _column(attribute: EGxVertexAttrib, given: ArrayLike) -> NDArray[Any]:
     row = attribute.row
-    values = checks.array(row.field, given)
+    values = validate.array(row.field, given)
     if not values.size:
         values = values.reshape(0, row.components)
     widths = (3, 4) if row.bgra else (row.components,)
     if values.ndim not in (1, 2) or values.shape[-1] not in widths:
         raise GxError(f"{row.field} must have shape (vertices, {row.components}), not {values.shape}")
     if row.normalized:
-        values = checks.unit_bytes(row.field, values)
+        values = validate.unit_bytes(row.field, values)
     elif row.scalar == "u1" and not np.isin(values, np.arange(256)).all():
         raise GxError(f"{row.field} must be whole numbers from 0 to 255")
     if row.bgra:
@@ -196,7 +196,7 @@ def _extra_coords(count: int, tc2: ArrayLike | None, tc3: ArrayLike | None) -> N
         raise GxError("tc3 is the fourth coordinate set; give tc2 as well")
     coords = np.empty((count, 2, 2), np.float32)
     for place, (name, given) in enumerate(zip(EXTRA_COORDS, (tc2, tc2 if tc3 is None else tc3), strict=True)):
-        values = checks.array(name, given)
+        values = validate.array(name, given)
         if values.shape not in ((2,), (count, 2)):
             raise GxError(f"{name} must have shape ({count}, 2), not {values.shape}")
         coords[:, place] = values
@@ -204,7 +204,7 @@ def _extra_coords(count: int, tc2: ArrayLike | None, tc3: ArrayLike | None) -> N
 
 
 def _vertices(format: EGxVertexBufferFormat, data: Any) -> NDArray[np.void]:
-    stored = checks.raw_bytes("vertex data", data)
+    stored = validate.raw_bytes("vertex data", data)
     whole, over = divmod(len(stored), format.stride)
     if over:
         raise GxError(
@@ -217,7 +217,7 @@ def _vertices(format: EGxVertexBufferFormat, data: Any) -> NDArray[np.void]:
 def _indices(given: ArrayLike | None, vertex_count: int, primitive: EGxPrim) -> Indices | None:
     if given is None:
         return None
-    values = checks.array("indices", given).ravel()
+    values = validate.array("indices", given).ravel()
     if values.size:
         if values.dtype.kind == "f":
             raise GxError("indices must be whole numbers, not floats")

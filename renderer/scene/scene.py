@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from renderer import checks
+from renderer import validate
 from renderer.gx.client import Client
 from renderer.gx.liquid import WaterDetail
 from renderer.limits import MAX_TEXTURE_SIDE
@@ -38,7 +38,7 @@ def as_layers(drawn: Drawn) -> Sequence[Layer]:
     if isinstance(drawn, DrawList):
         return [Layer(drawn)]
     if not isinstance(drawn, Sequence) or not all(isinstance(layer, Layer) for layer in drawn):
-        raise checks.wrong("a scene's draws", "a DrawList or a list of Layers", drawn)
+        raise validate.wrong("a scene's draws", "a DrawList or a list of Layers", drawn)
     return drawn
 
 
@@ -51,7 +51,7 @@ class Clip(NamedTuple):
 
 
 @dataclass
-class Scene(checks.FixedAttributes):
+class Scene(validate.FixedAttributes):
     """All that a picture needs. A `Varying` field can be a function of the time in seconds and the camera."""
 
     draws: Varying[Drawn] = field(default_factory=DrawList)
@@ -91,9 +91,9 @@ class Scene(checks.FixedAttributes):
     def camera_in_use(self) -> Camera:
         """The scene's camera. A scene without one is given one now."""
         if self.camera is None:
-            width, height = checks.integers("a scene's size", self.size, 2, 1, MAX_TEXTURE_SIDE)
+            width, height = validate.integers("a scene's size", self.size, 2, 1, MAX_TEXTURE_SIDE)
             self.camera = Camera.framing(self.points(), aspect=width / height)
-        return checks.instance("a scene's camera", self.camera, Camera)
+        return validate.instance("a scene's camera", self.camera, Camera)
 
     def points(self, time: float = 0.0) -> NDArray[np.float32]:
         """World-space points whose hull holds every draw: for `Camera.framing`."""

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any
 
-from renderer import checks
+from renderer import validate
 from renderer.errors import GxError
 from renderer.limits import MAX_SHADER_BUFFERS
 from renderer.scene.buffer import Buffer
@@ -32,10 +32,10 @@ class Shader:
         ) -> None: ...
 
     def __post_init__(self) -> None:
-        checks.instance("a shader's source", self.source, str)
-        checks.instance("a shader's vertex source", self.vertex, str)
-        checks.glsl_name(self.name)
-        checks.set_fields(self, constants=Constants.of(self.constants))
+        validate.instance("a shader's source", self.source, str)
+        validate.instance("a shader's vertex source", self.vertex, str)
+        validate.glsl_name(self.name)
+        validate.set_fields(self, constants=Constants.of(self.constants))
         buffers = sum(isinstance(constant.value, Buffer) for constant in self.constants.stored.values())
         if buffers > MAX_SHADER_BUFFERS:
             raise GxError(f"the shader has {buffers} buffers; the limit is {MAX_SHADER_BUFFERS}")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from renderer import checks
+from renderer import validate
 from renderer.errors import GxError
 from renderer.formats.pixels import decode
 from renderer.gx.texture import EGxTexFormat, EGxTexTarget
@@ -55,7 +55,7 @@ class Texture:
     ) -> None:
         self.format, self.target, self.opaque = EGxTexFormat.of(format), EGxTexTarget.of(target), bool(opaque)
         sides = 3 if self.target is EGxTexTarget.Volume else 2
-        self.size = checks.integers("a texture's size", size, sides, 1, MAX_TEXTURE_SIDE)
+        self.size = validate.integers("a texture's size", size, sides, 1, MAX_TEXTURE_SIDE)
         chain = [] if data is None else list(data) if isinstance(data, list | tuple) else [data]
         self._check(len(chain))
         self._levels = [self._blocks_of(stored, self.whole(n)) for n, stored in enumerate(chain)]
@@ -154,8 +154,12 @@ class Texture:
             pixels = _rgba_layers(pixels)
             extent = pixels.shape[2::-1]
         else:
-            extent = (*checks.integers("size", size, 2, 1, MAX_TEXTURE_SIDE), 1)
-        corner = (checks.integer("x", x, 0), checks.integer("y", y, 0), checks.integer("layer", layer, 0))
+            extent = (*validate.integers("size", size, 2, 1, MAX_TEXTURE_SIDE), 1)
+        corner = (
+            validate.integer("x", x, 0),
+            validate.integer("y", y, 0),
+            validate.integer("layer", layer, 0),
+        )
         region = Region(number, *corner, *extent)
         self._check_inside(region, side=1 if size is None else self.format.row.block_side)
         before = self.format, self.opaque, self.levels
@@ -204,7 +208,7 @@ class Texture:
     def _stored_level(self, level: int) -> int:
         if not self._levels:
             raise GxError("this texture's pixels are on the device; call device.read() inside render_to")
-        return checks.integer("level", level, 0, self.levels - 1)
+        return validate.integer("level", level, 0, self.levels - 1)
 
     def _check_inside(self, region: Region, side: int) -> None:
         ends = zip(region[1:4], region[4:], self.whole(region.level)[4:], strict=True)
@@ -216,7 +220,7 @@ class Texture:
                 raise GxError(f"{self.format.name} is updated in whole blocks of {side}x{side} texels")
 
     def _blocks_of(self, data: Any, region: Region) -> NDArray[np.uint8]:
-        stored = checks.raw_bytes("texture data", data)
+        stored = validate.raw_bytes("texture data", data)
         _, side, block = self.format.row
         rows, columns = -(-region.height // side), -(-region.width // side)
         wanted = region.layers * rows * columns * block
@@ -244,11 +248,11 @@ def _bytes(blocks: NDArray[np.uint8]) -> bytes:
 
 
 def _rgba_layers(pixels: ArrayLike) -> NDArray[np.uint8]:
-    values = checks.array("pixels", pixels)
+    values = validate.array("pixels", pixels)
     if values.ndim not in (3, 4) or values.shape[-1] not in (3, 4):
         raise GxError(f"pixels must have shape (height, width, 3 or 4), not {values.shape}")
-    checks.integers("a texture's size", values.shape[-2:-4:-1], 2, 1, MAX_TEXTURE_SIDE)
-    values = checks.unit_bytes("pixels", values if values.ndim == 4 else values[None])
+    validate.integers("a texture's size", values.shape[-2:-4:-1], 2, 1, MAX_TEXTURE_SIDE)
+    values = validate.unit_bytes("pixels", values if values.ndim == 4 else values[None])
     if values.shape[-1] == 3:
         values = np.concatenate([values, np.full_like(values[..., :1], 255)], axis=-1)
     return values

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from renderer import checks
+from renderer import validate
 from renderer.errors import GxError
 from renderer.gx.liquid import WaterDetail
 from renderer.scene.texture import Texture
@@ -40,35 +40,37 @@ class Water:
         ) -> None: ...
 
     def __post_init__(self) -> None:
-        checks.set_fields(
+        validate.set_fields(
             self,
-            height=checks.number("height", self.height),
-            bounds=checks.numbers("bounds", self.bounds, 4),
+            height=validate.number("height", self.height),
+            bounds=validate.numbers("bounds", self.bounds, 4),
             detail=WaterDetail.of(self.detail),
             shallow=_color("shallow", self.shallow),
             deep=_color("deep", self.deep),
-            ripples=checks.number("ripples", self.ripples, 0, 1),
+            ripples=validate.number("ripples", self.ripples, 0, 1),
             depths=None if self.depths is None else _grid(self.depths),
-            flipbook=checks.instances("flipbook frames", self.flipbook, Texture, MAX_FLIPBOOK_FRAMES),
+            flipbook=validate.instances("flipbook frames", self.flipbook, Texture, MAX_FLIPBOOK_FRAMES),
         )
         for name in ("deep_at", "ripple_size", "period"):
-            checks.set_fields(self, **{name: checks.positive(name, getattr(self, name))})
+            validate.set_fields(self, **{name: validate.positive(name, getattr(self, name))})
         west, south, east, north = self.bounds
         if west >= east or south >= north:
-            raise checks.wrong("bounds", "least x and y, then greater x and y", self.bounds)
+            raise validate.wrong("bounds", "least x and y, then greater x and y", self.bounds)
 
-    def covers(self, point: checks.Floats) -> bool:
+    def covers(self, point: validate.Floats) -> bool:
         """Whether the point is under the surface."""
-        (x, y, z), (west, south, east, north) = checks.numbers("point", point, 3), self.bounds
+        (x, y, z), (west, south, east, north) = validate.numbers("point", point, 3), self.bounds
         return z < self.height and west <= x <= east and south <= y <= north
 
 
 def _color(name: str, given: Any) -> tuple[float, ...]:
-    return tuple(checks.number(f"each number of {name}", value, 0, 1) for value in checks.rgba(name, given))
+    return tuple(
+        validate.number(f"each number of {name}", value, 0, 1) for value in validate.rgba(name, given)
+    )
 
 
 def _grid(given: Any) -> Grid:
-    values = checks.array("depths", given)
+    values = validate.array("depths", given)
     if values.ndim != 2 or min(values.shape) < 2:
         raise GxError(f"depths must have shape (rows, columns), two or more of each, not {values.shape}")
     if not np.isfinite(values).all():

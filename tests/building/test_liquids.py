@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from pyglm import glm
 
-from renderer.building.liquids import Liquids
-from renderer.building.loading import Wmo
 from renderer.files.search import Search
+from renderer.game.building.liquids import Liquids
+from renderer.game.building.loading import Wmo
 from tests.support.wmo_files import EXTERIOR, INTERIOR, Group, Material, WmoFile, liquid, walls
 
 TILE, TYPE_IDS, OCEAN = 25 / 6, 0x4, 0x80000

@@ -208,5 +208,5 @@ def test_the_options_load_no_model_code():
     script = "import argparse, sys, renderer.cli.render as r; r.add_arguments(argparse.ArgumentParser())"
     result = python("-c", f"{script}; print(*sys.modules)")
     assert "renderer.cli.models" in result.stdout
-    assert "renderer.model" not in result.stdout
+    assert "renderer.game.model" not in result.stdout
     assert "renderer.formats.m2" not in result.stdout

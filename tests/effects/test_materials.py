@@ -7,7 +7,7 @@ import pytest
 
 import renderer as gx
 from renderer.formats.m2.model import read_m2
-from renderer.model.effects.sources import EffectSources
+from renderer.game.model.effects.sources import EffectSources
 from tests.effects.conftest import SIDE
 from tests.support import m2_effects as fx
 from tests.support.m2_files import Bone, Layer, M2File, Quad, Track, write_texture

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from renderer.model.effects.placed import Trails
-from renderer.model.effects.schedule import Schedule
-from renderer.world.trails import History, Sighting
+from renderer.game.model.effects.placed import Trails
+from renderer.game.model.effects.schedule import Schedule
+from renderer.game.world.trails import History, Sighting
 
 SHARES = st.floats(0, 0.999)
 

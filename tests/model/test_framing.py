@@ -6,7 +6,7 @@ import pytest
 
 import renderer as gx
 from renderer.cli.main import main
-from renderer.model.thumbnails import thumbnail
+from renderer.game.model.thumbnails import thumbnail
 from tests.support.m2_files import (
     Bone,
     Clip,

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 import renderer as gx
 from renderer.formats.m2.model import read_m2
 from renderer.formats.m2.view import inner_view, read_skin
-from renderer.model.batch_material import batch_materials
+from renderer.game.model.batch_material import batch_materials
 from tests.support.m2_files import NONE, Layer, M2File, Quad, constant
 
 ENV = NONE

@@ -6,9 +6,9 @@ import pytest
 
 from tests.support.environment import ROOT, python
 
-BASE = {"errors", "limits", "loading", "files", "checks"}
+BASE = {"errors", "limits", "loading", "files", "validate"}
 PUBLIC = ""  # `import renderer as gx`
-READERS = {"model", "building", "terrain", "wdb"}  # the command has a module for each
+READERS = {"game", "wdb"}  # the command has a module for each
 
 # What each part of the package may import from the others.
 ALLOWED = {
@@ -16,22 +16,17 @@ ALLOWED = {
     "limits": set(),
     "loading": set(),
     "files": BASE | {PUBLIC, "formats"},
-    "checks": BASE,
+    "validate": BASE,
     "wdb": BASE,
     "gx": BASE,
     "formats": {"errors", "limits", "gx"},
     "scene": BASE | {"gx", "formats"},
     "gl": BASE | {"gx", "scene"},
-    "water": BASE | {PUBLIC, "formats", "layers", "sky"},
     "layers": BASE | {"scene", "gl"},
-    "rendering": BASE | {"scene", "gl", "layers", "water"},
-    "model": BASE | {PUBLIC, "gx", "formats"},
+    "rendering": BASE | {"scene", "gl", "layers", "game"},
     "sheets": {PUBLIC},
-    "world": BASE | {PUBLIC, "formats", "model", "sky", "water"},
-    "sky": BASE | {PUBLIC, "gx", "formats"},
-    "building": BASE | {PUBLIC, "gx", "formats", "model", "world", "sky", "water"},
-    "terrain": BASE | {PUBLIC, "formats", "model", "building", "world", "sky", "water"},
-    "lint": BASE | {"gx", "formats", "model", "building", "terrain", "world"},
+    "game": BASE | {PUBLIC, "gx", "formats", "layers"},
+    "lint": BASE | {"gx", "formats", "game"},
     "samples": {PUBLIC, "sheets"},
     "testing": BASE | {PUBLIC},
     "viewer": BASE | {PUBLIC, "formats", "kinds", "sheets", "samples"},
@@ -39,9 +34,7 @@ ALLOWED = {
     "cli": BASE
     | {PUBLIC, "gx", "gl", "formats", "rendering", "kinds", "sheets", "samples", "viewer", "lint"}
     | READERS,
-    "__init__": BASE
-    | {"gx", "scene", "gl", "layers", "rendering", "sky", "world", "viewer", "kinds"}
-    | READERS,
+    "__init__": BASE | {"gx", "scene", "gl", "layers", "rendering", "viewer", "kinds"} | READERS,
     "__main__": {"cli"},
 }
 EXCEPTIONS = {("scene/scene.py", PUBLIC)}  # Scene._repr_png_ renders, when a notebook asks
@@ -57,7 +50,7 @@ with gx.Device.offscreen((8, 8)) as device:
     print(device.read().any(), *sys.modules)
 """
     drawn, *loaded = python("-c", code).stdout.split()
-    assets = "model", "building", "terrain", "world", "sky", "water", "files", "formats.blp"
+    assets = "game", "files", "formats.blp"
     assert drawn == "True"
     assert not [
         name for name in loaded if name.startswith(("PIL", "pyglm", *(f"renderer.{a}" for a in assets)))

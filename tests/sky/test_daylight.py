@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 import renderer as gx
 from renderer.formats.liquids import LIQUID_TYPES, MAGMA
-from renderer.sky.bands import color_at, value_at
-from renderer.sky.day_night import DayNight
-from renderer.sky.light_tables import map_id
+from renderer.game.sky.bands import color_at, value_at
+from renderer.game.sky.day_night import DayNight
+from renderer.game.sky.light_tables import map_id
 from tests.support.environment import game_tree
 from tests.support.light_files import light, light_tables, params
 

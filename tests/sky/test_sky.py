@@ -9,7 +9,7 @@ import pytest
 
 import renderer as gx
 from renderer.cli.main import main
-from renderer.sky import dome
+from renderer.game.sky import dome
 from tests.support import m2_files, wmo_files
 from tests.support.adt_files import plain_texture
 from tests.support.drawing import assert_close, assert_probes_match

@@ -21,7 +21,7 @@ import renderer as gx
 from renderer import wdb
 from renderer.formats.dbc import Dbc
 from renderer.formats.mpq.patches import apply_patches
-from renderer.sky.day_night import DayNight
+from renderer.game.sky.day_night import DayNight
 from tests.support import (
     adt_files,
     blp_files,

@@ -69,9 +69,9 @@ def test_a_scene_without_water_loads_none_of_it():
     program = """
 import sys, renderer as gx
 gx.render(gx.Scene(), (8, 8))
-print(*(name for name in sys.modules if name.startswith(("renderer.water",))))
+print(*(name for name in sys.modules if name.startswith(("renderer.game.water",))))
 gx.render(gx.Scene(water=gx.Water(detail=0)), (8, 8))
-print("renderer.water" in sys.modules)
+print("renderer.game.water" in sys.modules)
 """
     assert python("-c", program).stdout.split() == ["True"]
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from renderer import checks
+from renderer import validate
 from renderer.gl.programs import source
 from renderer.gl.programs.keys import Drawing, FrameKey, MeshKey, material_key, program_key
 from renderer.gl.programs.uniforms import material_rows
@@ -41,14 +41,14 @@ def material_glsl(
 
     Of the `lights`, only their number and kinds matter. None leaves lighting out, as on a device.
     """
-    checks.instance("material", material, Material)
+    validate.instance("material", material, Material)
     format, client = EGxVertexBufferFormat.of(format), Client.of(client)
     if skinned and EGxVertexAttrib.BlendIndices not in format.attributes:
-        raise checks.wrong("the format of a skinned mesh", "one with bones, such as PBNT2", format.name)
+        raise validate.wrong("the format of a skinned mesh", "one with bones, such as PBNT2", format.name)
     points = None
     if lights is not None:
         points = tuple(
-            light.direction is None for light in checks.instances("lights", lights, Light, MAX_LIGHTS)
+            light.direction is None for light in validate.instances("lights", lights, Light, MAX_LIGHTS)
         )
     alpha_ref = alpha_ref_in_force(material, client)
     shading = material_key(material, alpha_ref)

@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from renderer.checks import IDENTITY, Matrix
 from renderer.gl.programs.keys import FrameKey, Probing
 from renderer.gx.client import Client
 from renderer.gx.fog import NEUTRAL_FOG
@@ -20,6 +19,7 @@ from renderer.scene.constants import NO_CONSTANTS, Constants
 from renderer.scene.fog import Fog
 from renderer.scene.light import Light
 from renderer.scene.material import Material
+from renderer.validate import IDENTITY, Matrix
 
 Rectangle = tuple[int, ...]  # x, y from the top left, width, height
 

@@ -1,0 +1,143 @@
+"""A WMO building with its groups, textures and doodads, ready to draw."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+from pyglm import glm
+
+import renderer as gx
+from renderer import validate
+from renderer.errors import naming
+from renderer.files.folder import holding_listings
+from renderer.files.lookup import DataLike
+from renderer.files.search import Search, SourceLike
+from renderer.formats.wmo.root import Array
+from renderer.game.building import framing
+from renderer.game.building.contents import Contents
+from renderer.game.building.loading import Wmo, search_for_root
+from renderer.game.building.placement import PlacedBuilding
+from renderer.game.building.surroundings import Surroundings
+from renderer.game.world.assets import Assets
+from renderer.gx.wmo import WmoGroupFlag
+from renderer.limits import MAX_TEXTURE_SIDE
+
+DoodadSets = int | str | Iterable[int | str]  # by number or by name
+
+_FLY_SPEED = 10.0  # yards a second
+
+
+class Building:
+    """Made by `Building.open`. `groups` and `doodad_sets` are names, in the order of their numbers."""
+
+    @holding_listings()
+    def __init__(self, search: Search, assets: Assets) -> None:
+        """What is missing is noted in `assets`, which a map shares between its buildings."""
+        self._wmo = wmo = Wmo(search)
+        self.path = Path(str(wmo.search.file))
+        if not wmo.groups:
+            raise gx.GxError(f"{self.path}: none of its groups, such as {wmo.group_name(0)}, is beside it")
+        for number in sorted(set(range(len(wmo.flags))) - wmo.groups.keys()):
+            assets.note_missing("group", wmo.group_name(number))
+        with naming(wmo.search.file):
+            self._contents = Contents(wmo, assets)
+        self.groups = tuple(wmo.names)
+        self.doodad_sets = tuple(each.name for each in wmo.root.doodad_sets)
+        self.mesh = self._contents.geometry.mesh
+        # Buildings that were converted to Wrath's format can keep a blend mode that Wrath lacks.
+        newer = (wmo.root.materials["blend"] == gx.EGxBlend.BlendAdd).any()
+        self.client = gx.Client.LEGION if newer else wmo.client
+
+    @classmethod
+    def open(cls, source: SourceLike, *, data: DataLike = ()) -> Self:
+        """Open a root file, or the root of a group's file. One warning sums up whatever is missing."""
+        search = search_for_root(Search.of(source, data))
+        assets = Assets(search)
+        building = cls(search, assets)
+        assets.warn()
+        return building
+
+    def group_at(self, point: Sequence[float]) -> int | None:
+        """The number of the group that a camera at this point of the building is in. None is outside."""
+        eye = glm.dvec3(*validate.numbers("point", point, 3))
+        room = self._contents.floors(glm.dvec3(0, 0, 1)).locate(eye).room
+        return room.group if room else None
+
+    def scene(
+        self,
+        camera: gx.Camera | None = None,
+        *,
+        group: int | None = None,
+        doodad_set: DoodadSets = 0,
+        hour: float | None = None,
+        size: Sequence[int] | None = None,
+        angle: Sequence[float] | None = None,
+        turntable: bool = False,
+        portals: bool = True,
+        client: gx.Client | int | str | None = None,
+        **fields: Any,
+    ) -> gx.Scene:
+        """The building alone under the sky. With no camera it is framed from outside, or seen from a `group`.
+
+        `fields` are further arguments of `World.scene`.
+        """
+        width, height = validate.integers(
+            "the size", gx.Scene.size if size is None else size, 2, 1, MAX_TEXTURE_SIDE
+        )
+        angle = None if angle is None else validate.numbers("angle", angle, 2)
+        camera = camera or self._camera(group, angle, width / height, turntable)
+        world, sets = gx.World(), self._set_numbers(doodad_set)
+        world.add(Surroundings(self._wmo))
+        world.add(self, doodad_set=sets, portals=portals)
+        defaults: dict[str, Any] = {
+            "effect": "none",
+            "client": self.client if client is None else gx.Client.of(client),
+            "duration": self._contents.duration(sets),
+            "title": self.path.name,
+            "fly_speed": _FLY_SPEED,
+            "files": self._wmo.search.paths,
+        }
+        return world.scene(camera, hour=hour, size=(width, height), **defaults | fields)
+
+    def place_in(
+        self,
+        world: gx.World,
+        transform: Array,
+        /,
+        *,
+        doodad_set: DoodadSets = 0,
+        portals: bool = True,
+        in_terrain: bool = False,
+    ) -> PlacedBuilding:
+        """What `World.add` calls. In terrain, the ground hides those rooms that have no outside."""
+        sets = self._set_numbers(doodad_set)
+        return PlacedBuilding(self._contents, world, transform, sets, portals=portals, in_terrain=in_terrain)
+
+    def __repr__(self) -> str:
+        return f"<Building {self.path.name!r}, {len(self.groups)} groups>"
+
+    def _camera(
+        self, group: int | None, angle: Sequence[float] | None, aspect: float, turntable: bool
+    ) -> gx.Camera:
+        wmo = self._wmo
+        if group is None:
+            return framing.from_outside(wmo, list(wmo.drawn_groups), angle, aspect, turntable)
+        with naming(self.path):
+            number = validate.integer("the group", group, 0, len(self.groups) - 1)
+            if number not in wmo.groups:
+                raise gx.GxError(f"group {number} is in {wmo.group_name(number)}, which is not beside it")
+        inside = (
+            None if wmo.flags[number] & WmoGroupFlag.EXTERIOR else framing.from_inside(wmo, number, angle)
+        )
+        return inside or framing.from_outside(wmo, [number], angle, aspect, turntable)
+
+    def _set_numbers(self, chosen: DoodadSets) -> set[int]:
+        """With set 0, which is always shown."""
+        known = {name.lower(): number for number, name in enumerate(self.doodad_sets)}
+        known |= {str(number): number for number in range(len(self.doodad_sets) or 1)}
+        wanted = [chosen] if isinstance(chosen, str) or not isinstance(chosen, Iterable) else list(chosen)
+        for each in wanted:
+            if str(each).lower() not in known:
+                choices = ", ".join(f"{n} ({name})" for n, name in enumerate(self.doodad_sets[:20])) or "none"
+                raise gx.GxError(f"{self.path}: there is no doodad set {each!r}; it has {choices}")
+        return {0, *(known[str(each).lower()] for each in wanted)}

@@ -1,0 +1,69 @@
+"""What the client does to a group's vertex colours as it loads them. Colours here are B, G, R, A bytes."""
+
+import numpy as np
+
+import renderer as gx
+from renderer.formats.wmo.root import Array
+from renderer.game.building.loading import Wmo
+from renderer.gx.wmo import WmoGroupFlag, WmoRootFlag
+
+_NEUTRAL = 127  # the shaders double the colour
+_FADE_PER_YARD, _MODERN_FADE_PER_YARD = 0.15, 1 / 6
+_MAX_PAIRS = 2**20  # of a vertex and a portal's edge, in one array
+
+
+def light_colors(wmo: Wmo, number: int) -> Array:
+    """Colour set 0 as the shaders read it. Its alpha is the share of outdoor light, where that is mixed."""
+    group, flags, modern = wmo.groups[number], wmo.root.flags, wmo.client is gx.Client.LEGION
+    if group.light is None:
+        grey = 0 if modern or flags & WmoRootFlag.UNIFIED else _NEUTRAL
+        return np.array([grey, grey, grey, 255], np.uint8)
+    colors, transition = group.light.copy(), group.transition_vertices
+    if not flags & WmoRootFlag.NO_COLOR_FIX:
+        if modern:
+            _fix_modern(colors, transition, 0 if flags & WmoRootFlag.UNIFIED else wmo.root.ambient[:3])
+        else:
+            _fix_wrath(colors, transition)
+    if modern:
+        colors[transition:, 3] = 0
+    if transition and not flags & WmoRootFlag.NO_PORTAL_FADE:
+        slope = _MODERN_FADE_PER_YARD if modern else _FADE_PER_YARD
+        _fade(colors[:transition], _outdoor_share(wmo, number, group.positions[:transition], slope))
+    if modern and not (wmo.indoor[number] and group.flags & WmoGroupFlag.INTERIOR):
+        colors[:, 3] = 255
+    return colors
+
+
+def _fix_wrath(colors: Array, transition: int) -> None:
+    colors[:transition, :3] >>= 1
+    rest = colors[transition:].astype(np.uint16)
+    colors[transition:] = np.minimum((rest + (rest * rest[:, 3:] >> 6)) >> 1, 255)
+    colors[transition:, 3] = 255
+
+
+def _fix_modern(colors: Array, transition: int, ambient: Array | int) -> None:
+    """It takes the ambient out, because the later light formula adds it back."""
+    rgb, alpha = colors[:, :3].astype(np.float32), colors[:, 3:].astype(np.float32)
+    fixed = rgb + rgb * alpha / 64 - ambient
+    fixed[:transition] = (rgb[:transition] - ambient) * (1 - alpha[:transition] / 255)
+    colors[:, :3] = (fixed / 2).clip(0, 255)
+
+
+@np.errstate(all="ignore")
+def _outdoor_share(wmo: Wmo, number: int, positions: Array, slope: float) -> Array:
+    """1 in a doorway that leads outdoors, falling with the distance; 0 in one that leads further in."""
+    share, further_in = np.zeros(len(positions)), np.zeros(len(positions), bool)
+    for portal, beyond, side in wmo.doorways[number]:
+        pieces = np.array_split(positions, len(positions) * len(portal.corners) // _MAX_PAIRS + 1)
+        distances = np.concatenate([portal.distances(piece, side) for piece in pieces])
+        if wmo.indoor[beyond]:
+            further_in |= abs(distances) < 1
+        else:
+            share += np.fmax(1 - slope * np.maximum(distances, 0), 0)
+    return np.where(further_in, 0, np.minimum(share, 1))
+
+
+def _fade(colors: Array, share: Array) -> None:
+    """Without this, doorways are black: the baked colour there was meant to be replaced."""
+    colors[:, :3] = np.rint(colors[:, :3] + (float(_NEUTRAL) - colors[:, :3]) * share[:, None])
+    colors[:, 3] = np.rint(255 * share)

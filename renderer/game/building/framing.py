@@ -1,0 +1,117 @@
+"""Where to stand to show a building from outside, or one of its rooms from within."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+import renderer as gx
+from renderer.formats.wmo.root import Array
+from renderer.game.building.loading import Wmo
+from renderer.game.model.framing import camera_for
+from renderer.gx.wmo import WmoGroupFlag
+
+_ASIDE, _SUN_AZIMUTH = 35.0, 45.0  # in degrees
+_ELEVATION, _CUTAWAY_ELEVATION = 20.0, 45.0
+_EYE_HEIGHT, _INDOOR_FOV = 2.0, 65.0
+_DARKNESS = 0.05  # what an unlit wall counts for, where a white one is 1
+_PLACES, _HEADINGS = 24, 48  # that are tried in a room
+_TURNS = np.linspace(0, 2 * math.pi, _HEADINGS, endpoint=False)
+# For each heading, those that are in the picture with it. The middle ones count most.
+_FAN, _FAN_WEIGHTS = (np.arange(_HEADINGS)[:, None] + np.arange(-5, 6)) % _HEADINGS, np.hanning(13)[1:-1]
+_MAX_WALLS = 20_000
+
+
+def from_outside(
+    wmo: Wmo, groups: Sequence[int], angle: Sequence[float] | None, aspect: float, turntable: bool
+) -> gx.Camera:
+    """A camera that shows these groups. By default it looks at the front door, or down into a cave."""
+    points = np.concatenate(
+        [np.empty((0, 3), np.float32), *(wmo.points(number, drawn=True) for number in groups)]
+    )
+    angle = angle or (_beside(_front(wmo)), _CUTAWAY_ELEVATION if wmo.is_cutaway else _ELEVATION)
+    return camera_for(points, angle, aspect, turntable)
+
+
+def _beside(front: float) -> float:
+    """A little to the sunnier side of an azimuth, so that two walls show."""
+    return front + math.copysign(_ASIDE, math.sin(math.radians(_SUN_AZIMUTH - front)))
+
+
+def _front(wmo: Wmo) -> float:
+    """The azimuth that the largest upright portal between a room and the outside faces."""
+    doors = [
+        (float(np.ptp(portal.corners, axis=0) @ np.ptp(portal.corners, axis=0)), side * portal.plane)
+        for number in wmo.having(WmoGroupFlag.EXTERIOR).nonzero()[0]
+        for portal, beyond, side in wmo.doorways[number]
+        if wmo.indoor[beyond] and abs(portal.plane.z) < 0.5
+    ]
+    plane = max(doors, key=lambda door: door[0])[1] if doors else None
+    return math.degrees(math.atan2(plane.y, plane.x)) if plane else 0.0
+
+
+@np.errstate(all="ignore")
+def from_inside(wmo: Wmo, number: int, angle: Sequence[float] | None) -> gx.Camera | None:
+    """A camera at eye height, where the view is longest and best lit. None without a floor and walls."""
+    group = wmo.groups[number]
+    indices = group.batch_indices()
+    corners = group.positions[indices].reshape(-1, 3, 3).astype(np.float64)
+    light = np.zeros(len(group.positions)) if group.light is None else group.light[:, :3].max(axis=1) / 255
+    sound = np.isfinite(corners).all(axis=(1, 2))
+    corners, light = corners[sound], light[indices].reshape(-1, 3).mean(axis=1)[sound] + _DARKNESS
+    # The headings go round from the one that was asked for, if any.
+    headings = -np.exp(1j * (math.radians(angle[0] if angle else 0) + _TURNS))
+    views = []
+    for eye, share, floor in _places(corners, wmo.boxes[number, 1, 2]):
+        free, walls = _free_distances(corners, eye, headings)
+        # The square root counts one near obstacle for more than a little extra depth elsewhere.
+        scores = np.sqrt(free * (light[walls] + light[floor]))[_FAN] @ _FAN_WEIGHTS * share**0.25
+        best = 0 if angle else int(scores.argmax())
+        views.append((scores[best], eye, headings[best], free[_FAN[best]].mean()))
+    if not any(score > 0 for score, *_ in views):
+        return None
+    _, eye, heading, reach = max(views, key=lambda view: view[0])
+    down = math.radians(angle[1] if angle else 0)
+    ahead = np.array([heading.real * math.cos(down), heading.imag * math.cos(down), -math.sin(down)])
+    target = eye + ahead * max(reach / 2, 1.0)
+    return gx.Camera(tuple(eye), tuple(target), fov=_INDOOR_FOV, near=0.1, far=2000.0)
+
+
+def _places(corners: Array, top: float) -> list[tuple[Array, float, int]]:
+    """Eyes spread evenly over the floors, each with the share of all floor at its level, and its triangle."""
+    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    floors = np.flatnonzero(normals[:, 2] > 0.7 * np.linalg.norm(normals, axis=1))
+    areas = normals[floors, 2]
+    if not len(floors):
+        return []
+    rng = np.random.default_rng(0)
+    chosen = rng.choice(floors, _PLACES, p=areas / areas.sum())
+    feet = np.einsum("nc,ncx->nx", rng.dirichlet((1, 1, 1), _PLACES), corners[chosen])
+    shares = (abs(feet[:, None, 2] - feet[:, 2]) < 1).mean(axis=1)
+    feet[:, 2] += np.clip((top - feet[:, 2]) / 2, 0.1, _EYE_HEIGHT)
+    return list(zip(feet, shares.tolist(), chosen.tolist(), strict=True))
+
+
+def _free_distances(corners: Array, eye: Array, headings: Array) -> tuple[Array, Array]:
+    """How far each level ray goes, and the triangle that it meets. It is 0 at a back, and with no wall.
+
+    Points and headings on the level plane are complex numbers here.
+    """
+    above = corners[..., 2] > eye[2]
+    cut = (above.sum(axis=1) % 3 > 0).nonzero()[0][:_MAX_WALLS]
+    if not len(cut):
+        return np.zeros(len(headings)), np.zeros(len(headings), int)
+    start, above = corners[cut] - eye, above[cut]
+    end = np.roll(start, -1, axis=1)
+    shares = start[..., 2:] / (start[..., 2:] - end[..., 2:])
+    crossings = (start + (end - start) * shares) @ [1, 1j, 0]
+    # Seen from its front, a wall's edge rises at its right end and falls at its left end.
+    right, left = (
+        crossings[edges][:, None] / headings
+        for edges in (~above & np.roll(above, -1, axis=1), above & ~np.roll(above, -1, axis=1))
+    )
+    distances = right.real + (left - right).real * right.imag / (right - left).imag
+    distances = np.where((right.imag * left.imag <= 0) & (distances > 0), distances, np.inf)
+    nearest = distances.min(axis=0)
+    faces_us = ((distances == nearest) & (left.imag > right.imag)).any(axis=0)
+    return np.where(faces_us & (nearest < np.inf), nearest, 0.0), cut[distances.argmin(axis=0)]

@@ -1,0 +1,164 @@
+"""Finding and reading a building's root and its groups."""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+
+import renderer as gx
+from renderer.errors import UnsupportedError, naming
+from renderer.files.file import File
+from renderer.files.search import Search
+from renderer.formats.chunks import name_at
+from renderer.formats.signatures import GROUP_SUFFIX
+from renderer.formats.wmo.group import Group, read_group
+from renderer.formats.wmo.root import Array, Root, is_group, read_root
+from renderer.game.building.portals import doorways
+from renderer.gx.wmo import LAST_WRATH_SHADER, WmoGroupFlag, WmoShader
+from renderer.limits import MAX_BUILDING_INDICES
+from renderer.loading import pause
+
+_FARTHEST = 1e7  # yards; a vertex beyond this is junk, and counts for no box
+
+
+class Wmo:
+    """A root with those of its groups that were found."""
+
+    def __init__(self, search: Search) -> None:
+        self.search = search
+        self.root = root = search.file.parse(read_root)
+        self.group_files = [group_file(search, root, number) for number in range(len(root.groups))]
+        self.groups: dict[int, Group] = {}
+        indices = 0
+        for number, file in enumerate(self.group_files):
+            if file:
+                pause()
+                group = self.groups[number] = search.note(file).parse(read_group)
+                indices += max(group.drawn_indices, len(group.positions))
+                if indices > MAX_BUILDING_INDICES:
+                    raise UnsupportedError(
+                        f"{search.file}: it has over {MAX_BUILDING_INDICES:,} indices, the limit"
+                    )
+        # By number, for missing groups too.
+        self.flags: list[int] = root.groups["flags"].tolist()
+        self.names = [name_at(root.group_names, offset) for offset in root.groups["name"].tolist()]
+        ranges = [range(0)] * len(self.flags)
+        for number, group in self.groups.items():
+            self.flags[number], ranges[number] = int(group.flags), group.portals
+            self.names[number] = self.names[number] or name_at(root.group_names, group.name)
+        with naming(search.file):
+            self.doorways = doorways(root, ranges)
+        self.indoor = [not flags & WmoGroupFlag.OUTDOORS.value for flags in self.flags]
+
+    @cached_property
+    def drawn_groups(self) -> dict[int, Group]:
+        """All but the antiportals, which only tell the client what they hide."""
+        return {
+            number: group
+            for number, group in self.groups.items()
+            if not group.flags & WmoGroupFlag.ANTIPORTAL and self.names[number].lower() != "antiportal"
+        }
+
+    @cached_property
+    def client(self) -> gx.Client:
+        """The generation whose rules the building follows. The version is 17 in all of them."""
+        return client_of(self.root, self.groups.values())
+
+    @cached_property
+    def boxes(self) -> Array:
+        """(groups, 2, 3): the corners of what each group holds, or NaN. The stored boxes can be stale."""
+        boxes = np.full((len(self.flags), 2, 3), np.nan)
+        for number in self.drawn_groups:
+            if (points := self.points(number)).size:
+                boxes[number] = points.min(axis=0), points.max(axis=0)
+        return boxes
+
+    @cached_property
+    def is_cutaway(self) -> bool:
+        """Whether most of it has no outside, as in a cave. Its rooms then show through their ceilings."""
+        boxes = self.box_of(), self.box_of(~np.array(self.indoor))
+        whole, outside = ((high - low + 1).prod() for low, high in boxes)
+        return not outside > whole / 2
+
+    @cached_property
+    def roofless(self) -> list[int]:
+        """The rooms that have far more floor than ceiling, as a city's streets do.
+
+        Nobody in the client looks down into them, so they have no portal toward the sky.
+        """
+        rooms = (number for number in self.drawn_groups if self.indoor[number])
+        return [number for number in rooms if _lacks_ceiling(self.groups[number])]
+
+    def points(self, number: int, *, drawn: bool = False) -> Array:
+        """(n, 3): a group's vertices and those of its liquid. `drawn` leaves out those only for collision."""
+        group = self.groups[number]
+        positions = group.positions
+        if drawn:
+            used = np.zeros(len(positions), bool)
+            used[group.batch_indices()] = True
+            positions = positions.compress(used, axis=0)
+        wet = [group.liquid.positions(group.liquid.wet)] if group.liquid else []
+        points = np.asfortranarray(np.concatenate([positions, *wet]))  # whose columns reduce far faster
+        sound = abs(points) < _FARTHEST
+        return points if sound.all() else points[sound.all(axis=1)]
+
+    def box_of(self, groups: Array | slice = slice(None)) -> Array:
+        """(2, 3): the corners of the box round some groups, or NaN if they hold nothing."""
+        boxes = self.boxes[groups]
+        return np.array(
+            [np.fmin.reduce(boxes[:, 0], initial=np.nan), np.fmax.reduce(boxes[:, 1], initial=np.nan)]
+        )
+
+    def having(self, flags: int) -> Array:
+        """For each group, whether it has any of these flags."""
+        return np.bitwise_and(self.flags, int(flags)) > 0
+
+    def group_name(self, number: int) -> str:
+        """The name of a group's file."""
+        return group_name(self.search, number)
+
+
+@np.errstate(all="ignore")
+def _lacks_ceiling(group: Group) -> bool:
+    """Seen from above, a floor's triangles have positive areas and a ceiling's have negative ones."""
+    corners = group.batch_indices().reshape(-1, 3).T
+    x, y = (group.positions[:, axis].take(corners) for axis in (0, 1))
+    areas = (x[1] - x[0]) * (y[2] - y[0]) - (y[1] - y[0]) * (x[2] - x[0])
+    return bool(areas[areas > 0].sum() > -2 * areas[areas < 0].sum())
+
+
+def client_of(root: Root, groups: Iterable[Group]) -> gx.Client:
+    """The generation that a building was made for."""
+    if root.modern or any(group.modern for group in groups):
+        return gx.Client.LEGION
+    shaders = root.materials["shader"]
+    later = ((shaders > LAST_WRATH_SHADER) & (shaders < len(WmoShader))).any()
+    return gx.Client.CATACLYSM if later else gx.Client.WRATH
+
+
+def group_name(search: Search, number: int) -> str:
+    """The classic name of a group's file."""
+    return f"{search.file.stem}_{number:03}.wmo"
+
+
+def group_file(search: Search, root: Root, number: int) -> File | None:
+    """The file of one of a root's groups."""
+    id = root.group_ids[number] if number < len(root.group_ids) else 0
+    return search.beside([group_name(search, number)]) or search.by_id(id, ".wmo")
+
+
+def search_for_root(search: Search) -> Search:
+    """A group's file stands for its root, which is named as the group is, or lists its file id."""
+    if not is_group(search.file.read(16)):
+        return search
+    stem = re.sub(f"{GROUP_SUFFIX}$", "", search.file.stem, flags=re.IGNORECASE)
+    if stem != search.file.stem and (root := search.beside([f"{stem}.wmo"])):
+        return search.at(root)
+    if stem.isdecimal():
+        for name in search.names_beside():
+            other = search.beside([name]) if name.endswith(".wmo") else None
+            if other and not is_group(other.read(16)) and int(stem) in other.parse(read_root).group_ids:
+                return search.at(other)
+    named = f", {stem}.wmo," if stem != search.file.stem else ""
+    raise gx.GxError(f"{search.file}: this is one group of a building, whose root{named} is not beside it")

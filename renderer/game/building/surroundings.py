@@ -1,0 +1,37 @@
+"""The light and fog round a building that is shown alone."""
+
+from dataclasses import replace
+from typing import Self
+
+from pyglm import glm
+
+import renderer as gx
+from renderer.formats.wmo.root import Array
+from renderer.game.building.loading import Wmo
+from renderer.game.sky.day_night import DayNight
+from renderer.game.world.scenery import Frame, Scenery
+
+_PUSH = 3.0  # times the camera's distance, which clears the far side of a building that fills the picture
+
+
+class Surroundings(Scenery):
+    """The default light of the building's data, with a fog that draws back as the camera does."""
+
+    def __init__(self, wmo: Wmo) -> None:
+        self._day_night = DayNight(wmo.search)
+        self._low, self._high = (glm.dvec3(*corner) for corner in wmo.box_of().tolist())
+
+    def place_in(self, world: gx.World, transform: Array, /) -> Self:
+        """What `World.add` calls."""
+        return self
+
+    def locate(self, frame: Frame) -> None:
+        """Give the frame its lights."""
+        frame.day_night = self._day_night
+
+    def change_fog(self, frame: Frame) -> None:
+        """A city that is seen whole is further away than the client ever draws."""
+        eye, fog = glm.dvec3(*frame.camera.eye), frame.fogs.exterior
+        if fog and (push := _PUSH * glm.distance(eye, glm.clamp(eye, self._low, self._high))) > 0:
+            fog = replace(fog, start=fog.start + push, end=fog.end + push)
+            frame.fogs = frame.fogs._replace(exterior=fog, interior=fog)

@@ -1,0 +1,133 @@
+"""Portal culling: which of a building's groups a camera can see."""
+
+from collections import Counter
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from pyglm import glm
+
+from renderer.formats.wmo.root import Array
+from renderer.game.building.floors import Room
+from renderer.game.building.loading import Wmo
+from renderer.game.building.portals import WHOLE_PICTURE, Portal, Window, overlap, union
+from renderer.gx.wmo import WmoGroupFlag
+
+# How a group is seen. The second and third are not drawn, but their doodads can reach into the picture.
+# One that is OUT_OF_VIEW is outside the frustum, so drawing it all the same changes no pixel.
+HIDDEN, DOODADS_ONLY, OUT_OF_VIEW, IN_EXTERIOR_FOG, IN_INTERIOR_FOG = range(5)
+
+_OF_CHILD = {OUT_OF_VIEW: DOODADS_ONLY}  # a split group can reach beyond its parent
+_LEADS_OUT = int(WmoGroupFlag.EXTERIOR | WmoGroupFlag.ALWAYS_DRAWN)
+_SHOWS_SKY = int(_LEADS_OUT | WmoGroupFlag.EXTERIOR_LIT | WmoGroupFlag.SHOWS_SKY | WmoGroupFlag.SHOWS_SKYBOX)
+# Floors do not end exactly under their portals, so an eye this near to one counts as being on both sides.
+_THRESHOLD = 1.0
+_MAX_VISITS = 6  # after which a group is given the whole picture, so that cycles of portals end at once
+
+
+class Sight(NamedTuple):
+    """What a camera sees of one building."""
+
+    groups: bytes  # for each group, HIDDEN or another of the ways above
+    outdoors: Window | None  # through which the rest of the world is seen
+    sky: bool
+
+
+class Visibility:
+    """Walks the portals. Unlike the client's walk it has no limit on its depth, which would leave holes."""
+
+    def __init__(self, wmo: Wmo) -> None:
+        self._wmo = wmo
+        self._flags, self._indoor, self._doorways = wmo.flags, wmo.indoor, wmo.doorways
+        low, high = wmo.boxes.transpose(1, 0, 2)
+        ones = np.ones((len(low), 1))
+        self._boxes = np.hstack([(low + high) / 2, ones, (high - low) / 2, 0 * ones]).T
+        self._always = wmo.having(WmoGroupFlag.ALWAYS_DRAWN).nonzero()[0].tolist()
+        self._exterior = wmo.having(WmoGroupFlag.EXTERIOR).nonzero()[0].tolist()
+        self._parents = {
+            number: group.parent
+            for number, group in wmo.groups.items()
+            if group.parent is not None and 0 <= group.parent < len(wmo.flags)
+        }
+
+    @cached_property
+    def _under_the_sky(self) -> list[int]:
+        return [*self._wmo.having(WmoGroupFlag.OUTDOORS).nonzero()[0].tolist(), *self._wmo.roofless]
+
+    def in_view(self, to_clip: glm.dmat4, window: Window = WHOLE_PICTURE) -> Array:
+        """For each group, whether its box reaches into this part of the picture."""
+        left, bottom, right, top = window
+        sides = [(1, 0, 0, -left), (-1, 0, 0, right), (0, 1, 0, -bottom), (0, -1, 0, top), (0, 0, -1, 1)]
+        planes = np.array(sides, float) @ np.array(to_clip)
+        reach: Array = (np.concatenate([planes, abs(planes)], axis=1) @ self._boxes).min(axis=0)
+        return reach >= 0
+
+    def without_portals(self, to_clip: glm.dmat4, room: Room | None) -> Sight:
+        """Every group in view, for where walls cannot be relied on to hide the rest."""
+        ways = np.where(self._indoor if room else False, IN_INTERIOR_FOG, IN_EXTERIOR_FOG)
+        groups = np.where(self.in_view(to_clip), ways, OUT_OF_VIEW).astype(np.uint8)
+        return Sight(groups.tobytes(), WHOLE_PICTURE, sky=True)
+
+    def through_portals(self, to_clip: glm.dmat4, eye: glm.dvec3, room: Room | None) -> Sight:
+        """The groups that are seen from the camera's room, or from outside."""
+        walk = _Walk(self, to_clip, eye)
+        if room:
+            start = self._parents.get(room.group, room.group)
+            walk.enter([(start, WHOLE_PICTURE, self._indoor[start])])
+        # A camera under the open sky sees over the walls, whatever its group.
+        in_the_open = not room or not room.roofed
+        outdoors = WHOLE_PICTURE if in_the_open else walk.outdoors
+        if outdoors:
+            starts = self._under_the_sky if in_the_open else self._exterior
+            in_view = self.in_view(to_clip, outdoors).tolist()
+            walk.enter([(number, outdoors, False) for number in starts if in_view[number]])
+            for number in starts:
+                walk.groups[number] = walk.groups[number] or (OUT_OF_VIEW if in_the_open else DOODADS_ONLY)
+        if self._always:
+            in_view = self.in_view(to_clip).tolist()
+            for number in self._always:
+                walk.groups[number] = IN_EXTERIOR_FOG if in_view[number] else OUT_OF_VIEW
+        for child, parent in self._parents.items():
+            walk.groups[child] = max(walk.groups[child], _OF_CHILD.get(way := walk.groups[parent], way))
+        return Sight(bytes(walk.groups), outdoors, in_the_open or walk.sky)
+
+
+class _Walk:
+    """The state of one walk through the portals."""
+
+    def __init__(self, building: Visibility, to_clip: glm.dmat4, eye: glm.dvec3) -> None:
+        self._building, self._to_clip, self._eye = building, to_clip, eye
+        self.groups = bytearray(len(building._flags))
+        self.outdoors: Window | None = None
+        self.sky = False
+        self._windows: dict[Portal, Window | None] = {}
+
+    def enter(self, waiting: list[tuple[int, Window, bool]]) -> None:
+        """Go on from some groups, each with a window and whether it was reached through rooms alone."""
+        flags, indoor, doorways = self._building._flags, self._building._indoor, self._building._doorways
+        eye, point = self._eye, glm.dvec4(self._eye, 1)
+        seen: dict[tuple[int, bool], Window] = {}
+        visits: Counter[int] = Counter()
+        for number, window, indoors in waiting:  # which grows on the way
+            if earlier := seen.get((number, indoors)):
+                if (window := union(earlier, window)) == earlier:
+                    continue
+                visits[number] += 1
+                window = window if visits[number] < _MAX_VISITS else WHOLE_PICTURE
+            seen[number, indoors] = window
+            self.groups[number] = max(self.groups[number], IN_EXTERIOR_FOG + indoors)
+            self.sky = self.sky or bool(flags[number] & _SHOWS_SKY)
+            for portal, beyond, side in doorways[number]:
+                height = side * glm.dot(portal.plane, point) if portal.has_plane else 0.0
+                if -_THRESHOLD < height <= 0.01 and portal.gap(eye) < _THRESHOLD:
+                    narrowed: Window | None = window
+                elif height < 0:
+                    continue
+                else:
+                    if portal not in self._windows:
+                        self._windows[portal] = portal.window(self._to_clip)
+                    narrowed = (through := self._windows[portal]) and overlap(window, through)
+                if narrowed and flags[beyond] & _LEADS_OUT:
+                    self.outdoors, self.sky = union(self.outdoors, narrowed), True
+                elif narrowed:
+                    waiting.append((beyond, narrowed, indoors and indoor[beyond]))

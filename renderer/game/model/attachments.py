@@ -1,0 +1,72 @@
+"""The points of a model that other models hang on: a hand, the head, a saddle."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+import renderer as gx
+from renderer.formats.m2.arrays import Array
+from renderer.formats.m2.model import M2
+from renderer.formats.m2.names import attachment_name
+from renderer.game.model.animation import Animation
+from renderer.game.model.boxes import box_corners
+from renderer.game.model.framing import MOMENTS
+
+
+class AttachmentPoint(NamedTuple):
+    name: str
+    id: int
+    number: int  # its place among the model's
+    bone: int  # -1: none
+    position: Array
+
+    def matrix(self, pose: Array) -> Array:
+        """From the space of what hangs here to that of the model, before the model's scale."""
+        matrix = np.eye(4, dtype=np.float32)
+        matrix[:3, 3] = self.position
+        return pose[self.bone] @ matrix if self.bone >= 0 else matrix
+
+
+class Attached(NamedTuple):
+    """A model on a point of another. It plays its own default animation."""
+
+    model: "gx.Model"
+    point: AttachmentPoint
+    worn: bool = False  # whether the parent's display brought it
+
+
+def attachment_points(m2: M2) -> list[AttachmentPoint]:
+    """All the points of a model, by rising id."""
+    records = m2.attachments
+    bones = np.where(records["bone"] < len(m2.bones), records["bone"].clip(-1), -1).tolist()
+    positions = np.nan_to_num(records["position"], posinf=0, neginf=0)
+    return [
+        AttachmentPoint(attachment_name(id), id, number, bones[number], positions[number])
+        for number, id in enumerate(records["id"].tolist())
+    ]
+
+
+def find_point(m2: M2, wanted: int | str) -> AttachmentPoint:
+    """The point with a name or an id. `HandRight`, `hand-right` and `right_hand` are the same."""
+    points, words = attachment_points(m2), re.split(r"(?<=[a-z])[-_ ]+", str(wanted).strip().lower())
+    spellings = {"".join(words), "".join(reversed(words))}
+    for point in points:
+        if spellings & {point.name.lower(), str(point.id)}:
+            return point
+    names = ", ".join(point.name for point in points) or "none"
+    raise gx.GxError(f"there is no attachment point {wanted!r}; it has {names}")
+
+
+def swept(
+    point: AttachmentPoint, points: Array, animation: Animation, facing: Array, time: float
+) -> Iterator[Array]:
+    """Where the box round an attached model's points is at `time`, and all through its parent's animation."""
+    if len(points):
+        corners = box_corners(np.array([points.min(axis=0), points.max(axis=0)]))
+        moments = np.array([time, *(animation.duration * np.arange(MOMENTS) / MOMENTS)])
+        shown = animation.attachments_shown(moments)[:, point.number]
+        for pose in animation.bones(moments, facing)[shown]:
+            matrix = point.matrix(pose)
+            yield corners @ matrix[:3, :3].T + matrix[:3, 3]

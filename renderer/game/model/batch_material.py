@@ -1,0 +1,180 @@
+"""The material of one batch, which never changes, and the animated values that its shader reads."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import renderer as gx
+from renderer.formats.m2.arrays import Array
+from renderer.formats.m2.layouts import WRATH
+from renderer.formats.m2.model import M2
+from renderer.formats.m2.view import Batch, View
+from renderer.game.model.animation import Paint
+from renderer.game.model.loading import client_of
+from renderer.game.model.shader_ids import MAX_TEXTURES, Shading, entry, shadings
+from renderer.game.model.shaders import DRAW_VALUES, batch_shader
+from renderer.gx.m2_materials import M2BatchFlag, M2Blend, M2MaterialFlag
+
+WRAP_U, WRAP_V = 0x1, 0x2  # of a texture's flags
+STAND_IN = (170, 170, 170, 255)  # for a first texture that is missing
+FAINTEST, FULL = 1e-4, 0.99999  # below the first alpha a batch is not drawn, and below the second it fades
+
+# Colour and alpha, the four weights, and two rows of each of the two texture matrices.
+STILL_VALUES = np.array([[1, 1, 1, 1]] * 2 + [[1, 0, 0, 0], [0, 1, 0, 0]] * 2, np.float32)
+
+
+class Tracks(NamedTuple):
+    """Where a batch's values are among the model's colours, weights and texture transforms. -1 is none."""
+
+    color: int  # gives both colour and alpha
+    fade: int  # the weight that multiplies alpha
+    weights: tuple[int, ...]  # four, for the pixel shader
+    transforms: tuple[int, ...]  # two: of T1 and of T2
+
+    def alpha(self, paint: Paint) -> Any:
+        """The batch's alpha: a number, or an array if the paint is that of several moments."""
+        alphas, color, fade = paint.alphas, self.color, self.fade
+        alpha = np.ones(alphas.shape[:-1]) if color < 0 else np.maximum(alphas[..., color], 0)
+        if fade >= 0:
+            alpha = alpha * paint.weights[..., fade]
+        return np.minimum(alpha, 1.0)
+
+    def values(self, paint: Paint) -> Array:
+        """(..., 6, 4): the rows of STILL_VALUES at the paint's moments, for a draw's data."""
+        alpha = self.alpha(paint)
+        values: Array = np.empty((*np.shape(alpha), *STILL_VALUES.shape), np.float32)
+        values[...] = STILL_VALUES
+        values[..., 0, 3] = alpha
+        if self.color >= 0:
+            values[..., 0, :3] = paint.colors[..., self.color, :]
+        for n, track in enumerate(self.weights):
+            if track >= 0:
+                values[..., 1, n] = paint.weights[..., track]
+        for n, track in enumerate(self.transforms):
+            if track >= 0:
+                rows = paint.transforms[..., track, :2, :]
+                values[..., 2 + 2 * n : 4 + 2 * n, :3] = rows[..., [0, 1, 3]]
+        return values
+
+
+def batch_materials(m2: M2, view: View, name: str = "") -> list["BatchMaterial"]:
+    """One for each batch that the client draws. `name` is the model's, for the materials' labels."""
+    pairs = zip(view.batches, shadings(m2, view.batches, client_of(m2)), strict=True)
+    return [BatchMaterial(m2, number, *pair, name) for number, pair in enumerate(pairs) if pair[1].drawn]
+
+
+class BatchMaterial:
+    """How a batch is drawn. `set_textures` must come before `material`."""
+
+    def __init__(self, m2: M2, number: int, batch: Batch, shading: Shading, name: str) -> None:
+        self.number, self.batch, self.shading, self.shaders = number, batch, shading, shading.shaders
+        self._name = f"{name} batch {number}".strip()
+        flags, mode = m2.materials[batch.material].tolist()
+        if mode >= len(M2Blend):
+            raise gx.GxError(f"material {batch.material} has blend mode {mode}; the modes are 0 to 7")
+        self.flags, self.mode = M2MaterialFlag(flags & sum(M2MaterialFlag)), M2Blend(mode)
+        self.blend: gx.EGxBlend = self.mode.row.blend
+        self.solid = self.mode.solid
+        self.writes_depth = M2MaterialFlag.NoDepthWrite not in self.flags
+        self._grey = self.mode.row.grey
+        if self.mode is M2Blend.Mod2x and m2.version < WRATH and batch.layer and shading.is_reflection:
+            self._grey = 1.0  # Wrath puts Opaque_Mod2xNA in place of such a layer, which does not halve it
+        self._slots = shading.slots[: self.shaders.rows[0].textures]
+        self.slots = [slot for slot in self._slots if slot < len(m2.textures)]
+        self._wraps = {slot: m2.textures[slot].flags for slot in self.slots}
+
+        self.tracks = _tracks(m2, batch, shading)
+        self._stages: list[gx.Stage] = []
+        self._materials: dict[tuple[str, bool, bool], gx.Material] = {}
+
+    def set_textures(self, textures: Mapping[int, gx.Texture]) -> bool:
+        """Take the textures that were found, and say whether there is anything worth drawing."""
+        self._stages, self._materials = [], {}
+        if not self._slots:
+            return True
+        if self._slots[0] not in textures:
+            # A glow, a reflection or a decal has no shape but its texture's.
+            glow = self.flags & (M2MaterialFlag.Unlit | M2MaterialFlag.NoDepthWrite)
+            if not (self.solid or (self.mode is M2Blend.Alpha and not glow)) or self.batch.layer:
+                return False
+        found = {n: slot for n, slot in enumerate(self._slots) if slot in textures}
+        for n, neutral in enumerate((STAND_IN, *self.shaders.rows[0].neutral)):
+            if n in found:
+                wrap = bool(self._wraps[found[n]] & WRAP_U), bool(self._wraps[found[n]] & WRAP_V)
+                stage = gx.Stage(textures[found[n]], filter=gx.EGxTexFilter.LinearMipLinear, wrap=wrap)
+            else:
+                stage = self._stages[0] if neutral is None else _plain_stage(neutral)
+            self._stages.append(stage)
+        return True
+
+    def material(
+        self,
+        *,
+        fading: bool = False,
+        mirrored: bool = False,
+        vertex: str = DRAW_VALUES,
+        constants: Mapping[str, Any] | None = None,
+    ) -> gx.Material:
+        """The material while the alpha is below FULL or not, and under a mirroring transform or not.
+
+        `vertex` is the GLSL that supplies the animated values, and `constants` those that it reads.
+        """
+        key = vertex, fading and self.solid, mirrored
+        if constants:
+            return self._material(*key, constants)
+        if key not in self._materials:
+            self._materials[key] = self._material(*key, {})
+        return self._materials[key]
+
+    def _material(
+        self, vertex: str, fading: bool, mirrored: bool, constants: Mapping[str, Any]
+    ) -> gx.Material:
+        row, flags = self.mode.row, self.flags
+        two_sided = M2MaterialFlag.TwoSided in flags
+        key_before_fade = self.mode is M2Blend.AlphaKey and (fading or self.shaders.rows[1].edge_fade)
+        front = gx.EGxCull.Clockwise if mirrored else gx.EGxCull.CounterClockwise
+        return gx.Material(
+            row.fading_blend if fading else row.blend,
+            self._stages or [_plain_stage((255, 255, 255, 255))],
+            (self._grey or 1.0,) * 3,
+            shader=batch_shader(
+                self.shaders,
+                self.mode,
+                two_sided=two_sided,
+                key_before_fade=key_before_fade,
+                values=vertex,
+                constants=constants,
+            ),
+            alpha_ref=0 if key_before_fade else row.alpha_ref,
+            lit=self._grey is None and M2MaterialFlag.Unlit not in flags,
+            fogged=M2MaterialFlag.Unfogged not in flags,
+            cull=gx.EGxCull.Off if two_sided else front,
+            depth_test=M2MaterialFlag.NoDepthTest not in flags,
+            depth_write=self.writes_depth,
+            name=self._name,
+        )
+
+
+def _tracks(m2: M2, batch: Batch, shading: Shading) -> Tracks:
+    def found(index: int, table: Array) -> int:
+        return index if index < len(table) else -1
+
+    count = len(shading.slots)
+    weights = tuple(
+        found(entry(m2.weight_lookup, batch.weight + n), m2.weights) if n < count else -1
+        for n in range(MAX_TEXTURES)
+    )
+    transforms = tuple(
+        -1 if n is None or n >= count else found(shading.transforms[n], m2.transforms)
+        for n in shading.shaders.rows[1].matrices
+    )
+    if m2.version > WRATH and batch.flags & M2BatchFlag.TextureWeights:
+        return Tracks(found(batch.color, m2.colors), -1, weights, transforms)
+    return Tracks(found(batch.color, m2.colors), weights[0], (-1,) * MAX_TEXTURES, transforms)
+
+
+@cache
+def _plain_stage(color: tuple[int, int, int, int]) -> gx.Stage:
+    return gx.Stage(gx.Texture.from_array(np.array([[color]], np.uint8)))

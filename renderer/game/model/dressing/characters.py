@@ -1,0 +1,222 @@
+"""Dressing a character: its body, hair and geosets, and what an NPC wears."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from renderer.errors import GxError
+from renderer.files.file import File, base_name
+from renderer.files.search import Search
+from renderer.game.model.dressing import items as wardrobe
+from renderer.game.model.dressing import supply
+from renderer.game.model.dressing.appearance import Appearance
+from renderer.game.model.dressing.items import SLOTS, Items
+from renderer.game.model.dressing.outfit import Outfit, listed
+from renderer.game.model.dressing.sections import (
+    DEATH_KNIGHT,
+    NPC_SKIN,
+    CharSection,
+    CharSections,
+    Feature,
+    guessed_sections,
+    listed_sections,
+    race_by_skin,
+)
+from renderer.game.model.dressing.supply import BodyArea, Supply
+from renderer.game.model.dressing.tables import reading
+
+RACE_FLAGS, RACE_DISPLAYS, RACE_PREFIX = 1, 4, 6  # fields of ChrRaces
+BARE_FEET = 0x2
+FACIAL_GROUPS = 1, 3, 2, 16, 17  # in the order of CharacterFacialHairStyles' fields
+EARS, EYE_GLOW = 7, 17
+
+
+class Character(NamedTuple):
+    """A row of CreatureDisplayInfoExtra, or a plain member of a race. Race 0 is one that no table knows."""
+
+    race: int = 0
+    sex: int = 0
+    appearance: Appearance = Appearance()
+    items: tuple[int, ...] = ()  # display ids, in the order of SLOTS
+    baked: str = ""  # the file with its whole body and clothes
+
+
+def dress_character(outfit: Outfit, search: Search, npc: int, choices: Appearance) -> None:
+    """Fill in the outfit of the NPC with this id, or with 0, of a plain member of the model's race."""
+    who = _read_npc(search, npc)
+    if npc and not who:
+        outfit.notes.append(f"its NPC {npc} is not found in CreatureDisplayInfoExtra.dbc, so it is undressed")
+    who = who or Character(*(_race_by_display(search, outfit.displays) or race_by_skin(search) or ()))
+    sections = listed_sections(search, who.race, who.sex) if who.race else {}
+    guessed = not sections
+    sections = sections or guessed_sections(search)
+    hair_styles, facial_styles = _hair_geosets(search, who), _facial_geosets(search, who)
+    numbers = _completed(search, sections, who.appearance, choices, hair_styles, facial_styles)
+    parts = _parts(sections, **numbers)
+    items, unknown = wardrobe.read_items(search, dict(zip(SLOTS, who.items, strict=False)))
+    if unknown:
+        outfit.notes.append(f"its items {listed(unknown)} are not found in ItemDisplayInfo.dbc")
+    prefix, flags = _race(search, who.race)
+
+    # A body that is ready made has the NPC's own skin, face and scalp.
+    body = _supply(search, "" if choices.chosen() else who.baked)
+    if not body.file:
+        overlays = _overlays(parts, items, who.sex, bool(flags & BARE_FEET))
+        plain = _supply(search, parts[Feature.SKIN].textures[0], overlays)
+        body = plain._replace(guessed=guessed, missing=body.missing + plain.missing)
+    # A bald style has no hair texture, so a beard takes that of style 1.
+    hair = (
+        parts[Feature.HAIR].textures[0]
+        or _parts(sections, **numbers | {"hair_style": 1})[Feature.HAIR].textures[0]
+    )
+    cape = items["cape"].textures[0]
+    outfit.textures |= {
+        supply.BODY: body,
+        supply.HAIR: _supply(search, hair)._replace(guessed=guessed),
+        supply.FUR: _supply(search, parts[Feature.SKIN].textures[1])._replace(guessed=guessed),
+        supply.ITEM: _supply(search, cape and wardrobe.component("Cape", f"{cape}.blp")),
+    }
+
+    groups = outfit.geosets
+    if who.race:
+        groups |= {group: {2 if group == EARS else 1} for group in range(4, 19)} | {19: set()}
+        wardrobe.wear_geosets(groups, items)
+    if hair_styles:
+        groups[0] = {hair_styles.get(numbers["hair_style"]) or 1}
+    if facial_styles:
+        variants = facial_styles.get(numbers["facial_style"], [1, 1, 1])
+        groups |= {group: {variant} for group, variant in zip(FACIAL_GROUPS, variants, strict=False)}
+    if parts[Feature.FACE].flags & DEATH_KNIGHT:
+        groups[EYE_GLOW] = {3}
+    groups |= {group: {1} for group in wardrobe.hidden_by_helm(search, items, who.race, who.sex)}
+    outfit.worn += wardrobe.worn_models(items, f"_{prefix}{'MF'[who.sex]}")
+
+
+def is_baked(search: Search, npc: int) -> bool:
+    """Whether an NPC's ready-made body is found."""
+    who = _read_npc(search, npc)
+    return bool(who and who.baked and search.texture(who.baked))
+
+
+def _read_npc(search: Search, id: int) -> Character | None:
+    if not id:
+        return None
+    with reading(search, "CreatureDisplayInfoExtra", 19) as table:
+        if (row := table.row(id)) is None:
+            return None
+        _, race, sex, skin, face, style, color, facial, *rest = table.uints[row].tolist()
+        slots, baked = (len(SLOTS), 20) if table.fields > 20 else (len(SLOTS) - 1, 18)
+        own = Appearance(skin_color=skin, face=face, hair_style=style, hair_color=color, facial_style=facial)
+        name = table.text(row, baked)
+    return Character(
+        race, int(sex > 0), own, tuple(rest[:slots]), name and f"Textures/BakedNpcTextures/{name}"
+    )
+
+
+def _race_by_display(search: Search, displays: Iterable[int]) -> tuple[int, int] | None:
+    with reading(search, "ChrRaces", RACE_PREFIX + 1) as table:
+        matches = np.argwhere(np.isin(table.uints[:, RACE_DISPLAYS : RACE_DISPLAYS + 2], list(displays)))
+        return next(((int(table.uints[row, 0]), sex) for row, sex in matches.tolist()), None)
+
+
+def _race(search: Search, id: int) -> tuple[str, int]:
+    """The race's two letters in the names of helms, and its flags."""
+    with reading(search, "ChrRaces", RACE_PREFIX + 1) as table:
+        row = table.row(id)
+        return ("", 0) if row is None else (table.text(row, RACE_PREFIX), int(table.uints[row, RACE_FLAGS]))
+
+
+def _hair_geosets(search: Search, who: Character) -> dict[int, int]:
+    with reading(search, "CharHairGeosets", 5) as table:
+        return dict(table.uints[(table.uints[:, 1:3] == who[:2]).all(axis=1), 3:5].tolist())
+
+
+def _facial_geosets(search: Search, who: Character) -> dict[int, list[int]]:
+    """By style, the variants of FACIAL_GROUPS. Before Wrath, three unused fields come before them."""
+    with reading(search, "CharacterFacialHairStyles", 8) as table:
+        rows = table.uints[(table.uints[:, :2] == who[:2]).all(axis=1)].tolist()
+        return {row[2]: row[3 if table.fields == 8 else 6 :] for row in rows}
+
+
+def _completed(
+    search: Search,
+    sections: CharSections,
+    npc: Appearance,
+    choices: Appearance,
+    hair_styles: Iterable[int],
+    facial_styles: Iterable[int],
+) -> dict[str, int]:
+    """A number for each of the appearance's choices: the user's, the NPC's, or the lowest that is found."""
+    asked, numbers = choices.chosen(), replace(npc, **choices.chosen()).chosen()
+
+    def choose(name: str, offered: dict[int, str]) -> None:
+        if name in asked and asked[name] not in offered:
+            known = f"it has {listed(offered)}" if offered else "the tables that list them are not found"
+            raise GxError(f"there is no {name.replace('_', ' ')} {asked[name]}; {known}")
+        if name not in numbers:
+            found = (n for n in sorted(offered) if not offered[n] or search.texture(offered[n]))
+            numbers[name] = next(found, min(offered, default=0))
+
+    def of(part: Feature) -> list[tuple[int, int, str]]:
+        return [(key[1], key[2], each.textures[0]) for key, each in sections.items() if key[0] is part]
+
+    choose("skin_color", {color: name for _, color, name in of(Feature.SKIN)})
+    choose("face", {face: name for face, color, name in of(Feature.FACE) if color == numbers["skin_color"]})
+    choose("hair_style", dict.fromkeys([*hair_styles, *(style for style, _, _ in of(Feature.HAIR))], ""))
+    colors = [
+        (style == numbers["hair_style"] and bool(name), bool(name), color, name)
+        for style, color, name in of(Feature.HAIR)
+    ]
+    choose("hair_color", {color: name for *_, color, name in sorted(colors)})
+    choose(
+        "facial_style",
+        dict.fromkeys([*facial_styles, *(style for style, _, _ in of(Feature.FACIAL_HAIR))], ""),
+    )
+    return numbers
+
+
+def _parts(
+    sections: CharSections, skin_color: int, face: int, hair_style: int, hair_color: int, facial_style: int
+) -> dict[Feature, CharSection]:
+    keys = {
+        Feature.SKIN: (0, skin_color),
+        Feature.FACE: (face, skin_color),
+        Feature.FACIAL_HAIR: (facial_style, hair_color),
+        Feature.HAIR: (hair_style, hair_color),
+        Feature.UNDERWEAR: (0, skin_color),
+    }
+    parts = {part: sections.get((part, *key), CharSection()) for part, key in keys.items()}
+    if parts[Feature.SKIN].flags & NPC_SKIN:
+        parts[Feature.FACE] = parts[Feature.UNDERWEAR] = CharSection()
+    return parts
+
+
+def _overlays(
+    parts: dict[Feature, CharSection], items: Items, sex: int, bare_feet: bool
+) -> Iterator[tuple[BodyArea, list[str]]]:
+    """From the bottom up, each picture's region and the names that its file may have."""
+    for part, first in (Feature.FACE, 0), (Feature.FACIAL_HAIR, 0), (Feature.HAIR, 1):
+        yield supply.LOWER_FACE, [parts[part].textures[first]]
+        yield supply.UPPER_FACE, [parts[part].textures[first + 1]]
+    covers = {supply.UPPER_LEG: ("legs", "chest"), supply.UPPER_TORSO: ("shirt", "chest")}
+    for (region, slots), name in zip(covers.items(), parts[Feature.UNDERWEAR].textures, strict=False):
+        if not any(items[slot].overlay(region) for slot in slots):
+            yield region, [name]
+    for region, name in wardrobe.item_overlays(items, bare_feet):
+        yield region, [f"{name}_U.blp", f"{name}_{'MF'[sex]}.blp"]
+
+
+def _supply(search: Search, name: str, overlays: Iterable[tuple[BodyArea, list[str]]] = ()) -> Supply:
+    missing = []
+
+    def find(names: list[str]) -> File | None:
+        file = next(filter(None, map(search.texture, filter(None, names))), None)
+        if names[0] and not file:
+            missing.append(base_name(names[0]))
+        return file
+
+    base = find([name])
+    found = [(region, file) for region, names in overlays if base and (file := find(names))]
+    return Supply(base, tuple(found), missing=tuple(missing))

@@ -1,0 +1,77 @@
+"""Skins for a creature or an item that no table describes, by the habits of the game's file names."""
+
+import re
+from collections.abc import Collection, Iterator
+
+from renderer.files.search import Search
+from renderer.formats.m2.model import M2
+from renderer.game.model.dressing.displays import SKIN_TYPES
+from renderer.game.model.dressing.items import RACE_SUFFIX, bare_name
+from renderer.game.model.dressing.supply import BODY, ITEM
+
+# Words after the model's name that mark a file as something other than a skin, or as not the first skin.
+NO_SKIN = re.compile("glow|refl|facelower|faceupper|naked|scalp|_extra")
+LESSER_PART = re.compile("(wing|armou?r|saddle|mane|hair|eye|weapon|tail|horn|fx|effect)s?")
+MAIN_PART = re.compile("_?(skin|body)")
+
+
+def guess(m2: M2, search: Search, taken: Collection[str] = ()) -> dict[int, str]:
+    """The names of files beside the model, by texture type. Those in `taken` already have another use."""
+    types = {slot.type for slot in m2.textures}
+    # Without texture coordinates it has no skin, and a file of its name is something else.
+    if not m2.vertices["tc"].view("<u4").any():
+        return {}
+    used = {bare_name(name).lower() for name in (*taken, *(slot.name for slot in m2.textures))}
+    files = {name: rest for name, rest in _namesakes(search) if bare_name(name).lower() not in used}
+    if BODY in types:
+        return _first(BODY, [name for name, rest in files.items() if re.match("skin|$", rest)])
+    if skins := sorted(types.intersection(SKIN_TYPES)):
+        return _first(skins[0], list(files)) if len(skins) == 1 else _several(skins, files)
+    return _first(ITEM, list(files)) if ITEM in types else {}
+
+
+def _several(types: list[int], files: dict[str, str]) -> dict[int, str]:
+    """A file goes only to the skin its name points at: Wolf2Grey to the second, WolfBody to the first."""
+    numbered = {name: re.search(r"(?<!\d)0?([1-3])(?!\d)", rest) for name, rest in files.items()}
+    skin_of = {name: SKIN_TYPES[int(match[1]) - 1] for name, match in numbered.items() if match}
+    parts = {name: match[1] for name, rest in files.items() if (match := LESSER_PART.search(rest))}
+    for name in files.keys() - skin_of.keys():
+        if name not in parts:
+            skin_of[name] = SKIN_TYPES[0]
+        elif len(types) == 2 and len(set(parts.values())) == 1:  # the only part left for the only skin left
+            skin_of[name] = types[1]
+    guesses: dict[int, str] = {}
+    for type in types:
+        names = [name for name in files if skin_of.get(name) == type]
+        if guesses:  # a later skin takes the colour of the first
+            first = _words(files[next(iter(guesses.values()))])
+            names.sort(key=lambda name: len(first ^ _words(files[name])))
+        guesses |= _first(type, names)
+    return guesses
+
+
+def _namesakes(search: Search) -> Iterator[tuple[str, str]]:
+    """The BLPs that are named after the model and not after a longer one, each with the rest of its name."""
+    own = _spellings(search.file.stem.lower())
+    for start in own:
+        names = search.names_beside(start)
+        models = [spelling for name in names if name.endswith(".m2") for spelling in _spellings(name[:-3])]
+        rivals = tuple(model for model in models if model not in own and model.startswith(start))
+        rests = {name: name[len(start) : -4] for name in names if name.endswith(".blp")}
+        for name in sorted(rests, key=lambda name: (not MAIN_PART.match(rests[name]), name)):
+            if not name.startswith(rivals) and not NO_SKIN.search(rests[name]):
+                yield name, rests[name]
+
+
+def _spellings(stem: str) -> list[str]:
+    """How its textures begin: Helm_A for Helm_A_HuM, Shoulder_A for LShoulder_A, WolfSkin2 for Wolf2."""
+    habits = (RACE_SUFFIX.pattern, ""), ("^[lr]shoulder", "shoulder"), (r"(?<=[a-z])(\d+)$", r"skin\1")
+    return list(dict.fromkeys([stem, *(re.sub(pattern, new, stem) for pattern, new in habits)]))
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall("[a-z]+", LESSER_PART.sub(" ", MAIN_PART.sub(" ", text))))
+
+
+def _first(type: int, names: list[str]) -> dict[int, str]:
+    return {type: names[0]} if names else {}

@@ -1,0 +1,178 @@
+"""What a character wears: rows of ItemDisplayInfo, and the geosets, overlays and models that they bring."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from renderer.files.file import File, base_name
+from renderer.files.search import Search
+from renderer.formats.dbc import Dbc
+from renderer.game.model.dressing import supply
+from renderer.game.model.dressing.supply import BodyArea
+from renderer.game.model.dressing.tables import reading
+
+# In the order of CreatureDisplayInfoExtra's fields. 1.12 has no cape there.
+SLOTS = "head", "shoulders", "shirt", "chest", "belt", "legs", "boots", "wrists", "gloves", "tabard", "cape"
+HELM, RIGHT_SHOULDER, LEFT_SHOULDER = 11, 5, 6  # attachment points
+RACE_SUFFIX = re.compile(r"_[a-z]{2}_?[mf]$")  # of a helm's model, in lower case
+CLASSIC_FIELDS = 23  # later clients have a second icon, which moves all that follows
+HELMET_GROUPS = 0, 1, 2, 3, 7, 16, 17  # the geoset groups of HelmetGeosetVisData's masks
+
+# In the order of ItemDisplayInfo's fields: each region's folder, and who paints it, from the bottom up.
+PAINTED = {
+    supply.UPPER_ARM: ("ArmUpperTexture", ("shirt", "chest")),
+    supply.LOWER_ARM: ("ArmLowerTexture", ("shirt", "chest", "wrists", "gloves")),
+    supply.HAND: ("HandTexture", ("gloves",)),
+    supply.UPPER_TORSO: ("TorsoUpperTexture", ("shirt", "chest", "tabard")),
+    supply.LOWER_TORSO: ("TorsoLowerTexture", ("shirt", "chest", "tabard", "belt")),
+    supply.UPPER_LEG: ("LegUpperTexture", ("legs", "chest", "belt")),
+    supply.LOWER_LEG: ("LegLowerTexture", ("legs", "chest", "boots")),
+    supply.FOOT: ("FootTexture", ("boots",)),
+}
+
+
+@dataclass(frozen=True)
+class Item:
+    """The default is an empty slot."""
+
+    models: tuple[str, ...] = ("", "")
+    textures: tuple[str, ...] = ("", "")
+    geosets: tuple[int, ...] = (0, 0, 0)
+    helmet_rules: tuple[int, ...] = (0, 0)  # by sex
+    overlays: tuple[str, ...] = ("",) * len(PAINTED)
+
+    def overlay(self, region: BodyArea) -> str:
+        return self.overlays[list(PAINTED).index(region)]
+
+
+class Worn(NamedTuple):
+    """A model that hangs on a character."""
+
+    point: int
+    model: str
+    texture: str
+
+
+Items = Mapping[str, Item]  # every slot
+
+
+def read_items(search: Search, ids: Mapping[str, int]) -> tuple[Items, list[int]]:
+    """The items in all slots, and the ids that the table lacks."""
+    items = dict.fromkeys(SLOTS, Item())
+    unknown: list[int] = []
+    if not any(ids.values()):
+        return items, unknown
+    with reading(search, "ItemDisplayInfo", CLASSIC_FIELDS) as table:
+        first = 6 if table.fields == CLASSIC_FIELDS else 7
+        for slot, id in ids.items():
+            if id and (row := table.row(id)) is not None:
+                numbers = tuple(table.uints[row, first : first + 8].tolist())
+                names = tuple(table.text(row, n) for n in (1, 2, 3, 4, *range(first + 8, first + 16)))
+                items[slot] = Item(names[:2], names[2:4], numbers[:3], numbers[6:], names[4:])
+            elif id:
+                unknown.append(id)
+    return items, unknown
+
+
+def item_overlays(items: Items, bare_feet: bool) -> Iterator[tuple[BodyArea, str]]:
+    """Each picture's region and name, from the bottom up. The name lacks its end, which goes by sex."""
+    # Sleeves and gloves with a shape of their own lie over the rest of the arm, and a robe over the boots.
+    on_top = {
+        supply.LOWER_ARM: [slot for slot in ("chest", "gloves") if items[slot].geosets[0]],
+        supply.LOWER_LEG: [slot for slot in ("legs", "chest") if items[slot].geosets[2]],
+    }
+    for region, (folder, slots) in PAINTED.items():
+        last = on_top.get(region, [])
+        for slot in [*(slot for slot in slots if slot not in last), *last]:
+            if (name := items[slot].overlay(region)) and not (bare_feet and region == supply.FOOT):
+                yield region, f"Item/TextureComponents/{folder}/{name}"
+
+
+def wear_geosets(groups: dict[int, set[int]], items: Items) -> None:
+    """Change the variants that each geoset group shows. An item's value n stands for variant n + 1."""
+    shirt, chest, belt, legs, boots, _, gloves, tabard, cape = (items[slot].geosets for slot in SLOTS[2:])
+    has_tabard, robe = items["tabard"] != Item(), chest[2] or legs[2]
+
+    def show(group: int, value: int, alone: bool = False) -> bool:
+        if value:
+            groups[group] = {1 + value} if alone else groups[group] | {1 + value}
+        return bool(value)
+
+    if not show(4, gloves[0], alone=True):
+        show(8, chest[0])
+    if not any(items[slot].overlay(supply.LOWER_ARM) for slot in ("chest", "wrists", "gloves")):
+        show(8, shirt[0])
+    if not (has_tabard or chest[2]):
+        show(10, shirt[1])
+    if show(13, robe, alone=True):
+        groups[5], groups[11] = set(), set()
+    else:
+        if not show(5, boots[0], alone=True):
+            show(9, legs[1])
+        show(12, tabard[0])
+    if not chest[2] and (legs[0] > 2 or not has_tabard):
+        show(11, legs[0])
+        if legs[0] > 2:
+            groups[13] = set()
+    show(15, cape[0], alone=True)
+    show(18, belt[0], alone=True)
+
+
+def hidden_by_helm(search: Search, items: Items, race: int, sex: int) -> list[int]:
+    """The geoset groups that the helm puts back to variant 1, such as the hair and the ears."""
+    if not (rule := items["head"].helmet_rules[sex]):
+        return []
+    with reading(search, "HelmetGeosetVisData", 6) as table:
+        masks = [] if (row := table.row(rule)) is None else table.uints[row, 1:].tolist()
+    return [group for group, mask in zip(HELMET_GROUPS, masks, strict=False) if mask >> race % 32 & 1]
+
+
+def worn_models(items: Items, helm_suffix: str) -> Iterator[Worn]:
+    """The helm and the shoulders. A helm has a model for each race and sex, such as `_HuM`."""
+    for slot, folder, n, point in (
+        ("head", "Head", 0, HELM),
+        ("shoulders", "Shoulder", 0, LEFT_SHOULDER),
+        ("shoulders", "Shoulder", 1, RIGHT_SHOULDER),
+    ):
+        if model := items[slot].models[n]:
+            stem = bare_name(model) + helm_suffix * (point == HELM)
+            texture = items[slot].textures[n]
+            yield Worn(
+                point, component(folder, f"{stem}.m2"), texture and component(folder, f"{texture}.blp")
+            )
+
+
+def component(folder: str, name: str) -> str:
+    """The name in the game of an item's model or of its texture."""
+    return f"Item/ObjectComponents/{folder}/{name}"
+
+
+def item_skin(search: Search) -> File | None:
+    """For the model of an item, the texture of the lowest row that names it and whose texture is found."""
+    stem = search.file.stem.lower()
+    with reading(search, "ItemDisplayInfo", CLASSIC_FIELDS) as table:
+        by_stem = _model_offsets(table)
+        offsets = by_stem.get(stem) or by_stem.get(RACE_SUFFIX.sub("", stem), [])
+        uses = np.argwhere(np.isin(table.uints[:, 1:3], offsets)).tolist()
+        names = [table.text(row, 3 + n) for row, n in sorted(uses, key=lambda use: table.uints[use[0], 0])]
+    return search.beside(f"{name}.blp" for name in dict.fromkeys(names) if name)
+
+
+@lru_cache(maxsize=4)
+def _model_offsets(table: Dbc) -> dict[str, list[int]]:
+    """Where the table's strings have each model's name. Thousands of rows share a few hundred of them."""
+    offsets, places = np.unique(table.uints[:, 1:3], return_index=True)
+    found: dict[str, list[int]] = {}
+    for offset, place in zip(offsets.tolist(), places.tolist(), strict=True):
+        found.setdefault(bare_name(table.text(place // 2, 1 + place % 2)).lower(), []).append(offset)
+    return found
+
+
+def bare_name(name: str) -> str:
+    """A stored name without its folders and suffix."""
+    return os.path.splitext(base_name(name))[0]  # noqa: PTH122 (Path refuses some names)

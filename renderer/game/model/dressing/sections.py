@@ -1,0 +1,108 @@
+"""The pictures that a character is made of: those in CharSections, or else those that their names suggest."""
+
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from renderer.files.file import base_name
+from renderer.files.search import Search
+from renderer.formats.dbc import Dbc
+from renderer.game.model.dressing.tables import reading
+
+RACE, SEX, PART = 1, 2, 3  # fields of CharSections
+DEATH_KNIGHT, NPC_SKIN = 0x4, 0x8  # flags, from Wrath on. An NPC's skin has its face and underwear on it.
+
+
+class Feature(IntEnum):
+    SKIN = 0
+    FACE = 1
+    FACIAL_HAIR = 2
+    HAIR = 3
+    UNDERWEAR = 4
+
+
+class CharSection(NamedTuple):
+    textures: tuple[str, ...] = ("", "", "")
+    flags: int = 0
+
+
+CharSections = dict[tuple[Feature, int, int], CharSection]  # by part, variation and colour
+
+# A file's name after the model's: the part that it shows, and which of the section's textures it is.
+HABITS = {
+    r"skin(00)_(\d+)": (Feature.SKIN, 0),
+    r"skin(00)_(\d+)_extra": (Feature.SKIN, 1),
+    r"facelower(\d+)_(\d+)": (Feature.FACE, 0),
+    r"faceupper(\d+)_(\d+)": (Feature.FACE, 1),
+    r"nakedpelvisskin(00)_(\d+)": (Feature.UNDERWEAR, 0),
+    r"nakedtorsoskin(00)_(\d+)": (Feature.UNDERWEAR, 1),
+}
+HAIR_COLORS = 16  # more than any race has
+
+
+def listed_sections(search: Search, race: int, sex: int) -> CharSections:
+    """The table's sections for one race and sex. Of two for one choice, the player's counts."""
+    sections: CharSections = {}
+    with reading(search, "CharSections", 10) as table:
+        textures, flags, choice = _layout(table)
+        ours = (
+            (table.uints[:, RACE] == race)
+            & (table.uints[:, SEX] == sex)
+            & (table.uints[:, PART] < len(Feature))
+        )
+        rows = np.flatnonzero(ours)
+        for row, fields in zip(rows.tolist(), table.uints[rows].tolist(), strict=True):
+            special = (
+                fields[flags] & (DEATH_KNIGHT | NPC_SKIN)
+                if flags < choice
+                else NPC_SKIN * (fields[flags] & 1)
+            )
+            key = Feature(fields[PART]), fields[choice], fields[choice + 1]
+            if key not in sections or special < sections[key].flags:
+                sections[key] = CharSection(tuple(table.text(row, textures + n) for n in range(3)), special)
+    return sections
+
+
+def race_by_skin(search: Search) -> tuple[int, int] | None:
+    """The race and sex whose skins are named after the model."""
+    start = f"{search.file.stem}skin".lower()
+    with reading(search, "CharSections", 10) as table:
+        textures = _layout(table)[0]
+        for row in np.flatnonzero(table.uints[:, PART] == Feature.SKIN).tolist():
+            if base_name(table.text(row, textures)).lower().startswith(start):
+                return int(table.uints[row, RACE]), int(table.uints[row, SEX] > 0)
+    return None
+
+
+def guessed_sections(search: Search) -> CharSections:
+    """The sections that files named by the game's habits make up."""
+    sections: CharSections = {}
+    for key, place, name in _named_by_habit(search):
+        textures = list(sections.get(key, CharSection()).textures)
+        textures[place] = name
+        sections[key] = CharSection(tuple(textures))
+    return sections
+
+
+def _named_by_habit(search: Search) -> Iterator[tuple[tuple[Feature, int, int], int, str]]:
+    stem = search.file.stem.lower()
+    for name in search.names_beside(stem):
+        for pattern, (part, place) in HABITS.items():
+            if match := re.fullmatch(rf"{pattern}\.blp", name[len(stem) :]):
+                yield (part, int(match[1]), int(match[2])), place, name
+    race = re.sub("(fe)?male(_hd)?$", "", stem)
+    for color in range(HAIR_COLORS):
+        if search.find(name := f"Character/{race}/Hair00_{color:02}.blp"):
+            yield (Feature.HAIR, 0, color), 0, name
+
+
+def _layout(table: Dbc) -> tuple[int, int, int]:
+    """The fields of the first texture, of the flags, and of the variation, which the colour follows.
+
+    Wrath changed their order but not their number. A skin always has a first texture, and no variation.
+    """
+    fifth = table.uints[table.uints[:, PART] == Feature.SKIN, 4]
+    return (4, 7, 8) if 2 * np.count_nonzero(fifth) >= len(fifth) else (6, 9, 4)

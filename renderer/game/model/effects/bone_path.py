@@ -1,0 +1,182 @@
+"""Where an emitter's or a ribbon's frame is in the model, at any moment."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from renderer.formats.m2.arrays import Array
+from renderer.formats.m2.model import M2
+from renderer.game.model.animation import Animation, milliseconds, moment_in
+from renderer.game.model.curves import SEQUENCE
+from renderer.game.model.effects.births import unit
+from renderer.game.model.effects.loops import common_period, divides, fitted
+from renderer.game.model.effects.placed import Placed
+from renderer.game.model.effects.tracks import seconds_of
+from renderer.game.model.skeleton import LOCKS, SPHERICAL, Skeleton
+
+SAMPLES_A_SECOND, MIN_SAMPLES, MAX_SAMPLES = 240, 64, 4096
+MAX_POSES = 1 << 17  # of the chain's bones, at all the samples together
+QUARTER_TURN = np.array([[0, -1, 0], [1, 0, 0], [0, 0, 1]])  # an emitter is turned by this from its bone
+BILLBOARDS = SPHERICAL | sum(LOCKS)
+
+
+class BoneSamples(NamedTuple):
+    """A bone at even steps from the start of its period to just before the end. Billboards face +X."""
+
+    period: float  # 0 for a bone that stands still, which has one sample
+    poses: Array  # (samples, 3, 4)
+    billboard: Array | None  # (samples, 4, 4): the nearest one's pivot and its axes, each with its flags
+
+
+class Bounds(NamedTuple):
+    """All that an effect draws in a model that stands still, however the model is turned."""
+
+    box: Array  # (2, 3) corners
+    radius: float  # of a sphere about the box's centre, which is far tighter than one round the box
+
+
+class BoneChain:
+    """One bone with its ancestors. `cycles` are the seconds in which its tracks repeat."""
+
+    def __init__(self, m2: M2, animation: Animation, bone: int) -> None:
+        self._m2, self._animation, numbers = m2, animation, list[int]()
+        while 0 <= bone < len(m2.bones):
+            numbers.append(bone)
+            bone = int(m2.bones["parent"][bone])
+        self._numbers = np.array(numbers[::-1], np.intp)
+        self._bones = bones = m2.bones[self._numbers]
+        bones["parent"], bones["pivot"] = np.arange(len(bones)) - 1, animation.skeleton.pivots[self._numbers]
+        periods = np.array([curves.periods[self._numbers] for curves in animation.bone_curves])
+        self._seconds, self.follows_sequence = seconds_of(animation, periods), SEQUENCE in periods
+        self.cycles = set(self._seconds.ravel().tolist()) - {0}
+        self._sampled: dict[float, BoneSamples] = {}
+
+    def sampled(self, loop: float) -> BoneSamples:
+        """The bone through its period. Global sequences are fitted to the loop, unless the mesh uses them."""
+        if loop not in self._sampled:
+            paces, periods = np.ones(self._seconds.shape), []
+            for cycle in self.cycles:
+                tracks = self._seconds == cycle
+                kept = divides(cycle, loop) or self._moves_the_mesh(tracks.any(axis=0))
+                periods.append(cycle if kept else fitted(cycle, loop))
+                paces[tracks] = cycle / periods[-1]
+            period = common_period(periods)
+            poses = self._poses(period, paces) if len(self._bones) else np.eye(4)[None, None]
+            self._sampled[loop] = BoneSamples(period, poses[:, -1, :3], self._billboard(poses))
+        return self._sampled[loop]
+
+    def _moves_the_mesh(self, chosen: Array) -> bool:
+        vertices, parents = self._m2.vertices, self._m2.bones["parent"]
+        bones = np.unique(vertices["blend_indices"][vertices["blend_weight"] > 0]).astype(np.intp)
+        while len(bones := bones[(bones >= 0) & (bones < len(parents))]):
+            if np.isin(bones, self._numbers[chosen]).any():
+                return True
+            bones = np.unique(parents[bones])
+        return False
+
+    def _poses(self, period: float, paces: Array) -> Array:
+        """(samples, bones, 4, 4), with each track played at its own pace."""
+        count, animation = len(self._bones), self._animation
+        times = sample_times(period, min(MAX_SAMPLES, MAX_POSES // count))
+        tracks, moments = np.tile(self._numbers, len(times))[:, None], milliseconds(times).repeat(count)
+        moments = moment_in(animation.period, moments, once=False)
+        values = (
+            curves.pick(tracks, moments, milliseconds(np.outer(times, pace).ravel())).reshape(
+                len(times), count, -1
+            )
+            for curves, pace in zip(animation.bone_curves, paces, strict=True)
+        )
+        skeleton = Skeleton(self._bones, np.arange(count))
+        poses = skeleton.pose(skeleton.local(*values), np.eye(3))
+        return np.nan_to_num(poses).clip(-1e12, 1e12).astype(float)
+
+    def _billboard(self, poses: Array) -> Array | None:
+        if not len(found := np.flatnonzero(self._bones["flags"] & BILLBOARDS)):
+            return None
+        bone, poses = self._bones[found[-1]], poses[:, found[-1], :3]
+        rows = np.full((len(poses), 4, 4), float(bone["flags"] & BILLBOARDS))
+        rows[:, 0, :3] = poses @ np.pad(np.nan_to_num(bone["pivot"]), (0, 1), constant_values=1)
+        rows[:, 1:, :3] = unit(poses[..., :3].swapaxes(1, 2))
+        return rows
+
+
+class BonePath:
+    """A frame that rides on a bone."""
+
+    def __init__(self, bone: BoneSamples, position: Array, turn: Array) -> None:
+        on_bone = np.eye(4)
+        on_bone[:3, :3], on_bone[:3, 3] = turn, position
+        self.frames = bone.poses @ on_bone  # (samples, 3, 4)
+        self.period, self.billboard = bone.period, bone.billboard
+        self.sweep = float(np.linalg.norm(np.ptp(self.frames[..., 3], axis=0)))  # the distance that it covers
+        self.largest_scale = float(np.linalg.norm(self.frames[..., :3], axis=1).max())
+
+    def bounds(self, points: Array, margin: float) -> Bounds:
+        """The bounds of these points of the frame wherever it goes, with a margin round them."""
+        low, high = points.min(axis=0), points.max(axis=0)
+        middle, axes = (low + high) / 2, self.frames[..., :3]
+        centres, halves = axes @ middle + self.frames[..., 3], np.abs(axes) @ (high - middle)
+        # This is an upper bound on how much each frame lengthens a vector.
+        stretches = np.sqrt(np.abs(axes.swapaxes(1, 2) @ axes).sum(axis=1).max(axis=1))
+        radii = stretches * np.linalg.norm(points - middle, axis=1).max()
+        if self.billboard is not None:
+            radii += np.linalg.norm(centres - self.billboard[:, 0, :3], axis=1)
+            centres, halves = self.billboard[:, 0, :3], radii[:, None]
+        box = np.array([(centres - halves).min(axis=0) - margin, (centres + halves).max(axis=0) + margin])
+        radius = (np.linalg.norm(centres - box.mean(axis=0), axis=1) + radii).max() + margin
+        return Bounds(np.nan_to_num(box).clip(-1e12, 1e12), float(np.fmin(radius, 1e12)))
+
+    def nearest_samples(self, clocks: Array) -> Array:
+        """The numbers of the frames that are nearest to these times."""
+        return self._places(clocks).round().astype(np.intp)
+
+    def in_world(self, placed: Placed, ages: Array) -> Array:
+        """(placements, ages or 1, 3, 4): the frame as it was, measured from where each placement is now."""
+        on_bone = (
+            between(self.frames, self._places(placed.clocks[:, None] - np.maximum(ages, placed.ages[:, :1])))
+            if self.period
+            else self.frames
+        )
+        placements = placed.frames(ages)
+        frames: Array = placements[..., :3] @ on_bone
+        frames[..., 3] += placements[..., 3]
+        return frames
+
+    def rows(self, follow: Array | None = None) -> Array:
+        """The table that frame.glsl reads. `follow` is two pairs of a speed and a share of the movement."""
+        rows = np.zeros((len(self.frames), 4 if self.billboard is None else 8, 4))
+        rows[:, :3] = self.frames
+        if follow is not None and self.period:
+            moves = np.diff(self.frames[:, :, 3], axis=0)
+            speeds = np.linalg.norm(moves, axis=1, keepdims=True) * len(moves) / self.period
+            slope, start = follow_line(follow)
+            rows[1:, 3, :3] = np.cumsum(moves * (slope * speeds + start).clip(0, 1), axis=0)
+        if self.billboard is not None:
+            rows[:, 4:] = self.billboard
+        return rows
+
+    def _places(self, clocks: Array) -> Array:
+        return clocks / (self.period or 1) % 1 * (len(self.frames) - 1)
+
+
+def sample_times(period: float, most: int = MAX_SAMPLES) -> Array:
+    """Even steps from the start of a period to just before its end. For no period, the one time 0."""
+    steps = min(max(round(period * SAMPLES_A_SECOND), MIN_SAMPLES), most) if period else 0
+    return np.linspace(0, period, steps + 1).clip(max=max(period - 1e-6, 0))
+
+
+def follow_line(follow: Array) -> tuple[float, float]:
+    """The slope and start of the line that gives, for an emitter's speed, the share that particles follow."""
+    (slow, least), (fast, most) = follow.tolist()
+    if slow == fast:
+        return 0.0, 0.0
+    slope = (most - least) / (fast - slow)
+    return slope, least - slope * slow
+
+
+def between(samples: Array, places: Array) -> Array:
+    """The samples along the first axis, read in straight lines at places that need not be whole."""
+    before = places.astype(np.intp).clip(0, len(samples) - 2)
+    part = (places - before).reshape(places.shape + (1,) * (samples.ndim - 1))
+    mixed: Array = samples[before] + (samples[before + 1] - samples[before]) * part
+    return mixed

@@ -1,0 +1,82 @@
+"""What emitters and ribbons share on their way to the device: the quads, the table and the shaders."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import renderer as gx
+from renderer.formats.m2.arrays import Array
+from renderer.game.model.boxes import box_corners
+from renderer.game.model.effects.births import TWINKLE_CHANCES
+from renderer.game.model.effects.bone_path import BonePath
+from renderer.game.model.effects.schedule import SLICES, Schedule
+
+RIBBONS, PARTICLES = 1, 2  # their turn among draws that tie in the sort; a batch has 0
+NO_ROWS = gx.Buffer(np.zeros((1, 4)))
+
+
+class EffectDraw(NamedTuple):
+    """The one draw of an emitter, or of one of a ribbon's textures. Its quads are placed by its shader."""
+
+    mesh: gx.Mesh
+    material: gx.Material
+    priority: int
+    turn: int
+    centre: Array  # in the model, for the sort
+    solid: bool  # whether it goes with the opaque draws
+
+    def material_for(self, frame_table: gx.Buffer, own_light: bool = False) -> gx.Material:
+        """The material that finds its trail and order in this table, and can take a placement's own light."""
+        changes: dict[str, Any] = {"constants": {"frame_table": frame_table}}
+        if own_light and self.material.lit and (shader := self.material.shader):
+            changes["shader"] = replace(shader, vertex=f"#define OWN_LIGHT\n{shader.vertex}")
+        return replace(self.material, **changes)
+
+
+def quads(count: int, box: Array) -> gx.Mesh:
+    """Quads for a shader to place. Their stored positions are corners of the (2, 3) box, for framing."""
+    corners = box_corners(box)
+    indices = 4 * np.arange(count, dtype=np.uint32)[:, None] + np.array([0, 1, 2, 3, 2, 1], np.uint32)
+    # The corners go in an order in which even one quad has two opposite ones.
+    positions = np.resize(corners[[0, 7, 1, 6, 2, 5, 3, 4]].astype(np.float32), (4 * count, 3))
+    return gx.Mesh.from_arrays(positions, indices=indices.ravel())
+
+
+def table_constants(
+    schedule: Schedule, slots: int, path: BonePath, follow: Array | None, over_time: Array, births: Array
+) -> dict[str, Any]:
+    """One effect's table, and the constants with which frame.glsl and schedule.glsl find their way in it.
+
+    `over_time` is the effect's own samples. `births` has rows for each birth; the first ends in its time.
+    """
+    slices = np.zeros((SLICES, 4))
+    slices[:, 0] = schedule.last_births()
+    slices[: len(TWINKLE_CHANCES), 1] = TWINKLE_CHANCES
+    parts = [part.reshape(-1, 4) for part in (slices, path.rows(follow), over_time, births)]
+    starts = np.cumsum([len(part) for part in parts])
+    return {
+        "effect_table": gx.Buffer(np.concatenate(parts, dtype=np.float32)),
+        "table_starts": (*starts[:3], len(parts[3]) // len(schedule.times)),
+        "schedule": (schedule.period, len(schedule.times), slots, SLICES),
+        "bone_path": (path.period or 1, len(path.frames) - 1),
+    }
+
+
+def effect_shader(
+    file: str, name: str, path: BonePath, switches: Mapping[str, object], constants: Mapping[str, Any]
+) -> gx.Shader:
+    """An effect's shader. `switches` become #defines, so each mix of them is a program of its own."""
+    switches = {
+        "BONE_MOVES": int(path.period > 0),
+        "ON_BILLBOARD": int(path.billboard is not None),
+        **switches,
+    }
+    defines = "".join(f"#define {switch} {value}\n" for switch, value in switches.items())
+    return gx.Shader(
+        '#include "particles/pixel.glsl"',
+        name,
+        vertex=f'{defines}#include "particles/{file}"',
+        constants={"frame_table": NO_ROWS, **constants},
+    )

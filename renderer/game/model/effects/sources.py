@@ -1,0 +1,150 @@
+"""A model's emitters and ribbons with their textures and models, whatever the animation."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+
+import renderer as gx
+from renderer.formats.m2.emitters import Emitter, Flag, Ribbon, read_emitters, read_ribbons
+from renderer.formats.m2.life_tracks import LifeTrack
+from renderer.formats.m2.model import M2
+from renderer.game.model.effects.births import KNOWN_TYPES
+from renderer.gx.m2_materials import M2Blend
+
+ParticleColors = Mapping[int, Sequence[Sequence[float]]]  # by colour index: the start, middle and end
+
+
+class EmitterSource(NamedTuple):
+    """An emitter that has all that it needs to be drawn."""
+
+    emitter: Emitter
+    name: str
+    stages: list[gx.Stage]  # none if it has no quads of its own
+    model: "gx.Model | None" = None  # that each particle is
+    child_model: "gx.Model | None" = None  # whose emitters each particle carries
+
+
+class RibbonLayer(NamedTuple):
+    """One of the times that a ribbon's strip is drawn."""
+
+    stage: gx.Stage
+    flags: int
+    blend: M2Blend
+
+
+class RibbonSource(NamedTuple):
+    """A ribbon that has all that it needs to be drawn."""
+
+    ribbon: Ribbon
+    name: str
+    layers: list[RibbonLayer]
+
+
+@dataclass(frozen=True)
+class EffectSources:
+    """A model's effects. `read` gives them without textures, and `with_textures` makes them ready to draw."""
+
+    m2: M2
+    name: str
+    emitters: list[Emitter]
+    ribbons: list[Ribbon]
+    damage: list[str]  # what to tell the user about those that could not be read
+    models: dict[str, "gx.Model | None"] = field(default_factory=dict)
+    textures: Mapping[int, gx.Texture] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, m2: M2, name: str, geosets: Collection[int], colors: ParticleColors) -> "EffectSources":
+        """The effects that are shown with the geosets. `name` is the file's, to label the materials."""
+        damage: list[str] = []
+        emitters, ribbons = read_emitters(m2, damage.append), read_ribbons(m2, damage.append)
+        shown = [_recolored(each, colors) for each in emitters if not each.geoset or each.geoset in geosets]
+        return cls(m2, name, shown, ribbons, damage)
+
+    @property
+    def slots(self) -> set[int]:
+        """The model's texture slots that they use. Modders hide one with a slot of no name and no type."""
+        slots = {slot for each in self.emitters if _has_quads(each) for slot in each.textures}
+        slots |= {slot for each in self.ribbons for slot, _ in each.layers}
+        return slots & {number for number, slot in enumerate(self.m2.textures) if slot.name or slot.type}
+
+    def with_textures(self, textures: Mapping[int, gx.Texture]) -> "EffectSources":
+        """`textures` are by slot. An effect that lacks its texture is not drawn: it would be squares."""
+        return replace(self, textures=textures)
+
+    def with_models(self, open_model: Callable[[str], "gx.Model | None"]) -> "EffectSources":
+        """The same effects, with the models that the emitters name."""
+        names = dict.fromkeys(
+            name for each in self.emitters for name in (each.model, each.child_model) if name
+        )
+        return replace(self, models={name: open_model(name) for name in names})
+
+    def omissions(self) -> Iterator[str]:
+        """What to tell the user about the emitters and ribbons that cannot be drawn."""
+        yield from self.damage
+        for each in self.emitters:
+            if each.type not in KNOWN_TYPES:
+                yield f"emitter {each.number} is not drawn: how type {each.type} emits is not known"
+        wanted = {f"emitter {each.number}": each.textures for each in self.emitters if _has_quads(each)}
+        wanted |= {f"ribbon {each.number}": [slot for slot, _ in each.layers] for each in self.ribbons}
+        for effect, slots in wanted.items():
+            if (highest := max(slots, default=-1)) >= (count := len(self.m2.textures)):
+                yield f"{effect} has texture {highest}, but there are {count} textures"
+
+    def ready_emitters(self) -> list[EmitterSource]:
+        """The emitters that have a texture or a model to draw with."""
+        sources = [
+            EmitterSource(
+                each,
+                f"{self.name} emitter {each.number}",
+                self._emitter_stages(each),
+                self.models.get(each.model),
+                self.models.get(each.child_model),
+            )
+            for each in self.emitters
+            if each.type in KNOWN_TYPES
+        ]
+        return [each for each in sources if each.stages or each.model or each.child_model]
+
+    def ready_ribbons(self) -> list[RibbonSource]:
+        """The ribbons that have a texture."""
+        sources = [
+            RibbonSource(each, f"{self.name} ribbon {each.number}", self._layers(each))
+            for each in self.ribbons
+        ]
+        return [each for each in sources if each.layers]
+
+    def _emitter_stages(self, emitter: Emitter) -> list[gx.Stage]:
+        if not _has_quads(emitter) or (first := emitter.textures[0]) not in self.textures:
+            return []
+        flags = self.m2.textures[first].flags
+        stages = [self._stage(first, (bool(flags & 1), bool(flags & 2)))]
+        if all(slot in self.textures for slot in emitter.textures):
+            stages += [self._stage(slot, True) for slot in emitter.textures[1:]]
+        return stages
+
+    def _layers(self, ribbon: Ribbon) -> list[RibbonLayer]:
+        return [
+            RibbonLayer(self._stage(slot, ribbon.transform is not None), flags, M2Blend.of(blend))
+            for slot, material in ribbon.layers
+            for flags, blend in [self.m2.materials[material].tolist()]
+            if slot in self.textures
+        ]
+
+    def _stage(self, slot: int, wrap: bool | tuple[bool, bool]) -> gx.Stage:
+        return gx.Stage(self.textures[slot], filter=gx.EGxTexFilter.LinearMipLinear, wrap=wrap)
+
+
+def _has_quads(emitter: Emitter) -> bool:
+    """Whether it draws quads. An emitter that refracts has no colour of its own, so it draws none."""
+    refracts = Flag.REFRACTS in emitter.flags and Flag.MULTI_TEXTURE not in emitter.flags
+    return bool(emitter.flags & (Flag.HEAD | Flag.TAIL)) and not refracts and not emitter.model
+
+
+def _recolored(emitter: Emitter, colors: ParticleColors) -> Emitter:
+    if (keys := colors.get(int(emitter.fields["color_index"]))) is None:
+        return emitter
+    times = emitter.life_tracks.color.times
+    color = LifeTrack(times if len(times) == 3 else np.array([0, 0.5, 1]), np.array(keys)[:, :3])
+    return replace(emitter, life_tracks=emitter.life_tracks._replace(color=color))

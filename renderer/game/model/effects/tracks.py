@@ -1,0 +1,68 @@
+"""The tracks of one emitter or ribbon, in one animation."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from renderer.errors import warn
+from renderer.formats.m2.arrays import Array
+from renderer.formats.m2.tracks import KeyType
+from renderer.game.model.animation import Animation
+from renderer.game.model.curves import SEQUENCE, Curves
+from renderer.game.model.effects.loops import common_period
+
+MAX_STEPS = 1 << 14
+
+
+class EffectTracks:
+    """`wanted` maps a kind of key and the value of a track without keys to the fields that are read so.
+
+    `period` also covers the curves in `also`.
+    """
+
+    def __init__(
+        self,
+        animation: Animation,
+        record: Array,
+        wanted: Mapping[tuple[KeyType, float], str],
+        also: Iterable[Curves] = (),
+    ) -> None:
+        self._animation, self.record = animation, record
+        self._groups = [
+            (
+                names.split(),
+                animation.curves(np.concatenate([record[n] for n in names.split()]), kind, [default]),
+            )
+            for (kind, default), names in wanted.items()
+        ]
+        every = [*also, *(curves for _, curves in self._groups)]
+        periods = np.concatenate([each.periods for each in every])
+        self.period = common_period(set(seconds_of(animation, periods).tolist()) - {0})
+        self.follows_sequence = SEQUENCE in periods
+
+    def at(self, times: Array) -> dict[str, Array]:
+        """Each track's values at the times, by its field's name."""
+        values: dict[str, Array] = {}
+        for names, curves in self._groups:
+            sampled = self._animation.sample(curves, times).astype(np.float64).clip(-1e9, 1e9)
+            values |= {
+                name: sampled[:, n] if sampled.shape[2] > 1 else sampled[:, n, 0]
+                for n, name in enumerate(names)
+            }
+        return values
+
+    def throughout(self) -> dict[str, Array]:
+        """The values at even steps through the period: at every millisecond, as keys are, if it is short."""
+        steps = min(max(round(self.period * 1000), 1), MAX_STEPS)
+        return self.at(np.arange(steps) * (self.period / steps))
+
+
+def warn_about(animation: Animation, note: str) -> None:
+    """Warn with the model's file named once, in front."""
+    file = f"{animation.path}: "
+    warn(file + note.replace(file, ""))
+
+
+def seconds_of(animation: Animation, periods: Array) -> Array:
+    """The seconds after which each track of these `Curves.periods` repeats; 0 for one that never changes."""
+    return np.where(periods == SEQUENCE, animation.period, periods) / 1000

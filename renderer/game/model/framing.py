@@ -1,0 +1,121 @@
+"""Where to stand, and when to look, to show a model well."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+import renderer as gx
+from renderer.formats.m2.arrays import Array
+from renderer.game.model.animation import Animation, Paint
+from renderer.game.model.batch_material import FAINTEST
+from renderer.game.model.draw_order import ModelBatches
+from renderer.game.model.posed_vertices import PosedVertices
+from renderer.game.model.skeleton import facing
+from renderer.game.model.skinned_mesh import SkinnedMesh
+
+Angle = Sequence[float]  # azimuth and elevation
+
+# A model faces +X. The other angles are for what is flat, or has one side, when seen from the first.
+# Each has how many times as much of the model it must show to be chosen.
+ANGLES = {(35, 15): 1.0, (70, 15): 1.5, (-70, 15): 1.55, (35, 55): 1.7, (-145, 15): 3.0, (35, -55): 4.0}
+VIEWS = np.array([gx.Camera.framing([], *angle).view[:3, :3] for angle in ANGLES])
+# How many moments of an animation are looked at. With 24, the tip of a fast swing can leave the picture.
+MOMENTS, FLASH_MOMENTS = 48, 240
+MOMENTS_AT_ONCE, RINGS = MOMENTS + 1, 64
+ROAMING = 0.4  # a model roams if at its largest it spans less than this share of all that it sweeps
+
+
+class Survey(NamedTuple):
+    """What a model shows in one animation."""
+
+    points: Array  # all that is seen; none if the animation shows nothing
+    angle: Angle
+    fullest: float  # 0, unless there is next to nothing to see at that time
+    close_up: Array | None = None  # for a model that roams, all that is seen at that time
+
+
+@np.errstate(all="ignore")
+def survey(
+    drawn: ModelBatches,
+    animation: Animation,
+    angle: Angle | None,
+    time: float = 0.0,
+    *,
+    thorough: bool = True,
+) -> Survey:
+    """Look at the whole animation, and at `time`. With no `angle`, choose the one that shows the most.
+
+    A `thorough` survey that finds nothing tries many more moments, so as not to miss a flash.
+    """
+    vertices = PosedVertices(drawn.skinned)
+    seen_from = angle or _best_angle(drawn.skinned)
+    towards = facing(gx.Camera.framing([], *seen_from).view)
+    for count in (MOMENTS, FLASH_MOMENTS)[: 1 + thorough] if animation.reshapes else (1,):
+        times = np.append(animation.duration * np.arange(count) / count, [time] * animation.reshapes)
+        opacities = _opacities(drawn, animation.paint(times))
+        lit = np.flatnonzero(opacities.max(axis=1, initial=0) >= FAINTEST)
+        sizes, clouds = np.zeros(len(times)), list[Array]()
+        for start in range(0, len(lit), MOMENTS_AT_ONCE):  # a few at a time, to bound the memory
+            some = lit[start : start + MOMENTS_AT_ONCE]
+            poses = animation.bones(times[some], towards)
+            clouds += (found := vertices.clouds(poses, opacities[some] >= FAINTEST))
+            sizes[some] = list(map(_size, found))
+        amounts = np.zeros(len(times))
+        amounts[lit] = opacities[lit].sum(axis=1) * sizes[lit]
+        if amounts.any():
+            peak, points = int(np.argmax(amounts[:count])), np.concatenate(clouds, axis=1)
+            shown = peak if amounts[0] < amounts[peak] / 4 else 0
+            roams = amounts[shown] and sizes.max() < ROAMING * _size(points)
+            close_up = clouds[lit.searchsorted(shown)].T if roams else None
+            return Survey(points.T, seen_from, float(times[shown]), close_up)
+    return Survey(np.empty((0, 3), np.float32), seen_from, 0.0)
+
+
+def _size(cloud: Array) -> float:
+    return float((cloud.max(axis=1) - cloud.min(axis=1)).max()) if cloud.size else 0.0
+
+
+def _opacities(drawn: ModelBatches, paint: Paint) -> Array:
+    """For each moment and section, the alpha of the least transparent batch."""
+    opacities = np.zeros((len(paint.alphas), len(drawn.skinned.view.sections)))
+    for each in drawn.batches:
+        column = opacities[:, each.batch.section]
+        np.fmax(column, each.tracks.alpha(paint), out=column)
+    return opacities
+
+
+def _best_angle(skinned: SkinnedMesh) -> Angle:
+    if not len(skinned.corners):
+        return next(iter(ANGLES))
+    positions = skinned.mesh.vertices["position"]
+    a, b, c = positions[skinned.corners.reshape(-1, 3).T]
+    fronts = np.maximum(VIEWS[:, 2] @ np.cross(b - a, c - a).T, 0).sum(axis=1) / 2
+    # Triangles that hide each other cannot show more than fits in the outline.
+    outlines = np.ptp(VIEWS[:, :2] @ positions[np.flatnonzero(np.bincount(skinned.corners))].T, axis=2)
+    seen = np.nan_to_num(np.fmin(fronts, outlines.prod(axis=1) / 2))
+    return list(ANGLES)[int(np.argmax(seen / list(ANGLES.values())))]
+
+
+def camera_for(points: Array, angle: Angle, aspect: float, turntable: bool) -> gx.Camera:
+    """A camera that shows all the points; for a turntable, from every side."""
+    if not (turntable and len(points)):
+        return gx.Camera.framing(points, *angle, aspect=aspect)
+    axis = (points.min(axis=0) + points.max(axis=0))[:2] / 2
+    camera = gx.Camera.framing(_swept(points, axis), *angle, aspect=aspect)
+    # A camera circles its target, so that slides along the line of sight until it is on the axis.
+    back = camera.view[2, :3].astype(np.float64)
+    slide = min((axis - camera.target[:2]) @ back[:2] / (back[:2] @ back[:2]), camera.distance / 2)
+    return replace(camera, target=tuple(camera.target + slide * back))
+
+
+def _swept(points: Array, axis: Array) -> Array:
+    """Rings that hold the points however they are turned about the axis."""
+    heights = np.linspace(points[:, 2].min(), points[:, 2].max(), RINGS)
+    above, radii = np.searchsorted(heights, points[:, 2]).clip(1, RINGS - 1), np.zeros(RINGS)
+    for ring in (above - 1, above):
+        np.maximum.at(radii, ring, np.linalg.norm(points[:, :2] - axis, axis=1))
+    turns = np.radians(np.arange(0, 360, 10))[:, None]
+    columns = axis[0] + radii * np.cos(turns), axis[1] + radii * np.sin(turns), heights
+    return np.stack(np.broadcast_arrays(*columns), axis=-1)

@@ -1,0 +1,221 @@
+"""An M2 model with its skin and textures, ready to draw."""
+
+from collections.abc import Iterable, Sequence
+from copy import copy
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+import renderer as gx
+from renderer import validate
+from renderer.errors import naming
+from renderer.files.lookup import DataLike
+from renderer.files.search import Search, SourceLike
+from renderer.files.textures import shared_texture
+from renderer.formats.m2.arrays import Array
+from renderer.formats.m2.names import attachment_name, sequence_names
+from renderer.game.model.animation import Animation
+from renderer.game.model.assembly import Assembly, Choices
+from renderer.game.model.attachments import Attached, AttachmentPoint, find_point
+from renderer.game.model.draws import sorted_draws
+from renderer.game.model.dressing.appearance import Appearance
+from renderer.game.model.dressing.displays import model_of
+from renderer.game.model.effects.effects import Effects
+from renderer.game.model.loading import client_of
+from renderer.game.model.opening import open_model
+from renderer.game.model.showcase import showcase
+from renderer.game.model.skeleton import Skeleton, facing
+from renderer.game.model.textures import Opener, Supplied, opened
+
+ClientLike = gx.Client | int | str | None  # None: the model's own
+FRONT = gx.Camera((100.0, 0.0, 0.0))
+
+
+class Model:
+    """Made by `Model.open`. An animation is a name, or the number of a sequence; None is the first Stand."""
+
+    def __init__(self, assembly: Assembly, search: Search) -> None:
+        m2, outfit = assembly.m2, assembly.outfit
+        self.search = search
+        self._skeleton = Skeleton(m2.bones, m2.depths)
+        self._loaded: dict[int, Animation] = {}
+        self._take(assembly)
+        self.path, self.version = Path(str(search.file)), m2.version
+        # Version 272 lasted from Cataclysm into Legion, and converted models keep the newer blend mode.
+        newer = any(each.blend is gx.EGxBlend.BlendAdd for each in self.drawn.batches)
+        self.client = gx.Client.LEGION if newer else client_of(m2)
+        self.animations = tuple(sequence_names(sequence.id for sequence in m2.sequences))
+        self.texture_types = frozenset(slot.type for slot in m2.textures) - {0}
+        self.geosets, self.particle_colors = assembly.geosets, outfit.particle_colors
+        self.display, self.displays = outfit.display, outfit.displays
+        self.scale, self.opacity = outfit.scale, outfit.opacity
+        self.attachment_points = tuple(map(attachment_name, m2.attachments["id"].tolist()))
+        self.attached: tuple[Attached, ...] = ()
+
+    @classmethod
+    def open(
+        cls,
+        source: "SourceLike | None" = None,
+        *,
+        data: DataLike = (),
+        display: int | None = None,
+        appearance: Appearance | None = None,
+        textures: Supplied | None = None,
+        geosets: Iterable[int] = (),
+        open_texture: Opener = shared_texture,
+    ) -> Self:
+        """Read a model from disk or from `data`, and dress it as the game's tables say.
+
+        `display` is a creature's display id, which needs no `source`; 0 leaves the creature tables out.
+        `appearance` is a character's choices. `textures`, by type, and `geosets` outrank the tables.
+        """
+        data = gx.Files.of(data)
+        search = Search.of(model_of(display, data) if source is None else source, data)
+        given = opened(textures or {}, lambda file: open_texture(search.note(file)), search.data)
+        if not isinstance(geosets, Iterable):
+            raise validate.wrong("geosets", "a list of ids", geosets)
+        chosen = frozenset(validate.integer("a geoset", id, 0) for id in geosets)
+        return open_model(cls, search, Choices(display, appearance, given, chosen), open_texture)
+
+    def with_display(self, display: int) -> Self:
+        """The same model as another of its `displays`. All else that was chosen or attached stays."""
+        other = open_model(
+            type(self), self.search, self.assembly.choices._replace(display=display), shared_texture
+        )
+        for each in self.attached:
+            other = other if each.worn else other.with_attached(each.model, each.point.id)
+        return other
+
+    def with_textures(self, textures: Supplied) -> Self:
+        """The same model with other textures of some types. The two share their mesh and animations."""
+        other = copy(self)
+        other._take(self.assembly.with_textures(opened(textures, shared_texture, self.search.data)))
+        return other
+
+    def with_attached(self, model: "Model", point: int | str) -> Self:
+        """The same model with another on an attachment point, in place of any that hung there."""
+        other, attached = copy(self), Attached(validate.instance("model", model, Model), self._point(point))
+        other.attached = (*(each for each in self.attached if each.point.id != attached.point.id), attached)
+        return other
+
+    def attachment(
+        self,
+        point: int | str,
+        animation: int | str | None = None,
+        time: float = 0.0,
+        camera: gx.Camera = FRONT,
+    ) -> NDArray[np.float32]:
+        """(4, 4): the transform of what hangs on a point, for this model at the origin and at its `scale`."""
+        pose = self.pose(animation, time, camera)
+        matrix: NDArray[np.float32] = self.scaling @ self._point(point).matrix(pose)
+        return matrix
+
+    def duration(self, animation: int | str | None = None) -> float:
+        """The seconds after which the animation and its effects repeat; 0 if nothing moves."""
+        return self.effects(self.animation_number(animation)).loop
+
+    def pose(
+        self, animation: int | str | None = None, time: float = 0.0, camera: gx.Camera = FRONT
+    ) -> NDArray[np.float32]:
+        """(bones, 4, 4): where each bone takes the vertices that follow it. Billboards face the camera."""
+        towards = facing(validate.instance("camera", camera, gx.Camera).view)
+        playing = self.loaded_animation(self.animation_number(animation))
+        return playing.bones(validate.number("time", time), towards)
+
+    def bounds(self, animation: int | str | None = None) -> NDArray[np.float64]:
+        """(2, 3): the low and high corner of a box that holds all that it draws throughout an animation."""
+        world = gx.World()
+        world.add(self, animation=animation)
+        points = world.points()
+        return np.array([points.min(axis=0), points.max(axis=0)]) if len(points) else np.zeros((2, 3))
+
+    def add_to(
+        self,
+        draws: gx.DrawList,
+        transform: validate.MatrixLike = None,
+        *,
+        animation: int | str | None = None,
+        time: float = 0.0,
+        camera: gx.Camera = FRONT,
+    ) -> range:
+        """Append the model's draws and return their numbers. Billboards and sorting follow the camera."""
+        first = len(validate.instance("draws", draws, gx.DrawList))
+        ordered = sorted_draws(
+            self,
+            self.animation_number(animation),
+            validate.number("time", time),
+            validate.instance("camera", camera, gx.Camera),
+            validate.IDENTITY if transform is None else validate.matrix("transform", transform),
+        )
+        for draw in ordered:
+            draws.add(*draw)
+        return range(first, len(draws))
+
+    def scene(
+        self,
+        animation: int | str | None = None,
+        *,
+        size: Sequence[int] | None = None,
+        angle: Sequence[float] | None = None,
+        camera: int | None = None,
+        turntable: bool = False,
+        time: float | None = None,
+        client: ClientLike = None,
+        speed: float | None = None,
+        still: bool = False,
+    ) -> gx.Scene:
+        """The model framed and lit. `angle` is azimuth and elevation; `camera` picks one of its own.
+
+        Its own cameras and lights stand as they do at `time`. With no `time`, a model that has yet to fade in
+        or grow at 0 starts its loop where it is fullest. With no `animation`, a model whose Stand shows
+        nothing plays the first animation that shows something. The model leaves the trail that it would
+        at `speed`, in yards a second; by default only a missile does. A `still` scene with no `time` is
+        for one picture, so a model that roams is framed where it is then, and not along its whole way.
+        """
+        return showcase(self, animation, size, angle, camera, turntable, time, client, speed, still)
+
+    def __repr__(self) -> str:
+        return f"<Model {self.path.name!r}, version {self.version}, {len(self.animations)} animations>"
+
+    def _take(self, assembly: Assembly) -> None:
+        self.assembly, self.drawn, self.mesh = assembly, assembly.drawn, assembly.drawn.skinned.mesh
+        self._effects: dict[int, Effects] = {}
+
+    def _point(self, point: int | str) -> AttachmentPoint:
+        with naming(self.path):
+            return find_point(self.assembly.m2, point)
+
+    @property
+    def scaling(self) -> Array:
+        """`scale` as a matrix."""
+        return np.diag(np.array([self.scale] * 3 + [1], np.float32))
+
+    def loaded_animation(self, number: int) -> Animation:
+        """The keys of a sequence, for the code that draws models."""
+        if number not in self._loaded:
+            self._loaded[number] = Animation(self.assembly.m2, self._skeleton, number, self.search)
+        return self._loaded[number]
+
+    def effects(self, sequence: int) -> Effects:
+        """The particles and ribbons of a sequence, for the code that draws models."""
+        if sequence not in self._effects:
+            self._effects[sequence] = Effects(self.assembly.effects, self.loaded_animation(sequence))
+        return self._effects[sequence]
+
+    def animation_number(self, animation: int | str | None) -> int:
+        """The number of the sequence that a name or number stands for."""
+        if animation is None:
+            return self.animations.index("Stand") if "Stand" in self.animations else 0
+        wanted = str(animation).strip().lower()
+        for number, name in enumerate(self.animations):
+            if wanted in (name.lower(), str(number)):
+                return number
+        near = get_close_matches(wanted.title(), self.animations, 3)
+        some = dict.fromkeys([*near, *self.animations[:12]])
+        rest = f" and {more} more that `gxr info` lists" if (more := len(self.animations) - len(some)) else ""
+        raise gx.GxError(
+            f"{self.path}: there is no animation {animation!r}; it has {', '.join(some) or 'none'}{rest}"
+        )

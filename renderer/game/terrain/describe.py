@@ -1,0 +1,87 @@
+"""What `gxr info` says of a map or a tile. It reads no textures or models."""
+
+from collections import Counter
+
+import numpy as np
+
+from renderer.files.search import Search
+from renderer.formats.adt import wdt
+from renderer.formats.adt.grid import TILE, tile_corner
+from renderer.formats.adt.placements import TileObjects
+from renderer.formats.adt.tile import SCROLLS, Tile
+from renderer.game.terrain.map_files import MapFiles
+from renderer.game.world.assets import Assets
+
+_FLAGS = {
+    wdt.ONE_BUILDING: "one building",
+    0x2: "vertex colours",
+    wdt.BIG_ALPHA: "8-bit alpha",
+    0x8: "sorted doodads",
+    0x10: "lamp light",
+    wdt.CEILING: "ceiling",
+    wdt.HEIGHT_TEXTURING: "height texturing",
+    0x200: "file ids",
+}
+
+
+def describe(search: Search) -> dict[str, object]:
+    """Numbers, names and lists of them, fit for JSON."""
+    assets = Assets(search)
+    files = MapFiles(assets)
+    if files.lone:
+        facts = _of_tile(files.read(files.lone, files.lone_index), files)
+        assets.warn()
+        return facts
+    assert files.wdt
+    listed, building = files.wdt.tiles, files.wdt.building
+    return {
+        "format": "WDT",
+        "map": files.name,
+        "flags": files.wdt.flags,
+        "features": [name for flag, name in _FLAGS.items() if files.wdt.flags & flag],
+        "building": building.names[0] if building else None,
+        "tiles": len(listed),
+        "tiles_found": len(files.roots),
+        "columns": _span([column for column, _ in listed]),
+        "rows": _span([row for _, row in listed]),
+    }
+
+
+def _of_tile(tile: Tile, files: MapFiles) -> dict[str, object]:
+    index = tile.index or files.lone_index
+    present, cells = tile.layer_tilesets >= 0, Counter[str]()
+    for layer in tile.liquids:
+        cells[str(layer["type"])] += int(layer["wet"].sum())
+    north, west = tile_corner(index or (0, 0))
+    return {
+        "format": "ADT",
+        "map": files.name,
+        "column": index[0] if index else None,
+        "row": index[1] if index else None,
+        "split": tile.split,
+        "x": _span([north - TILE, north]) if index else None,
+        "y": _span([west - TILE, west]) if index else None,
+        "z": _span([float(tile.heights.min()), float(tile.heights.max())]),
+        "areas": sorted(set(tile.areas.tolist())),
+        "alpha_bits": 8 if tile.eight_bit_alpha else 4,
+        "height_texturing": bool(files.flags_for(tile) & wdt.HEIGHT_TEXTURING),
+        "layers": int(present.sum()),
+        "scrolling_layers": int(np.count_nonzero(tile.layer_flags[present] & SCROLLS)),
+        "vertex_colors": tile.colors is not None,
+        "shadows": bool(tile.maps[..., 3].any()),
+        "hole_cells": int(tile.holes.sum()),
+        "wet_cells_by_liquid_type": dict(sorted(cells.items())),
+        "textures": [each.name for each in tile.tilesets],
+        "doodads": len(tile.doodads),
+        "doodad_models": len(_files_of(tile.doodads)),
+        "buildings": len(tile.buildings),
+        "building_files": _files_of(tile.buildings),
+    }
+
+
+def _files_of(placements: TileObjects) -> list[str | int]:
+    return list(dict.fromkeys(placements.names))
+
+
+def _span(values: list[float]) -> list[float] | None:
+    return [round(end, 2) + 0 for end in (min(values), max(values))] if values else None

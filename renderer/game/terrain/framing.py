@@ -1,0 +1,79 @@
+"""The two views of terrain that need no camera from the user: from the air, and the minimap's."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+import renderer as gx
+from renderer.formats.adt.grid import CHUNK, TILE
+from renderer.game.terrain.loaded_tile import LoadedTile
+from renderer.game.terrain.objects import Claim
+
+Points = NDArray[np.float64]
+
+_ELEVATION, _FOV = 48.0, 45.0  # in degrees
+_ASIDE = 20.0  # degrees from looking straight along the grid, so that slopes show their depth
+_LEVEL = 0.12  # Ground that slopes less than this is seen from the south, so that north is nearly up.
+_CUT_OFF = 0.03  # the share of the ground that may lie beyond each side of the picture
+_HEADROOM = 2000.0  # a minimap shows what is within this of the tile's ground
+
+
+def from_the_air(
+    ground: Points, doodads: Iterable[Claim], angle: Sequence[float] | None, aspect: float
+) -> gx.Camera:
+    """A camera whose picture the ground fills. It cuts off corners and peaks, or the rest would be small.
+
+    With no angle it stands on the low side, so that hills and tall trees hide little.
+    """
+    azimuth, elevation = angle or (_low_side(_skyline(ground, doodads)), _ELEVATION)
+    axes = gx.Camera.framing([], azimuth, elevation).precise_view[:3, :3]
+    right, up, back = axes @ ground.T
+    slopes = math.tan(math.radians(_FOV) / 2) * np.array([[aspect], [1.0]])
+    # Each side of the picture is a plane, which is pushed in until it cuts off its share of the points.
+    sides = np.stack([right, up]) / slopes
+    high, low = np.quantile([back + sides, back - sides], 1 - _CUT_OFF, axis=2)
+    depth = max((high + low).max() / 2, back.max() + CHUNK)
+    eye = np.append((high - low) / 2 * slopes[:, 0], depth) @ axes
+    distance = depth - back.mean()
+    return gx.Camera(
+        tuple(eye), tuple(eye - distance * axes[2]), fov=_FOV, near=1.0, far=distance + 16 * TILE
+    )
+
+
+def _skyline(ground: Points, doodads: Iterable[Claim]) -> Points:
+    """The points of the ground, each raised to the top of any large doodad that stands over it."""
+    points = ground.copy()
+    for claim in doodads:
+        positions = claim.thing.mesh.vertices["position"]
+        radius, height = abs(positions[:, :2]).max(initial=0), positions[:, 2].max(initial=0)
+        for transform, _ in claim.placed.values():
+            (x, y, z), scale = transform[:3, 3].tolist(), math.hypot(*transform[:3, 2].tolist())
+            if CHUNK < radius * scale < TILE and height * scale < TILE:
+                under = np.hypot(points[:, 0] - x, points[:, 1] - y) < radius * scale
+                points[under, 2] = points[under, 2].clip(z + height * scale)
+    return points
+
+
+def _low_side(points: Points) -> float:
+    """The azimuth, nearly, toward which a plane through the points slopes down."""
+    centred = points - points.mean(axis=0)
+    north, west = np.linalg.lstsq(centred[:, :2], centred[:, 2])[0].tolist()
+    downhill = math.degrees(math.atan2(-west, -north)) if math.hypot(north, west) > _LEVEL else 180.0
+    return round(downhill / 90) * 90 - _ASIDE
+
+
+def from_above(tile: LoadedTile) -> gx.Camera:
+    """A camera whose square picture is exactly the tile, with north up."""
+    x, y = np.subtract(tile.corner, TILE / 2)
+    top, bottom = float(tile.heights.max()), float(tile.heights.min())
+    return gx.Camera(
+        (x, y, top + _HEADROOM),
+        (x, y, top),
+        up=(1, 0, 0),
+        fov=math.degrees(2 * math.atan(TILE / 2 / _HEADROOM)),
+        orthographic=True,
+        near=1.0,
+        far=top - bottom + 2 * _HEADROOM,
+    )

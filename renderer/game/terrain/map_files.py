@@ -1,0 +1,102 @@
+"""Finding the files of a map, from its WDT or from any file of one of its tiles."""
+
+import re
+from functools import cached_property
+
+import renderer as gx
+from renderer.errors import naming
+from renderer.files.file import File
+from renderer.formats.adt.grid import TILES, TileIndex
+from renderer.formats.adt.tile import AdtFile, Tile, read_tile
+from renderer.formats.adt.wdt import HEIGHT_TEXTURING, Wdt, is_wdt, read_wdt
+from renderer.formats.signatures import HEAD_BYTES, MAP_PART_SUFFIX, TILE_PART_SUFFIX
+from renderer.game.world.assets import Assets
+
+_TILE_NAME = re.compile(r"(.+)_(\d{1,2})_(\d{1,2})")
+_PART_NAME = re.compile(f"(.+){TILE_PART_SUFFIX}", re.IGNORECASE)
+_SIDE_FILE_NAME = re.compile(f"(.+){MAP_PART_SUFFIX}", re.IGNORECASE)
+_PARTS = ("", "_tex0", "_obj0")  # in the order of a WDT's file ids
+
+
+def is_whole_map(file: File) -> bool:
+    """Whether this is a WDT: by its content, or where that is damaged, by its name."""
+    return is_wdt(file.read(HEAD_BYTES)) or file.name.lower().endswith(".wdt")
+
+
+class MapFiles:
+    """A whole map, or one tile. `lone` is that tile's root file, and `wdt` is None if it has none."""
+
+    def __init__(self, assets: Assets) -> None:
+        self._assets, self._search = assets, assets.search
+        source = self._search.file
+        self.wdt: Wdt | None = None
+        self.lone: File | None = None
+        self.lone_index: TileIndex | None = None  # as its name says
+        if is_whole_map(source):
+            source = self._whole_of(source, _SIDE_FILE_NAME, "map", ".wdt")
+            self.name, self.wdt = source.stem, source.parse(read_wdt)
+            return
+        self.lone = self._whole_of(source, _PART_NAME, "tile", ".adt")
+        named = _TILE_NAME.fullmatch(self.lone.stem)
+        self.name = named[1] if named else self.lone.stem
+        if named and max(int(named[2]), int(named[3])) < TILES:
+            self.lone_index = int(named[2]), int(named[3])
+        if file := self._search.find(f"World/Maps/{self.name}/{self.name}.wdt"):
+            try:
+                self.wdt = self._search.note(file).parse(read_wdt)
+            except gx.GxError as error:
+                assets.note(str(error))
+
+    @cached_property
+    def roots(self) -> dict[TileIndex, File]:
+        """The root file of each tile of a whole map. Those that it lists and lacks are noted."""
+        found = {}
+        for index in self.wdt.tiles if self.wdt else ():
+            if file := self._find(index, self.stem_of(index), 0):
+                found[index] = file
+            else:
+                self._assets.note_missing("tile", f"{self.stem_of(index)}.adt")
+        return found
+
+    def stem_of(self, index: TileIndex) -> str:
+        """The name of a tile's file, without its suffix."""
+        return f"{self.name}_{index[0]}_{index[1]}"
+
+    def read(self, file: File, index: TileIndex | None) -> Tile:
+        """The tile with this root file."""
+        root = self._search.note(file).parse(AdtFile)
+        files = self.parts(index) if root.split else [None, None]
+        tex, obj = (self._search.note(part).parse(AdtFile) if part else None for part in files)
+        with naming(file):
+            return read_tile(root, tex, obj, self.wdt.flags if self.wdt else 0)
+
+    def parts(self, index: TileIndex | None) -> list[File | None]:
+        """The _tex0 and _obj0 files of a split tile. One that is not found is noted."""
+        stem, files = self.lone.stem if self.lone else self.stem_of(index or (0, 0)), []
+        for number in 1, 2:
+            files.append(self._find(index, stem, number))
+            if files[-1] is None:
+                self._assets.note_missing("tile part", f"{stem}{_PARTS[number]}.adt")
+        return files
+
+    def flags_for(self, tile: Tile) -> int:
+        """The WDT's flags. With no WDT, a tile whose textures have heights is taken to use them."""
+        return (
+            self.wdt.flags
+            if self.wdt
+            else HEIGHT_TEXTURING * any(each.height_scale for each in tile.tilesets)
+        )
+
+    def _find(self, index: TileIndex | None, stem: str, part: int) -> File | None:
+        file = self._search.beside([f"{stem}{_PARTS[part]}.adt"])
+        if file is None and self.wdt and index in self.wdt.file_ids:
+            return self._search.by_id(self.wdt.file_ids[index][part], ".adt")
+        return file
+
+    def _whole_of(self, source: File, part_name: re.Pattern[str], what: str, suffix: str) -> File:
+        """The main file of the tile or map, if the source is named as another of its files."""
+        if not (part := part_name.fullmatch(source.stem)) or is_wdt(source.read(HEAD_BYTES)):
+            return source
+        if (whole := self._search.beside([name := part[1] + suffix])) is None:
+            raise gx.GxError(f"{source}: this is a part of the {what} {name}, which is not beside it")
+        return whole

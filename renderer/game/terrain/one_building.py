@@ -1,0 +1,55 @@
+"""A map that has no tiles, since all of it is one building: most dungeons."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+import renderer as gx
+from renderer.formats.adt.placements import TileObjects
+from renderer.game.sky.day_night import DayNight
+from renderer.game.terrain.objects import Matrix, add_building
+from renderer.game.world.assets import Assets
+from renderer.game.world.scenery import Frame, Scenery
+
+
+class OneBuilding:
+    """The building, and where the map has it."""
+
+    def __init__(self, placed: TileObjects, assets: Assets) -> None:
+        if not len(placed):
+            raise gx.GxError(f"{assets.search.file}: damaged: its one building has no place")
+        if (file := assets.file(placed.names[0], ".wmo")) is None:
+            raise gx.GxError(
+                f"{assets.search.file}: all of it is the building {placed.names[0]}, which is not found; "
+                "--data names a place to look in"
+            )
+        self.building = gx.Building(assets.search.at(file), assets)
+        self.transform, self.doodad_sets = placed.transforms[0], placed.doodad_sets[0]
+
+    def camera(self, size: Sequence[int], angle: Sequence[float] | None) -> gx.Camera:
+        """The building's own first view, moved to its place."""
+        own: gx.Camera = self.building.scene(size=size).camera_in_use()
+        eye, target = (tuple(self.transform[:3] @ (*point, 1.0)) for point in (own.eye, own.target))
+        camera = replace(own, eye=eye, target=target)
+        return camera.orbited(angle[0] - camera.angles[0], angle[1] - camera.angles[1]) if angle else camera
+
+
+class PlacedOneBuilding(Scenery):
+    """What `World.add` gives for such a map: the building, under the map's lights."""
+
+    def __init__(self, one: OneBuilding, world: "gx.World", transform: Matrix, day_night: DayNight) -> None:
+        self._world, self._day_night = world, day_night
+        self._placed = add_building(
+            world, one.building, transform @ one.transform, one.doodad_sets, in_terrain=False
+        )
+        corners = self._placed.points()
+        self._box = [corners.min(axis=0), corners.max(axis=0)] if len(corners) else []
+
+    def locate(self, frame: Frame) -> None:
+        frame.day_night = self._day_night
+        if self._box:
+            frame.note_ground(np.clip(frame.camera.eye, *self._box).tolist())
+
+    def leave(self) -> None:
+        self._world.remove(self._placed)

@@ -1,0 +1,186 @@
+"""A map, or one of its tiles, with all that stands on it."""
+
+import math
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+import renderer as gx
+from renderer import validate
+from renderer.errors import collecting_warnings
+from renderer.files.lookup import DataLike
+from renderer.files.search import Search, SourceLike
+from renderer.formats.adt.grid import TILES, TileIndex, in_tiles
+from renderer.game.sky.day_night import DayNight
+from renderer.game.sky.daylight import NOON
+from renderer.game.sky.light_tables import map_id
+from renderer.game.terrain import framing
+from renderer.game.terrain.map_files import MapFiles
+from renderer.game.terrain.objects import Claim, Matrix, claims_of
+from renderer.game.terrain.one_building import OneBuilding, PlacedOneBuilding
+from renderer.game.terrain.streaming import PlacedTerrain
+from renderer.game.terrain.tile_store import TileStore
+from renderer.game.world.assets import Assets
+from renderer.game.world.scenery import Scenery
+from renderer.limits import MAX_TEXTURE_SIDE
+
+SCENE_SIZE = (1024, 768)
+MINIMAP_SIZE = (512, 512)
+
+_LOOP_SECONDS = 5.0  # four turns of a liquid's flipbook
+_FLY_SPEED = 50.0  # yards a second
+
+
+class Terrain:
+    """Made by `Terrain.open`. `tiles` is the column and row of each tile that it has, as in their names."""
+
+    def __init__(self, assets: Assets, *, specular: bool = True) -> None:
+        self.assets, self._specular = assets, bool(specular)
+        self.files = files = MapFiles(assets)
+        self.name, self._one_building = files.name, None
+        with collecting_warnings(assets.note):
+            self.day_night = DayNight(assets.search, map_id(assets.search.find, self.name))
+        self.store = TileStore(files, assets, self.day_night.map_id, specular=self._specular)
+        self.tiles = self.store.indices
+        self._doodads: list[Claim] = []  # of a lone tile; a map's are opened as they come into view
+        if files.lone:
+            claims = claims_of(self.store.read(self.tiles[0]), assets, np.eye(4))
+            self._doodads = [claim for claim in claims if claim and isinstance(claim.thing, gx.Model)]
+        elif files.wdt and files.wdt.building is not None:
+            self._one_building = OneBuilding(files.wdt.building, assets)
+
+    @classmethod
+    def open(
+        cls, source: SourceLike, *, data: DataLike = (), specular: bool = True, doodads: bool = True
+    ) -> Self:
+        """A tile (.adt) with all that it needs, or a map (.wdt), whose tiles are read when in view."""
+        assets = Assets(Search.of(source, data))
+        terrain = cls(assets if doodads else assets.without_doodads(), specular=specular)
+        if terrain.files.lone or terrain._one_building:
+            terrain.assets.warn()
+        elif not terrain.tiles:
+            lacked = list(terrain.assets.missing.get("tile", ()))
+            cause = f"none of its tiles, such as {lacked[0]}, is found" if lacked else "it lists no tiles"
+            raise gx.GxError(f"{terrain.assets.search.file}: {cause}")
+        return terrain
+
+    def height(self, x: float, y: float) -> float | None:
+        """The height of the ground at a place, or None where there is no tile."""
+        column, row = in_tiles(validate.number("x", x), validate.number("y", y))
+        tile = self.store.get((math.floor(column), math.floor(row)))
+        return None if tile is None else tile.height(x, y)
+
+    def scene(
+        self,
+        camera: gx.Camera | None = None,
+        *,
+        hour: float | None = None,
+        size: Sequence[int] | None = None,
+        angle: Sequence[float] | None = None,
+        **fields: Any,
+    ) -> gx.Scene:
+        """The terrain under its sky. With no camera it is seen from the air, at `angle` (azimuth, elevation).
+
+        `fields` are further arguments of `World.scene`.
+        """
+        width, height = validate.integers(
+            "the size", SCENE_SIZE if size is None else size, 2, 1, MAX_TEXTURE_SIDE
+        )
+        angle = None if angle is None else validate.numbers("angle", angle, 2)
+        world = gx.World()
+        world.add(self)
+        if camera is None and self._one_building:
+            camera = self._one_building.camera((width, height), angle)
+        elif camera is None:
+            camera = framing.from_the_air(world.points(), self._doodads, angle, width / height)
+        defaults: dict[str, Any] = {
+            "duration": _LOOP_SECONDS,
+            "fly_speed": _FLY_SPEED,
+            "title": self.assets.search.file.base_name,
+            "files": self.assets.search.growing_paths,
+        }
+        return world.scene(
+            camera, hour=NOON if hour is None else hour, size=(width, height), **defaults | fields
+        )
+
+    def minimap(
+        self,
+        tile: Sequence[int] | None = None,
+        *,
+        size: Sequence[int] | None = None,
+        hour: float | None = None,
+        doodads: bool = False,
+    ) -> gx.Scene:
+        """Exactly one tile from straight above, north up, without fog or sky. A map must be told which.
+
+        Trees would hide the roads, so doodads are left out unless they are asked for.
+        """
+        if self.assets.doodads and not doodads:
+            return self._bare.minimap(tile, size=size, hour=hour)
+        if tile is None and len(self.tiles) != 1:
+            raise gx.GxError(
+                f"{self.assets.search.file}: a minimap is of one tile, and it has {len(self.tiles)}"
+            )
+        size, loaded = (
+            minimap_size(size),
+            self.store.read(self._index(self.tiles[0] if tile is None else tile)),
+        )
+        world = gx.World()
+        # Under one light for the whole map, the pictures of neighbours join without a seam.
+        world.add(self, tiles=[loaded.index], zones=False)
+        return world.scene(
+            framing.from_above(loaded),
+            hour=NOON if hour is None else hour,
+            fog=None,
+            backdrop=None,
+            effects=(),
+            background=(0.0, 0.0, 0.0, 1.0),
+            size=size,
+            title=self.files.stem_of(loaded.index),
+            files=self.assets.search.paths,
+        )
+
+    def place_in(
+        self,
+        world: "gx.World",
+        transform: Matrix,
+        /,
+        *,
+        tiles: Iterable[Sequence[int]] | None = None,
+        zones: bool = True,
+    ) -> Scenery:
+        """For `World.add`. `tiles` picks some of the map's. Without `zones` it has one light all over."""
+        if not np.isfinite(transform).all() or not np.linalg.det(transform) > 0:
+            raise validate.wrong(
+                "terrain's transform", "finite, and neither flat nor mirrored", transform.tolist()
+            )
+        if self._one_building:
+            return PlacedOneBuilding(self._one_building, world, transform, self.day_night)
+        indices = self.tiles if tiles is None else list(dict.fromkeys(map(self._index, tiles)))
+        day_night = self.day_night if zones else self.day_night.without_zones()
+        return PlacedTerrain(self.store, world, transform, indices, day_night)
+
+    def __repr__(self) -> str:
+        return f"<Terrain {self.name!r}, {len(self.tiles)} tiles>"
+
+    @cached_property
+    def _bare(self) -> "Terrain":
+        return Terrain(self.assets.without_doodads(), specular=self._specular)
+
+    def _index(self, tile: Sequence[int]) -> TileIndex:
+        column, row = validate.integers("a tile", tile, 2, 0, TILES - 1)
+        if (column, row) not in self.tiles:
+            raise gx.GxError(f"{self.assets.search.file}: it has no tile {column}_{row}")
+        return column, row
+
+
+def minimap_size(size: Sequence[int] | None) -> tuple[int, ...]:
+    """The size, once it is checked, or the default."""
+    width, height = validate.integers(
+        "the size", MINIMAP_SIZE if size is None else size, 2, 1, MAX_TEXTURE_SIDE
+    )
+    if width != height:
+        raise gx.GxError(f"a tile is square, so its minimap cannot be {width}x{height}")
+    return width, height
