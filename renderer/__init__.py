@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 # Each module of this package that has public names, and those names.
 _MODULES = {
     "game.building.building": "Building",
-    "errors": "GxError GxWarning",
+    "errors": "GxError GxWarning MissingFileError",
     "files.lookup": "Files",
     "gl.device": "Device",
     "gl.programs.standalone": "ProgramSource material_glsl",
@@ -53,7 +53,7 @@ _MODULES = {
 _MODULE_OF = {name: module for module, names in _MODULES.items() for name in names.split()}
 
 if TYPE_CHECKING:  # the same, for editors and type checkers
-    from renderer.errors import GxError, GxWarning
+    from renderer.errors import GxError, GxWarning, MissingFileError
     from renderer.files.lookup import Files
     from renderer.game.building.building import Building
     from renderer.game.model.dressing.appearance import Appearance
@@ -140,6 +140,7 @@ __all__ = [
     "Light",
     "Material",
     "Mesh",
+    "MissingFileError",
     "Model",
     "ProgramSource",
     "Scene",

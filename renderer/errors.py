@@ -5,8 +5,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-
-_collector: ContextVar[Callable[[str], None] | None] = ContextVar("collector", default=None)
+from pathlib import Path
 
 
 class GxError(Exception):
@@ -17,21 +16,56 @@ class UnsupportedError(GxError):
     """The input may well be sound, but it is past one of our limits, or of a variety that we do not read."""
 
 
+class MissingFileError(GxError):
+    """A file that was asked for, or that the source cannot be read without, is not found."""
+
+
 class GxWarning(UserWarning):
-    """The picture was drawn, but something that the input asks for is not in it."""
+    """The work was done, but something that the input asks for is not in the result.
+
+    `code` names the kind of problem, and stays the same from release to release. `file` is the file that has
+    the problem. `subject` is the thing that it is about, such as the name of a texture that was not found.
+    """
+
+    def __init__(self, code: str, text: str, file: object = None, subject: object = None) -> None:
+        self.code, self.text = code, text
+        self.file = None if file is None else str(file)
+        self.subject = None if subject is None else str(subject)
+        super().__init__(code, text, self.file, self.subject)  # so that it can be pickled
+
+    def __str__(self) -> str:
+        return f"{self.file}: {self.text}" if self.file else self.text
 
 
-def warn(message: str, stacklevel: int = 2) -> None:
-    """Give a GxWarning, or hand it to whoever is collecting them. `stacklevel` counts from the caller."""
+_collector: ContextVar[Callable[[GxWarning], None] | None] = ContextVar("collector", default=None)
+
+
+def warn(code: str, text: str, file: object = None, subject: object = None) -> None:
+    """Report a problem that does not stop the work. The text does not repeat the file's name."""
+    give_warning(GxWarning(code, text, file, subject))
+
+
+def give_warning(warning: GxWarning) -> None:
+    """Hand a warning to whoever is collecting them, or else to Python's `warnings`."""
     if collect := _collector.get():
-        collect(message)
+        collect(warning)
     else:
-        warnings.warn(message, GxWarning, stacklevel=stacklevel + 1)
+        warnings.warn(warning, stacklevel=_callers_level())
+
+
+def _callers_level() -> int:
+    """The `stacklevel` of the innermost call from outside this package, which is the user's own line."""
+    import inspect
+
+    package, frame, level = str(Path(__file__).parent), inspect.currentframe(), 0
+    while frame and frame.f_code.co_filename.startswith(package):
+        frame, level = frame.f_back, level + 1
+    return level
 
 
 @contextmanager
-def collecting_warnings(collect: Callable[[str], None]) -> Iterator[None]:
-    """Hand this thread's `warn` calls to a function. `warnings.catch_warnings` would take every thread's."""
+def collecting_warnings(collect: Callable[[GxWarning], None]) -> Iterator[None]:
+    """Hand this thread's warnings to a function. `warnings.catch_warnings` would take every thread's."""
     token = _collector.set(collect)
     try:
         yield
@@ -47,5 +81,9 @@ def naming(path: object) -> Iterator[None]:
     except (GxError, OSError) as error:
         name = os.fspath(path) if isinstance(path, os.PathLike) else path
         cause = str(getattr(error, "strerror", None) or error)
-        kind = UnsupportedError if isinstance(error, UnsupportedError) else GxError
+        kind = GxError
+        if isinstance(error, UnsupportedError):
+            kind = UnsupportedError
+        elif isinstance(error, MissingFileError | FileNotFoundError):
+            kind = MissingFileError
         raise kind(cause if cause.startswith(f"{name}: ") else f"{name}: {cause}") from None

@@ -209,4 +209,4 @@ def _walk(root: Path, wanted: Wanted) -> Iterator[Input]:
                 archives.append(entry.name)
     if archives:
         advice = "name one as the source, or give the folder as --data and / as the source"
-        warn(f"{root}: its archives, such as {archives[0]}, are skipped; {advice}")
+        warn("skipped-archives", f"its archives, such as {archives[0]}, are skipped; {advice}", root)

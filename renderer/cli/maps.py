@@ -49,8 +49,10 @@ def _warn_if_far_away(terrain: "gx.Terrain", source: File, points: list[Sequence
     if middles and all(math.dist(point[:2], middle) > 2 * TILE for point in points for middle in middles):
         x, y = min(middles, key=lambda middle: math.dist(points[0][:2], middle))
         warn(
-            f"{source}: --eye and --target are places in the world, and far from all of its ground; "
-            f"the middle of the nearest tile is at {x:.0f},{y:.0f}"
+            "camera-far-away",
+            "--eye and --target are places in the world, and far from all of its ground; "
+            f"the middle of the nearest tile is at {x:.0f},{y:.0f}",
+            source,
         )
 
 

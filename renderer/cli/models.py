@@ -47,7 +47,7 @@ def open_scene(path: File, args: argparse.Namespace) -> gx.Scene:
     for point, attached in _attached(args):
         model = model.with_attached(attached, point)
     for type in options["textures"].keys() - model.texture_types:
-        warn(f"{path}: it has no texture of type {type} for --texture")
+        warn("unused-texture", f"it has no texture of type {type} for --texture", path, type)
     turntable = getattr(args, "turntable", False)
     # With no time, a still picture is free to show the model where it is fullest.
     start = 0.0 if turntable or getattr(args, "frames", None) else None

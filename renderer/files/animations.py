@@ -1,6 +1,5 @@
 """Animated GIF, WebP and PNG files."""
 
-import warnings
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -9,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from renderer.errors import GxError, GxWarning, naming
+from renderer.errors import GxError, naming, warn
 from renderer.files.disk import StrPath, replacing
 from renderer.limits import MAX_ANIMATION_PIXELS, MAX_FRAMES
 
@@ -41,11 +40,11 @@ def write_animation(
         if not 1 <= count <= most:
             raise GxError(f"an animation of {size[0]}x{size[1]} can have 1 to {most} frames, not {count}")
     if count > (fitting := max(1, round(seconds * 1000) // SHORTEST_DELAY)):
-        warnings.warn(
-            f"{path}: it has {fitting} frames, not {count}: the loop lasts {seconds:g} s, "
+        warn(
+            "fewer-frames",
+            f"it has {fitting} frames, not {count}: the loop lasts {seconds:g} s, "
             f"and players slow down a frame shorter than {SHORTEST_DELAY} ms",
-            GxWarning,
-            stacklevel=2,
+            path,
         )
         count = fitting
     options, tick = FORMATS[suffix]

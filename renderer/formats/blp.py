@@ -2,7 +2,6 @@
 
 import io
 import struct
-import warnings
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
@@ -10,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from renderer.errors import GxError, GxWarning
+from renderer.errors import GxError, warn
 from renderer.formats.picture import Picture
 from renderer.formats.pixels import check_size, decode, encode_dxt, look_up
 from renderer.gx.texture import EGxTexFormat
@@ -143,7 +142,7 @@ def _first_level(header: Header, data: bytes) -> bytes:
     if there >= needed or header.encoding == "JPEG":
         return data[start : start + needed]
     if header.is_thin_dxt(0) and stated <= there and (blocks := _whole_blocks(header, data[start:][:stated])):
-        warnings.warn("the file holds only part of the picture, which is repeated", GxWarning, stacklevel=3)
+        warn("short-texture", "the file holds only part of the picture, which is repeated")
         return (blocks * -(-needed // len(blocks)))[:needed]
     raise GxError(f"truncated: {header.width}x{header.height} pixels need {needed} bytes; {there} are there")
 

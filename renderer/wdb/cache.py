@@ -1,11 +1,10 @@
 """A whole cache: reading it, finding and editing its records, and writing it."""
 
-import warnings
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Self
 
-from renderer.errors import GxError, GxWarning, naming
+from renderer.errors import GxError, naming, warn
 from renderer.files.disk import StrPath, replacing
 from renderer.files.file import File
 from renderer.wdb import framing
@@ -180,5 +179,5 @@ def read(path: StrPath | File, *, salvage: bool = False) -> Cache:
         note = f"{extra:,} bytes follow the end marker, from offset {len(data) - extra}; not read as records"
     else:
         return cache
-    warnings.warn(cache.origin.say(note), GxWarning, stacklevel=2)
+    warn("damaged-cache", note, cache.origin.file or None)
     return cache

@@ -6,14 +6,13 @@ import json
 import math
 import re
 import struct
-import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from functools import lru_cache
 from typing import TextIO
 
-from renderer.errors import GxError, GxWarning
+from renderer.errors import GxError, warn
 from renderer.files.disk import StrPath, replacing
 from renderer.wdb.cache import Cache
 from renderer.wdb.framing import GUID, Key, key_text
@@ -98,7 +97,7 @@ def _rows(cache: Cache, guard: Callable[[str], str] | None = None) -> Iterator[t
                     row[at] = guard(row[at])
         yield record, row
     if misfits:
-        warnings.warn(f"{first}; {misfits:,} such records are written as raw bytes", GxWarning, stacklevel=3)
+        warn("raw-records", f"{first}; {misfits:,} such records are written as raw bytes")
 
 
 @lru_cache(maxsize=4096)

@@ -32,7 +32,7 @@ def job(source, target):
         if source.stem == "bug":
             raise KeyError("oops")
         if source.stem == "odd":
-            warnings.warn("is odd", GxWarning, stacklevel=1)
+            warnings.warn(GxWarning("odd", "is odd"), stacklevel=1)
         if source.stem == "slow":
             time.sleep(60)
         if source.stem.startswith("crash"):

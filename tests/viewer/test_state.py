@@ -196,7 +196,7 @@ def test_a_function_is_called_again_when_its_scenes_file_changes(tmp_path):
     path, heard = tmp_path / "mode", []
 
     def make():
-        warnings.warn("no particles", gx.GxWarning, stacklevel=1)
+        warnings.warn(gx.GxWarning("odd", "no particles"), stacklevel=1)
         return halves(path.read_text(), files=[path])
 
     path.write_text("Mod")

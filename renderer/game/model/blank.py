@@ -35,7 +35,7 @@ def warn_if_blank(source: object, pixels: NDArray[np.uint8], scene: gx.Scene, ti
     middle = pixels[len(pixels) // 2]  # which settles it for nearly every picture
     if (middle != middle[0]).any() or (pixels != middle[0]).any() or _shows(scene, time):
         return
-    warn(f"{source}: the picture is blank: {_cause(scene, time)}")
+    warn("blank-picture", f"the picture is blank: {_cause(scene, time)}", source)
 
 
 def _cause(scene: gx.Scene, time: float) -> str:

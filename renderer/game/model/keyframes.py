@@ -47,7 +47,8 @@ class Keyframes:
             file = find_anim(timeline, self._search, number)
             self._anims[name] = self._search.note(file).read() if file else None
             if not file:
-                warn(f"{self._search.file}: {name} is not beside it, so it is drawn at rest")
+                text = f"{name} is not beside it, so it is drawn at rest"
+                warn("missing-animation", text, self._search.file, name)
         if (data := self._anims[name]) is None:
             return None
         with naming(name):

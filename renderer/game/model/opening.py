@@ -23,7 +23,7 @@ def open_model(kind: type[AnyModel], search: Search, choices: Choices, opener: O
     model = kind(assembly._replace(effects=effects), search)
     model.attached = tuple(_worn(assembly, search, opener, notes))
     for note in notes:
-        warn(f"{search.file}: {note}", stacklevel=3)
+        warn("model", note, search.file)
     return model
 
 

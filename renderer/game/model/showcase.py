@@ -115,8 +115,8 @@ def _survey(
             return other, found
     if time is None and not len(model.assembly.m2.particles) + len(model.assembly.m2.ribbons):
         where = "any of its animations" if animation is None else f"its animation {model.animations[number]}"
-        message = f"{model.path}: nothing shows in {where}: every batch is transparent or scaled to nothing"
-        warn(message, stacklevel=4)
+        text = f"nothing shows in {where}: every batch is transparent or scaled to nothing"
+        warn("blank-picture", text, model.path)
     return number, survey
 
 

@@ -104,7 +104,7 @@ class LightTables:
             return cls(lights, params, colors, floats, read_table(find, "LightSkybox"))
         if any(tables):
             absent = ", ".join(f"{name}.dbc" for name, table in zip(names, tables, strict=True) if not table)
-            warn(f"the built-in day is used, since the data lacks {absent}")
+            warn("missing-table", f"the built-in day is used, since the data lacks {absent}", subject=absent)
         return None
 
     def zones(self, map_id: int | None) -> tuple[LightZone | None, list[LightZone]]:

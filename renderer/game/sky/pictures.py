@@ -20,7 +20,7 @@ def picture(find: Find, name: str) -> gx.Texture | None:
         try:
             return shared_texture(file)
         except gx.GxError as error:
-            warn(f"{error}; the sky does without it")
+            warn("damaged-file", f"{error}; the sky does without it", subject=file)
     return built_in(name) if name in _PAINTERS else None
 
 

@@ -146,9 +146,9 @@ class SkyDraws:
                     search = data.at(file) if isinstance(data, Search) else Search.of(file, data)
                     self._models[name] = SkyModelDraws(gx.Model.open(search, display=0), adds=is_stars)
                 elif not is_stars:
-                    warn(f"the sky model {name} is not found; --data names a place to look in")
+                    warn("missing-model", f"the sky model {name} is not found", subject=name)
             except gx.GxError as error:
-                warn(f"{error}; the sky does without it")
+                warn("damaged-file", f"{error}; the sky does without it", subject=name)
         return self._models[name]
 
 

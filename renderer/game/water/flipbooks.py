@@ -51,7 +51,7 @@ def _read(files: list[File], stand_in: Pattern, number: int) -> gx.Texture:
     try:
         return shared_texture(files[number])
     except gx.GxError as error:
-        warn(f"{error}; a built-in frame takes its place")
+        warn("damaged-file", f"{error}; a built-in frame takes its place", subject=files[number])
         return _painted(stand_in, number)
 
 

@@ -87,7 +87,7 @@ class Assets:
         if (opened := cache.get(file)) is None:
             pause()
             try:
-                with collecting_warnings(self.note):
+                with collecting_warnings(lambda warning: self.note(str(warning))):
                     opened = cache[file] = read(self.search.at(file))
             except gx.GxError as error:
                 self.note(str(error))
@@ -115,7 +115,7 @@ class Assets:
         if len(notes) > _MAX_NAMED:
             clauses.append(f"and {len(notes) - _MAX_NAMED:,} more such faults")
         if clauses:
-            warn(f"{self.search.file}: {'; '.join(clauses)}", stacklevel=3)
+            warn("assets", "; ".join(clauses), self.search.file)
 
     def _untold(self, entries: dict[str, None]) -> list[str]:
         new = [entry for entry in list(entries) if entry not in self._told]

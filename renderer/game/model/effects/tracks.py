@@ -59,8 +59,7 @@ class EffectTracks:
 
 def warn_about(animation: Animation, note: str) -> None:
     """Warn with the model's file named once, in front."""
-    file = f"{animation.path}: "
-    warn(file + note.replace(file, ""))
+    warn("effect-left-out", note.replace(f"{animation.path}: ", ""), animation.path)
 
 
 def seconds_of(animation: Animation, periods: Array) -> Array:
