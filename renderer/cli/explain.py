@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="such as Mod2x, PNCT, Opaque_AddAlpha, 0x8003 or `blend 3`; with none, the names are listed. "
         "`material NAME...` and `batch MODEL N` print a whole pair of shaders",
     )
-    add("--client", metavar="NAME", help="legion (the default; a model's own version), cataclysm or wrath")
+    add("--client", metavar="NAME", help="legion (default, or a file's own), cataclysm, wrath, tbc, vanilla")
     add("--json", action="store_true", help="print data: the rows asked for, or with no NAME whole tables")
     add("--only", choices=("vertex", "fragment"), help="print one shader of a material or a batch")
     options.add_data(parser)

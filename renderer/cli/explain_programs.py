@@ -41,7 +41,7 @@ def shader_pair(id: int, textures: int, client: gx.Client) -> ShaderPair:
     if pair := shaders_for(id, textures, client):
         return pair
     cause = "; there it marks a batch that is not drawn" if id == SPECIAL else ""
-    raise gx.GxError(f"the {client.name.title()} client has no shader for id {id:#06x}{cause}")
+    raise gx.GxError(f"the {client.title} client has no shader for id {id:#06x}{cause}")
 
 
 def _material(words: list[str], args: argparse.Namespace) -> "gx.ProgramSource":

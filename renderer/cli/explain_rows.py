@@ -127,7 +127,8 @@ def _textures(row: Row) -> str:
 
 def _m2_pixel(row: Row, client: gx.Client) -> Iterator[str]:
     number = "of Wrath alone" if row["number"] is None else row["number"]
-    ids = [f"{id:#06x}" for id, pair in CLIENT_SPECIALS[client].items() if pair.pixel == row["name"]]
+    specials = CLIENT_SPECIALS[client.shader_tables]
+    ids = [f"{id:#06x}" for id, pair in specials.items() if pair.pixel == row["name"]]
     yield f"// M2 pixel shader {number}, {row['name']}: {_textures(row)}"
     if ids:
         yield f"// In the {client.name.title()} client's table at {', '.join(ids)}"

@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     options.add_data(parser)
     add("--size", type=options.size, metavar="WxH", help="in pixels (default: the source's own)")
-    add("--client", metavar="NAME", help="legion (the default; a model's own version), cataclysm or wrath")
+    add("--client", metavar="NAME", help="legion (default, or a file's own), cataclysm, wrath, tbc, vanilla")
     add("--time", type=options.finite, metavar="SECONDS", help="the moment to show")
     add("--hour", type=options.hour, metavar="H", help="the time of day, 0 to 24; outdoors, noon by default")
     add("--effect", choices=SCREEN_EFFECTS, help="the screen effect; outdoors, glow by default")

@@ -7,11 +7,27 @@ from renderer.gx.enums import GxEnum
 
 
 class Client(GxEnum):
-    """A generation of the game's client."""
+    """A generation of the game's client. They are numbered from the newest."""
 
     LEGION = 0
     CATACLYSM = 1
     WRATH = 2
+    TBC = 3  # 2.4.3
+    VANILLA = 4  # 1.12
+
+    def is_older_than(self, other: "Client") -> bool:
+        """Whether this client came out before the other."""
+        return self.value > other.value
+
+    @property
+    def title(self) -> str:
+        """The client's name as a sentence spells it."""
+        return self.name if self is Client.TBC else self.name.title()
+
+    @property
+    def shader_tables(self) -> "Client":
+        """The client whose tables of M2 and WMO shaders this one draws with. Older ones take Wrath's."""
+        return Client.WRATH if self.is_older_than(Client.WRATH) else self
 
     @property
     def row(self) -> "ClientRow":
@@ -33,4 +49,6 @@ CLIENTS = {
     Client.LEGION: ClientRow(separate_alpha=True, alpha_key_ref=128, blend_add=True),
     Client.CATACLYSM: ClientRow(separate_alpha=False, alpha_key_ref=128, blend_add=False),
     Client.WRATH: ClientRow(separate_alpha=False, alpha_key_ref=224, blend_add=False),
+    Client.TBC: ClientRow(separate_alpha=False, alpha_key_ref=224, blend_add=False),
+    Client.VANILLA: ClientRow(separate_alpha=False, alpha_key_ref=224, blend_add=False),
 }

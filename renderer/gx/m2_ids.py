@@ -119,8 +119,8 @@ WRATH_OTHER_OPS = ShaderPair("Combiners_Mod_Mod", "Diffuse_T1_T2")
 def shaders_for(id: int, textures: int, client: Client) -> ShaderPair | None:
     """The shaders of a batch with this id and this many textures, or None if the client has none."""
     if id & SPECIAL:
-        return CLIENT_SPECIALS[client].get(id)
-    wrath, ops = client is Client.WRATH, ops_of(id, textures)
+        return CLIENT_SPECIALS[client.shader_tables].get(id)
+    wrath, ops = client.shader_tables is Client.WRATH, ops_of(id, textures)
     if wrath:
         pixel = WRATH_PIXEL_SHADERS_BY_OPS.get(ops)
     else:

@@ -41,7 +41,8 @@ class WmoShader(GxEnum):
 
     def row(self, client: Client = Client.LEGION) -> "WmoShaderRow":
         """What that client runs for this id."""
-        return (WRATH_WMO_SHADERS if client is Client.WRATH else {}).get(self, WMO_SHADERS[self])
+        differing = WRATH_WMO_SHADERS if client.shader_tables is Client.WRATH else {}
+        return differing.get(self, WMO_SHADERS[self])
 
 
 class WmoShaderRow(NamedTuple):

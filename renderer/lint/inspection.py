@@ -112,4 +112,4 @@ def shown(file: File) -> str:
 
 def title(client: Client) -> str:
     """A client's name in a sentence."""
-    return client.name.title()
+    return client.title

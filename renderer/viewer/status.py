@@ -16,7 +16,7 @@ _formula = cache(gx.tex_op_formula)
 
 def status(viewer: Viewer) -> Iterator[Row]:
     client, draws, overrides = viewer.document.client_in_use, viewer.listed, viewer.overrides
-    yield "Client", client.name.title()
+    yield "Client", client.title
     if overrides.selected is None:
         yield "Draws", f"all {len(draws)}"
     elif (number := overrides.number(draws)) is None:

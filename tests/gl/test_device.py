@@ -320,7 +320,7 @@ def test_a_range_is_checked_again_after_an_update(device):
         (lambda d: gx.Device.offscreen((0, 1)), "from 1 to 16384"),
         (lambda d: gx.Device.offscreen(512), "2 finite numbers"),
         (lambda d: gx.Device.offscreen(samples=999), "999 samples are too many"),
-        (lambda d: gx.Device.offscreen(client="vanilla"), "choose from LEGION"),
+        (lambda d: gx.Device.offscreen(client="classic"), "choose from LEGION"),
         (lambda d: gx.Device.offscreen(adapter="no such card"), "no GL adapter matches .* choose from 0: "),
         (lambda d: gx.Device.attach(), "no OpenGL context is current"),
         (lambda d: d.draw("mesh"), "mesh must be a Mesh"),

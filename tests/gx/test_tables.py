@@ -4,6 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import renderer as gx
+from renderer.gx.m2_ids import shaders_for
+from renderer.gx.wmo import WmoShader
 from tests.support import specification as spec
 
 ENUMS = [getattr(gx, name) for name in gx.__all__ if name.startswith("EGx")] + [gx.Client, gx.FogSlot]
@@ -86,3 +88,14 @@ def test_the_specifications_prefixes(enum, name, index):
 def test_an_unknown_name_lists_the_known(wrong):
     with pytest.raises(gx.GxError, match=r"is no EGxBlend; choose from Opaque, AlphaKey.*BlendAdd"):
         gx.EGxBlend.of(wrong)
+
+
+def test_clients_keep_their_numbers_and_the_two_oldest_take_wraths_shaders():
+    names = ["legion", "cataclysm", "wrath", "tbc", "vanilla"]
+    assert [gx.Client.of(name) for name in names] == [0, 1, 2, 3, 4]
+    for client in (gx.Client.TBC, gx.Client.VANILLA):
+        assert client.is_older_than(gx.Client.WRATH)
+        assert gx.blend_state("AlphaKey", client).alpha_ref == 224
+        assert shaders_for(0x8001, 2, client).pixel == "Combiners_Opaque_Mod2xNA_Alpha"
+        assert shaders_for(0x0003, 2, client).pixel == "Combiners_Opaque_Add"
+        assert WmoShader.Metal.row(client).pixel == "MapObjOpaque"

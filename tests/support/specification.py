@@ -79,7 +79,7 @@ def blends_of(client):
 
 def alpha_ref(blend, client):
     if blend == "AlphaKey":
-        return 224 if client == "WRATH" else 128
+        return 128 if client in ("LEGION", "CATACLYSM") else 224
     return int(blend in ("Alpha", "Add", "Mod", "Mod2x", "ModAdd"))
 
 

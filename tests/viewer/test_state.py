@@ -153,7 +153,7 @@ def test_the_status_gives_the_factors_and_formulas_of_the_client_in_use():
     ]
     assert rows[6:8] == [("Stage 0", "GxTexBlend_Mod2x (4)"), ("colour", "previous * texel * 2")]
     press(viewer, "^C")
-    assert {("Client", "Wrath"), ("  alpha", "SRC_ALPHA, ONE")} <= set(status(viewer))
+    assert {("Client", "Vanilla"), ("  alpha", "SRC_ALPHA, ONE")} <= set(status(viewer))
 
 
 def test_the_status_names_a_draws_shader_in_place_of_its_stages(tmp_path):
