@@ -115,7 +115,18 @@ _QUICK = {
     "Disable",
     "Enable",
 }
-QUICK_FUNCTION = FUNCTION if sys.platform == "win32" else cache(ctypes.PYFUNCTYPE)
+QUICK_FUNCTION = FUNCTION if sys.platform == "win32" else ctypes.PYFUNCTYPE
+
+
+@cache
+def _prototype(convention: Callable[..., Any], result: Any, letters: str) -> Any:
+    """The ctypes class for the functions that take these arguments."""
+    declared = convention(result, *(_TYPES[letter] for letter in letters))
+    if letters.strip("i"):
+        return declared
+    # ctypes passes integers twice as fast when no argument types are declared. An empty list of types
+    # will not do for that, because on Windows it means that the function takes no arguments.
+    return type("IntegerFunction", declared.__bases__, {"_restype_": result, "_flags_": declared._flags_})
 
 
 class RawGL:
@@ -129,13 +140,8 @@ class RawGL:
         if name not in SIGNATURES:
             raise AttributeError(name)
         result = ctypes.c_ubyte if name.startswith("Is") else _RESULTS.get(name, ctypes.c_uint)
-        # ctypes passes a Python integer as an int unasked, and twice as fast as when it is told to.
-        letters = SIGNATURES[name] if SIGNATURES[name].strip("i") else ""
-        kind = QUICK_FUNCTION if name in _QUICK else FUNCTION
-        prototype = kind(result, *(_TYPES[letter] for letter in letters))
+        prototype = _prototype(QUICK_FUNCTION if name in _QUICK else FUNCTION, result, SIGNATURES[name])
         function: Callable[..., Any] = prototype(self._address_of(f"gl{name}"))
-        if not letters:
-            function.argtypes = None  # type: ignore[attr-defined]
         setattr(self, name, function)
         return function
 
