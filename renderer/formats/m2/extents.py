@@ -15,13 +15,13 @@ from renderer.limits import MAX_MODEL_KEYS
 
 # The bytes of a record in each of the header's arrays that nothing draws with.
 _UNDRAWN = {
-    "_sequence_lookup": 2,
-    "_key_bones": 2,
-    "_replaceable": 2,
-    "_collision_indices": 2,
-    "_collision_positions": 12,
-    "_collision_normals": 12,
-    "_camera_lookup": 2,
+    "sequence_lookup": 2,
+    "key_bones": 2,
+    "replaceable": 2,
+    "collision_indices": 2,
+    "collision_positions": 12,
+    "collision_normals": 12,
+    "camera_lookup": 2,
 }
 # By a track's name. Any other holds floats, or for compressed gravity as many bytes.
 _KINDS = {
@@ -62,7 +62,7 @@ def check_shadow_batches(m2: M2, skin: bytes) -> None:
 def key_extents(m2: M2) -> Iterator[tuple[Timeline, int, dict[int, int]]]:
     """Each timeline, the bytes that its keys need in its own data, and by sequence in their .anim files."""
     rotation = bone_rotation(m2)
-    events = table(m2.data, _header(m2)["_events"], layouts.layouts(m2.version).event, "events")
+    events = table(m2.data, _header(m2)["events"], layouts.layouts(m2.version).event, "events")
     own = m2.colors, m2.weights, m2.transforms, m2.lights, m2.cameras, m2.ribbons, m2.particles, events
     groups = [
         (m2.timeline, [each for records in own for each in _columns(records, KeyType.QUATERNION)]),

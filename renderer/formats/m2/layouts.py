@@ -11,6 +11,7 @@ ARRAY = np.dtype([("count", "<u4"), ("offset", "<u4")])
 TEXTURE = np.dtype([("type", "<u4"), ("flags", "<u4"), ("name", ARRAY)])
 MATERIAL = np.dtype([("flags", "<u2"), ("blend", "<u2")])
 LIFE_TRACK = np.dtype([("times", ARRAY), ("values", ARRAY)])
+BOUNDS = np.dtype([("box", "<f4", (2, 3)), ("radius", "<f4")])
 ANIM_FILE = np.dtype([("id", "<u2"), ("variation", "<u2"), ("file", "<u4")])
 
 Record = np.dtype[np.void]
@@ -102,20 +103,24 @@ def layouts(version: int) -> Layouts:
             ("<u4", "version"),
             (ARRAY, "name"),
             ("<u4", "flags"),
-            (ARRAY, f"loops sequences _sequence_lookup {before(WRATH, '_playable')} bones _key_bones"),
+            (ARRAY, f"loops sequences sequence_lookup {before(WRATH, 'playable')} bones key_bones"),
             (ARRAY, f"vertices {before(WRATH, 'views')}"),
             ("<u4", since(WRATH, "view_count")),
-            (ARRAY, f"colors textures weights {before(WRATH, '_flipbooks')} transforms _replaceable"),
+            (ARRAY, f"colors textures weights {before(WRATH, 'flipbooks')} transforms replaceable"),
             (ARRAY, "materials bone_lookup texture_lookup coord_lookup weight_lookup transform_lookup"),
-            ("V56", "_bounds"),
-            (ARRAY, "_collision_indices _collision_positions _collision_normals"),
-            (ARRAY, "attachments attachment_lookup _events lights cameras _camera_lookup"),
+            (BOUNDS, "bounds collision_bounds"),
+            (ARRAY, "collision_indices collision_positions collision_normals"),
+            (ARRAY, "attachments attachment_lookup events lights cameras camera_lookup"),
             (ARRAY, "ribbons particles"),
         ),
         sequence=_record(
             ("<u2", "id variation"),
-            ("<u4", f"{before(WRATH, 'start')} end _speed flags"),
-            ("V46", "_playback"),
+            ("<u4", f"{before(WRATH, 'start')} end"),
+            ("<f4", "speed"),
+            ("<u4", "flags"),
+            ("V16", "_playback"),
+            (BOUNDS, "bounds"),
+            ("<i2", "next"),
             ("<u2", "alias"),
         ),
         bone=_record(
@@ -129,7 +134,9 @@ def layouts(version: int) -> Layouts:
         weight=_record((track, "weight")),
         transform=_record((track, "translation rotation scale")),
         attachment=_record(("<u4", "id"), ("<i2", "bone _spare"), ("<3f4", "position"), (track, "shown")),
-        event=_record(("V24", "_what_and_where"), (_record(*timing), "moments")),
+        event=_record(
+            ("V8", "_what"), ("<i2", "bone _spare"), ("<3f4", "position"), (_record(*timing), "moments")
+        ),
         light=_record(
             ("<u2", "type"),
             ("<i2", "bone"),
@@ -146,9 +153,9 @@ def layouts(version: int) -> Layouts:
             (track, f"roll {since(WRATH + 1, 'fov_path')}"),
         ),
         section=_record(
-            ("<u2", "id level _first_vertex _vertices first length bones first_bone _influences _bone"),
+            ("<u2", "id level first_vertex vertices first length bones first_bone influences bone"),
             ("<3f4", "centre"),
-            ("V16", since(BURNING_CRUSADE, "_sphere")),
+            ("<4f4", since(BURNING_CRUSADE, "sphere")),
         ),
         ribbon=_record(
             ("<i4", "id"),
