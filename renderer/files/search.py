@@ -108,10 +108,6 @@ class Search:
         names = [stored] * (suffix.lower() in PICTURE_SUFFIXES[1:]) + [f"{stem}.blp"]
         return _first(map(self.find, names))
 
-    def table(self, name: str) -> File | None:
-        """One of the client's tables, such as "Light"."""
-        return self.find(f"DBFilesClient/{name}.dbc")
-
     def by_id(self, number: int, suffix: str) -> File | None:
         """The file with a file id, given its suffix, such as ".blp". The id 0 means none."""
         return _first(self._numbered(number, suffix)) if number else None

@@ -3,17 +3,12 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
-from renderer.errors import naming
 from renderer.files.file import File, base_name
-from renderer.files.tables import open_table
+from renderer.files.tables import open_table, table_file
 from renderer.formats.m2.model import read_m2
 from renderer.formats.signatures import HEAD_BYTES, refuse_not_drawn
 from renderer.game.model.dressing.displays import (
-    MODEL,
-    MODEL_PATH,
     SKIN_TYPES,
-    SKINS,
-    WRATH_FIELDS,
     Display,
     display_ids,
     read_display,
@@ -33,9 +28,9 @@ def check_table(inspection: Inspection) -> None:
     table = open_table(file)
     if file.stem.lower() not in (DISPLAYS.lower(), MODELS.lower()):
         return
-    displays, stock = inspection.search.table(DISPLAYS), _stock_tables(inspection)
-    if file == displays and inspection.target.client is Client.WRATH and table.fields != WRATH_FIELDS:
-        inspection.report("version", f"it has {table.fields} fields, and Wrath's has {WRATH_FIELDS}")
+    displays, stock = table_file(inspection.search, DISPLAYS), _stock_tables(inspection)
+    if file == displays and inspection.target.client is Client.WRATH and "3.3.5" not in table.versions:
+        inspection.report("version", f"it has the layout of {table.versions[0]}, not Wrath's")
     if file == displays or (stock and stock[0] == displays):  # once, where a patch has both tables
         _check_rows(inspection, stock if stock and file not in stock else None)
 
@@ -43,21 +38,19 @@ def check_table(inspection: Inspection) -> None:
 def check_displays_of(inspection: Inspection, types: Collection[int]) -> None:
     """Check the skins that the tables give a model, which draws with these types of texture."""
     search = inspection.search
-    if set(types) & set(SKIN_TYPES) and (table := search.table(DISPLAYS)):
+    if set(types) & set(SKIN_TYPES) and (table := table_file(search, DISPLAYS)):
         with inspection.at(table).reading():
             _check_skins(inspection, [read_display(search, id) for id in display_ids(search)], types)
 
 
 def _stock_tables(inspection: Inspection) -> tuple[File, File] | None:
-    displays, models = (
-        inspection.target.data.find(f"DBFilesClient/{name}.dbc") for name in (DISPLAYS, MODELS)
-    )
+    displays, models = (table_file(inspection.target.data, name) for name in (DISPLAYS, MODELS))
     return (displays, models) if displays and models else None
 
 
 def _check_rows(inspection: Inspection, stock: tuple[File, File] | None) -> None:
     """A patch ships a table whole. Only the one beneath it tells its own rows from the stock ones."""
-    displays, models = map(inspection.search.table, (DISPLAYS, MODELS))
+    displays, models = (table_file(inspection.search, name) for name in (DISPLAYS, MODELS))
     if not (displays and models):
         inspection.report("not-checked", f"its rows need {MODELS}.dbc; --data names a game that has it")
         return
@@ -108,11 +101,8 @@ def _check_skins(inspection: Inspection, displays: Iterable[Display], types: Col
 
 def _rows(displays: File, models: File) -> dict[int, tuple[str, ...]]:
     """The names of each display's model and skins, by its id. A model that has no row has no name."""
-    with naming(models):
-        (table := open_table(models)).require(MODEL_PATH + 1)
-        paths = dict(zip(table.uints[:, 0].tolist(), table.texts(MODEL_PATH), strict=True))
-    with naming(displays):
-        (table := open_table(displays)).require(SKINS + len(SKIN_TYPES))
-        skins = [table.texts(SKINS + n) for n in range(len(SKIN_TYPES))]
-    rows = zip((paths.get(id, "") for id in table.uints[:, MODEL].tolist()), *skins, strict=True)
-    return dict(zip(table.uints[:, 0].tolist(), rows, strict=True))
+    table = open_table(models)
+    paths = dict(zip(table["id"].tolist(), table.texts("model"), strict=True))
+    table = open_table(displays)
+    rows = zip(table["id"].tolist(), table["model"].tolist(), table.texts("skins"), strict=True)
+    return {id: (paths.get(model, ""), *skins) for id, model, skins in rows}

@@ -64,6 +64,22 @@ def test_each_choice_is_an_option(tmp_path, old):
     assert model.geosets - {1702} == NAKED | {3, 102, 201, 303}
 
 
+@pytest.mark.parametrize(
+    ("facial", "hair"),
+    [
+        ([2, 0, 0, 9, 9, 9, 2, 3, 2, 0, 0], [1, 2, 0, 0, 3, 0]),
+        ([77, 2, 0, 0, 2, 3, 2, 0, 0], [1, 2, 0, 0, 3, 0]),
+        ([77, 2, 0, 0, 2, 3, 2, 0, 0], [1, 2, 0, 0, 2, 3, 0, 0, 0]),
+    ],
+    ids=["2.4.3", "4.3.4", "5.4.8"],
+)
+def test_hair_and_beards_in_the_tables_of_other_clients(tmp_path, facial, hair):
+    path = write_orc(tmp_path)
+    write_dbc(tmp_path, "CharacterFacialHairStyles", [facial])
+    write_dbc(tmp_path, "CharHairGeosets", [hair])
+    assert gx.Model.open(path).geosets == NAKED | {3, 102, 202, 303}
+
+
 def test_a_choice_that_is_not_made_is_the_lowest_whose_file_is_found(tmp_path):
     path = write_orc(tmp_path)
     for name in "Skin0", "Lower0", "Hair0":

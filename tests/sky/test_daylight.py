@@ -10,6 +10,7 @@ from renderer.formats.liquids import LIQUID_TYPES, MAGMA
 from renderer.game.sky.bands import color_at, value_at
 from renderer.game.sky.day_night import DayNight
 from renderer.game.sky.light_tables import map_id
+from tests.support.dbc_files import dbc
 from tests.support.environment import game_tree
 from tests.support.light_files import light, light_tables, params
 
@@ -28,7 +29,7 @@ def written(*colors):
 )
 def test_the_default_light_of_azeroth(tree, hour, bands, water):
     data = gx.Files(game_tree(tree))
-    day = DayNight(data, map_id(data.find, "AZEROTH")).at((16000, 16000, 0), hour)
+    day = DayNight(data, map_id(data, "AZEROTH")).at((16000, 16000, 0), hour)
     clouds = day.cloud_sunlit, day.cloud_shade, day.cloud_base
     assert written(day.diffuse, day.ambient, *day.sky, day.shadow, day.sun, *clouds) == bands
     assert written(*day.ocean, *day.river) == water
@@ -122,6 +123,16 @@ def test_slots():
 def test_curved_fog(map, fields, fog):
     found = DayNight(light_tables([light([1])], [params()], fields=fields), map).at().fog
     assert (found.start, found.end, found.rate) == pytest.approx(fog)
+
+
+def test_the_light_data_of_5_4_gives_the_same_day_as_bands_do():
+    bands = {band: [(0, band * 0x010101), (12, 0x808080 + band)] for band in range(18)}
+    old = light_tables([light([1])], [params(bands=bands)])
+    order = [*range(8), *range(9, 18), 8]
+    keys = [[n, 1, 1440 * n, *(bands[band][n][1] for band in order), 500 * 36.0, 0.25, 0.5] for n in (1, 0)]
+    new = {name: data for name, data in old.items() if "Band" not in name}
+    new["DBFilesClient/LightData.dbc"] = dbc(keys)
+    assert DayNight(new, 0).at(hour=3) == DayNight(old, 0).at(hour=3) != DayNight().at(hour=3)
 
 
 def test_fog_ends_by_the_far_clip():

@@ -19,8 +19,8 @@ import numpy as np
 
 import renderer as gx
 from renderer import wdb
-from renderer.formats.dbc import Dbc
 from renderer.formats.mpq.patches import apply_patches
+from renderer.formats.table import read_table
 from renderer.game.sky.day_night import DayNight
 from tests.support import (
     adt_files,
@@ -105,9 +105,8 @@ def use_patch(path, device):
 
 
 def use_table(path, device):
-    table = Dbc(path.read_bytes())
-    table.require(3)
-    table.row(1), table.texts(2)
+    table = read_table(path.stem, path.read_bytes())
+    table.get(1), table.texts("model")
 
 
 def use_terrain(path, device):
@@ -165,7 +164,10 @@ FORMATS = {
     "wdb": (lambda: [({"a.wdb": data}, "a.wdb") for data in wdb_files.samples()], use_cache),
     "mpq": (lambda: [({"a.mpq": data}, "a.mpq") for data in mpq_files.samples()], use_archive),
     "ptch": (_patches, use_patch),
-    "dbc": (lambda: [({"a.dbc": dbc_files.dbc([[1, 0.5, "a"], [7, 2, "bc"]])}, "a.dbc")], use_table),
+    "dbc": (
+        lambda: [({"LightSkybox.dbc": data}, "LightSkybox.dbc") for data in dbc_files.samples()],
+        use_table,
+    ),
     "adt": (lambda: [(files, name) for files in adt_files.samples() for name in files], use_terrain),
     "wmo": (_buildings, use_building),
     "wdt": (_maps, lambda path, device: gx.Terrain.open(path).tiles),

@@ -19,6 +19,19 @@ def dbc(rows, fields=None):
     return struct.pack("<4s4I", b"WDBC", len(rows), fields, 4 * fields, len(strings)) + body + strings
 
 
+def wdb2(rows, fields=None, indexed=True):
+    """The same as a WDB2 file, which may have an index of ids before its rows."""
+    plain, ids = dbc(rows, fields), [row[0] for row in rows]
+    lowest, highest = (min(ids), max(ids)) if indexed else (0, 0)
+    index = b"\xee" * 6 * (highest - lowest + 1) * indexed
+    return b"WDB2" + plain[4:20] + struct.pack("<7I", 0, 15595, 0, lowest, highest, 1, 0) + index + plain[20:]
+
+
+def samples():
+    """Tables with the layout of LightSkybox."""
+    return [make([[1, "a", 0], [7, "bc", 2]]) for make in (dbc, wdb2)]
+
+
 def write_dbc(tree, name, rows, fields=None):
     """Write DBFilesClient/NAME.dbc under a game tree."""
     path = tree / "DBFilesClient" / f"{name}.dbc"

@@ -146,7 +146,7 @@ def test_all_that_is_missing_is_told_once_and_costs_only_itself(device):
 def test_the_light_is_that_of_the_map_and_of_the_liquid(device):
     lights = [light([1, 1], map_id=0), light([2, 3], map_id=4)]
     colors = [params(color, fog=(20, 0)) for color in (0x111111, 0x204060, 0x008040)]
-    files = light_tables(lights, colors) | {"DBFilesClient/Map.dbc": dbc([[0, "Other"], [4, "ISLE"]])}
+    files = light_tables(lights, colors) | {"DBFilesClient/Map.dbc": dbc([[0, "Other"], [4, "ISLE"]], 66)}
     wet = np.tri(8, dtype=bool)
     terrain = open_map({(32, 32): adt(liquids={0: [Water(1, 10.0, wet=wet)]})}, files)
 

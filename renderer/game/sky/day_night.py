@@ -43,7 +43,7 @@ class DayNight:
         self.data = data if isinstance(data, Search) else Files.of(data)
         self.find: Find = self.data.find
         self.map_id = map_id
-        self._tables = LightTables.of(self.find)
+        self._tables = LightTables.of(self.data)
         self._default, self._zones = self._tables.zones(map_id) if self._tables else (None, [])
         self._curved = bool(
             self._tables and self._tables.wrath and (map_id or 0) >= _FIRST_MAP_WITH_CURVED_FOG
@@ -54,7 +54,7 @@ class DayNight:
     @cached_property
     def liquid_types(self) -> dict[int, LiquidType]:
         """Every LiquidType by id: the data's rows, over the built-in ones."""
-        return liquid_types(self.find)
+        return liquid_types(self.data)
 
     def without_zones(self) -> "DayNight":
         """The same map with its default light alone."""

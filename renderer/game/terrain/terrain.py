@@ -41,7 +41,7 @@ class Terrain:
         self.files = files = MapFiles(assets)
         self.name, self._one_building = files.name, None
         with collecting_warnings(lambda warning: assets.note(str(warning))):
-            self.day_night = DayNight(assets.search, map_id(assets.search.find, self.name))
+            self.day_night = DayNight(assets.search, map_id(assets.search, self.name))
         self.store = TileStore(files, assets, self.day_night.map_id, specular=self._specular)
         self.tiles = self.store.indices
         self._doodads: list[Claim] = []  # of a lone tile; a map's are opened as they come into view

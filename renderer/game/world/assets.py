@@ -77,7 +77,7 @@ class Assets:
     @cached_property
     def liquids(self) -> LiquidMeshes:
         """Makes liquids ready to draw, by the data's LiquidType.dbc or else the built-in rows."""
-        return LiquidMeshes(self.search, liquid_types(self.search.find))
+        return LiquidMeshes(self.search, liquid_types(self.search))
 
     def _open(
         self, file: File | None, cache: MutableMapping[File, T], read: Callable[[Search], T]

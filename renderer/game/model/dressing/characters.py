@@ -1,7 +1,7 @@
 """Dressing a character: its body, hair and geosets, and what an NPC wears."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from renderer.errors import GxError
 from renderer.files.file import File, base_name
 from renderer.files.search import Search
+from renderer.files.tables import find_table
 from renderer.game.model.dressing import items as wardrobe
 from renderer.game.model.dressing import supply
 from renderer.game.model.dressing.appearance import Appearance
@@ -25,10 +26,8 @@ from renderer.game.model.dressing.sections import (
     race_by_skin,
 )
 from renderer.game.model.dressing.supply import BodyArea, Supply
-from renderer.game.model.dressing.tables import reading
 
-RACE_FLAGS, RACE_DISPLAYS, RACE_PREFIX = 1, 4, 6  # fields of ChrRaces
-BARE_FEET = 0x2
+BARE_FEET = 0x2  # a flag of ChrRaces
 FACIAL_GROUPS = 1, 3, 2, 16, 17  # in the order of CharacterFacialHairStyles' fields
 EARS, EYE_GLOW = 7, 17
 
@@ -58,7 +57,8 @@ def dress_character(outfit: Outfit, search: Search, npc: int, choices: Appearanc
     items, unknown = wardrobe.read_items(search, dict(zip(SLOTS, who.items, strict=False)))
     if unknown:
         outfit.notes.append(f"its items {listed(unknown)} are not found in ItemDisplayInfo.dbc")
-    prefix, flags = _race(search, who.race)
+    race = find_table(search, "ChrRaces").get(who.race)
+    prefix, flags = (race["prefix"], race["flags"]) if race else ("", 0)
 
     # A body that is ready made has the NPC's own skin, face and scalp.
     body = _supply(search, "" if choices.chosen() else who.baked)
@@ -101,43 +101,29 @@ def is_baked(search: Search, npc: int) -> bool:
 
 
 def _read_npc(search: Search, id: int) -> Character | None:
-    if not id:
+    if not id or not (npc := find_table(search, "CreatureDisplayInfoExtra").get(id)):
         return None
-    with reading(search, "CreatureDisplayInfoExtra", 19) as table:
-        if (row := table.row(id)) is None:
-            return None
-        _, race, sex, skin, face, style, color, facial, *rest = table.uints[row].tolist()
-        slots, baked = (len(SLOTS), 20) if table.fields > 20 else (len(SLOTS) - 1, 18)
-        own = Appearance(skin_color=skin, face=face, hair_style=style, hair_color=color, facial_style=facial)
-        name = table.text(row, baked)
-    return Character(
-        race, int(sex > 0), own, tuple(rest[:slots]), name and f"Textures/BakedNpcTextures/{name}"
-    )
+    appearance = Appearance(**{each.name: npc[each.name] for each in fields(Appearance)})
+    baked = npc["baked_texture"] and f"Textures/BakedNpcTextures/{npc['baked_texture']}"
+    return Character(npc["race"], int(npc["sex"] > 0), appearance, tuple(npc["items"]), baked)
 
 
 def _race_by_display(search: Search, displays: Iterable[int]) -> tuple[int, int] | None:
-    with reading(search, "ChrRaces", RACE_PREFIX + 1) as table:
-        matches = np.argwhere(np.isin(table.uints[:, RACE_DISPLAYS : RACE_DISPLAYS + 2], list(displays)))
-        return next(((int(table.uints[row, 0]), sex) for row, sex in matches.tolist()), None)
-
-
-def _race(search: Search, id: int) -> tuple[str, int]:
-    """The race's two letters in the names of helms, and its flags."""
-    with reading(search, "ChrRaces", RACE_PREFIX + 1) as table:
-        row = table.row(id)
-        return ("", 0) if row is None else (table.text(row, RACE_PREFIX), int(table.uints[row, RACE_FLAGS]))
+    races = find_table(search, "ChrRaces")
+    matches = np.argwhere(np.isin(races["displays"], list(displays)))
+    return next(((int(races["id"][row]), sex) for row, sex in matches.tolist()), None)
 
 
 def _hair_geosets(search: Search, who: Character) -> dict[int, int]:
-    with reading(search, "CharHairGeosets", 5) as table:
-        return dict(table.uints[(table.uints[:, 1:3] == who[:2]).all(axis=1), 3:5].tolist())
+    """By style, the variant of the hair's geoset group. From 5.4 on, some rows are for other groups."""
+    rows = find_table(search, "CharHairGeosets").where(race=who.race, sex=who.sex)
+    return {row["style"]: row["geoset"] for row in rows if not row.get("geoset_group")}
 
 
 def _facial_geosets(search: Search, who: Character) -> dict[int, list[int]]:
-    """By style, the variants of FACIAL_GROUPS. Before Wrath, three unused fields come before them."""
-    with reading(search, "CharacterFacialHairStyles", 8) as table:
-        rows = table.uints[(table.uints[:, :2] == who[:2]).all(axis=1)].tolist()
-        return {row[2]: row[3 if table.fields == 8 else 6 :] for row in rows}
+    """By style, the variants of FACIAL_GROUPS."""
+    rows = find_table(search, "CharacterFacialHairStyles").where(race=who.race, sex=who.sex)
+    return {row["style"]: row["geosets"] for row in rows}
 
 
 def _completed(

@@ -11,14 +11,10 @@ from renderer.errors import GxError
 from renderer.files.file import File, base_name
 from renderer.files.lookup import Files
 from renderer.files.search import Search
-from renderer.formats.dbc import Dbc
-from renderer.game.model.dressing.tables import reading
+from renderer.files.tables import find_table, table_file
+from renderer.formats.table import Table
 
 SKIN_TYPES = (11, 12, 13)
-# Fields of CreatureDisplayInfo. The last two came with Wrath.
-MODEL, NPC, SCALE, ALPHA, SKINS, PARTICLE_COLOR, GEOSETS = 1, 3, 4, 5, 6, 13, 14
-WRATH_FIELDS = 16
-MODEL_PATH, MODEL_SCALE = 2, 4  # of CreatureModelData
 
 ParticleColors = dict[int, tuple[tuple[float, ...], ...]]  # by colour index: RGB at the start, middle and end
 
@@ -36,29 +32,25 @@ class Display(NamedTuple):
 
 def read_display(search: Search, id: int) -> Display:
     """The display with this id."""
-    if not (search.table("CreatureDisplayInfo") and search.table("CreatureModelData")):
+    displays, models = find_table(search, "CreatureDisplayInfo"), find_table(search, "CreatureModelData")
+    if not (displays.file and models.file):
         raise _no_tables(id)
-    with reading(search, "CreatureDisplayInfo", SKINS + len(SKIN_TYPES)) as table:
-        if (row := table.row(id)) is None:
-            raise GxError(f"there is no display {id}")
-        fields, scale = table.uints[row].tolist(), float(table.floats[row, SCALE])
-        skins = {type: name for n, type in enumerate(SKIN_TYPES) if (name := table.text(row, SKINS + n))}
-    with reading(search, "CreatureModelData", MODEL_SCALE + 1) as table:
-        if (row := table.row(fields[MODEL])) is None:
-            raise GxError(f"there is no model {fields[MODEL]}, which display {id} names")
-        model, scale = table.text(row, MODEL_PATH), scale * float(table.floats[row, MODEL_SCALE])
-    color, packed = (fields[n] if len(fields) >= WRATH_FIELDS else 0 for n in (PARTICLE_COLOR, GEOSETS))
-    variants = {group: packed >> 4 * (group - 1) & 15 for group in range(1, 9)}
+    if not (display := displays.get(id)):
+        raise GxError(f"{displays.file}: there is no display {id}")
+    if not (model := models.get(display["model"])):
+        raise GxError(f"{models.file}: there is no model {display['model']}, which display {id} names")
+    scale, alpha = display["scale"] * model["scale"], display["alpha"]
+    variants = {group: display.get("geosets", 0) >> 4 * (group - 1) & 15 for group in range(1, 9)}
     return Display(
         id,
-        model,
-        skins,
+        model["model"],
+        {type: name for type, name in zip(SKIN_TYPES, display["skins"], strict=True) if name},
         scale if 1e-6 < scale < 1e6 else 1.0,
-        # The game hides its triggers and spell targets with an alpha of 0 or 1. Here they are to be seen.
-        fields[ALPHA] / 255 if 1 < fields[ALPHA] < 255 else 1.0,
+        # The game hides its triggers and spell targets with an alpha of 0 or 1. A viewer should show them.
+        alpha / 255 if 1 < alpha < 255 else 1.0,
         {group: {variant} for group, variant in variants.items() if variant},
-        fields[NPC],
-        color,
+        display["npc"],
+        display.get("particle_color", 0),
     )
 
 
@@ -66,7 +58,7 @@ def model_of(id: int | None, files: Files) -> File:
     """The model that a display is of."""
     if not id:
         raise GxError("a model is opened by its file or by a display id, and neither was given")
-    if not (table := files.find("DBFilesClient/CreatureDisplayInfo.dbc")):
+    if not (table := table_file(files, "CreatureDisplayInfo")):
         raise _no_tables(id)
     search = Search.of(table, files)
     name = read_display(search, validate.integer("display", id, 1)).model
@@ -77,15 +69,14 @@ def model_of(id: int | None, files: Files) -> File:
 
 def display_ids(search: Search) -> list[int]:
     """The displays of the search's model, in order. A copy outside its folder goes by its name."""
-    with reading(search, "CreatureModelData", MODEL_SCALE + 1) as table:
-        namesakes = _models_by_name(table).get(_game_name(search.file.base_name), [])
+    by_name = _models_by_name(find_table(search, "CreatureModelData"))
+    namesakes = by_name.get(_game_name(search.file.base_name), [])
     own = "/" + _game_name(search.full_name)
     models = [id for id, name in namesakes if own.endswith("/" + name)] or [id for id, _ in namesakes]
     if not models:
         return []
-    with reading(search, "CreatureDisplayInfo", SKINS + len(SKIN_TYPES)) as table:
-        ids = table.uints[np.isin(table.uints[:, MODEL], models), 0]
-    return sorted(set(ids.tolist()))
+    displays = find_table(search, "CreatureDisplayInfo")
+    return sorted(set(displays["id"][np.isin(displays["model"], models)].tolist()))
 
 
 def is_of(display: Display, search: Search) -> bool:
@@ -102,12 +93,9 @@ def skin_file(search: Search, display: Display, type: int) -> File | None:
 
 def particle_colors(search: Search, id: int) -> ParticleColors:
     """The colours that take the place of an emitter's own, where its colour index is 11, 12 or 13."""
-    if not id:
+    if not id or not (colors := find_table(search, "ParticleColor").get(id)):
         return {}
-    with reading(search, "ParticleColor", 10) as table:
-        if (row := table.row(id)) is None:
-            return {}
-        bgra = table.uints[row, 1:10].copy().view("u1").reshape(3, 3, 4)
+    bgra = np.array([colors["start"], colors["middle"], colors["end"]], "<u4").view("u1").reshape(3, 3, 4)
     return {type: tuple(map(tuple, (bgra[:, n, 2::-1] / 255).tolist())) for n, type in enumerate(SKIN_TYPES)}
 
 
@@ -119,9 +107,9 @@ def _no_tables(id: int) -> GxError:
 
 
 @lru_cache(maxsize=4)
-def _models_by_name(table: Dbc) -> dict[str, list[tuple[int, str]]]:
+def _models_by_name(table: Table) -> dict[str, list[tuple[int, str]]]:
     models: dict[str, list[tuple[int, str]]] = {}
-    for id, path in zip(table.uints[:, 0].tolist(), table.texts(MODEL_PATH), strict=True):
+    for id, path in zip(table["id"].tolist(), table.texts("model"), strict=True):
         models.setdefault(base_name(name := _game_name(path)), []).append((id, name))
     return models
 

@@ -11,16 +11,15 @@ import numpy as np
 
 from renderer.files.file import File, base_name
 from renderer.files.search import Search
-from renderer.formats.dbc import Dbc
+from renderer.files.tables import find_table
+from renderer.formats.table import Table
 from renderer.game.model.dressing import supply
 from renderer.game.model.dressing.supply import BodyArea
-from renderer.game.model.dressing.tables import reading
 
 # In the order of CreatureDisplayInfoExtra's fields. 1.12 has no cape there.
 SLOTS = "head", "shoulders", "shirt", "chest", "belt", "legs", "boots", "wrists", "gloves", "tabard", "cape"
 HELM, RIGHT_SHOULDER, LEFT_SHOULDER = 11, 5, 6  # attachment points
 RACE_SUFFIX = re.compile(r"_[a-z]{2}_?[mf]$")  # of a helm's model, in lower case
-CLASSIC_FIELDS = 23  # later clients have a second icon, which moves all that follows
 HELMET_GROUPS = 0, 1, 2, 3, 7, 16, 17  # the geoset groups of HelmetGeosetVisData's masks
 
 # In the order of ItemDisplayInfo's fields: each region's folder, and who paints it, from the bottom up.
@@ -67,15 +66,13 @@ def read_items(search: Search, ids: Mapping[str, int]) -> tuple[Items, list[int]
     unknown: list[int] = []
     if not any(ids.values()):
         return items, unknown
-    with reading(search, "ItemDisplayInfo", CLASSIC_FIELDS) as table:
-        first = 6 if table.fields == CLASSIC_FIELDS else 7
-        for slot, id in ids.items():
-            if id and (row := table.row(id)) is not None:
-                numbers = tuple(table.uints[row, first : first + 8].tolist())
-                names = tuple(table.text(row, n) for n in (1, 2, 3, 4, *range(first + 8, first + 16)))
-                items[slot] = Item(names[:2], names[2:4], numbers[:3], numbers[6:], names[4:])
-            elif id:
-                unknown.append(id)
+    table = find_table(search, "ItemDisplayInfo")
+    for slot, id in ids.items():
+        if id and (row := table.get(id)):
+            columns = "models", "textures", "geosets", "helmet_rules", "body_textures"
+            items[slot] = Item(*(tuple(row[column]) for column in columns))
+        elif id:
+            unknown.append(id)
     return items, unknown
 
 
@@ -127,8 +124,8 @@ def hidden_by_helm(search: Search, items: Items, race: int, sex: int) -> list[in
     """The geoset groups that the helm puts back to variant 1, such as the hair and the ears."""
     if not (rule := items["head"].helmet_rules[sex]):
         return []
-    with reading(search, "HelmetGeosetVisData", 6) as table:
-        masks = [] if (row := table.row(rule)) is None else table.uints[row, 1:].tolist()
+    row = find_table(search, "HelmetGeosetVisData").get(rule)
+    masks = row["race_masks"] if row else []
     return [group for group, mask in zip(HELMET_GROUPS, masks, strict=False) if mask >> race % 32 & 1]
 
 
@@ -155,21 +152,22 @@ def component(folder: str, name: str) -> str:
 def item_skin(search: Search) -> File | None:
     """For the model of an item, the texture of the lowest row that names it and whose texture is found."""
     stem = search.file.stem.lower()
-    with reading(search, "ItemDisplayInfo", CLASSIC_FIELDS) as table:
-        by_stem = _model_offsets(table)
-        offsets = by_stem.get(stem) or by_stem.get(RACE_SUFFIX.sub("", stem), [])
-        uses = np.argwhere(np.isin(table.uints[:, 1:3], offsets)).tolist()
-        names = [table.text(row, 3 + n) for row, n in sorted(uses, key=lambda use: table.uints[use[0], 0])]
+    table = find_table(search, "ItemDisplayInfo")
+    by_stem = _model_offsets(table)
+    offsets = by_stem.get(stem) or by_stem.get(RACE_SUFFIX.sub("", stem), [])
+    uses = sorted(
+        np.argwhere(np.isin(table["models"], offsets)).tolist(), key=lambda use: table["id"][use[0]]
+    )
+    names = [table.string(table["textures"][row, n]) for row, n in uses]
     return search.beside(f"{name}.blp" for name in dict.fromkeys(names) if name)
 
 
 @lru_cache(maxsize=4)
-def _model_offsets(table: Dbc) -> dict[str, list[int]]:
+def _model_offsets(table: Table) -> dict[str, list[int]]:
     """Where the table's strings have each model's name. Thousands of rows share a few hundred of them."""
-    offsets, places = np.unique(table.uints[:, 1:3], return_index=True)
     found: dict[str, list[int]] = {}
-    for offset, place in zip(offsets.tolist(), places.tolist(), strict=True):
-        found.setdefault(bare_name(table.text(place // 2, 1 + place % 2)).lower(), []).append(offset)
+    for offset in np.unique(table["models"]).tolist():
+        found.setdefault(bare_name(table.string(offset)).lower(), []).append(offset)
     return found
 
 

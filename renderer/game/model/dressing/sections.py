@@ -5,14 +5,10 @@ from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
-import numpy as np
-
 from renderer.files.file import base_name
 from renderer.files.search import Search
-from renderer.formats.dbc import Dbc
-from renderer.game.model.dressing.tables import reading
+from renderer.files.tables import find_table
 
-RACE, SEX, PART = 1, 2, 3  # fields of CharSections
 DEATH_KNIGHT, NPC_SKIN = 0x4, 0x8  # flags, from Wrath on. An NPC's skin has its face and underwear on it.
 
 
@@ -46,34 +42,27 @@ HAIR_COLORS = 16  # more than any race has
 def listed_sections(search: Search, race: int, sex: int) -> CharSections:
     """The table's sections for one race and sex. Of two for one choice, the player's counts."""
     sections: CharSections = {}
-    with reading(search, "CharSections", 10) as table:
-        textures, flags, choice = _layout(table)
-        ours = (
-            (table.uints[:, RACE] == race)
-            & (table.uints[:, SEX] == sex)
-            & (table.uints[:, PART] < len(Feature))
-        )
-        rows = np.flatnonzero(ours)
-        for row, fields in zip(rows.tolist(), table.uints[rows].tolist(), strict=True):
-            special = (
-                fields[flags] & (DEATH_KNIGHT | NPC_SKIN)
-                if flags < choice
-                else NPC_SKIN * (fields[flags] & 1)
-            )
-            key = Feature(fields[PART]), fields[choice], fields[choice + 1]
-            if key not in sections or special < sections[key].flags:
-                sections[key] = CharSection(tuple(table.text(row, textures + n) for n in range(3)), special)
+    table = find_table(search, "CharSections")
+    for row in table.where(race=race, sex=sex):
+        if row["feature"] < len(Feature):
+            # Before Wrath there is one flag, which marks an NPC's skin.
+            flags = NPC_SKIN * (row["flags"] & 1) if "1.12" in table.versions else row["flags"]
+            flags &= DEATH_KNIGHT | NPC_SKIN
+            key = Feature(row["feature"]), row["variation"], row["color"]
+            if key not in sections or flags < sections[key].flags:
+                sections[key] = CharSection(tuple(row["textures"]), flags)
     return sections
 
 
 def race_by_skin(search: Search) -> tuple[int, int] | None:
     """The race and sex whose skins are named after the model."""
     start = f"{search.file.stem}skin".lower()
-    with reading(search, "CharSections", 10) as table:
-        textures = _layout(table)[0]
-        for row in np.flatnonzero(table.uints[:, PART] == Feature.SKIN).tolist():
-            if base_name(table.text(row, textures)).lower().startswith(start):
-                return int(table.uints[row, RACE]), int(table.uints[row, SEX] > 0)
+    table = find_table(search, "CharSections")
+    skins = table["feature"] == Feature.SKIN
+    columns = table["textures"][skins, 0], table["race"][skins], table["sex"][skins]
+    for offset, race, sex in zip(*(column.tolist() for column in columns), strict=True):
+        if base_name(table.string(offset)).lower().startswith(start):
+            return race, int(sex > 0)
     return None
 
 
@@ -97,12 +86,3 @@ def _named_by_habit(search: Search) -> Iterator[tuple[tuple[Feature, int, int], 
     for color in range(HAIR_COLORS):
         if search.find(name := f"Character/{race}/Hair00_{color:02}.blp"):
             yield (Feature.HAIR, 0, color), 0, name
-
-
-def _layout(table: Dbc) -> tuple[int, int, int]:
-    """The fields of the first texture, of the flags, and of the variation, which the colour follows.
-
-    Wrath changed their order but not their number. A skin always has a first texture, and no variation.
-    """
-    fifth = table.uints[table.uints[:, PART] == Feature.SKIN, 4]
-    return (4, 7, 8) if 2 * np.count_nonzero(fifth) >= len(fifth) else (6, 9, 4)
