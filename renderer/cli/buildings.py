@@ -16,14 +16,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def open_scene(source: File, args: argparse.Namespace) -> gx.Scene:
     """The building's scene, as the options ask for it."""
-    return gx.Building.open(source, data=args.data).scene(
+    return gx.Building.open(source, data=args.data, client=args.client).scene(
         group=args.group,
         doodad_set=args.doodad_set or 0,
         hour=args.hour,
         size=args.size,
         angle=args.angle,
         turntable=getattr(args, "turntable", False),
-        client=args.client,
     )
 
 

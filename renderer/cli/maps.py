@@ -3,7 +3,6 @@
 import argparse
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 import renderer as gx
 from renderer.errors import warn
@@ -32,13 +31,16 @@ def check_options(args: argparse.Namespace) -> None:
 def open_scene(source: File, args: argparse.Namespace) -> gx.Scene:
     check_options(args)
     terrain = gx.Terrain.open(
-        source, data=args.data, doodads=not args.minimap if args.doodads is None else args.doodads
+        source,
+        data=args.data,
+        doodads=not args.minimap if args.doodads is None else args.doodads,
+        client=args.client,
     )
     if args.minimap:
-        return for_client(terrain.minimap(size=args.size, hour=args.hour, doodads=bool(args.doodads)), args)
+        return terrain.minimap(size=args.size, hour=args.hour, doodads=bool(args.doodads))
     if args.eye and args.target:
         _warn_if_far_away(terrain, source, [args.eye, args.target])
-    return for_client(terrain.scene(hour=args.hour, size=args.size, angle=args.angle), args)
+    return terrain.scene(hour=args.hour, size=args.size, angle=args.angle)
 
 
 def _warn_if_far_away(terrain: "gx.Terrain", source: File, points: list[Sequence[float]]) -> None:
@@ -54,10 +56,6 @@ def _warn_if_far_away(terrain: "gx.Terrain", source: File, points: list[Sequence
             f"the middle of the nearest tile is at {x:.0f},{y:.0f}",
             source,
         )
-
-
-def for_client(scene: gx.Scene, args: argparse.Namespace) -> gx.Scene:
-    return scene if args.client is None else replace(scene, client=gx.Client.of(args.client))
 
 
 def describe(source: File, args: argparse.Namespace) -> dict[str, object]:

@@ -65,13 +65,13 @@ def _minimap(
     assets.notes.clear()
     with collecting_warnings(lambda _: None):
         scene = terrain.minimap(tiles[tile], size=args.size, hour=args.hour, doodads=bool(args.doodads))
-        write_picture(target, sources.with_options(maps.for_client(scene, args), args), args, target)
+        write_picture(target, sources.with_options(scene, args), args, target)
     return [(kind, text) for kind, texts in (assets.missing | {"": assets.notes}).items() for text in texts]
 
 
 def _opened(source: Input, args: argparse.Namespace) -> "gx.Terrain":
     file, args = source.open(args)
-    return gx.Terrain.open(file, data=args.data, doodads=bool(args.doodads))
+    return gx.Terrain.open(file, data=args.data, doodads=bool(args.doodads), client=args.client)
 
 
 def _write_joined(

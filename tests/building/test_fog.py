@@ -105,7 +105,7 @@ def test_in_liquid_the_underwater_half_holds_but_magma_needs_a_flag(
 
 
 def test_the_room_has_its_own_fog_and_what_is_outside_the_door_has_the_outdoor_colour(device, built):
-    scene, outdoor = built(hall(BASE, Fog())).scene(), np.array(DayNight().at().fog.color)
+    scene, outdoor = built(hall(BASE, Fog()), client="wrath").scene(), np.array(DayNight().at().fog.color)
     inward, outward = (gx.Camera((45, 4, 4), (x, 4, 4), fov=1) for x in (100, 0))
     assert_close(middle(device, scene, inward), np.multiply(RED, 45 / 90))
     assert_close(middle(device, scene, outward), outdoor * 255 * 55 / 90)

@@ -32,7 +32,7 @@ def lit(device, built, root, group, kind, flags, hour=12, alpha=255, **options):
     chunks = options.pop("group_chunks", b"")
     groups = [Group([Face(WALL, kind=kind, color=(*BAKED, alpha))], group, chunks=chunks)]
     wmo = WmoFile(groups, [Material(flags=flags, sidn=GLOW)], root | NO_FIX | NO_FADE, ROOM, **options)
-    return middle(device, built(wmo, {"A.blp": TEXEL}).scene(hour=hour), fog=None)
+    return middle(device, built(wmo, {"A.blp": TEXEL}, client="wrath").scene(hour=hour), fog=None)
 
 
 @pytest.mark.parametrize(

@@ -71,7 +71,7 @@ def test_info_gives_numbers_and_fields(tmp_path, capsys):
     (tmp_path / "house_000.wmo").unlink()
     assert main(["info", str(path), "--json"]) == 0
     facts = json.loads(capsys.readouterr().out)
-    assert (facts["version"], facts["client"], facts["portals"]) == (17, "wrath", len(wmo.portals))
+    assert (facts["version"], facts["client"], facts["portals"]) == (17, "vanilla", len(wmo.portals))
     assert facts["triangles"] == 2 * sum(len(group.faces) for group in wmo.groups[1:])
     assert [group["file"] for group in facts["groups"]] == [None, "house_001.wmo", "house_002.wmo"]
     assert [group["number"] for group in facts["groups"]] == [0, 1, 2]

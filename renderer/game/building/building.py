@@ -15,7 +15,8 @@ from renderer.files.search import Search, SourceLike
 from renderer.formats.wmo.root import Array
 from renderer.game.building import framing
 from renderer.game.building.contents import Contents
-from renderer.game.building.loading import Wmo, search_for_root
+from renderer.game.building.generation import open_wmo
+from renderer.game.building.loading import search_for_root
 from renderer.game.building.placement import PlacedBuilding
 from renderer.game.building.surroundings import Surroundings
 from renderer.game.world.assets import Assets
@@ -33,7 +34,7 @@ class Building:
     @holding_listings()
     def __init__(self, search: Search, assets: Assets) -> None:
         """What is missing is noted in `assets`, which a map shares between its buildings."""
-        self._wmo = wmo = Wmo(search)
+        self._wmo = wmo = open_wmo(search, assets.client)
         self.path = Path(str(wmo.search.file))
         if not wmo.groups:
             raise gx.GxError(f"{self.path}: none of its groups, such as {wmo.group_name(0)}, is beside it")
@@ -46,13 +47,16 @@ class Building:
         self.mesh = self._contents.geometry.mesh
         # Buildings that were converted to Wrath's format can keep a blend mode that Wrath lacks.
         newer = (wmo.root.materials["blend"] == gx.EGxBlend.BlendAdd).any()
-        self.client = gx.Client.LEGION if newer else wmo.client
+        own = gx.Client.LEGION if newer else wmo.client
+        self.client = own if assets.client is None else assets.client
 
     @classmethod
-    def open(cls, source: SourceLike, *, data: DataLike = ()) -> Self:
+    def open(
+        cls, source: SourceLike, *, data: DataLike = (), client: gx.Client | int | str | None = None
+    ) -> Self:
         """Open a root file, or the root of a group's file. One warning sums up whatever is missing."""
         search = search_for_root(Search.of(source, data))
-        assets = Assets(search)
+        assets = Assets(search, None if client is None else gx.Client.of(client))
         building = cls(search, assets)
         assets.warn()
         return building
@@ -81,6 +85,7 @@ class Building:
 
         `fields` are further arguments of `World.scene`.
         """
+        client = self.client if client is None else gx.Client.of(client)
         width, height = validate.integers(
             "the size", gx.Scene.size if size is None else size, 2, 1, MAX_TEXTURE_SIDE
         )
@@ -88,10 +93,10 @@ class Building:
         camera = camera or self._camera(group, angle, width / height, turntable)
         world, sets = gx.World(), self._set_numbers(doodad_set)
         world.add(Surroundings(self._wmo))
-        world.add(self, doodad_set=sets, portals=portals)
+        world.add(self._lit_as_in(client), doodad_set=sets, portals=portals)
         defaults: dict[str, Any] = {
             "effect": "none",
-            "client": self.client if client is None else gx.Client.of(client),
+            "client": client,
             "duration": self._contents.duration(sets),
             "title": self.path.name,
             "fly_speed": _FLY_SPEED,
@@ -115,6 +120,12 @@ class Building:
 
     def __repr__(self) -> str:
         return f"<Building {self.path.name!r}, {len(self.groups)} groups>"
+
+    def _lit_as_in(self, client: gx.Client) -> "Building":
+        """1.12 treats vertex colours differently as it loads them, so to cross that line it is read again."""
+        if client is self.client or (client is gx.Client.VANILLA) == (self._wmo.client is gx.Client.VANILLA):
+            return self
+        return Building(self._wmo.search, Assets(self._wmo.search, client))
 
     def _camera(
         self, group: int | None, angle: Sequence[float] | None, aspect: float, turntable: bool

@@ -14,11 +14,11 @@ _MAX_PAIRS = 2**20  # of a vertex and a portal's edge, in one array
 
 def light_colors(wmo: Wmo, number: int) -> Array:
     """Colour set 0 as the shaders read it. Its alpha is the share of outdoor light, where that is mixed."""
-    group, flags, modern = wmo.groups[number], wmo.root.flags, wmo.client is gx.Client.LEGION
-    if group.light is None:
+    group, flags, modern = wmo.groups[number], wmo.root_flags, wmo.client is gx.Client.LEGION
+    if (baked := wmo.baked_light(number)) is None:
         grey = 0 if modern or flags & WmoRootFlag.UNIFIED else _NEUTRAL
         return np.array([grey, grey, grey, 255], np.uint8)
-    colors, transition = group.light.copy(), group.transition_vertices
+    colors, transition = baked.copy(), group.transition_vertices
     if not flags & WmoRootFlag.NO_COLOR_FIX:
         if modern:
             _fix_modern(colors, transition, 0 if flags & WmoRootFlag.UNIFIED else wmo.root.ambient[:3])

@@ -10,6 +10,7 @@ from renderer.files.search import Search
 from renderer.formats.chunks import Reference
 from renderer.formats.wmo.root import VERSION, Array
 from renderer.game.building.doodads import listings, model_names
+from renderer.game.building.generation import open_wmo
 from renderer.game.building.liquids import liquid_type
 from renderer.game.building.loading import Wmo, search_for_root
 from renderer.game.building.materials import needed_textures
@@ -21,7 +22,7 @@ Facts = dict[str, Any]
 
 def describe(search: Search) -> Facts:
     """Numbers, names and lists of records, which serve as JSON."""
-    wmo = Wmo(search_for_root(search))
+    wmo = open_wmo(search_for_root(search))
     root, assets, groups = wmo.root, Assets(wmo.search), wmo.groups.values()
 
     def found(reference: Reference, suffix: str) -> Facts:
@@ -38,7 +39,7 @@ def describe(search: Search) -> Facts:
         "root": str(wmo.search.file),
         "client": wmo.client.name.lower(),
         "flags": int(root.flags),
-        "unified_light": WmoRootFlag.UNIFIED in root.flags,
+        "unified_light": WmoRootFlag.UNIFIED in wmo.root_flags,
         "ambient": root.ambient[2::-1].tolist(),
         "box": _box(wmo.box_of()),
         "vertices": sum(len(group.positions) for group in groups),

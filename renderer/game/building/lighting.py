@@ -36,7 +36,7 @@ def batch_light(wmo: Wmo, place: BatchPlace, flags: WmoMaterialFlag) -> BatchLig
     daylit = WmoLightMode.WINDOW if window else WmoLightMode.OUTDOOR
     if wmo.client is gx.Client.LEGION:
         return BatchLight(plain, fogged)
-    if WmoRootFlag.UNIFIED in wmo.root.flags:
+    if WmoRootFlag.UNIFIED in wmo.root_flags:
         if transition:
             return BatchLight(plain if unlit else daylit, fogged, transition=True)
         if place.indoor:

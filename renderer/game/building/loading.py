@@ -15,9 +15,11 @@ from renderer.formats.signatures import GROUP_SUFFIX
 from renderer.formats.wmo.group import Group, read_group
 from renderer.formats.wmo.root import Array, Root, is_group, read_root
 from renderer.game.building.portals import doorways
-from renderer.gx.wmo import LAST_WRATH_SHADER, WmoGroupFlag, WmoShader
+from renderer.gx.wmo import LAST_WRATH_SHADER, WmoGroupFlag, WmoRootFlag, WmoShader
 from renderer.limits import MAX_BUILDING_INDICES
 from renderer.loading import pause
+
+LATER_LIGHT_FLAGS = WmoRootFlag.UNIFIED | WmoRootFlag.NO_COLOR_FIX  # 1.12 ignores them
 
 _FARTHEST = 1e7  # yards; a vertex beyond this is junk, and counts for no box
 
@@ -50,6 +52,7 @@ class Wmo:
         with naming(search.file):
             self.doorways = doorways(root, ranges)
         self.indoor = [not flags & WmoGroupFlag.OUTDOORS.value for flags in self.flags]
+        self.client = client_of(root, self.groups.values())  # the generation whose rules it follows
 
     @cached_property
     def drawn_groups(self) -> dict[int, Group]:
@@ -60,10 +63,16 @@ class Wmo:
             if not group.flags & WmoGroupFlag.ANTIPORTAL and self.names[number].lower() != "antiportal"
         }
 
-    @cached_property
-    def client(self) -> gx.Client:
-        """The generation whose rules the building follows. The version is 17 in all of them."""
-        return client_of(self.root, self.groups.values())
+    @property
+    def root_flags(self) -> WmoRootFlag:
+        """Those of the root's flags that its client knows."""
+        return self.root.flags & ~LATER_LIGHT_FLAGS if self.client is gx.Client.VANILLA else self.root.flags
+
+    def baked_light(self, number: int) -> Array | None:
+        """A group's colour set 0, if its client reads it. 1.12 reads it only indoors."""
+        return (
+            self.groups[number].light if self.indoor[number] or self.client is not gx.Client.VANILLA else None
+        )
 
     @cached_property
     def boxes(self) -> Array:

@@ -96,8 +96,9 @@ class Materials:
         ambient = (0.0,) * 4 if group.ambient is None else (*rgb(group.ambient).tolist(), 1.0)
         materials: list[int] = group.batch_materials.tolist()
         ends = 0, group.transition_batches, group.transition_batches + group.interior_batches, len(materials)
+        has_colors = self._wmo.baked_light(number) is not None
         for kind, (start, end) in zip(WmoBatchKind, pairwise(ends), strict=True):
-            place = BatchPlace(kind, self._wmo.indoor[number], group.light is not None, ambient)
+            place = BatchPlace(kind, self._wmo.indoor[number], has_colors, ambient)
             known = self._by_place[place]
             for material in materials[start:end]:
                 if material not in known:
@@ -137,7 +138,7 @@ class Materials:
             shader=batch_shader(
                 shader.row(wmo.client),
                 modern=wmo.client is gx.Client.LEGION,
-                unified=WmoRootFlag.UNIFIED in wmo.root.flags,
+                unified=WmoRootFlag.UNIFIED in wmo.root_flags,
                 keyed=blend is gx.EGxBlend.AlphaKey,
                 transition=light.transition,
             ),

@@ -44,6 +44,7 @@ class Terrain:
             self.day_night = DayNight(assets.search, map_id(assets.search, self.name))
         self.store = TileStore(files, assets, self.day_night.map_id, specular=self._specular)
         self.tiles = self.store.indices
+        self._by_client: dict[gx.Client, Terrain] = {}
         self._doodads: list[Claim] = []  # of a lone tile; a map's are opened as they come into view
         if files.lone:
             claims = claims_of(self.store.read(self.tiles[0]), assets, np.eye(4))
@@ -53,10 +54,16 @@ class Terrain:
 
     @classmethod
     def open(
-        cls, source: SourceLike, *, data: DataLike = (), specular: bool = True, doodads: bool = True
+        cls,
+        source: SourceLike,
+        *,
+        data: DataLike = (),
+        specular: bool = True,
+        doodads: bool = True,
+        client: gx.Client | int | str | None = None,
     ) -> Self:
         """A tile (.adt) with all that it needs, or a map (.wdt), whose tiles are read when in view."""
-        assets = Assets(Search.of(source, data))
+        assets = Assets(Search.of(source, data), None if client is None else gx.Client.of(client))
         terrain = cls(assets if doodads else assets.without_doodads(), specular=specular)
         if terrain.files.lone or terrain._one_building:
             terrain.assets.warn()
@@ -79,12 +86,18 @@ class Terrain:
         hour: float | None = None,
         size: Sequence[int] | None = None,
         angle: Sequence[float] | None = None,
+        client: gx.Client | int | str | None = None,
         **fields: Any,
     ) -> gx.Scene:
         """The terrain under its sky. With no camera it is seen from the air, at `angle` (azimuth, elevation).
 
         `fields` are further arguments of `World.scene`.
         """
+        client = self.assets.client if client is None else gx.Client.of(client)
+        if client is not None and client is not self.assets.client:
+            if client not in self._by_client:  # its buildings may be lit differently
+                self._by_client[client] = Terrain(self.assets.for_client(client), specular=self._specular)
+            return self._by_client[client].scene(camera, hour=hour, size=size, angle=angle, **fields)
         width, height = validate.integers(
             "the size", SCENE_SIZE if size is None else size, 2, 1, MAX_TEXTURE_SIDE
         )
@@ -96,6 +109,7 @@ class Terrain:
         elif camera is None:
             camera = framing.from_the_air(world.points(), self._doodads, angle, width / height)
         defaults: dict[str, Any] = {
+            "client": self.assets.client,
             "duration": _LOOP_SECONDS,
             "fly_speed": _FLY_SPEED,
             "title": self.assets.search.file.base_name,
@@ -137,6 +151,7 @@ class Terrain:
             backdrop=None,
             effects=(),
             background=(0.0, 0.0, 0.0, 1.0),
+            client=self.assets.client,
             size=size,
             title=self.files.stem_of(loaded.index),
             files=self.assets.search.paths,

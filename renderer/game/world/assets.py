@@ -24,8 +24,9 @@ _MAX_NAMED = 3  # of each kind, in the summary
 class Assets:
     """Opens what a file refers to. What is missing or damaged gives None, and is noted for `warn`."""
 
-    def __init__(self, search: Search) -> None:
+    def __init__(self, search: Search, client: gx.Client | None = None) -> None:
         self.search, self.doodads = search, True
+        self.client = client  # that buildings are read for; with None, each one's files decide
         self.missing: dict[str, dict[str, None]] = {}  # names, by kind: "texture", "doodad" and so on
         self.notes: dict[str, None] = {}  # whatever else the picture lacks
         self._files: dict[tuple[Reference, str], File | None] = {}
@@ -39,6 +40,12 @@ class Assets:
         bare = copy(self)
         bare.doodads, bare._buildings = False, InUse()
         return bare
+
+    def for_client(self, client: gx.Client) -> "Assets":
+        """Assets with the same summary that read their buildings for this client."""
+        other = copy(self)
+        other.client, other._buildings = client, InUse()
+        return other
 
     def file(self, reference: Reference, suffix: str, kind: str | None = None) -> File | None:
         """The file for a reference. With a `kind`, it is noted as missing if there is none."""
