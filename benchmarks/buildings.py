@@ -22,7 +22,7 @@ import renderer as gx
 from benchmarks.rivals.model_loop import Frame, c_loop
 from benchmarks.workloads import CLEAR, SIZE, Pixels, has_pixels
 from benchmarks.world import MAX_DIFFERING, NOTICED, Painter, race
-from renderer.files import textures
+from renderer.game import textures
 from renderer.game.model.lights import studio_lights
 from tests.support import wmo_files
 from tests.support.environment import DATA

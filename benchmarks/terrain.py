@@ -21,10 +21,10 @@ import renderer as gx
 from benchmarks.rivals.terrain_loop import c_loop
 from benchmarks.workloads import SIZE, Pixels
 from benchmarks.world import race
-from renderer.files import textures
 from renderer.formats.adt.grid import TILE, TileIndex, tile_corner
 from renderer.formats.adt.liquid_layers import liquids_of
 from renderer.formats.adt.tile import Tile
+from renderer.game import textures
 from renderer.game.terrain.objects import add_building, claims_of
 from renderer.loading import loading_for
 from tests.support import adt_files, m2_files

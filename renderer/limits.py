@@ -2,6 +2,7 @@
 
 MAX_FILE_BYTES = 2**31
 MAX_ARCHIVE_ENTRIES = 2**22  # in one archive's tables or list of names
+MAX_FILE_IDS = 2**24  # lines of a listfile
 MAX_UNPACKED_GROWTH = 2**28  # the bytes that a file in an archive may gain by being unpacked
 MAX_TEXTURE_SIDE = 16384
 MAX_STAGES = 4

@@ -15,7 +15,6 @@ from typing import Any, NamedTuple
 from renderer.cli.inputs import Input
 from renderer.cli.tasks import Task
 from renderer.errors import GxError, GxWarning
-from renderer.files import folder
 from renderer.files.disk import remove_partial_files
 from renderer.files.pictures import is_own_output
 
@@ -61,13 +60,8 @@ def _in_workers(job: Job, queue: deque[Task]) -> Iterator[Outcome | BatchError]:
     from renderer.cli.terminal import progress
     from renderer.cli.workers import in_workers
 
-    with closing(in_workers(partial(_attempt_in_worker, job), queue, worker_count(), _lost)) as outcomes:
+    with closing(in_workers(partial(_attempt, job), queue, worker_count(), _lost)) as outcomes:
         yield from progress(outcomes, len(queue), "file")
-
-
-def _attempt_in_worker(job: Job, task: Task) -> Outcome | BatchError:
-    folder.hold_listings()  # or each output written among the inputs would have their folder listed again
-    return _attempt(job, task)
 
 
 def _attempt(job: Job, task: Task) -> Outcome | BatchError:

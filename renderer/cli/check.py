@@ -15,7 +15,6 @@ from renderer.cli.inputs import Input
 from renderer.cli.terminal import printable, progress
 from renderer.cli.workers import in_workers
 from renderer.errors import GxError
-from renderer.files import folder
 from renderer.files.file import File
 from renderer.files.search import Search
 from renderer.gx.client import Client
@@ -111,15 +110,8 @@ def _results(jobs: list[FileToCheck], target: Target) -> Iterator[Result]:
     if len(jobs) < FEW_FILES:
         yield from map(partial(_check, target), jobs)
         return
-    with closing(
-        in_workers(partial(_check_in_worker, target), deque(jobs), worker_count(), _lost)
-    ) as results:
+    with closing(in_workers(partial(_check, target), deque(jobs), worker_count(), _lost)) as results:
         yield from progress(results, len(jobs), "file")
-
-
-def _check_in_worker(target: Target, job: FileToCheck) -> Result:
-    folder.hold_listings()
-    return _check(target, job)
 
 
 def _check(target: Target, job: FileToCheck) -> Result:

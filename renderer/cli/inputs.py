@@ -12,12 +12,12 @@ from itertools import chain, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from renderer.errors import GxError, naming, warn
-from renderer.files.disk import identity, read_file
-from renderer.files.file import File, base_name, clean_name
+from renderer.errors import GxError, give_warning, naming, warn
+from renderer.files.archives import is_archive
+from renderer.files.disk import identity
+from renderer.files.file import File, base_name, clean_name, is_sidecar
 from renderer.files.lookup import Files
 from renderer.files.search import Search
-from renderer.formats.signatures import ARCHIVE, HEAD_BYTES
 from renderer.kinds import Kind
 
 Wanted = Callable[[str], bool]  # whether to take the file of this name from a folder
@@ -91,13 +91,15 @@ def under(name: str, data: Files, wanted: Wanted) -> list[Input]:
     if single := one_file(name, data):
         return [single]
     if name == "/" and data:
+        _warn_of_left_out(data)
         return list(_listed(_names(data, ""), 0, wanted))
     if os.path.isdir(name):  # noqa: PTH112
         return list(_walk(Path(name), wanted))
     if os.path.lexists(name):
-        if not (names := Files(name).names()):
+        if not (names := (archive := Files(name)).names()):
             refusal = f"{name}: the archive lists no names; give it as --data, and name a file inside it"
             return [Input(name, "", refusal=refusal)]
+        _warn_of_left_out(archive)
         return list(_listed(names, 0, wanted, name))
     if not _is_pattern(name):
         return list(_listed(_names(data, name), len(_parts(name)), wanted))
@@ -148,17 +150,17 @@ def _is_pattern(name: str) -> bool:
 def _is_archive(name: str) -> bool:
     if not os.path.isfile(name):  # noqa: PTH113
         return False
-    if name.lower().endswith(".mpq"):
-        return True
-    try:
-        return bool(re.match(ARCHIVE, read_file(name, HEAD_BYTES)))
-    except (GxError, OSError):
-        return False  # whoever reads the file says what is wrong with it
+    return name.lower().endswith(".mpq") or is_archive(name)
 
 
 @lru_cache(maxsize=64)
 def _with_archive(path: str, data: Files) -> Files:
     return Files(path, data)
+
+
+def _warn_of_left_out(data: Files) -> None:
+    for warning in data.left_out():
+        give_warning(warning)
 
 
 @lru_cache(maxsize=4)
@@ -198,6 +200,8 @@ def _walk(root: Path, wanted: Wanted) -> Iterator[Input]:
             yield Input(str(folder), "", refusal=str(error))
             continue
         for entry in entries:
+            if is_sidecar(entry.name):
+                continue
             if entry.is_dir(follow_symlinks=False):
                 folders.append((folder / entry.name, f"{way}{entry.name}/"))
             elif entry.is_symlink() and os.path.isdir(entry):  # noqa: PTH112 (the entry's own test can raise)

@@ -10,6 +10,7 @@ from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
 from renderer.cli.signals import unwind_when_told_to_end
+from renderer.files.folder import holding_listings
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -76,6 +77,7 @@ def _serve(work: Callable[[T], R], pipe: Connection, inherited: list[Connection]
         parents_end.close()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     unwind_when_told_to_end()
-    with suppress(EOFError, OSError):
+    # Without held listings, each output written among the inputs would have their folder listed again.
+    with suppress(EOFError, OSError), holding_listings():
         while True:
             pipe.send(work(pipe.recv()))

@@ -3,23 +3,26 @@
 import os
 import re
 import stat
-from collections.abc import Hashable, Iterable, Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from renderer.errors import GxError, naming
+from renderer.errors import GxError, GxWarning, MissingFileError, naming
 from renderer.files.file import File, as_prefix, clean_name, starting_with
+from renderer.files.versions import LatestVersions, Version, read_part
 from renderer.formats.mpq.archive import DELETE_MARKER, EXISTS, PATCH, Archive, Block
 from renderer.formats.mpq.cipher import name_checks
+from renderer.formats.mpq.header import find_header
 from renderer.limits import MAX_ARCHIVE_ENTRIES
 
 BOOKKEEPING = frozenset({"(listfile)", "(attributes)", "(signature)", "(patch_metadata)", "(user data)"})
-READ_BYTES = os.O_RDONLY | getattr(os, "O_BINARY", 0)
+# Files with these names are not searched for an archive that follows a stub.
+GAME_SUFFIXES = (".blp", ".m2", ".mdx", ".wmo", ".adt", ".wdt", ".wdb", ".dbc", ".png", ".tga")
 LONGEST_NAME = 1024
-FEW_NAMES = 100  # so many are looked up sooner than a large archive's tables are decrypted whole
+FEW_NAMES = 100  # looking up this many one by one is quicker than decrypting a large archive's tables
 SCANS_BEFORE_SORTING = 8  # one model asks about a folder or two, which most archives do not have
 _LINES = bytes.maketrans(b"\r;\\", b"\n\n/")
 _LOWER_CASE = _LINES.lower()
@@ -28,20 +31,10 @@ _LOWER_CASE = _LINES.lower()
 class OpenArchive:
     """One version of an archive. No handle is held, so it is safe in threads and forks, and locks nothing."""
 
-    def __init__(self, path: str, version: tuple[int, ...]) -> None:
+    def __init__(self, path: str, version: Version) -> None:
         self.path, self.version = Path(path), version
-        self.archive = Archive(self._read, version[0])
+        self.archive = Archive(partial(read_part, path, version), version.size)
         self._questions = 0
-
-    def _read(self, offset: int, size: int) -> bytes:
-        file = os.open(self.path, READ_BYTES)  # a file object costs more than a small file's unpacking
-        try:
-            if _version(os.fstat(file)) != self.version:
-                raise GxError("the archive changed while it was being read")
-            os.lseek(file, offset, os.SEEK_SET)
-            return os.read(file, size)
-        finally:
-            os.close(file)
 
     def listed(self, start: bytes) -> Sequence[bytes]:
         """The names that it lists and that begin with a lower-case `start`, with forward slashes."""
@@ -67,24 +60,46 @@ class OpenArchive:
         return sorted(text.split(b"\n"), key=bytes.lower)
 
 
-_open = lru_cache(maxsize=256)(OpenArchive)
+_open_archives = LatestVersions(OpenArchive, 256)
 
 
-def _version(status: os.stat_result) -> tuple[int, ...]:
-    return status.st_size, status.st_mtime_ns, status.st_ino
+def _current(path: str) -> OpenArchive:
+    status = os.stat(path)  # noqa: PTH116 (making a Path takes longer than the call)
+    if not stat.S_ISREG(status.st_mode):  # opening a pipe would wait for ever
+        raise GxError("this is a device, not an archive")
+    return _open_archives.get(path, Version.of(status))
+
+
+def is_archive(path: str) -> bool:
+    """Whether the file at a path holds an archive's header, at its start or after a stub."""
+    read = partial(read_part, path, None)
+    try:
+        if not path.lower().endswith(GAME_SUFFIXES) or read(0, 3) == b"MPQ":
+            find_header(read)
+            return True
+    except (GxError, OSError):
+        pass  # whoever reads the file says what is wrong with it
+    return False
 
 
 class ArchivedFile(File):
     """A file in an archive. It may be a delete marker or an incremental patch, which a `Stack` resolves."""
 
     def __init__(self, name: str, stored_name: bytes, block: Block, source: OpenArchive) -> None:
-        self.name, self._stored_name, self._block, self._source = name, stored_name, block, source
+        self.name, self._stored_name, self._block = name, stored_name, block
+        self.holder, self._version = source.path, source.version
         self.key: Hashable = source.path, source.version, stored_name.lower()
-        self.holder = source.path
         self.is_deleted, self.is_patch = bool(block.flags & DELETE_MARKER), bool(block.flags & PATCH)
 
     def _read(self, most: int) -> bytes:
-        return self._source.archive.read(self._stored_name, self._block, most)
+        """If the archive has changed since the file was found, this reads what it holds now."""
+        source, block = _current(str(self.holder)), self._block
+        if source.version != self._version:
+            moved = source.archive.find(self._stored_name)
+            if moved is None or (moved.flags ^ block.flags) & (DELETE_MARKER | PATCH):
+                raise MissingFileError("the archive has changed, and no longer has this file")
+            block = moved
+        return source.archive.read(self._stored_name, block, most)
 
     def __str__(self) -> str:
         return f"{self.holder}/{self.name}"
@@ -96,12 +111,12 @@ class ArchivePlace:
     def __init__(self, path: str, prefix: str = "") -> None:
         self.path, self.prefix = path, prefix.lower()
         with naming(path):
-            self._current()
+            _current(self.path)
 
     def find(self, name: str) -> ArchivedFile | None:
         """The entry of that name."""
         with naming(self.path):
-            source = self._current()
+            source = _current(self.path)
             for stored in _encodings(self.prefix + name):
                 if block := source.archive.find(stored):
                     return ArchivedFile(name, stored, block, source)
@@ -110,9 +125,7 @@ class ArchivePlace:
     def names(self, folder: str) -> Iterable[str]:
         """The names that it lists, less any that could lead out of a folder. It need not have them all."""
         return [
-            name
-            for name in self._listed(as_prefix(folder))
-            if len(name) <= LONGEST_NAME and name not in BOOKKEEPING and clean_name(name) == name
+            name for name in self._listed(as_prefix(folder)) if _is_usable(name) and name not in BOOKKEEPING
         ]
 
     def names_in(self, folder: str, start: str) -> Iterable[str]:
@@ -125,7 +138,7 @@ class ArchivePlace:
     def _listed(self, start: str) -> list[str]:
         known = re.sub(r"[^\x00-\x7f].*", "", self.prefix + start)  # what follows depends on the encoding
         with naming(self.path):
-            lines = self._current().listed(known.encode())
+            lines = _current(self.path).listed(known.encode())
         names = [_decoded(line)[len(self.prefix) :] for line in lines]
         return names if start.isascii() else [name for name in names if name.lower().startswith(start)]
 
@@ -134,17 +147,29 @@ class ArchivePlace:
         flags = np.zeros(len(names.names), np.uint32)
         if many := len(flags) > FEW_NAMES:
             with naming(self.path):
-                flags = self._current().archive.flags_of(names.checks(self.prefix))
+                flags = _current(self.path).archive.flags_of(names.checks(self.prefix))
         for number in names.not_ascii if many else range(len(flags)):
             file = self.find(names.names[number])
             flags[number] = EXISTS | DELETE_MARKER * file.is_deleted if file else 0
         return flags != 0, flags & DELETE_MARKER != 0
 
-    def _current(self) -> OpenArchive:
-        status = os.stat(self.path)  # noqa: PTH116 (making a Path takes longer than the call)
-        if not stat.S_ISREG(status.st_mode):  # opening a pipe would wait for ever
-            raise GxError("this is a device, not an archive")
-        return _open(self.path, _version(status))
+    def left_out(self, names: "NameSet") -> Iterator[GxWarning]:
+        """A warning for each way in which it holds files that a listing with these names leaves out."""
+        with naming(self.path):
+            source = _current(self.path)
+            own = [*source.listed(b""), *map(str.encode, BOOKKEEPING)]
+            unlisted = source.archive.count_files_besides(
+                np.append(names.checks(self.prefix), name_checks(own))
+            )
+            odd = [
+                name for line in own if not _is_usable(name := _decoded(line)) and source.archive.find(line)
+            ]
+        if unlisted:
+            text = f"{unlisted:,} of its files {'is' if unlisted == 1 else 'are'} left out"
+            yield GxWarning("unlisted-files", f"{text}, since no name in a (listfile) leads there", self.path)
+        for name in dict.fromkeys(odd):
+            text = "is left out, since its name is not a plain path inside the game's folders"
+            yield GxWarning("unusable-name", f"{name[:LONGEST_NAME]} {text}", self.path, name[:LONGEST_NAME])
 
 
 class NameSet:
@@ -162,6 +187,10 @@ class NameSet:
                 [(prefix + name).encode(errors="replace") for name in self.names]
             )
         return self._checks[prefix]
+
+
+def _is_usable(name: str) -> bool:
+    return len(name) <= LONGEST_NAME and clean_name(name) == name
 
 
 def _encodings(name: str) -> list[bytes]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from renderer.files.archives import ArchivePlace
-from renderer.files.file import Place
+from renderer.files.file import Place, as_text
 from renderer.files.folder import Folder, listing
 from renderer.files.load_order import load_order
 from renderer.files.stack import Stack
@@ -15,6 +15,8 @@ DEFAULT_LOCALE = "enus"
 PREFIXED_MARK = "base/(patch_metadata)"  # in 4.0's updates, whose names begin with "base" or a locale
 # What a client's own folder holds besides game files.
 NOT_GAME_FILES = r"(data|wtf|wdb|cache|logs|errors|screenshots|updates)/|[^/]*$"
+
+Entries = dict[str, list[str]]  # for each lower-case name, the paths that spell it
 
 
 class FolderWithArchives(Folder):
@@ -41,40 +43,49 @@ def archive_places(path: str, locale: str = DEFAULT_LOCALE) -> list[Place]:
 
 def folder_place(path: str) -> Place:
     """A folder's loose files, and below them the archives that are in it or in its Data folder."""
-    inner = [f"{path}/{name}" for name in listing(path).get("data", ())]
-    for data in (*inner, path):
-        locale, archives = _archives(data)
+    inner = _entries([path]).get("data", [])  # on Linux, a patch can leave `data` beside `Data`
+    for folders in inner, [path]:
+        locale, archives = _archives(folders)
         if archives:
-            loose = FolderWithArchives(path, NOT_GAME_FILES if data in inner else r".*\.mpq(/|$)")
-            ordered = load_order(archives, locale)
-            return Stack(
-                [loose, *(each for name in ordered for each in archive_places(f"{data}/{name}", locale))]
-            )
+            loose = FolderWithArchives(path, NOT_GAME_FILES if folders is inner else r".*\.mpq(/|$)")
+            ordered = (each for name in load_order(archives, locale) for each in archives[name])
+            return Stack([loose, *(place for each in ordered for place in archive_places(each, locale))])
     return Folder(path)
 
 
-def _archives(data: str) -> tuple[str, list[str]]:
-    """The locale, and the paths from a Data folder of its own archives and the locale's."""
-    folders = {key: names[0] for key, names in listing(data).items() if len(key) == 4 and key.isalpha()}
+def _archives(data: list[str]) -> tuple[str, Entries]:
+    """The locale, and the archives of a Data folder and of that locale, by their path from the folder."""
+    entries = _entries(data)
     locales = {
-        key: [
-            f"{name}/{archive}" for archive in _archives_in(f"{data}/{name}") if f"-{key}" in archive.lower()
-        ]
-        for key, name in folders.items()
+        locale: {
+            f"{locale}/{name}": paths for name, paths in _entries(folders).items() if _is_of(name, locale)
+        }
+        for locale, folders in entries.items()
+        if len(locale) == 4 and locale.isalpha()
     }
-    installed = [key for key in locales if f"locale-{key}.mpq" in listing(f"{data}/{folders[key]}")]
-    choices = installed or [key for key in locales if locales[key]]
-    wishes = [_configured_locale(data), DEFAULT_LOCALE] if len(choices) > 1 else []
+    installed = [locale for locale in locales if f"{locale}/locale-{locale}.mpq" in locales[locale]]
+    choices = installed or [locale for locale in locales if locales[locale]]
+    wishes = [configured_locale(str(Path(data[0]).parent)), DEFAULT_LOCALE] if len(choices) > 1 else []
     locale = next((wish for wish in (*wishes, *choices) if wish in choices), DEFAULT_LOCALE)
-    return locale, _archives_in(data) + locales.get(locale, [])
+    own = {name: paths for name, paths in entries.items() if name.endswith(".mpq") and name[0] != "."}
+    return locale, own | locales.get(locale, {})
 
 
-def _archives_in(folder: str) -> list[str]:
-    """macOS leaves a ._NAME beside each file on some disks."""
-    return [names[0] for key, names in listing(folder).items() if key.endswith(".mpq") and key[0] != "."]
+def _is_of(name: str, locale: str) -> bool:
+    return name.endswith(".mpq") and name[0] != "." and f"-{locale}" in name
 
 
-def _configured_locale(data: str) -> str:
-    config = Folder(str(Path(data).parent)).find("WTF/Config.wtf")
-    found = config and re.search(rb'(?im)^\s*SET\s+locale\s+"(\w{4})"', config.read())
-    return found[1].decode().lower() if found else ""
+def _entries(folders: list[str]) -> Entries:
+    """What is in these folders, which are taken as one."""
+    entries: Entries = {}
+    for folder in folders:
+        for key, names in listing(folder).items():
+            entries.setdefault(key, []).extend(f"{folder}/{name}" for name in names)
+    return entries
+
+
+def configured_locale(game: str) -> str:
+    """The lower-case locale in the settings of the game in this folder, or ""."""
+    config = Folder(game).find("WTF/Config.wtf")
+    found = config and re.search(r'(?im)^\s*SET\s+(?:text)?locale\s+"(\w{4})"', config.parse(as_text))
+    return found[1].lower() if found else ""

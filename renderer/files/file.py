@@ -1,5 +1,6 @@
 """One file, wherever it lies, and the names that files go by."""
 
+import json
 import os
 from abc import ABC, abstractmethod
 from bisect import bisect_left, bisect_right
@@ -9,6 +10,7 @@ from typing import AnyStr, Protocol, TypeVar
 
 from renderer.errors import naming
 from renderer.files.disk import StrPath, checked_path, read_file
+from renderer.files.versions import Version
 from renderer.limits import MAX_FILE_BYTES
 
 Parsed = TypeVar("Parsed")
@@ -27,6 +29,16 @@ def clean_name(name: str) -> str | None:
 def base_name(name: str) -> str:
     """The last part of a name, without its folders or drive."""
     return name.replace("\\", "/").rpartition("/")[2].rpartition(":")[2]
+
+
+def is_sidecar(name: str) -> bool:
+    """Whether this is a ._NAME, in which macOS keeps a file's attributes on other systems' disks."""
+    return name.startswith("._", name.rfind("/") + 1)
+
+
+def as_text(data: bytes) -> str:
+    """The text of a file that people edit. Windows' editors add a byte order mark, and some write UTF-16."""
+    return data.decode(json.detect_encoding(data), errors="replace")
 
 
 def as_prefix(folder: str) -> str:
@@ -103,7 +115,7 @@ class LooseFile(File):
     def __init__(self, name: str, path: Path, status: os.stat_result) -> None:
         self.name, self.path, self.holder = name, path, path
         # Some disks have no inode numbers, so the path is part of the key.
-        self.key = os.path.abspath(path), status.st_ino, status.st_size, status.st_mtime_ns  # noqa: PTH100
+        self.key = os.path.abspath(path), Version.of(status)  # noqa: PTH100
 
     def _read(self, most: int) -> bytes:
         return read_file(self.path, most)

@@ -3,13 +3,14 @@
 import os
 import stat
 import time
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 
-from renderer.files.file import File, LooseFile, clean_name, starting_with
+from renderer.files.file import File, LooseFile, clean_name, is_sidecar, starting_with
+from renderer.files.versions import LatestVersions, Version
 
 CLOCK_TICK_NS = 20_000_000  # two changes to a folder that are closer than this can get the same time
 
@@ -17,7 +18,6 @@ Miss = tuple[str, str | None]  # a folder, and the lower-case name that it lacke
 
 _misses: ContextVar[set[Miss] | None] = ContextVar("misses", default=None)
 _held: ContextVar[dict[str, "FolderEntries"] | None] = ContextVar("held", default=None)
-_holding = False
 
 
 class FolderEntries(dict[str, list[str]]):
@@ -84,16 +84,11 @@ def _walk(path: str, prefix: str, above: tuple[Path, ...]) -> Iterator[str]:
                     yield name
 
 
-def hold_listings() -> None:
-    """From now on this process takes folders for unchanged. That suits a worker in a batch."""
-    global _holding
-    _holding = True
-
-
 @contextmanager
 def holding_listings() -> Iterator[None]:
-    """Take folders for unchanged inside the block. That suits a file that names hundreds of others."""
-    token = _held.set({})
+    """List each folder only once inside the block. That suits a batch, or a file that names many others."""
+    held = _held.get()
+    token = _held.set({} if held is None else held)
     try:
         yield
     finally:
@@ -122,19 +117,20 @@ def listing(folder: str) -> FolderEntries:
 
 def _current_listing(folder: str) -> FolderEntries:
     try:
-        if _holding:
-            return _list(folder, None)
-        status = os.stat(folder)  # noqa: PTH116 (making a Path takes longer than the call)
-        if 0 <= time.time_ns() - status.st_mtime_ns < CLOCK_TICK_NS:
-            return _list.__wrapped__(folder, None)
-        return _list(folder, (status.st_ino, status.st_mtime_ns))
+        version = Version.of(os.stat(folder))  # noqa: PTH116 (making a Path takes longer than the call)
+        if 0 <= time.time_ns() - max(version.modified_ns, version.changed_ns) < CLOCK_TICK_NS:
+            return _list(folder, version)
+        return _listings.get(folder, version)
     except OSError:
         return FolderEntries()
 
 
-@lru_cache(maxsize=1024)
-def _list(folder: str, version: Hashable) -> FolderEntries:
+def _list(folder: str, version: Version) -> FolderEntries:
     names = FolderEntries()
     for name in sorted(os.listdir(Path(folder))):  # noqa: PTH208 (a Path for each name costs more than the listing)
-        names.setdefault(name.lower(), []).append(name)
+        if not is_sidecar(name):
+            names.setdefault(name.lower(), []).append(name)
     return names
+
+
+_listings = LatestVersions(_list, 1024)

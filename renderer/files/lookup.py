@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import TypeAlias
 
 from renderer import validate
-from renderer.errors import GxError
+from renderer.errors import GxError, GxWarning, MissingFileError
+from renderer.files.archives import NameSet
 from renderer.files.client import archive_places, folder_place
 from renderer.files.disk import StrPath
-from renderer.files.file import File, clean_name
+from renderer.files.file import File, clean_name, is_sidecar
 from renderer.files.stack import Stack
 from renderer.files.supplied import Reader, Supplied
 
@@ -48,7 +49,7 @@ class Files:
     def read(self, name: StrPath) -> bytes:
         """The bytes of the file of that name."""
         if (file := self.find(name)) is None:
-            raise GxError(f"{os.fspath(name)}: there is no such file in the data")
+            raise MissingFileError(f"{os.fspath(name)}: there is no such file in the data")
         return file.read()
 
     def __contains__(self, name: object) -> bool:
@@ -58,7 +59,15 @@ class Files:
         """The name of each file, or of each under a folder, in order and with forward slashes."""
         top = _text(folder).replace("\\", "/").strip("/")
         clean = clean_name(top) if top else ""
-        return [] if clean is None else sorted(self._stack.names(clean), key=str.lower)
+        names = [] if clean is None else self._stack.names(clean)
+        return sorted((name for name in names if not is_sidecar(name)), key=str.lower)
+
+    def left_out(self) -> list[GxWarning]:
+        """Warnings about the files in archives that `names` cannot list: unlisted or oddly named ones."""
+        archives = list(self._stack.archives())
+        listed = NameSet(list({name for archive in archives for name in archive.names("")}))
+        found = (warning for archive in archives for warning in archive.left_out(listed))
+        return list({str(warning): warning for warning in found}.values())
 
     def names_in(self, folder: str, start: str = "") -> Iterable[str]:
         """The base names in one folder that begin with `start`. Some may repeat, or be no file."""
@@ -93,7 +102,7 @@ class Files:
         if os.path.isdir(path):  # noqa: PTH112 (Path raises on a name that is too long)
             self._stack.places.append(folder_place(str(path.absolute())))
         elif not os.path.lexists(path):
-            raise GxError(f"{path}: no such folder or archive to look for files in")
+            raise MissingFileError(f"{path}: no such folder or archive to look for files in")
         elif path.suffix.lower() == ".csv":
             self.listfiles.append(File.at(path.absolute()))
         else:

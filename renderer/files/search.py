@@ -8,11 +8,12 @@ from itertools import chain
 from pathlib import Path
 from typing import TypeAlias
 
-from renderer.errors import GxError
+from renderer.errors import MissingFileError
 from renderer.files.disk import StrPath, checked_path
+from renderer.files.exports import GAME_FOLDERS, MANIFEST_SUFFIX, exported_models, read_manifest
 from renderer.files.file import File, Place, base_name, clean_name
-from renderer.files.file_ids import GAME_FOLDERS, LISTFILE_NAMES, open_listfile, read_manifest
 from renderer.files.folder import Folder
+from renderer.files.listfile import LISTFILE_NAMES, open_listfile
 from renderer.files.lookup import DataLike, Files
 
 SourceLike: TypeAlias = "StrPath | File | Search"
@@ -24,7 +25,7 @@ OLD_MODEL_SUFFIXES = (".mdx", ".mdl")  # tables, buildings and terrain still cal
 class Search:
     """Made by `Search.of`. `file` is the source, and `data` the `Files` that it may draw on.
 
-    The own tree of a source on disk is its folder and those above. A source in the data has the data alone.
+    A source on disk has a tree of its own: its folder and those above. A source in the data has none.
     """
 
     def __init__(self, file: File, data: Files, folder: Path | None = None) -> None:
@@ -49,7 +50,7 @@ class Search:
             if file := _first(map(files.find, _model_names(source))):
                 return cls(file, files)
             if not os.path.lexists(source):
-                raise GxError(f"{source}: there is no such file on disk or in the data")
+                raise MissingFileError(f"{source}: there is no such file on disk or in the data")
         folder = Path(os.path.abspath(source)).parent  # noqa: PTH100 (resolve() would follow a link away)
         return cls(File.at(source), files, folder)
 
@@ -95,7 +96,10 @@ class Search:
 
     def find(self, stored: str) -> File | None:
         """The file for a name that a file stores. Of one that could lead out, only the last part counts."""
-        return _first(file for name in _model_names(stored) for file in self._candidates(name))
+        file = _first(file for name in _model_names(stored) for file in self._candidates(name))
+        if not file and (joined := "".join(stored.split())) != stored and self.manifest:
+            return self.find(joined)  # wow.export drops white space from the names that it writes
+        return file
 
     def as_stored(self, stored: str) -> File | None:
         """As `find`, but only where the client would look: in the folders that the name has."""
@@ -115,12 +119,14 @@ class Search:
     @cached_property
     def manifest(self) -> dict[str, dict[int | str, str]]:
         """What wow.export wrote beside the source: for "textures", "skins" and so on, paths by file id."""
-        file = self.beside([f"{self.file.stem}.manifest.json"])
+        file = self.beside([f"{self.file.stem}{MANIFEST_SUFFIX}"])
         return self.note(file).parse(read_manifest) if file else {}
 
     def from_manifest(self, relative: str) -> File | None:
         """The file at a manifest's path, which may climb from the source's folder but not out of its tree."""
         parts = relative.replace("\\", "/").split("/")
+        if parts[0] == ".." and self.file.name.lower().endswith(".wmo"):
+            del parts[0]  # a building's paths count from its file, as though that were a folder
         climbs = next((n for n, part in enumerate(parts) if part != ".."), 0)
         folders = self.full_name.split("/")[:-1]
         name = clean_name("/".join(parts[climbs:]))
@@ -176,6 +182,20 @@ class Search:
                 yield self.find(name) or self.find("".join(name.split()))  # wow.export drops white space
         yield self._in_tree_or_data(f"unknown/{number}{suffix}")
         yield self.beside(name for name in self.names_beside() if name.endswith(f"_{number}{suffix}"))
+        if suffix == ".m2" and self.manifest and (name := self._exported_models.get(number)):
+            yield self._in_tree_or_data(name)
+
+    @cached_property
+    def _exported_models(self) -> dict[int, str]:
+        """A building's manifest leaves out its doodads. Each has a manifest of its own, with its file id."""
+        own_folder = self.file.name.rpartition("/")[0]
+        names = [f"{own_folder}/{name}".lstrip("/") for name in self.names_beside()]
+        # An export keeps every building under one of these two folders, so the export's top is above that.
+        climbs = [n for n, part in enumerate(reversed(self._way), 1) if part.lower() in ("world", "unknown")]
+        tops: list[Place] = [*(self._tree[n] for n in climbs[:1]), self.data]
+        names += [name for top in tops for folder in sorted(GAME_FOLDERS) for name in top.names(folder)]
+        manifests = (name for name in names if name.lower().endswith(MANIFEST_SUFFIX))
+        return exported_models(map(self._in_tree_or_data, manifests))
 
     @cached_property
     def _listfiles(self) -> list[File]:

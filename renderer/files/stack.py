@@ -1,6 +1,6 @@
 """Places on top of one another. The strongest wins, but its file may be a delete marker or a patch."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress
 
 import numpy as np
@@ -61,6 +61,14 @@ class Stack:
             elif own:
                 exists |= np.fromiter(map(own.__contains__, spelt), bool, len(spelt))
         return list(compress(wanted.names, exists.tolist()))
+
+    def archives(self) -> Iterator[ArchivePlace]:
+        """Every archive in it."""
+        for place in self.places:
+            if isinstance(place, Stack):
+                yield from place.archives()
+            elif isinstance(place, ArchivePlace):
+                yield place
 
     def names_in(self, folder: str, start: str) -> Iterable[str]:
         """The base names in one folder that begin with `start`."""

@@ -267,3 +267,26 @@ def test_the_viewer_steps_through_an_archive(gxr, monkeypatch):
     (viewer,) = opened
     viewer.step_source(1)
     assert (viewer.title, viewer.scene.files) == ("model.m2 - gxr", (Path("patch.mpq").absolute(),))
+
+
+@pytest.mark.parametrize("source", ["a.mpq", "/ --data a.mpq"])
+@pytest.mark.parametrize("command", ["convert", "render"])
+def test_the_files_of_an_archive_that_cannot_be_listed_get_a_word(gxr, command, source):
+    texture = Path("game/Interface/Icons/Axe.blp").read_bytes()
+    files = dict.fromkeys(["a.blp", "unlisted.blp", "C:\\odd.blp"], texture)
+    write_mpq(Path("a.mpq"), files, listed=["a.blp", "C:\\odd.blp"])
+    status, _, error = gxr(f"{command} {source} -o out")
+    assert (status, Path("out/a.png").exists()) == (0, True)
+    assert error.count("1 of its files is left out") == error.count("odd.blp is left out") == 1
+
+
+def test_an_archive_after_a_stub_is_a_source(gxr):
+    archive = write_mpq(Path("a.mpq"), {"a.blp": Path("game/Interface/Icons/Axe.blp").read_bytes()})
+    Path("update.exe").write_bytes(b"MZ".ljust(1024) + archive.read_bytes())
+    assert gxr("convert update.exe -o out")[0] == 0
+    assert tuple(pixels("out/a.png")[0, 0]) == GREEN
+
+
+def test_the_sidecar_files_of_macos_are_no_sources(gxr):
+    Path("game/Interface/Icons/._Axe.blp").write_bytes(b"\0\5\x16\7")
+    assert (gxr("convert game/Interface -o out")[0], made()) == (0, ["Icons/Axe.png"])

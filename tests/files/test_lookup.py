@@ -1,5 +1,6 @@
 """Which file a name gives: folders, archives, clients and a program's own bytes."""
 
+import gc
 import os
 import pickle
 from concurrent.futures import ThreadPoolExecutor
@@ -9,6 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import renderer as gx
+from renderer.errors import MissingFileError
+from renderer.files.archives import OpenArchive
 from renderer.files.load_order import load_order
 from tests.support.mpq_files import DELETED, patch, write_client, write_loose, write_mpq
 
@@ -171,13 +174,57 @@ def test_links_are_followed_but_not_back_up(tmp_path):
 
 
 def test_a_changed_archive_is_read_anew(tmp_path):
-    game = gx.Files(write_mpq(tmp_path / "a.mpq", {"a": b"first"}))
-    before = game.find("a")
-    write_mpq(tmp_path / "a.mpq", {"a": b"the second", "b": b""})
-    assert (game.read("a"), game.names()) == (b"the second", ["a", "b"])
+    game = gx.Files(write_mpq(tmp_path / "a.mpq", {"a": b"first", "gone": b"x"}))
+    before, gone = game.find("a"), game.find("gone")
+    os.utime(tmp_path / "a.mpq", (1e9, 1e9))
+    assert before.read() == b"first"
+    write_mpq(tmp_path / "a.mpq", {"b": b"123", "a": b"the second"})
+    assert (game.read("a"), before.read(), game.names()) == (b"the second", b"the second", ["a", "b"])
     assert game.find("a").key != before.key
-    with pytest.raises(gx.GxError, match="changed while"):
-        before.read()
+    with pytest.raises(MissingFileError, match="gone: the archive has changed, and no longer has"):
+        gone.read()
+
+
+def test_old_versions_of_an_archive_are_freed(tmp_path):
+    game, found = gx.Files(path := write_mpq(tmp_path / "a.mpq", {"a": b"x"})), []
+    for save in range(5):
+        os.utime(path, (save, save))
+        found.append(game.find("a"))
+    gc.collect()
+    assert sum(type(each) is OpenArchive and each.path == path for each in gc.get_objects()) == 1
+
+
+def test_the_files_that_a_listing_leaves_out_are_reported(tmp_path):
+    odd = ["\\a\\b.blp", "C:\\a.blp", "a\\\\c.blp"]
+    files = dict.fromkeys(["good", "unlisted", "listed elsewhere", *odd], b"x") | {"gone": DELETED}
+    write_mpq(tmp_path / "patch.mpq", files, listed=["good", "stale", "..\\stale", *odd])
+    write_mpq(tmp_path / "patch-2.mpq", {"b": b"x"}, listed=["b", "listed elsewhere"])
+    unlisted, *others = gx.Files(tmp_path).left_out()
+    assert (unlisted.code, unlisted.text[:20]) == ("unlisted-files", "1 of its files is le")
+    assert {(each.code, each.subject.replace("/", "\\")) for each in others} == {
+        ("unusable-name", n) for n in odd
+    }
+    assert gx.Files(tmp_path / "patch-2.mpq").left_out() == []
+
+
+def test_data_folders_that_differ_in_case_are_one(tmp_path):
+    for name in "Data/common", "data/patch-Z", "Data/enUS/locale-enUS", "data/enus/patch-enUS":
+        write_mpq(tmp_path / f"{name}.MPQ", {"who": name.encode(), name[-9:].replace("/", ""): b""})
+    game = gx.Files(tmp_path)
+    assert (game.read("who"), len(game.names())) == (b"data/patch-Z", 5)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_settings_saved_by_notepad(tmp_path, encoding):
+    write_client(tmp_path, {f"{ll}/locale-{ll}": {"who": ll.encode()} for ll in ("deDE", "enUS")})
+    write_loose(tmp_path, {"WTF/Config.wtf": 'SET locale "deDE"\r\n'.encode(encoding)})
+    assert gx.Files(tmp_path).read("who") == b"deDE"
+
+
+def test_the_sidecar_files_of_macos_are_not_listed(tmp_path):
+    files = {"a/b.blp": b"x", "a/._b.blp": b"x", "._a": b"x"}
+    for place in write_loose(tmp_path / "loose", files), write_mpq(tmp_path / "a.mpq", files):
+        assert (gx.Files(place).names(), gx.Files(place).left_out()) == (["a/b.blp"], [])
 
 
 def test_threads_share_one_archive(tmp_path):

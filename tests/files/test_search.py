@@ -1,15 +1,22 @@
 """Finding what belongs to a source, and drawing it from wherever it lies."""
 
 import json
+import os
+import shutil
+import time
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import renderer as gx
 from renderer.files.file import File
-from renderer.files.file_ids import SCANS_BEFORE_INDEXING, Listfile
+from renderer.files.folder import CLOCK_TICK_NS
+from renderer.files.listfile import Listfile
 from renderer.files.search import Search
-from renderer.files.textures import TextureCache
+from renderer.files.versions import HAS_CHANGE_TIME
+from renderer.game.textures import TextureCache
 from tests.support.m2_files import Layer, M2File, Quad, write_texture
 from tests.support.mpq_files import DELETED, ENCRYPTED, Entry, patch, write_client, write_loose, write_mpq
 
@@ -105,11 +112,58 @@ def test_a_file_id_is_found(tmp_path, file, listfile):
     assert search.by_id(7, ".skin") is search.by_id(0, ".blp") is None
 
 
-def test_a_listfile_answers_alike_before_and_after_it_is_indexed():
-    count = 2 * SCANS_BEFORE_INDEXING
-    listfile = Listfile(b"".join(b"%d;a/%d.blp\r\n" % (n, n) for n in range(count)) + b"1;again")
-    for _ in range(2):
-        assert [listfile.name(n) for n in range(count + 1)] == [*(f"a/{n}.blp" for n in range(count)), None]
+PATHS = st.lists(st.text("aB é", min_size=1, max_size=14).map(str.strip).filter(bool), min_size=1, max_size=4)
+
+
+@given(st.lists(st.tuples(st.integers(0, 10**9 - 1), PATHS.map("/".join))), st.text("ab/", max_size=10))
+def test_a_listfile_answers_as_a_list_of_its_lines_would(lines, start):
+    listfile = Listfile("\n".join(f"{id};{name}" for id, name in lines).encode())
+    for id, name in lines:
+        assert listfile.name(id) == dict(reversed(lines))[id]
+        assert listfile.ids(name.replace("a", "A")) == [n for n, other in lines if other == name]
+    assert (listfile.name(10**9), listfile.name(2**70), listfile.ids("c"), listfile.ids("")) == (
+        None,
+        None,
+        [],
+        [],
+    )
+    under = listfile.line_names(listfile.lines_under(start))
+    assert under == [name for _, name in lines if name.lower().startswith(start)]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("form", ["{};{}", "{},{}", '"{}";"{}"', '"{};{}"', "{}\t{}", "{};{},,", '{},"{}"'])
+def test_a_listfile_as_a_spreadsheet_saves_it(form, end, encoding):
+    rows = [(7, "textures\\é, b.blp"), ("id", "path"), (8, "c.m2")]
+    listfile = Listfile("".join(form.format(*row) + end for row in rows).encode(encoding))
+    assert (len(listfile), listfile.name(7), listfile.ids("C.M2")) == (2, "textures/é, b.blp", [8])
+
+
+def test_a_listfile_that_names_nothing_gets_a_warning(tmp_path):
+    tree(tmp_path, WOLF, texts={"a.csv": "textures/a.blp|7"})
+    with pytest.warns(gx.GxWarning, match=r"a\.csv: it has no line such as"):
+        assert Search.of(tmp_path / WOLF, tmp_path / "a.csv").by_id(7, ".blp") is None
+
+
+def test_a_building_as_wow_export_writes_it(tmp_path):
+    def manifest(id, *textures):
+        return json.dumps({"fileDataID": id, "textures": [{"fileDataID": n, "file": f} for n, f in textures]})
+
+    hut, names = "world/wmo/hut/hut.wmo", ["dungeons/wall.blp", "spells/fire.m2", "world/wmo/hut/stool.m2"]
+    manifests = {
+        "world/wmo/hut/hut.manifest.json": manifest(1, (2, r"..\..\..\..\dungeons\wall.blp")),
+        "spells/fire.manifest.json": manifest(3, (5, r"..\world\flame.blp")),
+        "world/wmo/hut/stool.manifest.json": manifest(4),
+        "world/broken.manifest.json": "{",
+    }
+    export = tree(tmp_path / "export", hut, *names, "world/flame.blp", "world/oldchair.m2", texts=manifests)
+    for search in Search.of(export / hut), Search.of(hut, export):
+        found = search.by_id(2, ".blp"), search.by_id(3, ".m2"), search.by_id(4, ".m2")
+        assert list(map(content, found)) == names
+        assert content(search.at(found[1]).by_id(5, ".blp")) == "world/flame.blp"
+        assert content(search.find("World\\Old Chair.mdx")) == "world/oldchair.m2"
+        assert search.by_id(6, ".m2") is None
 
 
 @pytest.mark.parametrize(
@@ -162,3 +216,17 @@ def test_the_cache_shares_a_texture_that_is_in_use_until_it_is_edited(tmp_path):
     assert cache.open(game.find("A.BLP")) is first
     first.update(np.array([[GREEN]], np.uint8))
     assert tuple(cache.open(game.find("a.blp")).to_array()[0, 0]) == RED
+
+
+@pytest.mark.parametrize("has_change_time", [HAS_CHANGE_TIME, False])
+def test_a_texture_replaced_by_one_of_equal_size_and_time(tmp_path, monkeypatch, has_change_time):
+    for module in "files.versions", "game.textures":
+        monkeypatch.setattr(f"renderer.{module}.HAS_CHANGE_TIME", has_change_time)
+    used, other = write_texture(tmp_path / "a", RED), write_texture(tmp_path / "b", GREEN)
+    for path in used, other:
+        os.utime(path, (1e9, 1e9))
+    cache = TextureCache()
+    assert cache.open(File.at(used)) is cache.open(File.at(used))
+    time.sleep(CLOCK_TICK_NS / 1e9)
+    shutil.copy2(other, used)
+    assert tuple(cache.open(File.at(used)).to_array()[0, 0]) == GREEN

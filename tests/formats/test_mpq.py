@@ -6,6 +6,7 @@ import struct
 import tracemalloc
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -160,6 +161,23 @@ def test_an_archive_past_4_gib(tmp_path, storm):
 def test_the_header_need_not_come_first(tmp_path, before):
     (tmp_path / "a").write_bytes(before + mpq({"a": TEXT}, flags=STORAGE[-1]))
     assert gx.Files(tmp_path / "a").read("a") == TEXT
+
+
+@pytest.mark.parametrize("method", ["pkware", "implode", "sparse", "lzma", "bzip2", "zlib"])
+@pytest.mark.parametrize("flags", [0, built.ENCRYPTED])
+def test_damage_to_a_file_with_checksums_never_gives_wrong_bytes(method, flags):
+    rng = np.random.default_rng(1)
+    data = bytes(rng.integers(0, 3, 700, np.uint8)) + bytes(324) + rng.bytes(300)  # the last is stored plain
+    whole = built.mpq({"a": built.Entry(data, method, built.CHECKSUMS | flags)}, shift=0, listed=())
+    refused = 0
+    for at in range(64, int.from_bytes(whole[16:20], "little") - 12, 7):
+        damaged = whole[:at] + bytes([whole[at] ^ 8]) + whole[at + 1 :]
+        archive = Archive(lambda offset, size: damaged[offset : offset + size], len(damaged))  # noqa: B023
+        try:
+            assert archive.read(b"a", archive.find(b"a")) == data
+        except gx.GxError:
+            refused += 1
+    assert refused > 40
 
 
 def test_the_neutral_locale_is_preferred(tmp_path):

@@ -15,7 +15,7 @@ ALLOWED = {
     "errors": set(),
     "limits": set(),
     "loading": set(),
-    "files": BASE | {PUBLIC, "formats"},
+    "files": BASE | {"formats"},
     "validate": BASE,
     "wdb": BASE,
     "gx": BASE,

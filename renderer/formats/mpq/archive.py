@@ -1,16 +1,17 @@
 """Finding and reading a file in an archive. The archive is never read whole."""
 
 import struct
-from itertools import pairwise
+import zlib
+from itertools import pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from renderer.errors import GxError, UnsupportedError
+from renderer.errors import GxError, UnsupportedError, naming
 from renderer.formats.mpq.cipher import decrypt, decrypt_sectors, file_key, hash_name
 from renderer.formats.mpq.header import ENTRY_BYTES, ReadAt, read_header
-from renderer.formats.mpq.methods import unpack
+from renderer.formats.mpq.methods import has_own_checksum, unpack
 from renderer.formats.mpq.tables import EncryptedTable
 from renderer.limits import MAX_FILE_BYTES, MAX_UNPACKED_GROWTH
 
@@ -21,9 +22,11 @@ KEY_BY_OFFSET = 0x00020000
 PATCH = 0x00100000
 ONE_UNIT = 0x01000000
 DELETE_MARKER = 0x02000000
+CHECKSUMS = 0x04000000
 EXISTS = 0x80000000
 
 HASH_ENTRY = np.dtype([("checks", "<u8"), ("locale", "<u2"), ("platform", "<u2"), ("block", "<u4")])
+NO_CHECKSUM = 0, 0xFFFFFFFF
 PATCH_HEADER = struct.Struct("<I4xI16x")
 
 
@@ -68,15 +71,19 @@ class Archive:
 
     def flags_of(self, checks: NDArray[np.uint64]) -> NDArray[np.uint32]:
         """The flags of many names' blocks, given their `name_checks`; 0 for a name that is not here."""
-        entries = np.frombuffer(self._hashes.whole().data, HASH_ENTRY)
-        flags = np.frombuffer(self._blocks.whole().data, "<u4")[3::4]
-        entries = entries[entries["block"] < len(flags)]
-        entries = entries[flags[entries["block"]] >= EXISTS]
+        entries, flags = self._entries()
         if not len(entries):
             return np.zeros(len(checks), np.uint32)
         entries = entries[np.lexsort((entries["locale"], entries["checks"]))]
         nearest = entries[np.searchsorted(entries["checks"].copy(), checks).clip(max=len(entries) - 1)]
         return np.where(nearest["checks"] == checks, flags[nearest["block"]], 0)
+
+    def count_files_besides(self, checks: NDArray[np.uint64]) -> int:
+        """How many files it holds that none of these names leads to. Delete markers are not counted."""
+        entries, flags = self._entries()
+        others = flags & (EXISTS | DELETE_MARKER) == EXISTS
+        others[entries["block"][np.isin(entries["checks"], checks)]] = False
+        return int(others.sum())
 
     def read(self, name: bytes, block: Block, most: int = MAX_FILE_BYTES) -> bytes:
         """The bytes of a block, or the first `most`. An incremental patch gives its PTCH file."""
@@ -114,9 +121,41 @@ class Archive:
         pieces = [data[start:end] for start, end in pairwise(edges)]
         if flags & ENCRYPTED:
             pieces = decrypt_sectors(pieces, key)
-        imploded, last = not flags & COMPRESSED, pieces.pop()
-        pieces = [unpack(piece, step, imploded) for piece in pieces]
-        return b"".join([*pieces, unpack(last, min(step, size - starts[-1]), imploded)])[:most]
+        imploded = not flags & COMPRESSED
+        sizes = [step] * (len(pieces) - 1) + [min(step, size - starts[-1])]
+        if flags & CHECKSUMS and packed and not flags & ONE_UNIT:
+            self._verify(pieces, sizes, Block(offset, stored, size, flags), key)
+        return b"".join(map(unpack, pieces, sizes, repeat(imploded)))[:most]
+
+    def _verify(self, pieces: list[bytes], sizes: list[int], block: Block, key: int) -> None:
+        """Compare sectors with the archive's checksums, unless their compression has a checksum itself."""
+        imploded = not block.flags & COMPRESSED
+        numbers = [n for n, piece in enumerate(pieces) if imploded or not has_own_checksum(piece, sizes[n])]
+        checksums = self._checksums(block, key) if numbers else ()
+        for n in numbers if checksums else ():
+            if checksums[n] not in NO_CHECKSUM and checksums[n] != zlib.adler32(pieces[n], 0):
+                raise GxError(f"it is damaged: sector {n} does not match its checksum")
+
+    def _checksums(self, block: Block, key: int) -> tuple[int, ...]:
+        """They follow the last sector, as one more. Many archives set the flag and store none."""
+        count = -(-block.size // self.header.sector_bytes)
+        table = self._exactly(block.offset, min(4 * count + 8, block.stored)).ljust(4 * count + 8, b"\0")
+        first, *_, start, end = struct.unpack(
+            f"<{count + 2}I", decrypt(table, key - 1) if block.flags & ENCRYPTED else table
+        )
+        if first != len(table) or not start < end <= min(block.stored, start + 4 * count):
+            return ()
+        with naming("its checksums"):
+            return struct.unpack(
+                f"<{count}I", unpack(self._exactly(block.offset + start, end - start), 4 * count)
+            )
+
+    def _entries(self) -> tuple[NDArray[np.void], NDArray[np.uint32]]:
+        """The hash entries that lead to a block that exists, and the flags of all blocks."""
+        entries = np.frombuffer(self._hashes.whole().data, HASH_ENTRY)
+        flags = np.frombuffer(self._blocks.whole().data, "<u4")[3::4]
+        entries = entries[entries["block"] < len(flags)]
+        return entries[flags[entries["block"]] >= EXISTS], flags
 
     def _block(self, number: int) -> Block:
         first, data, _ = self._blocks.page(number)

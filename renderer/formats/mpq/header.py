@@ -37,7 +37,7 @@ class Header(NamedTuple):
 
 def read_header(read: ReadAt, file_bytes: int) -> Header:
     """Find the header, and check that the tables lie in the file."""
-    start = _find_header(read)
+    start = find_header(read)
     data = read(start, HEADER_BYTES[-1])
     version = int.from_bytes(data[12:14], "little")
     if version >= len(HEADER_BYTES):
@@ -72,13 +72,15 @@ def read_header(read: ReadAt, file_bytes: int) -> Header:
     return Header(start, version, 512 << shift, *tables, high_at and start + high_at)
 
 
-def _find_header(read: ReadAt) -> int:
+def find_header(read: ReadAt) -> int:
+    """Where the header begins. It can follow a program's stub, or a block of user data."""
     if (head := read(0, 64)).startswith(MAGIC):
         return 0
     if not head.startswith(USER_DATA):
         refuse_not_drawn(head)
     for base in range(0, HEADER_SEARCH_BYTES, 1 << 18):
-        data = read(base, 1 << 18)
+        if not (data := read(base, 1 << 18)):
+            break
         for at in range(0, len(data), 512):
             skip = int.from_bytes(data[at + 8 : at + 12], "little") if data.startswith(USER_DATA, at) else 0
             if data.startswith((MAGIC, USER_DATA), at) and read(base + at + skip, 4) == MAGIC:

@@ -83,6 +83,11 @@ METHODS: dict[int, Callable[[bytes, int], bytes]] = {
 }
 
 
+def has_own_checksum(piece: bytes, size: int) -> bool:
+    """Whether `unpack` will itself notice damage to a piece, as it does for zlib."""
+    return len(piece) < size and piece.startswith((b"\x02", b"\x22"))
+
+
 def unpack(piece: bytes, size: int, imploded: bool = False) -> bytes:
     """A sector, or a file stored as one unit. A piece that is no shorter than its true size is plain."""
     if len(piece) >= size:

@@ -14,7 +14,6 @@ from renderer import validate
 from renderer.errors import naming
 from renderer.files.lookup import DataLike
 from renderer.files.search import Search, SourceLike
-from renderer.files.textures import shared_texture
 from renderer.formats.m2.arrays import Array
 from renderer.formats.m2.names import attachment_name, sequence_names
 from renderer.game.model.animation import Animation
@@ -29,6 +28,7 @@ from renderer.game.model.opening import open_model
 from renderer.game.model.showcase import showcase
 from renderer.game.model.skeleton import Skeleton, facing
 from renderer.game.model.textures import Opener, Supplied, opened
+from renderer.game.textures import shared_texture
 
 ClientLike = gx.Client | int | str | None  # None: the model's own
 FRONT = gx.Camera((100.0, 0.0, 0.0))

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 import renderer as gx
 from renderer.errors import warn
-from renderer.files.textures import shared_texture
 from renderer.game.sky.light_tables import Find
+from renderer.game.textures import shared_texture
 
 _SIDE = 128
 

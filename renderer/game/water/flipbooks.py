@@ -11,7 +11,7 @@ import renderer as gx
 from renderer.errors import warn
 from renderer.files.file import File
 from renderer.files.search import Search
-from renderer.files.textures import shared_texture
+from renderer.game.textures import shared_texture
 from renderer.game.water.ripples import waves
 
 FRAMES = 30  # of ours, and the most that the client looks for

@@ -1,12 +1,14 @@
 """The textures that were last opened, shared by models, buildings and terrain."""
 
 import threading
+import zlib
 from collections import OrderedDict
 from collections.abc import Hashable
 from weakref import WeakValueDictionary
 
 import renderer as gx
 from renderer.files.file import File
+from renderer.files.versions import HAS_CHANGE_TIME
 
 
 class TextureCache:
@@ -23,13 +25,15 @@ class TextureCache:
 
     def open(self, file: File) -> gx.Texture:
         """The texture in a file."""
-        texture = self._in_use.get(file.key)
+        # Where a copy can set every time of a file back, only its content shows that it was replaced.
+        key = file.key if HAS_CHANGE_TIME or not file.path else (file.key, zlib.crc32(file.read()))
+        texture = self._in_use.get(key)
         if texture is None or texture.revision:
             texture = gx.Texture.open(file)
         with self._lock:
-            if file.key in self._kept:
-                self._bytes -= _cost(self._kept.pop(file.key))
-            self._in_use[file.key] = self._kept[file.key] = texture
+            if key in self._kept:
+                self._bytes -= _cost(self._kept.pop(key))
+            self._in_use[key] = self._kept[key] = texture
             self._bytes += _cost(texture)
             while self._bytes > self._most_bytes:
                 self._bytes -= _cost(self._kept.popitem(last=False)[1])
