@@ -24,18 +24,18 @@ _FIELDS = {
     "holes": (0x3C, "2u1"),
     "corner": (0x68, "3<f4"),
 }
-_HEADER_BYTES = 128
+HEADER_BYTES = 128
 _HEADER = np.dtype(
     {
         "names": list(_FIELDS),
         "offsets": [offset for offset, _ in _FIELDS.values()],
         "formats": [format for _, format in _FIELDS.values()],
-        "itemsize": _HEADER_BYTES,
+        "itemsize": HEADER_BYTES,
     }
 )
 # Which 32-bit word of the header holds each chunk's offset. The sizes that MCAL and MCLQ state for themselves
 # are often wrong, so theirs are taken from the word after it.
-_OFFSET_WORDS = {
+OFFSET_WORDS = {
     "MCVT": 5,
     "MCNR": 6,
     "MCLY": 7,
@@ -46,9 +46,9 @@ _OFFSET_WORDS = {
     "MCCV": 29,
     "MCLV": 30,
 }
-_OFFSETS = [(tag, tag[::-1].encode(), word, tag in ("MCAL", "MCLQ")) for tag, word in _OFFSET_WORDS.items()]
+_OFFSETS = [(tag, tag[::-1].encode(), word, tag in ("MCAL", "MCLQ")) for tag, word in OFFSET_WORDS.items()]
 
-_MCLY = np.dtype([("texture", "<u4"), ("flags", "<u4"), ("alpha", "<u4"), ("ground_effect", "<u4")])
+MCLY = np.dtype([("texture", "<u4"), ("flags", "<u4"), ("alpha", "<u4"), ("ground_effect", "<u4")])
 
 
 class MapChunks:
@@ -56,11 +56,9 @@ class MapChunks:
 
     def __init__(self, root: Chunks, others: Sequence[Chunks]) -> None:
         bodies = _all_of(root)
-        if min(map(len, bodies)) < _HEADER_BYTES:
-            raise GxError(
-                f"damaged or cut short: an MCNK chunk has less than its {_HEADER_BYTES}-byte header"
-            )
-        stored = b"".join(body[:_HEADER_BYTES] for body in bodies)
+        if min(map(len, bodies)) < HEADER_BYTES:
+            raise GxError(f"damaged or cut short: an MCNK chunk has less than its {HEADER_BYTES}-byte header")
+        stored = b"".join(body[:HEADER_BYTES] for body in bodies)
         words = records(stored, "32<u4").tolist()
         self._parts = [_parts_of(body, offsets) for body, offsets in zip(bodies, words, strict=True)]
         self._whole = not others
@@ -91,12 +89,12 @@ class MapChunks:
 
     def layers(self) -> tuple[NDArray[Any], NDArray[Any]]:
         """(256, 4) rows of MCLY, and how many of them each chunk has."""
-        size, stored = MAX_LAYERS * _MCLY.itemsize, self.every("MCLY")
+        size, stored = MAX_LAYERS * MCLY.itemsize, self.every("MCLY")
         joined = b"".join(bytes(data[:size]).ljust(size, b"\0") for data in stored)
-        counts = np.minimum([len(data) // _MCLY.itemsize for data in stored], MAX_LAYERS)
+        counts = np.minimum([len(data) // MCLY.itemsize for data in stored], MAX_LAYERS)
         if self._whole:
             counts = np.minimum(counts, self.headers["layer_count"])
-        return records(joined, _MCLY).reshape(CHUNKS, MAX_LAYERS), counts
+        return records(joined, MCLY).reshape(CHUNKS, MAX_LAYERS), counts
 
     def references(self) -> tuple[NDArray[Any], NDArray[Any]]:
         """The rows of MDDF, and of MODF, that the chunks name."""
@@ -116,10 +114,10 @@ def _all_of(file: Chunks) -> list[memoryview]:
 
 def _parts_of(body: memoryview, header: list[int]) -> dict[str, Bytes]:
     """Split files are walked by size. Older ones have sizes that mislead, and offsets that do not."""
-    parts: dict[str, Bytes] = dict(walk(body[_HEADER_BYTES:]))
+    parts: dict[str, Bytes] = dict(walk(body[HEADER_BYTES:]))
     for tag, stored_tag, word, sized_by_header in _OFFSETS:
         start = header[word]  # It counts from the MCNK's own tag, so in `body` it is where the data starts.
-        if start > _HEADER_BYTES and body[start - 8 : start - 4] == stored_tag:
+        if start > HEADER_BYTES and body[start - 8 : start - 4] == stored_tag:
             own = int.from_bytes(body[start - 4 : start], "little")
             size = header[word + 1] - 8 if sized_by_header and header[word + 1] > 8 else own
             parts[tag] = body[start : start + size]

@@ -15,8 +15,8 @@ MODF = np.dtype(
     [*_PLACE, ("box", "<f4", 6), *((name, "<u2") for name in ("flags", "set", "name_set", "scale"))]
 )
 
-_DOODAD_BY_ID = 0x40
-_BUILDING_SCALED, _BUILDING_BY_ID, _BUILDING_WITH_SETS = 0x4, 0x8, 0x80
+DOODAD_BY_ID = 0x40
+BUILDING_SCALED, BUILDING_BY_ID, BUILDING_WITH_SETS = 0x4, 0x8, 0x80
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +35,10 @@ class TileObjects:
 def read_doodads(chunks: Chunks, referenced: NDArray[Any]) -> TileObjects:
     """`referenced` are the rows of MDDF that the tile's chunks name."""
     rows = _drawn(chunks.array("MDDF", MDDF), referenced)
-    names = _names(rows, _DOODAD_BY_ID, chunks["MMDX"], chunks.array("MMID", "<u4"))
-    return TileObjects(names, rows["unique_id"].tolist(), _transforms(rows, rows["scale"], MAP_CORNER), [])
+    names = placed_names(rows, DOODAD_BY_ID, chunks["MMDX"], chunks.array("MMID", "<u4"))
+    return TileObjects(
+        names, rows["unique_id"].tolist(), placed_transforms(rows, rows["scale"], MAP_CORNER), []
+    )
 
 
 def read_buildings(chunks: Chunks, referenced: NDArray[Any], *, whole_map: bool = False) -> TileObjects:
@@ -44,20 +46,20 @@ def read_buildings(chunks: Chunks, referenced: NDArray[Any], *, whole_map: bool 
     rows = _drawn(chunks.array("MODF", MODF), referenced)
     if whole_map:
         rows = rows[:1].copy()
-        if "MWMO" in chunks and not (rows["flags"] & _BUILDING_BY_ID).any():
+        if "MWMO" in chunks and not (rows["flags"] & BUILDING_BY_ID).any():
             rows["name"] = 0
     offsets = np.zeros(1, np.uint32) if whole_map else chunks.array("MWID", "<u4")
-    scales = np.where(rows["flags"] & _BUILDING_SCALED, rows["scale"], 1024)
+    scales = np.where(rows["flags"] & BUILDING_SCALED, rows["scale"], 1024)
     ranges, listed = chunks.array("MWDR", "(2,)<u4").tolist(), chunks.array("MWDS", "<u2")
     sets = []
     for flags, number in zip(rows["flags"].tolist(), rows["set"].tolist(), strict=True):
-        if flags & _BUILDING_WITH_SETS and number < len(ranges):
+        if flags & BUILDING_WITH_SETS and number < len(ranges):
             first, last = ranges[number]
             sets.append(tuple(listed[first : last + 1][:256].tolist()))
         else:
             sets.append((number,))
-    names = _names(rows, _BUILDING_BY_ID, chunks["MWMO"], offsets)
-    transforms = _transforms(rows, scales, 0.0 if whole_map else MAP_CORNER)
+    names = placed_names(rows, BUILDING_BY_ID, chunks["MWMO"], offsets)
+    transforms = placed_transforms(rows, scales, 0.0 if whole_map else MAP_CORNER)
     return TileObjects(names, rows["unique_id"].tolist(), transforms, sets)
 
 
@@ -69,7 +71,7 @@ def _drawn(rows: NDArray[Any], referenced: NDArray[Any]) -> NDArray[Any]:
         return rows[((abs(rows["position"]) < FARTHEST) & (abs(rows["rotation"]) < FARTHEST)).all(axis=1)]
 
 
-def _names(rows: NDArray[Any], by_id: int, paths: memoryview, offsets: NDArray[Any]) -> list[Reference]:
+def placed_names(rows: NDArray[Any], by_id: int, paths: memoryview, offsets: NDArray[Any]) -> list[Reference]:
     """Old editors leave junk in the flags, so a number that is a place among the names is no file id."""
     numbers = rows["name"].tolist()
     known = {number: name_at(paths, int(offsets[number])) for number in set(numbers) if number < len(offsets)}
@@ -79,7 +81,7 @@ def _names(rows: NDArray[Any], by_id: int, paths: memoryview, offsets: NDArray[A
     ]
 
 
-def _transforms(rows: NDArray[Any], scales: NDArray[Any], corner: float) -> NDArray[np.float64]:
+def placed_transforms(rows: NDArray[Any], scales: NDArray[Any], corner: float) -> NDArray[np.float64]:
     """Files store x east, y up and z south, from the map's corner, and degrees about those axes."""
     east, up, south = rows["position"].astype(np.float64).T
     pitch, yaw, roll = np.radians(rows["rotation"].astype(np.float64)).T

@@ -18,12 +18,12 @@ from renderer.formats.chunks import Bytes, Chunks, check_whole, walk
 from renderer.limits import MAX_TILE_TEXTURES
 
 # Flags of a chunk.
-_HAS_SHADOW, _COMPLETE_MAPS, _FINE_HOLES = 0x1, 0x8000, 0x10000
+HAS_SHADOW, _COMPLETE_MAPS, _FINE_HOLES = 0x1, 0x8000, 0x10000
 
 # Flags of a layer. The lowest six bits are the direction and the speed of its scrolling.
-SCROLLS, UNLIT, _HAS_ALPHA, _COMPRESSED = 0x40, 0x80, 0x100, 0x200
+SCROLLS, UNLIT, HAS_ALPHA, COMPRESSED = 0x40, 0x80, 0x100, 0x200
 
-_MHDR_DATA = 20  # the place in the file from which the offsets in MHDR count
+MHDR_DATA = 20  # the place in the file from which the offsets in MHDR count
 
 _MTXP = np.dtype([("flags", "<u4"), ("scale", "<f4"), ("offset", "<f4"), ("unused", "<u4")])
 
@@ -69,7 +69,7 @@ class AdtFile(Chunks):
         # Editors leave gaps, which end a walk by size. The client does not mind, since it follows offsets.
         view = memoryview(data)
         for offset in self.array("MHDR", "<u4")[1:12].tolist():
-            for tag, body in islice(walk(view[_MHDR_DATA + offset :]), 1 if offset else 0):
+            for tag, body in islice(walk(view[MHDR_DATA + offset :]), 1 if offset else 0):
                 self._found.setdefault(tag, [body])
         if len(self.every("MCNK")) != CHUNKS and "MCIN" in self:
             offsets = self.array("MCIN", "(4,)<u4")[:CHUNKS, 0].tolist()
@@ -87,7 +87,7 @@ def check_tile_whole(data: Bytes) -> None:
     check_whole(data)
     file, view = AdtFile(data), memoryview(data)
     listed = file.array("MCIN", "(4,)<u4")[:CHUNKS, 0].tolist()
-    last = max([0, *listed, *(_MHDR_DATA + offset for offset in file.array("MHDR", "<u4")[1:12].tolist())])
+    last = max([0, *listed, *(MHDR_DATA + offset for offset in file.array("MHDR", "<u4")[1:12].tolist())])
     if 0 <= len(data) - last < 8:
         raise GxError(f"cut short: it ends at byte {len(data):,}, where a chunk is to start")
     check_whole(view[last:])
@@ -99,7 +99,7 @@ def read_tile(
     """Raises a GxError if a file is damaged. A split tile without `tex` or `obj` lacks what they hold."""
     chunks = MapChunks(root, [part for part in (tex, obj) if part])
     tex, obj, flags = tex or root, obj or root, chunks.headers["flags"]
-    tilesets = _tilesets(tex)
+    tilesets = read_tilesets(tex)
     layers, counts = chunks.layers()
     present = np.arange(MAX_LAYERS) < counts[:, None]
     if (highest := int(layers["texture"][present].max(initial=0))) >= len(tilesets) and present.any():
@@ -154,7 +154,7 @@ def _holes(headers: NDArray[Any]) -> NDArray[np.bool_]:
     return np.where(is_fine, fine, coarse.repeat(2, 1).repeat(2, 2)).astype(bool)
 
 
-def _tilesets(tex: Chunks) -> list[Tileset]:
+def read_tilesets(tex: Chunks) -> list[Tileset]:
     names: list[Any] = tex.array("MDID", "<u4")[: MAX_TILE_TEXTURES + 1].tolist()
     if not names and (paths := bytes(tex["MTEX"]).rstrip(b"\0")):
         names = paths.decode(errors="replace").split("\0", MAX_TILE_TEXTURES)
@@ -181,12 +181,12 @@ def _maps(
         chunks.every("MCAL"), counts.tolist(), layers["flags"].tolist(), layers["alpha"].tolist(), strict=True
     )
     for chunk, (data, count, flags, offsets) in enumerate(rows):
-        mapped = [layer for layer in range(1, count) if flags[layer] & _HAS_ALPHA]
+        mapped = [layer for layer in range(1, count) if flags[layer] & HAS_ALPHA]
         for layer in mapped:
             end = min(
                 (offsets[other] for other in mapped if offsets[other] > offsets[layer]), default=len(data)
             )
-            stored.append(alpha.StoredMap(data[offsets[layer] : end], bool(flags[layer] & _COMPRESSED)))
+            stored.append(alpha.StoredMap(data[offsets[layer] : end], bool(flags[layer] & COMPRESSED)))
             owners.append((chunk, layer - 1))
     wdt_says = bool(wdt_flags & (wdt.BIG_ALPHA | wdt.HEIGHT_TEXTURING))
     eight_bit = alpha.are_8_bit(stored, side, wdt_says)
@@ -197,7 +197,7 @@ def _maps(
     owner, channel = np.array(owners, int).reshape(-1, 2).T
     if not eight_bit and side == alpha.SIDE:
         alpha.complete(alphas, partial[owner])
-    shaded, shadow_maps = np.flatnonzero(chunk_flags & _HAS_SHADOW), chunks.every("MCSH")
+    shaded, shadow_maps = np.flatnonzero(chunk_flags & HAS_SHADOW), chunks.every("MCSH")
     shadows = alpha.decode_shadows([shadow_maps[chunk] for chunk in shaded.tolist()])
     alpha.complete(shadows, partial[shaded])
 

@@ -27,7 +27,7 @@ LIQUID_VERTEX = np.dtype({"names": ["depth", "coordinates", "height"], "formats"
 
 LIQUID_TILE = 25 / 6  # yards on a side
 
-_WIDE_MATERIAL, _SPLIT_CHILD, _DETAIL, _DRY = 0x2, 0x80, 0x4, 0xF
+WIDE_MATERIAL, _SPLIT_CHILD, _DETAIL, _DRY = 0x2, 0x80, 0x4, 0xF
 
 
 class LiquidGrid(NamedTuple):
@@ -136,7 +136,7 @@ def read_group(data: Bytes) -> Group:
         is_detail=_padded(faces, len(indices) // 3)[:, 0] & _DETAIL > 0,
         batch_ranges=_ranges(batches, len(indices)),
         batch_materials=np.where(
-            batches["flags"] & _WIDE_MATERIAL, batches["wide_material"], batches["material"]
+            batches["flags"] & WIDE_MATERIAL, batches["wide_material"], batches["material"]
         ),
         transition_vertices=int(transition["highest"][-1]) + 1 if len(transition) else 0,
         doodads=chunks.array("MODR", "<u2"),
