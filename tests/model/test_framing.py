@@ -103,6 +103,13 @@ def test_a_few_far_vertices_are_left_outside(tmp_path, opened):
     assert covered(with_vertices(M2File(256, BODY).write(tmp_path), fling).scene()).mean() >= alone * 0.9
 
 
+@pytest.mark.parametrize("strays", [4, 25])
+def test_a_far_part_of_many_vertices_is_left_outside(opened, strays):
+    body = [plain(centre=(0, y, z), half=0.5) for y in range(11) for z in range(11)]
+    far = [plain(centre=(0, n / 10, -276), half=0.05) for n in range(strays)]
+    assert covered(opened(M2File(quads=body + far)).scene()).mean() > 0.5
+
+
 def test_a_large_part_with_few_vertices_is_no_stray(opened):
     mask = covered(opened(M2File(quads=[*BODY, plain(half=100)])).scene())
     assert mask.mean() > 0.4

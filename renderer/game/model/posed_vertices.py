@@ -12,8 +12,8 @@ FARTHEST = 1e9
 
 # Vertices are strays if they are few, if all the others are this many times nearer to the model's middle,
 # and if their triangles would fill no more than this share of a picture that held them.
-STRAY_SHARE, STRAY_COUNT, STRAY_GAP, STRAY_AREA = 0.02, 12, 8.0, 0.03
-_BLOCK = 256
+STRAY_SHARE, STRAY_COUNT, STRAY_GAP, STRAY_AREA = 0.2, 12, 8.0, 0.03
+_BLOCK, _SAMPLED = 256, 256
 
 
 class PosedVertices:
@@ -92,14 +92,18 @@ class PosedVertices:
 
 
 def _is_spread(points: Array, seen: Array, sizes: Array) -> Array:
-    """A quick test that finds most of the moments that have no strays.
+    """A quick test, on a sample of the vertices, that finds most of the moments that have no strays.
 
-    Without its strays a model is at most 2 / STRAY_GAP of its size. So if many pairs of vertices, with no
-    vertex in two of them, are farther apart than that, there are none.
+    Without its strays a model is at most 2 / STRAY_GAP of its size. So there are none if it is larger than
+    that even when as many vertices as could be strays are cut from each end of an axis.
     """
-    count = seen.shape[1]
-    first, second = slice(0, count // 2, 2), slice(count // 2, count // 2 * 2, 2)
-    apart = np.abs(points[..., first] - points[..., second]).max(axis=1) > sizes[:, None] * 2 / STRAY_GAP
-    pairs = np.count_nonzero(apart & seen[:, first] & seen[:, second], axis=1)
-    spread: Array = pairs > max(STRAY_COUNT, count * STRAY_SHARE)
+    step = seen.shape[1] // _SAMPLED + 1
+    ordered = np.sort(np.where(seen[:, None, ::step], points[..., ::step], np.inf), axis=2)
+    counts = np.count_nonzero(seen[:, ::step], axis=1)
+    if not ordered.size:
+        return np.ones(len(points), bool)
+    cut = np.minimum(np.maximum(STRAY_COUNT, counts * STRAY_SHARE), counts / 2).astype(np.intp)
+    moments = np.arange(len(points))
+    widths = ordered[moments, :, counts - 1 - cut] - ordered[moments, :, cut]
+    spread: Array = (widths.max(axis=1) > sizes * 2 / STRAY_GAP) & (counts > 0)
     return spread
