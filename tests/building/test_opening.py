@@ -89,6 +89,38 @@ def test_it_is_framed_from_outside_with_its_door_toward_the_camera(device, built
     assert scene.camera.eye[0] < 0
 
 
+def covered(device, building):
+    return gx.photograph(device, building.scene(size=(64, 64)), transparent=True)[..., 3] > 0
+
+
+def block(low, high, **options):
+    return Group(walls(low, high, inward=False), EXTERIOR, **options)
+
+
+@pytest.mark.parametrize(
+    "other",
+    [block((-900, 0, 0), (-800, 100, 100)), Group(walls((0, 0, -7), (8, 8, 0)))],
+    ids=["backdrop", "cellar"],
+)
+def test_a_far_backdrop_or_a_hidden_cellar_takes_no_room(built, other):
+    house = [block((0, 0, 0), (8, 8, 8))] * 10
+    assert built(WmoFile([*house, other])).scene().camera == built(WmoFile(house)).scene().camera
+
+
+def test_a_long_wall_reaches_both_sides_of_its_picture(device, built):
+    columns = covered(device, built(WmoFile([block((0, 0, 0), (100, 4, 6))]))).any(axis=0).nonzero()[0]
+    assert 0 < columns[0] <= 4 and 59 <= columns[-1] < 63
+
+
+def test_a_doodad_on_the_roof_is_not_cut_off(device, built):
+    wmo = WmoFile(
+        [block((0, 0, 0), (8, 8, 8), doodads=[0])], doodads=[Doodad("flag.mdx", (4, 4, 11), scale=3)]
+    )
+    files = M2File(textures=[(0, 0, "A.blp")]).files("flag")
+    rows = covered(device, built(wmo, files=files)).any(axis=1).nonzero()[0]
+    assert 0 < rows[0] < 8 and rows[-1] < 63
+
+
 def test_a_scene_takes_a_camera_and_further_fields(built):
     camera = gx.Camera((4, 4, 2), (9, 4, 2))
     scene = built(maze()).scene(camera, effect="death", title="Hall")

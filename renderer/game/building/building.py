@@ -90,8 +90,8 @@ class Building:
             "the size", gx.Scene.size if size is None else size, 2, 1, MAX_TEXTURE_SIDE
         )
         angle = None if angle is None else validate.numbers("angle", angle, 2)
-        camera = camera or self._camera(group, angle, width / height, turntable)
         world, sets = gx.World(), self._set_numbers(doodad_set)
+        camera = camera or self._camera(group, sets, angle, width / height, turntable)
         world.add(Surroundings(self._wmo))
         world.add(self._lit_as_in(client), doodad_set=sets, portals=portals)
         defaults: dict[str, Any] = {
@@ -128,11 +128,11 @@ class Building:
         return Building(self._wmo.search, Assets(self._wmo.search, client))
 
     def _camera(
-        self, group: int | None, angle: Sequence[float] | None, aspect: float, turntable: bool
+        self, group: int | None, sets: set[int], angle: Sequence[float] | None, aspect: float, turntable: bool
     ) -> gx.Camera:
         wmo = self._wmo
         if group is None:
-            return framing.from_outside(wmo, list(wmo.drawn_groups), angle, aspect, turntable)
+            return framing.from_outside(self._contents, None, sets, angle, aspect, turntable)
         with naming(self.path):
             number = validate.integer("the group", group, 0, len(self.groups) - 1)
             if number not in wmo.groups:
@@ -140,7 +140,7 @@ class Building:
         inside = (
             None if wmo.flags[number] & WmoGroupFlag.EXTERIOR else framing.from_inside(wmo, number, angle)
         )
-        return inside or framing.from_outside(wmo, [number], angle, aspect, turntable)
+        return inside or framing.from_outside(self._contents, number, sets, angle, aspect, turntable)
 
     def _set_numbers(self, chosen: DoodadSets) -> set[int]:
         """With set 0, which is always shown."""

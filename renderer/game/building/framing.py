@@ -1,18 +1,29 @@
 """Where to stand to show a building from outside, or one of its rooms from within."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
+from pyglm import glm
 
 import renderer as gx
 from renderer.formats.wmo.root import Array
+from renderer.game.building.contents import Contents
 from renderer.game.building.loading import Wmo
-from renderer.game.model.framing import camera_for
+from renderer.game.building.visibility import IN_EXTERIOR_FOG
+from renderer.game.model.boxes import box_corners
+from renderer.game.model.framing import camera_for, tightest_eye
+from renderer.game.model.posed_vertices import STRAY_GAP
 from renderer.gx.wmo import WmoGroupFlag
 
 _ASIDE, _SUN_AZIMUTH = 35.0, 45.0  # in degrees
 _ELEVATION, _CUTAWAY_ELEVATION = 20.0, 45.0
+_MARGIN = 1.08
+# A group is a backdrop if it reaches this many times as far as those that hold this share of the vertices.
+_BACKDROP_GAP, _CORE_SHARE = 2.0, 0.9
+_SAMPLED_POINTS = 4096
+_DOODAD_REACH = 1.0  # how far beyond the building a doodad is still framed, in the building's longest sides
 _EYE_HEIGHT, _INDOOR_FOV = 2.0, 65.0
 _DARKNESS = 0.05  # what an unlit wall counts for, where a white one is 1
 _PLACES, _HEADINGS = 24, 48  # that are tried in a room
@@ -23,14 +34,80 @@ _MAX_WALLS = 20_000
 
 
 def from_outside(
-    wmo: Wmo, groups: Sequence[int], angle: Sequence[float] | None, aspect: float, turntable: bool
+    contents: Contents,
+    group: int | None,
+    sets: Collection[int],
+    angle: Sequence[float] | None,
+    aspect: float,
+    turntable: bool,
 ) -> gx.Camera:
-    """A camera that shows these groups. By default it looks at the front door, or down into a cave."""
-    points = np.concatenate(
-        [np.empty((0, 3), np.float32), *(wmo.points(number, drawn=True) for number in groups)]
-    )
+    """A camera that shows one group, or all. By default it looks at the front door, or down into a cave."""
+    wmo = contents.wmo
     angle = angle or (_beside(_front(wmo)), _CUTAWAY_ELEVATION if wmo.is_cutaway else _ELEVATION)
-    return camera_for(points, angle, aspect, turntable)
+    by_group = {n: wmo.points(n, drawn=True) for n in (wmo.drawn_groups if group is None else [group])}
+
+    def camera_on(groups: Collection[int]) -> gx.Camera:
+        points = _without_backdrop([by_group[number] for number in groups])
+        if len(points):
+            points = np.concatenate([points, *_doodad_corners(contents, groups, sets, points)])
+        camera = camera_for(points, angle, aspect, turntable)
+        return camera if turntable or not len(points) else _moved_in(camera, points)
+
+    camera = camera_on(by_group)
+    # Rooms with no outside, such as a deep cellar, are hidden unless a portal shows them.
+    if group is None and not (turntable or wmo.is_cutaway) and len(wmo.groups) == len(wmo.flags):
+        to_clip = glm.dmat4(*(camera.projection(aspect) @ camera.precise_view).T.ravel().tolist())
+        ways = contents.visibility.through_portals(to_clip, glm.dvec3(*camera.eye), None).groups
+        seen = [number for number in by_group if ways[number] >= IN_EXTERIOR_FOG]
+        if seen and not np.array_equal(wmo.box_of(np.array(seen)), wmo.box_of()):
+            return camera_on(seen)
+    return camera
+
+
+def _without_backdrop(groups: list[Array]) -> Array:
+    """The groups' points, less far scenery of few vertices beside which the building would be small."""
+    groups = [points for points in groups if len(points)]
+    every = np.concatenate([np.empty((0, 3), np.float32), *groups])
+    if not groups:
+        return every
+    middle = np.median(every[:: len(every) // _SAMPLED_POINTS + 1], axis=0)
+    distances = [abs(points - middle).max(axis=1) for points in groups]
+    reaches = np.repeat([each.max() for each in distances], list(map(len, groups)))  # of each point's group
+    own = np.concatenate(distances)
+    kept = reaches <= _BACKDROP_GAP * np.quantile(reaches, _CORE_SHARE, method="higher")
+    kept &= own <= STRAY_GAP * np.quantile(own, _CORE_SHARE, method="higher")
+    return every if kept.all() else every[kept]
+
+
+def _doodad_corners(
+    contents: Contents, groups: Collection[int], sets: Collection[int], points: Array
+) -> Iterator[Array]:
+    """The box corners of the groups' outdoor doodads, less any that would dwarf the points."""
+    doodads, (low, high) = contents.doodads, (points.min(axis=0), points.max(axis=0))
+    listed = doodads.listed[np.isin(doodads.listing_groups, list(groups))]
+    outdoors = listed[~doodads.indoors[listed]]
+    spare = _DOODAD_REACH * (high - low).max()
+    for model, numbers in doodads.of_sets(sets).items():
+        if len(transforms := doodads.transforms[np.intersect1d(numbers, outdoors)]):
+            corners = (
+                box_corners(model.bounds()) @ transforms[:, :3, :3].swapaxes(1, 2)
+                + transforms[:, None, :3, 3]
+            )
+            yield corners[((corners > low - spare) & (corners < high + spare)).all(axis=(1, 2))].reshape(
+                -1, 3
+            )
+
+
+def _moved_in(camera: gx.Camera, points: Array) -> gx.Camera:
+    """Perspective leaves room on the far side of a long building. This centres it, and steps closer."""
+    axes = camera.precise_view[:3, :3]
+    fov = 2 * math.degrees(math.atan(math.tan(math.radians(camera.fov) / 2) / _MARGIN))
+    right, up, depth = tightest_eye(points, axes, camera.aspect, fov)
+    middle = camera.target @ axes[2]
+    depth = max(depth, middle + _MARGIN * ((points @ axes[2]).max() - middle))
+    if depth <= middle:  # all the points are one
+        return camera
+    return replace(camera, eye=tuple((right, up, depth) @ axes), target=tuple((right, up, middle) @ axes))
 
 
 def _beside(front: float) -> float:

@@ -1,5 +1,6 @@
 """Where to stand, and when to look, to show a model well."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -108,6 +109,19 @@ def camera_for(points: Array, angle: Angle, aspect: float, turntable: bool) -> g
     back = camera.view[2, :3].astype(np.float64)
     slide = min((axis - camera.target[:2]) @ back[:2] / (back[:2] @ back[:2]), camera.distance / 2)
     return replace(camera, target=tuple(camera.target + slide * back))
+
+
+def tightest_eye(points: Array, axes: Array, aspect: float, fov: float, cut_off: float = 0.0) -> Array:
+    """The nearest eye that sees the points, in the frame of `axes`: right, up and back.
+
+    Each side of the picture is a plane, which is pushed in until it cuts off this share of the points.
+    """
+    right, up, back = axes @ points.T
+    slopes = math.tan(math.radians(fov) / 2) * np.array([[aspect], [1.0]])
+    sides = np.stack([right, up]) / slopes
+    reaches = np.stack([back + sides, back - sides])
+    high, low = np.quantile(reaches, 1 - cut_off, axis=2) if cut_off else reaches.max(axis=2)
+    return np.append((high - low) / 2 * slopes[:, 0], (high + low).max() / 2)
 
 
 def _swept(points: Array, axis: Array) -> Array:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 import renderer as gx
 from renderer.formats.adt.grid import CHUNK, TILE
+from renderer.game.model.framing import tightest_eye
 from renderer.game.terrain.loaded_tile import LoadedTile
 from renderer.game.terrain.objects import Claim
 
@@ -29,14 +30,10 @@ def from_the_air(
     """
     azimuth, elevation = angle or (_low_side(_skyline(ground, doodads)), _ELEVATION)
     axes = gx.Camera.framing([], azimuth, elevation).precise_view[:3, :3]
-    right, up, back = axes @ ground.T
-    slopes = math.tan(math.radians(_FOV) / 2) * np.array([[aspect], [1.0]])
-    # Each side of the picture is a plane, which is pushed in until it cuts off its share of the points.
-    sides = np.stack([right, up]) / slopes
-    high, low = np.quantile([back + sides, back - sides], 1 - _CUT_OFF, axis=2)
-    depth = max((high + low).max() / 2, back.max() + CHUNK)
-    eye = np.append((high - low) / 2 * slopes[:, 0], depth) @ axes
-    distance = depth - back.mean()
+    right, up, depth = tightest_eye(ground, axes, aspect, _FOV, _CUT_OFF)
+    back = ground @ axes[2]
+    depth = max(depth, back.max() + CHUNK)
+    eye, distance = (right, up, depth) @ axes, depth - back.mean()
     return gx.Camera(
         tuple(eye), tuple(eye - distance * axes[2]), fov=_FOV, near=1.0, far=distance + 16 * TILE
     )
