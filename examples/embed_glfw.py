@@ -18,7 +18,7 @@ def main() -> None:
     window = glfw.create_window(640, 480, "gxrender in glfw", None, None)
     glfw.make_context_current(window)
     glfw.swap_interval(1)
-    # On Windows and macOS the device learns the window's size from the viewport, which a host keeps current.
+    # On macOS the device learns the window's size from the viewport, which a host keeps current.
     set_viewport = cast(glfw.get_proc_address("glViewport"), CFUNCTYPE(None, c_int, c_int, c_int, c_int))
     glfw.set_framebuffer_size_callback(window, lambda _, width, height: set_viewport(0, 0, width, height))
     glfw.set_input_mode(window, glfw.STICKY_KEYS, True)

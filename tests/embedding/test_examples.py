@@ -13,7 +13,7 @@ def example(display, name, folder):
     return display.running(ROOT / "examples" / f"embed_{name}.py", cwd=folder)
 
 
-# As on Windows and macOS, where the window system is not asked for the window's size.
+# As on macOS, where the window system is not asked for the window's size.
 WITHOUT_SURFACE_SIZE = f"""
 import runpy
 from renderer.gl.context.context import Context

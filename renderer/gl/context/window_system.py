@@ -80,7 +80,9 @@ class Binding(NamedTuple):
         return self.handles[-1]
 
     def surface_size(self) -> tuple[int, int] | None:
-        """Of framebuffer 0, which GL itself does not tell. None where the system has no such call."""
+        """Of framebuffer 0, which GL itself does not tell. None where the system does not tell either."""
+        if sys.platform == "win32":
+            return _window_size(self.handles[0])
         if self.system.surface_size is None:
             return None
         name, *sides = self.system.surface_size
@@ -108,6 +110,16 @@ def switch(old: Binding | None, new: Binding | None) -> None:
         _call(new.system, new.system.make_current, *new.handles)
         if _call(new.system, *new.system.getters[-1]) != new.context:
             raise GxError(f"{new.system.make_current} failed; the GL context may have been lost")
+
+
+def _window_size(device_context: int | None) -> tuple[int, int] | None:
+    """On Windows. None for a device context that belongs to no window, such as a pbuffer's."""
+    window = _function("user32.dll", "WindowFromDC", 1)(device_context)
+    if not window:
+        return None
+    rectangle = (ctypes.c_int32 * 4)()  # left and top, which are 0, then right and bottom
+    _function("user32.dll", "GetClientRect", 2)(window, rectangle)
+    return max(1, rectangle[2]), max(1, rectangle[3])  # a minimised window has no area
 
 
 def _call(system: WindowSystem, name: str, *arguments: int | None) -> int | None:
