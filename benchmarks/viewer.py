@@ -13,7 +13,6 @@ from statistics import mean, median
 from typing import Any
 from unittest.mock import patch
 
-import renderer as gx
 from renderer.gl.batching.plan import Plan
 from renderer.gl.context.raw import RawGL
 from renderer.viewer.controls import handle
@@ -81,7 +80,7 @@ class Session:
 
 def measure(source: str, seconds: float) -> dict[str, str]:
     viewer, driver = Viewer(source), Driver()
-    with driver.watched(), Window(viewer.scene.size) as window, gx.Device.attach() as device:
+    with driver.watched(), Window(viewer.scene.size) as window, window.open_device() as device:
         session = Session(viewer, window, Painter(device))
         session.settle()
         driver.seconds = 0.0

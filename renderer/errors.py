@@ -9,7 +9,19 @@ from pathlib import Path
 
 
 class GxError(Exception):
-    """The base of every error raised on purpose. The text says what was wrong and what would be right."""
+    """The base of every error raised on purpose.
+
+    `text` says what was wrong and what would be right. `file` is the file that has the problem, if it is
+    known. The message is the two together.
+    """
+
+    def __init__(self, text: str, file: object = None) -> None:
+        self.text, self.file = text, None if file is None else str(file)
+        super().__init__(f"{self.file}: {text}" if self.file else text)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Errors come back from worker processes, whatever arguments a subclass's constructor takes."""
+        return Exception.__new__, (type(self), *self.args), vars(self)
 
 
 class UnsupportedError(GxError):
@@ -75,15 +87,17 @@ def collecting_warnings(collect: Callable[[GxWarning], None]) -> Iterator[None]:
 
 @contextmanager
 def naming(path: object) -> Iterator[None]:
-    """Turn a GxError or OSError raised inside into a GxError that starts with the file's name, once."""
+    """Turn a GxError or OSError raised inside into a GxError whose `file` is this one."""
     try:
         yield
     except (GxError, OSError) as error:
-        name = os.fspath(path) if isinstance(path, os.PathLike) else path
+        name = str(os.fspath(path) if isinstance(path, os.PathLike) else path)
+        if isinstance(error, GxError) and error.file == name:
+            raise
         cause = str(getattr(error, "strerror", None) or error)
         kind = GxError
         if isinstance(error, UnsupportedError):
             kind = UnsupportedError
         elif isinstance(error, MissingFileError | FileNotFoundError):
             kind = MissingFileError
-        raise kind(cause if cause.startswith(f"{name}: ") else f"{name}: {cause}") from None
+        raise kind(cause.removeprefix(f"{name}: "), name) from None

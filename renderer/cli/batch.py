@@ -5,8 +5,8 @@ import os
 import sys
 import warnings
 from collections import deque
-from collections.abc import Callable, Iterator
-from contextlib import closing
+from collections.abc import Callable, Generator
+from contextlib import closing, nullcontext
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,11 +15,12 @@ from typing import Any, NamedTuple
 from renderer.cli.inputs import Input
 from renderer.cli.tasks import Task
 from renderer.errors import GxError, GxWarning
-from renderer.files.disk import remove_partial_files
-from renderer.files.pictures import is_own_output
+from renderer.files.disk import is_own_text, remove_partial_files
+from renderer.files.pictures import is_own_picture
 
 Job = Callable[[Input, Path], object]
 
+RENAMED = "renamed-output"  # the code of the warning that an output was numbered
 MAX_WINDOWS_WORKERS = 61  # Windows waits on at most 63 handles at once
 
 
@@ -28,11 +29,11 @@ class BatchError(GxError):
 
 
 class Outcome(NamedTuple):
-    """What became of a task. The messages do not repeat the name of its source."""
+    """What became of a task."""
 
     task: Task
-    error: str | None = None
-    warnings: tuple[str, ...] = ()
+    error: GxError | GxWarning | None = None  # PYTHONWARNINGS=error makes a warning one
+    warnings: tuple[GxWarning, ...] = ()
     result: Any = None  # what the job returned
 
 
@@ -41,12 +42,17 @@ def run_batch(job: Job, tasks: list[Task]) -> list[Outcome]:
 
     Several tasks run in other processes, so that even a crash costs one file. The job must be picklable.
     """
-    outcomes = {task: Outcome(task, _unnamed(task.refusal, task.source)) for task in tasks if task.refusal}
+    outcomes = {task: Outcome(task, GxError(task.refusal, task.source)) for task in tasks if task.refusal}
     queue = deque(task for task in tasks if not task.refusal)
-    for outcome in _in_workers(job, queue) if len(tasks) > 1 else map(partial(_attempt, job), queue):
-        if isinstance(outcome, BatchError):
-            raise outcome
-        outcomes[outcome.task] = outcome
+    # This process owns the folder for trial runs, since a worker that is killed cannot remove one.
+    with TemporaryDirectory() if any(task.guarded for task in queue) else nullcontext() as scratch:
+        attempt = partial(_attempt, job, scratch)
+        results = _in_workers(attempt, queue) if len(tasks) > 1 else (attempt(task) for task in queue)
+        with closing(results):
+            for outcome in results:
+                if isinstance(outcome.error, BatchError):
+                    raise outcome.error
+                outcomes[outcome.task] = outcome
     return [outcomes[task] for task in tasks]
 
 
@@ -56,48 +62,47 @@ def worker_count() -> int:
     return min(cores, MAX_WINDOWS_WORKERS) if sys.platform == "win32" else cores
 
 
-def _in_workers(job: Job, queue: deque[Task]) -> Iterator[Outcome | BatchError]:
+def _in_workers(attempt: Callable[[Task], Outcome], queue: deque[Task]) -> Generator[Outcome, None, None]:
     from renderer.cli.terminal import progress
     from renderer.cli.workers import in_workers
 
-    with closing(in_workers(partial(_attempt, job), queue, worker_count(), _lost)) as outcomes:
+    with closing(in_workers(attempt, queue, worker_count(), _lost)) as outcomes:
         yield from progress(outcomes, len(queue), "file")
 
 
-def _attempt(job: Job, task: Task) -> Outcome | BatchError:
+def _attempt(job: Job, scratch: str | None, task: Task) -> Outcome:
     error = result = None
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", GxWarning, append=True)
         try:
-            if task.guarded and not is_own_output(task.target):
-                _compare(job, task)
+            if task.guarded and not (is_own_picture(task.target) or is_own_text(task.target)):
+                result = _compare(job, task, scratch)
             else:
                 result = job(task.source, task.target)
-        except BatchError as failure:
-            return failure
         except (GxError, GxWarning) as failure:
-            error = _unnamed(failure, task.source)
+            error = failure
         except Exception as failure:  # one file in thousands must not cost the rest, whatever the cause
-            error = f"{type(failure).__name__}: {failure}"
-    messages = [task.warning, *(_unnamed(warning.message, task.source) for warning in caught)]
-    return Outcome(task, error, tuple(dict.fromkeys(filter(None, messages))), result)
+            error = GxError(f"{type(failure).__name__}: {failure}")
+    heard = [_as_ours(each.message) for each in caught]
+    if task.renamed:
+        heard.insert(0, GxWarning(RENAMED, f"its output's name is taken: it goes to {task.target}"))
+    return Outcome(task, error, tuple({each.args: each for each in heard}.values()), result)
 
 
-def _compare(job: Job, task: Task) -> None:
-    """Do the job aside. It has succeeded if the target already holds the result."""
-    with TemporaryDirectory() as aside:
-        job(task.source, result := Path(aside, task.target.name))
-        if not filecmp.cmp(result, task.target, shallow=False):
+def _as_ours(warning: Warning | str) -> GxWarning:
+    """A warning of another library gets its class's name for a code."""
+    return warning if isinstance(warning, GxWarning) else GxWarning(type(warning).__name__, str(warning))
+
+
+def _compare(job: Job, task: Task, scratch: str | None) -> object:
+    """Do the job in a scratch folder. It has succeeded if the target already holds the same bytes."""
+    with TemporaryDirectory(dir=scratch) as aside:
+        result = job(task.source, trial := Path(aside, task.target.name))
+        if not filecmp.cmp(trial, task.target, shallow=False):
             raise GxError(f"a different file is in the way: {task.target}; --overwrite replaces it")
-
-
-def _unnamed(message: object, source: Input) -> str:
-    """The message without the source's name in front. A name in the data comes behind that of its place."""
-    name, _, rest = str(message).partition(": ")
-    same = name.replace("\\", "/").lower().endswith(Path(source.name).as_posix().lower())
-    return rest if same and rest else str(message).removeprefix(f"{source}: ")
+    return result
 
 
 def _lost(task: Task, process_id: int, status: int | None) -> Outcome:
     remove_partial_files(task.target, process_id)
-    return Outcome(task, f"the process working on it died (status {status})")
+    return Outcome(task, GxError(f"the process working on it died (status {status})"))

@@ -10,7 +10,7 @@ from renderer.cli.info import add_salvage
 from renderer.cli.inputs import Input
 from renderer.cli.kind_commands import commands_of
 from renderer.cli.report import report
-from renderer.cli.tasks import guarding, plan, plan_one
+from renderer.cli.tasks import plan, plan_one
 from renderer.errors import GxError
 from renderer.files.pictures import SAVE_OPTIONS
 from renderer.kinds import KINDS, kind_named, kind_of
@@ -41,9 +41,7 @@ def run(args: argparse.Namespace) -> int:
     else:
         if not (found := inputs.find(args.sources, args.data, CONVERTIBLE)):
             raise inputs.nothing_found(args.sources, CONVERTIBLE)
-        tasks = plan(found, out, partial(_new_suffix, args))
-        if not args.overwrite:
-            tasks = guarding(tasks, [*args.sources, *args.places])
+        tasks = plan(found, out, partial(_new_suffix, args), overwrite=args.overwrite)
     return report(run_batch(partial(_convert, args), tasks), verbose=args.verbose)
 
 
@@ -52,7 +50,7 @@ def _convert(args: argparse.Namespace, input: Input, target: Path) -> None:
     kind = kind_of(source)
     if not kind.converts_to:
         commands_of(kind).describe(source, args)  # a file that only has such a name is told so
-        raise GxError(f"{source}: this is {kind.name}; `gxr render` makes a picture of one")
+        raise GxError(f"this is {kind.name}; `gxr render` makes a picture of one", source)
     commands_of(kind).convert(source, target, args)
 
 

@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import quote
 
-from renderer.cli.batch import Outcome
+from renderer.cli.advice import Adviser
+from renderer.cli.batch import RENAMED, Outcome
+from renderer.cli.report import message_within
 from renderer.cli.terminal import complain, printable
 from renderer.errors import naming
 from renderer.files.disk import read_file, replacing
@@ -30,8 +32,11 @@ def write_gallery(folder: Path, outcomes: Sequence[Outcome], *, overwrite: bool 
     """Show each picture under its source's name, and mark those that are incomplete or failed."""
     page = folder / "index.html"
     with naming(page):
-        foreign = page.exists() and read_file(page, len(START)) != START.encode()
-    if foreign and not overwrite:
+        exists = os.path.exists(page)  # noqa: PTH110 (Path raises on a name that is too long)
+        ours = exists and read_file(page, len(START)) == START.encode()
+    if not ours and all(outcome.error for outcome in outcomes):
+        return  # there is nothing to show, and no earlier page that would now be wrong
+    if exists and not ours and not overwrite:
         complain("warning", f"{page}: this is another page, so it is kept; --overwrite replaces it")
         return
     states = [_state(outcome) for outcome in outcomes]
@@ -45,7 +50,7 @@ def write_gallery(folder: Path, outcomes: Sequence[Outcome], *, overwrite: bool 
 def _state(outcome: Outcome) -> str:
     if outcome.error:
         return "failed"
-    return "incomplete" if set(outcome.warnings) - {outcome.task.warning} else "complete"
+    return "incomplete" if any(each.code != RENAMED for each in outcome.warnings) else "complete"
 
 
 def _figure(outcome: Outcome, folder: Path) -> str:
@@ -55,7 +60,9 @@ def _figure(outcome: Outcome, folder: Path) -> str:
         picture = f'<a href="{link}"><img src="{link}" alt="" loading="lazy"></a>'
     caption = _text(task.source.relative or task.source)
     if state != "complete":
-        reasons = "".join(f"<p>{_text(text)}</p>" for text in (outcome.error, *outcome.warnings) if text)
+        adviser, problems = Adviser(), [each for each in (outcome.error, *outcome.warnings) if each]
+        texts = (adviser.advised(each, message_within(task.source, each)) for each in problems)
+        reasons = "".join(f"<p>{_text(text)}</p>" for text in texts)
         caption += f"<details{' open' * bool(outcome.error)}><summary>{state}</summary>{reasons}</details>"
     return f'<figure class="{state}">{picture}<figcaption>{caption}</figcaption></figure>\n'
 

@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
     elif source := inputs.one_file(args.source, args.data):
         file, args = source.open(args)
         if args.list:
-            raise GxError(f"--list is for a folder or an archive, and {source} is none")
+            raise GxError(f"--list is for a folder or an archive, and {source} is not one")
         facts = {"file": str(file), **commands_of(kind_of(file)).describe(file, args)}
     else:
         return _describe_many(args)
@@ -56,7 +56,7 @@ def _describe_many(args: argparse.Namespace) -> int:
             print(line)
     for each in found:
         if each.refusal:
-            complain("error", each.refusal)
+            complain("error", f"{each}: {each.refusal}")
     return int(len(names) < len(found))
 
 

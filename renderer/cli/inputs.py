@@ -30,7 +30,7 @@ class Input(NamedTuple):
     relative: str  # its name under the folder or archive that the user gave, with forward slashes
     in_data: bool = False
     archive: str | None = None  # that the user gave as a source; it goes ahead of the data
-    refusal: str | None = None  # why it cannot be used
+    refusal: str | None = None  # why it cannot be used; this does not repeat its name
 
     def __str__(self) -> str:
         return f"{self.archive}/{self.name}" if self.archive else self.name
@@ -38,14 +38,14 @@ class Input(NamedTuple):
     def open(self, args: argparse.Namespace) -> tuple[File, argparse.Namespace]:
         """The file, and the options with the data that it may draw on."""
         if self.refusal:
-            raise GxError(self.refusal)
+            raise GxError(self.refusal, self)
         if self.archive:
             data = _with_archive(self.archive, args.data)
             args = argparse.Namespace(**vars(args) | {"data": data})
         if not self.in_data:
             return File.at(self.name), args
         if (file := args.data.find(self.name)) is None:
-            raise GxError(f"{self}: the name is listed, but there is no such file")
+            raise GxError("the name is listed, but there is no such file", self)
         return file, args
 
 
@@ -97,16 +97,16 @@ def under(name: str, data: Files, wanted: Wanted) -> list[Input]:
         return list(_walk(Path(name), wanted))
     if os.path.lexists(name):
         if not (names := (archive := Files(name)).names()):
-            refusal = f"{name}: the archive lists no names; give it as --data, and name a file inside it"
+            refusal = "the archive lists no names; give it as --data, and name a file inside it"
             return [Input(name, "", refusal=refusal)]
         _warn_of_left_out(archive)
         return list(_listed(names, 0, wanted, name))
     if not _is_pattern(name):
         return list(_listed(_names(data, name), len(_parts(name)), wanted))
     # The shells of Windows leave patterns to the program, and no shell can see into the data.
-    if matches := sorted(glob.glob(name)):  # noqa: PTH207 (Path.glob takes no absolute pattern)
+    if matches := sorted(glob.glob(_literal_brackets(name))):  # noqa: PTH207 (Path.glob wants a root)
         return [each for match in matches for each in under(match, data, wanted)]
-    return _matching(name, data, wanted) or [Input(name, "", refusal=f"{name}: no file matches this pattern")]
+    return _matching(name, data, wanted) or [Input(name, "", refusal="no file matches this pattern")]
 
 
 def nothing_found(names: Iterable[str], kinds: Iterable[Kind]) -> GxError:
@@ -120,10 +120,10 @@ def _absence(name: str, data: Files) -> str:
         os.stat(name)  # noqa: PTH116
     except OSError as error:
         if archive := next((str(each) for each in Path(name).parents if _is_archive(str(each))), None):
-            return f"{name}: give {archive} as --data, and as the source the file's name inside it"
+            return f"give {archive} as --data, and as the source the file's name inside it"
         if not data or not isinstance(error, FileNotFoundError):
-            return f"{name}: {error.strerror}"
-    return f"{name}: there is no such file or folder, on disk or in the data"
+            return str(error.strerror)
+    return "there is no such file or folder, on disk or in the data"
 
 
 def _parts(name: str) -> list[str]:
@@ -132,8 +132,9 @@ def _parts(name: str) -> list[str]:
 
 def _matching(pattern: str, data: Files, wanted: Wanted) -> list[Input]:
     """The files in the data that a pattern matches, and the wanted ones under the folders that it matches."""
-    parts = _parts(pattern.lower())
-    depth, top = len(parts), "/".join(takewhile(lambda part: not re.search("[*?[]", part), parts))
+    top = "/".join(takewhile(lambda part: not _is_pattern(part), _parts(pattern.lower())))
+    parts = _parts(_literal_brackets(pattern.lower()))
+    depth = len(parts)
     matches = [
         name
         for name in _names(data, top)
@@ -145,6 +146,11 @@ def _matching(pattern: str, data: Files, wanted: Wanted) -> list[Input]:
 
 def _is_pattern(name: str) -> bool:
     return "*" in name or "?" in name
+
+
+def _literal_brackets(pattern: str) -> str:
+    """Only * and ? are special. Brackets are common in the names of folders, as in `WoW [3.3.5]`."""
+    return pattern.replace("[", "[[]")
 
 
 def _is_archive(name: str) -> bool:
@@ -180,7 +186,7 @@ def _listed(names: Iterable[str], depth: int, wanted: Wanted, archive: str | Non
         found = Input(name, way + base, True, archive)
         # Windows drops the dots and spaces that end a name, so there ".. " climbs as ".." does.
         if clean_name(name) != name or not all(part.rstrip(". ") for part in (*folders, base)):
-            found = found._replace(relative="", refusal=f"{found}: this name could lead out of a folder")
+            found = found._replace(relative="", refusal="this name could lead out of a folder")
         yield found
 
 
@@ -197,7 +203,7 @@ def _walk(root: Path, wanted: Wanted) -> Iterator[Input]:
             with naming(folder), os.scandir(folder) as listing:
                 entries = sorted(listing, key=lambda entry: entry.name)
         except GxError as error:
-            yield Input(str(folder), "", refusal=str(error))
+            yield Input(str(folder), "", refusal=error.text)
             continue
         for entry in entries:
             if is_sidecar(entry.name):

@@ -1,6 +1,7 @@
 """Choosing the subcommand, and turning errors into one line and an exit status."""
 
 import argparse
+import errno
 import gc
 import importlib
 import io
@@ -13,6 +14,7 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 import renderer
+from renderer.cli.advice import Adviser, advised
 from renderer.cli.signals import unwind_when_told_to_end
 from renderer.cli.terminal import complain
 from renderer.errors import GxError
@@ -46,25 +48,29 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         args = _parse(list(sys.argv[1:] if argv is None else argv))
         with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_, **__: complain("warning", message)
+            adviser = Adviser()
+            warnings.showwarning = lambda message, *_, **__: complain("warning", adviser.advised(message))
             if "places" in args:
                 args.data = renderer.Files(*args.places)
             status: int = args.run(args)
         print(end="", flush=True)
         return status
     except (GxError, Warning) as error:  # PYTHONWARNINGS=error raises warnings
-        complain("error", error)
-    except BrokenPipeError:
-        pass
+        complain("error", advised(error))
     except OSError as error:
-        complain(
-            "error", f"{error.filename}: {error.strerror}" if error.filename else error.strerror or error
-        )
+        if not _is_closed_pipe(error):
+            complain("error", GxError(str(error.strerror or error), error.filename))
     except MemoryError:
         complain("error", "out of memory")
     except KeyboardInterrupt:
         return 130
     return 1
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    """Whether the reader of our output has left, as `head` does. Windows calls that an invalid argument."""
+    on_windows = sys.platform == "win32" and error.errno == errno.EINVAL and error.filename is None
+    return on_windows or isinstance(error, BrokenPipeError)
 
 
 def _parse(words: list[str]) -> argparse.Namespace:
@@ -85,6 +91,10 @@ def command() -> NoReturn:
     while (nowhere := os.open(os.devnull, os.O_RDWR)) <= 2:
         os.set_inheritable(nowhere, True)
     sys.stderr = sys.stderr or os.fdopen(2, "w", errors="backslashreplace")
+    if sys.platform == "win32" and "PYTHONIOENCODING" not in os.environ:
+        for text in (sys.stdout, sys.stderr):  # or a pipe or a file gets a code page that lacks most letters
+            if isinstance(text, io.TextIOWrapper):
+                text.reconfigure(encoding="utf-8", errors="backslashreplace")
     # Until numpy has loaded there is nothing to clear up, and it would turn Ctrl-C into an ImportError.
     interrupt = signal.signal(signal.SIGINT, signal.SIG_DFL)
     importlib.import_module("numpy")

@@ -13,7 +13,7 @@ from renderer.cli import maps, options, sources
 from renderer.cli.batch import Job, Outcome, run_batch
 from renderer.cli.inputs import Input
 from renderer.cli.report import report
-from renderer.cli.tasks import guarding, plan
+from renderer.cli.tasks import plan
 from renderer.cli.thumbnails import SIZE, write_picture
 from renderer.errors import collecting_warnings, naming
 from renderer.files.pictures import check_image_path, write_image
@@ -43,8 +43,7 @@ def render_map(source: Input, args: argparse.Namespace) -> int:
         sources.check_output(out, gx.Scene(files=terrain.assets.search.paths))
         outcomes = _write_joined(job, tiles, out, args)
     else:
-        tasks = plan(tiles, out, lambda _: ".png")
-        outcomes = run_batch(job, tasks if args.overwrite else guarding(tasks, args.places))
+        outcomes = run_batch(job, plan(tiles, out, lambda _: ".png", overwrite=args.overwrite))
     for kind, text in (lack for outcome in outcomes for lack in outcome.result or ()):
         if kind:
             terrain.assets.note_missing(kind, text)

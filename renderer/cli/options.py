@@ -21,7 +21,7 @@ def add_output(parser: argparse.ArgumentParser, about: str) -> None:
     """Add -o, and the options of a batch."""
     add = parser.add_argument
     add("-o", "--output", type=output, required=True, metavar="OUT", help=about)
-    add("--overwrite", action="store_true", help="replace different files that lie among the inputs")
+    add("--overwrite", action="store_true", help="replace files in the output folder that gxr did not write")
     add("--verbose", action="store_true", help="print every file's messages in place of totals")
 
 

@@ -1,58 +1,63 @@
-"""The end of a batch: what went wrong, in totals by cause."""
+"""The end of a batch: its warnings grouped by code, and its errors by class."""
 
-import re
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import PureWindowsPath
 
+from renderer.cli.advice import Adviser
 from renderer.cli.batch import Outcome
+from renderer.cli.inputs import Input
 from renderer.cli.terminal import complain
+from renderer.errors import GxError, GxWarning
 
-# The messages of a cause are printed one by one up to this many, and beyond it as a count and an example.
-LISTED = {"warning": 3, "error": 10}
-CAUSES_SHOWN = 20
-
-_FILE = r"[^:;,]*\.[a-z]\w{1,3}\b"
-_LEADING_FILES = re.compile(rf"(?:(?:[a-z]:)?{_FILE}: )+", re.IGNORECASE)
-_PARTICULARS = re.compile(r"\(.*?\)|(?<!\w)'.*?'|\S*[\d/\\]\S*|\S+\.\w+|,")
+# Without --verbose, this many messages of a group are printed one by one.
+MAX_WARNINGS_LISTED, MAX_ERRORS_LISTED = 3, 10
 
 
 def report(outcomes: Sequence[Outcome], *, verbose: bool = False) -> int:
     """Print the warnings and then the errors, and return the exit status."""
-    warned = [(str(each.task.source), text) for each in outcomes for text in each.warnings]
-    failed = [(str(each.task.source), each.error) for each in outcomes if each.error]
+    by_code: dict[str, list[tuple[Input, GxWarning]]] = defaultdict(list)
+    by_class: dict[type, list[tuple[Input, GxError | GxWarning]]] = defaultdict(list)
+    for task, error, warnings, _ in outcomes:
+        for warning in warnings:
+            by_code[warning.code].append((task.source, warning))
+        if error:
+            by_class[type(error)].append((task.source, error))
     verbose = verbose or len(outcomes) == 1
-    left_out = _tell("warning", warned, verbose) + _tell("error", failed, verbose)
+    adviser, left_out = Adviser(), 0
+
+    def tell(kind: str, source: Input, problem: GxError | GxWarning, lead: str = "") -> None:
+        complain(kind, adviser.advised(problem, f"{lead}{source}: {message_within(source, problem)}"))
+
+    for alike in sorted(by_code.values(), key=len, reverse=True):
+        if verbose or len(alike) <= MAX_WARNINGS_LISTED:
+            for source, warning in alike:
+                tell("warning", source, warning)
+        else:
+            files, subjects = len(dict(alike)), Counter(warning.subject for _, warning in alike)
+            example = max(alike, key=lambda pair: subjects[pair[1].subject])  # of the commonest subject
+            tell("warning", *example, lead=f"{files:,} file{'s' * (files > 1)}, such as ")
+            left_out += len(alike) - 1
+    for errors in by_class.values():  # errors of one class differ too much for one to stand for the rest
+        listed = errors if verbose else errors[:MAX_ERRORS_LISTED]
+        for source, error in listed:
+            tell("error", source, error)
+        left_out += len(errors) - len(listed)
+
     if left_out:
-        count = sum(bool(each.warnings) for each in outcomes)
-        totals = f"{count:,} of {len(outcomes):,} files have warnings; " if count else ""
-        complain("note", f"{totals}--verbose prints {left_out:,} more messages")
+        warned = sum(bool(each.warnings) for each in outcomes)
+        totals = f"{warned:,} of {len(outcomes):,} files have warnings; " if warned else ""
+        complain("note", f"{totals}--verbose prints {left_out:,} more message{'s' * (left_out > 1)}")
+    failed = sum(map(len, by_class.values()))
     if failed and len(outcomes) > 1:
-        complain("error", f"{len(failed):,} of {len(outcomes):,} files failed")
+        complain("error", f"{failed:,} of {len(outcomes):,} files failed")
     return 1 if failed else 0
 
 
-def cause_of(message: str) -> str:
-    """What messages of one cause share: their first clause, without its names and numbers."""
-    if files := _LEADING_FILES.match(message):
-        message = message[files.end() :]
-    clause = re.split("[:;] ", message, maxsplit=1)[0]
-    return " ".join(dict.fromkeys(_PARTICULARS.sub("", clause).split()))
-
-
-def _tell(kind: str, messages: Iterable[tuple[str, str]], verbose: bool) -> int:
-    """Print pairs of a file and a message, the commonest cause first. Return how many were left out."""
-    causes = defaultdict(list)
-    for file, text in messages:
-        causes[cause_of(text)].append((file, text))
-    left_out = 0
-    for rank, alike in enumerate(sorted(causes.values(), key=len, reverse=True)):
-        files = len(dict(alike))
-        if not verbose and rank >= CAUSES_SHOWN:
-            left_out += len(alike)
-        elif not verbose and len(alike) > LISTED[kind]:
-            complain(kind, f"{files:,} file{'s' * (files > 1)}, such as {': '.join(alike[0])}")
-            left_out += len(alike) - 1
-        else:
-            for file, text in alike:
-                complain(kind, f"{file}: {text}")
-    return left_out
+def message_within(source: Input, problem: GxError | GxWarning) -> str:
+    """The message, for a place that already names the source. It names its file only if that is another."""
+    # The full name of a file in the data starts with that of its folder or archive.
+    file, name = (
+        f"/{PureWindowsPath(each).as_posix()}".lower() for each in (problem.file or "", source.name)
+    )
+    return problem.text if file.endswith(name) else str(problem)

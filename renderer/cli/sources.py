@@ -54,7 +54,7 @@ def one_source(name: str, data: Files) -> Input | None:
     source = inputs.one_file(name, data)
     if source and source.refusal and re.fullmatch(r"\w{1,30}", name):
         choices = ", ".join(samples.NAMES)
-        return source._replace(refusal=f"{name}: no such file, and no sample; choose from {choices}")
+        return source._replace(refusal=f"no such file, and no sample; choose from {choices}")
     return source
 
 
@@ -114,13 +114,13 @@ def check_options(
     for name, takers in options_given(args).items():
         if name not in spared and not set(takers) & set(kinds):
             wanted = " or ".join(kind.name for kind in takers)
-            raise gx.GxError(f"--{name.replace('_', '-')} is for {wanted}, and {source} is none")
+            raise gx.GxError(f"--{name.replace('_', '-')} is for {wanted}, and {source} is not one")
 
 
 def check_output(output: Path, scene: gx.Scene) -> None:
     """Refuse to write over a file that the scene was made from."""
     if (existing := identity(output)) and existing in map(identity, scene.files):
-        raise gx.GxError(f"{output}: this is an input; name another file to write")
+        raise gx.GxError("this is an input; name another file to write", output)
 
 
 def _is_sample(source: Input) -> bool:

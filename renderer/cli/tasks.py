@@ -2,8 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,12 +17,17 @@ class Task(NamedTuple):
     source: Input
     target: Path
     refusal: str | None = None  # why it will not be run
-    warning: str | None = None
-    guarded: bool = False  # the target exists among the user's own files, and may be somebody's work
+    renamed: bool = False  # the target has a number, since another task has its name
+    guarded: bool = False  # the target exists, and is to be kept if it is somebody's work
 
 
-def plan(inputs: Iterable[Input], out: Path, new_suffix: Callable[[Input], str]) -> list[Task]:
-    """A task for each input, with a target under `out` that ends in the new suffix."""
+def plan(
+    inputs: Iterable[Input], out: Path, new_suffix: Callable[[Input], str], *, overwrite: bool = False
+) -> list[Task]:
+    """A task for each input, with a target under `out` that ends in the new suffix.
+
+    We choose these names, so a file that already has one is guarded, unless the user asks to overwrite.
+    """
     with naming(out):
         if out.exists() and not out.is_dir():
             raise GxError("this is a file; name a folder to write into")
@@ -33,29 +37,15 @@ def plan(inputs: Iterable[Input], out: Path, new_suffix: Callable[[Input], str])
         else Task(each, out / (os.path.splitext(each.relative)[0] + new_suffix(each)))  # noqa: PTH122
         for each in inputs
     ]
-    return _sparing_inputs(_told_apart(tasks))
+    return [
+        task._replace(guarded=not overwrite and os.path.isfile(task.target))  # noqa: PTH113
+        for task in _sparing_inputs(_told_apart(tasks))
+    ]
 
 
 def plan_one(source: Input, target: Path) -> list[Task]:
     """The plan for one file whose output the user has named."""
     return _sparing_inputs([Task(source, target, source.refusal)])
-
-
-def guarding(tasks: Sequence[Task], places: Iterable[str | Path]) -> list[Task]:
-    """Mark each task whose target exists beside an input, or anywhere under one of the places."""
-    beside = set(map(identity, {Path(task.source.name).parent for task in tasks if not task.source.in_data}))
-    tops = set(map(identity, places)) - {None}
-
-    @cache
-    def is_the_users(folder: Path) -> bool:
-        ways = Path(os.path.abspath(folder)), Path(os.path.realpath(folder))  # noqa: PTH100
-        above = (identity(each) for way in ways for each in (way, *way.parents))
-        return identity(folder) in beside or not tops.isdisjoint(above)
-
-    return [
-        task._replace(guarded=os.path.isfile(task.target) and is_the_users(task.target.parent))  # noqa: PTH113
-        for task in tasks
-    ]
 
 
 def _told_apart(tasks: list[Task]) -> list[Task]:
@@ -71,7 +61,7 @@ def _told_apart(tasks: list[Task]) -> list[Task]:
         if numbers[key(target)] > 1 and not refusal:
             while key(free := target.with_stem(f"{target.stem}-{numbers[key(target)]}")) in wanted:
                 numbers[key(target)] += 1
-            tasks[index] = Task(source, free, warning=f"its output's name is taken: it goes to {free}")
+            tasks[index] = Task(source, free, renamed=True)
     return tasks
 
 
@@ -79,7 +69,7 @@ def _sparing_inputs(tasks: list[Task]) -> list[Task]:
     on_disk = {task.source.archive if task.source.in_data else task.source.name for task in tasks}
     sources = {identity(path) for path in on_disk if path} - {None}
     return [
-        task._replace(refusal=f"{task.source}: the output {task.target} is an input; name another output")
+        task._replace(refusal=f"the output {task.target} is an input; name another output")
         if not task.refusal and identity(task.target) in sources
         else task
         for task in tasks

@@ -50,9 +50,7 @@ def convert(source: File, target: Path, args: argparse.Namespace) -> None:
     check_image_path(target)
     format, width, height, levels, opaque = read_picture(source)
     if args.level >= len(levels):
-        raise gx.GxError(
-            f"{source}: there is no level {args.level}; the last one stored is {len(levels) - 1}"
-        )
+        raise gx.GxError(f"there is no level {args.level}; the last one stored is {len(levels) - 1}", source)
     size = max(1, width >> args.level), max(1, height >> args.level)
     write_image(target, decode(format, *size, levels[args.level], opaque=opaque))
 

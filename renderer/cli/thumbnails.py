@@ -11,7 +11,7 @@ from renderer.cli.gallery import write_gallery
 from renderer.cli.inputs import Input
 from renderer.cli.kind_commands import commands_of
 from renderer.cli.report import report
-from renderer.cli.tasks import guarding, plan
+from renderer.cli.tasks import plan
 from renderer.files.pictures import SAVE_OPTIONS, write_image
 
 SIZE = (256, 256)
@@ -36,13 +36,10 @@ def render_many(args: argparse.Namespace) -> int:
         if hasattr(commands, "check_options"):
             commands.check_options(args)
     args.size = args.size or SIZE
-    tasks = plan(found, out, lambda _: ".png")
-    if not args.overwrite:
-        tasks = guarding(tasks, [*args.sources, *args.places])
+    tasks = plan(found, out, lambda _: ".png", overwrite=args.overwrite)
     outcomes = run_batch(partial(_thumbnail, args), tasks)
     status = report(outcomes, verbose=args.verbose)
-    if not all(outcome.error for outcome in outcomes):
-        write_gallery(out, outcomes, overwrite=args.overwrite)
+    write_gallery(out, outcomes, overwrite=args.overwrite)
     return status
 
 

@@ -5,6 +5,7 @@ import argparse
 import renderer as gx
 from renderer import samples
 from renderer.cli import sources
+from renderer.cli.advice import advised
 from renderer.cli.inputs import Input
 from renderer.cli.kind_commands import DRAWABLE, own_options
 from renderer.cli.terminal import complain
@@ -41,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
             raise gx.GxError(f"{name}: drop one file; a folder or an archive goes on the command line")
         return sources.open_scene(source, argparse.Namespace(**options))
 
-    gx.view(first, time=args.time or 0.0, others=others, opener=opener, echo=complain)
+    gx.view(first, time=args.time or 0.0, others=others, opener=opener, echo=complain, wording=advised)
     return 0
 
 
@@ -49,5 +50,5 @@ def _usable(found: list[Input]) -> dict[str, Input]:
     """By name and in order, having complained of the rest."""
     for each in found:
         if each.refusal:
-            complain("error", each.refusal)
+            complain("error", f"{each}: {each.refusal}")
     return {str(each): each for each in sorted(found, key=str) if not each.refusal}

@@ -9,7 +9,7 @@ from multiprocessing import connection, get_context
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
-from renderer.cli.signals import unwind_when_told_to_end
+from renderer.cli.signals import children_ignoring_ctrl_c, unwind_when_told_to_end
 from renderer.files.folder import holding_listings
 
 T = TypeVar("T")
@@ -33,16 +33,16 @@ def in_workers(
 
     def start() -> Connection:
         ours, theirs = connection.Pipe()
-        inherited = [ours, *processes] if forks else []
-        process = context.Process(target=_serve, args=(work, theirs, inherited), daemon=True)
-        # Ctrl-C reaches the whole group. A child inherits this, and so stays quiet even while it starts.
-        before = signal.signal(signal.SIGINT, signal.SIG_IGN)
-        try:
+        arguments = (theirs, work, [ours, *processes]) if forks else (theirs, None, [])
+        process = context.Process(target=_serve, args=arguments, daemon=True)
+        # Ctrl-C reaches every process of the terminal, and this one alone must act on it.
+        with children_ignoring_ctrl_c():
             process.start()
             processes[ours] = process
-        finally:
-            signal.signal(signal.SIGINT, before)
         theirs.close()
+        if not forks:  # Handing this to `start` could keep it waiting, deaf to Ctrl-C, while the child loads.
+            with suppress(OSError):
+                ours.send(work)
         return ours
 
     try:
@@ -68,16 +68,19 @@ def in_workers(
             pipe.close()
             if pipe in busy:
                 process.terminate()
-        for process in processes.values():
+        for pipe, process in processes.items():
             process.join()
+            if pipe in busy:  # on Windows it was killed outright, and could not clear up after itself
+                lost(busy[pipe], process.pid, process.exitcode)
 
 
-def _serve(work: Callable[[T], R], pipe: Connection, inherited: list[Connection]) -> None:
+def _serve(pipe: Connection, work: Callable[[T], R] | None, inherited: list[Connection]) -> None:
     for parents_end in inherited:  # while a copy is open, no worker would see the parent close its own
         parents_end.close()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     unwind_when_told_to_end()
     # Without held listings, each output written among the inputs would have their folder listed again.
     with suppress(EOFError, OSError), holding_listings():
+        do = work or pipe.recv()
         while True:
-            pipe.send(work(pipe.recv()))
+            pipe.send(do(pipe.recv()))

@@ -3,6 +3,9 @@
 import io
 import os
 import stat
+import sys
+import time
+import zlib
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,6 +17,7 @@ from renderer.limits import MAX_FILE_BYTES
 StrPath = str | os.PathLike[str]
 
 PARTIAL_NAME = ".gxr-{}-{}.part"  # the writer's process id, and some random letters
+HELD_FILE_WAITS = (0.01, 0.03, 0.1, 0.3)  # seconds; virus scanners and thumbnailers soon let go of a file
 
 
 def checked_path(path: StrPath) -> str:
@@ -66,16 +70,31 @@ def replacing(path: StrPath) -> Iterator[BinaryIO]:
             raise GxError("this is a folder or a device; name a file to write")
         if target.exists() and not target.stat().st_mode & stat.S_IWUSR:  # a rename would not mind
             raise GxError("the file is read-only; make it writable, or name another")
-        with suppress(FileExistsError):  # if that is no folder, opening says so more clearly
-            target.parent.mkdir(parents=True)
         try:
+            with suppress(FileExistsError):  # if that is no folder, opening says so more clearly
+                target.parent.mkdir(parents=True)
             with _CheckedFile(io.FileIO(partial, "x+")) as file:
                 yield file
             if target.exists():
                 partial.chmod(target.stat().st_mode)
-            partial.replace(target)
+            _move_over(partial, target)
+        except FileNotFoundError as error:  # as on a drive that is not there; no input is missing
+            raise GxError(str(error.strerror)) from None
         finally:
             partial.unlink(missing_ok=True)
+
+
+def _move_over(source: Path, target: Path) -> None:
+    """Windows refuses this while a program has either file open."""
+    for wait in HELD_FILE_WAITS:
+        try:
+            source.replace(target)
+            return
+        except PermissionError:
+            if sys.platform != "win32":
+                raise
+            time.sleep(wait)
+    raise GxError("another program has the file open, or it is protected; close it there, or name another")
 
 
 def remove_partial_files(path: StrPath, process_id: int) -> None:
@@ -83,3 +102,25 @@ def remove_partial_files(path: StrPath, process_id: int) -> None:
     with suppress(OSError):
         for partial in Path(os.path.realpath(path)).parent.glob(PARTIAL_NAME.format(process_id, "*")):
             partial.unlink()
+
+
+def mark_text(file: BinaryIO) -> None:
+    """End a text file with a line by which `is_own_text` knows it. JSON parsers skip it as white space."""
+    file.seek(0)
+    checksum = 0
+    while block := file.read(1 << 20):
+        checksum = zlib.crc32(block, checksum)
+    file.write(_text_mark(checksum))
+
+
+def is_own_text(path: StrPath) -> bool:
+    """Whether `mark_text` marked this file, and nobody has edited it since."""
+    with suppress(GxError, OSError):
+        data, length = memoryview(read_file(path)), len(_text_mark(0))
+        return data[-length:] == _text_mark(zlib.crc32(data[:-length]))
+    return False
+
+
+def _text_mark(checksum: int) -> bytes:
+    """The checksum's bits as spaces and tabs."""
+    return f"{checksum:032b}\n".replace("0", " ").replace("1", "\t").encode()

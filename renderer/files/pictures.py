@@ -67,7 +67,7 @@ def write_image(path: StrPath, pixels: np.ndarray) -> None:
             raise GxError(str(error)) from None
 
 
-def is_own_output(path: StrPath) -> bool:
+def is_own_picture(path: StrPath) -> bool:
     """Whether this is a PNG from `write_image` that nobody has painted on since."""
     with suppress(GxError, OSError), open_image(read_file(path)) as image:
         return "Software" in image.info and image.info["Software"] == _mark(image)

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from time import perf_counter
 
-import renderer as gx
 from renderer import samples
 from renderer.viewer.controls import handle
-from renderer.viewer.messages import Echo
+from renderer.viewer.messages import Echo, Wording
 from renderer.viewer.opening import Opener, Source, open_source
 from renderer.viewer.painter import Painter
 from renderer.viewer.state import Viewer
@@ -22,14 +21,16 @@ def view(
     others: Sequence[str] = samples.NAMES,
     opener: Opener = open_source,
     echo: Echo | None = None,
+    wording: Wording = str,
 ) -> None:
     """Show a scene in a window, until the window is closed.
 
     `source` is a Scene, a function that makes one, a sample's name or a file. Tab steps through `others`.
     `opener(name, client)` opens those and dropped files, and `echo(kind, text)` hears of each message.
+    `wording(problem)` gives the text for a GxError or a GxWarning.
     """
-    viewer = Viewer(source, time=time, others=others, opener=opener, echo=echo)
-    with Window(viewer.scene.size) as window, gx.Device.attach() as device:
+    viewer = Viewer(source, time=time, others=others, opener=opener, echo=echo, wording=wording)
+    with Window(viewer.scene.size) as window, window.open_device() as device:
         painter = Painter(device)
         while not viewer.finished:
             turn(viewer, window, painter)

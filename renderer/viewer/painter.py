@@ -79,8 +79,7 @@ class Painter:
 
     def _show(self, viewer: Viewer, panels: list[Panel], scale: float) -> None:
         device, size = self.device, viewer.size
-        # Held to the bottom left, where GL starts: not every system tells the device of a resize.
-        with device.preserved(viewport=(0, device.size[1] - size[1], *size)):
+        with device.preserved():
             self._overlay.draw_picture(device, self._picture, size)
             if viewer.outlined and viewer.overlay:
                 with viewer.messages.guarded():

@@ -9,7 +9,7 @@ from renderer import samples
 from renderer.loading import loading_for
 from renderer.viewer.document import Document
 from renderer.viewer.listing import Listing
-from renderer.viewer.messages import Echo, Messages
+from renderer.viewer.messages import Echo, Messages, Wording
 from renderer.viewer.navigation import Navigation
 from renderer.viewer.opening import Opener, Source, open_source
 from renderer.viewer.overlay import Panel
@@ -29,9 +29,10 @@ class Viewer:
         others: Sequence[str] = samples.NAMES,
         opener: Opener = open_source,
         echo: Echo | None = None,
+        wording: Wording = str,
     ) -> None:
         self._others, self._opener, self._start = list(others), opener, float(time)
-        self.messages = Messages(echo)
+        self.messages = Messages(echo, wording)
         self.overlay, self.help, self.paused, self.finished = True, False, False, False
         self.stale = True  # whether the picture must be drawn again
         self.touched = True  # whether the overlay's text may be out of date by more than the clock
@@ -118,7 +119,9 @@ class Viewer:
 
     def step_variant(self, step: int) -> None:
         if not self.scene.variants:
-            raise gx.GxError("this scene has no displays to choose from; a creature's come from --data")
+            raise gx.MissingFileError(
+                "this scene has no displays to choose from; they need the game's tables"
+            )
         # It is noted first, so that a broken one can be passed.
         current = self.document.variant or self.scene.variant
         self.document.variant = stepped(list(self.scene.variants), current, step)

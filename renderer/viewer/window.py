@@ -6,8 +6,10 @@ from typing import Any, Self
 
 import glfw
 
+import renderer as gx
 from renderer.errors import GxError
 from renderer.formats.pixels import check_size
+from renderer.gl.context.session import WindowSession
 from renderer.viewer.events import Click, Close, Damage, Drag, Drop, Event, Key, Release, Wheel
 
 HINTS = {
@@ -71,6 +73,10 @@ class Window:
         self._fit_to_screen()
         glfw.show_window(window)
         self._measure()
+
+    def open_device(self) -> gx.Device:
+        """A device that draws into the window. Close it before the window."""
+        return gx.Device(WindowSession(lambda: self.size), gx.Client.LEGION)
 
     def events(self, wait: float) -> list[Event]:
         """What has happened, waiting up to so many seconds for something to."""

@@ -13,7 +13,7 @@ from functools import lru_cache
 from typing import TextIO
 
 from renderer.errors import GxError, warn
-from renderer.files.disk import StrPath, replacing
+from renderer.files.disk import StrPath, mark_text, replacing
 from renderer.wdb.cache import Cache
 from renderer.wdb.framing import GUID, Key, key_text
 from renderer.wdb.record import Record
@@ -53,6 +53,8 @@ def write_json(cache: Cache, path: StrPath) -> None:
             file.write(separator + encode(entry))
             separator = ",\n"
         file.write("\n]}\n")
+        file.flush()
+        mark_text(file.buffer)  # so that `gxr convert` can replace it without asking
 
 
 def write_csv(cache: Cache, path: StrPath) -> None:

@@ -1,8 +1,6 @@
-import contextlib
 import io
 import os
-import signal
-import subprocess
+import pickle
 import sys
 import time
 import warnings
@@ -14,12 +12,13 @@ from renderer import Files
 from renderer.cli import batch, inputs
 from renderer.cli.batch import Outcome, run_batch
 from renderer.cli.inputs import Input
-from renderer.cli.report import cause_of, report
+from renderer.cli.report import report
 from renderer.cli.tasks import Task, plan, plan_one
-from renderer.errors import GxError, GxWarning
+from renderer.errors import GxError, GxWarning, MissingFileError
 from renderer.files.disk import replacing
 from renderer.kinds import TEXTURE, Kind
-from tests.support.environment import ROOT
+from renderer.wdb.runs import Misfit
+from tests.support.environment import link
 
 
 def job(source, target):
@@ -82,8 +81,8 @@ def test_folders_keep_their_structure_and_suffixes_match_in_any_case():
 
 def test_links_are_followed_to_each_folder_once():
     make("in/real/a.blp", "far/b.blp")
-    for link, target in {"in/alias": "real", "in/real/loop": "..", "in/far": "../far"}.items():
-        Path(link).symlink_to(target)
+    for name, target in {"in/alias": "real", "in/real/loop": "..", "in/far": "../far"}.items():
+        link(name, target)
     assert sorted(mapping(planned("in")).values()) == ["out/far/b.png", "out/real/a.png"]
 
 
@@ -93,7 +92,7 @@ def test_a_drive_that_numbers_every_file_0(monkeypatch):
         return os.stat_result((mode, 0, *rest))
 
     make("in/a.blp", "in/x/b.blp", "in/x/y/c.blp", "out/a.png")
-    Path("in/x/loop").symlink_to("..")
+    link("in/x/loop", "..")
     monkeypatch.setattr(os, "stat", stat)
     tasks = planned("in")
     assert sorted(mapping(tasks).values()) == ["out/a.png", "out/x/b.png", "out/x/y/c.png"]
@@ -110,7 +109,7 @@ def test_outputs_that_would_clash_are_numbered():
     make("one/a.blp", "two/A.blp", "three/a.blp", "three/a-2.blp")
     tasks = planned("one", "two", "three")
     targets = mapping(tasks)
-    assert sum("is taken" in str(task.warning) for task in tasks) == 2
+    assert sum(task.renamed for task in tasks) == 2
     assert targets == {
         "one/a.blp": "out/a.png",
         "two/A.blp": "out/A-3.png",
@@ -121,7 +120,7 @@ def test_outputs_that_would_clash_are_numbered():
 
 def test_an_input_is_never_overwritten(capsys):
     make("a.png")
-    Path("link.png").symlink_to("a.png")
+    os.link("a.png", "link.png")
     assert run(plan_one(Input("a.png", "a.png"), Path("link.png"))) == 1
     assert run(planned("a.png", out=".")) == 1
     assert Path("a.png").read_text() == "input"
@@ -146,7 +145,7 @@ def test_failures_are_listed_and_the_rest_is_done(capsys):
     make("in/bad.blp", "in/bug.blp", "in/odd.blp", "in/z.blp")
     assert run(planned("in")) == 1
     assert written() == ["odd.png", "z.png"]
-    assert capsys.readouterr().err.splitlines() == [
+    assert capsys.readouterr().err.replace(os.sep, "/").splitlines() == [
         "gxr: warning: in/odd.blp: is odd",
         "gxr: error: in/bad.blp: out/bad.png: is bad",
         "gxr: error: in/bug.blp: KeyError: 'oops'",
@@ -194,35 +193,47 @@ def outcome(name, error=None, *warnings):
     return Outcome(Task(Input(name, name), Path()), error, warnings)
 
 
-def test_many_messages_become_totals_by_cause(capsys):
-    outcomes = [
-        outcome(f"{n}.m2", None, f"textures not found: a{n}.blp, b.blp; try --data") for n in range(1200)
-    ]
-    outcomes += [outcome(f"x{n}.m2", f"its triangles are in x{n}00.skin, which is gone") for n in range(11)]
-    outcomes += [outcome("odd.m2", None, "it has no geoset 5"), outcome("fine.m2")]
+def lacking(texture):
+    return GxWarning("missing-texture", f"{texture} is not found", subject=texture)
+
+
+def test_warnings_are_totalled_by_code_and_errors_by_class(capsys):
+    outcomes = [outcome(f"{n}.m2", None, lacking("Glow.blp" if n > 6 else f"{n}.blp")) for n in range(1200)]
+    outcomes += [outcome(f"x{n}.m2", GxError("it is damaged", f"x{n}.m2")) for n in range(12)]
+    outcomes += [outcome("odd.m2", None, GxWarning("odd", "Glow.blp is not found")), outcome("fine.m2")]
+    outcomes += [outcome("y.m2", MissingFileError("it is gone", "y00.skin"))]
     assert report(outcomes) == 1
     assert capsys.readouterr().err.splitlines() == [
-        "gxr: warning: 1,200 files, such as 0.m2: textures not found: a0.blp, b.blp; try --data",
-        "gxr: warning: odd.m2: it has no geoset 5",
-        "gxr: error: 11 files, such as x0.m2: its triangles are in x000.skin, which is gone",
-        "gxr: note: 1,201 of 1,213 files have warnings; --verbose prints 1,209 more messages",
-        "gxr: error: 11 of 1,213 files failed",
+        "gxr: warning: 1,200 files, such as 7.m2: Glow.blp is not found; --data names a place to look in",
+        "gxr: warning: odd.m2: Glow.blp is not found",
+        *(f"gxr: error: x{n}.m2: it is damaged" for n in range(10)),
+        "gxr: error: y.m2: y00.skin: it is gone",
+        "gxr: note: 1,201 of 1,215 files have warnings; --verbose prints 1,201 more messages",
+        "gxr: error: 13 of 1,215 files failed",
     ]
     report(outcomes, verbose=True)
-    assert capsys.readouterr().err.count("\n") == 1200 + 11 + 1 + 1
+    assert capsys.readouterr().err.count("\n") == 1200 + 1 + 13 + 1
 
 
 @pytest.mark.parametrize(
-    ("one", "other", "alike"),
+    ("problem", "message"),
     [
-        ("a b/x00.skin: truncated: 5 bytes", "C:\\y00.skin: truncated: 9 bytes", True),
-        ("there is no animation 'Run'; it has Walk", "there is no animation 'Fly Up'; it has none", True),
-        ("it needs type 11 (skin1), type 12 (skin2); give one", "it needs type 2 (item); give one", True),
-        ("x00.skin: truncated: 5 bytes", "x00.skin: not a skin", False),
+        (GxError("bad", "C:\\Game\\patch.mpq/creature/BAT.m2"), "bad"),
+        (GxError("bad", "OtherCreature/Bat.m2"), "OtherCreature/Bat.m2: bad"),
+        (MissingFileError("gone"), "gone; --data names a place to look in"),
+        (GxWarning("missing-tile", "gone"), "gone; --data names a place to look in"),
+        (GxWarning("guessed-texture", "guessed"), "guessed; --texture TYPE=FILE gives another"),
+        (GxWarning("unsupplied-texture", "grey"), "grey; give one with --texture TYPE=FILE"),
     ],
 )
-def test_names_and_numbers_are_no_part_of_a_cause(one, other, alike):
-    assert (cause_of(one) == cause_of(other)) == alike
+def test_a_message_names_its_source_once_and_the_option_that_helps(capsys, problem, message):
+    report([outcome("Creature/Bat.m2", problem)])
+    assert capsys.readouterr().err == f"gxr: error: Creature/Bat.m2: {message}\n"
+
+
+def test_an_error_of_any_subclass_can_come_back_from_a_worker():
+    error = pickle.loads(pickle.dumps(Misfit("too short", 7)))
+    assert (type(error), str(error), error.text, error.at) == (Misfit, "too short", "too short", 7)
 
 
 @pytest.mark.parametrize("terminal", [True, False])
@@ -235,33 +246,3 @@ def test_the_bar_is_for_terminals(monkeypatch, terminal):
     monkeypatch.setattr(sys, "stderr", Stream())
     run_batch(job, planned("in"))
     assert ("0/2" in sys.stderr.getvalue()) == terminal
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="uses process groups and fork")
-@pytest.mark.parametrize("files", [1, 2])
-@pytest.mark.parametrize(("send", "name"), [("killpg", "SIGINT"), ("kill", "SIGTERM"), ("killpg", "SIGHUP")])
-def test_a_signal_leaves_no_traceback_and_no_partial_file(files, send, name):
-    number = getattr(signal, name)
-    make(*["in/slow.blp", "in/x/slow.blp"][:files])
-    script = """
-import signal, sys
-from renderer.cli import batch, convert, main
-from tests.cli.test_batch import job
-signal.signal(signal.SIGINT, signal.default_int_handler)
-signal.signal(signal.SIGHUP, signal.SIG_DFL)
-batch.worker_count, convert._convert = lambda: 2, lambda _, *paths: job(*paths)
-sys.argv[1:] = "convert", "in", "-o", "out"
-main.command()
-"""
-    options = {"env": os.environ | {"PYTHONPATH": str(ROOT)}, "start_new_session": True}
-    with subprocess.Popen([sys.executable, "-c", script], stderr=subprocess.PIPE, **options) as process:
-        try:
-            while len(list(Path().rglob("*.part"))) < files and process.poll() is None:
-                time.sleep(0.02)
-            getattr(os, send)(process.pid, number)
-            _, errors = process.communicate(timeout=30)  # returns once no worker holds the pipe either
-        finally:
-            with contextlib.suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-    assert (process.returncode, errors) == (128 + number, b"")
-    assert not [path for path in Path("out").rglob("*") if path.is_file()]

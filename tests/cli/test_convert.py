@@ -1,3 +1,6 @@
+import json
+import os
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -5,7 +8,9 @@ import pytest
 from PIL import Image, PngImagePlugin
 
 from renderer.cli.main import main
-from tests.support import blp_files, wdb_files
+from renderer.files.disk import replacing
+from tests.support import blp_files, mpq_files, wdb_files
+from tests.support.environment import WINDOWS
 
 pytestmark = pytest.mark.filterwarnings("default::renderer.errors.GxWarning")
 
@@ -21,7 +26,7 @@ def convert(tmp_path, monkeypatch, capsys):
     Path("in/Deep").mkdir(parents=True)
     for name, data in {"a.blp": TEXTURE, "Deep/B.BLP": TEXTURE, "pages.wdb": CACHE, "notes.txt": b""}.items():
         Path("in", name).write_bytes(data)
-    return lambda line: (main(["convert", *line.split()]), capsys.readouterr().err)
+    return lambda line: (main(["convert", *line.split()]), capsys.readouterr().err.replace(os.sep, "/"))
 
 
 def pixels(path):
@@ -77,6 +82,57 @@ def test_an_artists_own_picture_is_replaced_only_on_request(convert):
     assert pixels("in/a.png") == LEVELS[0].tolist()
 
 
+@pytest.mark.parametrize(
+    ("line", "painted"), [("in -o pictures", "pictures/Deep/B.png"), ("patch.mpq -o .", "Axe.png")]
+)
+def test_an_artists_picture_is_kept_wherever_it_lies(convert, line, painted):
+    mpq_files.write_mpq(Path("patch.mpq"), {"Axe.blp": TEXTURE})
+    Path(painted).parent.mkdir(parents=True, exist_ok=True)
+    Image.new("RGB", (1, 1)).save(painted)
+    assert (convert(line)[0], pixels(painted)) == (1, [[[0, 0, 0]]])
+    assert (convert(f"{line} --overwrite"), pixels(painted)) == ((0, ""), LEVELS[0].tolist())
+
+
+def test_a_name_that_the_user_typed_counts_as_asking(convert):
+    Image.new("RGB", (1, 1)).save("mine.png")
+    assert (convert("in/a.blp -o mine.png"), pixels("mine.png")) == ((0, ""), LEVELS[0].tolist())
+
+
+def test_our_own_json_is_replaced_until_somebody_edits_it(convert):
+    out = Path("out/pages.json")
+    for text in ("first", "second"):
+        Path("in/pages.wdb").write_bytes(wdb_files.pages(text))
+        assert convert("in/pages.wdb -o out") == (0, "")
+        assert json.loads(out.read_bytes())["records"][0]["fields"]["text"] == text
+    out.write_bytes(edited := out.read_bytes().replace(b"second", b"edited"))
+    assert (convert("in/pages.wdb -o out")[0], out.read_bytes()) == (1, edited)
+
+
+@pytest.mark.skipif(not WINDOWS, reason="only Windows refuses to replace a file that is open")
+def test_an_output_that_another_program_holds(convert):
+    Path("held.png").write_bytes(b"old")
+    with Path("held.png").open("rb") as held:
+        status, errors = convert("in/a.blp -o held.png")
+        assert (status, held.read(), list(Path().glob("*.part"))) == (1, b"old", [])
+        assert "held.png: another program has the file open" in errors
+
+
+def test_an_output_that_is_held_for_a_moment_is_waited_for(tmp_path, monkeypatch):
+    refusals = [PermissionError(13, "Access is denied")] * 2
+
+    def replace(*paths, real=Path.replace):
+        if refusals:
+            raise refusals.pop()
+        real(*paths)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", "win32")
+        patch.setattr(Path, "replace", replace)
+        with replacing(tmp_path / "a") as file:
+            file.write(b"new")
+    assert (tmp_path / "a").read_bytes() == b"new"
+
+
 def test_our_own_output_is_replaced_until_somebody_paints_on_it(convert):
     for line in ("in/pages.wdb", "in/pages.wdb", "in/a.blp", "in/a.blp --level 1"):
         assert convert(f"{line} -o in") == (0, "")
@@ -91,6 +147,15 @@ def test_our_own_output_is_replaced_until_somebody_paints_on_it(convert):
 def test_a_pattern_that_the_shell_left_is_expanded(convert):
     assert convert("in/*.wdb in/*/?.BLP -o out") == (0, "")
     assert outputs() == ["out/B.png", "out/pages.json"]
+
+
+@pytest.mark.parametrize(
+    "words", ["WoW[3.3.5]/*.blp", "WoW[3.3.5]/*.blp --data game", "W?W[3.3.5] --data game"]
+)
+def test_brackets_in_a_pattern_stand_for_themselves(convert, words):
+    files = {"WoW[3.3.5]/Axe.blp": TEXTURE, "WoW3/Other.blp": TEXTURE}
+    mpq_files.write_loose(Path("game" if "--data" in words else "."), files)
+    assert (convert(f"{words} -o out"), outputs()) == ((0, ""), ["out/Axe.png"])
 
 
 def test_a_dash_is_no_output(convert, capsys):

@@ -105,7 +105,7 @@ def test_a_mistyped_option_is_one_line(capsys):
 
 def test_the_viewer_refuses_an_option_that_could_never_apply(tmp_path):
     result = gxr("view", "a.blp", "--animation", "Run", cwd=tmp_path, DISPLAY=None, WAYLAND_DISPLAY=None)
-    assert "--animation is for a model, and a.blp is none" in result.stderr
+    assert "--animation is for a model, and a.blp is not one" in result.stderr
 
 
 def test_the_viewer_says_nothing_about_a_folders_outputs(tmp_path):
@@ -120,3 +120,10 @@ def test_the_viewer_says_why_a_folder_cannot_be_listed(locked, capsys):
     Path("locked").mkdir()
     assert main(["view", "locked"]) == 1
     assert "locked: Permission denied" in capsys.readouterr().err
+
+
+def test_piped_output_keeps_every_letter(tmp_path):
+    Path("a.blp").rename(name := "\u9f8d \u0436\u00e9.blp")
+    unset = dict.fromkeys(("PYTHONUTF8", "PYTHONIOENCODING"))
+    assert gxr("info", "--list", ".", cwd=tmp_path, **unset).stdout == f"{name}\n"
+    assert f"{name}x: " in gxr("info", f"{name}x", cwd=tmp_path, **unset).stderr

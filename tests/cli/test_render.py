@@ -143,7 +143,7 @@ def test_frames_follow_time(render):
         ("glow.png" + " --stage 1:wall.png" * 4 + " -o out.png", "the limit is 4"),
         ("glow.png -o glow.png", "this is an input"),
         ("blends --blend add -o out.png", "for a texture file"),
-        ("blends --animation Run -o out.png", "--animation is for a model, and blends is none"),
+        ("blends --animation Run -o out.png", "--animation is for a model, and blends is not one"),
         ("glow.png --camera 0 -o out.png", "--camera is for a model"),
         ("glow.png --texture 11=wall.png -o out.png", "--texture is for a model"),
         ("blends --water-detail 1 -o out.png", "no water"),

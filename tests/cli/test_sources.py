@@ -144,6 +144,14 @@ def test_somebody_elses_index_page_is_kept(gxr):
     assert Path("index.html").read_text() == "mine"
 
 
+def test_the_page_is_brought_up_to_date_when_every_file_fails(gxr, tmp_path):
+    M2File().write(tmp_path / "more", "a")
+    assert gxr("render more -o out --size 8")[0] == 0
+    Path("more/a.m2").write_bytes(b"MD20")
+    assert gxr("render more -o out")[0] == gxr("render more -o new")[0] == 1
+    assert (Page("out/index.html").values("figure", "class"), Path("new").exists()) == (["failed"], False)
+
+
 def test_what_would_fail_every_picture_is_said_once(gxr):
     status, _, errors = gxr("render Creature Interface --data game -o out --samples 999")
     assert (status, errors.count("\n"), Path("out").exists()) == (1, 1, False)

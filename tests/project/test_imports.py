@@ -29,7 +29,7 @@ ALLOWED = {
     "lint": BASE | {"gx", "formats", "game"},
     "samples": {PUBLIC, "sheets"},
     "testing": BASE | {PUBLIC},
-    "viewer": BASE | {PUBLIC, "formats", "kinds", "sheets", "samples"},
+    "viewer": BASE | {PUBLIC, "formats", "gl", "kinds", "sheets", "samples"},
     "kinds": BASE | {PUBLIC, "formats"},
     "cli": BASE
     | {PUBLIC, "gx", "gl", "formats", "rendering", "kinds", "sheets", "samples", "viewer", "lint"}
@@ -38,6 +38,7 @@ ALLOWED = {
     "__main__": {"cli"},
 }
 EXCEPTIONS = {("scene/scene.py", PUBLIC)}  # Scene._repr_png_ renders, when a notebook asks
+EXCEPTIONS |= {("cli/signals.py", "ctypes")}  # Python has no call for how a Windows console hands down Ctrl-C
 LIBRARIES = {"moderngl": "gl", "glcontext": "gl", "ctypes": "gl", "glfw": "viewer", "OpenGL": None}
 PACKAGE = ROOT / "renderer"
 
@@ -81,6 +82,6 @@ def test_direction(part):
             inside = (
                 top == "renderer" and other not in {part, *ALLOWED[part]} and (file, other) not in EXCEPTIONS
             )
-            if inside or LIBRARIES.get(top, part) != part:
+            if inside or (LIBRARIES.get(top, part) != part and (file, top) not in EXCEPTIONS):
                 wrong.append(f"{file} imports {name}")
     assert not wrong

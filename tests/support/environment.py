@@ -4,10 +4,12 @@ import csv
 import os
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
+WINDOWS = sys.platform == "win32"
 ROOT = Path(__file__).resolve().parents[2]
 DATA = Path(os.environ.get("GXR_TEST_DATA", ROOT.parent / "shared" / "data"))
 
@@ -16,6 +18,19 @@ def missing(what):
     if os.environ.get("CI"):
         pytest.fail(f"CI needs {what}")
     pytest.skip(f"needs {what}")
+
+
+def link(path, target):
+    """Make a symbolic link, or skip the test where none can be made."""
+    with suppress(OSError):
+        Path(path).symlink_to(target, (Path(path).parent / target).is_dir())
+    if not Path(path).is_symlink():
+        assert WINDOWS, f"could not make the link {path}"
+        pytest.skip("symbolic links need Developer Mode on Windows, and Wine makes none")
+
+
+def not_on_windows(reason):
+    return pytest.mark.skipif(WINDOWS, reason=reason)
 
 
 def real_files(*suffixes):
@@ -42,7 +57,7 @@ def python(*words, cwd=None, timeout=120, **environment):
         name: value for name, value in (quiet | dict(os.environ) | environment).items() if value is not None
     }
     command = [sys.executable, *map(str, words)]
-    return subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True, timeout=timeout)
+    return subprocess.run(command, cwd=cwd, env=env, capture_output=True, encoding="utf-8", timeout=timeout)
 
 
 def gxr(*words, **options):

@@ -10,8 +10,10 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import renderer as gx
+from renderer.errors import warn
 from renderer.viewer.controls import HELP, KEYS, handle
 from renderer.viewer.events import Click, Damage, Drag, Drop, Key, Wheel
+from renderer.viewer.messages import Messages
 from renderer.viewer.overlay import Overlay, Panel, legible
 from renderer.viewer.painter import Painter
 from renderer.viewer.state import Viewer
@@ -366,3 +368,15 @@ def test_the_manual_lists_the_keys_of_the_code():
     page = (ROOT / "docs" / "viewer.md").read_text(encoding="utf-8")
     table = page.split("| Input | What it does |\n|---|---|\n")[1].split("\n\n")[0]
     assert tuple(re.findall(r"^\| (.+?) \| (.+?) \|$", table, re.MULTILINE)) == HELP
+
+
+def test_many_warnings_of_one_code_become_a_count_and_leave_room_for_errors():
+    echoed = []
+    messages = Messages(lambda *told: echoed.append(told), wording=lambda problem: f"{problem}!")
+    with messages.guarded():
+        for number in [*range(200), 0, 199]:
+            warn("missing-texture", f"no {number}", subject=number)
+        warn("other", "odd")
+        raise gx.GxError("bad")
+    shown = ["no 0!", "no 1!", "no 2!", "and 197 more of the kind missing-texture", "odd!", "bad!"]
+    assert (list(messages), len(echoed)) == (shown, 202)

@@ -323,3 +323,26 @@ window._fit_to_screen()
 print(tuple(size))
 """
     assert python("-c", script, cwd=tmp_path).stdout.strip() == str(fitted)
+
+
+def test_a_frame_asks_gl_for_nothing_in_the_viewers_own_context(display):
+    script = """
+from renderer.gl.context.raw import RawGL
+from renderer.viewer.loop import Painter, Viewer, Window, turn
+calls, look_up = [], RawGL.__getattr__
+def counted(gl, name):
+    function = look_up(gl, name)
+    setattr(gl, name, lambda *arguments: calls.append(name) or function(*arguments))
+    return getattr(gl, name)
+RawGL.__getattr__ = counted
+viewer = Viewer("blends")
+with Window((200, 100)) as window, window.open_device() as device:
+    painter = Painter(device)
+    for _ in range(4):
+        calls.clear()
+        viewer.stale, viewer.overlay = True, False
+        turn(viewer, window, painter)
+    print("Clear" in calls, *(name for name in calls if name.startswith(("Get", "Is", "Check"))))
+"""
+    result = python("-c", script, cwd=ROOT, **display.variables)
+    assert (result.stdout.split(), result.stderr) == (["True"], "")

@@ -3,10 +3,12 @@
 import os
 import threading
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 
 from renderer.errors import GxError
+from renderer.gl.context import glenum, window_system
+from renderer.gl.context.context import Context
 from renderer.gl.context.offscreen import OwnContext, open_context
 from renderer.gl.resources.framebuffers import Framebuffer, RenderTarget
 from renderer.gl.resources.store import Resources
@@ -104,6 +106,31 @@ class OwnSession(Session):
         with suppress(GxError), self._claim():  # a context that is lost has taken our objects with it
             self._parts.close()
         self._context.destroy()
+
+
+class WindowSession(Session):
+    """In the context of a window of our own, which stays current and has no depth buffer.
+
+    Nothing else draws there, so no state has to be asked for and handed back, as a host's does.
+    """
+
+    def __init__(self, size: Callable[[], tuple[int, int]]) -> None:
+        super().__init__()
+        if (binding := window_system.current()) is None:
+            raise GxError("the window's OpenGL context did not become current")
+        self._size = size
+        self.resources = Resources(Context(binding))
+
+    def _claim(self) -> AbstractContextManager[object]:
+        self.target = RenderTarget(0, self._size(), color=glenum.RGB8, depth=0)
+        return nullcontext()
+
+    def _release(self) -> None:
+        self.resources.release()
+        self.resources.context.mgl.release()
+
+    def abandon(self) -> None:
+        """Its objects end with the window."""
 
 
 def _after_fork() -> None:
