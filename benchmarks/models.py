@@ -17,9 +17,11 @@ import warnings
 from collections.abc import Callable, Sequence
 from itertools import count
 from pathlib import Path
+from unittest.mock import patch
 
 import renderer as gx
 from renderer.files.pictures import write_image
+from renderer.game import textures
 from renderer.game.model.thumbnails import SIZE, thumbnail
 from tests.support.m2_files import write_example
 
@@ -36,8 +38,13 @@ def measure(path: Path, out: Path, device: gx.Device, runs: int) -> tuple[float,
     scene = model.scene(size=SIZE)
     camera, clock = scene.camera_in_use(), count()
     posed = gx.Scene(scene.draws_at(0, camera), camera, client=scene.client, lights=scene.lights)
+
+    def with_new_textures() -> None:
+        with patch.object(textures, "_shared", textures.TextureCache()):
+            thumbnail(path, out)
+
     return (
-        milliseconds(lambda: thumbnail(path, out, open_texture=gx.Texture.open), runs),
+        milliseconds(with_new_textures, runs),
         milliseconds(lambda: thumbnail(path, out), runs),
         milliseconds(lambda: write_image(out, gx.photograph(device, posed)[..., :3]), runs),
         milliseconds(lambda: scene.draws_at(next(clock) / 60, camera), runs),

@@ -66,9 +66,8 @@ def open_scene(path: File, args: argparse.Namespace) -> gx.Scene:
 
 def check_options(args: argparse.Namespace) -> None:
     from renderer.game.model.textures import opened
-    from renderer.game.textures import shared_texture
 
-    opened(_opening(args)["textures"], shared_texture, args.data)
+    opened(_opening(args)["textures"], args.data)
     _attached(args)
 
 

@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import TypeAlias
 
-from renderer.errors import MissingFileError
+from renderer.errors import MissingFileError, warn
 from renderer.files.disk import StrPath, checked_path
 from renderer.files.exports import GAME_FOLDERS, MANIFEST_SUFFIX, exported_models, read_manifest
 from renderer.files.file import File, Place, base_name, clean_name
@@ -111,6 +111,19 @@ class Search:
         stem, suffix = os.path.splitext(stored)  # noqa: PTH122 (Path refuses some names)
         names = [stored] * (suffix.lower() in PICTURE_SUFFIXES[1:]) + [f"{stem}.blp"]
         return _first(map(self.find, names))
+
+    def warn_if_misplaced(self, stored: str, found: File) -> None:
+        """Warn if a texture was found only by looking where the client does not.
+
+        A source outside the game's folders is no part of a patch, so its textures may lie anywhere.
+        """
+        name = clean_name(os.path.splitext(stored)[0] + os.path.splitext(found.name)[1])  # noqa: PTH122
+        if not name or "/" not in name or found.name.lower() == name.lower():
+            return
+        in_game = GAME_FOLDERS.intersection(self.full_name.lower().split("/")[:-1])
+        if in_game and not (self.as_stored(name) or self.manifest):
+            text = f"the client would not find its texture {stored}; the one that is drawn is {found}"
+            warn("misplaced-texture", text, self.file, stored)
 
     def by_id(self, number: int, suffix: str) -> File | None:
         """The file with a file id, given its suffix, such as ".blp". The id 0 means none."""

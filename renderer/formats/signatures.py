@@ -18,8 +18,8 @@ M2_TAGS = tuple(
 
 NOT_DRAWN = {
     LFS_POINTER: "a Git LFS pointer in place of the real file; `git lfs pull` fetches that",
-    rb"PTCH": "a PTCH patch to a file in an earlier archive; read it through the whole client, with --data",
-    ARCHIVE: "an MPQ archive; give it as --data, and name a file inside it",
+    rb"PTCH": "a PTCH patch to a file in an earlier archive; give the whole client as the data",
+    ARCHIVE: "an MPQ archive; give it as the data, and name a file inside it",
     rb"WDBC": "a DBC table, which holds nothing to draw",
     rb"WDB[2-6]|WDC[1-5]": "a DB2 table, which holds nothing to draw",
     rb"SKIN": "a .skin file, which holds the triangles of an M2 model; name the model",

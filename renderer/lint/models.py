@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from renderer.errors import GxError
+from renderer.errors import GxError, collecting_warnings
 from renderer.files.file import File
 from renderer.formats.m2.emitters import read_emitters, read_ribbons
 from renderer.formats.m2.extents import check_shadow_batches, check_undrawn, key_extents
@@ -27,7 +27,8 @@ def check_model(inspection: Inspection) -> None:
     """Report what is wrong with the model."""
     search = inspection.search
     refuse_not_drawn(search.file.read(HEAD_BYTES))
-    m2, _ = open_m2(search)
+    with collecting_warnings(lambda _: None):  # a missing skeleton becomes a finding below
+        m2 = open_m2(search)
     _check_version(inspection, m2)
     if _has_skeleton(inspection, m2):
         with inspection.reading():

@@ -213,7 +213,7 @@ def test_a_warning_that_python_makes_an_error_is_one_line(gxr, tmp_path, line):
     M2File(textures=[(0, 0, "gone.blp")]).write(tmp_path / "in")
     result = environment.gxr(*line.split(), "--size", "8", PYTHONWARNINGS="error")
     assert result.returncode == 1
-    assert result.stderr.startswith("gxr: error: in/model.m2: textures not found")
+    assert result.stderr.startswith("gxr: error: in/model.m2: a texture is not found")
     assert "Traceback" not in result.stderr
 
 

@@ -74,7 +74,8 @@ def test_an_attached_model_is_sorted_with_its_parents_batches(tmp_path, shoot, s
 def test_an_attached_model_takes_its_parents_scale_and_opacity(tmp_path, shoot, sword):
     write_displays(tmp_path, [display(1, scale=2.0, alpha=51)])
     point = Point(0, 0, (0, 0.5, 0.5))
-    model = gx.Model.open(square(tmp_path / "Creature/Wolf", (0,) * 4, half=0.01, attachments=[point]))
+    with pytest.warns(gx.GxWarning, match="would not find its texture"):
+        model = gx.Model.open(square(tmp_path / "Creature/Wolf", (0,) * 4, half=0.01, attachments=[point]))
     assert model.attachment(0)[:3].tolist() == [[2, 0, 0, 0], [0, 2, 0, 1], [0, 0, 2, 1]]
     blue = shoot(model.with_attached(sword, 0))[..., 2]
     assert np.count_nonzero(blue) == blue[:8, 8:].size

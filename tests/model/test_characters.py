@@ -20,6 +20,7 @@ from tests.support.creature_files import (
 )
 from tests.support.dbc_files import write_dbc
 from tests.support.environment import game_tree
+from tests.support.m2_effects import Emitter
 from tests.support.m2_files import M2File, write_texture
 
 NAMES = {red: name for name, red in REDS.items()}
@@ -120,7 +121,7 @@ def test_without_tables_the_body_is_composed_of_the_files_whose_names_and_shapes
     for name, red in files.items():
         shape = (4, 8, 4) if "Face" in name else (16, 16, 4)
         write_texture(tmp_path / f"OrcMale{name}.blp", np.full(shape, (REDS[red], 0, 0, 255)))
-    with pytest.warns(gx.GxWarning, match=r"guessed by their names: OrcMaleSkin00_01\.blp"):
+    with pytest.warns(gx.GxWarning, match=r"guessed by its name: OrcMaleSkin00_01\.blp"):
         model = gx.Model.open(path, appearance=gx.Appearance(skin_color=1))
     assert body(model, "arm chin thigh") == "Skin1 Lower1 Skin1"
 
@@ -229,3 +230,16 @@ def test_the_real_goblin_has_his_face_on_his_face():
     opaque = face[..., 3] == 255
     assert np.array_equal(composed[384:, :256][opaque], face[opaque])
     assert model.geosets == {0, 19, 106, 202, 311, 401, 501, 1301, 1501}
+
+
+@pytest.mark.parametrize("texture_type", [0, 2])
+def test_an_items_particles_take_the_colour_of_its_row(tmp_path, texture_type):
+    write_orc(tmp_path, npcs=[npc(7, head=2)])
+    rows = [item(id, ["Helm.mdx"], ["HelmBlue"]) | {24: color} for id, color in ((1, 4), (2, 5))]
+    write_items(tmp_path, rows)
+    write_dbc(tmp_path, "ParticleColor", [[4, *[0xFF0000] * 9], [5, *[0x00FF00] * 9]])
+    paint(tmp_path, "Item/ObjectComponents/Head", "HelmBlue")
+    helm = M2File(textures=[(texture_type, 0, "HelmBlue.blp")], emitters=[Emitter(color_index=12)])
+    alone = gx.Model.open(helm.write(tmp_path / "Item/ObjectComponents/Head", "Helm_OrM"))
+    worn = gx.Model.open(data=tmp_path, display=7).attached[0].model
+    assert [each.particle_colors[12][0] for each in (alone, worn)] == [(1, 0, 0), (0, 1, 0)]

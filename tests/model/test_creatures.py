@@ -65,7 +65,7 @@ def test_a_skin_that_is_absent_is_guessed_by_default_but_not_for_a_display_that_
     with pytest.warns(gx.GxWarning) as told:
         assert skins(drawn(gx.Model.open(path))) == ["WolfGrey", "Saddle"]
     assert "not found: WolfGone.blp" in str(told[0].message)
-    assert "guessed by their names: WolfGrey.blp for type 11" in str(told[1].message)
+    assert "type 11 (skin1) is guessed by its name: WolfGrey.blp" in str(told[1].message)
     with pytest.warns(gx.GxWarning, match="not found: WolfGone.blp"):
         assert skins(drawn(gx.Model.open(path, display=2))) == [None, "Saddle"]
 

@@ -20,7 +20,7 @@ def taken(tmp_path, slots, *files, stem="Wolf", **options):
         model = gx.Model.open(built.write(tmp_path / "game/Creature/Wolf", stem), **options)
     model.add_to(draws := gx.DrawList())
     reds = [draw.material.stages[0].texture.to_array()[0, 0, 0] for draw in draws]
-    return [dict(enumerate(files)).get(red) for red in reds], [str(each.message) for each in caught]
+    return [dict(enumerate(files)).get(red) for red in reds], [each.message for each in caught]
 
 
 @pytest.mark.parametrize("stored", ["World\\Rock\\Moss.blp", "WORLD/ROCK/MOSS.BLP", "world\\\\rock/moss.tga"])
@@ -38,7 +38,14 @@ def taken(tmp_path, slots, *files, stem="Wolf", **options):
 def test_a_stored_path_is_found_in_any_case_with_either_slash(tmp_path, stored, file):
     (tmp_path / "data").mkdir()
     (tmp_path / "game/World/Rock").mkdir(parents=True)
-    assert taken(tmp_path, [(0, 0, stored)], file, data=tmp_path / "data") == ([file], [])
+    found, told = taken(tmp_path, [(0, 0, stored)], file, data=tmp_path / "data")
+    misplaced = [] if "rock" in file.lower() else [("misplaced-texture", stored)]
+    assert (found, [(each.code, each.subject) for each in told]) == ([file], misplaced)
+
+
+def test_a_model_outside_the_games_folders_may_keep_its_textures_beside_it(opened, tmp_path):
+    write_texture(tmp_path / "Moss.blp", RED)
+    assert tmp_path / "Moss.blp" in opened(M2File(textures=[(0, 0, "World\\Moss.blp")])).scene().files
 
 
 @pytest.mark.parametrize(
@@ -50,7 +57,7 @@ def test_a_stored_path_cannot_lead_out(tmp_path, stored):
     slots = [(0, 0, stored.format(tmp_path / "game/Creature"))]
     found, told = taken(tmp_path, slots, "game/Creature/Secret.blp")
     assert found == [None]
-    assert "textures not found" in told[0]
+    assert told[0].code == "missing-texture"
     assert taken(tmp_path, slots, "game/Creature/Wolf/secret.blp")[1] == []
 
 
@@ -91,9 +98,19 @@ def test_without_tables_a_texture_is_guessed_by_its_name_and_announced(
     files = {name: f"game/Creature/Wolf/{name}.blp" for name in names.split()}
     found, told = taken(tmp_path, [(type, 0, "") for type in types], *files.values(), stem=stem)
     assert found == [files.get(name) for name in expected.split()]
-    guesses = "".join(line for line in told if "guessed" in line)
-    assert {name for name in files if f"{name}.blp" in guesses} == set(expected.split()) - {"-"}
-    assert ("-" in expected) == any("guessed" not in line for line in told)
+    guesses = {each.subject.removesuffix(".blp") for each in told if each.code == "guessed-texture"}
+    assert guesses == set(expected.split()) - {"-"}
+    assert ("-" in expected) == any(each.code != "guessed-texture" for each in told)
+
+
+@pytest.mark.parametrize(
+    ("stem", "expected"),
+    [("Rabbit2_NoEars", "Brown"), ("RabbitGold2", "Gold"), ("RabbitGold3", None), ("RabbitRider", None)],
+)
+def test_a_variant_of_a_model_takes_the_skins_of_that(tmp_path, stem, expected):
+    M2File().write(tmp_path / "game/Creature/Wolf", "Rabbit2")
+    files = {color: f"game/Creature/Wolf/RabbitSkin2_{color}.blp" for color in ("Brown", "Gold")}
+    assert taken(tmp_path, [(11, 0, "")], *files.values(), stem=stem)[0] == [files.get(expected)]
 
 
 def test_a_namesake_with_another_use_is_no_skin(tmp_path):
@@ -101,7 +118,7 @@ def test_a_namesake_with_another_use_is_no_skin(tmp_path):
     armour, rider = "game/Creature/Wolf/Wolf_Armor.blp", "game/Creature/Wolf/WolfRiderSkin.blp"
     found, told = taken(tmp_path, [(11, 0, ""), (0, 0, "X\\WOLF_ARMOR.BLP")], armour, rider)
     assert found == [None, armour]
-    assert "type 11 (skin1); give one with --texture TYPE=FILE" in told[0]
+    assert (told[0].code, told[0].subject) == ("unsupplied-texture", "type 11 (skin1)")
 
 
 def test_a_model_without_coordinates_takes_no_namesake(opened, tmp_path):

@@ -20,7 +20,9 @@ def write_game(folder):
     (folder / "my-patch").mkdir()
     loose = gx.Files(write_example(folder / "loose").parent)
     homes = {name: re.sub(r"^model(?=\.|\d)", "Rabbit", name) for name in loose.names()}
-    files = {f"Creature/Rabbit/{home.split('/')[-1]}": loose.read(name) for name, home in homes.items()}
+    files = {
+        home if "/" in home else f"Creature/Rabbit/{home}": loose.read(name) for name, home in homes.items()
+    }
     write_client(folder / "World of Warcraft", {"common": files | example_map()})
 
 

@@ -1,10 +1,11 @@
 """Putting a model together from its files: skeleton, view, outfit and textures."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple, Self
 
 import renderer as gx
-from renderer.errors import naming
+from renderer.errors import naming, warn
+from renderer.files.file import File
 from renderer.files.search import Search
 from renderer.formats.m2.model import M2
 from renderer.formats.m2.view import View
@@ -17,7 +18,7 @@ from renderer.game.model.effects.sources import EffectSources
 from renderer.game.model.geosets import shown
 from renderer.game.model.loading import missing_skin, open_m2, open_view
 from renderer.game.model.skinned_mesh import SkinnedMesh
-from renderer.game.model.textures import Opener, load
+from renderer.game.model.textures import load
 
 
 class Choices(NamedTuple):
@@ -27,6 +28,7 @@ class Choices(NamedTuple):
     appearance: Appearance | None
     textures: dict[int, gx.Texture]  # by type
     geosets: frozenset[int]
+    item_particle_color: int | None = None  # for an item that an NPC wears, its row of ParticleColor
 
 
 class Assembly(NamedTuple):
@@ -53,26 +55,26 @@ class Assembly(NamedTuple):
         )
 
 
-def assemble(search: Search, choices: Choices, opener: Opener) -> tuple[Assembly, list[str]]:
-    """The model that a search is for, and what to tell the user about it."""
-    m2, notes = open_m2(search)
+def assemble(search: Search, choices: Choices) -> Assembly:
+    """The model that a search is for. It warns of whatever the model lacks."""
+    m2 = open_m2(search)
     view = open_view(m2, search)
     with naming(search.file):
         if view is None:
             raise missing_skin(m2, search)
-        outfit = dress(m2, search, choices.display, choices.appearance)
+        outfit = dress(m2, search, choices.display, choices.appearance, choices.item_particle_color)
         ids = {section.id for section in view.sections}
         visible = frozenset(shown(m2, ids, outfit.geosets, choices.geosets) & ids)
         batches = _batches(m2, view, visible, search.file.base_name)
         textures = _by_slot(m2, choices.textures)
         effects = EffectSources.read(m2, search.file.base_name, visible, outfit.particle_colors)
         slots = sorted(effects.slots.union(*(batch.slots for batch in batches)) - textures.keys())
-        found, absences = load(m2, slots, outfit.textures, search, opener)
-        textures |= found
-        notes += [*outfit.notes, *absences, *_omissions(m2, batches, choices.geosets - ids)]
+        textures |= load(m2, slots, outfit.textures, search)
         drawn, effects = _drawn(m2, view, batches, textures), effects.with_textures(textures)
-        notes += effects.omissions()
-    return Assembly(choices, m2, outfit, search.file.base_name, visible, textures, drawn, effects), notes
+    _warn_of_omissions(m2, batches, choices.geosets - ids, search.file)
+    for text in effects.omissions():
+        warn("effect-left-out", text, search.file)
+    return Assembly(choices, m2, outfit, search.file.base_name, visible, textures, drawn, effects)
 
 
 def _by_slot(m2: M2, given: Mapping[int, gx.Texture]) -> dict[int, gx.Texture]:
@@ -101,10 +103,14 @@ def _drawn(
     return ModelBatches(skinned, drawn)
 
 
-def _omissions(m2: M2, batches: list[BatchMaterial], unknown_geosets: frozenset[int]) -> Iterator[str]:
+def _warn_of_omissions(
+    m2: M2, batches: list[BatchMaterial], unknown_geosets: frozenset[int], file: File
+) -> None:
     if not (batches or len(m2.particles) or len(m2.ribbons)):
-        yield "it has no triangles to draw"
+        warn("nothing-to-draw", "it has no triangles to draw", file)
     if unknown_geosets:
-        yield f"it has no geoset {', '.join(map(str, sorted(unknown_geosets)))}"
-    if unknown := sorted({f"{batch.shading.id:#06x}" for batch in batches if not batch.shading.known}):
-        yield f"the client of its version has no shader for id {', '.join(unknown)}, so a stand-in is drawn"
+        ids = ", ".join(map(str, sorted(unknown_geosets)))
+        warn("unknown-geoset", f"it has no geoset {ids}", file, ids)
+    if ids := ", ".join(sorted({f"{batch.shading.id:#06x}" for batch in batches if not batch.shading.known})):
+        text = f"the client of its version has no shader for id {ids}, so a stand-in is drawn"
+        warn("unknown-shader", text, file, ids)

@@ -11,7 +11,7 @@ from renderer.game.model.loading import client_of, missing_skin, open_m2, open_v
 def batch_glsl(source: SourceLike, number: int, *, data: DataLike, client: str | None) -> "gx.ProgramSource":
     """The shaders that draw the batch with this number at full alpha."""
     search = Search.of(source, data)
-    m2, _ = open_m2(search)
+    m2 = open_m2(search)
     view = open_view(m2, search)
     with naming(search.file):
         if view is None:

@@ -27,7 +27,7 @@ Fields = dict[str, object]
 def describe(source: SourceLike, data: DataLike = ()) -> Fields:
     """The model as it is dressed by default. Without its skin file, `triangles` is None."""
     search = Search.of(source, data)
-    m2, _ = open_m2(search)
+    m2 = open_m2(search)
     view = open_view(m2, search)
     skin = find_skin(m2, search) if m2.version >= WRATH else None
     geosets = sorted({section.id for section in view.sections}) if view else []

@@ -3,7 +3,7 @@
 from functools import partial
 
 import renderer as gx
-from renderer.errors import naming
+from renderer.errors import MissingFileError, naming, warn
 from renderer.files.search import Search
 from renderer.formats.m2.layouts import CATACLYSM, WRATH
 from renderer.formats.m2.model import M2, read_m2, with_skeleton
@@ -12,27 +12,29 @@ from renderer.formats.m2.view import View, inner_view, read_skin
 from renderer.game.model.search import find_skin
 
 
-def open_m2(search: Search) -> tuple[M2, list[str]]:
-    """The model, with the rig of its .skel file if it has one; and what to tell the user about those."""
+def open_m2(search: Search) -> M2:
+    """The model, with the bones and animations of its .skel file if it has one."""
     m2 = search.file.parse(read_m2)
     if not (m2.numbers and (id := m2.numbers.skeleton)):
-        return m2, []
+        return m2
     if not (file := search.by_id(id, ".skel") or search.beside([f"{search.file.stem}.skel"])):
-        return m2, [
-            f"its skeleton, {id}.skel or {search.file.stem}.skel, is not found, so it is drawn at rest"
-        ]
+        text = f"its skeleton, {id}.skel or {search.file.stem}.skel, is not found, so it is drawn at rest"
+        warn("missing-skeleton", text, search.file, f"{id}.skel")
+        return m2
     with naming(search.file):
         rig = search.note(file).parse(read_skeleton)
         parent = search.by_id(rig.parent, ".skel")
-        lender = search.note(parent).parse(read_skeleton) if parent else None
+        inherited = search.note(parent).parse(read_skeleton) if parent else None
         with naming(file):
-            m2 = with_skeleton(m2, rig, lender)
-    lost = f"its skeleton's parent, {rig.parent}.skel, is not found, so it lacks the animations of that"
-    return m2, [lost] if rig.parent and not parent else []
+            m2 = with_skeleton(m2, rig, inherited)
+    if rig.parent and not parent:
+        text = f"its skeleton's parent, {rig.parent}.skel, is not found, so it lacks the parent's animations"
+        warn("missing-skeleton", text, search.file, f"{rig.parent}.skel")
+    return m2
 
 
 def open_view(m2: M2, search: Search) -> View | None:
-    """None where the model needs a skin file and has none."""
+    """The model's triangles and batches, or None if they are in a skin file that is not found."""
     with naming(search.file):
         if m2.version < WRATH or not len(m2.vertices):
             return inner_view(m2)
@@ -40,10 +42,10 @@ def open_view(m2: M2, search: Search) -> View | None:
         return search.note(skin).parse(partial(read_skin, m2)) if skin else None
 
 
-def missing_skin(m2: M2, search: Search) -> gx.GxError:
+def missing_skin(m2: M2, search: Search) -> MissingFileError:
     """The error for a model whose view is not found."""
     hint = "; wow.export writes it only with its switch for skin files turned on" if m2.numbers else ""
-    return gx.GxError(f"its triangles are in {search.file.stem}00.skin, which is not beside it{hint}")
+    return MissingFileError(f"its triangles are in {search.file.stem}00.skin, which is not beside it{hint}")
 
 
 def client_of(m2: M2) -> gx.Client:

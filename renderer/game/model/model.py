@@ -27,8 +27,7 @@ from renderer.game.model.loading import client_of
 from renderer.game.model.opening import open_model
 from renderer.game.model.showcase import showcase
 from renderer.game.model.skeleton import Skeleton, facing
-from renderer.game.model.textures import Opener, Supplied, opened
-from renderer.game.textures import shared_texture
+from renderer.game.model.textures import Supplied, opened
 
 ClientLike = gx.Client | int | str | None  # None: the model's own
 FRONT = gx.Camera((100.0, 0.0, 0.0))
@@ -65,7 +64,6 @@ class Model:
         appearance: Appearance | None = None,
         textures: Supplied | None = None,
         geosets: Iterable[int] = (),
-        open_texture: Opener = shared_texture,
     ) -> Self:
         """Read a model from disk or from `data`, and dress it as the game's tables say.
 
@@ -74,17 +72,15 @@ class Model:
         """
         data = gx.Files.of(data)
         search = Search.of(model_of(display, data) if source is None else source, data)
-        given = opened(textures or {}, lambda file: open_texture(search.note(file)), search.data)
+        given = opened(textures or {}, search.data, search.note)
         if not isinstance(geosets, Iterable):
             raise validate.wrong("geosets", "a list of ids", geosets)
         chosen = frozenset(validate.integer("a geoset", id, 0) for id in geosets)
-        return open_model(cls, search, Choices(display, appearance, given, chosen), open_texture)
+        return open_model(cls, search, Choices(display, appearance, given, chosen))
 
     def with_display(self, display: int) -> Self:
         """The same model as another of its `displays`. All else that was chosen or attached stays."""
-        other = open_model(
-            type(self), self.search, self.assembly.choices._replace(display=display), shared_texture
-        )
+        other = open_model(type(self), self.search, self.assembly.choices._replace(display=display))
         for each in self.attached:
             other = other if each.worn else other.with_attached(each.model, each.point.id)
         return other
@@ -92,7 +88,7 @@ class Model:
     def with_textures(self, textures: Supplied) -> Self:
         """The same model with other textures of some types. The two share their mesh and animations."""
         other = copy(self)
-        other._take(self.assembly.with_textures(opened(textures, shared_texture, self.search.data)))
+        other._take(self.assembly.with_textures(opened(textures, self.search.data)))
         return other
 
     def with_attached(self, model: "Model", point: int | str) -> Self:

@@ -1,12 +1,13 @@
 """Which picture each of a model's texture slots gets."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping
-from functools import cache
+from collections.abc import Callable, Collection, Mapping
+from functools import cache, partial
 from typing import Any
 
 import renderer as gx
 from renderer import validate
+from renderer.errors import warn
 from renderer.files.disk import StrPath
 from renderer.files.file import File
 from renderer.files.search import Search
@@ -14,9 +15,9 @@ from renderer.formats.m2.model import M2, TextureSlot
 from renderer.formats.m2.names import TEXTURE_TYPES
 from renderer.game.model.dressing.supply import Supply, composed
 from renderer.game.model.search import find_texture
+from renderer.game.textures import shared_texture
 
 Supplied = Mapping[Any, gx.Texture | StrPath | File]  # by a texture type's number or name
-Opener = Callable[[File], gx.Texture]
 
 
 def texture_type(name: int | str) -> int:
@@ -45,29 +46,34 @@ def locate(m2: M2, number: int, search: Search, supplies: Mapping[int, Supply]) 
     return Supply(named) if named else supply
 
 
-def opened(supplied: Supplied, opener: Opener, data: gx.Files) -> dict[int, gx.Texture]:
-    """The textures that the user gave, by type."""
+def opened(
+    supplied: Supplied, data: gx.Files, note: Callable[[File], File] = lambda file: file
+) -> dict[int, gx.Texture]:
+    """The textures that the user gave, by type. `note` is told of each file that is read."""
     if not isinstance(supplied, Mapping):
         raise validate.wrong("textures", "a dict of texture types and files", supplied)
     return {
-        texture_type(type): source if isinstance(source, gx.Texture) else opener(Search.of(source, data).file)
+        texture_type(type): (
+            source if isinstance(source, gx.Texture) else shared_texture(note(Search.of(source, data).file))
+        )
         for type, source in supplied.items()
     }
 
 
-def load(
-    m2: M2, wanted: Collection[int], supplies: Mapping[int, Supply], search: Search, opener: Opener
-) -> tuple[dict[int, gx.Texture], list[str]]:
-    """The textures of the wanted slots, and what to tell the user about those that are guessed or absent."""
-    notes = []
+def open_texture(search: Search, file: File) -> gx.Texture | None:
+    """One of a model's textures. One that cannot be read costs only a warning."""
+    try:
+        return shared_texture(search.note(file))
+    except gx.GxError as error:
+        warn("unreadable-texture", f"a texture is left out: {error}", search.file, file.base_name)
+        return None
 
-    @cache
-    def picture(file: File) -> gx.Texture | None:
-        try:
-            return opener(search.note(file))
-        except gx.GxError as error:
-            notes.append(f"a texture is left out: {error}")
-            return None
+
+def load(
+    m2: M2, wanted: Collection[int], supplies: Mapping[int, Supply], search: Search
+) -> dict[int, gx.Texture]:
+    """The textures of the wanted slots. It warns of those that are guessed, absent or misplaced."""
+    picture = cache(partial(open_texture, search))
 
     @cache
     def texture(supply: Supply) -> gx.Texture | None:
@@ -76,17 +82,20 @@ def load(
         return composed(base, overlays, supply.guessed) if base else None
 
     located = {number: locate(m2, number, search, supplies) for number in wanted}
-    textures = {number: each for number, supply in located.items() if (each := texture(supply))}
-    return textures, [*notes, *_remarks({label(m2.textures[n]): supply for n, supply in located.items()})]
+    _warn_about(m2, located, search)
+    return {number: each for number, supply in located.items() if (each := texture(supply))}
 
 
-def _remarks(supplies: dict[str, Supply]) -> Iterator[str]:
-    if missing := dict.fromkeys(name for supply in supplies.values() for name in supply.missing):
-        yield f"textures not found: {', '.join(missing)}; --data names a game to look in"
-    guesses = [
-        f"{each.file.base_name} for {slot}" for slot, each in supplies.items() if each.file and each.guessed
-    ]
-    if guesses:
-        yield f"textures guessed by their names: {', '.join(guesses)}; --texture TYPE=FILE gives another"
-    if absent := [slot for slot, each in supplies.items() if not (each.file or each.missing)]:
-        yield f"the game supplies texture {', '.join(absent)}; give one with --texture TYPE=FILE"
+def _warn_about(m2: M2, located: dict[int, Supply], search: Search) -> None:
+    model = search.file
+    supplies = {m2.textures[number]._replace(flags=0): supply for number, supply in located.items()}
+    for name in dict.fromkeys(name for supply in supplies.values() for name in supply.missing):
+        warn("missing-texture", f"a texture is not found: {name}", model, name)
+    for slot, supply in supplies.items():
+        if supply.file and supply.guessed:
+            text = f"texture {label(slot)} is guessed by its name: {supply.file.base_name}"
+            warn("guessed-texture", text, model, supply.file.base_name)
+        elif supply.file and not slot.type and not (m2.numbers and m2.numbers.textures):
+            search.warn_if_misplaced(slot.name, supply.file)
+        elif not (supply.file or supply.missing):
+            warn("unsupplied-texture", f"the game supplies texture {label(slot)}", model, label(slot))

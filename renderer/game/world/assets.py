@@ -57,6 +57,8 @@ class Assets:
                 self._files[key] = self.search.by_id(reference, suffix)
             else:
                 self._files[key] = (self.search.texture if suffix == ".blp" else self.search.find)(reference)
+                if suffix == ".blp" and (found := self._files[key]):
+                    self.search.warn_if_misplaced(reference, found)
         if (file := self._files[key]) is None and kind:
             self.note_missing(kind, f"file id {reference}" if isinstance(reference, int) else reference)
         return file

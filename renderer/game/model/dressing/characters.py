@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from renderer.errors import GxError
+from renderer.errors import GxError, warn
 from renderer.files.file import File, base_name
 from renderer.files.search import Search
 from renderer.files.tables import find_table
@@ -46,7 +46,7 @@ def dress_character(outfit: Outfit, search: Search, npc: int, choices: Appearanc
     """Fill in the outfit of the NPC with this id, or with 0, of a plain member of the model's race."""
     who = _read_npc(search, npc)
     if npc and not who:
-        outfit.notes.append(f"its NPC {npc} is not found in CreatureDisplayInfoExtra.dbc, so it is undressed")
+        _warn_of_rows(search, "CreatureDisplayInfoExtra", f"its NPC {npc} is left undressed")
     who = who or Character(*(_race_by_display(search, outfit.displays) or race_by_skin(search) or ()))
     sections = listed_sections(search, who.race, who.sex) if who.race else {}
     guessed = not sections
@@ -56,11 +56,11 @@ def dress_character(outfit: Outfit, search: Search, npc: int, choices: Appearanc
     parts = _parts(sections, **numbers)
     items, unknown = wardrobe.read_items(search, dict(zip(SLOTS, who.items, strict=False)))
     if unknown:
-        outfit.notes.append(f"its items {listed(unknown)} are not found in ItemDisplayInfo.dbc")
+        _warn_of_rows(search, "ItemDisplayInfo", f"its items {listed(unknown)} are left out")
     race = find_table(search, "ChrRaces").get(who.race)
     prefix, flags = (race["prefix"], race["flags"]) if race else ("", 0)
 
-    # A body that is ready made has the NPC's own skin, face and scalp.
+    # A baked texture shows the NPC's own skin, face and hair, so it cannot serve once a choice is made.
     body = _supply(search, "" if choices.chosen() else who.baked)
     if not body.file:
         overlays = _overlays(parts, items, who.sex, bool(flags & BARE_FEET))
@@ -98,6 +98,12 @@ def is_baked(search: Search, npc: int) -> bool:
     """Whether an NPC's ready-made body is found."""
     who = _read_npc(search, npc)
     return bool(who and who.baked and search.texture(who.baked))
+
+
+def _warn_of_rows(search: Search, table: str, effect: str) -> None:
+    found = find_table(search, table).file
+    code, cause = ("unknown-row", "has no such row") if found else ("missing-table", "is not found")
+    warn(code, f"{effect}, since {table}.dbc {cause}", search.file, f"{table}.dbc")
 
 
 def _read_npc(search: Search, id: int) -> Character | None:

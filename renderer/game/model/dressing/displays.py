@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from renderer import validate
-from renderer.errors import GxError
+from renderer.errors import GxError, MissingFileError
 from renderer.files.file import File, base_name
 from renderer.files.lookup import Files
 from renderer.files.search import Search
@@ -63,7 +63,7 @@ def model_of(id: int | None, files: Files) -> File:
     search = Search.of(table, files)
     name = read_display(search, validate.integer("display", id, 1)).model
     if not (file := search.find(name)):
-        raise GxError(f"display {id} is of {name}, which is not in the data")
+        raise MissingFileError(f"display {id} is of {name}, which is not in the data")
     return file
 
 
@@ -99,11 +99,9 @@ def particle_colors(search: Search, id: int) -> ParticleColors:
     return {type: tuple(map(tuple, (bgra[:, n, 2::-1] / 255).tolist())) for n, type in enumerate(SKIN_TYPES)}
 
 
-def _no_tables(id: int) -> GxError:
-    return GxError(
-        f"display {id} needs CreatureDisplayInfo.dbc and CreatureModelData.dbc; "
-        "--data names a game that has them in DBFilesClient"
-    )
+def _no_tables(id: int) -> MissingFileError:
+    tables = "CreatureDisplayInfo.dbc and CreatureModelData.dbc"
+    return MissingFileError(f"display {id} needs {tables}, which are not found in DBFilesClient")
 
 
 @lru_cache(maxsize=4)

@@ -4,23 +4,33 @@ from collections.abc import Iterable
 from operator import itemgetter
 
 from renderer import validate
-from renderer.errors import GxError
+from renderer.errors import GxError, warn
 from renderer.files.search import Search
+from renderer.formats.m2.layouts import WRATH
 from renderer.formats.m2.model import M2
 from renderer.game.model.dressing import displays
 from renderer.game.model.dressing.appearance import Appearance
 from renderer.game.model.dressing.characters import dress_character, is_baked
 from renderer.game.model.dressing.displays import SKIN_TYPES, Display
 from renderer.game.model.dressing.guesses import guess
-from renderer.game.model.dressing.items import item_skin
+from renderer.game.model.dressing.items import default_look
 from renderer.game.model.dressing.outfit import Outfit, listed
 from renderer.game.model.dressing.supply import BODY, ITEM, Supply
 
 EXPORTED_TYPES = (2, 3, 4, *SKIN_TYPES)  # those that wow.export writes for the skin chosen in its viewer
 
 
-def dress(m2: M2, search: Search, display: int | None = None, appearance: Appearance | None = None) -> Outfit:
-    """`display` is a display id; None takes the default one, and 0 none."""
+def dress(
+    m2: M2,
+    search: Search,
+    display: int | None = None,
+    appearance: Appearance | None = None,
+    item_particle_color: int | None = None,
+) -> Outfit:
+    """`display` is a display id; None takes the default one, and 0 none.
+
+    `item_particle_color` is a row of ParticleColor. None takes that of the item's default look.
+    """
     choices = validate.instance("appearance", appearance or Appearance(), Appearance)
     types = {slot.type for slot in m2.textures} - {0}
     outfit = Outfit()
@@ -37,16 +47,23 @@ def dress(m2: M2, search: Search, display: int | None = None, appearance: Appear
     if BODY in types:
         dress_character(outfit, search, chosen.npc if chosen else 0, choices)
     elif choices.chosen():
-        outfit.notes.append(
-            f"it is no character, so it has no {', '.join(choices.chosen()).replace('_', ' ')}"
-        )
-    if ITEM in types and not is_creature and (skin := item_skin(search)):
-        outfit.textures[ITEM] = Supply(skin)
+        unused = ", ".join(choices.chosen()).replace("_", " ")
+        warn("unused-choice", f"it is not a character, so it has no {unused}", search.file, unused)
+    if not is_creature and (ITEM in types or _has_colored_particles(m2)):
+        skin, color = default_look(search)
+        outfit.textures |= {ITEM: Supply(skin)} if skin else {}
+        color = color if item_particle_color is None else item_particle_color
+        outfit.particle_colors = outfit.particle_colors or displays.particle_colors(search, color)
     if types and not display:
         outfit.textures |= _exported(m2, search)
-        if not (BODY in types and choices.chosen()):  # another skin is not the one that was asked for
+        if not (BODY in types and choices.chosen()):  # a guess would show another skin than the chosen one
             _fill_by_guessing(outfit, m2, search)
     return outfit
+
+
+def _has_colored_particles(m2: M2) -> bool:
+    """Whether a row of ParticleColor would change any of its emitters."""
+    return m2.version >= WRATH and any(index in SKIN_TYPES for index in m2.particles["color_index"].tolist())
 
 
 def _asked_for(search: Search, id: int, own: tuple[int, ...]) -> Display:

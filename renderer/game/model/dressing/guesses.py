@@ -22,23 +22,32 @@ def guess(m2: M2, search: Search, taken: Collection[str] = ()) -> dict[int, str]
     if not m2.vertices["tc"].view("<u4").any():
         return {}
     used = {bare_name(name).lower() for name in (*taken, *(slot.name for slot in m2.textures))}
-    files = {name: rest for name, rest in _namesakes(search) if bare_name(name).lower() not in used}
+    stem = search.file.stem.lower()
+
+    def named_after(model: str) -> dict[str, str]:
+        return {name: rest for name, rest in _namesakes(search, model) if bare_name(name).lower() not in used}
+
+    files = named_after(stem)
     if BODY in types:
         return _first(BODY, [name for name, rest in files.items() if re.match("skin|$", rest)])
     if skins := sorted(types.intersection(SKIN_TYPES)):
+        if not files:
+            shared = next(filter(None, map(named_after, _originals_of(search))), {}).items()
+            # RabbitGold2 takes RabbitSkin2_Gold before RabbitSkin2_Brown.
+            files = dict(sorted(shared, key=lambda each: not any(word in stem for word in _words(each[1]))))
         return _first(skins[0], list(files)) if len(skins) == 1 else _several(skins, files)
     return _first(ITEM, list(files)) if ITEM in types else {}
 
 
 def _several(types: list[int], files: dict[str, str]) -> dict[int, str]:
-    """A file goes only to the skin its name points at: Wolf2Grey to the second, WolfBody to the first."""
+    """For a model with several skins. A file's name must say which it is: Wolf2Grey is the second."""
     numbered = {name: re.search(r"(?<!\d)0?([1-3])(?!\d)", rest) for name, rest in files.items()}
     skin_of = {name: SKIN_TYPES[int(match[1]) - 1] for name, match in numbered.items() if match}
     parts = {name: match[1] for name, rest in files.items() if (match := LESSER_PART.search(rest))}
     for name in files.keys() - skin_of.keys():
         if name not in parts:
             skin_of[name] = SKIN_TYPES[0]
-        elif len(types) == 2 and len(set(parts.values())) == 1:  # the only part left for the only skin left
+        elif len(types) == 2 and len(set(parts.values())) == 1:  # one skin is left, and one kind of file
             skin_of[name] = types[1]
     guesses: dict[int, str] = {}
     for type in types:
@@ -50,9 +59,25 @@ def _several(types: list[int], files: dict[str, str]) -> dict[int, str]:
     return guesses
 
 
-def _namesakes(search: Search) -> Iterator[tuple[str, str]]:
-    """The BLPs that are named after the model and not after a longer one, each with the rest of its name."""
-    own = _spellings(search.file.stem.lower())
+def _originals_of(search: Search) -> Iterator[str]:
+    """The models that this one may be a variant of: Imp2 for Imp2_NoFlames, and Rabbit2 for RabbitGold2.
+
+    Each lies beside it, or has given the folder its name.
+    """
+    stem = search.file.stem.lower()
+    models = [name[:-3] for name in search.names_beside(stem[:3]) if name.endswith(".m2")]
+    for model in sorted([*models, *search.full_name.lower().split("/")[-2:-1]], key=len, reverse=True):
+        letters = model.rstrip("0123456789")
+        number = model[len(letters) :]
+        if stem.startswith(f"{model}_") or (
+            number and re.fullmatch(f"{re.escape(letters)}[a-z_]+{number}", stem)
+        ):
+            yield model
+
+
+def _namesakes(search: Search, stem: str) -> Iterator[tuple[str, str]]:
+    """The BLPs that are named after a model and not after a longer one, each with the rest of its name."""
+    own = _spellings(stem)
     for start in own:
         names = search.names_beside(start)
         models = [spelling for name in names if name.endswith(".m2") for spelling in _spellings(name[:-3])]

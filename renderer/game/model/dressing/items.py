@@ -22,7 +22,7 @@ HELM, RIGHT_SHOULDER, LEFT_SHOULDER = 11, 5, 6  # attachment points
 RACE_SUFFIX = re.compile(r"_[a-z]{2}_?[mf]$")  # of a helm's model, in lower case
 HELMET_GROUPS = 0, 1, 2, 3, 7, 16, 17  # the geoset groups of HelmetGeosetVisData's masks
 
-# In the order of ItemDisplayInfo's fields: each region's folder, and who paints it, from the bottom up.
+# In ItemDisplayInfo's order: each region's folder, and the slots that paint it, lowest layer first.
 PAINTED = {
     supply.UPPER_ARM: ("ArmUpperTexture", ("shirt", "chest")),
     supply.LOWER_ARM: ("ArmLowerTexture", ("shirt", "chest", "wrists", "gloves")),
@@ -44,6 +44,7 @@ class Item:
     geosets: tuple[int, ...] = (0, 0, 0)
     helmet_rules: tuple[int, ...] = (0, 0)  # by sex
     overlays: tuple[str, ...] = ("",) * len(PAINTED)
+    particle_color: int = 0  # a row of ParticleColor
 
     def overlay(self, region: BodyArea) -> str:
         return self.overlays[list(PAINTED).index(region)]
@@ -55,6 +56,7 @@ class Worn(NamedTuple):
     point: int
     model: str
     texture: str
+    particle_color: int
 
 
 Items = Mapping[str, Item]  # every slot
@@ -69,8 +71,14 @@ def read_items(search: Search, ids: Mapping[str, int]) -> tuple[Items, list[int]
     table = find_table(search, "ItemDisplayInfo")
     for slot, id in ids.items():
         if id and (row := table.get(id)):
-            columns = "models", "textures", "geosets", "helmet_rules", "body_textures"
-            items[slot] = Item(*(tuple(row[column]) for column in columns))
+            items[slot] = Item(
+                tuple(row["models"]),
+                tuple(row["textures"]),
+                tuple(row["geosets"]),
+                tuple(row["helmet_rules"]),
+                tuple(row["body_textures"]),
+                row.get("particle_color", 0),
+            )
         elif id:
             unknown.append(id)
     return items, unknown
@@ -138,10 +146,8 @@ def worn_models(items: Items, helm_suffix: str) -> Iterator[Worn]:
     ):
         if model := items[slot].models[n]:
             stem = bare_name(model) + helm_suffix * (point == HELM)
-            texture = items[slot].textures[n]
-            yield Worn(
-                point, component(folder, f"{stem}.m2"), texture and component(folder, f"{texture}.blp")
-            )
+            texture = items[slot].textures[n] and component(folder, f"{items[slot].textures[n]}.blp")
+            yield Worn(point, component(folder, f"{stem}.m2"), texture, items[slot].particle_color)
 
 
 def component(folder: str, name: str) -> str:
@@ -149,8 +155,11 @@ def component(folder: str, name: str) -> str:
     return f"Item/ObjectComponents/{folder}/{name}"
 
 
-def item_skin(search: Search) -> File | None:
-    """For the model of an item, the texture of the lowest row that names it and whose texture is found."""
+def default_look(search: Search) -> tuple[File | None, int]:
+    """The texture and the particle colour of an item's model.
+
+    They are those of the lowest row that names the model and whose texture is found, or else of the lowest.
+    """
     stem = search.file.stem.lower()
     table = find_table(search, "ItemDisplayInfo")
     by_stem = _model_offsets(table)
@@ -158,8 +167,13 @@ def item_skin(search: Search) -> File | None:
     uses = sorted(
         np.argwhere(np.isin(table["models"], offsets)).tolist(), key=lambda use: table["id"][use[0]]
     )
-    names = [table.string(table["textures"][row, n]) for row, n in uses]
-    return search.beside(f"{name}.blp" for name in dict.fromkeys(names) if name)
+    colors: dict[str, int] = {}  # by the texture's name
+    for row, n in uses:
+        colors.setdefault(table.string(table["textures"][row, n]), table.record(row).get("particle_color", 0))
+    for name, color in colors.items():
+        if name and (file := search.beside([f"{name}.blp"])):
+            return file, color
+    return None, next(iter(colors.values()), 0)
 
 
 @lru_cache(maxsize=4)

@@ -10,7 +10,7 @@ from renderer.game.model.dressing.supply import Supply
 
 @dataclass
 class Outfit:
-    """The default changes nothing."""
+    """What the tables add to a model. With the default values, it is drawn as its file has it."""
 
     display: int | None = None
     displays: tuple[int, ...] = ()  # all that the model has
@@ -20,7 +20,6 @@ class Outfit:
     scale: float = 1.0
     opacity: float = 1.0
     particle_colors: ParticleColors = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)  # for the user
 
 
 def listed(numbers: Iterable[int], most: int = 12) -> str:
