@@ -107,9 +107,8 @@ def test_of_two_lights_in_one_place_the_smaller_wins():
 def test_slots():
     sets = [params(0x0A0A0A * n, glow=n / 10) for n in range(1, 8)]
     lights = DayNight(light_tables([light([1, 2, 3, 4, 5], map_id=9)], sets), 77)  # light 1 stands in
-    assert grey(lights.at(storm=0.5)) == pytest.approx(20)
+    assert grey(lights.at()) == pytest.approx(10)
     assert grey(lights.at(underwater=True)) == pytest.approx(20)
-    assert grey(lights.at(underwater=True, storm=1)) == pytest.approx(40)
     assert grey(lights.at(underwater=True, liquid_type=3)) == pytest.approx(70)
     deep = lights.at(underwater=True, liquid_type=2, depth=15)
     assert (grey(deep), deep.diffuse[0] * 255) == pytest.approx((20 * 0.75, 20 * 0.875))
@@ -150,9 +149,9 @@ def test_sky_models_are_listed():
     assert shown == [[("a.mdx", 1), ("b.mdx", 0.5)], [("b.mdx", 1)], [("a.mdx", 1), ("c.mdx", 1)]]
 
 
-@given(st.floats(0, 23.99), st.booleans(), st.floats(0, 1))
-def test_the_built_in_day_has_no_jumps(hour, underwater, storm):
-    now, next = (DayNight().at(hour=each, underwater=underwater, storm=storm) for each in (hour, hour + 0.01))
+@given(st.floats(0, 23.99), st.booleans())
+def test_the_built_in_day_has_no_jumps(hour, underwater):
+    now, next = (DayNight().at(hour=each, underwater=underwater) for each in (hour, hour + 0.01))
     assert np.allclose(
         [*now.sky, now.diffuse, now.direction], [*next.sky, next.diffuse, next.direction], atol=0.01
     )

@@ -50,15 +50,11 @@ def _in_fog(fog: ColorBand, end: float, start: float, glow: float) -> LightParam
 
 
 UNDER_WATER = _in_fog(_through_the_day(0x06141E, 0x143844, 0x1C5864, 0x184854, 0x102C3C), 110, -0.3, 0.6)
-STORM = replace(
-    _in_fog(_through_the_day(0x0C1018, 0x484C58, 0x6C7480, 0x585860, 0x303038), 400, 0.0, 0.3),
-    floats=[*_floats(400, 0.0)[:3], [(0.0, 0.9)], [], []],
-)
 # The screen effect of death brightens much, so the dead have the dark colours of dusk.
 DEATH = LightParams([[(0.0, row[-1])] for row in _COLORS], _floats(450, 0.0), glow=0.8)
 
 # By the slots of a row of Light.dbc.
-SLOTS = (CLEAR, UNDER_WATER, STORM, UNDER_WATER, DEATH)
+SLOTS = {0: CLEAR, 1: UNDER_WATER, 4: DEATH}
 
 # By the LightParams ids that slime and magma name.
 UNDER_LIQUID = {6: _in_fog([(0.0, 0x307010)], 25, -0.5, 1.0), 7: _in_fog([(0.0, 0xC83808)], 15, -0.5, 1.0)}

@@ -19,7 +19,7 @@ from renderer.game.sky.bands import Color, LightParams, SkyModel, color_at, valu
 from renderer.game.sky.daylight import FAR_CLIP, NOON, Daylight, curved_fog_rate, heading
 from renderer.game.sky.light_tables import Find, LightTables, LightZone, liquid_types
 
-_CLEAR, _UNDER_WATER, _STORM, _DEATH = 0, 1, 2, 4  # slots of a light. A storm under water is their sum.
+_CLEAR, _UNDER_WATER, _DEATH = 0, 1, 4  # slots of a light; 2 and 3 are for storms, which are not drawn
 _FIRST_MAP_WITH_CURVED_FOG = 530
 _MAX_SKY_MODELS = 3
 _CELL = 256.0  # the lights that reach a square of this side are looked up once
@@ -70,21 +70,19 @@ class DayNight:
         underwater: bool = False,
         liquid_type: int = 1,
         depth: float = 0.0,
-        storm: float = 0.0,
         dead: bool = False,
         far_clip: float = FAR_CLIP,
     ) -> Daylight:
         """The light at a place in the world. While nothing that counts changes, it is the same object.
 
-        With `underwater`, the camera is `depth` yards down in that type of liquid. `storm` is from 0 to 1.
+        With `underwater`, the camera is `depth` yards down in that type of liquid.
         """
         liquid = self.liquid_types.get(liquid_type, self.liquid_types[1]) if underwater else None
         full_depth = liquid.darkening[0] if liquid else 0.0
         darkness = min(max(depth / full_depth, 0.0), 1.0) if full_depth > 0 else 0.0
-        key = (self._zones_at(position), hour, liquid, darkness, storm, dead, far_clip)
+        key = (self._zones_at(position), hour, liquid, darkness, dead, far_clip)
         if (daylight := self._recent.get(key)) is None:
             validate.number("the hour", hour, 0, 24)
-            validate.number("storm", storm, 0, 1)
             validate.number("far_clip", far_clip, 1)
             if len(self._recent) >= 16:
                 self._recent.clear()
@@ -126,7 +124,6 @@ class DayNight:
         hour: float,
         liquid: LiquidType | None,
         darkness: float,
-        storm: float,
         dead: bool,
         far_clip: float,
     ) -> Daylight:
@@ -137,10 +134,7 @@ class DayNight:
         row, skies = np.zeros(_WATER_ALPHAS + 4), []
         for zone, weight in ((self._default, 1.0), *zones):
             params = self._params(zone, slot)
-            own = row_of(params)
-            if storm:
-                own = own + (row_of(self._params(zone, slot + _STORM)) - own) * storm
-            row += (own - row) * weight
+            row += (row_of(params) - row) * weight
             skies.append((params.sky_model, weight))
         if liquid and liquid.light_params:
             stored = self._tables and self._tables.params(liquid.light_params)
@@ -148,7 +142,7 @@ class DayNight:
                 row = row_of(special).copy()
         if dead:  # The glow and the water's alphas stay those of the living.
             params = self._params(self._default, _DEATH)
-            row[:_GLOW], skies, storm = row_of(params)[:_GLOW], [(params.sky_model, 1.0)], 0.0
+            row[:_GLOW], skies = row_of(params)[:_GLOW], [(params.sky_model, 1.0)]
         if liquid:
             row[0:3] *= 1 - liquid.darkening[3] * darkness
             row[3:6] *= 1 - liquid.darkening[2] * darkness
@@ -180,7 +174,6 @@ class DayNight:
             highlight=numbers[_HIGHLIGHT],
             glow=numbers[_GLOW],
             night=value_at(_NIGHT, hour),
-            storm=storm,
             underwater=liquid is not None,
             sky_models=_listed(skies),
         )

@@ -37,7 +37,6 @@ class Daylight:
     highlight: float  # how much dawn and dusk tint the dome
     glow: float
     night: float  # 1 while windows glow, 0 by day
-    storm: float
     underwater: bool
     sky_models: tuple[SkyModel, ...]  # in the order of drawing
 

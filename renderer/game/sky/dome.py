@@ -62,8 +62,8 @@ def cloud_data(daylight: Daylight, to_light: Color, drift: float) -> Rows:
     return [
         (*daylight.cloud_base, daylight.cloud_cover),
         (*daylight.cloud_shade, 0.0),
-        (*(channel * (1 - 0.75 * daylight.storm) for channel in daylight.cloud_sunlit), 0.0),
-        (u * _CLOUD_TEXELS, v * _CLOUD_TEXELS, 64 + 192 * daylight.storm, drift),
+        (*daylight.cloud_sunlit, 0.0),
+        (u * _CLOUD_TEXELS, v * _CLOUD_TEXELS, 64.0, drift),
     ]
 
 

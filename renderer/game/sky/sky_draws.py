@@ -52,7 +52,7 @@ class SkyDraws:
         layers = []
         if not any(row.covers for row, _ in shown) and (outlook.indoors or _sees_above_the_horizon(camera)):
             layers = self._ordinary_sky(daylight, outlook.indoors, wind).copy()
-            starlight = value_at(discs.STARLIGHT, daylight.hour) * (1 - daylight.storm)
+            starlight = value_at(discs.STARLIGHT, daylight.hour)
             if starlight and not camera.orthographic and (stars := self._model(discs.STAR_MODEL)):
                 layers[1:1] = stars.layers(time, camera, starlight)
         for row, model in () if camera.orthographic else shown:
@@ -76,7 +76,7 @@ class SkyDraws:
                 continue
             facing = max((-z / discs.DISTANCE - _GLARE_BEGINS) / (1 - _GLARE_BEGINS), 0.0)
             size, least = (3 + 17 * facing, 0.5) if disc is discs.SUN else (2 * side, 0.1)
-            alpha *= (least + (1 - least) * facing) * (1 - daylight.storm)
+            alpha *= least + (1 - least) * facing
             alpha *= 1 - dome.cloud_alpha(direction, daylight.cloud_cover, _DRIFT * wind * time)
             alpha *= 1 - max((row.weight for row, _ in self._sky_models(outlook)), default=0.0)
             if name not in self._glares:
@@ -90,19 +90,19 @@ class SkyDraws:
     def _ordinary_sky(self, daylight: Daylight, closed: bool, wind: float) -> list[gx.Layer]:
         """One layer, or two where the game's stars go between the dome and the rest."""
         colors = daylight.sky, daylight.sun, daylight.cloud_base, daylight.cloud_shade, daylight.cloud_sunlit
-        key = colors, daylight.hour, daylight.highlight, daylight.cloud_cover, daylight.storm, closed, wind
+        key = colors, daylight.hour, daylight.highlight, daylight.cloud_cover, closed, wind
         if key == self._made_for:
             return self._layers
-        hour, clear = daylight.hour, 1 - daylight.storm
+        hour = daylight.hour
         parts = [(self._template(closed, lambda: dome.dome(closed=closed)), dome.dome_data(daylight))]
-        starlight = value_at(discs.STARLIGHT, hour) * clear
+        starlight = value_at(discs.STARLIGHT, hour)
         star_model = starlight and self._model(discs.STAR_MODEL)
         if starlight and not star_model:
             parts.append((self._template("stars", discs.stars), [(0, 0, 0, 1), (1, 1, 1, starlight)]))
         for disc in (discs.SUN, discs.MOON, discs.SECOND_MOON):
             place, side = [discs.DISTANCE * part for part in disc.direction(hour)], value_at(disc.size, hour)
             if place[2] > -0.75 * side:  # a corner can reach that far up
-                parts.append((self._disc(disc.texture), [(*place, side), (*daylight.sun, clear)]))
+                parts.append((self._disc(disc.texture), [(*place, side), (*daylight.sun, 1.0)]))
         if daylight.cloud_cover > 0:
             to_light = discs.brightest(hour).direction(hour)
             rows = dome.cloud_data(daylight, to_light, _DRIFT * wind)
