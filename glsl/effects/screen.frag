@@ -53,7 +53,7 @@ Shaded FFXGlowWave() {
     const float turn = radians(10.0);
     vec2 uv = (gl_FragCoord.xy - viewport.xy) / viewport.zw * vec2(1.0, -1.0) + vec2(0.0, 1.0);
     vec2 phase = mat2(cos(turn), sin(turn), -sin(turn), cos(turn)) * uv * viewport.zw * vec2(1.0, 0.88) / 128.0;
-    vec2 shift = 3.0 * sin(radians(360.0) * (phase + fract(time / vec2(3.174, 2.805))));
+    vec2 shift = 3.0 * sin(radians(360.0) * (phase + cycle_phase(1.0 / vec2(3.174, 2.805))));
     vec2 pixel = gl_FragCoord.xy + shift * vec2(1.0, -1.0);
     return opaque(glowing(sharp(pixel), pixel, max(blur, 84.0 / 255.0)));
 }

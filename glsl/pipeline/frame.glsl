@@ -7,6 +7,17 @@ uniform vec4 viewport;    // x, y, width and height, in the pixels that gl_FragC
 uniform float time;       // in seconds
 uniform float alpha_key;  // the client's reference for AlphaKey, from 0 to 1
 
+uniform vec4 u_time_digits;  // the time in base 256, lowest digit first. If this is not set, `time` is used.
+
+// fract(rate * time), which stays smooth when the time is too large for a float to tell frames apart.
+// Multiplying by a power of two is exact, so each digit's whole cycles can be dropped without any error.
+float cycle_phase(float rate) {
+    float seconds = u_time_digits == vec4(0.0) ? time : u_time_digits.x;
+    return fract(rate * seconds + dot(fract(rate * vec3(256.0, 65536.0, 16777216.0)), u_time_digits.yzw));
+}
+
+vec2 cycle_phase(vec2 rates) { return vec2(cycle_phase(rates.x), cycle_phase(rates.y)); }
+
 uniform vec4 u_lights[5 * MAX_LIGHTS];  // a light that is not there is black
 
 // In eye space: the unit vector towards a directional light, or where a point light is.

@@ -11,6 +11,6 @@ void end_vertex(Vertex v) {
     cloud_base = draw_data(0), cloud_shade = draw_data(1).rgb, cloud_sunlit = draw_data(2).rgb;
     vec4 sun = draw_data(3);
     to_sun = normalize(sun.xyz - vec3(128.0 * tc0, 0.0));
-    coord0.x += fract(sun.w * time);
+    coord0.x += cycle_phase(sun.w);
     gl_Position = sky_to_clip(mat3(view) * position);
 }

@@ -1,9 +1,10 @@
 // Every chunk is an instance of one flat grid. Its heights, normals and colours come from `ground_vertices`.
 //
 // draw_data(0): the chunk's corner in cells north and west of the transform's origin, and its row and column
-// draw_data(1): for each of its four layers, the slot that holds the layer's texture, or -1
+// draw_data(1): for each of its first four layers, the slot that holds the layer's texture, or -1
+// draw_data(2): the same for its last four, where a tile has eight
 
-flat out vec4 layer_slots;
+flat out vec4 first_slots, last_slots;
 flat out vec2 chunk_corner;  // like `cell`
 out vec2 cell;               // east and south of the tile's corner
 out vec3 tint, highlight, lamp_light;
@@ -16,7 +17,7 @@ vec3 bytes_of(float number) {
 void begin_vertex() {
     vec4 chunk = draw_data(0);
     vec4 stored = texelFetch(ground_vertices, int(chunk.z * 16.0 + chunk.w) * 145 + gl_VertexID);
-    layer_slots = draw_data(1);
+    first_slots = draw_data(1), last_slots = draw_data(2);
     chunk_corner = chunk.wz * 8.0;
     cell = chunk_corner - position.yx;
     // Cells add up exactly, so neighbours put the vertices that they share in the very same place.

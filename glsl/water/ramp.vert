@@ -6,5 +6,5 @@ out float along_ramp;
 void end_vertex(Vertex v) {
     shallow = draw_data(0), deep = draw_data(1), look = draw_data(2);
     along_ramp = tc1.x;
-    coord0.xy += fract(look.zw * time);
+    coord0.xy += cycle_phase(look.zw);
 }

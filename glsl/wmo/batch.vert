@@ -36,9 +36,8 @@ vec3 modern_color(Vertex v) {
 }
 
 void begin_vertex() {
-    vec4 scrolled = fract(scroll * time);
-    tc0 += scrolled.xy;
-    tc1 += scrolled.zw;
+    tc0 += cycle_phase(scroll.xy);
+    tc1 += cycle_phase(scroll.zw);
 }
 
 void end_vertex(Vertex v) {

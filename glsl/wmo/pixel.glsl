@@ -87,7 +87,9 @@ Shaded MapObjParallax() {
 // Four layers, of which the highest show. The first texture is a reflection, and color1 holds MOC2.
 Shaded MapObjShader23() {
     vec4 weights = vec4(color1.rgb, 1.0 - min(color1.r + color1.g + color1.b, 1.0));
-    weights *= max(vec4(texel5.a, texel6.a, texel7.a, texel8.a), 0.004);
+    vec4 heights = vec4(texture(texture5, coord1.xy).a, texture(texture6, coord2.xy).a,
+                        texture(texture7, coord3.xy).a, texture(texture8, coord4.xy).a);
+    weights *= max(heights, 0.004);
     weights *= 1.0 - (max(max(weights.x, weights.y), max(weights.z, weights.w)) - weights);
     vec4 layers = mat4(texel1, texel2, texel3, texel4) * weights / dot(weights, vec4(1.0));
     return Shaded(layers.rgb * (1.0 - color1.a), layers.rgb * layers.a * texel0.rgb, 1.0);

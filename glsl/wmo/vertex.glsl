@@ -34,8 +34,8 @@ void MapObjParallax_Vertex(Vertex v) {
 // Each of four layers has a picture and a height map, which share a coordinate set.
 void MapObjShader23_Vertex(Vertex v) {
     coord0 = Env(v);
-    coord1 = coord5 = coordinates(tc0);
-    coord2 = coord6 = coordinates(tc1);
-    coord3 = coord7 = coordinates(tc2);
-    coord4 = coord8 = coordinates(tc3);
+    coord1 = coordinates(tc0);
+    coord2 = coordinates(tc1);
+    coord3 = coordinates(tc2);
+    coord4 = coordinates(tc3);
 }

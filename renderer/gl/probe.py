@@ -12,7 +12,6 @@ import numpy as np
 from renderer.gl.batching.planner import Planner
 from renderer.gl.batching.stream import FEWEST_DRAWS
 from renderer.gl.context import glenum
-from renderer.gl.programs import glsl
 from renderer.gl.programs.keys import Probing
 from renderer.gl.programs.uniforms import STAGE_REPORTS, FrameSettings, Report, from_bottom
 from renderer.gl.resources import framebuffers
@@ -107,8 +106,7 @@ class Probe:
         for n, (stage, stage_key) in enumerate(zip(material.stages, key.stages, strict=True)):
             first = Report.STAGES + STAGE_REPORTS * n
             # A shader that samples a texture by itself does so at places that are not known here.
-            unused = material.shader and not glsl.words(material.shader.source) & {f"texel{n}", f"coord{n}"}
-            coord, texel = (ask(first), ask(first + 1)) if stage_key.coords and not unused else (None, None)
+            coord, texel = (ask(first), ask(first + 1)) if stage_key.coords else (None, None)
             name = "" if stage.texture is None else stage.texture.name or repr(stage.texture)
             stages.append(StageValues(name, coord, texel, None if material.shader else ask(first + 2)))
         diffuse = ask(Report.DIFFUSE) if material.shader else None

@@ -36,6 +36,8 @@ def check_map(inspection: Inspection) -> None:
 
 def _check_tile(inspection: Inspection, tile: Tile) -> None:
     client = inspection.target.client
+    for text in tile.damage:
+        inspection.report("damaged", text)
     if tile.split:
         inspection.needs_client(Client.CATACLYSM, "it is split into a root, _tex0 and _obj0")
     elif client is not None and client is not Client.WRATH:

@@ -148,13 +148,14 @@ def test_wdt():
 
 def test_refusals():
     whole = adt(liquids={0: [Water()]})[".adt"]
-    layers = whole.index(b"O2HM") + 12
     cases = {
         "a tile has 256 MCNK chunks, but this has 1[0-9]+": whole[: len(whole) // 2],
         "must have version 18, but this has 17": whole[:8] + b"\x11" + whole[9:],
         "uses texture 4, but the tile names 1": adt(ground={9: Ground([Layer(4)])})[".adt"],
         "a height is not a number": adt(height=lambda x, y: np.nan)[".adt"],
-        f"the limit is {MAX_LIQUID_LAYERS}": whole[:layers] + b"\xff" * 4 + whole[layers + 4 :],
+        f"the limit is {MAX_LIQUID_LAYERS}": adt(liquids={0: [Water(format=None)] * (MAX_LIQUID_LAYERS + 1)})[
+            ".adt"
+        ],
     }
     for message, data in cases.items():
         with pytest.raises(gx.GxError, match=message):
@@ -176,3 +177,15 @@ def test_real_tiles_lie_where_their_names_say_and_their_normals_follow_their_slo
         if len(tile.doodads):
             middle = np.median(tile.doodads.transforms[:, :2, 3], axis=0)
             assert (abs(middle - corner(tile.index) + 64 * CELL) < 64 * CELL).all(), path
+
+
+@pytest.mark.parametrize("place", [12, 16, 256 * 12 + 24 + 405 + 16, 256 * 12 + 24 + 405 + 20])
+def test_a_short_record_of_liquid_costs_only_itself(place):
+    """The places are those of chunk 1's offset and count of layers, and of its layer's two offsets."""
+    data = bytearray(adt(liquids={n: [Water(level=n)] for n in range(3)})[".adt"])
+    start = data.index(b"O2HM") + 8
+    near_the_end = int.from_bytes(data[start - 4 : start], "little") - 2
+    data[start + place : start + place + 4] = near_the_end.to_bytes(4, "little")
+    tile = read({".adt": bytes(data)})
+    assert (tile.liquids["chunk"].tolist(), tile.liquids["heights"][:, 0, 0].tolist()) == ([0, 2], [0, 2])
+    assert len(tile.damage) == 1 and "in chunk 1" in tile.damage[0]

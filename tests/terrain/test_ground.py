@@ -47,6 +47,51 @@ def test_blending_against_layered_passes(device, mesa, encoding, split):
     assert_close(pixels, mesa.frame(passes, (0, 0, 0, 1))[..., :3], ROUNDING + 1)
 
 
+@pytest.mark.parametrize("software", [False, True])
+@pytest.mark.parametrize("kind", ["painted", "weights", "heights"])
+def test_eight_layers(device, monkeypatch, kind, software):
+    monkeypatch.setattr(gx.Device, "software", software)
+    random = np.random.default_rng(8)
+    pictures, heights = random.integers(0, 256, (2, 8, 8, 8, 4), np.uint8)
+    alphas = (
+        random.integers(0, 6, (7, 64, 64)) * 17 if kind == "painted" else random.integers(0, 37, (7, 64, 64))
+    )
+    files = {f"Tileset/{n}.blp": bgra_blp(picture) for n, picture in enumerate(pictures)}
+    files |= {f"Tileset/{n}_h.blp": bgra_blp(picture) for n, picture in enumerate(heights)}
+    tile = adt(
+        ground={37: Ground(layers(alphas), shadow=False)},
+        textures=list(files)[:8],
+        encoding=4 if kind == "painted" else 8,
+        texture_chunks=chunk("MTXP", struct.pack("<IffI", 0, 2, 0.25, 0) * 8),
+    )
+    # Its neighbour has four layers, and shares the list of draws.
+    terrain = open_map({(32, 32): tile, (31, 32): adt((31, 32))}, files, 0x80 * (kind == "heights"))
+    texels, weights = (
+        np.tile(pictures[..., :3], (1, 8, 8, 1)),
+        np.array([255 - alphas.sum(axis=0), *alphas]) / 255,
+    )
+    if kind == "heights":
+        weights *= np.tile(heights[..., 3], (1, 8, 8)) / 255 * 2 + 0.25
+        weights *= 1 - (weights.max(axis=0) - weights).clip(0, 1)
+        weights /= weights.sum(axis=0)
+    expected = (weights[..., None] * texels).sum(axis=0)
+    if kind == "painted":
+        expected = texels[0]
+        for texel, alpha in zip(texels[1:], alphas[..., None] / 255, strict=True):
+            expected = expected * (1 - alpha) + texel * alpha
+    assert_close(drawn(device, terrain, over_chunk(37)), expected, ROUNDING)
+
+
+@pytest.mark.parametrize("start", [7 * 86400, 1_800_000_000, -86400])
+def test_scrolling_is_the_same_after_any_whole_number_of_turns(device, start):
+    ground = Ground([Layer(0, None, 0x78)])  # a turn a second
+    first, later, before = (
+        chunk_picture(device, ground, time=time) for time in (0.375, start + 0.375, start)
+    )
+    assert_close(later, first, ROUNDING)
+    assert abs(later - before).mean() > 10
+
+
 def test_a_map_is_clamped_at_its_own_edges(device):
     files = {"Tileset/0.blp": plain_texture(0, 0, 0), "Tileset/1.blp": plain_texture(255, 255, 255)}
     tile = adt(ground={1: Ground(layers([255]))}, textures=NAMES[:2])

@@ -280,3 +280,27 @@ def test_refusals():
         terrain.minimap((1, 2))
     with pytest.raises(gx.GxError, match="neither flat nor mirrored"):
         gx.World().add(terrain, np.diag([1, 1, 0, 1]))
+
+
+@pytest.mark.parametrize("part", [".adt", "_tex0.adt"])
+def test_a_tile_that_was_met_half_saved_appears_once_it_is_whole(device, tmp_path, part):
+    tiles = {index: adt(index, split=True) for index in ((32, 32), (33, 32))}
+    for name, data in (map_files(tiles) | TEXTURE).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(data)
+    path = tmp_path / f"World/Maps/Isle/Isle_33_32{part}"
+    path.write_bytes(tiles[33, 32][part][:999])
+    isle = gx.Terrain.open(tmp_path / "World/Maps/Isle/Isle.wdt")
+    scene = isle.scene(from_above(-10, -TILE - 50, 8), lights=WHITE_LIGHT, **PLAIN)
+    with pytest.warns(gx.GxWarning, match="Isle_33_32"):
+        assert middle(device, scene) == list(BACKGROUND)
+    assert isle.height(-10, -TILE - 50) is None
+    path.write_bytes(tiles[33, 32][part])
+    assert middle(device, scene) == [100, 100, 100]
+    assert isle.height(-10, -TILE - 50) == 0
+
+
+def test_a_damaged_layer_of_liquid_is_left_out_with_a_warning():
+    tile = adt(liquids={0: [Water()], 1: [Water(cells=(7, 7, 4, 4))]})[".adt"]
+    with pytest.warns(gx.GxWarning, match="a liquid is left out: in chunk 1"):
+        assert gx.Terrain.open("a.adt", data={"a.adt": tile} | TEXTURE).height(-5, -5) == 0

@@ -61,32 +61,40 @@ class _Instance(NamedTuple):
     vertex_offset: int
 
 
-def read_mh2o(data: Bytes) -> NDArray[Any]:
-    """The layers of Wrath and later."""
-    if not len(data):
-        return np.zeros(0, LAYER)
-    headers = records(_part(data, 0, CHUNKS * 12), "(3,)<u4").tolist()
-    if (total := sum(count for _, count, _ in headers)) > MAX_LIQUID_LAYERS:
+def read_mh2o(data: Bytes) -> tuple[NDArray[Any], list[str]]:
+    """The layers of Wrath and later, and what is wrong with each record that is left out."""
+    faults: list[str] = []
+    if 0 < len(data) < CHUNKS * 12:
+        return np.zeros(0, LAYER), [f"MH2O has {len(data)} bytes, too few for its table of chunks"]
+    headers = records(data[: CHUNKS * 12], "(3,)<u4").tolist()
+    stored = {}
+    for chunk, (offset, count, _) in enumerate(headers):
+        try:
+            stored[chunk] = _part(data, offset, count * _INSTANCE.size) if count else b""
+        except GxError as error:
+            faults.append(f"in chunk {chunk}, {error}")
+    if (total := sum(map(len, stored.values())) // _INSTANCE.size) > MAX_LIQUID_LAYERS:
         raise GxError(f"MH2O has {total} layers; the limit is {MAX_LIQUID_LAYERS}")
     instances = [
-        (chunk, _Instance(*fields))
-        for chunk, (offset, count, _) in enumerate(headers)
-        if count
-        for fields in _INSTANCE.iter_unpack(_part(data, offset, count * _INSTANCE.size))
+        (chunk, _Instance(*each)) for chunk in stored for each in _INSTANCE.iter_unpack(stored[chunk])
     ]
     used = {len(data), *(offset for first, _, masks in headers for offset in (first, masks))}
     starts = sorted(used.union(*((each.mask_offset, each.vertex_offset) for _, each in instances)))
-    layers = np.zeros(len(instances), LAYER)
-    for layer, (chunk, instance) in zip(layers, instances, strict=True):
+    layers, whole = np.zeros(len(instances), LAYER), np.ones(len(instances), bool)
+    for number, (layer, (chunk, instance)) in enumerate(zip(layers, instances, strict=True)):
         layer["chunk"], layer["type"] = chunk, instance.type
-        _read_instance(data, instance, starts, layer)
-    return layers
+        try:
+            _read_instance(data, instance, starts, layer)
+        except GxError as error:
+            whole[number] = False
+            faults.append(f"in chunk {chunk}, {error}")
+    return layers[whole], faults
 
 
 def _read_instance(data: Bytes, instance: _Instance, starts: list[int], layer: Any) -> None:
     _, format, lowest, _, column, row, width, height, mask_offset, offset = instance
     if column + width > 8 or row + height > 8:
-        raise GxError(f"damaged: a liquid covers cells up to ({column + width}, {row + height}) of 8 by 8")
+        raise GxError(f"it covers cells up to ({column + width}, {row + height}) of 8 by 8")
     wet: Any = True
     if mask_offset:
         mask = records(_part(data, mask_offset, -(-width * height // 8)), "u1")
@@ -113,7 +121,7 @@ def _read_instance(data: Bytes, instance: _Instance, starts: list[int], layer: A
 
 def _part(data: Bytes, offset: int, size: int) -> Bytes:
     if offset + size > len(data):
-        raise GxError(f"damaged or cut short: MH2O has {len(data)} bytes, but needs {offset + size}")
+        raise GxError(f"MH2O has {len(data)} bytes, but needs {offset + size}")
     return data[offset : offset + size]
 
 

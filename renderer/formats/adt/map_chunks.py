@@ -10,7 +10,7 @@ from renderer.errors import GxError
 from renderer.formats.adt.grid import CHUNKS, VERTICES
 from renderer.formats.chunks import Bytes, Chunks, records, walk
 
-MAX_LAYERS = 4
+MAX_LAYERS = 8  # of a chunk, in the newest clients; most have four
 
 _FIELDS = {
     "flags": (0x00, "<u4"),
@@ -88,13 +88,14 @@ class MapChunks:
         return records(joined, default.dtype).reshape(CHUNKS, VERTICES, -1)
 
     def layers(self) -> tuple[NDArray[Any], NDArray[Any]]:
-        """(256, 4) rows of MCLY, and how many of them each chunk has."""
-        size, stored = MAX_LAYERS * MCLY.itemsize, self.every("MCLY")
-        joined = b"".join(bytes(data[:size]).ljust(size, b"\0") for data in stored)
-        counts = np.minimum([len(data) // MCLY.itemsize for data in stored], MAX_LAYERS)
+        """(256, 4) rows of MCLY, or (256, 8) if any chunk needs that; and how many each chunk stores."""
+        stored = self.every("MCLY")
+        counts = np.array([len(data) // MCLY.itemsize for data in stored])
         if self._whole:
             counts = np.minimum(counts, self.headers["layer_count"])
-        return records(joined, MCLY).reshape(CHUNKS, MAX_LAYERS), counts
+        size = (4 if counts.max() <= 4 else MAX_LAYERS) * MCLY.itemsize
+        joined = b"".join(bytes(data[:size]).ljust(size, b"\0") for data in stored)
+        return records(joined, MCLY).reshape(CHUNKS, -1), counts
 
     def references(self) -> tuple[NDArray[Any], NDArray[Any]]:
         """The rows of MDDF, and of MODF, that the chunks name."""

@@ -23,6 +23,8 @@ HAS_SHADOW, _COMPLETE_MAPS, _FINE_HOLES = 0x1, 0x8000, 0x10000
 # Flags of a layer. The lowest six bits are the direction and the speed of its scrolling.
 SCROLLS, UNLIT, HAS_ALPHA, COMPRESSED = 0x40, 0x80, 0x100, 0x200
 
+MAPS_SIDE = 16 * alpha.SIDE
+
 MHDR_DATA = 20  # the place in the file from which the offsets in MHDR count
 
 _MTXP = np.dtype([("flags", "<u4"), ("scale", "<f4"), ("offset", "<f4"), ("unused", "<u4")])
@@ -51,13 +53,16 @@ class Tile:
     holes: NDArray[np.bool_]  # (256, 8, 8)
     areas: NDArray[np.uint32]
     tilesets: list[Tileset]
-    layer_tilesets: NDArray[np.int64]  # (256, 4): a place in `tilesets`, or -1 where there is no layer
-    layer_flags: NDArray[np.uint32]  # (256, 4)
+    layer_tilesets: NDArray[np.int64]  # (256, 4 or 8): a place in `tilesets`, or -1 where there is no layer
+    layer_flags: NDArray[np.uint32]  # of the same shape
     eight_bit_alpha: bool  # such alphas are weights; 4-bit ones are painted over each other
-    maps: NDArray[np.uint8]  # (1024, 1024, 4) over the tile: the alphas of layers 1 to 3, and shadow
+    # (1024, 1024, 4) over the tile: the alphas of layers 1 to 3, and shadow. With eight layers,
+    # 1024 more rows hold those of layers 4 to 7.
+    maps: NDArray[np.uint8]
     liquids: NDArray[Any]  # of liquid_layers.LAYER
     doodads: TileObjects
     buildings: TileObjects
+    damage: list[str]  # what was wrong with the parts that are left out
 
 
 class AdtFile(Chunks):
@@ -101,12 +106,19 @@ def read_tile(
     tex, obj, flags = tex or root, obj or root, chunks.headers["flags"]
     tilesets = read_tilesets(tex)
     layers, counts = chunks.layers()
-    present = np.arange(MAX_LAYERS) < counts[:, None]
+    damage = []
+    if counts.max() > MAX_LAYERS:
+        damage.append(f"a chunk has {counts.max()} layers, and only the first {MAX_LAYERS} are drawn")
+        counts = counts.clip(max=MAX_LAYERS)
+    present = np.arange(layers.shape[1]) < counts[:, None]
     if (highest := int(layers["texture"][present].max(initial=0))) >= len(tilesets) and present.any():
         raise GxError(f"damaged: a layer uses texture {highest}, but the tile names {len(tilesets)}")
     side = alpha.SIDE >> min(tex["MAMP"][0] if len(tex["MAMP"]) else 0, 4)
     maps, eight_bit = _maps(chunks, layers, counts, side, wdt_flags)
-    liquids = read_mh2o(root["MH2O"])
+    liquids, faults = read_mh2o(root["MH2O"])
+    if faults:
+        others = f", and in {len(faults) - 1:,} more places" if len(faults) > 1 else ""
+        damage.append(f"damaged: a liquid is left out: {faults[0]}{others}")
     old_liquids = read_mclq(chunks.every("MCLQ"), flags.tolist())
     liquids = np.concatenate([liquids, old_liquids[~np.isin(old_liquids["chunk"], liquids["chunk"])]])
     drain_unusable(liquids)
@@ -129,6 +141,7 @@ def read_tile(
         liquids=liquids,
         doodads=read_doodads(obj, doodads),
         buildings=read_buildings(obj, buildings),
+        damage=damage,
     )
 
 
@@ -187,7 +200,7 @@ def _maps(
                 (offsets[other] for other in mapped if offsets[other] > offsets[layer]), default=len(data)
             )
             stored.append(alpha.StoredMap(data[offsets[layer] : end], bool(flags[layer] & COMPRESSED)))
-            owners.append((chunk, layer - 1))
+            owners.append((chunk + CHUNKS, layer - 4) if layer >= 4 else (chunk, layer - 1))
     wdt_says = bool(wdt_flags & (wdt.BIG_ALPHA | wdt.HEIGHT_TEXTURING))
     eight_bit = alpha.are_8_bit(stored, side, wdt_says)
 
@@ -196,12 +209,12 @@ def _maps(
     alphas = alpha.decode_alphas(stored, side, eight_bit)
     owner, channel = np.array(owners, int).reshape(-1, 2).T
     if not eight_bit and side == alpha.SIDE:
-        alpha.complete(alphas, partial[owner])
+        alpha.complete(alphas, partial[owner % CHUNKS])
     shaded, shadow_maps = np.flatnonzero(chunk_flags & HAS_SHADOW), chunks.every("MCSH")
     shadows = alpha.decode_shadows([shadow_maps[chunk] for chunk in shaded.tolist()])
     alpha.complete(shadows, partial[shaded])
 
-    maps = np.zeros((16, alpha.SIDE, 16, alpha.SIDE, 4), np.uint8)
+    maps = np.zeros((16 * layers.shape[1] // 4, alpha.SIDE, 16, alpha.SIDE, 4), np.uint8)
     maps[owner // 16, :, owner % 16, :, channel] = alphas
     maps[shaded // 16, :, shaded % 16, :, 3] = shadows
-    return maps.reshape(16 * alpha.SIDE, 16 * alpha.SIDE, 4), eight_bit
+    return maps.reshape(-1, MAPS_SIDE, 4), eight_bit

@@ -8,7 +8,7 @@ from renderer.files.search import Search
 from renderer.formats.adt import wdt
 from renderer.formats.adt.grid import TILE, tile_corner
 from renderer.formats.adt.placements import TileObjects
-from renderer.formats.adt.tile import SCROLLS, Tile
+from renderer.formats.adt.tile import MAPS_SIDE, SCROLLS, Tile
 from renderer.game.terrain.map_files import MapFiles
 from renderer.game.world.assets import Assets
 
@@ -68,7 +68,7 @@ def _of_tile(tile: Tile, files: MapFiles) -> dict[str, object]:
         "layers": int(present.sum()),
         "scrolling_layers": int(np.count_nonzero(tile.layer_flags[present] & SCROLLS)),
         "vertex_colors": tile.colors is not None,
-        "shadows": bool(tile.maps[..., 3].any()),
+        "shadows": bool(tile.maps[:MAPS_SIDE, :, 3].any()),
         "hole_cells": int(tile.holes.sum()),
         "wet_cells_by_liquid_type": dict(sorted(cells.items())),
         "textures": [each.name for each in tile.tilesets],

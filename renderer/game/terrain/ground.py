@@ -26,7 +26,8 @@ class Ground:
         self.software = software
         self._templates = gx.DrawList()
         numbers = np.zeros((len(tiles), CHUNKS), np.intp)
-        data = np.zeros((len(tiles), CHUNKS, 2, 4), np.float32)
+        rows = 1 + max((tile.painting.layer_count for tile in tiles), default=4) // 4
+        data = np.zeros((len(tiles), CHUNKS, rows, 4), np.float32)
         boxes = np.ones((len(tiles), CHUNKS, 7))  # the middle, 1, and half of the size
         for number, tile in enumerate(tiles):
             painted = tile.painting.materials(software)
@@ -40,11 +41,13 @@ class Ground:
             north = (TILES // 2 - tile.index[1]) * 128 - _ROWS * 8
             west = (TILES // 2 - tile.index[0]) * 128 - _COLUMNS * 8
             data[number, :, 0] = np.stack([north, west, _ROWS, _COLUMNS], axis=1)
-            data[number, :, 1] = painted.layer_slots
+            data[number, :, 1 : 1 + tile.painting.layer_count // 4] = painted.layer_slots.reshape(
+                CHUNKS, -1, 4
+            )
             low, high = tile.heights.min(axis=1), tile.heights.max(axis=1)
             boxes[number, :, :3] = np.stack([(north - 4) * CELL, (west - 4) * CELL, (low + high) / 2], axis=1)
             boxes[number, :, 4:6], boxes[number, :, 6] = CHUNK / 2, (high - low) / 2
-        self._numbers, self._data = numbers.ravel(), data.reshape(-1, 2, 4)
+        self._numbers, self._data = numbers.ravel(), data.reshape(-1, rows, 4)
         places = [tile.index[0] * TILES + tile.index[1] for tile in tiles]
         self._ids = np.add.outer(np.multiply(places, CHUNKS), np.arange(CHUNKS)).ravel()
         self._boxes = np.ascontiguousarray(boxes.reshape(-1, 7).T)

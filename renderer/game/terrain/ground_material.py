@@ -1,11 +1,12 @@
 """A tile's chunks sorted into a few materials, each of which holds the textures of many."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 import renderer as gx
 from renderer.formats.adt import wdt
@@ -16,6 +17,7 @@ SLOTS = 15  # A material has 16 textures, and the first is the alpha maps. A hei
 
 Layers = tuple[int, ...]  # the paints of a chunk, with -1 for each layer that it lacks
 
+_RED, _ALPHA = 0, 3
 _SCROLL_DIRECTIONS = ((0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1), (1, 0), (1, 1))
 _SCROLL_PERIODS = (64, 48, 32, 16, 8, 4, 2, 1)  # in seconds
 
@@ -25,7 +27,17 @@ class GroundMaterials(NamedTuple):
 
     materials: list[gx.Material]
     material_of_chunk: NDArray[np.intp]
-    layer_slots: NDArray[np.float32]  # (256, 4): where its material has each layer's texture, or -1
+    layer_slots: NDArray[np.float32]  # (256, layers): where its material has each layer's texture, or -1
+
+
+class _Features(NamedTuple):
+    """What a tile needs of the shader. Each is a #define of ground.frag."""
+
+    height_texturing: bool
+    eight_bit_alpha: bool
+    lamp_light: bool
+    eight_layers: bool
+    scrolls: bool
 
 
 class Painting:
@@ -46,9 +58,16 @@ class Painting:
         self._chunks = [tuple(each) for each in paints.tolist()]
         self._tilesets, self._name = tilesets, f"{name} ground"
         self._by_height = bool(wdt_flags & wdt.HEIGHT_TEXTURING)
-        self._features = self._by_height, tile.eight_bit_alpha, tile.lamp_light is not None
+        self.layer_count: int = paints.shape[1]  # 4 or 8
+        self._features = _Features(
+            self._by_height,
+            tile.eight_bit_alpha,
+            tile.lamp_light is not None,
+            eight_layers=self.layer_count > 4,
+            scrolls=bool((flags & SCROLLS)[tile.layer_tilesets >= 0].any()),
+        )
         self._cull = gx.EGxCull.Clockwise if wdt_flags & wdt.CEILING else gx.EGxCull.CounterClockwise
-        maps = gx.Texture("Abgr8888", tile.maps.shape[:2], tile.maps)
+        maps = gx.Texture("Abgr8888", tile.maps.shape[1::-1], tile.maps)
         maps.name = f"{name} alpha maps and shadow"
         self._maps = gx.Stage(maps, filter="Linear")
         self._vertices = gx.Buffer(_vertex_rows(tile, heights))
@@ -64,7 +83,7 @@ class Painting:
             slots = 0 if software else SLOTS // (1 + self._by_height)
             groups, numbers = _grouped(self._chunks, slots)
             # Spare slots repeat a texture, so that the materials share one program.
-            materials = [self._material((group * SLOTS)[: slots or len(group)]) for group in groups]
+            materials = [self._material((group * SLOTS)[: max(slots, len(group))]) for group in groups]
             places = {
                 layers: [number, *(groups[number].index(paint) if paint >= 0 else -1 for paint in layers)]
                 for layers, number in numbers.items()
@@ -76,14 +95,16 @@ class Painting:
     def _material(self, paints: list[int]) -> gx.Material:
         filled = [(self._tilesets.get((paint >> 8) - 1, BARE), paint & 0xFF) for paint in paints]
         textures = [each.texture for each, _ in filled] + [
-            each.heights for each, _ in filled
-        ] * self._by_height
+            each.heights for each, _ in filled if self._by_height
+        ]
+        if len(textures) > SLOTS:  # eight layers and their heights are one texture too many
+            textures[-2:] = [_two_height_maps(*textures[-2:])]
         for texture in set(textures) - self._stages.keys():
             self._stages[texture] = gx.Stage(texture, filter="LinearMipLinear", wrap="Wrap")
         return gx.Material(
             stages=[self._maps, *map(self._stages.__getitem__, textures)],
             cull=self._cull,
-            shader=_shader(len(paints), *self._features),
+            shader=_shader(len(paints), self._features),
             constants={"ground_vertices": self._vertices, **_slot_constants(filled)},
             name=self._name,
         )
@@ -103,16 +124,31 @@ def _grouped(chunks: Sequence[Layers], slots: int) -> tuple[list[list[int]], dic
     return [sorted(group) for group in groups], numbers
 
 
+@lru_cache(maxsize=16)
+def _two_height_maps(first: gx.Texture, second: gx.Texture) -> gx.Texture:
+    """One texture that has the first's heights in alpha, as usual, and the second's in red."""
+    size = max(first.width, second.width), max(first.height, second.height)
+    alpha, red = (
+        np.asarray(Image.fromarray(each.to_array()[..., 3]).resize(size)) for each in (first, second)
+    )
+    return gx.Texture.from_array(np.dstack([red, red, red, alpha]))
+
+
 @cache
-def _shader(slots: int, by_height: bool, eight_bit_alpha: bool, lamp_light: bool) -> gx.Shader:
-    calls = " ".join(f"CALL({n}, texture{1 + n}, texture{1 + slots + n})" for n in range(slots))
-    source = f"""
-#define HEIGHT_TEXTURING {by_height:d}
-#define EIGHT_BIT_ALPHA {eight_bit_alpha:d}
-#define LAMP_LIGHT {lamp_light:d}
-#define EACH_SLOT(CALL) {calls}
-#include "terrain/ground.frag"
-"""
+def _shader(slots: int, features: _Features) -> gx.Shader:
+    """The slots' colours follow the alpha maps, and their heights follow those."""
+    heights = [(1 + slots + n, _ALPHA) if 1 + slots + n <= SLOTS else (SLOTS, _RED) for n in range(slots)]
+    defines = {
+        **{name.upper(): int(value) for name, value in features._asdict().items()},
+        "ADD_COLORS": " ".join(f"add_color({n}, texture{1 + n});" for n in range(slots)),
+        "ADD_HEIGHTS": " ".join(
+            f"add_height({n}, texture{k}, {channel});" for n, (k, channel) in enumerate(heights)
+        ),
+    }
+    source = (
+        "".join(f"#define {name} {value}\n" for name, value in defines.items())
+        + '#include "terrain/ground.frag"'
+    )
     constants = {"ground_vertices": gx.Buffer(np.zeros((1, 4))), **_slot_constants([])}
     return gx.Shader(source, "Terrain", vertex='#include "terrain/ground.vert"', constants=constants)
 

@@ -68,7 +68,14 @@ class MapFiles:
         files = self.parts(index) if root.split else [None, None]
         tex, obj = (self._search.note(part).parse(AdtFile) if part else None for part in files)
         with naming(file):
-            return read_tile(root, tex, obj, self.wdt.flags if self.wdt else 0)
+            tile = read_tile(root, tex, obj, self.wdt.flags if self.wdt else 0)
+        for text in tile.damage:
+            self._assets.note(text if file == self._search.file else f"{file.base_name}: {text}")
+        return tile
+
+    def found_now(self, index: TileIndex) -> list[File | None]:
+        """The root, _tex0 and _obj0 files of a map's tile as they are now. A file equals no later version."""
+        return [self._find(index, self.stem_of(index), part) for part in range(len(_PARTS))]
 
     def parts(self, index: TileIndex | None) -> list[File | None]:
         """The _tex0 and _obj0 files of a split tile. One that is not found is noted."""

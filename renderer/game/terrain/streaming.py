@@ -137,6 +137,9 @@ class PlacedTerrain(Scenery):
 
     def _catch_up(self) -> None:
         if self._steps is None:
+            for index in self._claims.keys() - self.tiles.keys():
+                if not self._store.is_damaged(index):
+                    del self._claims[index]
             if self._in_reach.issuperset(self.tiles) and all(index in self._claims for index in self._wanted):
                 return
             self._steps = self._loading()

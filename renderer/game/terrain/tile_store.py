@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import renderer as gx
+from renderer.files.file import File
 from renderer.formats.adt.grid import TILES, TileIndex
 from renderer.formats.adt.liquid_layers import OLD_MAGMA
 from renderer.formats.adt.tile import Tile
@@ -30,7 +31,7 @@ class TileStore:
     def __init__(self, files: MapFiles, assets: Assets, map_id: int | None, *, specular: bool) -> None:
         self.assets, self._files, self._map_id, self._specular = assets, files, map_id, specular
         self._open: InUse[TileIndex, LoadedTile] = InUse()
-        self._damaged: dict[TileIndex, str] = {}
+        self._damaged: dict[TileIndex, tuple[str, list[File | None]]] = {}  # the error, and the files then
         self.indices = () if files.lone else tuple(files.roots)
         self._recent: deque[LoadedTile] = deque(maxlen=FEW_TILES if len(self.indices) <= FEW_TILES else 2)
         if files.lone:
@@ -41,17 +42,29 @@ class TileStore:
 
     def read(self, index: TileIndex) -> LoadedTile:
         """One of `indices`. It raises a GxError if the tile is damaged."""
-        return self._open.get(index) or self._loaded(self._files.read(self._files.roots[index], index), index)
+        if tile := self._open.get(index):
+            return tile
+        root = self._files.found_now(index)[0] or self._files.roots[index]
+        return self._loaded(self._files.read(root, index), index)
 
     def get(self, index: TileIndex) -> LoadedTile | None:
         """As `read`, but a tile that is absent or damaged gives None. The damage goes into the summary."""
-        if index in self._open or (index not in self._damaged and index in self.indices):
+        if tile := self._open.get(index):
+            return tile
+        if index in self.indices and not self.is_damaged(index):
+            files = self._files.found_now(index)  # before the reading, during which they may change
             try:
                 return self.read(index)
             except gx.GxError as error:
-                self._damaged[index] = str(error)
+                self._damaged[index] = str(error), files
                 self.assets.note(str(error))
         return None
+
+    def is_damaged(self, index: TileIndex) -> bool:
+        """Whether a tile could not be read, and has not changed since. An editor may have been saving it."""
+        if index in self._damaged and self._damaged[index][1] != self._files.found_now(index):
+            del self._damaged[index]
+        return index in self._damaged
 
     def get_in_steps(self, index: TileIndex) -> Generator[None, None, LoadedTile | None]:
         """As `get`, for a frame that may be live."""
@@ -64,7 +77,7 @@ class TileStore:
         middle = np.mean(indices, axis=0)
         tiles = filter(None, map(self.get, sorted(indices, key=lambda index: math.dist(index, middle))))
         if (first := next(tiles, None)) is None:
-            raise gx.GxError(self._damaged[indices[0]])
+            raise gx.GxError(self._damaged[indices[0]][0])
         together = len(indices) <= FEW_TILES and np.ptp(indices, axis=0).max() < _WIDEST_VIEW
         return np.concatenate([tile.points() for tile in (first, *(tiles if together else ()))])
 

@@ -51,8 +51,8 @@ def assembled(file: str, /, **values: object) -> str:
 
 @lru_cache(maxsize=1024)
 def words(source: str) -> frozenset[str]:
-    """The names in the source and in the files that it includes, outside comments."""
-    return frozenset(re.findall(r"\w+", _COMMENT.sub("", marked(source, ""))))
+    """The names in the source and in the files that it includes, outside comments. `##` counts as one."""
+    return frozenset(re.findall(r"\w+|##", _COMMENT.sub("", marked(source, ""))))
 
 
 def origin(source: str, number: int) -> str:

@@ -120,8 +120,11 @@ def material_key(material: Material, alpha_ref: int) -> MaterialKey:
     tested, specular = alpha_ref > 0, any(material.specular)
     if material.shader is not None:
         # Its GLSL may read the lights and the fog, whatever the material says of them.
-        sampled = tuple(_sampled(number, stage) for number, stage in enumerate(material.stages))
-        return MaterialKey(sampled, tested, True, True, specular, ShaderKey.of(material.shader))
+        shader = material.shader
+        sampled = tuple(
+            _sampled(n, stage, _reads_stage(shader, n)) for n, stage in enumerate(material.stages)
+        )
+        return MaterialKey(sampled, tested, True, True, specular, ShaderKey.of(shader))
     ops = [[TexOpRow(op.op, op.scale, *op.args) for op in stage.ops] for stage in material.stages]
     sources = [{source for op in pair for source in op.args} for pair in ops]
     stages = []
@@ -132,10 +135,18 @@ def material_key(material: Material, alpha_ref: int) -> MaterialKey:
     return MaterialKey(tuple(stages), tested, material.lit, material.fogged, specular)
 
 
-def _sampled(number: int, stage: Stage) -> StageKey:
+def _reads_stage(shader: Shader, number: int) -> bool:
+    """Whether it names a stage's texel or coordinates, which take four of a driver's 64 varyings."""
+    return not glsl.words(shader.source).isdisjoint({f"texel{number}", f"coord{number}", "##"})
+
+
+def _sampled(number: int, stage: Stage, with_coords: bool = True) -> StageKey:
+    targets = () if stage.texture is None else (stage.texture.target.gl,)
+    if not with_coords:
+        return StageKey(targets=targets)
     coord_set = min(number, 1) if stage.coord_set is None else stage.coord_set
     return StageKey(
-        targets=() if stage.texture is None else (stage.texture.target.gl,),
+        targets=targets,
         coords=(f"TexCoord{coord_set}" if stage.texgen is EGxTexGen.Off else stage.texgen.client_name,),
         matrix=stage.matrix is not None,
         projective=stage.matrix is not None and stage.matrix[3] != (0, 0, 0, 1),

@@ -128,7 +128,12 @@ def _defines(key: ProgramKey) -> dict[str, object]:
 def _shader(key: ProgramKey, source: str, what: str) -> str:
     """A Shader's constants, and one of its two sources."""
     assert key.shader is not None
-    constants = "\n".join(f"uniform {glsl_type} {name};" for name, glsl_type in key.shader.constants)
+    constants = "\n".join(
+        f"uniform {glsl_type} {name};"
+        for name, glsl_type in key.shader.constants
+        # A driver can count a sampler that is only declared against the 16 that each shader may have.
+        if glsl_type != "samplerBuffer" or not glsl.words(source).isdisjoint({name, "##"})
+    )
     parts = (constants, "the constants"), (source, what)
     return "\n".join(glsl.marked(text, f"{part} of {key.shader.name}") for text, part in parts)
 

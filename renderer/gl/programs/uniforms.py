@@ -124,6 +124,7 @@ class FrameSettings(NamedTuple):
             "projection": self.projection.tobytes("F"),
             "viewport": _four(*from_bottom(self.viewport or (0, 0, *size), size)),
             "time": _one(self.time),
+            "u_time_digits": _four(*_time_digits(self.time)),
             "alpha_key": _one(self.client.row.alpha_key_ref / 255),
             "u_clip_plane": _four(*self.clip_plane or (0, 0, 0, 0)),
             "u_probe": struct.pack("3i", *self.probed),
@@ -132,6 +133,13 @@ class FrameSettings(NamedTuple):
             "u_fog_slope": _one(1 / (fog.end - fog.start)),
             "u_fog_rate": _one(fog.rate),
         }
+
+
+def _time_digits(time: float) -> tuple[float, ...]:
+    """The time in base 256, lowest digit first, for `cycle_phase`. All are 0 where `time` itself will do."""
+    if abs(time) < 256:
+        return 0, 0, 0, 0
+    return time % 256, time // 256 % 256, time // 256**2 % 256, time // 256**3 % 256
 
 
 def from_bottom(rectangle: Rectangle, size: tuple[int, int]) -> Rectangle:
