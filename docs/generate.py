@@ -1,4 +1,4 @@
-"""Writes docs/tables.md from the tables in the code, and draws its pictures. Run it with `make docs`."""
+"""Writes tables.md and findings.md from the code, and draws the pictures. Run it with `make docs`."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -13,6 +13,7 @@ from renderer import samples
 from renderer.gx.enums import GxEnum
 from renderer.gx.fog import NEUTRAL_FOG
 from renderer.gx.wmo import LAST_WRATH_SHADER
+from renderer.lint.rules import RULES
 
 DOCS = Path(__file__).parent
 PICTURES = ("blends.png", "combiners.png", "formats.png", "textures.png", "shaders.jpg")
@@ -189,6 +190,21 @@ def page() -> str:
     return "\n\n".join(parts) + "\n"
 
 
+def findings_page() -> str:
+    def listed(severity: str) -> str:
+        rules = ((f"`{name}`", *rule[1:]) for name, rule in RULES.items() if rule.severity == severity)
+        return table(["Name", "Meaning", "Effect", "Certainty"], rules)
+
+    parts = [
+        "# The findings of `gxr check`",
+        "`make docs` writes this page from [renderer/lint/rules.py](../renderer/lint/rules.py). "
+        "[Checking a patch](check.md) says how to run the check, and what a certainty means.",
+        *("## Errors", listed("error")),
+        *("## Warnings", listed("warning")),
+    ]
+    return "\n\n".join(parts) + "\n"
+
+
 def lake_pictures() -> dict[str, Any]:
     """The README's, and each water detail from above and from below."""
     lake = gx.under_sky(samples.sample("lake"), 19.9)
@@ -202,6 +218,7 @@ def lake_pictures() -> dict[str, Any]:
 
 if __name__ == "__main__":
     (DOCS / "tables.md").write_text(page(), encoding="utf-8")
+    (DOCS / "findings.md").write_text(findings_page(), encoding="utf-8")
     sheets = {name: gx.render(samples.sample(Path(name).stem)) for name in PICTURES}
     for name, pixels in (sheets | lake_pictures()).items():
         Image.fromarray(pixels[..., :3]).save(DOCS / "pictures" / name, optimize=True, quality=88)

@@ -1,46 +1,28 @@
 """`gxr check`: what in a patch would break or look wrong in the client."""
 
 import argparse
-import json
-from collections import Counter, deque
-from collections.abc import Hashable, Iterable, Iterator
-from contextlib import closing
+import os
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
-from renderer.cli import inputs, options
-from renderer.cli.batch import worker_count
+from renderer.cli import check_output, inputs, options
+from renderer.cli.check_jobs import check_all
 from renderer.cli.inputs import Input
-from renderer.cli.terminal import printable, progress
-from renderer.cli.workers import in_workers
-from renderer.errors import GxError
-from renderer.files.file import File
-from renderer.files.search import Search
+from renderer.cli.terminal import printable
+from renderer.errors import GxError, collecting_warnings
+from renderer.files.disk import replacing
+from renderer.files.file import File, base_name
+from renderer.files.folder import holding_listings
 from renderer.gx.client import Client
-from renderer.lint.assets import SUFFIXES, inspect, owner_name
-from renderer.lint.findings import ERRORS, WARNINGS, Finding
+from renderer.lint import baseline
+from renderer.lint.assets import SUFFIXES, owner_name
+from renderer.lint.findings import Finding, folded, game_name
 from renderer.lint.inspection import Target
+from renderer.lint.patches import check_archive_name, check_names, left_out
+from renderer.lint.rules import CHECK_FAILED, RULES
 from renderer.lint.stock import Stock
-
-LISTED = {"warning": 3, "error": 20}  # of each name, without --verbose
-FEW_FILES = 16  # so many are checked sooner than processes are started
-
-
-class FileToCheck(NamedTuple):
-    """A file to check."""
-
-    source: Input
-    given: bool = True  # by the user, and not just named by another file
-    foreign: bool = False  # it lies in an archive of the data, and another place's file names it
-
-
-class Result(NamedTuple):
-    """What a job found, and the files that it leads to. Each key is a `File.key`."""
-
-    key: Hashable
-    findings: list[Finding]
-    named: dict[Hashable, FileToCheck]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,9 +30,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("paths", nargs="+", metavar="PATH", help="a file, a folder or an archive; on disk, else in the data")
     options.add_data(parser)
     add("--stock", metavar="FILE", help="a list of the stock client's files, which then count as present")
-    add("--client", metavar="NAME", help="legion, cataclysm or wrath (default: each file's own)")
+    add(
+        "--client", metavar="NAME", help="vanilla, tbc, wrath, cataclysm or legion (default: each file's own)"
+    )
+    either = parser.add_mutually_exclusive_group().add_argument
+    either("--baseline", metavar="FILE", help="accept the findings in this file, and report only others")
+    either(
+        "--write-baseline", type=options.output, metavar="FILE", help="accept today's findings, in this file"
+    )
+    names = [name for name in RULES if name != CHECK_FAILED]
     about = "leave out the findings of this name; repeatable"
-    add("--ignore", action="append", default=[], choices=[*ERRORS, *WARNINGS], metavar="NAME", help=about)
+    add("--ignore", action="append", default=[], choices=names, metavar="NAME", help=about)
+    about = (
+        "leave out the findings in these files or folders, such as 'World/Old' or '*_lod1.wmo'; repeatable"
+    )
+    add("--ignore-path", action="append", default=[], metavar="PATTERN", help=about)
+    add("--strict", action="store_true", help="fail on warnings too")
     add("--json", action="store_true", help="print one JSON object, with every finding")
     add("--verbose", action="store_true", help="print every finding, and not just the first of each name")
 
@@ -58,99 +53,102 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     client = None if args.client is None else Client.of(args.client)
     target = Target(client, args.data, File.at(args.stock).parse(Stock) if args.stock else Stock())
-    jobs = [FileToCheck(source) for source in _sources(args)]
-    findings: set[Finding] = set()
-    checked: set[Hashable] = set()
-    while jobs:  # each round checks the files that the round before it named
-        results = list(_results(jobs, target))
-        checked.update(result.key for result in results)
-        findings.update(
-            each for result in results for each in result.findings if each.name not in args.ignore
-        )
-        named = [pair for result in results for pair in result.named.items() if pair[0] not in checked]
-        jobs = list(dict(sorted(named, key=lambda pair: not pair[1].foreign)).values())
-    ordered = sorted(
-        findings, key=lambda each: (each.severity == "error", each.file, each.name, each.message)
-    )
-    counts = Counter(each.severity for each in ordered)
+    accepted = File.at(args.baseline).parse(baseline.read_baseline) if args.baseline else baseline.Baseline()
+    if args.write_baseline:
+        _check_replaceable(args.write_baseline)
+    sources, found = _sources(args, client)
+    with holding_listings():
+        checked, files = check_all(sources, target)
+    relative = partial(_relative, [_whole_path(each) for each in (*args.paths, *args.places)])
+    found = [
+        each
+        for each in {*found, *checked}
+        if each.name not in args.ignore and not _is_ignored(each.file, relative(each.file), args.ignore_path)
+    ]
+    if args.write_baseline:
+        accepted = baseline.baseline_of(found, lambda file: game_name(relative(file)))
+        with replacing(args.write_baseline) as file:
+            file.write(baseline.write_baseline(accepted))
+    findings = baseline.not_accepted(found, accepted, _whole_path) if accepted else found
+    findings.sort(key=lambda each: (each.is_error, each.file, each.name, each.where or "", each.message))
+    _print(findings, files, len(found) - len(findings), args)
+    return int(any(each.is_error or args.strict for each in findings))
+
+
+def _print(findings: list[Finding], files: int, accepted: int, args: argparse.Namespace) -> None:
     if args.json:
-        totals = {"files": len(checked), "errors": counts["error"], "warnings": counts["warning"]}
-        records = [{"severity": each.severity, **each._asdict()} for each in ordered]
-        print(json.dumps(totals | {"findings": records}, indent=2))
-    else:
-        for line in _lines(ordered, args):
-            print(printable(line))
-        totals = {"file": len(checked), "error": counts["error"], "warning": counts["warning"]}
-        print("{} checked: {}, {}".format(*(f"{n:,} {noun}{'s' * (n != 1)}" for noun, n in totals.items())))
-    return int(counts["error"] > 0)
+        print(check_output.as_json(findings, files, accepted))
+        return
+    for line in check_output.as_lines(findings, args.verbose):
+        print(line)
+    if any(each.is_error and each.name.startswith("missing-") for each in findings) and not args.baseline:
+        if not (args.data or args.stock):
+            print(
+                "note: for files that the stock client has, give it as --data, or a list of them as --stock"
+            )
+        print(
+            "note: --write-baseline FILE accepts today's findings; --baseline FILE then fails only on others"
+        )
+    if args.write_baseline:
+        print(printable(f"wrote {args.write_baseline}"))
+    print(check_output.last_line(findings, files, accepted))
 
 
-def _sources(args: argparse.Namespace) -> list[Input]:
-    """The files that the user gave, less those that are checked as a part of another of them."""
+def _check_replaceable(path: str) -> None:
+    """A slip in the order of the arguments must not cost the user an archive."""
+    if os.path.isfile(path):  # noqa: PTH113
+        head = File.at(path).read(4096).replace(b"\0", b"")  # in UTF-16, every other byte is zero
+        if Path(path).stat().st_size and baseline.FORMAT.encode() not in head:
+            raise GxError(f"{path}: this file is not a baseline, so it is not replaced; name another")
+
+
+def _sources(args: argparse.Namespace, client: Client | None) -> tuple[list[Input], list[Finding]]:
+    """The files that the user gave, less the parts of others among them; and the findings of their names."""
+    findings: list[Finding] = []
 
     def under(name: str) -> Iterator[Input]:
         try:
-            listed = inputs.under(name, args.data, lambda file: file.lower().endswith((*SUFFIXES, ".mpq")))
+            with collecting_warnings(lambda warning: findings.append(left_out(warning))):
+                listed = inputs.under(name, args.data, lambda _: True)
         except GxError as error:  # a damaged archive must not hide what is wrong with the rest
             listed = [Input(name, "", refusal=str(error).removeprefix(f"{Path(name).absolute()}: "))]
+        findings.extend(check_names(each.name for each in listed if not (each.in_data or each.refusal)))
+        for archive in {each.archive for each in listed if each.archive}:
+            findings.extend(check_archive_name(archive, client))
+        is_one_file = len(listed) == 1 and inputs.one_file(name, args.data)
         for each in listed:
-            if each.refusal or not each.name.lower().endswith(".mpq"):
-                yield each
-            elif not each.in_data:
+            if each.name.lower().endswith(".mpq") and not (each.refusal or each.in_data):
                 yield from under(each.name)
+            elif each.refusal or each.name.lower().endswith(SUFFIXES) or is_one_file:
+                yield each
 
     found = inputs.distinct((each for name in args.paths for each in under(name)), ())
     if not found:
         raise GxError(f"found no {', '.join(SUFFIXES)} file in {', '.join(args.paths)}")
     names = {str(each).lower() for each in found}
-    return [each for each in found if each.refusal or owner_name(str(each).lower()) not in names]
+
+    def is_part(name: str) -> bool:
+        return not name.endswith(".wmo") and owner_name(name) in names  # only its content tells a group
+
+    return [each for each in found if each.refusal or not is_part(str(each).lower())], findings
 
 
-def _results(jobs: list[FileToCheck], target: Target) -> Iterator[Result]:
-    if len(jobs) < FEW_FILES:
-        yield from map(partial(_check, target), jobs)
-        return
-    with closing(in_workers(partial(_check, target), deque(jobs), worker_count(), _lost)) as results:
-        yield from progress(results, len(jobs), "file")
+def _whole_path(path: str) -> str:
+    return folded(os.path.abspath(path)).rstrip("/")  # noqa: PTH100 (resolve() would follow a link away)
 
 
-def _check(target: Target, job: FileToCheck) -> Result:
-    source = job.source
-    try:
-        file, opened = source.open(argparse.Namespace(data=target.data))
-        inspection = inspect(Search.of(file, opened.data), target)
-    except GxError as error:
-        return _failed(source, "unreadable", str(error).removeprefix(f"{source}: "))
-    except Exception as error:  # a fault of ours must cost neither the other files nor the build
-        return _failed(source, "not-checked", f"the check failed: {type(error).__name__}: {error}")
-    findings = [each for each in inspection.findings if job.given or each.severity == "error"]
-    if job.foreign:  # what a stock file lacks in turn is not the patch's fault
-        return Result(file.key, [each for each in findings if each.subject is None], {})
-    return Result(file.key, findings, {each.key: _job_for(each, file, source) for each in inspection.named})
+def _relative(tops: list[str], file: str) -> str:
+    """A file's folded name under the first of the given folders and archives that holds it."""
+    path = _whole_path(file)
+    return next((path[len(top) + 1 :] for top in tops if path.startswith(f"{top}/")), base_name(path))
 
 
-def _job_for(named: File, by: File, source: Input) -> FileToCheck:
-    if named.path:
-        return FileToCheck(Input(str(named.path), named.name), given=False)
-    return FileToCheck(Input(named.name, named.name, True, source.archive), False, named.holder != by.holder)
-
-
-def _lost(job: FileToCheck, process_id: int, status: int | None) -> Result:
-    return _failed(job.source, "not-checked", f"the process working on it died (status {status})")
-
-
-def _failed(source: Input, name: str, message: str) -> Result:
-    return Result(source, [Finding(str(source), name, message)], {})
-
-
-def _lines(findings: Iterable[Finding], args: argparse.Namespace) -> Iterator[str]:
-    totals: Counter[tuple[str, str]] = Counter()
-    for each in findings:
-        totals[each.severity, each.name] += 1
-        if args.verbose or totals[each.severity, each.name] <= LISTED[each.severity]:
-            yield f"{each.file}: {each.severity}: {each.message} [{each.name}]"
-    for (severity, name), count in totals.items():
-        if not args.verbose and count > LISTED[severity]:
-            yield f"{severity}: {count:,} of {name} in all; --verbose prints every one"
-    if not (args.data or args.stock) and any(name in ERRORS and "missing" in name for _, name in totals):
-        yield "note: for files that the stock client has, give it as --data, or a list of them as --stock"
+def _is_ignored(file: str, relative: str, patterns: list[str]) -> bool:
+    """One with a slash counts from the working folder or the patch's top, any other from any folder."""
+    for pattern in (folded(each).removeprefix("./").rstrip("/") for each in patterns):
+        names = [folded(file), _whole_path(file), relative, game_name(relative)]
+        if "/" not in pattern:
+            names = [folded(file).partition("/")[0], *relative.split("/")]
+        if any(fnmatchcase(name, pattern) or fnmatchcase(name, f"{pattern}/*") for name in names):
+            return True
+    return False

@@ -3,21 +3,23 @@
 import os
 import stat
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar, cast
 
 from renderer.files.file import File, LooseFile, clean_name, is_sidecar, starting_with
 from renderer.files.versions import LatestVersions, Version
 
 CLOCK_TICK_NS = 20_000_000  # two changes to a folder that are closer than this can get the same time
 
+T = TypeVar("T")
 Miss = tuple[str, str | None]  # a folder, and the lower-case name that it lacked; None for any name
 
 _misses: ContextVar[set[Miss] | None] = ContextVar("misses", default=None)
-_held: ContextVar[dict[str, "FolderEntries"] | None] = ContextVar("held", default=None)
+_held: ContextVar[dict[Hashable, object] | None] = ContextVar("held", default=None)
 
 
 class FolderEntries(dict[str, list[str]]):
@@ -106,13 +108,18 @@ def noting_misses() -> Iterator[set[Miss]]:
         _misses.reset(token)
 
 
+def while_held(key: Hashable, make: Callable[[], T]) -> T:
+    """What `make` works out from listings. Inside `holding_listings`, that is done once for each key."""
+    if (held := _held.get()) is None:
+        return make()
+    if key not in held:
+        held[key] = make()
+    return cast(T, held[key])
+
+
 def listing(folder: str) -> FolderEntries:
     """What is in a folder, by lower-case name. It is kept, so that thousands of models share one listing."""
-    if (held := _held.get()) is None:
-        return _current_listing(folder)
-    if folder not in held:
-        held[folder] = _current_listing(folder)
-    return held[folder]
+    return while_held(folder, lambda: _current_listing(folder))
 
 
 def _current_listing(folder: str) -> FolderEntries:

@@ -12,7 +12,7 @@ from renderer.errors import MissingFileError, warn
 from renderer.files.disk import StrPath, checked_path
 from renderer.files.exports import GAME_FOLDERS, MANIFEST_SUFFIX, exported_models, read_manifest
 from renderer.files.file import File, Place, base_name, clean_name
-from renderer.files.folder import Folder
+from renderer.files.folder import Folder, while_held
 from renderer.files.listfile import LISTFILE_NAMES, open_listfile
 from renderer.files.lookup import DataLike, Files
 
@@ -194,9 +194,22 @@ class Search:
             if (name := open_listfile(listfile).name(number)) and name.lower().endswith(allowed):
                 yield self.find(name) or self.find("".join(name.split()))  # wow.export drops white space
         yield self._in_tree_or_data(f"unknown/{number}{suffix}")
-        yield self.beside(name for name in self.names_beside() if name.endswith(f"_{number}{suffix}"))
+        yield self.beside(self._names_by_ending().get(f"{number}{suffix}", ()))
         if suffix == ".m2" and self.manifest and (name := self._exported_models.get(number)):
             yield self._in_tree_or_data(name)
+
+    def _names_by_ending(self) -> dict[str, list[str]]:
+        """The names beside the source, by what follows their last underscore. A folder's models share it."""
+
+        def make() -> dict[str, list[str]]:
+            names: dict[str, list[str]] = {}
+            for name in self.names_beside():
+                if "_" in name:
+                    names.setdefault(name.rpartition("_")[2], []).append(name)
+            return names
+
+        tops = tuple(top.path for top in self._tree[:1])
+        return while_held((tops, self.file.name.rpartition("/")[0], self.data), make)
 
     @cached_property
     def _exported_models(self) -> dict[int, str]:

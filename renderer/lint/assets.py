@@ -1,11 +1,12 @@
 """Choosing the check for a file. The client goes by a file's name, and so does this."""
 
-import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 
-from renderer.errors import GxError
+import numpy as np
+
 from renderer.files.file import File
+from renderer.files.folder import holding_listings
 from renderer.files.search import Search
 from renderer.formats.signatures import (
     GROUP_SUFFIX,
@@ -15,11 +16,18 @@ from renderer.formats.signatures import (
     refuse_not_drawn,
 )
 from renderer.formats.wmo.root import is_group
-from renderer.lint.buildings import check_building, whole_group
-from renderer.lint.displays import check_table
-from renderer.lint.inspection import Inspection, Target
-from renderer.lint.maps import check_map
-from renderer.lint.models import check_model
+from renderer.gx.client import Client
+from renderer.lint.building.group import check_group
+from renderer.lint.building.root import check_building
+from renderer.lint.findings import Finding
+from renderer.lint.inspection import Inspection, Target, suffix_of
+from renderer.lint.model.model import check_model
+from renderer.lint.model.skins import check_magic
+from renderer.lint.model.versions import ModelVersion, compare_versions
+from renderer.lint.tables import check_table
+from renderer.lint.terrain.maps import check_wdl, check_wdt
+from renderer.lint.terrain.neighbours import TileSummary, compare_tiles
+from renderer.lint.terrain.tile import check_tile
 from renderer.lint.textures import check_texture
 
 CHECKS: dict[str, Callable[[Inspection], None]] = {
@@ -27,9 +35,11 @@ CHECKS: dict[str, Callable[[Inspection], None]] = {
     ".m2": check_model,
     ".mdx": check_model,
     ".wmo": check_building,
-    ".adt": check_map,
-    ".wdt": check_map,
+    ".adt": check_tile,
+    ".wdt": check_wdt,
+    ".wdl": check_wdl,
     ".dbc": check_table,
+    ".db2": check_table,
 }
 # The files that are checked with the one that they belong to: how their names end, and how that one's does.
 PARTS = {
@@ -50,27 +60,39 @@ def owner_name(name: str) -> str | None:
     return None
 
 
+@np.errstate(all="ignore")  # damaged files hold any number
 def inspect(search: Search, target: Target) -> Inspection:
     """The finished check of a file and of its parts."""
     inspection = Inspection(search, target)
-    file, suffix = search.file, _suffix(search.file.name)
-    with inspection.reading():
+    file, suffix = search.file, suffix_of(search.file.name)
+    with holding_listings(), inspection.reading():
         if suffix not in SUFFIXES:
             inspection.report("not-checked", f"only {', '.join(SUFFIXES)} files are checked")
         elif _is_part(file):
             _check_part(inspection)
         else:
-            if suffix in (".wmo", ".adt", ".wdt"):
-                refuse_not_drawn(file.read(HEAD_BYTES))
+            head = file.read(HEAD_BYTES) if suffix in (".wmo", ".adt", ".wdt", ".wdl") else b""
+            if suffix != ".wdl" or not head.startswith(b"REVM"):
+                refuse_not_drawn(head)
             CHECKS[suffix](inspection)
     return inspection
 
 
+def compare(summaries: Iterable[object]) -> Iterator[Finding]:
+    """The findings that take several files to see, from the summaries of all inspections."""
+    summaries = list(summaries)
+    yield from compare_versions(each for each in summaries if isinstance(each, ModelVersion))
+    with np.errstate(all="ignore"):
+        found = list(compare_tiles(each for each in summaries if isinstance(each, TileSummary)))
+    yield from found
+
+
 def _is_part(file: File) -> bool:
     """A building's root can have a name like a group's, and a group one that is only its file id."""
-    if _suffix(file.name) == ".wmo":
-        return is_group(file.read(HEAD_BYTES))
-    return _suffix(file.name) in PART_SUFFIXES or owner_name(file.name) is not None
+    if suffix_of(file.name) == ".wmo":
+        head = file.read(HEAD_BYTES)
+        return is_group(head) or (head[12:16] != b"DHOM" and owner_name(file.name) is not None)
+    return suffix_of(file.name) in PART_SUFFIXES or owner_name(file.name) is not None
 
 
 def _check_part(inspection: Inspection) -> None:
@@ -78,17 +100,19 @@ def _check_part(inspection: Inspection) -> None:
     search, file = inspection.search, inspection.search.file
     name = owner_name(file.base_name)
     if name and (owner := search.beside([name])):
-        with (whole := inspection.at(owner)).reading():
-            CHECKS[_suffix(name)](whole)
+        inspection.owner = owner
         return
-    if _suffix(file.name) == ".wmo":
-        file.parse(whole_group)
-    elif _suffix(file.name) == ".skin" and file.read(4) != b"SKIN":
-        raise GxError("not a skin file: it does not start with 'SKIN'")
+    if suffix_of(file.name) == ".wmo":
+        refuse_not_drawn(file.read(HEAD_BYTES))
+        client = inspection.target.client
+        by_position = (
+            client is not None
+            and not Client.WRATH.is_older_than(client)
+            and "_lod" not in file.stem[-5:].lower()
+        )
+        check_group(inspection, by_position)
+    elif suffix_of(file.name) == ".skin":
+        check_magic(file.read(HEAD_BYTES))
     named_by_id = file.stem.isdecimal()  # whoever has its id checks it
     if name and not named_by_id and not inspection.target.stock.has_beside(search.full_name, name):
         inspection.report("no-owner", f"it is a part of {name}, which is not found", name)
-
-
-def _suffix(name: str) -> str:
-    return os.path.splitext(name)[1].lower()  # noqa: PTH122 (Path refuses some names)

@@ -1,108 +1,98 @@
-"""Checking the client's tables, and the rows that give a creature its model and skins."""
+"""The skins that CreatureDisplayInfo gives to creatures. Each lies beside its model."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from functools import lru_cache
+from typing import NamedTuple
 
+from renderer.errors import GxError
 from renderer.files.file import File, base_name
-from renderer.files.tables import open_table, table_file
 from renderer.formats.m2.model import read_m2
-from renderer.formats.signatures import HEAD_BYTES, refuse_not_drawn
-from renderer.game.model.dressing.displays import (
-    SKIN_TYPES,
-    Display,
-    display_ids,
-    read_display,
-    skin_file,
-)
-from renderer.gx.client import Client
+from renderer.formats.table import Table
 from renderer.lint.inspection import Inspection
+from renderer.lint.rows import usable_table
+from renderer.lint.stock import stock_name
 
-DISPLAYS, MODELS = "CreatureDisplayInfo", "CreatureModelData"
+FIRST_SKIN_TYPE = 11  # of a model's texture types; the second and third skins follow
 
 
-def check_table(inspection: Inspection) -> None:
-    """Report what is wrong with a DBC file."""
-    file = inspection.search.file
-    if not (head := file.read(HEAD_BYTES)).startswith(b"WDB"):
-        refuse_not_drawn(head)
-    table = open_table(file)
-    if file.stem.lower() not in (DISPLAYS.lower(), MODELS.lower()):
-        return
-    displays, stock = table_file(inspection.search, DISPLAYS), _stock_tables(inspection)
-    if file == displays and inspection.target.client is Client.WRATH and "3.3.5" not in table.versions:
-        inspection.report("version", f"it has the layout of {table.versions[0]}, not Wrath's")
-    if file == displays or (stock and stock[0] == displays):  # once, where a patch has both tables
-        _check_rows(inspection, stock if stock and file not in stock else None)
+class Display(NamedTuple):
+    """A row of CreatureDisplayInfo."""
+
+    id: int
+    model: str  # its path, or "" if CreatureModelData has none for it
+    skins: tuple[str, ...]
 
 
 def check_displays_of(inspection: Inspection, types: Collection[int]) -> None:
     """Check the skins that the tables give a model, which draws with these types of texture."""
-    search = inspection.search
-    if set(types) & set(SKIN_TYPES) and (table := table_file(search, DISPLAYS)):
-        with inspection.at(table).reading():
-            _check_skins(inspection, [read_display(search, id) for id in display_ids(search)], types)
-
-
-def _stock_tables(inspection: Inspection) -> tuple[File, File] | None:
-    displays, models = (table_file(inspection.target.data, name) for name in (DISPLAYS, MODELS))
-    return (displays, models) if displays and models else None
-
-
-def _check_rows(inspection: Inspection, stock: tuple[File, File] | None) -> None:
-    """A patch ships a table whole. Only the one beneath it tells its own rows from the stock ones."""
-    displays, models = (table_file(inspection.search, name) for name in (DISPLAYS, MODELS))
-    if not (displays and models):
-        inspection.report("not-checked", f"its rows need {MODELS}.dbc; --data names a game that has it")
+    if not any(FIRST_SKIN_TYPE <= type < FIRST_SKIN_TYPE + 3 for type in types):
         return
-    stock_rows, by_model = _rows(*stock) if stock else {}, defaultdict(list)
-    for id, row in sorted(_rows(displays, models).items()):
-        if stock_rows.get(id) != row:
-            by_model[row[0]].append(id)
-    unseen = sum(not _check_model(inspection, name, ids, bool(stock)) for name, ids in by_model.items())
-    if unseen and not stock:
-        advice = "with the stock client as --data, the rows that differ from its own are checked"
-        message = f"{unseen:,} models that its rows name are not in the patch; {advice}"
-        inspection.report("not-checked", message)
+    displays, models = (
+        usable_table(inspection, name) for name in ("CreatureDisplayInfo", "CreatureModelData")
+    )
+    if displays is not None and models is not None:
+        parts, by_model = (
+            stock_name(inspection.search.full_name).split("/"),
+            _by_model(inspection, displays, models),
+        )
+        for start in range(len(parts)):
+            _check_skins(inspection, by_model.get("/".join(parts[start:]), ()), types)
 
 
-def _check_model(inspection: Inspection, name: str, ids: list[int], are_new: bool) -> bool:
-    """Check the displays of one model, and say whether they were. Stock rows of stock models are not."""
-    search = inspection.search
-    if not are_new:
-        file = search.as_stored(name)
-    elif name:
-        file = inspection.needs(name, ".m2", "missing-model", f"the model of display {ids[0]}")
-    else:
-        inspection.report("missing-model", f"{MODELS}.dbc names no model for display {ids[0]}")
-        return False
-    if not file or not (are_new or file.path or file.holder == search.file.holder):
-        return False
-    model = inspection.at(file)
-    with model.reading():
-        types = {slot.type for slot in file.parse(read_m2).textures}
-        _check_skins(model, [read_display(search, id) for id in ids], types)
-    return True
+def check_changed_displays(inspection: Inspection, table: Table, beneath: Table) -> None:
+    """Check the rows that differ from those of the table beneath, whose models may be the stock client's."""
+    if (models := usable_table(inspection, "CreatureModelData")) is None:
+        return
+    stock = {display for displays in _by_model(inspection, beneath, models).values() for display in displays}
+    for name, displays in _by_model(inspection, table, models).items():
+        if not (changed := [display for display in displays if display not in stock]):
+            continue
+        where = f"id {changed[0].id}"
+        if not name:
+            message = "CreatureModelData names no model for it"
+            inspection.report("missing-model", message, where=where, occurrences=len(changed))
+        elif file := inspection.needs(changed[0].model, ".m2", "missing-model", where):
+            with (model := inspection.at(file)).reading():
+                _check_skins(model, changed, {slot.type for slot in file.parse(read_m2).textures})
+
+
+def _by_model(inspection: Inspection, displays: Table, models: Table) -> dict[str, list[Display]]:
+    """The displays by their model's `stock_name`. Tables whose strings cannot be read are checked in turn."""
+    found = _read_displays(displays, models)
+    if found is None:
+        inspection.named.update(
+            (each.file, None) for each in (displays, models) if isinstance(each.file, File)
+        )
+    return found or {}
+
+
+@lru_cache(maxsize=4)
+def _read_displays(displays: Table, models: Table) -> dict[str, list[Display]] | None:
+    try:
+        paths = dict(zip(models["id"].tolist(), map(str.strip, models.texts("model")), strict=True))
+        rows = zip(displays["id"].tolist(), displays["model"].tolist(), displays.texts("skins"), strict=True)
+    except GxError:
+        return None
+    names, found = {path: stock_name(path) for path in ("", *paths.values())}, defaultdict(list)
+    for id, model, skins in rows:
+        path = paths.get(model, "")
+        found[names[path]].append(Display(id, path, tuple(map(str.strip, skins))))
+    return dict(found)
 
 
 def _check_skins(inspection: Inspection, displays: Iterable[Display], types: Collection[int]) -> None:
     """Stock rows name skins of types that their model does not have. The client never looks for those."""
-    users: dict[str, tuple[Display, int]] = {}
+    users: dict[str, tuple[Display, str]] = {}
     for display in displays:
-        for type in display.skins.keys() & types:
-            users.setdefault(display.skins[type].strip().lower(), (display, type))
-    for display, type in users.values():
-        name = f"{display.model.removesuffix(base_name(display.model))}{display.skins[type].strip()}.blp"
-        if file := skin_file(inspection.search, display, type):
+        for type, skin in enumerate(display.skins, FIRST_SKIN_TYPE):
+            if skin and type in types:
+                users.setdefault(skin.lower(), (display, skin))
+    for display, skin in users.values():
+        name = f"{display.model.removesuffix(base_name(display.model))}{skin}.blp"
+        if file := inspection.search.beside([name]) or inspection.search.as_stored(name):
             inspection.named[file] = None
         elif name not in inspection.target.stock:
-            message = f"the skin of display {display.id}, {name}, is not found"
-            inspection.report("missing-display-skin", message, name)
-
-
-def _rows(displays: File, models: File) -> dict[int, tuple[str, ...]]:
-    """The names of each display's model and skins, by its id. A model that has no row has no name."""
-    table = open_table(models)
-    paths = dict(zip(table["id"].tolist(), table.texts("model"), strict=True))
-    table = open_table(displays)
-    rows = zip(table["id"].tolist(), table["model"].tolist(), table.texts("skins"), strict=True)
-    return {id: (paths.get(model, ""), *skins) for id, model, skins in rows}
+            inspection.report(
+                "missing-display-skin", f"{name} is not found", name, where=f"display {display.id}"
+            )

@@ -1,19 +1,23 @@
 """The check of one file: what it has found so far, and looking for the files that this one names."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from copy import copy
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeVar
 
-from renderer.errors import GxError, UnsupportedError
+from renderer.errors import GxError, GxWarning, UnsupportedError, collecting_warnings
 from renderer.files.file import File
 from renderer.files.lookup import Files
 from renderer.files.search import Search
 from renderer.formats.chunks import Reference
 from renderer.gx.client import Client
-from renderer.lint.findings import Finding
+from renderer.lint.findings import Finding, shown
+from renderer.lint.records import Records
 from renderer.lint.stock import Stock
+
+T = TypeVar("T")
+MALFORMED = ("damaged", "bad-index", "bad-offset", "wrong-count", "not-finite")  # what readers refuse
 
 
 class Target(NamedTuple):
@@ -25,12 +29,20 @@ class Target(NamedTuple):
 
 
 class Inspection:
-    """`named` collects the whole assets that the file names and that were found, to be checked in turn."""
+    """The check of a file and its parts.
+
+    `named` collects the whole assets that the file names and that were found, to be checked in turn.
+    `summaries` collects what the rules that compare several files need to know of this one, and
+    `neighbours` the files that it is to be compared with.
+    """
 
     def __init__(self, search: Search, target: Target) -> None:
         self.search, self.target = search, target
         self.findings: dict[Finding, None] = {}
         self.named: dict[File, None] = {}
+        self.summaries: list[object] = []
+        self.neighbours: dict[File, None] = {}
+        self.owner: File | None = None  # of a file that is a part of another, and is checked with that
 
     def at(self, file: File) -> Self:
         """The inspection of a file that this one found. It adds to the same findings."""
@@ -38,30 +50,62 @@ class Inspection:
         other.search = self.search.at(file)
         return other
 
-    def report(self, name: str, message: str, subject: str | None = None) -> None:
+    def report(
+        self,
+        name: str,
+        message: str,
+        subject: str | None = None,
+        *,
+        where: str | None = None,
+        occurrences: int = 1,
+    ) -> None:
         """Add a finding about the file."""
-        self.findings[Finding(shown(self.search.file), name, message, subject)] = None
+        self.findings[Finding(shown(self.search.file), name, message, subject, where, occurrences)] = None
+
+    def records(self, label: str | Callable[[int], str]) -> Records:
+        """The tests for one of the file's tables. `label` is the word for a record, as in "bone"."""
+        return Records(self.report, (lambda n: f"{label} {n}") if isinstance(label, str) else label)
 
     @contextmanager
     def reading(self) -> Iterator[None]:
-        """A reader's refusal inside the block ends the block, and becomes a finding."""
+        """A reader's refusal inside the block ends the block. It and any warnings become findings."""
         try:
-            yield
+            with collecting_warnings(self._note):
+                yield
         except GxError as error:
             name = "not-checked" if isinstance(error, UnsupportedError) else "damaged"
             self.report(name, str(error).removeprefix(f"{self.search.file}: "))
+
+    def confirm(self, read: Callable[[], T]) -> T | None:
+        """Run the reader that drawing uses, so that nothing which it refuses can pass.
+
+        If a rule has found the file malformed already, a refusal would only say so again, less exactly.
+        """
+        if self.has_found(*MALFORMED):
+            with suppress(GxError), collecting_warnings(lambda _: None):
+                return read()
+        else:
+            with self.reading():
+                return read()
+        return None
+
+    def has_found(self, *names: str) -> bool:
+        """Whether the file has a finding of one of these names. Rules use it to skip what only follows."""
+        file = shown(self.search.file)
+        return any(each.name in names and each.file == file for each in self.findings)
 
     def client(self, own: Client) -> Client:
         """The client to judge by, for a file that was made for `own`."""
         return own if self.target.client is None else self.target.client
 
-    def needs_client(self, oldest: Client, what: str) -> None:
-        """Report the file if the chosen client is older than the oldest that reads it."""
+    def needs_client(self, oldest: Client, what: str, where: str | None = None) -> bool:
+        """Report the file if the chosen client is older than the oldest that reads it. Say whether it is."""
         client = self.client(oldest)
-        if client.value > oldest.value:  # they count from the newest
-            self.report("version", f"{what}; {title(client)} cannot read that")
+        if too_old := client.is_older_than(oldest):
+            self.report("version", f"{what}; {client.title} cannot read that", where=where)
+        return too_old
 
-    def needs(self, reference: Reference, suffix: str, name: str, role: str) -> File | None:
+    def needs(self, reference: Reference, suffix: str, name: str, where: str) -> File | None:
         """The asset for a stored path or a file id. If there is none, that is a finding of this name."""
         if isinstance(reference, int):
             subject = f"{reference}{suffix}"
@@ -70,46 +114,47 @@ class Inspection:
             subject = blp_name(reference) if suffix == ".blp" else reference
             file, in_stock = self.search.as_stored(subject), subject in self.target.stock
         if not (file or in_stock):
-            file = self._elsewhere(reference, subject, name, role)
+            file = self._elsewhere(reference, subject, name, where)
         if file:
             self.named[file] = None
         return file
 
-    def needs_texture(self, reference: Reference, *, drawn: bool = True) -> None:
+    def needs_texture(self, reference: Reference, where: str, *, drawn: bool = True) -> None:
         """As `needs`. A texture that nothing is drawn with is only worth a warning."""
-        name, role = ("missing-texture", "a texture") if drawn else ("missing-unused", "an unused texture")
-        self.needs(reference, ".blp", name, role)
+        self.needs(reference, ".blp", "missing-texture" if drawn else "missing-unused", where)
 
-    def lacks_part(self, name: str, base_name: str, role: str, id: int = 0) -> None:
-        """Report a file that belongs in this one's folder and is not found, unless the stock has it."""
-        stock = self.target.stock
-        if not (id and id in stock) and not stock.has_beside(self.search.full_name, base_name):
+    def part(self, base_name: str, id: int = 0) -> File | None:
+        """A file that belongs in this one's folder, by its classic name or by its file id."""
+        return self.search.beside([base_name]) or self.search.by_id(id, suffix_of(base_name))
+
+    def needs_part(self, base_name: str, id: int, name: str, where: str) -> File | None:
+        """As `part`. If there is none, not even in the stock, that is a finding of this name."""
+        file, stock = self.part(base_name, id), self.target.stock
+        if not (file or (id and id in stock) or stock.has_beside(self.search.full_name, base_name)):
             numbered = f" (file id {id})" if id else ""
-            self.report(name, f"{role}, {base_name}{numbered}, is not found", base_name)
+            self.report(name, f"{base_name}{numbered} is not found", base_name, where=where)
+        return file
 
-    def _elsewhere(self, reference: Reference, subject: str, name: str, role: str) -> File | None:
+    def _elsewhere(self, reference: Reference, subject: str, name: str, where: str) -> File | None:
         """Loose files may yet be packed into their right folders. An archive's names are final."""
         file = self.search.find(subject) if isinstance(reference, str) else None
         if file is None:
-            self.report(name, f"{role}, {subject}, is not found", subject)
+            self.report(name, f"{subject} is not found", subject, where=where)
         else:
-            message = f"{role} is at {shown(file)}, but the client looks for {subject}"
-            self.report("misplaced" if file.path else name, message, subject)
+            message = f"the client looks for {subject}, but the file is at {shown(file)}"
+            self.report("misplaced" if file.path else name, message, subject, where=where)
         return file
+
+    def _note(self, warning: GxWarning) -> None:
+        if warning.code != "short-texture":  # the game's own files store thin DXT levels short
+            self.report("partly-read", warning.text)
+
+
+def suffix_of(name: str) -> str:
+    """In lower case, with its dot."""
+    return os.path.splitext(name)[1].lower()  # noqa: PTH122 (Path refuses some names)
 
 
 def blp_name(stored: str, ending: str = "") -> str:
     """The client reads the .blp file, whatever suffix a texture's stored name has."""
     return f"{os.path.splitext(stored)[0]}{ending}.blp"  # noqa: PTH122 (Path refuses some names)
-
-
-def shown(file: File) -> str:
-    """One name for a file however it was reached, from the working folder where it lies under that."""
-    holder = os.path.abspath(file.holder or "")  # noqa: PTH100 (resolve() would follow a link away)
-    place = holder.removeprefix(os.path.join(os.getcwd(), ""))  # noqa: PTH109, PTH118
-    return place if file.path else f"{place}/{file.name}"
-
-
-def title(client: Client) -> str:
-    """A client's name in a sentence."""
-    return client.title

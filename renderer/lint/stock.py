@@ -3,6 +3,13 @@
 import codecs
 
 from renderer.files.search import OLD_MODEL_SUFFIXES
+from renderer.lint.findings import folded
+
+
+def stock_name(reference: str | int) -> str:
+    """A stored path or file id as a list of the game's files has it: folded, and with .m2 for .mdx."""
+    name = folded(str(reference))
+    return f"{name[:-4]}.m2" if name.endswith(OLD_MODEL_SUFFIXES) else name
 
 
 class Stock:
@@ -14,8 +21,10 @@ class Stock:
         self._entries = set(map(str.strip, text.replace(";", "\n").splitlines())) - {""}
 
     def __contains__(self, reference: str | int) -> bool:
-        name = str(reference).lower().replace("\\", "/")
-        return (f"{name[:-4]}.m2" if name.endswith(OLD_MODEL_SUFFIXES) else name) in self._entries
+        return stock_name(reference) in self._entries
+
+    def __bool__(self) -> bool:
+        return bool(self._entries)
 
     def has_beside(self, full_name: str, base_name: str) -> bool:
         """Whether it has a file in the folder of another, whose name in the game is an end of `full_name`."""

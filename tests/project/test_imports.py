@@ -26,7 +26,7 @@ ALLOWED = {
     "rendering": BASE | {"scene", "gl", "layers", "game"},
     "sheets": {PUBLIC},
     "game": BASE | {PUBLIC, "gx", "formats", "layers"},
-    "lint": BASE | {"gx", "formats", "game"},
+    "lint": BASE | {"gx", "formats"},
     "samples": {PUBLIC, "sheets"},
     "testing": BASE | {PUBLIC},
     "viewer": BASE | {PUBLIC, "formats", "gl", "kinds", "sheets", "samples"},

@@ -25,6 +25,7 @@ LIQUID_VERTEX = np.dtype({"names": ["depth", "coordinates", "height"], "formats"
                           "offsets": [0, 0, 4]})
 # fmt: on
 
+_MOGP_DATA = 20  # where it starts in the file, after MVER
 LIQUID_TILE = 25 / 6  # yards on a side
 
 WIDE_MATERIAL, _SPLIT_CHILD, _DETAIL, _DRY = 0x2, 0x80, 0x4, 0xF
@@ -96,11 +97,16 @@ class Group:
         return np.concatenate([self.indices[:0], *ranges])
 
 
+def group_body(data: Bytes) -> memoryview:
+    """All that follows a group's header. Converters misstate the size of MOGP, which the client ignores."""
+    return memoryview(data)[_MOGP_DATA + MOGP.itemsize :]
+
+
 def read_group(data: Bytes) -> Group:
     """The BSP tree is not read: testing the triangles themselves gives the same answers."""
     outer = checked_chunks(data)
     header = dict(zip(MOGP.names or (), outer.header("MOGP", MOGP).item(), strict=True))
-    chunks = Chunks(outer["MOGP"][MOGP.itemsize :])
+    chunks = Chunks(group_body(data))
     promised = sum(header[f"{kind}_batches"] for kind in ("transition", "interior", "exterior"))
     if outer.lacking and len(chunks.array("MOBA", MOBA)) < promised:
         raise GxError(f"cut short: it ends at byte {len(data):,}, before the last of its batches")

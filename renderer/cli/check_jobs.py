@@ -1,0 +1,160 @@
+"""Running the checks of `gxr check` on every core: the given files first, then those that they lead to."""
+
+import argparse
+from collections import deque
+from collections.abc import Hashable, Iterator
+from contextlib import closing
+from enum import IntEnum
+from functools import partial
+from itertools import chain
+from typing import NamedTuple
+
+from renderer.cli.batch import worker_count
+from renderer.cli.inputs import Input
+from renderer.cli.terminal import progress
+from renderer.cli.workers import in_workers
+from renderer.errors import GxError
+from renderer.files.file import File
+from renderer.files.search import Search
+from renderer.lint.assets import compare, inspect
+from renderer.lint.findings import Finding, shown, shown_path
+from renderer.lint.inspection import Inspection, Target, suffix_of
+from renderer.lint.rules import CHECK_FAILED
+
+FEW_FILES = 16  # so many are checked sooner than processes are started
+BATCH = 8  # files that a process is sent at once; most take less time than the sending does
+
+
+class Role(IntEnum):
+    """Why a file is checked, which decides the findings that count. A file with several takes the lowest."""
+
+    GIVEN = 0  # all of them
+    NAMED = 1  # by another file: its errors
+    STOCK = 2  # named, and in an archive of the data: its errors, but not what it lacks in turn
+    NEIGHBOUR = 3  # only compared with another: none
+
+
+class Job(NamedTuple):
+    """A file to check."""
+
+    source: Input
+    role: Role = Role.GIVEN
+    # If set, the source is a part, and the file to check is the one of this name beside it. Only a search
+    # that starts at the part sees both the patch's parts and an owner that lies in the data.
+    owner: str | None = None
+
+
+class Result(NamedTuple):
+    """What a job found, and the files that it leads to. Each key is a `File.key`."""
+
+    key: Hashable
+    role: Role
+    file: str | None  # its name in findings; None if it is a part of another file
+    findings: list[Finding]
+    summaries: list[object]
+    further: list[tuple[Hashable, Job]]
+
+
+def check_all(sources: list[Input], target: Target) -> tuple[set[Finding], int]:
+    """The findings, and the number of files that were checked."""
+    jobs = [Job(source) for source in sources]
+    results: dict[Hashable, Result] = {}
+    neighbours: dict[Hashable, Job] = {}
+    while jobs:
+        latest = list(_results(jobs, target))
+        results.update((result.key, result) for result in latest)
+        further = [pair for result in latest for pair in result.further if pair[0] not in results]
+        chosen = dict(sorted(further, key=lambda pair: -pair[1].role))
+        neighbours |= {key: job for key, job in chosen.items() if job.role is Role.NEIGHBOUR}
+        jobs = [job for job in chosen.values() if job.role is not Role.NEIGHBOUR]
+    checked = len({result.file for result in results.values() if result.file})
+    unchecked = [job for key, job in neighbours.items() if key not in results]
+    everything = [*results.values(), *_results(unchecked, target)]
+    own = {result.file for result in everything if result.role <= Role.NAMED}
+    summaries = [each for result in everything for each in result.summaries]
+    compared = {each for each in compare(summaries) if each.file in own}
+    # A model for another client may well lack its skins, but its version is the cause.
+    foreign = {each.file for each in compared if each.name == "version"}
+    return compared | {
+        each for result in everything for each in result.findings if each.file not in foreign
+    }, checked
+
+
+def _results(jobs: list[Job], target: Target) -> Iterator[Result]:
+    if len(jobs) < FEW_FILES:
+        yield from map(partial(_check, target), jobs)
+        return
+    # Each batch takes files from all over the list, since slow ones, such as tiles, lie together.
+    count = max(-(-len(jobs) // BATCH), min(len(jobs), 4 * worker_count()))
+    batches = deque(jobs[start::count] for start in range(count))
+
+    def lost(batch: list[Job], process_id: int, status: int | None) -> list[Result]:
+        if len(batch) > 1:  # try each alone, to find the one that kills its process
+            batches.extend([job] for job in batch)
+            return []
+        return [_failed(batch[0].source, CHECK_FAILED, f"the process working on it died (status {status})")]
+
+    with closing(in_workers(partial(_check_batch, target), batches, worker_count(), lost)) as results:
+        yield from progress(chain.from_iterable(results), len(jobs), "file")
+
+
+def _check_batch(target: Target, jobs: list[Job]) -> list[Result]:
+    return [_check(target, job) for job in jobs]
+
+
+def _check(target: Target, job: Job) -> Result:
+    source = job.source
+    try:
+        file, opened = source.open(argparse.Namespace(data=target.data))
+        search = Search.of(file, opened.data)
+        if job.owner and (owner := search.beside([job.owner])):
+            search = search.at(owner)
+        return _result(job, inspect(search, target))
+    except GxError as error:
+        return _failed(source, "unreadable", str(error).removeprefix(f"{source}: "))
+    except Exception as error:  # a fault of ours fails the run, but must not cost the other files
+        return _failed(source, CHECK_FAILED, f"{type(error).__name__}: {error}".strip(": "))
+
+
+def _result(job: Job, inspection: Inspection) -> Result:
+    file, role = inspection.search.file, job.role
+
+    def role_of(other: File, own: Role) -> Role:
+        return own if other.path or other.holder == file.holder else max(own, Role.STOCK)
+
+    def job_for(other: File, own: Role) -> tuple[Hashable, Job]:
+        on_disk = Input(str(other.path), other.name) if other.path else None
+        return other.key, Job(
+            on_disk or Input(other.name, other.name, True, job.source.archive), role_of(other, own)
+        )
+
+    if owner := inspection.owner:
+        return Result(
+            file.key,
+            role,
+            None,
+            [],
+            [],
+            [(owner.key, Job(job.source, role_of(owner, role), owner.base_name))],
+        )
+    further = []
+    if role <= Role.NAMED:
+        # A map's tiles are as much its own as a building's groups are.
+        further = [
+            job_for(each, role if suffix_of(file.name) == ".wdt" else Role.NAMED) for each in inspection.named
+        ]
+        further += [job_for(each, Role.NEIGHBOUR) for each in inspection.neighbours]
+    findings = [each for each in inspection.findings if _counts(each, role, file)]
+    return Result(file.key, role, shown(file), findings, inspection.summaries, further)
+
+
+def _counts(finding: Finding, role: Role, file: File) -> bool:
+    if role is Role.STOCK:  # the patch may have replaced some of its parts, and those are its own
+        in_stock = finding.file.startswith(f"{shown_path(file.holder or '')}/")
+        return not in_stock or (finding.is_error and not finding.subject)
+    return role is Role.GIVEN or (role is Role.NAMED and finding.is_error)
+
+
+def _failed(source: Input, name: str, message: str) -> Result:
+    file = shown_path(str(source)) if source.archive or not source.in_data else source.name
+    return Result(source, Role.GIVEN, file, [Finding(file, name, message)], [], [])

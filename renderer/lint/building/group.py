@@ -1,0 +1,197 @@
+"""One group of a building: its chunks, its mesh, and what it takes from its root."""
+
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from renderer.errors import GxError, UnsupportedError
+from renderer.formats.chunks import Chunks, records
+from renderer.formats.wmo.group import LIQUID_VERTEX, MLIQ, MOBA, MOGP, WIDE_MATERIAL, group_body, read_group
+from renderer.formats.wmo.root import VECTOR, Root, checked_chunks
+from renderer.gx.wmo import WmoGroupFlag, WmoRootFlag
+from renderer.limits import MAX_BUILDING_INDICES
+from renderer.lint.building.collision import check_tree
+from renderer.lint.chunk_order import check_order, check_sizes
+from renderer.lint.inspection import Inspection
+from renderer.lint.records import Array, box_of, check_normals, overhang, runs
+from renderer.lint.rows import check_liquid_types
+
+FIRST_CHUNKS = ("MOPY", "MOVI", "MOVT", "MONR", "MOTV", "MOBA")
+# The chunks that follow those, in this order, each if the group has its flag.
+FLAGGED_CHUNKS = {
+    0x200: ("MOLR",),
+    0x800: ("MODR",),
+    0x1: ("MOBN", "MOBR"),
+    0x400: ("MPBV", "MPBP", "MPBI", "MPBG"),
+    0x4: ("MOCV",),
+    0x1000: ("MLIQ",),
+    0x20000: ("MORI", "MORB"),
+    0x2000000: ("MOTV",),
+    0x1000000: ("MOCV",),
+}
+RECORD_BYTES = {"MOPY": 2, "MOVI": 6, "MOVT": 12, "MONR": 12, "MOTV": 8, "MOBA": 24, "MOBN": 16}
+LAST_LIQUID_CLASS = 20  # a liquid field up to this stands for water, ocean, magma or slime
+OVERRUN = 4  # some of the game's own groups lack their last vertex colour
+
+
+class GroupUse(NamedTuple):
+    """The records of its root that a group uses."""
+
+    materials: Array
+    doodads: Array
+    portals: slice  # of the references to portals
+
+
+def check_group(
+    inspection: Inspection, by_position: bool, root: Root | None = None, number: int = 0
+) -> GroupUse:
+    """`by_position` says whether the client takes its chunks by position. A group can be checked alone."""
+    data = inspection.search.file.read()
+    outer = checked_chunks(data)
+    header = outer.header("MOGP", MOGP)
+    body = group_body(data)
+    chunks = Chunks(body)
+    flagged = [tag for flag, tags in FLAGGED_CHUNKS.items() if header["flags"] & flag for tag in tags]
+    if chunks.lacking > OVERRUN:
+        raise GxError(f"cut short: its last chunk lacks {chunks.lacking:,} bytes")
+    if outer.lacking and (lost := [tag for tag in flagged if tag not in chunks]):
+        raise GxError(f"cut short: it ends at byte {len(data):,}, before its {lost[0]} chunk")
+    if by_position and check_order(inspection, body, [*FIRST_CHUNKS, *flagged]):
+        for flag, (tag, *_) in FLAGGED_CHUNKS.items():
+            if tag not in (*FIRST_CHUNKS, *flagged) and len(chunks[tag]):
+                inspection.report(
+                    "never-drawn", f"the group lacks flag {flag:#x}, which announces it", where=tag
+                )
+    check_sizes(inspection, body, RECORD_BYTES)
+    positions = chunks.array("MOVT", VECTOR)
+    indices = chunks.array("MOVX", "<u4") if "MOVX" in chunks else chunks.array("MOVI", "<u2")
+    is_sound = _check_mesh(inspection, chunks, positions, indices)
+    batches = chunks.array("MOBA", MOBA)
+    if _check_batches(inspection, header, batches, len(positions), len(indices)) and is_sound:
+        _check_batch_contents(inspection, batches, positions, indices, by_position)
+    if is_sound:
+        _check_box(inspection, header["box"], positions, indices)
+    check_tree(inspection, chunks, len(indices) // 3)
+    materials = np.where(batches["flags"] & WIDE_MATERIAL, batches["wide_material"], batches["material"])
+    if root:
+        _check_against_root(inspection, header, chunks, materials, root, number)
+    inspection.confirm(partial(read_group, data))
+    first = int(header["first_portal"])
+    return GroupUse(materials, chunks.array("MODR", "<u2"), slice(first, first + int(header["portals"])))
+
+
+def _check_mesh(inspection: Inspection, chunks: Chunks, positions: Array, indices: Array) -> bool:
+    """Say whether its triangles can be measured."""
+    vertices = inspection.records("vertex")
+    faults = [
+        vertices.finite(positions, "position"),
+        inspection.records("MOVI index").index(indices, len(positions), "vertex"),
+    ]
+    check_normals(vertices, chunks.array("MONR", VECTOR))
+    for chunk in chunks.every("MOTV"):
+        vertices.finite(records(chunk, ("<f4", 2)), "texture coordinate", "odd-value")
+    # A group that is only for collision needs none of these.
+    for tag, size in (("MONR", 12), ("MOTV", 8), ("MOCV", 4)) if len(chunks["MOBA"]) else ():
+        for chunk in chunks.every(tag):
+            if len(chunk) + OVERRUN < size * len(positions):
+                message = f"it has {len(chunk) // size:,} entries for {len(positions):,} vertices"
+                inspection.report("wrong-count", message, where=tag)
+    if "MOPY" in chunks and (faces := len(chunks["MOPY"]) // 2) != len(indices) // 3:
+        inspection.report(
+            "wrong-count", f"it has {faces:,} entries for {len(indices) // 3:,} triangles", where="MOPY"
+        )
+    return not any(faults)
+
+
+def _check_batches(inspection: Inspection, header: Any, rows: Array, vertices: int, indices: int) -> bool:
+    """Say whether their ranges are all inside the mesh."""
+    counted = sum(int(header[f"{kind}_batches"]) for kind in ("transition", "interior", "exterior"))
+    if counted != len(rows):
+        inspection.report(
+            "wrong-count", f"it counts {counted:,} batches, but MOBA has {len(rows):,}", where="MOGP"
+        )
+    batches = inspection.records("batch")
+    message = "it has {} indices, which is not a whole number of triangles"
+    batches.forbid("odd-value", rows["length"] % 3 != 0, message, rows["length"])
+    faults = [
+        batches.span(rows["first"], rows["length"], indices, "indices"),
+        batches.index(rows["highest"], vertices, "vertex", rows["length"] > 0),
+    ]
+    if (total := rows["length"].sum()) > MAX_BUILDING_INDICES:  # their ranges can overlap
+        raise UnsupportedError(f"its batches draw {total:,} indices; the limit is {MAX_BUILDING_INDICES:,}")
+    return not any(faults)
+
+
+def _check_batch_contents(
+    inspection: Inspection, rows: Array, positions: Array, indices: Array, has_boxes: bool
+) -> None:
+    """A batch states the range of its vertices and, until Legion, their box."""
+    numbers = np.flatnonzero(rows["length"])
+    if not len(rows := rows[numbers]):
+        return
+    batches, lengths = inspection.records("batch").picked(numbers), rows["length"].astype(np.int64)
+    used, starts = indices[runs(rows["first"], lengths)], np.cumsum(lengths) - lengths
+    lowest, highest = np.minimum.reduceat(used, starts), np.maximum.reduceat(used, starts)
+    outside = (lowest < rows["lowest"]) | (highest > rows["highest"])
+    message = "it uses vertices {} to {}, but states {} to {}"
+    batches.forbid("stray-vertex", outside, message, lowest, highest, rows["lowest"], rows["highest"])
+    if has_boxes:
+        boxes = np.frombuffer(rows.tobytes(), "<i2").reshape(len(rows), -1)[:, :6].reshape(-1, 2, 3)
+        points = positions.T.take(used, axis=1)
+        actual = np.stack([each.reduceat(points, starts, axis=1).T for each in (np.minimum, np.maximum)], 1)
+        beyond, zero = overhang(actual, boxes), ~boxes.any(axis=(1, 2))
+        batches.forbid("zero-box", zero & (beyond > 1), "its box is all zeros, as in files from Legion on")
+        message = "its triangles reach {:.3g} yards out of its box"
+        batches.forbid("wrong-bounds", ~zero & (beyond > 2), message, beyond)
+
+
+def _check_box(inspection: Inspection, box: Array, positions: Array, indices: Array) -> None:
+    if not np.isfinite(box).all():
+        inspection.report("not-finite", "its box holds a number that is not finite", where="MOGP")
+    elif len(indices) and (beyond := overhang(box_of(positions), box)) > 1:
+        inspection.report(
+            "wrong-bounds", f"the vertices reach {beyond:.3g} yards out of its box", where="MOGP"
+        )
+
+
+def _check_against_root(
+    inspection: Inspection, header: Any, chunks: Chunks, materials: Array, root: Root, number: int
+) -> None:
+    inspection.records("batch").index(materials, len(root.materials), "material")
+    faces = chunks.array("MOPY", ("u1", 2))[:, 1]
+    inspection.records("triangle").optional_index(faces, len(root.materials), "material", "stale-index")
+    inspection.records("MODR entry").index(chunks.array("MODR", "<u2"), len(root.doodads), "doodad")
+    inspection.records("MOLR entry").index(
+        chunks.array("MOLR", "<u2"), len(root.lights), "light", name="stale-index"
+    )
+    own, fogs = inspection.records(lambda _: "MOGP"), header["fogs"][None]
+    own.index(fogs, len(root.fogs), "fog", fogs > 0)
+    own.span(
+        header["first_portal"][None],
+        header["portals"][None],
+        len(root.portal_references),
+        "portal references",
+    )
+    listed = root.groups[number]
+    if (header["flags"] ^ listed["flags"]) & (WmoGroupFlag.EXTERIOR | WmoGroupFlag.INTERIOR):
+        message = (
+            f"its flags are {header['flags']:#x}, but {listed['flags']:#x} in the root; one says indoors"
+        )
+        inspection.report("odd-value", message, where="MOGP")
+    if (beyond := overhang(header["box"], listed["box"])) > 1:
+        message = f"its box reaches {beyond:.3g} yards out of the one that the root has for it"
+        inspection.report("wrong-bounds", message, where="MOGP")
+    if len(chunks["MLIQ"]):
+        _check_liquid(inspection, chunks, root)
+        if root.flags & WmoRootFlag.LIQUID_TYPE_IDS and header["liquid"] > LAST_LIQUID_CLASS:
+            check_liquid_types(inspection, own, header["liquid"][None])
+
+
+def _check_liquid(inspection: Inspection, chunks: Chunks, root: Root) -> None:
+    """The reader refuses a grid that does not fit its chunk."""
+    header, own = chunks.header("MLIQ", MLIQ), inspection.records(lambda _: "MLIQ")
+    own.index(header["material"][None], len(root.materials), "material", name="stale-index")
+    own.finite(header["corner"][None], "corner")
+    vertices = records(chunks["MLIQ"][MLIQ.itemsize :], LIQUID_VERTEX)[: header["vertices"].prod()]
+    inspection.records("liquid vertex").finite(vertices["height"], "height", "odd-value")

@@ -1,0 +1,110 @@
+"""Checking a model, with its skeleton, its skins and its .anim files."""
+
+from typing import Any
+
+import numpy as np
+
+from renderer.formats.m2 import layouts
+from renderer.formats.m2.arrays import record, table
+from renderer.formats.m2.model import M2, read_m2, with_skeleton
+from renderer.formats.m2.rig import read_skeleton
+from renderer.formats.signatures import HEAD_BYTES, refuse_not_drawn
+from renderer.lint.displays import check_displays_of
+from renderer.lint.inspection import Inspection
+from renderer.lint.model.effects import check_effects
+from renderer.lint.model.mesh import check_bounds, check_collision, check_vertices
+from renderer.lint.model.rig import NONE, check_placed_records, check_sequences
+from renderer.lint.model.skins import check_skins
+from renderer.lint.model.tracks import check_tracks
+from renderer.lint.model.versions import check_version
+
+LAST_TEXTURE_TYPE = 31  # 3.3.5 has 15 types, and later clients about 27
+
+
+def check_model(inspection: Inspection) -> None:
+    """Report what is wrong with the model."""
+    file = inspection.search.file
+    refuse_not_drawn(file.read(HEAD_BYTES))
+    m2 = file.parse(read_m2)
+    if not check_version(inspection, m2):
+        return
+    header = record(m2.data, 0, layouts.layouts(m2.version).header, "header's fields")
+    _check_empty_arrays(inspection, m2, header)
+    rigged = _with_skeleton(inspection, m2)
+    m2 = rigged or m2
+    bones = len(m2.bones) if rigged else 1 << 16  # without its skeleton, any bone may exist
+    with inspection.reading():
+        check_sequences(inspection, m2, header)
+    can_play = rigged and not inspection.has_found("bad-index", "endless-loop")
+    with inspection.reading():
+        check_placed_records(inspection, m2, header, bones)
+        _check_lookups(inspection, m2, header, bones)
+        check_collision(inspection, m2, header)
+    if can_play:
+        with inspection.reading():
+            check_tracks(inspection, m2, header)
+    if check_vertices(inspection, m2, bones):
+        check_bounds(inspection, header["bounds"], m2.vertices["position"], "the header's bounds")
+    drawn = check_skins(inspection, m2, bones)
+    with inspection.reading():
+        drawn |= check_effects(inspection, m2, bones)
+    _check_textures(inspection, m2, drawn)
+    check_displays_of(inspection, {slot.type for n, slot in enumerate(m2.textures) if n in drawn})
+
+
+def _check_empty_arrays(inspection: Inspection, m2: M2, header: Any) -> None:
+    """Our reader ignores the offset of an empty array. The client refuses one that is past the file."""
+    for field in header.dtype.names:
+        if header.dtype[field] == layouts.ARRAY:
+            count, offset = header[field].item()
+            if not count and offset > len(m2.data):
+                message = f"the empty array starts at byte {offset:,}, but there are {len(m2.data):,} bytes"
+                inspection.report("damaged", message, where=f"the header's {field.replace('_', ' ')}")
+
+
+def _with_skeleton(inspection: Inspection, m2: M2) -> M2 | None:
+    """The model with the bones of its .skel file, if it has one. None if that cannot be read."""
+    if not (m2.numbers and m2.numbers.skeleton):
+        return m2
+    name = f"{inspection.search.file.stem}.skel"
+    if file := inspection.needs_part(name, m2.numbers.skeleton, "missing-skeleton", "SKID"):
+        with inspection.at(file).reading():
+            rig = file.parse(read_skeleton)
+            parent = None
+            if rig.parent:
+                parent = inspection.needs_part(f"{rig.parent}.skel", rig.parent, "missing-skeleton", "SKPD")
+            return with_skeleton(m2, rig, parent.parse(read_skeleton) if parent else None)
+    return None
+
+
+def _check_lookups(inspection: Inspection, m2: M2, header: Any, bones: int) -> None:
+    """An entry that only a batch could read is a warning here. If one does, its skin has the error."""
+    lookups = {
+        "key_bones": ("key bone lookup", bones, "bone", "bad-index"),
+        "bone_lookup": ("bone lookup", bones, "bone", "bad-index"),
+        "attachment_lookup": ("attachment lookup", header["attachments"]["count"], "attachment", "bad-index"),
+        "camera_lookup": ("camera lookup", len(m2.cameras), "camera", "bad-index"),
+        "replaceable": ("replaceable texture lookup", len(m2.textures), "texture", "stale-index"),
+        "texture_lookup": ("texture lookup", len(m2.textures), "texture", "stale-index"),
+        "weight_lookup": ("weight lookup", len(m2.weights), "weight", "stale-index"),
+        "transform_lookup": ("transform lookup", len(m2.transforms), "texture transform", "stale-index"),
+    }
+    for field, (title, count, what, name) in lookups.items():
+        entries = table(m2.data, header[field], "<u2", f"entries of the {title}")
+        is_padding = (entries == 0) & (field == "transform_lookup")  # as converters leave it
+        inspection.records(f"{title} entry").index(
+            entries, count, what, (entries != NONE) & ~is_padding, name
+        )
+
+
+def _check_textures(inspection: Inspection, m2: M2, drawn: set[int]) -> None:
+    ids = dict(enumerate(m2.numbers.textures if m2.numbers else ()))
+    types = np.array([slot.type for slot in m2.textures])
+    message = "it has type {}, which no client supplies"
+    inspection.records("texture").forbid("odd-value", types > LAST_TEXTURE_TYPE, message, types)
+    for number, slot in enumerate(m2.textures):
+        where = f"texture {number}"
+        if not slot.type and slot.name:
+            inspection.needs_texture(ids.get(number) or slot.name, where, drawn=number in drawn)
+        elif not slot.type and number in drawn:
+            inspection.report("unnamed", "it has no name, and the game does not supply it", where=where)

@@ -1,0 +1,94 @@
+"""Testing all the records of a table at once. Most rules are one call to a method here."""
+
+from collections.abc import Callable
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+class Report(Protocol):
+    """Takes a finding about the file that is being checked."""
+
+    def __call__(self, name: str, message: str, *, where: str, occurrences: int) -> None: ...
+
+
+class Records:
+    """The rows of one table. In each array that a method takes, the first axis counts those rows.
+
+    `label` gives the words for a row, such as "bone 12".
+    """
+
+    def __init__(self, report: Report, label: Callable[[int], str]) -> None:
+        self._report, self._label = report, label
+
+    def picked(self, rows: Array) -> "Records":
+        """The records for arrays whose row n belongs to row `rows[n]` of this table."""
+        return Records(self._report, lambda number: self._label(int(rows[number])))
+
+    def forbid(self, name: str, bad: Any, message: str, *columns: Any) -> bool:
+        """Report the bad rows, and say whether there are any. The first one's `columns` fill the message."""
+        if not bad.any():
+            return False
+        first = np.unravel_index(bad.argmax(), bad.shape)
+        values = [column[first] if np.ndim(column) else column for column in columns]
+        rows = int(bad.reshape(len(bad), -1).any(axis=1).sum())
+        self._report(name, message.format(*values), where=self._label(int(first[0])), occurrences=rows)
+        return True
+
+    def index(self, indexes: Array, count: Any, what: str, used: Any = True, name: str = "bad-index") -> bool:
+        """Forbid an index outside a table of `count` records, wherever `used` is true."""
+        bad = (indexes >= count) | (indexes < 0) if indexes.dtype.kind == "i" else indexes >= count
+        return self.forbid(name, bad & used, f"it refers to {what} {{}}, but there are {{}}", indexes, count)
+
+    def optional_index(self, indexes: Array, count: int, what: str, name: str = "bad-index") -> bool:
+        """As `index`, where a value with all its bits set means none."""
+        return self.index(indexes, count, what, ~indexes != 0, name)
+
+    def span(self, firsts: Array, lengths: Array, count: int, what: str, name: str = "bad-index") -> bool:
+        """Forbid a run of records that ends past a table of `count`. `what` is a plural."""
+        ends = firsts.astype(np.int64) + lengths
+        message = f"its {what} end at {{}}, but there are {count}"
+        return self.forbid(name, (ends > count) & (lengths > 0), message, ends)
+
+    def finite(self, values: Array, what: str, name: str = "not-finite") -> bool:
+        """Forbid NaN and infinity."""
+        return self.forbid(name, ~np.isfinite(values), f"its {what} holds {{}}", values)
+
+    def finite_fields(self, rows: Array, fields: str, name: str = "not-finite") -> bool:
+        """As `finite`, for several fields of a record array. Those that its version lacks are skipped."""
+        present = [field for field in fields.split() if field in (rows.dtype.names or ())]
+        return any([self.finite(rows[field], field.replace("_", " "), name) for field in present])  # noqa: C419
+
+
+def check_normals(vertices: Records, normals: Array) -> None:
+    """Report the normals of a mesh that are far from unit length, or not numbers."""
+    lengths = np.einsum("ij,ij->i", normals, normals) ** 0.5
+    vertices.forbid("bad-normal", ~(abs(lengths - 1) < 0.25), "its normal has length {:.3g}", lengths)
+
+
+def owners(lengths: Array) -> Array:
+    """For runs of these lengths laid end to end: the number of the run that each element is in."""
+    return np.repeat(np.arange(len(lengths)), lengths)
+
+
+def runs(firsts: Array, lengths: Array) -> Array:
+    """The numbers `first` to `first + length - 1` of each run, laid end to end."""
+    lengths = lengths.astype(np.int64)
+    numbers: Array = np.repeat(firsts - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
+    return numbers
+
+
+def box_of(points: Array) -> Array:
+    """(2, 3): the lowest and the highest corner of some points."""
+    columns = np.ascontiguousarray(points.T)  # whose rows reduce far faster
+    return np.array([columns.min(axis=1), columns.max(axis=1)])
+
+
+def overhang(inner: Array, outer: Array) -> Array:
+    """How far each (2, 3) box of `inner` reaches out of the matching box of `outer`."""
+    beyond = np.maximum(outer[..., 0, :] - inner[..., 0, :], inner[..., 1, :] - outer[..., 1, :])
+    farthest: Array = beyond.max(axis=-1)
+    return farthest

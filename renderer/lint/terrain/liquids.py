@@ -1,0 +1,47 @@
+"""The liquids of a tile, as MH2O and MCLQ store them."""
+
+import numpy as np
+
+from renderer.formats.adt.grid import CHUNKS, FARTHEST
+from renderer.formats.adt.liquid_layers import read_mclq, read_mh2o
+from renderer.formats.adt.map_chunks import MapChunks
+from renderer.formats.chunks import Bytes
+from renderer.gx.client import Client
+from renderer.lint.inspection import Inspection
+from renderer.lint.records import Array
+from renderer.lint.rows import check_liquid_types
+from renderer.lint.terrain.offsets import HAS_LIQUID, chunk_label
+
+OLD_BLOCK_BYTES = 804
+
+
+def check_liquids(inspection: Inspection, mh2o: Bytes, chunks: MapChunks) -> None:
+    """Report layers that do not fit their chunk or their data, and those of unknown types."""
+    layers, faults = read_mh2o(mh2o)
+    if faults:  # a warning, since editors have left released tiles with a last layer that is too short
+        inspection.report("partly-read", faults[0], where="MH2O", occurrences=len(faults))
+    if len(layers):
+        client = inspection.client(Client.WRATH)
+        if client.is_older_than(Client.WRATH) and not any(map(len, chunks.every("MCLQ"))):
+            inspection.report("never-drawn", f"{client.title} reads liquids only from MCLQ", where="MH2O")
+        records = inspection.records(lambda n: f"the liquid of {chunk_label(int(layers['chunk'][n]))}")
+        check_liquid_types(inspection, records, layers["type"])
+        _check_heights(inspection, layers)
+    flags, blocks = chunks.headers["flags"], chunks.every("MCLQ")
+    announced = np.unpackbits((flags & HAS_LIQUID).astype(np.uint8)).reshape(CHUNKS, 8).sum(axis=1)
+    stored = np.array([len(block) // OLD_BLOCK_BYTES for block in blocks])
+    is_stored = np.array([len(block) > 0 for block in blocks])
+    message = "its flags announce {} liquids, but its MCLQ has {}"
+    inspection.records(chunk_label).forbid(
+        "wrong-count", is_stored & (stored < announced), message, announced, stored
+    )
+    _check_heights(inspection, read_mclq(blocks, flags.tolist()))
+
+
+def _check_heights(inspection: Inspection, layers: Array) -> None:
+    """A vertex that only dry cells use may hold any height."""
+    heights = layers["heights"]
+    bad = ~(abs(heights) < FARTHEST)
+    touched = bad[:, 1:, 1:] | bad[:, 1:, :-1] | bad[:, :-1, 1:] | bad[:, :-1, :-1]
+    records = inspection.records(chunk_label).picked(layers["chunk"])
+    records.forbid("odd-value", touched & layers["wet"], "a wet cell of its liquid has no usable height")

@@ -1,0 +1,165 @@
+"""Checking a tile, with the other files of one that is split, and against its map's WDT and WDL."""
+
+import re
+from contextlib import suppress
+from functools import lru_cache
+
+import numpy as np
+
+from renderer.errors import GxError
+from renderer.files.file import File
+from renderer.formats.adt.grid import TILES, TileIndex
+from renderer.formats.adt.map_chunks import MapChunks
+from renderer.formats.adt.tile import AdtFile, Tile, check_tile_whole, read_tile, read_tilesets
+from renderer.formats.adt.wdt import BIG_ALPHA, HEIGHT_TEXTURING, Wdt, read_wdt
+from renderer.gx.client import Client
+from renderer.lint.findings import folded, shown
+from renderer.lint.inspection import Inspection, blp_name
+from renderer.lint.records import Array, owners
+from renderer.lint.terrain.ground import check_layers, check_places, check_surface, outer_heights
+from renderer.lint.terrain.liquids import check_liquids
+from renderer.lint.terrain.maps import horizon_corners
+from renderer.lint.terrain.neighbours import SIDES, TileSummary, edges_of
+from renderer.lint.terrain.offsets import check_offsets, chunk_label
+from renderer.lint.terrain.placements import BUILDINGS, DOODADS, check_placements
+
+TILE_NAME = re.compile(r"(.+)_(\d{1,2})_(\d{1,2})")
+STALE_HORIZON = 10  # yards
+
+
+def check_tile(inspection: Inspection) -> None:
+    """Report what is wrong with the tile, and sum it up for the comparison with its neighbours."""
+    file = inspection.search.file
+    named = TILE_NAME.fullmatch(file.stem)
+    name = named[1] if named else file.stem
+    index = (int(named[2]), int(named[3])) if named and max(int(named[2]), int(named[3])) < TILES else None
+    wdt = _wdt(inspection, name)
+    root = AdtFile(data := file.read())
+    check_tile_whole(data)
+    if not _check_version(inspection, root):
+        return
+    tex, obj = _parts(inspection, wdt, index) if root.split else (None, None)
+    if not root.split:
+        check_offsets(inspection, data, root)
+        if inspection.has_found(
+            "bad-offset"
+        ):  # our reader would misread it too, and find faults that are none
+            return
+    chunks = MapChunks(root, [part for part in (tex, obj) if part])
+    in_place = check_places(inspection, chunks.headers, index)
+    check_layers(inspection, chunks, root.split, len(read_tilesets(tex or root)))
+    with inspection.reading():
+        check_liquids(inspection, root["MH2O"], chunks)
+    placed = {
+        kind.noun: check_placements(inspection, kind, obj or root, listed, index if in_place else None)
+        for kind, listed in zip(
+            (DOODADS, BUILDINGS), _references(inspection, chunks, obj or root), strict=True
+        )
+    }
+    if not (tile := inspection.confirm(lambda: read_tile(root, tex, obj, wdt.flags if wdt else 0))):
+        return
+    _check_tilesets(inspection, tile)
+    check_surface(inspection, tile)
+    if wdt and not inspection.has_found("bad-offset"):
+        _check_against_map(inspection, tile, wdt, index)
+    if index and (wdt is None or index in wdt.tiles):
+        heights = outer_heights(tile)
+        _check_horizon(inspection, name, index, heights)
+        inspection.summaries.append(TileSummary(shown(file), folded(name), index, edges_of(heights), placed))
+        for east, south in SIDES.values():
+            if other := inspection.search.beside([f"{name}_{index[0] + east}_{index[1] + south}.adt"]):
+                inspection.neighbours[other] = None
+
+
+def _wdt(inspection: Inspection, name: str) -> Wdt | None:
+    file = inspection.search.find(f"World/Maps/{name}/{name}.wdt")
+    with suppress(GxError):  # the check of that file says why
+        return _open_wdt(file) if file else None
+    return None
+
+
+@lru_cache(maxsize=8)
+def _open_wdt(file: File) -> Wdt:
+    return file.parse(read_wdt)
+
+
+def _check_version(inspection: Inspection, root: AdtFile) -> bool:
+    """Say whether the client reads the tile at all."""
+    client = inspection.target.client
+    if root.split:
+        return not inspection.needs_client(Client.CATACLYSM, "it is split into a root, _tex0 and _obj0")
+    if client is not None and Client.WRATH.is_older_than(client):
+        inspection.report("old-version", f"it is one file, and {client.title}'s tiles are split")
+    return True
+
+
+def _parts(inspection: Inspection, wdt: Wdt | None, index: TileIndex | None) -> list[AdtFile | None]:
+    """The _tex0 and _obj0 files of a split tile."""
+    _, *ids = wdt.file_ids.get(index, (0, 0, 0)) if wdt and index else (0, 0, 0)
+    parts: list[AdtFile | None] = [None, None]
+    for number, ending in enumerate(("tex0", "obj0")):
+        name = f"{inspection.search.file.stem}_{ending}.adt"
+        if file := inspection.needs_part(name, ids[number], "missing-tile", f"its part {ending}"):
+            with inspection.at(file).reading():
+                check_tile_whole(data := file.read())
+                parts[number] = AdtFile(data)
+    return parts
+
+
+def _references(inspection: Inspection, chunks: MapChunks, file: AdtFile) -> tuple[Array, Array]:
+    """The doodads and the buildings that the chunks list."""
+    records, headers = inspection.records(chunk_label), chunks.headers
+    if chunks.any("MCRF"):
+        counts = [headers[f"{noun}_count"].astype(np.int64) for noun in ("doodad", "building")]
+        stored = np.array([len(data) // 4 for data in chunks.every("MCRF")])
+        message = "it counts {} doodads and {} buildings, but its MCRF has {} entries"
+        records.forbid("wrong-count", stored < counts[0] + counts[1], message, *counts, stored)
+        records.forbid("stale-count", stored > counts[0] + counts[1], message, *counts, stored)
+    else:
+        counts = [np.array([len(data) // 4 for data in chunks.every(tag)]) for tag in ("MCRD", "MCRW")]
+    doodads, buildings = chunks.references()
+    for kind, listed, count in zip((DOODADS, BUILDINGS), (doodads, buildings), counts, strict=True):
+        if len(listed) == count.sum():
+            records.picked(owners(count)).index(listed, len(file.array(kind.tag, kind.dtype)), kind.noun)
+    return doodads, buildings
+
+
+def _check_tilesets(inspection: Inspection, tile: Tile) -> None:
+    painted = set(np.unique(tile.layer_tilesets).tolist())
+    if any(isinstance(tileset.name, int) for tileset in tile.tilesets):
+        inspection.needs_client(Client.LEGION, "it names its files by id", "MDID")
+    for number, (name, *_) in enumerate(tile.tilesets):
+        where = f"texture {number}"
+        # With its option for specular light, the client reads the version with gloss instead. Either will do.
+        if name and isinstance(name, str) and (glossy := inspection.search.as_stored(blp_name(name, "_s"))):
+            inspection.named[glossy] = None
+            if not inspection.search.as_stored(blp_name(name)):
+                continue
+        if name:
+            inspection.needs_texture(name, where, drawn=number in painted)
+        elif number in painted:
+            inspection.report("unnamed", "it has no name", where=where)
+
+
+def _check_against_map(inspection: Inspection, tile: Tile, wdt: Wdt, index: TileIndex | None) -> None:
+    """Our reader goes by the size of the alpha maps. The client goes by the WDT alone."""
+    if index and index not in wdt.tiles:
+        inspection.report("unlisted-tile", "its map's WDT does not list it")
+    said = bool(wdt.flags & (BIG_ALPHA | HEIGHT_TEXTURING))
+    if tile.eight_bit_alpha != said:
+        bits = [8 if each else 4 for each in (tile.eight_bit_alpha, said)]
+        message = "its alphas have {} bits, but its map's WDT says {}".format(*bits)
+        inspection.report("alpha-format", message, where="MCAL")
+
+
+def _check_horizon(inspection: Inspection, name: str, index: TileIndex, heights: Array) -> None:
+    if not (file := inspection.search.beside([f"{name}.wdl"])):
+        return
+    with suppress(GxError):  # the check of that file says why
+        corners = horizon_corners(file.read(), index)
+        if corners is None:
+            inspection.report("stale-horizon", f"{file.base_name} has no heights for it")
+        elif (gap := abs(corners[:-1, :-1] - heights[:, :, 0, 0]).max()) > STALE_HORIZON:
+            inspection.report(
+                "stale-horizon", f"its heights in {file.base_name} are off by up to {gap:.0f} yards"
+            )
