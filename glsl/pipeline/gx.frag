@@ -18,6 +18,7 @@ uniform vec4 u_material[MATERIAL_ROWS];
 
 // What a stage's op or a Shader can name.
 vec4 color0, color1;
+vec3 fragment_fog_color;
 $texels
 
 #if SHADER
@@ -36,6 +37,7 @@ void main() {
     // Under multisampling, a colour at a triangle's edge is taken outside it, where it can leave its range.
     color0 = SHADER == 1 ? max(v_color0, 0.0) : clamp(v_color0, 0.0, 1.0);
     color1 = clamp(v_color1, 0.0, 1.0);
+    fragment_fog_color = fog_color;
     REPORT(REPORT_LIGHT, vec4(v_light, 1.0))
     REPORT(REPORT_COLOR, color0)
     $sample_stages
@@ -52,7 +54,7 @@ void main() {
 #if SPECULAR_TERM
     color.rgb = min(color.rgb + max(v_specular, 0.0), 1.0);
 #endif
-    vec3 fades_to = neutral_grey() + takes_fog_color() * fog_color;
+    vec3 fades_to = neutral_grey() + takes_fog_color() * fragment_fog_color;
     float fogged = (1.0 - fog_visibility(abs(v_eye.z))) * is_fogged();
 #if FOG
     color.rgb = mix(color.rgb, fades_to, fogged);

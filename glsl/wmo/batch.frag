@@ -23,16 +23,14 @@ vec3 into_tangent_frame(vec3 direction, vec2 uv) {
 #include "wmo/pixel.glsl"
 
 // The client draws a transition batch twice: lit from outdoors with SrcAlphaOpaque, then lit as its room is
-// with InvSrcAlphaAdd. This is the sum of the two. Each has a fog colour of its own, so the fog is here too.
+// with InvSrcAlphaAdd. Their sum is one pass whose light and fog colour are each a mix of the two.
 Shaded both_passes(Shaded shaded) {
-    float fog = (1.0 - fog_visibility(abs(eye_position.z))) * passes_fogged;
-    vec3 outdoor = min(color0.rgb * shaded.diffuse + shaded.emissive, 1.0);
-    vec3 room = min(max(room_color, 0.0) * shaded.diffuse + shaded.emissive, 1.0);
-    outdoor = mix(outdoor, mix(fog_color, exterior_fog.rgb, exterior_fog.a), fog);
-    room = mix(room, fog_color, fog);
     float share = min(color0.a * shaded.alpha, 1.0);
-    color0.a = 1.0;
-    return Shaded(vec3(0.0), mix(room, outdoor, share), 1.0);
+    // Each pass is clamped by itself, so light counts only until it makes white.
+    vec3 most = max(1.0 - shaded.emissive, 0.0) / max(shaded.diffuse, 1e-6);
+    color0 = vec4(mix(clamp(room_color, vec3(0.0), most), min(color0.rgb, most), share), 1.0);
+    fragment_fog_color = mix(fog_color, exterior_fog.rgb, exterior_fog.a * share);
+    return Shaded(shaded.diffuse, shaded.emissive, 1.0);
 }
 
 Shaded shade_batch() {

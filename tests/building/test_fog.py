@@ -118,7 +118,12 @@ def test_a_transition_batch_mixes_the_two_fog_colours(device, built, flags, fog)
     for face in wmo.groups[0].faces:
         face.kind, face.color = "A", (0, 0, 0, 51)
     expected = mix(np.array(RED), np.multiply(DayNight().at().fog.color, 255), 0.2) * fog
-    assert_close(middle(device, built(wmo).scene(), gx.Camera((45, 4, 4), (100, 4, 4), fov=1)), expected)
+    scene = built(wmo).scene(gx.Camera((45, 4, 4), (100, 4, 4), fov=1), size=(8, 8))
+    assert_close(middle(device, scene, scene.camera), expected)
+    wall = [hit for hit in gx.probe(scene, 4, 4) if hit.passed][-1]
+    assert (wall.shaded.diffuse, wall.shaded.emissive) == ((1, 1, 1), (0, 0, 0))
+    assert wall.fog_visibility == pytest.approx(1 - fog, abs=0.01)
+    assert_close(np.multiply(wall.fog_color, 255 * fog), expected)
 
 
 def test_a_doodad_has_the_fog_of_the_group_that_lists_it(device, built):

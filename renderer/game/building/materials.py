@@ -31,7 +31,6 @@ _NO_NAME = gx.Texture.from_array(np.array([[(0, 255, 0)]], np.uint8))  # as in t
 _NO_LAYER = gx.Texture.from_array(np.zeros((1, 1, 4), np.uint8))
 _CONSTANTS = {
     "light_mode": 0.0,
-    "passes_fogged": 0.0,  # a transition batch mixes in its own fog
     "night_glow": (0, 0, 0),
     "scroll": (0, 0, 0, 0),
     "room_ambient": np.zeros((3, 4)),  # from the sky, the horizon and the ground
@@ -144,7 +143,6 @@ class Materials:
             ),
             constants={
                 "light_mode": light.mode.value,
-                "passes_fogged": light.fogged and light.transition,
                 "night_glow": rgb(row["sidn"]) * (WmoMaterialFlag.NIGHT_GLOW in flags),
                 "scroll": np.nan_to_num(scroll, posinf=0, neginf=0),
                 "room_ambient": self._ambient,
@@ -152,7 +150,7 @@ class Materials:
             },
             cull=WmoMaterialFlag.TWO_SIDED not in flags,
             depth_write=blend in _SOLID_BLENDS,
-            fogged=light.fogged and not light.transition,
+            fogged=light.fogged,
             name=f"{wmo.search.file.base_name} material {number} ({shader.client_name})",
         )
 
