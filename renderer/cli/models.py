@@ -26,7 +26,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for name in CHOICES:
         add(f"--{name.replace('_', '-')}", type=int, metavar="N", help="one of a character's choices, from 0")
     add("--attach", metavar="POINT=MODEL", help="hang a model on it: HandRight=Sword.m2; repeatable", **many)
-    add("--texture", metavar="TYPE=FILE", help="one that the game supplies: 11=Skin.blp; repeatable", **many)
+    about = (
+        "one that the game supplies: 11=Skin.blp; for one attached model, HandRight:item=Axe.blp; repeatable"
+    )
+    add("--texture", metavar="TYPE=FILE", help=about, **many)
     add(
         "--geoset", type=int, metavar="ID", help="show it in place of its group's default; repeatable", **many
     )
@@ -44,10 +47,15 @@ def default_source(args: argparse.Namespace) -> str | None:
 def open_scene(path: File, args: argparse.Namespace) -> gx.Scene:
     options, client = _opening(args), None if args.client is None else gx.Client.of(args.client)
     model = gx.Model.open(path, **options)
+    types = {"": set(model.texture_types)}  # that a --texture can fill, by the point that it names
     for point, attached in _attached(args):
         model = model.with_attached(attached, point)
-    for type in options["textures"].keys() - model.texture_types:
-        warn("unused-texture", f"it has no texture of type {type} for --texture", path, type)
+        types[point.lower()] = set(attached.texture_types)
+        types[""] |= attached.texture_types
+    for point, given in _textures(args).items():
+        for type in given.keys() - types[point]:
+            owner = f"the model on {point}" if point else "it"
+            warn("unused-texture", f"{owner} has no texture of type {type} for --texture", path, type)
     turntable = getattr(args, "turntable", False)
     # With no time, a still picture is free to show the model where it is fullest.
     start = 0.0 if turntable or getattr(args, "frames", None) else None
@@ -79,19 +87,38 @@ def describe(path: File, args: argparse.Namespace) -> dict[str, object]:
 
 def _opening(args: argparse.Namespace) -> dict[str, Any]:
     """The arguments of `Model.open`."""
-    from renderer.game.model.textures import texture_type
-
     return {
         "data": args.data,
         "display": args.display,
         "appearance": gx.Appearance(**{name: getattr(args, name) for name in CHOICES}),
-        "textures": {texture_type(type): file for type, file in _pairs(args.texture, TEXTURE_FORM)},
+        "textures": _textures(args)[""],
         "geosets": args.geoset,
     }
 
 
 def _attached(args: argparse.Namespace) -> list[tuple[str, "gx.Model"]]:
-    return [(point, gx.Model.open(file, data=args.data)) for point, file in _pairs(args.attach, ATTACH_FORM)]
+    """Each point with its model. A --texture that names the point outranks one for every model."""
+    given = _textures(args)
+    return [
+        (point, gx.Model.open(file, data=args.data, textures=given[""] | given[point.lower()]))
+        for point, file in _pairs(args.attach, ATTACH_FORM)
+    ]
+
+
+def _textures(args: argparse.Namespace) -> dict[str, dict[int, str]]:
+    """The files of --texture by type, under each lower-case point of --attach. "" is for every model."""
+    from renderer.game.model.textures import texture_type
+
+    points = ["", *(point.lower() for point, _ in _pairs(args.attach, ATTACH_FORM))]
+    given: dict[str, dict[int, str]] = {point: {} for point in points}
+    for name, file in _pairs(args.texture, TEXTURE_FORM):
+        point, _, type = name.rpartition(":")
+        if point.lower() not in given:
+            raise gx.GxError(
+                f"--texture {name} is for the model on {point}, but no --attach names that point"
+            )
+        given[point.lower()][texture_type(type)] = file
+    return given
 
 
 def _pairs(texts: list[str], form: str) -> Iterator[tuple[str, str]]:

@@ -10,7 +10,7 @@ from renderer.cli.main import main
 from tests.support.creature_files import display, write_wolf
 from tests.support.environment import python
 from tests.support.m2_effects import Emitter, Ribbon
-from tests.support.m2_files import Layer, M2File, Quad, Track, write_example, write_texture
+from tests.support.m2_files import Layer, M2File, Point, Quad, Track, write_example, write_texture
 
 pytestmark = pytest.mark.filterwarnings("default::renderer.errors.GxWarning")
 
@@ -210,3 +210,24 @@ def test_the_options_load_no_model_code():
     assert "renderer.cli.models" in result.stdout
     assert "renderer.game.model" not in result.stdout
     assert "renderer.formats.m2" not in result.stdout
+
+
+def test_texture_dresses_every_attached_model_or_the_one_on_a_point(gxr, tmp_path):
+    hands = [Point(1, position=(0, -2, 0)), Point(2, position=(0, 2, 0))]
+    M2File(quads=[Quad([Layer([])], half=0.1)], textures=[], attachments=hands).write(tmp_path, "body")
+    M2File(textures=[(2, 0, "")]).write(tmp_path, "sword")
+    for name, color in (("green", (0, 255, 0)), ("red", (255, 0, 0))):
+        Image.new("RGB", (2, 2), color).save(tmp_path / f"{name}.png")
+    line = (
+        "render body.m2 --attach HandRight=sword.m2 --attach HandLeft=sword.m2 --angle 0,0 --size 64 -o o.png"
+    )
+
+    def swords(options):
+        assert gxr(f"{line} {options}") == (0, "", [])
+        with Image.open("o.png") as picture:
+            return [picture.getpixel((x, 32))[:3] for x in (12, 52)]
+
+    assert swords("--texture item=green.png") == [(0, 255, 0)] * 2
+    assert swords("--texture handleft:item=red.png --texture 2=green.png") == [(0, 255, 0), (255, 0, 0)]
+    status, _, errors = gxr(f"{line} --texture Helm:item=red.png")
+    assert status == 1 and "no --attach names that point" in errors[-1]
