@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 import renderer as gx
+from renderer.errors import MissingFileError
 from renderer.formats.adt.placements import TileObjects
 from renderer.game.sky.day_night import DayNight
 from renderer.game.terrain.objects import Matrix, add_building
@@ -20,9 +21,8 @@ class OneBuilding:
         if not len(placed):
             raise gx.GxError(f"{assets.search.file}: damaged: its one building has no place")
         if (file := assets.file(placed.names[0], ".wmo")) is None:
-            raise gx.GxError(
-                f"{assets.search.file}: all of it is the building {placed.names[0]}, which is not found; "
-                "--data names a place to look in"
+            raise MissingFileError(
+                f"{assets.search.file}: all of it is the building {placed.names[0]}, which is not found"
             )
         self.building = gx.Building(assets.search.at(file), assets)
         self.transform, self.doodad_sets = placed.transforms[0], placed.doodad_sets[0]
