@@ -1,6 +1,7 @@
 """Blends, light, fog, textures and order, by arithmetic on the middle pixel."""
 
 import struct
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -120,6 +121,32 @@ def test_an_emitter_is_shown_with_its_geoset():
 
 def test_a_texture_with_no_name_hides_an_emitter_without_a_warning(effect, middle):
     assert not middle(effect(single(), textures=[(0, 0, "")])).any()
+
+
+def test_an_emitter_without_its_texture_shows_grey_dots_if_nothing_else_would_show(effect, shoot):
+    emitter = single(flags=SHOWN, blend=2, rows=2, columns=4, head_cell=[(0, 5)])
+    textures = [(0, 0, "gone.blp"), (0, 0, "model0.blp")]
+    with pytest.warns(gx.GxWarning, match="gone.blp"):
+        alone = effect(emitter, textures=textures)
+        beside = effect(emitter, textures=textures, quads=[Quad([Layer([1])], centre=(0, 2, 0), half=0.1)])
+    dot, square = (shoot(replace(model.scene(time=0), camera=FRONT)) for model in (alone, effect(emitter)))
+    assert dot[SIDE // 2, SIDE // 2] == near([170] * 3)
+    assert 0.6 < dot.any(axis=2).sum() / square.any(axis=2).sum() < np.pi / 4
+    assert not shoot(replace(beside.scene(time=0), camera=FRONT))[SIDE // 2, SIDE // 2].any()
+    assert not shoot(effect(emitter, textures=[(0, 0, "")]).scene(time=0)).any()
+
+
+def test_a_ribbon_without_its_texture_shows_its_shape(effect, shoot):
+    parts = {"ribbons": [fx.Ribbon(gravity=8)], "quads": [Quad([Layer(blend=4, flags=0x15)], copies=0)]}
+    with pytest.warns(gx.GxWarning, match="gone.blp"):
+        bare = effect(**parts, textures=[(0, 0, "gone.blp")])
+    grey = effect(**parts, pictures=[(170, 170, 170, 255)])
+    picture = shoot(bare.scene(time=0))
+    assert picture.any() and (picture == shoot(grey.scene(time=0))).all()
+
+
+def test_an_emitter_in_legions_blend_mode_makes_legion_the_default_client(effect, shoot):
+    assert shoot(effect(single(flags=SHOWN, blend=7), version=272).scene()).any()
 
 
 def test_twinkling_hides_a_particle_for_its_share_of_the_time(effect, middle):

@@ -297,7 +297,6 @@ def test_a_layer_on_an_opaque_body_does_not_cover_a_glow_in_front(opened, shoot)
     [
         (Layer([1]), c * 170 / 255),
         (Layer([1], blend=2, flags=0), c * 170 / 255),
-        *((Layer([1], blend=blend), d) for blend in range(2, 8)),
         (Layer([0, 1], shader=4), c * t),
         (Layer([0, 1], shader=3), c * t),
         (Layer([0, 1], shader=0x8000), c * t),
@@ -308,6 +307,23 @@ def test_a_missing_texture_is_neutral(opened, shoot, layer, expected):
     with pytest.warns(gx.GxWarning, match=r"not found: 101\.blp"):
         model = opened(tinted(layer, version=272), T, None)
     assert shoot(model, over=BEHIND)[8, 8] == near(expected)
+
+
+@pytest.mark.parametrize("blend", range(2, 8))
+def test_a_glow_without_its_texture_is_left_out_unless_nothing_else_would_show(opened, shoot, blend):
+    glow, body = Quad([Layer([1], blend=blend, flags=0x11)]), Quad(centre=(0, 1.5, 0), half=0.2)
+    with pytest.warns(gx.GxWarning, match=r"not found: 101\.blp"):
+        beside, alone = (opened(M2File(272, quads), T, None) for quads in ([glow, body], [glow]))
+    assert shoot(beside, over=BEHIND)[8, 8] == near(d)
+    grey = opened(M2File(272, [glow]), T, (170, 170, 170, 255))
+    assert (shoot(alone, over=BEHIND) == shoot(grey, over=BEHIND)).all()
+    assert shoot(alone, over=BEHIND)[8, 8] != near(d)
+
+
+def test_a_layer_without_textures_covers_its_base_with_a_warning(opened, shoot):
+    with pytest.warns(gx.GxWarning, match="batch 1 has no texture"):
+        model = opened(M2File(256, [Quad([Layer([0]), Layer([], layer=1)])]), T)
+    assert shoot(model)[8, 8].tolist() == [255] * 3
 
 
 def test_a_batch_without_textures_has_its_colour(opened, shoot):

@@ -54,6 +54,15 @@ class Assembly(NamedTuple):
             effects=self.effects.with_textures(textures),
         )
 
+    def with_stand_ins(self) -> Self:
+        """With grey in place of every texture that is missing, also where a part would be left out."""
+        skinned = self.drawn.skinned
+        batches = _batches(self.m2, skinned.view, self.geosets, self.name)
+        return self._replace(
+            drawn=_drawn(self.m2, skinned.view, batches, self.textures, skinned, stand_ins=True),
+            effects=self.effects.with_stand_ins(),
+        )
+
 
 def assemble(search: Search, choices: Choices) -> Assembly:
     """The model that a search is for. It warns of whatever the model lacks."""
@@ -95,8 +104,10 @@ def _drawn(
     batches: list[BatchMaterial],
     textures: Mapping[int, gx.Texture],
     skinned: SkinnedMesh | None = None,
+    *,
+    stand_ins: bool = False,
 ) -> ModelBatches:
-    drawn = [batch for batch in batches if batch.set_textures(textures)]
+    drawn = [batch for batch in batches if batch.set_textures(textures, stand_ins=stand_ins)]
     sections = sorted({each.batch.section for each in drawn})
     if skinned is None or skinned.centres.sections.tolist() != sections:
         skinned = SkinnedMesh(m2, view, sections)
@@ -108,6 +119,10 @@ def _warn_of_omissions(
 ) -> None:
     if not (batches or len(m2.particles) or len(m2.ribbons)):
         warn("nothing-to-draw", "it has no triangles to draw", file)
+    for each in batches:
+        if each.batch.layer and not each.batch.textures:
+            text = f"batch {each.number} has no texture, so it lays a plain colour over the layer beneath"
+            warn("textureless-layer", text, file, each.number)
     if unknown_geosets:
         ids = ", ".join(map(str, sorted(unknown_geosets)))
         warn("unknown-geoset", f"it has no geoset {ids}", file, ids)

@@ -89,12 +89,15 @@ class BatchMaterial:
         self._stages: list[gx.Stage] = []
         self._materials: dict[tuple[str, bool, bool], gx.Material] = {}
 
-    def set_textures(self, textures: Mapping[int, gx.Texture]) -> bool:
-        """Take the textures that were found, and say whether there is anything worth drawing."""
+    def set_textures(self, textures: Mapping[int, gx.Texture], *, stand_ins: bool = False) -> bool:
+        """Take the textures that were found, and say whether there is anything worth drawing.
+
+        A solid surface that lacks its texture is grey. With `stand_ins`, so is any other.
+        """
         self._stages, self._materials = [], {}
         if not self._slots:
             return True
-        if self._slots[0] not in textures:
+        if self._slots[0] not in textures and not stand_ins:
             # A glow, a reflection or a decal has no shape but its texture's.
             glow = self.flags & (M2MaterialFlag.Unlit | M2MaterialFlag.NoDepthWrite)
             if not (self.solid or (self.mode is M2Blend.Alpha and not glow)) or self.batch.layer:
@@ -105,7 +108,7 @@ class BatchMaterial:
                 wrap = bool(self._wraps[found[n]] & WRAP_U), bool(self._wraps[found[n]] & WRAP_V)
                 stage = gx.Stage(textures[found[n]], filter=gx.EGxTexFilter.LinearMipLinear, wrap=wrap)
             else:
-                stage = self._stages[0] if neutral is None else _plain_stage(neutral)
+                stage = self._stages[0] if neutral is None else plain_stage(neutral)
             self._stages.append(stage)
         return True
 
@@ -137,7 +140,7 @@ class BatchMaterial:
         front = gx.EGxCull.Clockwise if mirrored else gx.EGxCull.CounterClockwise
         return gx.Material(
             row.fading_blend if fading else row.blend,
-            self._stages or [_plain_stage((255, 255, 255, 255))],
+            self._stages or [plain_stage((255, 255, 255, 255))],
             (self._grey or 1.0,) * 3,
             shader=batch_shader(
                 self.shaders,
@@ -176,5 +179,5 @@ def _tracks(m2: M2, batch: Batch, shading: Shading) -> Tracks:
 
 
 @cache
-def _plain_stage(color: tuple[int, int, int, int]) -> gx.Stage:
+def plain_stage(color: tuple[int, int, int, int]) -> gx.Stage:
     return gx.Stage(gx.Texture.from_array(np.array([[color]], np.uint8)))

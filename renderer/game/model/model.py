@@ -28,6 +28,7 @@ from renderer.game.model.opening import open_model
 from renderer.game.model.showcase import showcase
 from renderer.game.model.skeleton import Skeleton, facing
 from renderer.game.model.textures import Supplied, opened
+from renderer.gx.m2_materials import M2Blend
 
 ClientLike = gx.Client | int | str | None  # None: the model's own
 FRONT = gx.Camera((100.0, 0.0, 0.0))
@@ -43,9 +44,6 @@ class Model:
         self._loaded: dict[int, Animation] = {}
         self._take(assembly)
         self.path, self.version = Path(str(search.file)), m2.version
-        # Version 272 lasted from Cataclysm into Legion, and converted models keep the newer blend mode.
-        newer = any(each.blend is gx.EGxBlend.BlendAdd for each in self.drawn.batches)
-        self.client = gx.Client.LEGION if newer else client_of(m2)
         self.animations = tuple(sequence_names(sequence.id for sequence in m2.sequences))
         self.texture_types = frozenset(slot.type for slot in m2.textures) - {0}
         self.geosets, self.particle_colors = assembly.geosets, outfit.particle_colors
@@ -89,6 +87,12 @@ class Model:
         """The same model with other textures of some types. The two share their mesh and animations."""
         other = copy(self)
         other._take(self.assembly.with_textures(opened(textures, self.search.data)))
+        return other
+
+    def _with_stand_ins(self) -> Self:
+        """The same model with grey shapes for the glows, particles and ribbons that lack their textures."""
+        other = copy(self)
+        other._take(self.assembly.with_stand_ins())
         return other
 
     def with_attached(self, model: "Model", point: int | str) -> Self:
@@ -179,6 +183,10 @@ class Model:
     def _take(self, assembly: Assembly) -> None:
         self.assembly, self.drawn, self.mesh = assembly, assembly.drawn, assembly.drawn.skinned.mesh
         self._effects: dict[int, Effects] = {}
+        # Version 272 lasted from Cataclysm into Legion, and converted models keep the newer blend mode.
+        newer = any(each.blend is gx.EGxBlend.BlendAdd for each in self.drawn.batches)
+        newer = newer or M2Blend.BlendAdd in assembly.effects.blends
+        self.client = gx.Client.LEGION if newer else client_of(assembly.m2)
 
     def _point(self, point: int | str) -> AttachmentPoint:
         with naming(self.path):

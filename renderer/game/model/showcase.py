@@ -54,7 +54,7 @@ def showcase(
     moment, start = 0.0 if time is None else validate.number("time", time), 0.0
     speed = None if speed is None else validate.number("speed", speed, -1e6, 1e6)
     if camera is None and not is_scene:
-        number, survey = _survey(model, animation, angle, time, speed)
+        model, number, survey = _shown(model, animation, angle, time, speed)
         if still and time is None and survey.close_up is not None:
             survey = survey._replace(points=survey.close_up)
         points = _with_attached_points(model, number, survey, moment)
@@ -97,6 +97,32 @@ def _variant(model: "gx.Model", display: int, scene: Callable[["gx.Model"], gx.S
     return scene(model.with_display(display))
 
 
+def _shown(
+    model: "gx.Model",
+    animation: int | str | None,
+    angle: framing.Angle | None,
+    time: float | None,
+    speed: float | None,
+) -> tuple["gx.Model", int, framing.Survey]:
+    """The model to show, its sequence and what that shows. It gets stand-ins if nothing else would show."""
+    number, survey = _survey(model, animation, angle, time, speed)
+    if len(survey.points):
+        return model, number, survey
+    model = model._with_stand_ins()
+    number, survey = _survey(model, animation, angle, time, speed)
+    m2 = model.assembly.m2
+    if (
+        not len(survey.points)
+        and time is None
+        and model.drawn.batches
+        and not len(m2.particles) + len(m2.ribbons)
+    ):
+        where = "any of its animations" if animation is None else f"its animation {model.animations[number]}"
+        text = f"nothing shows in {where}: every batch is transparent or scaled to nothing"
+        warn("blank-picture", text, model.path)
+    return model, number, survey
+
+
 def _survey(
     model: "gx.Model",
     animation: int | str | None,
@@ -113,10 +139,6 @@ def _survey(
         found = _survey_of(model, other, angle, time or 0.0, speed, thorough=False)
         if len(found.points):
             return other, found
-    if time is None and not len(model.assembly.m2.particles) + len(model.assembly.m2.ribbons):
-        where = "any of its animations" if animation is None else f"its animation {model.animations[number]}"
-        text = f"nothing shows in {where}: every batch is transparent or scaled to nothing"
-        warn("blank-picture", text, model.path)
     return number, survey
 
 

@@ -10,10 +10,13 @@ import renderer as gx
 from renderer.formats.m2.emitters import Emitter, Flag, Ribbon, read_emitters, read_ribbons
 from renderer.formats.m2.life_tracks import LifeTrack
 from renderer.formats.m2.model import M2
+from renderer.game.model.batch_material import STAND_IN, plain_stage
 from renderer.game.model.effects.births import KNOWN_TYPES
 from renderer.gx.m2_materials import M2Blend
 
 ParticleColors = Mapping[int, Sequence[Sequence[float]]]  # by colour index: the start, middle and end
+
+_DOT_SIDE, _MAX_DOTS = 32, 16  # texels across a stand-in's dot, and dots across its texture
 
 
 class EmitterSource(NamedTuple):
@@ -53,6 +56,7 @@ class EffectSources:
     damage: list[str]  # what to tell the user about those that could not be read
     models: dict[str, "gx.Model | None"] = field(default_factory=dict)
     textures: Mapping[int, gx.Texture] = field(default_factory=dict)
+    stand_ins: bool = False  # whether an effect that lacks its texture is drawn with a grey one
 
     @classmethod
     def read(cls, m2: M2, name: str, geosets: Collection[int], colors: ParticleColors) -> "EffectSources":
@@ -69,9 +73,23 @@ class EffectSources:
         slots |= {slot for each in self.ribbons for slot, _ in each.layers}
         return slots & {number for number, slot in enumerate(self.m2.textures) if slot.name or slot.type}
 
+    @property
+    def blends(self) -> set[int]:
+        """The M2 blend modes of the emitters and ribbons."""
+        materials = [material for each in self.ribbons for _, material in each.layers]
+        return {
+            *(int(each.fields["blend"]) for each in self.emitters),
+            *self.m2.materials["blend"][materials].tolist(),
+        }
+
     def with_textures(self, textures: Mapping[int, gx.Texture]) -> "EffectSources":
         """`textures` are by slot. An effect that lacks its texture is not drawn: it would be squares."""
         return replace(self, textures=textures)
+
+    def with_stand_ins(self) -> "EffectSources":
+        """The same effects with grey dots and strips in place of the textures that are missing."""
+        models = {name: model and model._with_stand_ins() for name, model in self.models.items()}
+        return replace(self, stand_ins=True, models=models)
 
     def with_models(self, open_model: Callable[[str], "gx.Model | None"]) -> "EffectSources":
         """The same effects, with the models that the emitters name."""
@@ -116,8 +134,10 @@ class EffectSources:
         return [each for each in sources if each.layers]
 
     def _emitter_stages(self, emitter: Emitter) -> list[gx.Stage]:
-        if not _has_quads(emitter) or (first := emitter.textures[0]) not in self.textures:
+        if not _has_quads(emitter):
             return []
+        if (first := emitter.textures[0]) not in self.textures:
+            return [_dots(emitter)] if self._has_stand_in(first) else []
         flags = self.m2.textures[first].flags
         stages = [self._stage(first, (bool(flags & 1), bool(flags & 2)))]
         if all(slot in self.textures for slot in emitter.textures):
@@ -129,11 +149,27 @@ class EffectSources:
             RibbonLayer(self._stage(slot, ribbon.transform is not None), flags, M2Blend.of(blend))
             for slot, material in ribbon.layers
             for flags, blend in [self.m2.materials[material].tolist()]
-            if slot in self.textures
+            if slot in self.textures or self._has_stand_in(slot)
         ]
 
+    def _has_stand_in(self, slot: int) -> bool:
+        return self.stand_ins and slot in self.slots
+
     def _stage(self, slot: int, wrap: bool | tuple[bool, bool]) -> gx.Stage:
+        if slot not in self.textures:
+            return plain_stage(STAND_IN)
         return gx.Stage(self.textures[slot], filter=gx.EGxTexFilter.LinearMipLinear, wrap=wrap)
+
+
+def _dots(emitter: Emitter) -> gx.Stage:
+    """A soft grey dot in each cell of the emitter's texture, on the colour that its blend mode ignores."""
+    columns, rows = np.clip(emitter.grid, 1, _MAX_DOTS).astype(int).tolist()
+    steps = np.linspace(-1, 1, _DOT_SIDE)
+    cover = (2 - 2 * np.hypot(steps, steps[:, None])).clip(0, 1)[..., None]
+    around = M2Blend(int(emitter.fields["blend"])).row.grey or 0.0
+    dot = np.dstack([around + (np.divide(STAND_IN[:3], 255) - around) * cover, cover])
+    dots = np.tile(np.rint(dot * 255).astype(np.uint8), (rows, columns, 1))
+    return gx.Stage(gx.Texture.from_array(dots), filter="LinearMipLinear", wrap=True)
 
 
 def _has_quads(emitter: Emitter) -> bool:
