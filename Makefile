@@ -54,6 +54,7 @@ bench:
 	$(BIN)/python -m benchmarks.terrain
 	.ci/driver amd $(BIN)/python -m benchmarks.terrain
 	$(BIN)/python -m benchmarks.archives
+	$(BIN)/python -m benchmarks.casc
 	$(BIN)/python -m benchmarks.check
 	$(BIN)/python -m benchmarks.wdb_caches
 	xvfb-run -a -s "-screen 0 1920x1080x24" $(BIN)/python -m benchmarks.viewer

@@ -32,6 +32,10 @@ class MissingFileError(GxError):
     """A file that was asked for, or that the source cannot be read without, is not found."""
 
 
+class SeveralGamesError(GxError):
+    """An install holds several games, and nothing says which is meant."""
+
+
 class GxWarning(UserWarning):
     """The work was done, but something that the input asks for is not in the result.
 

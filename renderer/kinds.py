@@ -71,6 +71,17 @@ def kind_of(file: File) -> Kind:
     return TEXTURE if named is TEXTURE or is_image(file.read()) else named
 
 
+def suffix_of(file: File) -> str:
+    """The suffix that suits a file's content; "" if it cannot be read, which its reader will explain."""
+    from renderer.formats.adt.wdt import is_wdt
+
+    try:
+        kind, is_map = kind_of(file), is_wdt(file.read(HEAD_BYTES))
+    except gx.GxError:
+        return ""
+    return ".wdt" if is_map else kind.suffixes[0]
+
+
 def kind_named(name: str) -> Kind:
     """The kind that a file's name suggests."""
     return next((kind for kind in KINDS if name.lower().endswith(kind.suffixes)), TEXTURE)
@@ -87,7 +98,7 @@ def drawable_kind_of(file: File) -> Kind:
 def load(source: SourceLike, *, data: DataLike = (), **options: Any) -> Any:
     """The Texture, Model, Building or Terrain in a file, which is told by its content and not by its name.
 
-    The source is a path on disk, else a name in the data. Other options go to that class's `open`.
+    The source is a path on disk, else a name or a file id in the data. Other options go to its `open`.
     """
     search = Search.of(source, data)
     return getattr(gx, str(drawable_kind_of(search.file).value)).open(search, **options)

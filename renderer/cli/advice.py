@@ -1,6 +1,6 @@
 """Which option helps with which problem. The library's messages name none, since a program has none."""
 
-from renderer.errors import GxWarning, MissingFileError
+from renderer.errors import GxWarning, MissingFileError, SeveralGamesError
 
 FOR_MISSING_FILES = "--data names a place to look in"  # also for every code that starts with "missing-"
 FOR_CODE = {
@@ -32,4 +32,6 @@ def advised(problem: object) -> str:
 def _advice_for(problem: object) -> str | None:
     if isinstance(problem, GxWarning):
         return FOR_MISSING_FILES if problem.code.startswith("missing-") else FOR_CODE.get(problem.code)
+    if isinstance(problem, SeveralGamesError):
+        return "or name one with --product"
     return FOR_MISSING_FILES if isinstance(problem, MissingFileError) else None

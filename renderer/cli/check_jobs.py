@@ -125,7 +125,8 @@ def _result(job: Job, inspection: Inspection) -> Result:
     def job_for(other: File, own: Role) -> tuple[Hashable, Job]:
         on_disk = Input(str(other.path), other.name) if other.path else None
         return other.key, Job(
-            on_disk or Input(other.name, other.name, True, job.source.archive), role_of(other, own)
+            on_disk or Input(other.name, other.name, True, job.source.archive, file_id=other.file_id),
+            role_of(other, own),
         )
 
     if owner := inspection.owner:

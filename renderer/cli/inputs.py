@@ -17,8 +17,8 @@ from renderer.files.archives import is_archive
 from renderer.files.disk import identity
 from renderer.files.file import File, base_name, clean_name, is_sidecar
 from renderer.files.lookup import Files
-from renderer.files.search import Search
-from renderer.kinds import Kind
+from renderer.files.search import Search, file_id_in
+from renderer.kinds import Kind, suffix_of
 
 Wanted = Callable[[str], bool]  # whether to take the file of this name from a folder
 
@@ -31,6 +31,7 @@ class Input(NamedTuple):
     in_data: bool = False
     archive: str | None = None  # that the user gave as a source; it goes ahead of the data
     refusal: str | None = None  # why it cannot be used; this does not repeat its name
+    file_id: int | None = None  # if it is found by that, and not by its name
 
     def __str__(self) -> str:
         return f"{self.archive}/{self.name}" if self.archive else self.name
@@ -44,7 +45,10 @@ class Input(NamedTuple):
             args = argparse.Namespace(**vars(args) | {"data": data})
         if not self.in_data:
             return File.at(self.name), args
-        if (file := args.data.find(self.name)) is None:
+        suffix = os.path.splitext(self.name)[1].lower()  # noqa: PTH122 (Path refuses some names)
+        if (
+            file := args.data.by_id(self.file_id, suffix) if self.file_id else args.data.find(self.name)
+        ) is None:
             raise GxError("the name is listed, but there is no such file", self)
         return file, args
 
@@ -55,13 +59,17 @@ def one_file(name: str, data: Files) -> Input | None:
         return None
     if os.path.lexists(name):
         return Input(name, Path(name).name)
+    for install in data.installs:
+        install.open()  # so that an error in the whole install is not taken for this file's absence
     try:
         file = Search.of(name, data).file
     except GxError:
         if _is_pattern(name) or _names(data, name):
             return None
         return Input(name, base_name(name), refusal=_absence(name, data))
-    return Input(file.name, file.base_name, in_data=True)
+    # A file that has only an id gets the suffix of its content, by which a batch tells its kind.
+    suffix = "" if not file.file_id or "." in file.base_name else suffix_of(file)
+    return Input(file.name + suffix, file.base_name + suffix, in_data=True, file_id=file.file_id)
 
 
 def find(names: Iterable[str], data: Files, kinds: Collection[Kind]) -> list[Input]:
@@ -106,7 +114,9 @@ def under(name: str, data: Files, wanted: Wanted) -> list[Input]:
     # The shells of Windows leave patterns to the program, and no shell can see into the data.
     if matches := sorted(glob.glob(_literal_brackets(name))):  # noqa: PTH207 (Path.glob wants a root)
         return [each for match in matches for each in under(match, data, wanted)]
-    return _matching(name, data, wanted) or [Input(name, "", refusal="no file matches this pattern")]
+    return _matching(name, data, wanted) or [
+        Input(name, "", refusal=f"no file matches this pattern{data.why_no_name}")
+    ]
 
 
 def nothing_found(names: Iterable[str], kinds: Iterable[Kind]) -> GxError:
@@ -116,6 +126,8 @@ def nothing_found(names: Iterable[str], kinds: Iterable[Kind]) -> GxError:
 
 
 def _absence(name: str, data: Files) -> str:
+    if id := file_id_in(name):
+        return f"there is no such file, and as a file id {data.not_found(id).text}"
     try:
         os.stat(name)  # noqa: PTH116
     except OSError as error:
@@ -123,7 +135,7 @@ def _absence(name: str, data: Files) -> str:
             return f"give {archive} as --data, and as the source the file's name inside it"
         if not data or not isinstance(error, FileNotFoundError):
             return str(error.strerror)
-    return "there is no such file or folder, on disk or in the data"
+    return f"there is no such file or folder, on disk or in the data{data.why_no_name}"
 
 
 def _parts(name: str) -> list[str]:

@@ -51,7 +51,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             adviser = Adviser()
             warnings.showwarning = lambda message, *_, **__: complain("warning", adviser.advised(message))
             if "places" in args:
-                args.data = renderer.Files(*args.places)
+                args.data = renderer.Files(*args.places, product=args.product, locale=args.locale)
             status: int = args.run(args)
         print(end="", flush=True)
         return status

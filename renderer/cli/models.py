@@ -41,7 +41,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def default_source(args: argparse.Namespace) -> str | None:
     from renderer.game.model.dressing.displays import model_of
 
-    return model_of(args.display, args.data).name if args.display else None
+    if not args.display:
+        return None
+    file = model_of(args.display, args.data)
+    return str(file.file_id or file.name)
 
 
 def open_scene(path: File, args: argparse.Namespace) -> gx.Scene:

@@ -13,8 +13,10 @@ from renderer.formats.pixels import check_size
 
 def add_data(parser: argparse.ArgumentParser) -> None:
     """Add --data. The command opens `args.places` once, as `args.data`."""
-    about = "a game folder, an MPQ archive or an installed client to find files in; repeatable"
+    about = "a game folder, an MPQ archive, an installed client, a listfile or a list of keys; repeatable"
     parser.add_argument("--data", dest="places", action="append", default=[], metavar="PLACE", help=about)
+    parser.add_argument("--product", metavar="NAME", help="which game of a CASC install, such as wow_classic")
+    parser.add_argument("--locale", metavar="NAME", help="which language of a CASC install, such as deDE")
 
 
 def add_output(parser: argparse.ArgumentParser, about: str) -> None:

@@ -52,7 +52,12 @@ def one_source(name: str, data: Files) -> Input | None:
     if name.lower() in samples.NAMES:
         return Input(name.lower(), name.lower())
     source = inputs.one_file(name, data)
-    if source and source.refusal and re.fullmatch(r"\w{1,30}", name):
+    if (
+        source
+        and source.refusal
+        and re.fullmatch(r"\w{1,30}", name)
+        and not (name.isdecimal() or data.installs)
+    ):
         choices = ", ".join(samples.NAMES)
         return source._replace(refusal=f"no such file, and no sample; choose from {choices}")
     return source

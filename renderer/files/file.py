@@ -60,13 +60,14 @@ class File(ABC):
 
     `name` counts from the top of the place that has it, and has forward slashes. `path` is None unless the
     file lies loose on disk; `holder` is that path, or its archive's. `key` is for caches: it changes when the
-    file does.
+    file does. Only a file in CASC storage has a `file_id`.
     """
 
     name: str
     key: Hashable
     path: Path | None = None
     holder: Path | None = None
+    file_id: int | None = None
 
     @staticmethod
     def at(path: StrPath) -> "File":
@@ -88,6 +89,10 @@ class File(ABC):
         """The file's bytes, or the first `most` of them."""
         with naming(self):
             return self._read(most)
+
+    def read_around_locks(self) -> bytes:
+        """The file's bytes, with zeros for any part that is locked by a key. A table can do without those."""
+        return self.read()
 
     def parse(self, parser: Callable[[bytes], Parsed]) -> Parsed:
         """What the parser makes of the bytes. Its errors get the file's name."""

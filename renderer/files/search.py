@@ -1,22 +1,23 @@
 """Finding a source, and then the files that belong to it: beside it, in its own tree, and in the data."""
 
 import os
+import re
 from collections.abc import Collection, Iterable, Iterator, KeysView
 from copy import copy
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
-from renderer.errors import MissingFileError, warn
+from renderer.errors import warn
 from renderer.files.disk import StrPath, checked_path
 from renderer.files.exports import GAME_FOLDERS, MANIFEST_SUFFIX, exported_models, read_manifest
 from renderer.files.file import File, Place, base_name, clean_name
 from renderer.files.folder import Folder, while_held
 from renderer.files.listfile import LISTFILE_NAMES, open_listfile
-from renderer.files.lookup import DataLike, Files
+from renderer.files.lookup import DataLike, Files, as_file_id
 
-SourceLike: TypeAlias = "StrPath | File | Search"
+SourceLike: TypeAlias = "StrPath | int | File | Search"
 
 PICTURE_SUFFIXES = (".blp", ".png", ".tga")
 OLD_MODEL_SUFFIXES = (".mdx", ".mdl")  # tables, buildings and terrain still call an .m2 file so
@@ -37,7 +38,7 @@ class Search:
 
     @classmethod
     def of(cls, source: SourceLike, data: DataLike = ()) -> "Search":
-        """The search for a path on disk, else for a name in the data. A `Search` is given back as it is."""
+        """The search for a path on disk, else for a name or file id in the data. A `Search` is kept."""
         if isinstance(source, Search):
             return source
         files = Files.of(data)
@@ -45,12 +46,18 @@ class Search:
             if source.path is None or files.find(source.name) == source:
                 return cls(source, files)
             source = source.path
-        source = checked_path(source)
+        if (id := as_file_id(source)) is not None:
+            if not (file := files.by_id(id)):
+                raise files.not_found(id)
+            return cls(file, files)
+        source = checked_path(cast(StrPath, source))
         if files and not os.path.isfile(source):  # noqa: PTH113 (Path raises on a name that is too long)
             if file := _first(map(files.find, _model_names(source))):
                 return cls(file, files)
             if not os.path.lexists(source):
-                raise MissingFileError(f"{source}: there is no such file on disk or in the data")
+                if id := file_id_in(source):
+                    return cls.of(id, files)
+                raise files.not_found(source, "on disk or in the data")
         folder = Path(os.path.abspath(source)).parent  # noqa: PTH100 (resolve() would follow a link away)
         return cls(File.at(source), files, folder)
 
@@ -127,12 +134,37 @@ class Search:
 
     def by_id(self, number: int, suffix: str) -> File | None:
         """The file with a file id, given its suffix, such as ".blp". The id 0 means none."""
+        if number and self.file.file_id:
+            return self.data.by_id(number, suffix)
         return _first(self._numbered(number, suffix)) if number else None
+
+    def part(self, name: str, number: int) -> File | None:
+        """A part of the source that has a classic name and perhaps a file id, such as a building's group.
+
+        In CASC storage the id decides. Elsewhere the name does, so that an edited file beside it counts.
+        """
+        by_name, by_id = partial(self.beside, [name]), partial(self.by_id, number, name[name.rindex(".") :])
+        return (by_id() or by_name()) if self.file.file_id else (by_name() or by_id())
+
+    def own_file_id(self) -> int | None:
+        """The source's file id: by its storage, its manifest, a listfile, an install's names, or its name."""
+        if self.file.file_id:
+            return self.file.file_id
+        if exported := exported_models([self._manifest_file()]):
+            return next(iter(exported))
+        for home in self._homes():
+            name = f"{home}/{self.file.base_name}"
+            ids = [id for listfile in self._listfiles for id in open_listfile(listfile).ids(name)]
+            if id := next(
+                filter(None, [*ids, *(install.id_of(name) for install in self.data.installs)]), None
+            ):
+                return id
+        return file_id_in(self.file.stem)
 
     @cached_property
     def manifest(self) -> dict[str, dict[int | str, str]]:
         """What wow.export wrote beside the source: for "textures", "skins" and so on, paths by file id."""
-        file = self.beside([f"{self.file.stem}{MANIFEST_SUFFIX}"])
+        file = self._manifest_file()
         return self.note(file).parse(read_manifest) if file else {}
 
     def from_manifest(self, relative: str) -> File | None:
@@ -151,6 +183,9 @@ class Search:
             if (not climbs or in_game) and (file := self._tree[climbs].find(name)):
                 return file
         return self.beside([relative])
+
+    def _manifest_file(self) -> File | None:
+        return None if self.file.file_id else self.beside([f"{self.file.stem}{MANIFEST_SUFFIX}"])
 
     @property
     def _at_top(self) -> bool:
@@ -194,6 +229,8 @@ class Search:
             if (name := open_listfile(listfile).name(number)) and name.lower().endswith(allowed):
                 yield self.find(name) or self.find("".join(name.split()))  # wow.export drops white space
         yield self._in_tree_or_data(f"unknown/{number}{suffix}")
+        if self.data.installs:
+            yield self.data.by_id(number, suffix)
         yield self.beside(self._names_by_ending().get(f"{number}{suffix}", ()))
         if suffix == ".m2" and self.manifest and (name := self._exported_models.get(number)):
             yield self._in_tree_or_data(name)
@@ -227,7 +264,12 @@ class Search:
     def _listfiles(self) -> list[File]:
         tops: list[Place] = [*self._tree, self.data]
         found = (top.find(name) for top in tops for name in LISTFILE_NAMES)
-        return [*self.data.listfiles, *filter(None, found)]
+        return list(dict.fromkeys([*self.data.listfiles, *filter(None, found)]))
+
+
+def file_id_in(text: str) -> int | None:
+    """The file id that a source's text is, if it is one."""
+    return int(text) if re.fullmatch("[0-9]{1,10}", text) else None
 
 
 def _first(files: Iterable[File | None]) -> File | None:

@@ -1,5 +1,6 @@
 """One of the client's tables, read by the names of its columns."""
 
+import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any
@@ -7,7 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from renderer.errors import GxError
+from renderer.errors import GxError, UnsupportedError
+from renderer.formats import db2
+from renderer.formats.db2_layouts import DB2_LAYOUTS, EARLY_LAYOUTS, LAST, MOVED_FROM_WIDTH, PARENT
 from renderer.formats.dbc import WDB2, read_dbc
 from renderer.formats.table_layouts import LAYOUTS, Cells, Column, table_name, versions_of
 
@@ -18,8 +21,11 @@ class Table:
     """`columns` has those that this table's version has, and `versions` the clients whose layout it fits.
 
     Both are empty for a table that has no entry in `LAYOUTS`, which offers only its `cells` and `strings`.
+    A DB2 table of `DB2_LAYOUTS` has no versions, and its cells are only the columns that are named there.
     `file` is where it came from, for messages.
     """
+
+    locked_rows = 0  # that a DB2 table has besides these, and that cannot be read without a key
 
     def __init__(
         self,
@@ -35,7 +41,10 @@ class Table:
 
     @classmethod
     def empty(cls, name: str) -> "Table":
-        """A table of `LAYOUTS` with no rows, which stands in for one that is not found."""
+        """A table with no rows, which stands in for one that is not found."""
+        if name not in LAYOUTS:
+            columns = dict.fromkeys(["id", *DB2_LAYOUTS[name].columns], Column("uint", 0))
+            return cls(name, columns, np.zeros((0, 1), np.uint32))
         *_, newest = LAYOUTS[name].values()
         return cls(name, newest.columns, np.zeros((0, newest.fields), np.uint32))
 
@@ -113,9 +122,37 @@ class Record(Mapping[str, Any]):
 
 def read_table(stem: str, data: bytes, file: object = None) -> Table:
     """The table in a file of this name. One of `LAYOUTS` is refused unless it fits one of its versions."""
+    if re.match(db2.SIGNATURES, data):
+        return _from_db2(db2.Db2(data), file)
     name = table_name(stem)
     cells, strings = read_dbc(data)
     if name not in LAYOUTS:
         return Table(name, {}, cells, strings, file=file)
     versions = versions_of(name, cells, is_wdb2=data.startswith(WDB2))
     return Table(name, LAYOUTS[name][versions[0]].columns, cells, strings, versions, file)
+
+
+def _from_db2(source: db2.Db2, file: object) -> Table:
+    name = next(
+        (name for name, layout in DB2_LAYOUTS.items() if layout.table_hash == source.table_hash), None
+    )
+    if name is None:
+        raise UnsupportedError(f"of the DB2 tables, only {', '.join(DB2_LAYOUTS)} are read")
+    if source.layout_hash in EARLY_LAYOUTS:
+        raise UnsupportedError(f"it has the layout {source.layout_hash:08X} of {name}, which is not read")
+    columns, arrays, field = {"id": Column("uint", 0)}, [source.ids[:, None]], 1
+    for label, column in DB2_LAYOUTS[name].columns.items():
+        number = column.moved if column.moved and source.width >= MOVED_FROM_WIDTH else column.number
+        if number == PARENT:
+            values = source.parents()[:, None]
+        elif number < source.width or not column.optional:
+            values = source.column(source.width - 1 if number == LAST else number, column.bits)
+        else:
+            continue
+        length = column.length or 1
+        columns[label] = Column(column.type, field, column.length)
+        arrays.append(np.pad(values[:, :length], [(0, 0), (0, max(length - values.shape[1], 0))]))
+        field += length
+    table = Table(name, columns, np.hstack(arrays), file=file)
+    table.locked_rows = source.locked_rows
+    return table

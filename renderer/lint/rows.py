@@ -4,7 +4,7 @@ import numpy as np
 
 from renderer.errors import GxError
 from renderer.files.lookup import Files
-from renderer.files.tables import open_table, table_file
+from renderer.files.tables import is_of_casc_client, open_table, table_file
 from renderer.formats.liquids import LIQUID_TYPES
 from renderer.formats.table import Table
 from renderer.gx.client import Client
@@ -16,7 +16,8 @@ STOCK_LIQUID_TYPES = [*LIQUID_TYPES, 100]  # those of 3.3.5; the last is one tha
 
 def usable_table(inspection: Inspection, name: str, where: Files | None = None) -> Table | None:
     """The table that the file sees, or the one in `where`. One that cannot be read is checked in turn."""
-    if (file := table_file(inspection.search if where is None else where, name)) is None:
+    file = table_file(inspection.search if where is None else where, name)
+    if file is None or is_of_casc_client(file, name):
         return None
     try:
         return open_table(file)

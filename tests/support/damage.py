@@ -19,13 +19,17 @@ import numpy as np
 
 import renderer as gx
 from renderer import wdb
+from renderer.formats.casc.encoding import Encoding
+from renderer.formats.casc.root import Root
 from renderer.formats.mpq.patches import apply_patches
 from renderer.formats.table import read_table
 from renderer.game.sky.day_night import DayNight
 from tests.support import (
     adt_files,
     blp_files,
+    casc_files,
     creature_files,
+    db2_files,
     dbc_files,
     light_files,
     m2_effects,
@@ -109,6 +113,30 @@ def use_table(path, device):
     table.get(1), table.texts("model")
 
 
+def use_db2(path, device):
+    read_table(path.stem, path.read_bytes()).get(1)
+
+
+def use_install(path, device):
+    game = gx.Files(path.parent, path.with_name("keys.txt"), path.with_name("names.csv"))
+    for source in 1, 2, 3, "a/b.txt", *game.names():
+        game.read(source)
+
+
+def use_casc_table(path, device):
+    """Inside an install, a root's or an encoding table's checksums keep damage from reaching its parser."""
+    data = path.read_bytes()
+
+    def read(offset, size):
+        return data[offset : offset + size]
+
+    if path.name == "root":
+        root = Root(read, len(data))
+        root.content_keys(1, "enUS"), root.id_of("a")
+    else:
+        Encoding(read).encoded_keys(bytes(16))
+
+
 def use_terrain(path, device):
     gx.photograph(device, gx.Terrain.open(path).scene(size=device.size, samples=0), 0.3)
 
@@ -145,6 +173,24 @@ def _light_tables():
     return [({"a": b""} | tables, name) for name in tables]
 
 
+def _installs():
+    given = {"keys.txt": casc_files.KEY_LIST.encode(), "names.csv": b"2;a/c.txt\r\n3;a/d.txt\r\n"}
+    installs = [files | given for files in casc_files.samples()]
+    # Most indexes are empty, and the data file has the most to damage.
+    return [
+        (files, name)
+        for files in installs
+        for name in [*(name for name in files if len(files[name]) != 40), *["Data/data/data.001"] * 8]
+    ]
+
+
+def _casc_tables():
+    keys = np.zeros((2, 16), np.uint8)
+    blocks = [(flags, 2, [1, 5], keys, [0, 1]) for flags in (0, casc_files.NO_NAMES)]
+    roots = [({"root": casc_files.root(blocks, layout)}, "root") for layout in casc_files.LAYOUTS]
+    return [*roots, ({"encoding": casc_files.encoding(keys, keys)[0]}, "encoding")]
+
+
 def _patches():
     patches = (
         mpq_files.patch(OLD_FILE, OLD_FILE[40:] + end, kind)
@@ -168,6 +214,9 @@ FORMATS = {
         lambda: [({"LightSkybox.dbc": data}, "LightSkybox.dbc") for data in dbc_files.samples()],
         use_table,
     ),
+    "db2": (lambda: [({"a.db2": data}, "a.db2") for data in db2_files.samples()], use_db2),
+    "casc": (_installs, use_install),
+    "casc-tables": (_casc_tables, use_casc_table),
     "adt": (lambda: [(files, name) for files in adt_files.samples() for name in files], use_terrain),
     "wmo": (_buildings, use_building),
     "wdt": (_maps, lambda path, device: gx.Terrain.open(path).tiles),

@@ -50,6 +50,12 @@ def game_tree(name):
     return DATA / "game" / name
 
 
+def modern(name):
+    """A real piece of CASC storage, DB2 table or later model. Call it inside a test."""
+    real_files()
+    return DATA / "modern" / name
+
+
 def python(*words, cwd=None, timeout=120, **environment):
     """Run Python in a process of its own. A variable given as None is unset."""
     quiet = {"MESA_DEBUG": "silent"}  # or Mesa announces each option that a driver script has set

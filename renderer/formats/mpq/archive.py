@@ -8,12 +8,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from renderer.errors import GxError, UnsupportedError, naming
+from renderer.errors import GxError, naming
 from renderer.formats.mpq.cipher import decrypt, decrypt_sectors, file_key, hash_name
-from renderer.formats.mpq.header import ENTRY_BYTES, ReadAt, read_header
+from renderer.formats.mpq.header import ENTRY_BYTES, read_header
 from renderer.formats.mpq.methods import has_own_checksum, unpack
 from renderer.formats.mpq.tables import EncryptedTable
-from renderer.limits import MAX_FILE_BYTES, MAX_UNPACKED_GROWTH
+from renderer.formats.unpacking import ReadAt, check_growth
+from renderer.limits import MAX_FILE_BYTES
 
 IMPLODED = 0x00000100
 COMPRESSED = 0x00000200
@@ -37,17 +38,6 @@ class Block(NamedTuple):
     stored: int
     size: int
     flags: int
-
-
-def check_growth(stored: int, size: int) -> None:
-    """Refuse a compression bomb by the size that it states."""
-    if max(stored, size) > MAX_FILE_BYTES:
-        raise UnsupportedError(f"the file is {max(stored, size):,} bytes; the limit is {MAX_FILE_BYTES:,}")
-    if size - stored > MAX_UNPACKED_GROWTH:
-        raise GxError(
-            f"it would unpack from {stored:,} to {size:,} bytes; "
-            f"the limit on growth is {MAX_UNPACKED_GROWTH:,}"
-        )
 
 
 class Archive:

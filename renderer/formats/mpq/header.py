@@ -1,14 +1,12 @@
 """An archive's header, which says where its tables are."""
 
 import struct
-from collections.abc import Callable
 from typing import NamedTuple
 
 from renderer.errors import GxError
 from renderer.formats.signatures import refuse_not_drawn
+from renderer.formats.unpacking import ReadAt
 from renderer.limits import MAX_ARCHIVE_ENTRIES
-
-ReadAt = Callable[[int, int], bytes]  # gives so many bytes from an offset, or fewer at the end
 
 MAGIC, USER_DATA = b"MPQ\x1a", b"MPQ\x1b"
 ENTRY_BYTES = 16

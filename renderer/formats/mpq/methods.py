@@ -1,24 +1,13 @@
 """The ways in which a sector can be compressed. None yields much more than the size that was stated."""
 
 import struct
-import zlib
 from collections.abc import Callable
 
 from renderer.errors import GxError, UnsupportedError
 from renderer.formats.mpq.pkware import explode
+from renderer.formats.unpacking import inflate
 
 SOUND_METHODS = 0x01 | 0x40 | 0x80  # Huffman, and ADPCM in mono and stereo
-
-
-def _inflate(data: bytes, size: int) -> bytes:
-    stream = zlib.decompressobj()
-    try:
-        out = stream.decompress(data, size + 1)
-    except zlib.error as error:
-        raise GxError(f"its zlib data is damaged ({error})") from None
-    if len(out) <= size and not stream.eof:
-        raise GxError("its zlib data ends early")
-    return out
 
 
 def _bunzip(data: bytes, size: int) -> bytes:
@@ -73,12 +62,12 @@ def _sparse_bound(size: int) -> int:
 
 
 METHODS: dict[int, Callable[[bytes, int], bytes]] = {
-    0x02: _inflate,
+    0x02: inflate,
     0x08: explode,
     0x10: _bunzip,
     0x12: _unlzma,
     0x20: _unsparse,
-    0x22: lambda data, size: _unsparse(_inflate(data, _sparse_bound(size)), size),
+    0x22: lambda data, size: _unsparse(inflate(data, _sparse_bound(size)), size),
     0x30: lambda data, size: _unsparse(_bunzip(data, _sparse_bound(size)), size),
 }
 

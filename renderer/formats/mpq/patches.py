@@ -2,13 +2,12 @@
 
 import struct
 from collections.abc import Iterable
-from hashlib import md5
 
 import numpy as np
 
 from renderer.errors import GxError
-from renderer.formats.mpq.archive import check_growth
 from renderer.formats.mpq.methods import expand_runs
+from renderer.formats.unpacking import check_growth, md5_of
 
 HEADER = struct.Struct("<4sI4xI8x16s16s4xI4s")
 TRANSFORM_HEADER_BYTES = 12
@@ -22,7 +21,7 @@ def apply_patches(old: bytes | None, patches: Iterable[bytes]) -> bytes:
         if len(patch) < HEADER.size or not patch.startswith(b"PTCH"):
             raise GxError("an incremental patch has no PTCH header")
         _, patch_bytes, new_bytes, before, after, transform_bytes, kind = HEADER.unpack_from(patch)
-        if _digest(old or b"") != before and (old is not None or kind != b"COPY"):
+        if md5_of(old or b"") != before and (old is not None or kind != b"COPY"):
             continue
         data = patch[HEADER.size : HEADER.size + transform_bytes - TRANSFORM_HEADER_BYTES]
         if kind == b"BSD0":
@@ -32,16 +31,12 @@ def apply_patches(old: bytes | None, patches: Iterable[bytes]) -> bytes:
             data = _bsdiff(old or b"", data, new_bytes)
         elif kind != b"COPY":
             raise GxError(f"an incremental patch is of the unknown kind {kind!r}")
-        if _digest(data) != after:
+        if md5_of(data) != after:
             raise GxError("an incremental patch is damaged: its result has the wrong MD5")
         old = data
     if old is None:
         raise GxError("this is an incremental patch, and the file that it changes is not in the data")
     return old
-
-
-def _digest(data: bytes) -> bytes:
-    return md5(data, usedforsecurity=False).digest()
 
 
 def _bsdiff(old: bytes, patch: bytes, size: int) -> bytes:

@@ -8,8 +8,9 @@ import numpy as np
 
 from renderer.errors import naming
 from renderer.formats.mpq.cipher import LANE, RUN_UP, decrypt, decrypt_middle, file_key
-from renderer.formats.mpq.header import ENTRY_BYTES, ReadAt, TableSpan
+from renderer.formats.mpq.header import ENTRY_BYTES, TableSpan
 from renderer.formats.mpq.methods import unpack
+from renderer.formats.unpacking import ReadAt
 
 NEVER_USED = 0xFFFFFFFF
 PAGE = 2 * LANE  # entries that are decrypted together

@@ -154,7 +154,7 @@ def group_name(search: Search, number: int) -> str:
 def group_file(search: Search, root: Root, number: int) -> File | None:
     """The file of one of a root's groups."""
     id = root.group_ids[number] if number < len(root.group_ids) else 0
-    return search.beside([group_name(search, number)]) or search.by_id(id, ".wmo")
+    return search.part(group_name(search, number), id)
 
 
 def search_for_root(search: Search) -> Search:

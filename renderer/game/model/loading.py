@@ -44,6 +44,10 @@ def open_view(m2: M2, search: Search) -> View | None:
 
 def missing_skin(m2: M2, search: Search) -> MissingFileError:
     """The error for a model whose view is not found."""
+    if search.file.file_id and m2.numbers and m2.numbers.skins:
+        return MissingFileError(
+            f"its triangles are in file id {m2.numbers.skins[0]}, which is not in this build"
+        )
     hint = "; wow.export writes it only with its switch for skin files turned on" if m2.numbers else ""
     return MissingFileError(f"its triangles are in {search.file.stem}00.skin, which is not beside it{hint}")
 

@@ -10,8 +10,9 @@ def find_skin(m2: M2, search: Search) -> File | None:
     """The most detailed skin file that there is."""
     named = [f"{search.file.stem}{view:02}.skin" for view in range(4)]
     numbers = m2.numbers.skins[: m2.view_count] if m2.numbers else ()
-    numbered = filter(None, (search.by_id(number, ".skin") for number in numbers))
-    return search.beside(named[:1]) or next(numbered, None) or search.beside(named[1:])
+    first, *lesser = numbers or [0]
+    numbered = filter(None, (search.by_id(number, ".skin") for number in lesser))
+    return search.part(named[0], first) or next(numbered, None) or search.beside(named[1:])
 
 
 def find_texture(m2: M2, search: Search, number: int) -> File | None:

@@ -74,7 +74,10 @@ class LightTables:
         tables = {name: find_table(data, name) for name in ("Light", "LightParams", *bands)}
         if all(tables.values()):
             return cls(tables | {"LightSkybox": find_table(data, "LightSkybox")})
-        if any(tables.values()):
+        if (data.data if isinstance(data, Search) else data).installs or data.find("DBFilesClient/Light.db2"):
+            text = "the built-in day is used, since the light tables of clients from 6.0 on are not read"
+            warn("unsupported-table", text, subject="Light")
+        elif any(tables.values()):
             absent = ", ".join(f"{name}.dbc" for name, table in tables.items() if not table)
             warn("missing-table", f"the built-in day is used, since the data lacks {absent}", subject=absent)
         return None

@@ -95,10 +95,8 @@ class MapFiles:
         )
 
     def _find(self, index: TileIndex | None, stem: str, part: int) -> File | None:
-        file = self._search.beside([f"{stem}{_PARTS[part]}.adt"])
-        if file is None and self.wdt and index in self.wdt.file_ids:
-            return self._search.by_id(self.wdt.file_ids[index][part], ".adt")
-        return file
+        id = self.wdt.file_ids[index][part] if self.wdt and index in self.wdt.file_ids else 0
+        return self._search.part(f"{stem}{_PARTS[part]}.adt", id)
 
     def _whole_of(self, source: File, part_name: re.Pattern[str], what: str, suffix: str) -> File:
         """The main file of the tile or map, if the source is named as another of its files."""

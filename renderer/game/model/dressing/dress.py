@@ -45,7 +45,12 @@ def dress(
     if chosen:
         _take_display(outfit, search, chosen)
     if BODY in types:
-        dress_character(outfit, search, chosen.npc if chosen else 0, choices)
+        npc = chosen.npc if chosen else 0
+        if search.file.file_id or (chosen and chosen.model_id):
+            text = "it is a character, and the tables that dress those of clients from 6.0 on are not read"
+            warn("unsupported-character", text, search.file)
+            npc = 0
+        dress_character(outfit, search, npc, choices)
     elif choices.chosen():
         unused = ", ".join(choices.chosen()).replace("_", " ")
         warn("unused-choice", f"it is not a character, so it has no {unused}", search.file, unused)
@@ -82,7 +87,9 @@ def _default_display(search: Search, ids: Iterable[int], types: set[int]) -> Dis
         found = sum(displays.skin_file(search, display, type) is not None for type in named)
         if not display.npc and found == len(named) and (named or not needed):
             return display
-        ranked.append(((not display.npc, found + is_baked(search, display.npc)), display))
+        ranked.append(
+            ((not display.npc, found + (not display.model_id and is_baked(search, display.npc))), display)
+        )
     return max(ranked, key=itemgetter(0))[1] if ranked else None
 
 
