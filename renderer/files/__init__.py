@@ -1,1 +1,1 @@
-"""From a name to its bytes: folders, archives, load order and file ids. And writing files safely."""
+"""From a name to its bytes: folders, archives, CASC installs and tables. Also writing files safely."""

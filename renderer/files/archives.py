@@ -23,7 +23,8 @@ BOOKKEEPING = frozenset({"(listfile)", "(attributes)", "(signature)", "(patch_me
 GAME_SUFFIXES = (".blp", ".m2", ".mdx", ".wmo", ".adt", ".wdt", ".wdb", ".dbc", ".png", ".tga")
 LONGEST_NAME = 1024
 FEW_NAMES = 100  # looking up this many one by one is quicker than decrypting a large archive's tables
-SCANS_BEFORE_SORTING = 8  # one model asks about a folder or two, which most archives do not have
+# A model asks about only a folder or two, so the first few questions scan the listfile and do not sort it.
+SCANS_BEFORE_SORTING = 8
 _LINES = bytes.maketrans(b"\r;\\", b"\n\n/")
 _LOWER_CASE = _LINES.lower()
 
@@ -34,12 +35,14 @@ class OpenArchive:
     def __init__(self, path: str, version: Version) -> None:
         self.path, self.version = Path(path), version
         self.archive = Archive(partial(read_part, path, version), version.size)
-        self._questions = 0
+        self._listings_asked = 0
 
     def listed(self, start: bytes) -> Sequence[bytes]:
         """The names that it lists and that begin with a lower-case `start`, with forward slashes."""
-        self._questions += 1
-        if self._questions <= SCANS_BEFORE_SORTING and start not in self._listfile.translate(_LOWER_CASE):
+        self._listings_asked += 1
+        if self._listings_asked <= SCANS_BEFORE_SORTING and start not in self._listfile.translate(
+            _LOWER_CASE
+        ):
             return []
         return starting_with(self._ordered, start)
 
@@ -53,7 +56,7 @@ class OpenArchive:
 
     @cached_property
     def _ordered(self) -> list[bytes]:
-        """In the order of their lower case, which puts the names of a folder together."""
+        """The listed names, sorted without regard to case, so that those of one folder lie together."""
         text = self._listfile.replace(b"\r\n", b"\n").translate(_LINES)
         if (lines := text.count(b"\n")) > MAX_ARCHIVE_ENTRIES:
             raise GxError(f"its (listfile) has {lines:,} lines; the limit is {MAX_ARCHIVE_ENTRIES:,}")
@@ -123,7 +126,7 @@ class ArchivePlace:
         return None
 
     def names(self, folder: str) -> Iterable[str]:
-        """The names that it lists, less any that could lead out of a folder. It need not have them all."""
+        """The usable names in its listfile under a folder. The list can be stale, so some may be no file."""
         return [
             name for name in self._listed(as_prefix(folder)) if _is_usable(name) and name not in BOOKKEEPING
         ]
@@ -136,13 +139,13 @@ class ArchivePlace:
         ]
 
     def _listed(self, start: str) -> list[str]:
-        known = re.sub(r"[^\x00-\x7f].*", "", self.prefix + start)  # what follows depends on the encoding
+        known = re.sub(r"[^\x00-\x7f].*", "", self.prefix + start)  # only ASCII has the same bytes everywhere
         with naming(self.path):
             lines = _current(self.path).listed(known.encode())
         names = [_decoded(line)[len(self.prefix) :] for line in lines]
         return names if start.isascii() else [name for name in names if name.lower().startswith(start)]
 
-    def decides(self, names: "NameSet") -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    def entries_for(self, names: "NameSet") -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
         """For many names at once: whether it has an entry, and whether that is a delete marker."""
         flags = np.zeros(len(names.names), np.uint32)
         if many := len(flags) > FEW_NAMES:
@@ -181,7 +184,7 @@ class NameSet:
         self._checks: dict[str, NDArray[np.uint64]] = {}
 
     def checks(self, prefix: str) -> NDArray[np.uint64]:
-        """What their hash entries begin with, when they have this prefix."""
+        """The pair of hashes that identifies each name in a hash table, with `prefix` put before it."""
         if prefix not in self._checks:
             self._checks[prefix] = name_checks(
                 [(prefix + name).encode(errors="replace") for name in self.names]

@@ -20,7 +20,7 @@ Entries = dict[str, list[str]]  # for each lower-case name, the paths that spell
 
 
 class FolderWithArchives(Folder):
-    """The loose files of a folder that has archives too. It lists none that match a pattern."""
+    """The loose files of a folder that has archives too. Names that match `unlisted` are not listed."""
 
     def __init__(self, path: str, unlisted: str) -> None:
         super().__init__(path)
@@ -32,7 +32,7 @@ class FolderWithArchives(Folder):
 
 
 def archive_places(path: str, locale: str = DEFAULT_LOCALE) -> list[Place]:
-    """An archive, or a folder that is named like one."""
+    """The places for an archive, or for a folder that is named like one. An update of 4.0 gives two."""
     if os.path.isdir(path):  # noqa: PTH112
         return [Folder(path)]
     whole = ArchivePlace(path)

@@ -1,4 +1,4 @@
-"""A folder of loose files, found in any letter case. Only the folders on a file's way are listed."""
+"""A folder of loose files, found in any letter case. Only the folders on a file's path are listed."""
 
 import os
 import stat
@@ -38,7 +38,7 @@ class Folder:
         self.path = path
 
     def find(self, name: str) -> File | None:
-        """The file of that name. Of several that differ only in case, the one spelt alike comes first."""
+        """The file of that name. Of several that differ only in case, the exact spelling is preferred."""
         for spelling in sorted(self._spellings(name), key=lambda each: (each != name, each)):
             with suppress(OSError):
                 path = Path(self.path, spelling)
@@ -73,7 +73,7 @@ class Folder:
 
 
 def _walk(path: str, prefix: str, above: tuple[Path, ...]) -> Iterator[str]:
-    """A link to a folder is followed, unless it leads back up."""
+    """The names of all files under a folder. Links are followed, unless they lead to a folder above."""
     real = Path(os.path.realpath(path))
     if any(folder.is_relative_to(real) for folder in above):
         return

@@ -1,4 +1,4 @@
-"""Which of a client's archives are loaded, and which beats which. This works on names alone."""
+"""Which of a client's archives are loaded, and in what order. This works on names alone."""
 
 import re
 from collections.abc import Collection
@@ -29,7 +29,7 @@ NEVER_LOADED = r"base|backup|LL/(base|backup)-LL|wow-patch|(.*/)?oldworld(-LL)?|
 
 
 def load_order(paths: Collection[str], locale: str) -> list[str]:
-    """The paths of archives from the strongest to the weakest. Those with names of their own are weakest."""
+    """The paths of archives from the strongest to the weakest. Those with unknown names are the weakest."""
     stems = {path: path.lower().removesuffix(".mpq") for path in paths}
     newer = any(re.fullmatch(CATACLYSM_SIGNS, stem) for stem in stems.values())
     order = FROM_CATACLYSM if newer else UP_TO_WRATH

@@ -24,14 +24,14 @@ OLD_MODEL_SUFFIXES = (".mdx", ".mdl")  # tables, buildings and terrain still cal
 
 
 class Search:
-    """Made by `Search.of`. `file` is the source, and `data` the `Files` that it may draw on.
+    """Made by `Search.of`. `file` is the source, and `data` the `Files` that its parts may come from.
 
     A source on disk has a tree of its own: its folder and those above. A source in the data has none.
     """
 
     def __init__(self, file: File, data: Files, folder: Path | None = None) -> None:
         self.file, self.data = file, data
-        self._way = folder.parts[1:] if folder else ()
+        self._folder_parts = folder.parts[1:] if folder else ()
         self._tree = [Folder(str(top)) for top in (folder, *folder.parents)] if folder else []
         self._paths: dict[Path, None] = {}
         self.note(file)
@@ -86,8 +86,8 @@ class Search:
 
     @property
     def full_name(self) -> str:
-        """The source's name with all its known folders. Its name in the game, if any, is an end of this."""
-        return "/".join((*self._way, self.file.name)) if self._at_top else self.file.name
+        """The source's name with all its known folders. If it has a name in the game, this ends with it."""
+        return "/".join((*self._folder_parts, self.file.name)) if self._in_first_folder else self.file.name
 
     def beside(self, names: Iterable[str]) -> File | None:
         """The first of these that is in the source's folder, on disk or in the data, or at the data's top."""
@@ -98,11 +98,11 @@ class Search:
         folder, start = self.file.name.rpartition("/")[0], start.lower()
         near = self._tree if folder else self._tree[:1]
         listings = [top.names_in(folder, start) for top in near]
-        listings += [self.data.names_in(home, start) for home in self._homes()]
+        listings += [self.data.names_in(home, start) for home in self._folder_names_in_data()]
         return sorted(set(map(str.lower, chain(*listings))))
 
     def find(self, stored: str) -> File | None:
-        """The file for a name that a file stores. Of one that could lead out, only the last part counts."""
+        """The file for a name stored in a file. If that could lead out of a folder, its base name is used."""
         file = _first(file for name in _model_names(stored) for file in self._candidates(name))
         if not file and (joined := "".join(stored.split())) != stored and self.manifest:
             return self.find(joined)  # wow.export drops white space from the names that it writes
@@ -152,7 +152,7 @@ class Search:
             return self.file.file_id
         if exported := exported_models([self._manifest_file()]):
             return next(iter(exported))
-        for home in self._homes():
+        for home in self._folder_names_in_data():
             name = f"{home}/{self.file.base_name}"
             ids = [id for listfile in self._listfiles for id in open_listfile(listfile).ids(name)]
             if id := next(
@@ -177,7 +177,7 @@ class Search:
         name = clean_name("/".join(parts[climbs:]))
         if name and climbs <= len(folders):
             reached = folders[: len(folders) - climbs]
-            if not self._at_top:
+            if not self._in_first_folder:
                 return self._in_tree_or_data("/".join([*reached, name])) or self.beside([name])
             in_game = GAME_FOLDERS.intersection(map(str.lower, [*reached, name.partition("/")[0]]))
             if (not climbs or in_game) and (file := self._tree[climbs].find(name)):
@@ -188,14 +188,14 @@ class Search:
         return None if self.file.file_id else self.beside([f"{self.file.stem}{MANIFEST_SUFFIX}"])
 
     @property
-    def _at_top(self) -> bool:
+    def _in_first_folder(self) -> bool:
         """Whether the file lies in the folder on disk where the search began."""
         return bool(self._tree) and "/" not in self.file.name
 
-    def _homes(self) -> list[str]:
+    def _folder_names_in_data(self) -> list[str]:
         """The names that the source's folder may have in the data."""
-        if self._at_top:
-            return ["/".join(self._way[start:]) for start in range(len(self._way))]
+        if self._in_first_folder:
+            return ["/".join(self._folder_parts[start:]) for start in range(len(self._folder_parts))]
         return [self.file.name.rpartition("/")[0]]
 
     def _in_tree_or_data(self, name: str) -> File | None:
@@ -206,14 +206,14 @@ class Search:
         if clean_name(base):
             folder, slash, _ = self.file.name.rpartition("/")
             yield self._in_tree_or_data(folder + slash + base)
-            if self._at_top and self.data:
-                yield from (self.data.find(f"{home}/{base}") for home in self._homes())
+            if self._in_first_folder and self.data:
+                yield from (self.data.find(f"{home}/{base}") for home in self._folder_names_in_data())
             elif folder:
                 yield self._in_tree_or_data(base)
 
     def _candidates(self, stored: str) -> Iterator[File | None]:
         base, name = base_name(stored), clean_name(stored)
-        if self._at_top:  # a file put beside a loose source is meant for it
+        if self._in_first_folder:  # a file beside a loose source outranks the one at the stored path
             yield self._tree[0].find(base)
         if name and "/" in name:
             yield self._in_tree_or_data(name)
@@ -254,7 +254,11 @@ class Search:
         own_folder = self.file.name.rpartition("/")[0]
         names = [f"{own_folder}/{name}".lstrip("/") for name in self.names_beside()]
         # An export keeps every building under one of these two folders, so the export's top is above that.
-        climbs = [n for n, part in enumerate(reversed(self._way), 1) if part.lower() in ("world", "unknown")]
+        climbs = [
+            n
+            for n, part in enumerate(reversed(self._folder_parts), 1)
+            if part.lower() in ("world", "unknown")
+        ]
         tops: list[Place] = [*(self._tree[n] for n in climbs[:1]), self.data]
         names += [name for top in tops for folder in sorted(GAME_FOLDERS) for name in top.names(folder)]
         manifests = (name for name in names if name.lower().endswith(MANIFEST_SUFFIX))

@@ -52,14 +52,14 @@ class Stack:
     def names(self, folder: str) -> Iterable[str]:
         """The files that any of the places lists. One archive may list what only another has."""
         listed = [{name.lower(): name for name in place.names(folder)} for place in self.places]
-        spelt = {key: name for each in reversed(listed) for key, name in each.items()}
-        wanted, exists = NameSet(list(spelt.values())), np.zeros(len(spelt), bool)
+        spellings = {key: name for each in reversed(listed) for key, name in each.items()}
+        wanted, exists = NameSet(list(spellings.values())), np.zeros(len(spellings), bool)
         for place, own in zip(reversed(self.places), reversed(listed), strict=True):
             if isinstance(place, ArchivePlace):
-                has_entry, deleted = place.decides(wanted)
+                has_entry, deleted = place.entries_for(wanted)
                 exists = (exists | has_entry) & ~deleted
             elif own:
-                exists |= np.fromiter(map(own.__contains__, spelt), bool, len(spelt))
+                exists |= np.fromiter(map(own.__contains__, spellings), bool, len(spellings))
         return list(compress(wanted.names, exists.tolist()))
 
     def archives(self) -> Iterator[ArchivePlace]:

@@ -202,7 +202,7 @@ def test_a_format_that_is_not_drawn_is_named(gxr, content, named):
 
 
 @pytest.mark.parametrize("opener", ["load", "Texture", "Model"])
-@pytest.mark.parametrize("source", [b"BLP2\0\0", 5, "a\0.blp"])
+@pytest.mark.parametrize("source", [b"BLP2\0\0", 5.5, "a\0.blp"])
 def test_what_is_no_path_is_a_gxerror(opener, source):
     with pytest.raises(gx.GxError, match="path"):
         getattr(getattr(gx, opener), "open", gx.load)(source)

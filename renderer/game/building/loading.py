@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 import renderer as gx
-from renderer.errors import UnsupportedError, naming
+from renderer.errors import MissingFileError, UnsupportedError, naming
 from renderer.files.file import File
 from renderer.files.search import Search
 from renderer.formats.chunks import name_at
@@ -170,4 +170,6 @@ def search_for_root(search: Search) -> Search:
             if other and not is_group(other.read(16)) and int(stem) in other.parse(read_root).group_ids:
                 return search.at(other)
     named = f", {stem}.wmo," if stem != search.file.stem else ""
-    raise gx.GxError(f"{search.file}: this is one group of a building, whose root{named} is not beside it")
+    raise MissingFileError(
+        f"this is one group of a building, whose root{named} is not beside it", search.file
+    )

@@ -10,7 +10,7 @@ from renderer.errors import GxError, warn
 from renderer.files.file import File, base_name
 from renderer.files.search import Search
 from renderer.files.tables import find_table
-from renderer.game.model.dressing import items as wardrobe
+from renderer.game.model.dressing import items as equipment
 from renderer.game.model.dressing import supply
 from renderer.game.model.dressing.appearance import Appearance
 from renderer.game.model.dressing.items import SLOTS, Items
@@ -33,7 +33,7 @@ EARS, EYE_GLOW = 7, 17
 
 
 class Character(NamedTuple):
-    """A row of CreatureDisplayInfoExtra, or a plain member of a race. Race 0 is one that no table knows."""
+    """An NPC from CreatureDisplayInfoExtra, or a player. Race 0 means that the race is unknown."""
 
     race: int = 0
     sex: int = 0
@@ -43,27 +43,29 @@ class Character(NamedTuple):
 
 
 def dress_character(outfit: Outfit, search: Search, npc: int, choices: Appearance) -> None:
-    """Fill in the outfit of the NPC with this id, or with 0, of a plain member of the model's race."""
-    who = _read_npc(search, npc)
-    if npc and not who:
+    """Fill in the outfit of the NPC with this id, or with 0, of a player of the model's race."""
+    character = _read_npc(search, npc)
+    if npc and not character:
         _warn_of_rows(search, "CreatureDisplayInfoExtra", f"its NPC {npc} is left undressed")
-    who = who or Character(*(_race_by_display(search, outfit.displays) or race_by_skin(search) or ()))
-    sections = listed_sections(search, who.race, who.sex) if who.race else {}
+    character = character or Character(
+        *(_race_by_display(search, outfit.displays) or race_by_skin(search) or ())
+    )
+    sections = listed_sections(search, character.race, character.sex) if character.race else {}
     guessed = not sections
     sections = sections or guessed_sections(search)
-    hair_styles, facial_styles = _hair_geosets(search, who), _facial_geosets(search, who)
-    numbers = _completed(search, sections, who.appearance, choices, hair_styles, facial_styles)
+    hair_styles, facial_styles = _hair_geosets(search, character), _facial_geosets(search, character)
+    numbers = _completed(search, sections, character.appearance, choices, hair_styles, facial_styles)
     parts = _parts(sections, **numbers)
-    items, unknown = wardrobe.read_items(search, dict(zip(SLOTS, who.items, strict=False)))
+    items, unknown = equipment.read_items(search, dict(zip(SLOTS, character.items, strict=False)))
     if unknown:
         _warn_of_rows(search, "ItemDisplayInfo", f"its items {listed(unknown)} are left out")
-    race = find_table(search, "ChrRaces").get(who.race)
+    race = find_table(search, "ChrRaces").get(character.race)
     prefix, flags = (race["prefix"], race["flags"]) if race else ("", 0)
 
     # A baked texture shows the NPC's own skin, face and hair, so it cannot serve once a choice is made.
-    body = _supply(search, "" if choices.chosen() else who.baked)
+    body = _supply(search, "" if choices.chosen() else character.baked)
     if not body.file:
-        overlays = _overlays(parts, items, who.sex, bool(flags & BARE_FEET))
+        overlays = _overlays(parts, items, character.sex, bool(flags & BARE_FEET))
         plain = _supply(search, parts[Feature.SKIN].textures[0], overlays)
         body = plain._replace(guessed=guessed, missing=body.missing + plain.missing)
     # A bald style has no hair texture, so a beard takes that of style 1.
@@ -76,13 +78,13 @@ def dress_character(outfit: Outfit, search: Search, npc: int, choices: Appearanc
         supply.BODY: body,
         supply.HAIR: _supply(search, hair)._replace(guessed=guessed),
         supply.FUR: _supply(search, parts[Feature.SKIN].textures[1])._replace(guessed=guessed),
-        supply.ITEM: _supply(search, cape and wardrobe.component("Cape", f"{cape}.blp")),
+        supply.ITEM: _supply(search, cape and equipment.component("Cape", f"{cape}.blp")),
     }
 
     groups = outfit.geosets
-    if who.race:
+    if character.race:
         groups |= {group: {2 if group == EARS else 1} for group in range(4, 19)} | {19: set()}
-        wardrobe.wear_geosets(groups, items)
+        equipment.wear_geosets(groups, items)
     if hair_styles:
         groups[0] = {hair_styles.get(numbers["hair_style"]) or 1}
     if facial_styles:
@@ -90,14 +92,14 @@ def dress_character(outfit: Outfit, search: Search, npc: int, choices: Appearanc
         groups |= {group: {variant} for group, variant in zip(FACIAL_GROUPS, variants, strict=False)}
     if parts[Feature.FACE].flags & DEATH_KNIGHT:
         groups[EYE_GLOW] = {3}
-    groups |= {group: {1} for group in wardrobe.hidden_by_helm(search, items, who.race, who.sex)}
-    outfit.worn += wardrobe.worn_models(items, f"_{prefix}{'MF'[who.sex]}")
+    groups |= {group: {1} for group in equipment.hidden_by_helm(search, items, character.race, character.sex)}
+    outfit.worn += equipment.worn_models(items, f"_{prefix}{'MF'[character.sex]}")
 
 
 def is_baked(search: Search, npc: int) -> bool:
     """Whether an NPC's ready-made body is found."""
-    who = _read_npc(search, npc)
-    return bool(who and who.baked and search.texture(who.baked))
+    character = _read_npc(search, npc)
+    return bool(character and character.baked and search.texture(character.baked))
 
 
 def _warn_of_rows(search: Search, table: str, effect: str) -> None:
@@ -120,15 +122,15 @@ def _race_by_display(search: Search, displays: Iterable[int]) -> tuple[int, int]
     return next(((int(races["id"][row]), sex) for row, sex in matches.tolist()), None)
 
 
-def _hair_geosets(search: Search, who: Character) -> dict[int, int]:
+def _hair_geosets(search: Search, character: Character) -> dict[int, int]:
     """By style, the variant of the hair's geoset group. From 5.4 on, some rows are for other groups."""
-    rows = find_table(search, "CharHairGeosets").where(race=who.race, sex=who.sex)
+    rows = find_table(search, "CharHairGeosets").where(race=character.race, sex=character.sex)
     return {row["style"]: row["geoset"] for row in rows if not row.get("geoset_group")}
 
 
-def _facial_geosets(search: Search, who: Character) -> dict[int, list[int]]:
+def _facial_geosets(search: Search, character: Character) -> dict[int, list[int]]:
     """By style, the variants of FACIAL_GROUPS."""
-    rows = find_table(search, "CharacterFacialHairStyles").where(race=who.race, sex=who.sex)
+    rows = find_table(search, "CharacterFacialHairStyles").where(race=character.race, sex=character.sex)
     return {row["style"]: row["geosets"] for row in rows}
 
 
@@ -196,7 +198,7 @@ def _overlays(
     for (region, slots), name in zip(covers.items(), parts[Feature.UNDERWEAR].textures, strict=False):
         if not any(items[slot].overlay(region) for slot in slots):
             yield region, [name]
-    for region, name in wardrobe.item_overlays(items, bare_feet):
+    for region, name in equipment.item_overlays(items, bare_feet):
         yield region, [f"{name}_U.blp", f"{name}_{'MF'[sex]}.blp"]
 
 

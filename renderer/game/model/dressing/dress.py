@@ -34,7 +34,7 @@ def dress(
     choices = validate.instance("appearance", appearance or Appearance(), Appearance)
     types = {slot.type for slot in m2.textures} - {0}
     outfit = Outfit()
-    # The creature tables also name some doodads and spells, which must not take a creature's size unasked.
+    # The creature tables also name some doodads and spells, which by default must not take their scale.
     is_creature = types & {BODY, *SKIN_TYPES} or "/creature/" in f"/{search.full_name.lower()}"
     if display != 0 and (display or is_creature):
         outfit.displays = tuple(displays.display_ids(search))
@@ -103,7 +103,7 @@ def _take_display(outfit: Outfit, search: Search, display: Display) -> None:
 
 
 def _exported(m2: M2, search: Search) -> dict[int, Supply]:
-    """The manifest's textures that the model does not name are the chosen skin's, in the model's order."""
+    """The skin that was chosen in wow.export: the textures of the manifest that the model does not name."""
     own = m2.numbers.textures if m2.numbers else []
     named = {file for slot in m2.textures if slot.name and (file := search.texture(slot.name))}
     types = iter(dict.fromkeys(slot.type for slot in m2.textures if slot.type in EXPORTED_TYPES))
@@ -111,7 +111,7 @@ def _exported(m2: M2, search: Search) -> dict[int, Supply]:
     for number, path in search.manifest.get("textures", {}).items():
         if number in own or (file := search.from_manifest(path)) in named:
             continue
-        # One that was composed in the viewer is called after its type: data-1 is a character's body.
+        # A texture that wow.export composed is named after its type: data-1 is a character's body.
         made = isinstance(number, str) and number.removeprefix("data-")
         type = int(made) if made and made.isdecimal() and len(made) < 9 else next(types, 0)
         if type and file:

@@ -1,4 +1,4 @@
-"""Skins for a creature or an item that no table describes, by the habits of the game's file names."""
+"""Skins for a creature or an item that no table describes, guessed from the game's usual file names."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -18,7 +18,7 @@ MAIN_PART = re.compile("_?(skin|body)")
 def guess(m2: M2, search: Search, taken: Collection[str] = ()) -> dict[int, str]:
     """The names of files beside the model, by texture type. Those in `taken` already have another use."""
     types = {slot.type for slot in m2.textures}
-    # Without texture coordinates it has no skin, and a file of its name is something else.
+    # A model without texture coordinates has no skin, so a file with its name must be something else.
     if not m2.vertices["tc"].view("<u4").any():
         return {}
     used = {bare_name(name).lower() for name in (*taken, *(slot.name for slot in m2.textures))}
@@ -81,17 +81,17 @@ def _namesakes(search: Search, stem: str) -> Iterator[tuple[str, str]]:
     for start in own:
         names = search.names_beside(start)
         models = [spelling for name in names if name.endswith(".m2") for spelling in _spellings(name[:-3])]
-        rivals = tuple(model for model in models if model not in own and model.startswith(start))
+        longer_models = tuple(model for model in models if model not in own and model.startswith(start))
         rests = {name: name[len(start) : -4] for name in names if name.endswith(".blp")}
         for name in sorted(rests, key=lambda name: (not MAIN_PART.match(rests[name]), name)):
-            if not name.startswith(rivals) and not NO_SKIN.search(rests[name]):
+            if not name.startswith(longer_models) and not NO_SKIN.search(rests[name]):
                 yield name, rests[name]
 
 
 def _spellings(stem: str) -> list[str]:
-    """How its textures begin: Helm_A for Helm_A_HuM, Shoulder_A for LShoulder_A, WolfSkin2 for Wolf2."""
-    habits = (RACE_SUFFIX.pattern, ""), ("^[lr]shoulder", "shoulder"), (r"(?<=[a-z])(\d+)$", r"skin\1")
-    return list(dict.fromkeys([stem, *(re.sub(pattern, new, stem) for pattern, new in habits)]))
+    """How the names of a model's textures can begin: Helm_A for Helm_A_HuM, WolfSkin2 for Wolf2."""
+    rewrites = (RACE_SUFFIX.pattern, ""), ("^[lr]shoulder", "shoulder"), (r"(?<=[a-z])(\d+)$", r"skin\1")
+    return list(dict.fromkeys([stem, *(re.sub(pattern, new, stem) for pattern, new in rewrites)]))
 
 
 def _words(text: str) -> set[str]:

@@ -85,7 +85,7 @@ def read_items(search: Search, ids: Mapping[str, int]) -> tuple[Items, list[int]
 
 
 def item_overlays(items: Items, bare_feet: bool) -> Iterator[tuple[BodyArea, str]]:
-    """Each picture's region and name, from the bottom up. The name lacks its end, which goes by sex."""
+    """Each picture's region and name, from the bottom up. The caller adds the suffix for the sex."""
     # Sleeves and gloves with a shape of their own lie over the rest of the arm, and a robe over the boots.
     on_top = {
         supply.LOWER_ARM: [slot for slot in ("chest", "gloves") if items[slot].geosets[0]],

@@ -28,7 +28,7 @@ class CharSection(NamedTuple):
 CharSections = dict[tuple[Feature, int, int], CharSection]  # by part, variation and colour
 
 # A file's name after the model's: the part that it shows, and which of the section's textures it is.
-HABITS = {
+NAME_PATTERNS = {
     r"skin(00)_(\d+)": (Feature.SKIN, 0),
     r"skin(00)_(\d+)_extra": (Feature.SKIN, 1),
     r"facelower(\d+)_(\d+)": (Feature.FACE, 0),
@@ -40,7 +40,7 @@ HAIR_COLORS = 16  # more than any race has
 
 
 def listed_sections(search: Search, race: int, sex: int) -> CharSections:
-    """The table's sections for one race and sex. Of two for one choice, the player's counts."""
+    """The table's sections for one race and sex. Where a choice has two rows, a player's is preferred."""
     sections: CharSections = {}
     table = find_table(search, "CharSections")
     for row in table.where(race=race, sex=sex):
@@ -67,19 +67,19 @@ def race_by_skin(search: Search) -> tuple[int, int] | None:
 
 
 def guessed_sections(search: Search) -> CharSections:
-    """The sections that files named by the game's habits make up."""
+    """The sections that can be told from the names of the files beside the model."""
     sections: CharSections = {}
-    for key, place, name in _named_by_habit(search):
+    for key, place, name in _named_by_pattern(search):
         textures = list(sections.get(key, CharSection()).textures)
         textures[place] = name
         sections[key] = CharSection(tuple(textures))
     return sections
 
 
-def _named_by_habit(search: Search) -> Iterator[tuple[tuple[Feature, int, int], int, str]]:
+def _named_by_pattern(search: Search) -> Iterator[tuple[tuple[Feature, int, int], int, str]]:
     stem = search.file.stem.lower()
     for name in search.names_beside(stem):
-        for pattern, (part, place) in HABITS.items():
+        for pattern, (part, place) in NAME_PATTERNS.items():
             if match := re.fullmatch(rf"{pattern}\.blp", name[len(stem) :]):
                 yield (part, int(match[1]), int(match[2])), place, name
     race = re.sub("(fe)?male(_hd)?$", "", stem)

@@ -27,6 +27,8 @@ UPPER_LEG, LOWER_LEG, FOOT = BodyArea(4, 3, 4, 2), BodyArea(4, 5, 4, 2), BodyAre
 
 
 class Supply(NamedTuple):
+    """The files that the tables, or a guess, give for one texture type."""
+
     file: File | None
     overlays: tuple[tuple[BodyArea, File], ...] = ()  # from the bottom up
     guessed: bool = False
@@ -35,7 +37,7 @@ class Supply(NamedTuple):
 
 def composed(base: gx.Texture, overlays: list[tuple[BodyArea, gx.Texture]], guessed: bool) -> gx.Texture:
     """The base, made opaque, with each overlay stretched to its region and blended by its alpha."""
-    if guessed:  # only its shape says that a file was made for this layout; later games changed it
+    if guessed:  # later clients have another layout, so a guessed overlay is used only if its shape fits
         overlays = [
             (region, each)
             for region, each in overlays
@@ -43,7 +45,7 @@ def composed(base: gx.Texture, overlays: list[tuple[BodyArea, gx.Texture]], gues
         ]
     if not overlays:
         return base
-    # The body grows to its most detailed part, but not beyond what any client would compose.
+    # The body takes the resolution of its sharpest overlay, up to the largest that any client composes.
     detailed = min(max(each.width * 8 // region.width for region, each in overlays), 2048)
     eighth = -(-max(base.width, detailed) // 8)
     body = _image(base, 8 * eighth, 8 * eighth, "RGB")
