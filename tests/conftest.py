@@ -1,7 +1,11 @@
+import sys
+
 import pytest
 from hypothesis import HealthCheck, settings
 
 import renderer as gx
+from renderer.gl.programs.program import Program
+from tests.support import strict_glsl
 from tests.support.environment import missing
 
 settings.register_profile(
@@ -49,6 +53,24 @@ def mesa(shared_device):
         missing(f"Mesa's fixed-function pipeline through EGL ({error})")
     yield judge
     judge.close()
+
+
+@pytest.fixture(scope="module", autouse=True)
+def only_strict_glsl(judged=set()):  # noqa: B006 (it is shared between the modules on purpose)
+    """Every program that a module's tests compile must be GLSL 3.30, within OpenGL 3.3's minimum limits."""
+    compiled, compile = [], Program.__init__
+
+    def noting(program, context, key):
+        compile(program, context, key)
+        if key not in judged:
+            judged.add(key)
+            compiled.append((key, program.names))
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Program, "__init__", noting)
+        yield
+    if sys.platform == "linux":  # the source is the same everywhere, and the tests install glslang only there
+        assert not strict_glsl.faults(compiled)
 
 
 def pytest_configure(config):

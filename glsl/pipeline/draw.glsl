@@ -6,6 +6,13 @@ in ivec2 a_draw;
 uniform samplerBuffer u_materials;
 #define draw_number() a_draw.x
 #define material(row) texelFetch(u_materials, a_draw.y * MATERIAL_ROWS + (row))
+#elif POOLED
+// A multi-draw: each instance names its draw, its material's first row and its mesh's first vertex.
+in ivec3 a_draw;
+flat out int v_material_row;
+uniform samplerBuffer u_pool;
+#define draw_number() a_draw.x
+#define material(row) texelFetch(u_pool, a_draw.y + (row))
 #else
 uniform vec4 u_material[MATERIAL_ROWS];
 uniform int u_first_draw;
@@ -13,7 +20,7 @@ uniform int u_first_draw;
 #define material(row) u_material[row]
 #endif
 
-#if MERGED || INSTANCED
+#if MERGED || POOLED || INSTANCED
 uniform samplerBuffer u_transforms;
 uniform samplerBuffer u_data;
 uniform int u_data_rows;

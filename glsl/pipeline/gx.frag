@@ -6,6 +6,10 @@ in vec3 v_specular, v_eye;
 #if MERGED
 flat in vec4 v_material[FRAGMENT_ROWS];
 #define material(row) v_material[row]
+#elif POOLED
+flat in int v_material_row;
+uniform samplerBuffer u_pool;
+#define material(row) texelFetch(u_pool, v_material_row + (row))
 #else
 uniform vec4 u_material[MATERIAL_ROWS];
 #define material(row) u_material[row]
@@ -28,6 +32,7 @@ struct Shaded { vec3 diffuse; vec3 emissive; float alpha; };
 #endif
 
 $stages
+$constants
 $shader
 
 void main() {
@@ -42,6 +47,7 @@ void main() {
     REPORT(REPORT_COLOR, color0)
     $sample_stages
 #if SHADER
+    load_constants();
     position = v_position, normal = unit(v_normal), eye_position = v_eye, eye_normal = unit(v_eye_normal);
     Shaded shaded = SHADE();
     REPORT(REPORT_DIFFUSE, vec4(shaded.diffuse, shaded.alpha))

@@ -26,6 +26,7 @@ struct Vertex {
 };
 
 // What the hooks can read and change.
+int vertex_number;  // its place in its mesh
 vec3 position, normal;
 vec4 color0, color1, vertex_color, material_color;
 vec2 tc0, tc1, tc2, tc3;
@@ -41,6 +42,7 @@ $coords
 #include "pipeline/light.glsl"
 
 $stages
+$constants
 $shader
 
 #if SKINNED
@@ -48,6 +50,15 @@ $shader
 #endif
 
 void main() {
+#if POOLED
+    vertex_number = gl_VertexID - a_draw.z;
+    v_material_row = a_draw.y;
+#else
+    vertex_number = gl_VertexID;
+#endif
+#if SHADER
+    load_constants();
+#endif
     position = a_position;
     normal = a_normal;
     color0 = a_color.bgra;

@@ -1,4 +1,4 @@
-// A material's values by name. `material(row)` reads a uniform, or for merged draws a table.
+// A material's values by name. `material(row)` reads a uniform, or for merged and pooled draws a table.
 
 float alpha_ref()       { return material(ROW_OUTPUT).x; }  // 0 to 255
 float blend_option()    { return material(ROW_OUTPUT).y; }
@@ -13,8 +13,17 @@ float is_fogged()       { return material(ROW_FOG).z; }
 float color_option(int stage)   { return material(ROW_OPTIONS + stage).x; }
 float alpha_option(int stage)   { return material(ROW_OPTIONS + stage).y; }
 float sampler_option(int stage) { return material(ROW_OPTIONS + stage).z; }
-float array_layer(int stage)    { return material(ROW_OPTIONS + stage).w; }
 vec4  stage_constant(int stage) { return material(ROW_CONSTANTS + stage); }
+
+// Where a point of a stage's picture lies in an array texture.
+vec3 in_layer(int stage, vec2 uv) {
+#if POOLED
+    vec4 place = material(ROW_STAGES + ROWS_A_STAGE * stage);
+    return vec3(uv * place.xy, place.w);
+#else
+    return vec3(uv, material(ROW_OPTIONS + stage).w);
+#endif
+}
 
 #if IS_VERTEX_SHADER
 vec3  material_emissive()  { return material(ROW_EMISSIVE).rgb; }

@@ -1,5 +1,9 @@
 in vec4 v_coord$n;
 
+#if $read_by_level
+vec4 sample$n(vec2 uv, float level) { return $at_level; }
+#endif
+
 void sample_stage$n() {
     coord$n = v_coord$n;
 #if $projective

@@ -12,9 +12,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from renderer import validate
 from renderer.errors import GxError
-from renderer.gl.batching.groups import MergeCaps
 from renderer.gl.batching.planner import Planner
 from renderer.gl.context.session import OwnSession, Session
+from renderer.gl.merging.groups import MergeCaps
 from renderer.gl.programs.uniforms import FrameSettings
 from renderer.gl.resources import framebuffers
 from renderer.gl.resources.framebuffers import Framebuffer, RenderTarget
@@ -190,7 +190,7 @@ class Device(validate.FixedAttributes):
             if texture.size != self._target.size:
                 raise GxError(f"{texture!r} cannot take a framebuffer of another size, {self._target.size}")
             copy = resources.texture(texture)
-            resources.upload()
+            copy.upload()
             resources.reader.bind(self._target, depth=texture.format is EGxTexFormat.D24X8)
             copy.copy_framebuffer()
 

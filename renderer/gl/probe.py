@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from renderer.gl.batching.planner import Planner
-from renderer.gl.batching.stream import FEWEST_DRAWS
 from renderer.gl.context import glenum
+from renderer.gl.merging.stream import FEWEST_DRAWS
 from renderer.gl.programs.keys import Probing
 from renderer.gl.programs.uniforms import STAGE_REPORTS, FrameSettings, Report, from_bottom
 from renderer.gl.resources import framebuffers

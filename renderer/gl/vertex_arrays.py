@@ -1,14 +1,16 @@
 """VAOs from the vertex-format registry, and a mesh's buffers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import moderngl
 from numpy.typing import NDArray
 
 from renderer.gl.context.context import Context
 from renderer.gl.programs.program import Program
+from renderer.gl.resources.weak_cache import Releasable
 from renderer.gl.state import State
 from renderer.gl.translate import vertex_layout
 from renderer.gx.vertex import EGxVertexBufferFormat
@@ -30,6 +32,37 @@ def _content(program: Program, buffer: moderngl.Buffer, layout: Layout) -> list[
     return [(buffer, " ".join(formats), *names)] if names else []
 
 
+class VertexArrays:
+    """The VAOs of one set of buffers: one for each program that draws from them, while that program lives."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._arrays: WeakKeyDictionary[Program, moderngl.VertexArray] = WeakKeyDictionary()
+
+    def get(
+        self,
+        program: Program,
+        format: EGxVertexBufferFormat,
+        buffers: Mapping[str, moderngl.Buffer],  # by the geometry's field
+        index_bytes: int,
+        more: Sequence[tuple[Any, ...]],  # what feeds the program's other attributes
+    ) -> moderngl.VertexArray:
+        if (array := self._arrays.get(program)) is None:
+            content = [*_content(program, buffers["vertices"], _layout(format)), *more]
+            if "extra_coords" in buffers:
+                content += _content(program, buffers["extra_coords"], _EXTRA_COORDS)
+            array = self._context.mgl.vertex_array(program.mgl, content, buffers.get("indices"), index_bytes)
+            self._arrays[program] = array
+            program.objects.arrays.add(array)
+        return array
+
+    def release(self) -> None:
+        for program, array in list(self._arrays.items()):
+            program.objects.arrays.discard(array)
+            array.release()
+        self._arrays.clear()
+
+
 def refill(buffer: moderngl.Buffer, data: NDArray[Any]) -> None:
     """Give the buffer new storage, so that draws still reading the old need not be waited for."""
     buffer.orphan(max(data.nbytes, 16))
@@ -37,47 +70,40 @@ def refill(buffer: moderngl.Buffer, data: NDArray[Any]) -> None:
 
 
 class GpuMesh:
-    """A mesh on the device, with a VAO for each program that draws it.
-
-    `geometry` is that of the draws being made. It is uploaded when a VAO is next asked for.
-    """
+    """A mesh on the device. `geometry` is that of the draws being made, and is uploaded on first use."""
 
     def __init__(self, context: Context, state: State, geometry: Geometry) -> None:
         self._context, self._state, self.geometry = context, state, geometry
         self.changing = False  # whether the mesh has been updated while on this device
+        self.pooled: Releasable | None = None  # its copy among other meshes, for multi-draws
         self._uploaded: Geometry | None = None
         self._buffers: dict[str, moderngl.Buffer] = {}  # by the geometry's field
-        self._arrays: dict[Program, moderngl.VertexArray] = {}
+        self._arrays = VertexArrays(context)
 
     def array(self, program: Program, more: Sequence[tuple[Any, ...]] = ()) -> moderngl.VertexArray:
         """`more` feeds the program's other attributes, and is the same for it each time."""
-        geometry, buffers = self.geometry, self._buffers
+        geometry = self.geometry
         if geometry is not self._uploaded:
             self._upload()
-        if (array := self._arrays.get(program)) is None:
-            content = [*_content(program, buffers["vertices"], _layout(geometry.format)), *more]
-            if "extra_coords" in buffers:
-                content += _content(program, buffers["extra_coords"], _EXTRA_COORDS)
-            array = self._arrays[program] = self._context.mgl.vertex_array(
-                program.mgl,
-                content,
-                buffers.get("indices"),
-                4 if geometry.indices is None else geometry.indices.itemsize,
-            )
-        return array
+        index_bytes = 4 if geometry.indices is None else geometry.indices.itemsize
+        return self._arrays.get(program, geometry.format, self._buffers, index_bytes, more)
+
+    def leave_pool(self) -> None:
+        if self.pooled:
+            self.pooled.release()
+            self.pooled = None
 
     def release(self) -> None:
-        for each in (*self._arrays.values(), *self._buffers.values()):
-            each.release()  # type: ignore[attr-defined]
-        self._arrays.clear()
-        self._buffers.clear()
+        self.leave_pool()
+        self._arrays.release()
+        while self._buffers:
+            self._buffers.popitem()[1].release()
         self._uploaded = None
 
     def _upload(self) -> None:
         """Refill the buffers whose contents are new. The VAOs last for as long as the layout does."""
-        new = _contents(self.geometry)
-        old = {} if self._uploaded is None else _contents(self._uploaded)
-        if [each.dtype for each in old.values()] != [each.dtype for each in new.values()]:
+        new, old = self.geometry.arrays, self._uploaded.arrays if self._uploaded else {}
+        if old and [each.dtype for each in old.values()] != [each.dtype for each in new.values()]:
             self.release()
         for field, data in new.items():
             if field not in self._buffers:
@@ -87,8 +113,3 @@ class GpuMesh:
         self._context.gl.check_memory(f"a mesh of {len(self.geometry.vertices)} vertices")
         self._uploaded = self.geometry
         self._state.counters.uploads += 1
-
-
-def _contents(geometry: Geometry) -> dict[str, NDArray[Any]]:
-    fields = {field: getattr(geometry, field) for field in ("vertices", "indices", "extra_coords")}
-    return {field: data for field, data in fields.items() if data is not None}

@@ -29,6 +29,12 @@ class Geometry:
     indices: Indices | None
     extra_coords: NDArray[np.float32] | None = None  # (vertices, 4): tc2 and tc3
 
+    @property
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        """Those of its vertices, indices and extra coordinates that it has, by the field's name."""
+        fields = {name: getattr(self, name) for name in ("vertices", "indices", "extra_coords")}
+        return {name: array for name, array in fields.items() if array is not None}
+
     def span(self, first: int, count: int | None) -> int:
         """How many elements (indices, or vertices where there are none) a draw's range holds."""
         length = len(self.vertices if self.indices is None else self.indices)

@@ -1,6 +1,6 @@
 """GLSL that a material runs in place of the fixed-function stages."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -16,7 +16,11 @@ class Shader:
     """`source` defines `Shaded name()`, which gives a fragment's diffuse, emissive and alpha.
 
     `vertex` may define the hooks `begin_vertex`, `bone_matrix` and `end_vertex`. Each of `constants` is a
-    uniform of that name in both. Skinning, light, fog, the alpha test and blending stay in the pipeline.
+    variable of that name in both, and each of `defines` a #define. Skinning, light, fog, the alpha test and
+    blending stay in the pipeline.
+
+    `switches` names the constants that choose between branches. A software rasteriser runs both sides of a
+    branch, so there each of their values gets a program of its own.
     """
 
     source: str
@@ -24,21 +28,50 @@ class Shader:
     _: KW_ONLY
     vertex: str = ""
     constants: Constants = NO_CONSTANTS
+    defines: tuple[tuple[str, str], ...] = ()
+    switches: tuple[str, ...] = ()
 
     if TYPE_CHECKING:  # any mapping goes in, and Constants come out
 
         def __init__(
-            self, source: str, name: str = ..., *, vertex: str = ..., constants: Mapping[str, Any] = ...
+            self,
+            source: str,
+            name: str = ...,
+            *,
+            vertex: str = ...,
+            constants: Mapping[str, Any] = ...,
+            defines: Mapping[str, float | str] = ...,
+            switches: Iterable[str] = ...,
         ) -> None: ...
 
     def __post_init__(self) -> None:
         validate.instance("a shader's source", self.source, str)
         validate.instance("a shader's vertex source", self.vertex, str)
         validate.glsl_name(self.name)
-        validate.set_fields(self, constants=Constants.of(self.constants))
+        validate.set_fields(
+            self,
+            constants=Constants.of(self.constants),
+            defines=_defines(self.defines),
+            switches=validate.instances("a shader's switches", self.switches, str, len(self.constants)),
+        )
+        for name in self.switches:
+            if name not in self.constants or self.constants.stored[name].glsl_type != "float":
+                raise GxError(f"the switch {name!r} must be one of the shader's constants, and one number")
         buffers = sum(isinstance(constant.value, Buffer) for constant in self.constants.stored.values())
         if buffers > MAX_SHADER_BUFFERS:
             raise GxError(f"the shader has {buffers} buffers; the limit is {MAX_SHADER_BUFFERS}")
 
     def __repr__(self) -> str:
         return f"<Shader {self.name}>"
+
+
+def _defines(given: Any) -> tuple[tuple[str, str], ...]:
+    """As pairs of a name and its text, which `dataclasses.replace` hands back."""
+    try:
+        pairs = dict(given).items()
+    except (TypeError, ValueError):
+        raise validate.wrong("a shader's defines", "a dict of names and values", given) from None
+    texts = {validate.glsl_name(name): str(int(v) if isinstance(v, int) else v) for name, v in pairs}
+    if any(len(text.splitlines()) > 1 for text in texts.values()):
+        raise GxError("the value of a shader's define must be one line")
+    return tuple(sorted(texts.items()))

@@ -8,8 +8,10 @@ import pytest
 from pyglm import glm
 
 import renderer as gx
-from renderer.gl.batching import array_textures, stream
+from renderer.gl.merging import stream
+from renderer.gl.merging.groups import DUAL_SOURCE
 from renderer.gl.programs.source import FETCH_COLOR, FETCH_DEPTH
+from renderer.gl.resources import array_textures
 from tests.support import random_frames
 from tests.support.drawing import (
     CORNERS,
@@ -264,3 +266,16 @@ def test_on_opengl_3_3_without_framebuffer_fetch(mesa):
     ]
     result = python("-m", "pytest", "-q", *files, "-k", "not opengl_3_3", cwd=ROOT, timeout=1200, **baseline)
     assert result.returncode == 0, result.stdout[-3000:]
+
+
+def test_a_gpu_gets_no_fetch_and_no_second_output_that_goes_unread(shared_device, rng):
+    looks = [gx.Material(), gx.Material("Alpha", depth_write=False), gx.Material("Add", depth_write=False)]
+    with gx.Device.offscreen((64, 64)) as device:
+        resources = device._session.resources
+        resources.context.software = False
+        assert device.info["merging"] == "dual-source blending, without depth fetch"
+        gl_draws_of(device, scattered(rng, looks))
+        keys = {program: key for key, program in resources.programs._alive.items()}
+        states = resources.spare_plans[-1]._states
+        seen = {(bool(keys[each.program].output.blends), each.raster.blend_factors) for each in states}
+        assert seen == {(False, None), (True, DUAL_SOURCE)}

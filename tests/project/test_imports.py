@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.environment import ROOT, python
 
-BASE = {"errors", "limits", "loading", "files", "validate"}
+BASE = {"errors", "limits", "loading", "spans", "files", "validate"}
 PUBLIC = ""  # `import renderer as gx`
 READERS = {"game", "wdb"}  # the command has a module for each
 
@@ -15,6 +15,7 @@ ALLOWED = {
     "errors": set(),
     "limits": set(),
     "loading": set(),
+    "spans": set(),
     "files": BASE | {"formats"},
     "validate": BASE,
     "wdb": BASE,

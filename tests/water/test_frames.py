@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import renderer as gx
-from renderer.gl.batching import merger
+from renderer.gl.merging import merger
 from renderer.samples import sample
 from tests.support.environment import python
 from tests.water.pond import GREEN, RED, SIZE, at, pond, square

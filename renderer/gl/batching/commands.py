@@ -5,16 +5,26 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
+from renderer.gl.programs.keys import Probing
 from renderer.gl.programs.program import Program
 from renderer.gl.resources.store import Resources
-from renderer.gl.state import GLCall, GLTexture
+from renderer.gl.state import CLEARING, GLCall, GLTexture
 from renderer.gl.translate import RasterState
 from renderer.gl.vertex_arrays import GpuMesh
 from renderer.gx.enums import GL
 from renderer.scene.catalog import MeshRange
 from renderer.scene.mesh import Geometry
 
+Textures = Mapping[int, tuple[GLTexture, int]]  # by unit, each with its sampler or 0
+
 _serials = itertools.count(1)
+
+
+def raster_under(raster: RasterState, probing: Probing | None) -> RasterState:
+    """A probe that reads a fragment's values draws with no test, culling or blending."""
+    if probing in (Probing.COVERAGE, Probing.VALUES):
+        return CLEARING._replace(polygon_offset=raster.polygon_offset)
+    return raster
 
 
 class GpuRange(NamedTuple):
@@ -44,7 +54,7 @@ class DrawState:
         self,
         program: Program,
         raster: RasterState,
-        textures: Mapping[int, tuple[GLTexture, int]],  # by unit, each with its sampler or 0
+        textures: Textures,
         uniforms: Mapping[str, bytes],
     ) -> None:
         self.program, self.raster, self.serial = program, raster, next(_serials)
@@ -80,10 +90,11 @@ class Command(NamedTuple):
     """All that one GL draw needs but the numbers of the draws that it makes."""
 
     state: DrawState
-    render: Callable[..., None]  # takes the number of instances
+    render: Callable[..., None]  # takes the last entry of a Run
     write_transform: Callable[[Any], None] | None = None  # of a single draw
     write_first_draw: Callable[[Any], None] | None = None  # of instanced ones
     bones: bytes | None = None
 
 
-Run = tuple[Command, int, int]  # with the number of its first draw in the list, and how many instances it has
+# With the number of its first draw in the list, and how many instances it has. A multi-draw has its commands.
+Run = tuple[Command, int, Any]

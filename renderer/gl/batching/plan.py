@@ -2,27 +2,35 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from typing import Any, Protocol
 
 import numpy as np
 
 from renderer.gl.batching.commands import DrawState, Run
-from renderer.gl.batching.merger import Merger
 from renderer.gl.resources.store import Resources
 from renderer.gl.state import TABLE_UNITS, GLCall
 from renderer.scene.constants import Constants
 from renderer.scene.draw_list import DrawList
 
 # The calls that set its state; the writer of its transform or its first draw's number, and that value; the
-# function that draws, and the number of instances. A sorted list is planned anew for each frame, so this is a
+# function that draws, and its argument. A sorted list is planned anew for each frame, so this is a
 # plain tuple, which is several times cheaper to make than a callable for each part.
-_GLDraw = tuple[Sequence[GLCall], Callable[[object], None] | None, object, Callable[[int], None], int]
+_GLDraw = tuple[Sequence[GLCall], Callable[[object], None] | None, object, Callable[[Any], None], Any]
+
+
+class Storage(Protocol):
+    """What a plan of merged draws or of multi-draws reads besides the list's own arrays."""
+
+    @property
+    def is_fresh(self) -> bool: ...
+    def upload(self) -> None: ...
 
 
 class Plan:
     """A plan holds for any list with the same draws, whatever their transforms and data."""
 
-    def __init__(self, resources: Resources, runs: Sequence[Run], merger: Merger | None = None) -> None:
-        self._resources, self._merger = resources, merger
+    def __init__(self, resources: Resources, runs: Sequence[Run], storage: Storage | None = None) -> None:
+        self._resources, self._storage = resources, storage
         # A draw that is made alone takes its transform as a uniform, from its own row of this array.
         self._alone = np.array([start for command, start, _ in runs if command.write_transform], np.intp)
         self._transforms = np.empty((len(self._alone), 4, 4), np.float32)
@@ -48,7 +56,7 @@ class Plan:
 
     @property
     def is_fresh(self) -> bool:
-        return self._merger is None or self._merger.is_fresh
+        return self._storage is None or self._storage.is_fresh
 
     def run(self, draws: DrawList, uniforms: Mapping[str, bytes], constants: Constants) -> None:
         state = self._resources.state
@@ -80,8 +88,8 @@ class Plan:
                 write(data.shape[1].to_bytes(4, "little"))
         if len(self._alone):
             transforms.take(self._alone, axis=0, out=self._transforms, mode="clip")
-        if self._merger:
-            self._merger.fill_materials()
+        if self._storage:
+            self._storage.upload()
         for name in self._tables:
             if name in ("u_transforms", "u_data"):
                 # A frozen list has tables of its own, which are filled once.

@@ -1,4 +1,4 @@
-"""From a list of draws to GL draws: a run that shares mesh and material is one, and so is a merged run."""
+"""From a list of draws to GL draws: equal draws are instanced, small ones merged, and others multi-drawn."""
 
 from collections.abc import Mapping
 from weakref import WeakValueDictionary
@@ -6,12 +6,13 @@ from weakref import WeakValueDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from renderer.gl.batching import overdraw, stream
 from renderer.gl.batching.commands import Run
-from renderer.gl.batching.groups import MergeCaps
-from renderer.gl.batching.merger import Merger
 from renderer.gl.batching.plan import Plan
 from renderer.gl.batching.prepared import Conditions, PreparedCatalog
+from renderer.gl.merging import overdraw, stream
+from renderer.gl.merging.groups import MergeCaps
+from renderer.gl.merging.merger import Merger
+from renderer.gl.pooling.multi_draw import FEWEST_ENTRIES, PooledCatalog
 from renderer.gl.programs.uniforms import FrameSettings
 from renderer.gl.resources.framebuffers import RenderTarget
 from renderer.gl.resources.store import Resources
@@ -70,9 +71,19 @@ class Planner:
         if mergeable:
             plan = self._shared_plan(prepared, catalog, codes, conditions, caps)
         else:
-            plan = Plan(self._resources, prepared.runs(catalog, codes, conditions))
+            plan = self._unmerged_plan(prepared, catalog, codes, conditions)
         prepared.plans[:] = (wanted, plan), *prepared.plans[: PLANS_A_CATALOG - 1]
         return plan
+
+    def _unmerged_plan(
+        self, prepared: PreparedCatalog, catalog: Catalog, codes: NDArray[np.int64], conditions: Conditions
+    ) -> Plan:
+        resources = self._resources
+        if not resources.context.pools or max(len(catalog.ranges), len(catalog.materials)) < FEWEST_ENTRIES:
+            return Plan(resources, prepared.runs(catalog, codes, conditions))
+        if prepared.pooled is None or prepared.pooled.edits != resources.first_edits:
+            prepared.pooled = PooledCatalog(resources)
+        return Plan(resources, *prepared.pooled.runs(prepared, catalog, codes, conditions))
 
     def _shared_plan(
         self,
@@ -92,19 +103,19 @@ class Planner:
         content = range_of.tobytes(), material_of.tobytes(), tuple(ranges), tuple(materials), conditions, caps
         plan = self._by_content.get(content)
         if plan is None or not plan.is_fresh:
-            resources.upload()
             merger = caps and Merger.of(resources, ranges, materials, range_of, material_of, caps)
-            runs: list[Run] = []
-            done = 0
-            stretches = list(merger.runs(conditions.frame)) if merger else []
-            for start, stop, merged in [*stretches, (len(codes), 0, [])]:
-                if done < start:
-                    runs += prepared.runs(catalog, codes[done:start], conditions, done)
-                runs += merged
-                done = stop
-            plan = self._by_content[content] = Plan(resources, runs, merger)
             if merger:
-                resources.derived.put(plan, merger)
+                runs: list[Run] = []
+                done = 0
+                for start, stop, merged in [*merger.runs(conditions.frame), (len(codes), 0, [])]:
+                    if done < start:
+                        runs += prepared.runs(catalog, codes[done:start], conditions, done)
+                    runs += merged
+                    done = stop
+                resources.derived.put(plan := Plan(resources, runs, merger), merger)
+            else:
+                plan = self._unmerged_plan(prepared, catalog, codes, conditions)
+            self._by_content[content] = plan
         resources.spare_plans.append(plan)
         return plan
 

@@ -1,19 +1,18 @@
 """What a device has worked out for a catalog: a command for each kind of draw that it has made."""
 
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from renderer.gl.batching.commands import Command, DrawState, GpuRange, Run
+from renderer.gl.batching.commands import Command, DrawState, GpuRange, Run, raster_under
 from renderer.gl.batching.plan import Plan
 from renderer.gl.programs.keys import Drawing, FrameKey, MeshKey, Probing, program_key
 from renderer.gl.resources.materials import GpuMaterial
 from renderer.gl.resources.store import Resources
-from renderer.gl.state import CLEARING, FIRST_BUFFER_UNIT, GLTexture
+from renderer.gl.state import FIRST_BUFFER_UNIT, GLTexture
 from renderer.gx.client import Client
-from renderer.gx.vertex import EGxVertexAttrib
 from renderer.scene.catalog import Catalog
 from renderer.scene.material import Material, Stage
 from renderer.scene.texture import Texture
@@ -39,6 +38,7 @@ class PreparedCatalog:
         self._ranges: dict[int, GpuRange] = {}
         # By twice a draw's code, plus 1 for a run of several. None stands for an empty range.
         self._commands: dict[Conditions, dict[int, Command | None]] = {}
+        self.pooled: Any = None  # where its entries lie in the device's pools, if it is drawn from them
         self.plans: list[tuple[object, Plan]] = []  # the last few, each with what it was made for
 
     def catch_up(self) -> None:
@@ -79,6 +79,8 @@ class PreparedCatalog:
 
     def release(self) -> None:
         self.plans.clear()
+        self._commands.clear()
+        self.pooled = None
 
     def _command(
         self, catalog: Catalog, code: int, conditions: Conditions, *, several: bool
@@ -88,11 +90,9 @@ class PreparedCatalog:
         if not part.length:
             return None
         geometry, shader = part.geometry, material.key.shader
-        own_bones = bool(shader and shader.vertex_names("bone_matrix"))
-        skinned = (own_bones or part.bones) and EGxVertexAttrib.BlendIndices in geometry.format.attributes
-        mesh = MeshKey(
-            geometry.format, geometry.bones_a_vertex if skinned else 0, geometry.extra_coords is not None
-        )
+        own_bones = material.key.skins_itself(geometry.format)
+        bones_a_vertex = geometry.bones_a_vertex if own_bones or part.bones else 0
+        mesh = MeshKey(geometry.format, bones_a_vertex, geometry.extra_coords is not None)
         instanced = several or bool(shader and shader.vertex_names("draw_data"))
         way = mesh, conditions, instanced
         if (state := material.draw_states.get(way)) is None:
@@ -111,19 +111,23 @@ class PreparedCatalog:
     ) -> DrawState:
         resources, drawing = self._resources, Drawing.INSTANCED if instanced else Drawing.SINGLE
         # On a GPU, changing the program costs more than choosing an op does. In software it is the reverse.
-        key, rows = (material.key, material.rows) if resources.context.software else material.generalised()
+        if resources.context.software:
+            key, rows = material.specialised(conditions.overridden), material.rows
+        else:
+            key, rows = material.generalised()
         program = resources.programs.get(program_key(key, mesh, conditions.frame, drawing))
-        raster = material.raster
-        if conditions.probing in (Probing.COVERAGE, Probing.VALUES):
-            raster = CLEARING._replace(polygon_offset=raster.polygon_offset)
+        raster = raster_under(material.raster, conditions.probing)
         samplings = list(material.samplings.values())
         if program.reads_white:
             samplings += resources.material(_WHITE, conditions.client).samplings.values()
-        resources.upload()
+        for sampling in samplings:
+            sampling.texture.upload()
+        for buffer in material.buffers.values():
+            buffer.upload()
         textures: dict[int, tuple[GLTexture, int]] = {
             unit: (texture, resources.samplers.get(filter, wraps))
             for unit, (texture, filter, wraps) in enumerate(samplings)
         }
-        textures |= {unit: (buffer, 0) for unit, buffer in enumerate(material.buffers, FIRST_BUFFER_UNIT)}
+        textures |= enumerate(((buffer, 0) for buffer in material.buffers.values()), FIRST_BUFFER_UNIT)
         constants = {name: v for name, v in material.constants.items() if name not in conditions.overridden}
         return DrawState(program, raster, textures, {"u_material": rows.tobytes(), **constants})

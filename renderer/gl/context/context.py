@@ -45,6 +45,9 @@ class Context:
         self.software = bool(_SOFTWARE.search(self.name))
         # A software rasteriser decodes a block again for every texel that it samples.
         self.keeps_dxt = "GL_EXT_texture_compression_s3tc" in self.extensions and not self.software
+        # A software rasteriser's draws are cheap, and its reads from a table of materials are not.
+        self.pools = not self.software
+        self.multi_draw = self.mgl.version_code >= 430
 
     @property
     def info(self) -> dict[str, object]:

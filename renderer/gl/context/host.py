@@ -14,10 +14,10 @@ from renderer.gl.context.host_state import (
     BLEND_EQUATIONS,
     BLEND_FACTORS,
     CAPABILITIES,
-    CLIP_CONTROL,
     LEGACY_CAPABILITIES,
     LEGACY_SETTINGS,
     NEWER_CAPABILITIES,
+    NEWER_SETTINGS,
     SETTINGS,
     TEXTURE_BINDINGS,
     Setting,
@@ -125,9 +125,8 @@ class HostContext(Context):
         )
         self._capabilities = CAPABILITIES | (LEGACY_CAPABILITIES if self._legacy else {})
         self._capabilities |= {c: False for c, since in NEWER_CAPABILITIES.items() if self._version >= since}
-        self._settings = (
-            SETTINGS + LEGACY_SETTINGS * self._legacy + [CLIP_CONTROL] * (self._version >= (4, 5))
-        )
+        self._settings = SETTINGS + LEGACY_SETTINGS * self._legacy
+        self._settings += [setting for setting, since in NEWER_SETTINGS.items() if self._version >= since]
         self.draw_buffers = gl.integer(gl.GetIntegerv, glenum.MAX_DRAW_BUFFERS)
         with self._saved_state():
             super().__init__(binding)

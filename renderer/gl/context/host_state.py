@@ -60,6 +60,8 @@ SETTINGS: list[Setting] = [
     ("UseProgram", (), (glenum.CURRENT_PROGRAM,), None),
     ("BindVertexArray", (), (glenum.VERTEX_ARRAY_BINDING,), None),
     ("BindBuffer", (glenum.ARRAY_BUFFER,), (glenum.ARRAY_BUFFER_BINDING,), None),
+    # glGet knows these two bindings by their targets' own names.
+    *[("BindBuffer", (name,), (name,), None) for name in (glenum.COPY_READ_BUFFER, glenum.COPY_WRITE_BUFFER)],
     ("BindBuffer", (glenum.PIXEL_PACK_BUFFER,), (glenum.PIXEL_PACK_BUFFER_BINDING,), (0,)),
     ("BindBuffer", (glenum.PIXEL_UNPACK_BUFFER,), (glenum.PIXEL_UNPACK_BUFFER_BINDING,), (0,)),
     ("ActiveTexture", (), (glenum.ACTIVE_TEXTURE,), None),
@@ -92,13 +94,16 @@ LEGACY_SETTINGS: list[Setting] = [
     *[("PixelTransferf", (name,), (name,), (1,)) for name in _SCALES],
     *[("PixelTransferf", (name,), (name,), (0,)) for name in (glenum.MAP_COLOR, *_BIASES)],
 ]
-# This came with OpenGL 4.5.
-CLIP_CONTROL: Setting = (
-    "ClipControl",
-    (),
-    (glenum.CLIP_ORIGIN, glenum.CLIP_DEPTH_MODE),
-    (glenum.LOWER_LEFT, glenum.NEGATIVE_ONE_TO_ONE),
-)
+# These are saved from the version of OpenGL that brought them.
+NEWER_SETTINGS: dict[Setting, tuple[int, int]] = {
+    ("BindBuffer", (glenum.DRAW_INDIRECT_BUFFER,), (glenum.DRAW_INDIRECT_BUFFER_BINDING,), None): (4, 0),
+    (
+        "ClipControl",
+        (),
+        (glenum.CLIP_ORIGIN, glenum.CLIP_DEPTH_MODE),
+        (glenum.LOWER_LEFT, glenum.NEGATIVE_ONE_TO_ONE),
+    ): (4, 5),
+}
 
 TEXTURE_BINDINGS: dict[int, int] = {
     GL.TEXTURE_2D: glenum.TEXTURE_BINDING_2D,

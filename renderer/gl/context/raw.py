@@ -50,6 +50,7 @@ SIGNATURES = {
     "Disable": "i",
     "Disablei": "ii",
     "DrawBuffers": "ip",
+    "DrawElementsInstancedBaseVertex": "iiipii",
     "Enable": "i",
     "Enablei": "ii",
     "Flush": "",
@@ -96,6 +97,7 @@ SIGNATURES = {
     "Uniform1i": "ii",
     "UnmapBuffer": "i",
     "UseProgram": "i",
+    "VertexAttribIPointer": "iiiip",
     "Viewport": "iiii",
 }
 _TYPES: dict[str, Any] = {"i": ctypes.c_int, "f": ctypes.c_float, "d": ctypes.c_double, "p": ctypes.c_void_p}

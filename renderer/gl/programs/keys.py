@@ -21,6 +21,7 @@ class Drawing(Enum):
     SINGLE = auto()
     INSTANCED = auto()
     MERGED = auto()
+    POOLED = auto()  # in a multi-draw
 
 
 class Probing(Enum):
@@ -65,15 +66,30 @@ class ShaderKey(NamedTuple):
     source: str
     name: str
     vertex: str
+    defines: tuple[tuple[str, str], ...]
     constants: tuple[tuple[str, str], ...]  # each one's name and GLSL type
+    # A constant is a uniform, unless it is in one of these.
+    in_table: tuple[str, ...] = ()  # these follow the material's rows in the pool
+    compiled_in: tuple[tuple[str, float], ...] = ()
 
     @classmethod
     def of(cls, shader: Shader) -> "ShaderKey":
         types = tuple((name, constant.glsl_type) for name, constant in shader.constants.stored.items())
-        return cls(shader.source, shader.name, shader.vertex, types)
+        return cls(shader.source, shader.name, shader.vertex, shader.defines, types)
+
+    @property
+    def uniforms(self) -> dict[str, str]:
+        """The constants that are uniforms, with their types."""
+        others = {*self.in_table, *dict(self.compiled_in)}
+        return {name: glsl_type for name, glsl_type in self.constants if name not in others}
 
     def vertex_names(self, word: str) -> bool:
         return word in glsl.words(self.vertex)
+
+    def names(self, word: str) -> bool:
+        """Whether either source or any define's value has the word, or could paste it together."""
+        texts = self.source, self.vertex, *(text for _, text in self.defines)
+        return any(not glsl.words(text).isdisjoint({word, "##"}) for text in texts)
 
 
 class MaterialKey(NamedTuple):
@@ -85,6 +101,11 @@ class MaterialKey(NamedTuple):
     fogged: bool
     specular: bool
     shader: ShaderKey | None = None
+
+    def skins_itself(self, format: EGxVertexBufferFormat) -> bool:
+        """Whether its shader supplies the bones for a mesh of that format."""
+        has_hook = self.shader is not None and self.shader.vertex_names("bone_matrix")
+        return has_hook and EGxVertexAttrib.BlendIndices in format.attributes
 
 
 class OutputKey(NamedTuple):
@@ -137,7 +158,9 @@ def material_key(material: Material, alpha_ref: int) -> MaterialKey:
 
 def _reads_stage(shader: Shader, number: int) -> bool:
     """Whether it names a stage's texel or coordinates, which take four of a driver's 64 varyings."""
-    return not glsl.words(shader.source).isdisjoint({f"texel{number}", f"coord{number}", "##"})
+    return not glsl.words(shader.source).isdisjoint(
+        {f"texel{number}", f"coord{number}", f"sample{number}", "##"}
+    )
 
 
 def _sampled(number: int, stage: Stage, with_coords: bool = True) -> StageKey:

@@ -15,11 +15,11 @@ FETCH_DEPTH = "GL_ARM_shader_framebuffer_fetch_depth_stencil"
 
 # A target's GLSL type, and the coordinates that it takes.
 SAMPLERS = {
-    GL.TEXTURE_2D: ("sampler2D", "coord{n}.xy"),
-    GL.TEXTURE_RECTANGLE: ("sampler2DRect", "coord{n}.xy"),
-    GL.TEXTURE_CUBE_MAP: ("samplerCube", "coord{n}.xyz"),
-    GL.TEXTURE_3D: ("sampler3D", "coord{n}.xyz"),
-    GL.TEXTURE_2D_ARRAY: ("sampler2DArray", "vec3(coord{n}.xy, array_layer({n}))"),
+    GL.TEXTURE_2D: ("sampler2D", "{coord}.xy"),
+    GL.TEXTURE_RECTANGLE: ("sampler2DRect", "{coord}.xy"),
+    GL.TEXTURE_CUBE_MAP: ("samplerCube", "{coord}.xyz"),
+    GL.TEXTURE_3D: ("sampler3D", "{coord}.xyz"),
+    GL.TEXTURE_2D_ARRAY: ("sampler2DArray", "in_layer({n}, {coord}.xy)"),
 }
 HOOKS = ("begin_vertex", "bone_matrix", "end_vertex")
 
@@ -61,7 +61,10 @@ def vertex_shader(key: ProgramKey) -> str:
         attributes="\n".join([*(_attribute(attribute, key) for attribute in EGxVertexAttrib), extra]),
         coords=_globals(key, "coord", "vec4(0.0, 0.0, 0.0, 1.0)"),
         stages="\n".join(_vertex_stage(n, stage) for n, stage in with_coords.items()),
-        shader=_shader(key, key.shader.vertex, "the vertex source") if key.shader else "",
+        constants=_constants(key, key.shader.vertex) if key.shader else "",
+        shader=glsl.marked(key.shader.vertex, f"the vertex source of {key.shader.name}")
+        if key.shader
+        else "",
         each_light=_lines(lights),
         make_coords=_lines(f"make_coord{n}(v);" for n in with_coords),
         pass_coords=_lines(f"pass_coord{n}();" for n in with_coords),
@@ -73,7 +76,7 @@ def fragment_shader(key: ProgramKey) -> str:
     sampled = {n: stage for n, stage in enumerate(key.stages) if stage.coords}
     stages = [
         tex_op_snippets(op for stage in combined.values() for op in stage.color_ops + stage.alpha_ops),
-        *(_sampling(n, stage) for n, stage in sampled.items()),
+        *(_sampling(n, stage, key) for n, stage in sampled.items()),
         *(_combiner(n, stage) for n, stage in combined.items()),
     ]
     extensions = [FETCH_COLOR] * key.output.by_fetch + [FETCH_DEPTH] * key.output.tests_depth
@@ -83,7 +86,8 @@ def fragment_shader(key: ProgramKey) -> str:
             [_globals(key, "texel", "vec4(1.0)"), _globals(key, "coord", "vec4(0.0)"), _samplers(key)]
         ),
         stages="\n".join(stages),
-        shader=_shader(key, key.shader.source, "the source") if key.shader else "",
+        constants=_constants(key, key.shader.source) if key.shader else "",
+        shader=glsl.marked(key.shader.source, f"the source of {key.shader.name}") if key.shader else "",
         sample_stages=_lines(f"sample_stage{n}();{_report(key, n, 'coord', 'texel')}" for n in sampled),
         combine_stages=_lines(
             f"color = combine{n}(color, texel{n}, stage_constant({n}));{_report(key, n, 'result')}"
@@ -117,25 +121,38 @@ def _defines(key: ProgramKey) -> dict[str, object]:
         "ALPHA_TEST": key.alpha_test,
         "INSTANCED": key.drawing is Drawing.INSTANCED,
         "MERGED": key.drawing is Drawing.MERGED,
+        "POOLED": key.drawing is Drawing.POOLED,
         "BLEND_BY_FETCH": key.output.by_fetch,
         "BLEND_BY_DUAL_SOURCE": bool(key.output.blends) and not key.output.by_fetch,
         "BLEND_IN_BYTES": key.output.in_bytes,
         "TESTS_DEPTH": key.output.tests_depth,
         "CULLS": key.output.culls,
+        **dict(key.shader.defines if key.shader else ()),
     }
 
 
-def _shader(key: ProgramKey, source: str, what: str) -> str:
-    """A Shader's constants, and one of its two sources."""
+def _constants(key: ProgramKey, source: str) -> str:
+    """A Shader's constants for one of its sources, and `load_constants`, which fills those of the table."""
     assert key.shader is not None
-    constants = "\n".join(
-        f"uniform {glsl_type} {name};"
-        for name, glsl_type in key.shader.constants
+    shader, words = key.shader, glsl.words(source)
+    lines, loads, row = [f"const float {name} = {value!r};" for name, value in shader.compiled_in], [], 0
+    for name, glsl_type in shader.uniforms.items():
         # A driver can count a sampler that is only declared against the 16 that each shader may have.
-        if glsl_type != "samplerBuffer" or not glsl.words(source).isdisjoint({name, "##"})
-    )
-    parts = (constants, "the constants"), (source, what)
-    return "\n".join(glsl.marked(text, f"{part} of {key.shader.name}") for text, part in parts)
+        if glsl_type != "samplerBuffer" or not words.isdisjoint({name, f"{name}_row", "##"}):
+            lines.append(f"uniform {glsl_type} {name};")
+        if glsl_type == "samplerBuffer" and f"{name}_row" in words:
+            lines.append(f"vec4 {name}_row(int n) {{ return texelFetch({name}, n); }}")
+    for name, glsl_type in (pair for pair in shader.constants if pair[0] in shader.in_table):
+        count = 4 if glsl_type == "mat4" else int(glsl_type.partition("[")[2][:-1] or 1)
+        rows = ", ".join(f"material(MATERIAL_ROWS + {row + n})" for n in range(count))
+        if glsl_type == "samplerBuffer":
+            lines.append(f"vec4 {name}_row(int n) {{ return texelFetch(u_pool, int({rows}.x) + n); }}")
+        else:
+            lines.append(f"{glsl_type} {name};")
+            loads.append(f"{name} = {glsl_type}({rows});")
+        row += count
+    lines.append(f"void load_constants() {{ {' '.join(loads)} }}")
+    return glsl.marked("\n".join(lines), f"the constants of {shader.name}")
 
 
 def _report(key: ProgramKey, stage: int, *names: str) -> str:
@@ -179,11 +196,18 @@ def _vertex_stage(n: int, stage: StageKey) -> str:
     return glsl.assembled("pipeline/stage.vert", n=n, coord=coord, **flags)
 
 
-def _sampling(n: int, stage: StageKey) -> str:
-    coords = [SAMPLERS[target][1].format(n=n) for target in stage.targets]
+def _sampling(n: int, stage: StageKey, key: ProgramKey) -> str:
+    coords = [SAMPLERS[target][1].format(n=n, coord=f"coord{n}") for target in stage.targets]
+    at_level = "vec4(1.0)"
+    if stage.targets in ((GL.TEXTURE_2D,), (GL.TEXTURE_2D_ARRAY,)):
+        at_level = (
+            f"textureLod({_sampler(n, 0)}, {SAMPLERS[stage.targets[0]][1].format(n=n, coord='uv')}, level)"
+        )
     return glsl.assembled(
         "pipeline/stage.frag",
         n=n,
+        read_by_level=int(bool(key.shader and key.shader.names(f"sample{n}"))),
+        at_level=at_level,
         projective=int(stage.projective),
         samples=_lines(f"vec4 read{k} = texture({_sampler(n, k)}, {at});" for k, at in enumerate(coords)),
         texel=glsl.choice(f"sampler_option({n})", [f"read{k}" for k in range(len(coords))] or ["vec4(1.0)"]),

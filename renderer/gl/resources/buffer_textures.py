@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from renderer.errors import GxError
 from renderer.gl.context import glenum
 from renderer.gl.context.context import Context
+from renderer.gl.resources.weak_cache import Releasable
 from renderer.gl.state import State
 from renderer.gl.vertex_arrays import refill
 from renderer.scene.buffer import Buffer
@@ -51,17 +52,39 @@ class GpuBuffer(BufferTexture):
 
     def __init__(self, context: Context, state: State, buffer: Buffer) -> None:
         super().__init__(context, state)
-        self.request(buffer)
+        self.changing = False  # whether the Buffer has been updated while on this device
+        self.pooled: Releasable | None = None  # its copy among other buffers, for multi-draws
+        self._is_uploaded = False
+        self._take(buffer)
 
-    def request(self, buffer: Buffer) -> None:
-        if len(buffer) > (limit := self._context.limits["GL_MAX_TEXTURE_BUFFER_SIZE"]):
-            raise GxError(f"{buffer!r} is too large for {self._context.name}, whose limit is {limit:,} rows")
-        self._rows = buffer.rows
+    def replace(self, buffer: Buffer) -> None:
+        """Follow an update."""
+        self._take(buffer)
+        self._leave_pool()
+        self.changing = True
+        if self.name:
+            self.upload()
 
     def upload(self) -> None:
-        self.fill(self._rows)
-        self._context.gl.check_memory(f"a buffer of {len(self._rows)} rows")
-        self._state.counters.uploads += 1
+        if not self._is_uploaded:
+            self.fill(self.rows)
+            self._context.gl.check_memory(f"a buffer of {len(self.rows)} rows")
+            self._state.counters.uploads += 1
+            self._is_uploaded = True
+
+    def release(self) -> None:
+        self._leave_pool()
+        super().release()
+
+    def _take(self, buffer: Buffer) -> None:
+        if len(buffer) > (limit := self._context.limits["GL_MAX_TEXTURE_BUFFER_SIZE"]):
+            raise GxError(f"{buffer!r} is too large for {self._context.name}, whose limit is {limit:,} rows")
+        self.rows, self._is_uploaded = buffer.rows, False
+
+    def _leave_pool(self) -> None:
+        if self.pooled:
+            self.pooled.release()
+            self.pooled = None
 
 
 class DrawTables:

@@ -1,6 +1,7 @@
 """A material in GL's terms."""
 
-from collections.abc import Callable
+import struct
+from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -51,8 +52,18 @@ class GpuMaterial:
         declared = NO_CONSTANTS if material.shader is None else material.shader.constants
         values = {name: value for name, (_, value) in (declared.stored | material.constants.stored).items()}
         self.constants = {name: value for name, value in values.items() if isinstance(value, bytes)}
-        self.buffers = [buffer_of(value) for value in values.values() if isinstance(value, Buffer)]
+        self.buffers = {name: buffer_of(value) for name, value in values.items() if isinstance(value, Buffer)}
+        self._switches = material.shader.switches if material.shader else ()
+        self.pooled: dict[object, Any] = {}  # its rows among other materials, for multi-draws
         self.draw_states: dict[object, Any] = {}  # one for each way in which it has been drawn
+
+    def specialised(self, overridden: Collection[str]) -> MaterialKey:
+        """The key of a program that has the values of the shader's switches compiled in."""
+        if (shader := self.key.shader) is None or not self._switches:
+            return self.key
+        own = (name for name in self._switches if name not in overridden)
+        values = tuple((name, struct.unpack("f", self.constants[name])[0]) for name in own)
+        return self.key._replace(shader=shader._replace(compiled_in=values))
 
     def generalised(self) -> tuple[MaterialKey, NDArray[np.float32]]:
         """The key of a program that chooses among all the ops, and the rows that make it choose these."""
@@ -69,4 +80,7 @@ class GpuMaterial:
         return self.key._replace(stages=tuple(stages), alpha_test=alpha_test), rows
 
     def release(self) -> None:
-        """Its textures and programs have other owners."""
+        """Its textures have other owners."""
+        self.draw_states.clear()
+        while self.pooled:
+            self.pooled.popitem()[1].release()

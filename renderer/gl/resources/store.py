@@ -24,19 +24,20 @@ R = TypeVar("R", bound=Releasable)
 
 
 class Resources:
-    """Asking for a value's copy calls no GL: what has to be uploaded waits for `upload`."""
+    """Asking for a value's copy calls no GL. Whatever binds a copy calls its `upload` first."""
 
     def __init__(self, context: Context) -> None:
         self.context = context
         self.state = state = State(context)
-        self.programs = Programs(context, state)
+        self._dead: list[Releasable] = []
+        self.programs = Programs(context, state, self._dead)
         self.samplers = Samplers(context)
         self.reader = Reader(context, state)
         self.tables = {name: BufferTexture(context, state) for name in TABLE_UNITS}
-        self._dead: list[Releasable] = []
         self.derived: WeakCache[Any] = WeakCache(self._dead)  # what batching keeps for lists and plans
         self.edits_seen = edits.latest
         self.mesh_edits = 0  # counts the updates of meshes that the device has
+        self.first_edits = 0  # counts the values whose first update has taken them out of the pools
         # Kept for a list that is built again, until a mesh or a material dies, of which they may hold copies.
         self.spare_plans: deque[object] = deque(maxlen=4)
         self._meshes: WeakCache[GpuMesh] = WeakCache(self._dead)
@@ -45,7 +46,6 @@ class Resources:
         self._materials: dict[Client, WeakCache[GpuMaterial]] = {
             client: WeakCache(self._dead) for client in Client
         }
-        self._to_upload: dict[Any, None] = {}  # textures and buffers
         self._extras: dict[object, Any] = {}
 
     def mesh(self, mesh: Mesh) -> GpuMesh:
@@ -55,15 +55,12 @@ class Resources:
     def texture(self, texture: Texture, mips: bool = False) -> GpuTexture:
         known = self._textures
         copy = known.get(texture) or known.put(texture, GpuTexture(self.context, self.state, texture))
-        if copy.request(texture, mips):
-            self._to_upload[copy] = None
+        copy.request(texture, mips)
         return copy
 
     def buffer(self, buffer: Buffer) -> GpuBuffer:
-        if (copy := self._buffers.get(buffer)) is None:
-            copy = self._buffers.put(buffer, GpuBuffer(self.context, self.state, buffer))
-            self._to_upload[copy] = None
-        return copy
+        known = self._buffers
+        return known.get(buffer) or known.put(buffer, GpuBuffer(self.context, self.state, buffer))
 
     def tables_for(self, frozen: object) -> dict[str, BufferTexture]:
         """The tables that a list's programs read. `frozen` is the list's attribute of that name."""
@@ -80,10 +77,6 @@ class Resources:
             material, GpuMaterial(material, client, self.texture, self.buffer)
         )
 
-    def upload(self) -> None:
-        while self._to_upload:
-            self._to_upload.popitem()[0].upload()
-
     def edited(self) -> tuple[int, list[object]]:
         """The count of edits, and the values with a copy here that may be newer than `edits_seen`."""
         latest, ids = edits.since(self.edits_seen)
@@ -92,14 +85,18 @@ class Resources:
 
     def refresh(self, values: list[object]) -> None:
         """Bring their copies up to date. It calls GL."""
-        self.upload()
         for value in values:
             if isinstance(value, Texture):
-                self.texture(value).sync(value)
-            elif isinstance(value, Buffer):
-                (buffer := self.buffer(value)).request(value)
-                buffer.upload()
+                (texture := self.texture(value)).upload()
+                was_in_an_array = not texture.changing and texture.derived
+                self.first_edits += bool(was_in_an_array)
+                texture.sync(value)
+            elif isinstance(value, Buffer) and (buffer := self.buffer(value)).rows is not value.rows:
+                self.first_edits += buffer.pooled is not None
+                buffer.replace(value)
             elif isinstance(value, Mesh) and (mesh := self.mesh(value)).geometry is not value.geometry:
+                self.first_edits += mesh.pooled is not None
+                mesh.leave_pool()
                 mesh.geometry, mesh.changing = value.geometry, True
                 self.mesh_edits += 1
 
@@ -115,14 +112,17 @@ class Resources:
         while self._dead:
             copy = self._dead.pop()
             copy.release()
-            self._to_upload.pop(copy, None)
             if isinstance(copy, GpuMesh | GpuMaterial):
                 self.spare_plans.clear()
 
     def release(self) -> None:
         caches = self.derived, *self._materials.values(), self._meshes, self._textures, self._buffers
         shared = self.reader, self.samplers, self.programs
-        for each in (*self._extras.values(), *caches, *self.tables.values(), *shared):
+        each: Releasable
+        for each in caches:
+            each.release()
+        self.sweep()  # before the pools end, since copies give their rows back to them
+        for each in (*self._extras.values(), *self.tables.values(), *shared):
             each.release()
         self.sweep()
         self._extras.clear()  # they refer back to this object, which would then wait for the collector

@@ -79,13 +79,22 @@ class GpuTexture:
         self._requested: tuple[Texture, bool] | None = None
         self._texture = weakref.ref(texture)
 
-    def request(self, texture: Texture, mips: bool) -> bool:
-        """If the device lacks the texture or its mips, note it as it is now for `upload`, and say so."""
+    def request(self, texture: Texture, mips: bool) -> None:
+        """If the device lacks the texture or its mips, note it as it is now for `upload`."""
         if self._requested:
             self._requested = self._requested[0], self._requested[1] or mips
         elif self._revision is None or (mips and not self._generates and _can_generate(texture)):
             self._requested = texture.snapshot(), mips
-        return self._requested is not None
+
+    def measure(self) -> None:
+        """Make `levels` and `compressed` right. That takes an upload only if GL has to generate the mips."""
+        if self._requested and self._revision is None:
+            texture, mips = self._requested
+            if max(self.size) == 1 or not (_can_generate(texture) and (mips or texture.has_mips)):
+                layout, self.levels = self._layout(texture), max(texture.levels, 1)
+                self.compressed = None if layout.channels else (texture.format, layout.internal)
+                return
+        self.upload()
 
     def upload(self) -> None:
         if requested := self._requested:
@@ -125,8 +134,8 @@ class GpuTexture:
 
     def level(self, level: int) -> NDArray[np.uint8]:
         """A level of a flat colour texture as the device holds it: DXT blocks if compressed, else RGBA."""
-        texture = self._texture()
-        if texture is not None and texture.revision == self._revision and level < texture.levels:
+        texture = self._texture() if self.name or not self._requested else self._requested[0]
+        if texture is not None and self._revision in (None, texture.revision) and level < texture.levels:
             region = texture.whole(level)
             return np.ascontiguousarray((texture.stored if self.compressed else texture.decoded)(region)[0])
         # A generated level is read back, as is one whose texture has since been updated or has died.

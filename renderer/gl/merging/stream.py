@@ -10,6 +10,7 @@ from renderer.gl.batching.commands import GpuRange
 from renderer.gx.raster import EGxPrim
 from renderer.gx.vertex import EGxVertexBufferFormat
 from renderer.scene.mesh import Geometry, pack
+from renderer.spans import rows_in_spans
 
 FORMAT = EGxVertexBufferFormat.PNC2T2
 
@@ -94,5 +95,4 @@ def _expand(lengths: list[int], part_of: Numbers) -> tuple[Numbers, Numbers, Num
     counts = np.array(lengths)[part_of]
     starts = np.concatenate([[0], counts.cumsum()])
     draws = np.repeat(np.arange(len(part_of)), counts)
-    shift = np.cumsum([0, *lengths])[part_of] - starts[:-1]
-    return np.arange(starts[-1]) + shift[draws], draws, starts
+    return rows_in_spans(np.cumsum([0, *lengths])[part_of], counts), draws, starts

@@ -6,8 +6,8 @@ draws' shaders mostly do. Large draws that hide each other are therefore better 
 
 import numpy as np
 
-from renderer.gl.batching import stream
 from renderer.gl.batching.prepared import PreparedCatalog
+from renderer.gl.merging import stream
 from renderer.gl.programs.uniforms import FrameSettings
 from renderer.scene.draw_list import DrawList
 

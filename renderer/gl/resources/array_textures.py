@@ -17,9 +17,9 @@ from renderer.gl.resources.textures import GpuTexture
 from renderer.gx.enums import GL
 from renderer.gx.texture import EGxTexFormat, EGxTexWrapMode
 
-LARGEST_SIDE = 512
+LARGEST_SIDE = 1024
 ONE_SIZE_BYTES = 16 << 20  # up to here, all of a list's pictures get layers as large as its largest
-TOTAL_BYTES = 256 << 20  # past this, a texture gets no layer and its draws merge only with their like
+TOTAL_BYTES = 1 << 30  # past this, a texture gets no layer, and shares a GL draw only with itself
 
 
 class LayerFormat(NamedTuple):
@@ -136,6 +136,8 @@ class TextureArrays:
     def layers(self, samplings: Iterable[Sampling]) -> dict[Sampling, ArrayLayer]:
         """Layers for those that can have one."""
         fitting = [sampling for sampling in dict.fromkeys(samplings) if _fits(sampling.texture)]
+        for sampling in fitting:
+            sampling.texture.measure()
         sides = [max(sampling.texture.size) for sampling in fitting if _stretches(sampling)]
         largest = max(sides, default=1)
         one_size = len(sides) * largest**2 * 4 <= ONE_SIZE_BYTES
@@ -167,6 +169,7 @@ class TextureArrays:
         before = array.nbytes
         if layer := array.add(sampling, self._spare_bytes):
             derived[key] = layer
+            self._resources.state.counters.uploads += not sampling.texture.name
         self._spare_bytes -= array.nbytes - before
         return layer
 

@@ -8,15 +8,16 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from renderer.gl.batching import stream
-from renderer.gl.batching.array_textures import TextureArrays
 from renderer.gl.batching.commands import Command, DrawState, GpuRange, Run
-from renderer.gl.batching.groups import MergeCaps, group
-from renderer.gl.batching.stream import Numbers
+from renderer.gl.merging import stream
+from renderer.gl.merging.groups import DUAL_SOURCE, MergeCaps, group
+from renderer.gl.merging.stream import Numbers
 from renderer.gl.programs.keys import Drawing, FrameKey, MeshKey, program_key
 from renderer.gl.programs.uniforms import Row, row_count
+from renderer.gl.resources.array_textures import TextureArrays
 from renderer.gl.resources.materials import GpuMaterial, Sampling
 from renderer.gl.resources.store import Resources
+from renderer.gl.resources.textures import GpuTexture
 from renderer.gl.translate import RasterState
 from renderer.gl.vertex_arrays import GpuMesh
 from renderer.gx.raster import EGxPrim
@@ -104,7 +105,7 @@ class Merger:
                 runs.append((Command(state, partial(self._flushed, draw) if end in flushes else draw), 0, 1))
             yield start, stop, runs
 
-    def fill_materials(self) -> None:
+    def upload(self) -> None:
         self._resources.tables["u_materials"].fill(self._table, self._identity)
 
     def release(self) -> None:
@@ -138,19 +139,25 @@ class Merger:
     def _commands(self, number: int, frame: FrameKey) -> dict[int, Command]:
         resources, members = self._resources, self._groups[number]
         material, output, rasters = members.compile(self._table)
-        program = resources.programs.get(
-            program_key(material, MeshKey(stream.FORMAT), frame, Drawing.MERGED, output)
-        )
-        render = self._mesh.array(program, [(self._numbers, "2i4", "a_draw")]).mglo.render
-        textures = {
-            unit: (texture, resources.samplers.get(filter, wraps))
-            for unit, (texture, filter, wraps) in enumerate(members.samplers)
-        }
-        render = partial(render, EGxPrim.Triangles.row.gl_mode)
-        by_raster: dict[RasterState, Command] = {
-            raster: Command(DrawState(program, raster, textures, {}), render)
-            for raster in set(rasters.values())
-        }
+        textures = {}
+        for unit, (texture, filter, wraps) in enumerate(members.samplers):
+            if isinstance(texture, GpuTexture):
+                texture.upload()
+            textures[unit] = texture, resources.samplers.get(filter, wraps)
+        by_raster: dict[RasterState, Command] = {}
+        for raster in set(rasters.values()):
+            # Some drivers crash on a program with a second output that the blend does not read.
+            own = (
+                output
+                if output.by_fetch or raster.blend_factors == DUAL_SOURCE
+                else output._replace(blends=())
+            )
+            program = resources.programs.get(
+                program_key(material, MeshKey(stream.FORMAT), frame, Drawing.MERGED, own)
+            )
+            render = self._mesh.array(program, [(self._numbers, "2i4", "a_draw")]).mglo.render
+            state = DrawState(program, raster, textures, {})
+            by_raster[raster] = Command(state, partial(render, EGxPrim.Triangles.row.gl_mode))
         return {member: by_raster[raster] for member, raster in rasters.items()}
 
 

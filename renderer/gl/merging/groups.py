@@ -7,12 +7,12 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from renderer.gl.batching.array_textures import ArrayLayer
 from renderer.gl.context import glenum
 from renderer.gl.context.context import Context
 from renderer.gl.programs.keys import EVERY_OP, PASS_THROUGH, MaterialKey, OutputKey, StageKey
 from renderer.gl.programs.source import FETCH_COLOR, FETCH_DEPTH
 from renderer.gl.programs.uniforms import Row, stage_row
+from renderer.gl.resources.array_textures import ArrayLayer
 from renderer.gl.resources.framebuffers import RenderTarget
 from renderer.gl.resources.materials import GpuMaterial, Sampling
 from renderer.gl.state import GLTexture
@@ -45,7 +45,8 @@ class MergeCaps(NamedTuple):
     @classmethod
     def of(cls, context: Context, target: RenderTarget) -> "MergeCaps":
         blend = target.color in (glenum.RGBA8, glenum.RGB8)
-        fetch = not target.samples  # or the shader would run for every sample
+        # With multisampling the shader would run for every sample. On GPUs, fetching has never been tried.
+        fetch = context.software and not target.samples
         return cls(
             blend,
             fetch and blend and FETCH_COLOR in context.extensions,

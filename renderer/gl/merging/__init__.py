@@ -1,0 +1,1 @@
+"""Joining the small draws of a fixed-function list into one mesh and one GL draw."""

@@ -1,0 +1,170 @@
+"""From a list's codes to multi-draws, with no Python for each draw."""
+
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from renderer.gl.batching.commands import Command, DrawState, Run, raster_under
+from renderer.gl.batching.prepared import Conditions, PreparedCatalog
+from renderer.gl.context import glenum
+from renderer.gl.pooling.pools import Pools, SharedState
+from renderer.gl.pooling.storage import MeshPool
+from renderer.gl.programs.keys import Drawing, MeshKey, program_key
+from renderer.gl.resources.store import Resources
+from renderer.gl.vertex_arrays import refill
+from renderer.scene.catalog import Catalog
+
+FEWEST_ENTRIES = 16  # a catalog with fewer mesh ranges and fewer materials than this gains nothing from pools
+
+# In the column of pool numbers, and in that of state numbers.
+_ALONE, _UNKNOWN = -2, -1
+_POOL_BITS = 12
+_ROW_BYTES = 20
+
+
+class MultiDraws:
+    """What one plan uploads: a row for each draw, and then an indirect command for each run of equal draws.
+
+    A draw's row has its number, its material's first row in the pool, and its mesh's first vertex.
+    """
+
+    def __init__(self, resources: Resources, rows: NDArray[np.int32]) -> None:
+        self._resources, self._rows, self._edits = resources, rows, resources.first_edits
+
+    @property
+    def is_fresh(self) -> bool:
+        return self._edits == self._resources.first_edits
+
+    def upload(self) -> None:
+        refill(self._resources.extra(Pools).draws, self._rows)
+
+
+class PooledCatalog:
+    """Where a catalog's mesh ranges and materials lie in the pools, as arrays that codes index."""
+
+    def __init__(self, resources: Resources) -> None:
+        self._resources, self.edits = resources, resources.first_edits
+        # An indirect command, with the number of its pool in place of the base instance.
+        self._ranges = np.empty((0, 5), np.int32)
+        # By the conditions that they depend on: each material's first row, and the number of its state.
+        self._materials: dict[object, NDArray[np.int64]] = {}
+        self._states: dict[int, SharedState] = {}
+        self._commands: dict[Conditions, dict[int, Command]] = {}
+
+    def runs(
+        self, prepared: PreparedCatalog, catalog: Catalog, codes: NDArray[np.int64], conditions: Conditions
+    ) -> tuple[list[Run], MultiDraws]:
+        """A GL call for each stretch of draws that share a state. Draws that cannot share are made alone."""
+        count = len(codes)
+        edges = np.flatnonzero(np.concatenate([[True], codes[1:] != codes[:-1], [True]]))
+        starts, lengths = edges[:-1], edges[1:] - edges[:-1]
+        commands, materials = self._look_up(prepared, catalog, codes.take(starts), conditions)
+        pools, states = commands[:, 4], materials[:, 1]
+        keys = np.where(np.minimum(pools, states) < 0, -1, states << _POOL_BITS | pools)
+
+        rows = np.empty((count + len(starts), 5), np.int32)
+        rows[:count, 0] = np.arange(count)
+        rows[:count, 1], rows[:count, 2] = materials[:, 0].repeat(lengths), commands[:, 3].repeat(lengths)
+        commands[:, 1], commands[:, 4] = lengths, starts
+        rows[count:] = commands
+
+        cuts = np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1], [True]]))
+        known, runs = self._commands.setdefault(conditions, {}), list[Run]()
+        looped = None if self._resources.context.multi_draw else commands.tolist()
+        for key, (first, end) in zip(keys.take(cuts[:-1]).tolist(), pairwise(cuts.tolist()), strict=True):
+            if key < 0:
+                runs += prepared.runs(
+                    catalog, codes[edges[first] : edges[end]], conditions, int(edges[first])
+                )
+                continue
+            command = known.get(key) or known.setdefault(key, self._command(key, conditions))
+            runs.append((command, 0, looped[first:end] if looped else (end - first, count + first)))
+        return runs, MultiDraws(self._resources, rows)
+
+    def _look_up(
+        self, prepared: PreparedCatalog, catalog: Catalog, codes: NDArray[np.int64], conditions: Conditions
+    ) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+        """The rows of `_ranges` and `_materials` for these codes. What is new goes into the pools."""
+        way = conditions.client, conditions.overridden
+        self._ranges = _extended(self._ranges, len(catalog.ranges))
+        table = self._materials.get(way, np.empty((0, 2), np.int64))
+        table = self._materials[way] = _extended(table, len(catalog.materials))
+        range_numbers, material_numbers = codes >> Catalog.SHIFT, codes & Catalog.MASK
+        while True:
+            ranges, materials = self._ranges.take(range_numbers, 0), table.take(material_numbers, 0)
+            if not len(new := (np.minimum(ranges[:, 4], materials[:, 1]) == _UNKNOWN).nonzero()[0]):
+                return ranges, materials
+            pairs = dict.fromkeys(
+                zip(range_numbers[new].tolist(), material_numbers[new].tolist(), strict=True)
+            )
+            self._admit(prepared, catalog, list(pairs), conditions, table)
+
+    def _admit(
+        self,
+        prepared: PreparedCatalog,
+        catalog: Catalog,
+        pairs: list[tuple[int, int]],
+        conditions: Conditions,
+        table: NDArray[np.int64],
+    ) -> None:
+        """Pool the mesh range and the material of each pair, unless one of the two must be drawn alone."""
+        resources, pools = self._resources, self._resources.extra(Pools)
+        parts = {number: prepared.range(catalog, number) for number, _ in pairs}
+        alone = {n for n, part in parts.items() if part.bones or not (part.length and pools.takes(part.mesh))}
+        self._ranges[list(alone), 4] = _ALONE
+        numbers = list({material for part, material in pairs if part not in alone})
+        materials = [resources.material(catalog.materials[number], conditions.client) for number in numbers]
+        pooled = dict(zip(numbers, pools.materials(materials, conditions.overridden), strict=True))
+        for number, material in pooled.items():
+            table[number] = (material.rows.start, material.state.number) if material else _ALONE
+            if material:
+                self._states[material.state.number] = material.state
+        for number in {part for part, material in pairs if part not in alone and pooled[material]}:
+            part = parts[number]
+            if mesh := pools.mesh(part.mesh):
+                first, base = mesh.spans["indices"].start + part.first, mesh.spans["vertices"].start
+                self._ranges[number] = part.length, 0, first, base, mesh.pool.number
+            else:
+                self._ranges[number] = _ALONE
+
+    def _command(self, key: int, conditions: Conditions) -> Command:
+        resources, pools = self._resources, self._resources.extra(Pools)
+        shared, pool = self._states[key >> _POOL_BITS], pools.meshes[key & (1 << _POOL_BITS) - 1]
+        # Every mesh of the pool shares the program, so it reads as many bones as any vertex can have.
+        mesh = MeshKey(pool.format, 4 * shared.key.skins_itself(pool.format), pool.has_extra_coords)
+        if (state := shared.draw_states.get((mesh, conditions))) is None:
+            program = resources.programs.get(program_key(shared.key, mesh, conditions.frame, Drawing.POOLED))
+            raster = raster_under(shared.raster, conditions.probing)
+            state = shared.draw_states[mesh, conditions] = DrawState(program, raster, shared.textures, {})
+        if not resources.context.multi_draw:
+            return Command(state, partial(_draw_each, resources, pool, state))
+        draw = partial(
+            pool.array(state.program).mglo.render_indirect, pools.draws.mglo, pool.primitive.row.gl_mode
+        )
+        return Command(state, lambda count_and_first: draw(*count_and_first))
+
+
+def _draw_each(resources: Resources, pool: MeshPool, state: DrawState, commands: list[list[int]]) -> None:
+    """The same commands one by one, for OpenGL before 4.3."""
+    gl, program, mode = resources.context.gl, state.program, pool.primitive.row.gl_mode
+    array, location = pool.array(program), program.mgl["a_draw"].location  # type: ignore[union-attr]
+    gl.UseProgram(program.mgl.glo)
+    gl.BindVertexArray(array.glo)
+    gl.BindBuffer(glenum.ARRAY_BUFFER, resources.extra(Pools).draws.glo)
+    size, index_type = (
+        pool.index_bytes,
+        glenum.UNSIGNED_INT if pool.index_bytes == 4 else glenum.UNSIGNED_SHORT,
+    )
+    for length, instances, first, base_vertex, first_draw in commands:
+        # There is no base instance either, so the attribute is pointed at the command's first draw.
+        gl.VertexAttribIPointer(location, 3, glenum.INT, _ROW_BYTES, first_draw * _ROW_BYTES)
+        gl.DrawElementsInstancedBaseVertex(mode, length, index_type, first * size, instances, base_vertex)
+    resources.state.counters.gl_draws += len(commands) - 1
+
+
+def _extended(table: NDArray[np.integer], length: int) -> NDArray:  # type: ignore[type-arg]
+    if len(table) >= length:
+        return table
+    return np.pad(table, ((0, 2 * length - len(table)), (0, 0)), constant_values=_UNKNOWN)

@@ -1,0 +1,165 @@
+"""Putting a device's meshes and materials into its pools."""
+
+import itertools
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from renderer.gl.batching.commands import DrawState, Textures
+from renderer.gl.pooling.storage import MeshPool, PooledMesh, SharedBuffer, Span
+from renderer.gl.programs.keys import MaterialKey
+from renderer.gl.programs.uniforms import stage_row
+from renderer.gl.resources.array_textures import ArrayLayer, TextureArrays
+from renderer.gl.resources.buffer_textures import GpuBuffer
+from renderer.gl.resources.materials import GpuMaterial, Sampling
+from renderer.gl.resources.store import Resources
+from renderer.gl.state import FIRST_BUFFER_UNIT
+from renderer.gl.translate import RasterState
+from renderer.gl.vertex_arrays import GpuMesh
+from renderer.gx.enums import GL
+from renderer.limits import MAX_SHADER_TEXTURES
+
+MAX_POOL_ROWS = 1 << 24  # a float32 holds every whole number up to here
+MAX_MESH_BYTES = 16 << 20  # a larger mesh keeps its own buffers, since its draw costs little beside it
+MAX_CONSTANT_ROWS = 8  # a shader copies each constant out of the table, which is slow for a long array
+
+_numbers = itertools.count()
+
+
+class SharedState:
+    """All that the materials of one multi-draw have in common."""
+
+    def __init__(self, key: MaterialKey, raster: RasterState, textures: Textures) -> None:
+        self.key, self.raster, self.textures, self.number = key, raster, textures, next(_numbers)
+        self.draw_states: dict[object, DrawState] = {}  # one for each way in which it has been drawn
+
+
+class PooledMaterial(NamedTuple):
+    state: SharedState
+    rows: Span
+    edits: int  # `Resources.first_edits` when it was made
+
+    def release(self) -> None:
+        self.rows.release()
+
+
+class Pools:
+    """A value enters a pool when it is first drawn from one, and leaves when it dies or is updated."""
+
+    def __init__(self, resources: Resources) -> None:
+        self._resources, context = resources, resources.context
+        # One list's draws and then its indirect commands, at five integers a row.
+        self.draws = context.mgl.buffer(reserve=16, dynamic=True)
+        self.meshes: list[MeshPool] = []
+        self._by_layout: dict[object, MeshPool] = {}
+        limit = min(context.limits["GL_MAX_TEXTURE_BUFFER_SIZE"], MAX_POOL_ROWS)
+        self._rows = SharedBuffer(context, resources.tables["u_pool"].create(), 16, limit)
+        self._states: WeakValueDictionary[object, SharedState] = WeakValueDictionary()
+
+    @staticmethod
+    def takes(mesh: GpuMesh) -> bool:
+        return not mesh.changing and mesh.geometry.vertices.nbytes <= MAX_MESH_BYTES
+
+    def mesh(self, mesh: GpuMesh) -> PooledMesh | None:
+        """None where the pool is full."""
+        if not isinstance(mesh.pooled, PooledMesh):
+            geometry, resources = mesh.geometry, self._resources
+            if (layout := MeshPool.layout_of(geometry)) not in self._by_layout:
+                self.meshes.append(MeshPool(resources.context, len(self.meshes), geometry, self.draws))
+                self._by_layout[layout] = self.meshes[-1]
+            mesh.pooled = pooled = self._by_layout[layout].add(geometry)
+            resources.state.counters.uploads += 1
+            return pooled
+        return mesh.pooled
+
+    def materials(
+        self, materials: Sequence[GpuMaterial], uniforms: tuple[str, ...]
+    ) -> list[PooledMaterial | None]:
+        """None for each that must be drawn alone. `uniforms` are the names of the device's own constants."""
+        edits = self._resources.first_edits
+        new = [each for each in dict.fromkeys(materials) if _made_at(each.pooled.get(uniforms)) != edits]
+        new = [each for each in new if _can_share(each)]
+        wanted = [s for each in new for stage, s in each.samplings.items() if _fits_a_layer(each, stage)]
+        layers = self._resources.extra(TextureArrays).layers(wanted)
+        for material in new:
+            if old := material.pooled.pop(uniforms, None):
+                old.release()
+            if pooled := self._material(material, layers, uniforms):
+                material.pooled[uniforms] = pooled
+        return [material.pooled.get(uniforms) for material in materials]
+
+    def release(self) -> None:
+        for pool in self.meshes:
+            pool.release()
+        self.draws.release()
+
+    def _material(
+        self, material: GpuMaterial, layers: dict[Sampling, ArrayLayer], uniforms: tuple[str, ...]
+    ) -> PooledMaterial | None:
+        key, rows = material.generalised()
+        stages, rows, textures = list(key.stages), rows.copy(), dict[int, Any]()
+        for unit, (stage, sampling) in enumerate(material.samplings.items()):
+            sampler = self._resources.samplers.get(sampling.filter, sampling.wraps)
+            if _fits_a_layer(material, stage) and (layer := layers.get(sampling)):
+                stages[stage] = stages[stage]._replace(targets=(GL.TEXTURE_2D_ARRAY,))
+                rows[stage_row(stage)] = *layer.scale, 0, layer.number
+                textures[unit] = layer.array, sampler
+            else:
+                sampling.texture.upload()
+                textures[unit] = sampling.texture, sampler
+        key, parts = key._replace(stages=tuple(stages)), [rows]
+        if shader := key.shader:
+            in_table, own_buffers = [], []
+            for name, _ in shader.constants:
+                if buffer := material.buffers.get(name):
+                    if shader.names(name) or (span := self._buffer(buffer)) is None:
+                        buffer.upload()
+                        own_buffers.append((buffer, 0))
+                        continue
+                    parts.append(np.array([[span.start, 0, 0, 0]], np.float32))
+                elif name not in uniforms:
+                    parts.append(_as_rows(material.constants[name]))
+                else:
+                    continue
+                in_table.append(name)
+            textures |= enumerate(own_buffers, FIRST_BUFFER_UNIT)
+            key = key._replace(shader=shader._replace(in_table=tuple(in_table)))
+        rows = np.concatenate(parts)
+        # The table is one more sampler in the fragment shader.
+        if len(textures) >= MAX_SHADER_TEXTURES or not self._rows.has_room(len(rows)):
+            return None
+        identity = key, material.raster, tuple(textures.items())
+        if (state := self._states.get(identity)) is None:
+            state = self._states[identity] = SharedState(key, material.raster, textures)
+        return PooledMaterial(state, self._rows.add(rows), self._resources.first_edits)
+
+    def _buffer(self, buffer: GpuBuffer) -> Span | None:
+        if not (buffer.pooled or buffer.changing) and self._rows.has_room(len(buffer.rows)):
+            buffer.pooled = self._rows.add(buffer.rows)
+            self._resources.state.counters.uploads += 1
+        return buffer.pooled if isinstance(buffer.pooled, Span) else None
+
+
+def _made_at(pooled: PooledMaterial | None) -> int | None:
+    return pooled and pooled.edits
+
+
+def _can_share(material: GpuMaterial) -> bool:
+    """False if the material's shader could tell that it is drawn from a pool, or would be slow there."""
+    if (shader := material.key.shader) is None:
+        return True
+    unbound = (f"texture{n}" for n in range(MAX_SHADER_TEXTURES) if n not in material.samplings)
+    short = all(len(value) <= 16 * MAX_CONSTANT_ROWS for value in material.constants.values())
+    return short and not any(map(shader.names, ("gl_VertexID", *unbound)))
+
+
+def _fits_a_layer(material: GpuMaterial, stage: int) -> bool:
+    """A shader that names a stage's sampler expects a sampler2D."""
+    return material.key.shader is None or not material.key.shader.names(f"texture{stage}")
+
+
+def _as_rows(value: bytes) -> NDArray[np.float32]:
+    return np.frombuffer(value + bytes(-len(value) % 16), np.float32).reshape(-1, 4)
