@@ -48,7 +48,7 @@ _MODULES = {
     "game.sky.sky": "Sky under_sky with_effect",
     "game.terrain.terrain": "Terrain",
     "viewer.loop": "view",
-    "game.world.world": "World",
+    "game.world": "World",
 }
 _MODULE_OF = {name: module for module, names in _MODULES.items() for name in names.split()}
 
@@ -62,7 +62,7 @@ if TYPE_CHECKING:  # the same, for editors and type checkers
     from renderer.game.sky.screen_effects import ScreenEffect
     from renderer.game.sky.sky import Sky, under_sky, with_effect
     from renderer.game.terrain.terrain import Terrain
-    from renderer.game.world.world import World
+    from renderer.game.world import World
     from renderer.gl.device import Device
     from renderer.gl.programs.standalone import ProgramSource, material_glsl
     from renderer.gl.translate import blend_state, combiner_glsl, raster_state, tex_op_formula, vertex_layout

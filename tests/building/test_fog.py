@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import renderer as gx
+from renderer.game.scenery import Frame
 from renderer.game.sky.day_night import DayNight
-from renderer.game.world.scenery import Frame
 from tests.building.looking import middle, mix
 from tests.support.drawing import assert_close
 from tests.support.m2_files import M2File, turn

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from renderer.game.model.effects.placed import Trails
 from renderer.game.model.effects.schedule import Schedule
-from renderer.game.world.trails import History, Sighting
+from renderer.game.model.instancing.trails import History, Sighting
 
 SHARES = st.floats(0, 0.999)
 

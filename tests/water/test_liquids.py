@@ -7,7 +7,7 @@ import pytest
 
 import renderer as gx
 from renderer.formats.adt.grid import tile_corner
-from renderer.game.world.scenery import Scenery, SceneryLayers
+from renderer.game.scenery import Scenery, SceneryLayers
 from tests.support import wmo_files
 from tests.support.adt_files import CHUNK, Water, adt, plain_texture
 from tests.support.blp_files import bgra_blp

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import renderer as gx
-from renderer.game.world.placed_models import FEW_PLACEMENTS
+from renderer.game.model.instancing.instances import FEW_PLACEMENTS
 from tests.model.conftest import FRONT, opened
 
 __all__ = ["FRONT", "opened"]

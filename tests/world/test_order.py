@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import renderer as gx
-from renderer.game.world import model_draws
-from renderer.game.world.sorting import ranks_by_program
+from renderer.game.model.instancing import draws as model_draws
+from renderer.game.model.instancing.prototypes import ranks_by_program
 from tests.support.m2_files import Bone, Layer, M2File, Quad, Track, constant, write_example
 from tests.world.conftest import FRONT, at
 from tests.world.test_poses import random_rig

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import renderer as gx
-from renderer.game.world import baking
+from renderer.game.model.instancing import baking
 from tests.support.drawing import assert_probes_match
 from tests.support.m2_files import Bone, Clip, Layer, M2File, Point, Quad, Track, constant, turn
 from tests.world.conftest import FRONT, at

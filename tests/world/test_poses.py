@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import renderer as gx
-from renderer.game.world import baking
+from renderer.game.model.instancing import baking
 from tests.support.environment import DATA, real_files
 from tests.support.m2_files import Bone, Clip, Layer, M2File, Point, Quad, Track, turn
 from tests.world.conftest import at, crowded

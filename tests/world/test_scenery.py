@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import renderer as gx
+from renderer.game.scenery import Scenery, SceneryLayers
 from renderer.game.sky.day_night import DayNight
-from renderer.game.world.scenery import Scenery, SceneryLayers
 from tests.support.m2_files import Layer, M2File, Quad
 from tests.world.conftest import FRONT, at
 

@@ -13,13 +13,13 @@ from renderer.files.folder import holding_listings
 from renderer.files.lookup import DataLike
 from renderer.files.search import Search, SourceLike
 from renderer.formats.wmo.root import Array
+from renderer.game.assets import Assets
 from renderer.game.building import framing
 from renderer.game.building.contents import Contents
 from renderer.game.building.generation import open_wmo
 from renderer.game.building.loading import search_for_root
 from renderer.game.building.placement import PlacedBuilding
 from renderer.game.building.surroundings import Surroundings
-from renderer.game.world.assets import Assets
 from renderer.gx.wmo import WmoGroupFlag
 from renderer.limits import MAX_TEXTURE_SIDE
 

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from pyglm import glm
 
 from renderer.formats.liquids import LIQUID_TYPES
+from renderer.game.assets import Assets
 from renderer.game.building.doodads import Doodads
 from renderer.game.building.floors import Floors
 from renderer.game.building.fog import RoomFogs
@@ -13,7 +14,6 @@ from renderer.game.building.liquids import Liquids
 from renderer.game.building.loading import Wmo
 from renderer.game.building.materials import Materials
 from renderer.game.building.visibility import Visibility
-from renderer.game.world.assets import Assets
 from renderer.gx.wmo import WmoGroupFlag
 
 _MAX_TILTS = 8

@@ -9,12 +9,12 @@ import renderer as gx
 from renderer.files.search import Search
 from renderer.formats.chunks import Reference
 from renderer.formats.wmo.root import VERSION, Array
+from renderer.game.assets import Assets
 from renderer.game.building.doodads import listings, model_names
 from renderer.game.building.generation import open_wmo
 from renderer.game.building.liquids import liquid_type
 from renderer.game.building.loading import Wmo, search_for_root
 from renderer.game.building.materials import needed_textures
-from renderer.game.world.assets import Assets
 from renderer.gx.wmo import WmoRootFlag
 
 Facts = dict[str, Any]

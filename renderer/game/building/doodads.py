@@ -8,10 +8,10 @@ import numpy as np
 
 import renderer as gx
 from renderer.formats.wmo.root import Array, Root, rgb
+from renderer.game.assets import Assets
 from renderer.game.building.loading import Wmo
 from renderer.game.building.visibility import HIDDEN, IN_EXTERIOR_FOG, IN_INTERIOR_FOG
 from renderer.game.model.skeleton import about, unit_axes
-from renderer.game.world.assets import Assets
 from renderer.gx.wmo import INDOOR_LIGHT_DIRECTION
 
 _NAME_BITS = 24

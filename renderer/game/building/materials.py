@@ -11,10 +11,10 @@ import numpy as np
 import renderer as gx
 from renderer.formats.chunks import Reference
 from renderer.formats.wmo.root import rgb
+from renderer.game.assets import Assets
 from renderer.game.building.lighting import BatchLight, BatchPlace, batch_light, room_ambient
 from renderer.game.building.loading import Wmo
 from renderer.game.model.batch_material import STAND_IN
-from renderer.game.world.assets import Assets
 from renderer.gx.wmo import (
     INDOOR_LIGHT_DIRECTION,
     WmoBatchKind,

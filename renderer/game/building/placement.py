@@ -18,8 +18,8 @@ from renderer.game.building.geometry import Chosen
 from renderer.game.building.lighting import room_ambient
 from renderer.game.building.visibility import IN_EXTERIOR_FOG, Sight
 from renderer.game.model.boxes import box_corners
-from renderer.game.world.liquids import PlacedLiquids
-from renderer.game.world.scenery import Frame, Scenery, SceneryLayers
+from renderer.game.scenery import Frame, Scenery, SceneryLayers
+from renderer.game.water.placed import PlacedLiquids
 
 
 class PlacedBuilding(Scenery):

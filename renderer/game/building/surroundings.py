@@ -8,8 +8,8 @@ from pyglm import glm
 import renderer as gx
 from renderer.formats.wmo.root import Array
 from renderer.game.building.loading import Wmo
+from renderer.game.scenery import Frame, Scenery
 from renderer.game.sky.day_night import DayNight
-from renderer.game.world.scenery import Frame, Scenery
 
 _PUSH = 3.0  # times the camera's distance, which clears the far side of a building that fills the picture
 

@@ -9,8 +9,8 @@ from renderer.formats.adt import wdt
 from renderer.formats.adt.grid import TILE, tile_corner
 from renderer.formats.adt.placements import TileObjects
 from renderer.formats.adt.tile import MAPS_SIDE, SCROLLS, Tile
+from renderer.game.assets import Assets
 from renderer.game.terrain.map_files import MapFiles
-from renderer.game.world.assets import Assets
 
 _FLAGS = {
     wdt.ONE_BUILDING: "one building",

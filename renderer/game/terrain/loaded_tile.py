@@ -11,9 +11,9 @@ from renderer.formats.adt import wdt
 from renderer.formats.adt.grid import CELL, OUTER, TileIndex, tile_corner
 from renderer.formats.adt.liquid_layers import liquids_of
 from renderer.formats.adt.tile import Tile
+from renderer.game.assets import Assets
 from renderer.game.terrain.ground_material import Painting
 from renderer.game.terrain.tilesets import open_tileset
-from renderer.game.world.assets import Assets
 
 _ABOVE_THE_SURFACE = 0.01  # a camera this far above a liquid is still in it
 

@@ -10,7 +10,7 @@ from renderer.formats.adt.grid import TILES, TileIndex
 from renderer.formats.adt.tile import AdtFile, Tile, read_tile
 from renderer.formats.adt.wdt import HEIGHT_TEXTURING, Wdt, is_wdt, read_wdt
 from renderer.formats.signatures import HEAD_BYTES, MAP_PART_SUFFIX, TILE_PART_SUFFIX
-from renderer.game.world.assets import Assets
+from renderer.game.assets import Assets
 
 _TILE_NAME = re.compile(r"(.+)_(\d{1,2})_(\d{1,2})")
 _PART_NAME = re.compile(f"(.+){TILE_PART_SUFFIX}", re.IGNORECASE)

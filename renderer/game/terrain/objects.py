@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 import renderer as gx
 from renderer.formats.adt.placements import TileObjects
 from renderer.formats.chunks import Reference
+from renderer.game.assets import Assets
+from renderer.game.in_use import InUse
+from renderer.game.scenery import Scenery
 from renderer.game.terrain.loaded_tile import LoadedTile
-from renderer.game.world.assets import Assets
-from renderer.game.world.in_use import InUse
-from renderer.game.world.scenery import Scenery
 from renderer.loading import in_steps
 
 Matrix = NDArray[np.float64]

@@ -8,10 +8,10 @@ import numpy as np
 import renderer as gx
 from renderer.errors import MissingFileError
 from renderer.formats.adt.placements import TileObjects
+from renderer.game.assets import Assets
+from renderer.game.scenery import Frame, Scenery
 from renderer.game.sky.day_night import DayNight
 from renderer.game.terrain.objects import Matrix, add_building
-from renderer.game.world.assets import Assets
-from renderer.game.world.scenery import Frame, Scenery
 
 
 class OneBuilding:

@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 
 import renderer as gx
 from renderer.formats.adt.grid import TILE, TileIndex, in_tiles, tile_corner
+from renderer.game.scenery import Frame, Scenery, SceneryLayers
 from renderer.game.sky.day_night import DayNight
 from renderer.game.sky.daylight import FAR_CLIP, PLAYER_HEIGHT
 from renderer.game.terrain.ground import Ground
 from renderer.game.terrain.loaded_tile import LoadedTile
 from renderer.game.terrain.objects import Claim, Matrix, claims_of, objects_in
 from renderer.game.terrain.tile_store import FEW_TILES, TileStore
-from renderer.game.world.liquids import PlacedLiquids
-from renderer.game.world.scenery import Frame, Scenery, SceneryLayers
+from renderer.game.water.placed import PlacedLiquids
 from renderer.loading import is_live, work_off
 
 _MAX_EXTRA_REACH = 300.0  # for a camera high in the air

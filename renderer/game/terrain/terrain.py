@@ -13,6 +13,8 @@ from renderer.errors import collecting_warnings
 from renderer.files.lookup import DataLike
 from renderer.files.search import Search, SourceLike
 from renderer.formats.adt.grid import TILES, TileIndex, in_tiles
+from renderer.game.assets import Assets
+from renderer.game.scenery import Scenery
 from renderer.game.sky.day_night import DayNight
 from renderer.game.sky.daylight import NOON
 from renderer.game.sky.light_tables import map_id
@@ -22,8 +24,6 @@ from renderer.game.terrain.objects import Claim, Matrix, claims_of
 from renderer.game.terrain.one_building import OneBuilding, PlacedOneBuilding
 from renderer.game.terrain.streaming import PlacedTerrain
 from renderer.game.terrain.tile_store import TileStore
-from renderer.game.world.assets import Assets
-from renderer.game.world.scenery import Scenery
 from renderer.limits import MAX_TEXTURE_SIDE
 
 SCENE_SIZE = (1024, 768)

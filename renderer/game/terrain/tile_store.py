@@ -13,10 +13,10 @@ from renderer.files.file import File
 from renderer.formats.adt.grid import TILES, TileIndex
 from renderer.formats.adt.liquid_layers import OLD_MAGMA
 from renderer.formats.adt.tile import Tile
+from renderer.game.assets import Assets
+from renderer.game.in_use import InUse
 from renderer.game.terrain.loaded_tile import LoadedTile
 from renderer.game.terrain.map_files import MapFiles
-from renderer.game.world.assets import Assets
-from renderer.game.world.in_use import InUse
 from renderer.loading import in_steps, pause
 
 FEW_TILES = 9  # a map with no more than this is kept open and drawn whole, from any distance

@@ -9,7 +9,7 @@ import numpy as np
 import renderer as gx
 from renderer.files.file import base_name
 from renderer.formats.adt.tile import Tileset
-from renderer.game.world.assets import Assets
+from renderer.game.assets import Assets
 
 _PLAIN = 0x1  # the flag of a tileset that has no version with gloss and no heights
 

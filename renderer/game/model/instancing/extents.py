@@ -9,12 +9,12 @@ from renderer.formats.m2.arrays import Array
 from renderer.formats.m2.tracks import Keys
 from renderer.game.model.curves import CONSTANT, Curves
 from renderer.game.model.effects.survey import survey_effects
+from renderer.game.model.instancing import bounds
+from renderer.game.model.instancing.baking import BakedPoses
 from renderer.game.model.skinned_mesh import BoneBoxes, Points, placed
-from renderer.game.world import bounds
-from renderer.game.world.baking import BakedPoses
 
 if TYPE_CHECKING:
-    from renderer.game.world.animated_model import AnimatedModel
+    from renderer.game.model.instancing.animated_model import AnimatedModel
 
 _MAX_CENTRE_KEYS = 256
 

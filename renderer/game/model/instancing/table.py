@@ -7,8 +7,7 @@ import numpy as np
 
 from renderer.formats.m2.arrays import Array
 from renderer.game.model.batch_material import FULL
-from renderer.game.model.skeleton import mirrors
-from renderer.game.world.draw_data import (
+from renderer.game.model.instancing.draw_data import (
     COLOR_ROW,
     INTERIOR,
     LIGHT_ROW,
@@ -17,9 +16,10 @@ from renderer.game.world.draw_data import (
     PLACE_ROW,
     split,
 )
-from renderer.game.world.model_table import ModelTable
-from renderer.game.world.placements import STORES, Placements
-from renderer.game.world.regrouping import spans
+from renderer.game.model.instancing.library import ModelTable
+from renderer.game.model.instancing.placements import STORES, Placements
+from renderer.game.model.instancing.regrouping import spans
+from renderer.game.model.skeleton import mirrors
 
 _RESTLESS = 4  # a placement that has been edited so often is no longer taken for steady
 

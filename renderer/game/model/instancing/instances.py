@@ -9,14 +9,14 @@ import numpy as np
 import renderer as gx
 from renderer.formats.m2.arrays import Array
 from renderer.game.model.boxes import box_corners
-from renderer.game.world.bounds import UNBOUNDED
-from renderer.game.world.effects import ShownEffects, TrailKeeper
-from renderer.game.world.model_draws import ModelDraws
-from renderer.game.world.model_table import ModelLibrary
-from renderer.game.world.placement_table import PlacementTable
-from renderer.game.world.placements import Notices, Placements
-from renderer.game.world.posing import NO_BLENDS, Poses, Shown, frames_of, joined, posed, timed
-from renderer.game.world.steady_view import INDOORS, SteadyDraws, SteadyView, depths_inside
+from renderer.game.model.instancing.bounds import UNBOUNDED
+from renderer.game.model.instancing.draws import ModelDraws
+from renderer.game.model.instancing.effects import ShownEffects, TrailKeeper
+from renderer.game.model.instancing.library import ModelLibrary
+from renderer.game.model.instancing.placements import Notices, Placements
+from renderer.game.model.instancing.posing import NO_BLENDS, Poses, Shown, frames_of, joined, posed, timed
+from renderer.game.model.instancing.static_view import INDOORS, SteadyDraws, SteadyView, depths_inside
+from renderer.game.model.instancing.table import PlacementTable
 
 # A world with no more placements than this poses them exactly for each frame. It neither bakes nor culls,
 # which would cost one picture of a model more than they save.

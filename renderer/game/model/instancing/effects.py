@@ -10,13 +10,13 @@ from renderer.game.model.animation import milliseconds, moment_in
 from renderer.game.model.batch_material import FULL
 from renderer.game.model.effects.model_particles import model_copies
 from renderer.game.model.effects.placed import FOR_EVER, FrameTable, Placed, Trails
+from renderer.game.model.instancing.draw_data import CARRIED, COLOR_ROW, MIRRORED, PLACE_ROW, rejoined, split
+from renderer.game.model.instancing.library import ModelLibrary
+from renderer.game.model.instancing.placements import Placements, as_stack
+from renderer.game.model.instancing.posing import Shown, groups_of
+from renderer.game.model.instancing.table import PlacementTable
+from renderer.game.model.instancing.trails import History, Sighting
 from renderer.game.model.skeleton import mirrors
-from renderer.game.world.draw_data import CARRIED, COLOR_ROW, MIRRORED, PLACE_ROW, rejoined, split
-from renderer.game.world.model_table import ModelLibrary
-from renderer.game.world.placement_table import PlacementTable
-from renderer.game.world.placements import Placements, as_stack
-from renderer.game.world.posing import Shown, groups_of
-from renderer.game.world.trails import History, Sighting
 
 _LINEAGE_SHIFT = 40  # an attached model's id is its holder's, with its lineage in the bits from here up
 _BEFORE_THE_END = 1e-3  # an animation that is played once is held this long before it would start again

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 import renderer as gx
+from renderer.game.scenery import Frame
 from renderer.game.water.liquid_layer import Level, LiquidLayer
 from renderer.game.water.liquids import LiquidMesh
-from renderer.game.world.scenery import Frame
 
 if TYPE_CHECKING:
     from renderer.game.sky.daylight import Daylight

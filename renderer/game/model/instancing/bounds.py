@@ -4,9 +4,9 @@ import numpy as np
 
 from renderer.formats.m2.arrays import Array
 from renderer.game.model.animation import Animation
+from renderer.game.model.instancing.baking import BakedPoses
 from renderer.game.model.skeleton import NO_SCALE, NO_TRANSLATION
 from renderer.game.model.skinned_mesh import BoneBoxes
-from renderer.game.world.baking import BakedPoses
 
 UNBOUNDED = 1e18  # a radius that nothing culls, and whose square is still a float32
 _FRAMES_AT_ONCE = 128

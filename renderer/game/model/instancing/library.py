@@ -12,10 +12,10 @@ from renderer.formats.m2.arrays import Array
 from renderer.game.model.animation import PAINT_DEFAULTS, Paint
 from renderer.game.model.batch_material import STILL_VALUES, Tracks
 from renderer.game.model.curves import SEQUENCE, Curves
-from renderer.game.world.animated_model import AnimatedModel, Part
-from renderer.game.world.bone_chains import MAX_CLOCKS
-from renderer.game.world.draw_data import MATERIAL_VARIANTS
-from renderer.game.world.sorting import ranks_by_program, stages
+from renderer.game.model.instancing.animated_model import AnimatedModel, Part
+from renderer.game.model.instancing.bone_chains import MAX_CLOCKS
+from renderer.game.model.instancing.draw_data import MATERIAL_VARIANTS
+from renderer.game.model.instancing.prototypes import ranks_by_program, stages
 
 _PICKED = Tracks(0, 0, (1, 2, 3, 4), (0, 1))  # where a part's values lie once its own tracks are picked out
 

@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike, NDArray
 
 import renderer as gx
 from renderer import validate
+from renderer.game.model.instancing.instances import PlacedModels
+from renderer.game.model.instancing.placements import Path, Placements, as_stack
 from renderer.game.model.lights import studio_lights
-from renderer.game.world.placed_models import PlacedModels
-from renderer.game.world.placements import Path, Placements, as_stack
-from renderer.game.world.scenery import Placeable, Scenery
+from renderer.game.scenery import Placeable, Scenery
 
 _OPEN_LOOP = 10.0  # the seconds of a scene in which something moves that has no loop of its own
 
@@ -80,7 +80,7 @@ class World:
         if hour is None and not self._scenery:
             scene.lights = fields.get("lights", studio_lights(scene.camera_in_use()))
             return scene if effect is None else gx.with_effect(scene, effect)
-        from renderer.game.world.outdoors import Outdoors
+        from renderer.game.outdoors import Outdoors
 
         return Outdoors(self).applied_to(scene, hour, effect, keep=fields)
 

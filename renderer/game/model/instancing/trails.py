@@ -6,7 +6,7 @@ import numpy as np
 
 from renderer.formats.m2.arrays import Array
 from renderer.game.model.effects.placed import Trails
-from renderer.game.world.draw_data import rejoined
+from renderer.game.model.instancing.draw_data import rejoined
 
 
 class Sighting(NamedTuple):

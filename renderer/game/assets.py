@@ -10,10 +10,10 @@ from renderer.errors import collecting_warnings, warn
 from renderer.files.file import File, base_name
 from renderer.files.search import Search
 from renderer.formats.chunks import Reference
+from renderer.game.in_use import InUse
 from renderer.game.sky.light_tables import liquid_types
 from renderer.game.textures import shared_texture
 from renderer.game.water.liquids import LiquidMeshes
-from renderer.game.world.in_use import InUse
 from renderer.loading import pause
 
 T = TypeVar("T")

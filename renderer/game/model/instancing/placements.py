@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 import renderer as gx
 from renderer import validate
 from renderer.formats.m2.arrays import Array
-from renderer.game.world.model_table import ModelLibrary
+from renderer.game.model.instancing.library import ModelLibrary
 
 Path = Callable[[float], ArrayLike]  # gives transforms for a time
 Which = int | slice | Sequence[int] | Array  # whatever numpy takes as an index

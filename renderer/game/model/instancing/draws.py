@@ -10,16 +10,16 @@ import renderer as gx
 from renderer.formats.m2.arrays import Array
 from renderer.game.model.batch_material import FULL
 from renderer.game.model.draw_order import BLENDED
+from renderer.game.model.instancing import draw_data as rows
+from renderer.game.model.instancing.bounds import UNBOUNDED
+from renderer.game.model.instancing.draw_data import CARRIED, FADING, INTERIOR, OWN_LIGHT, PAINTED
+from renderer.game.model.instancing.effects import ShownEffects
+from renderer.game.model.instancing.library import ModelLibrary
+from renderer.game.model.instancing.posing import Poses, Shown
+from renderer.game.model.instancing.prototypes import HIDDEN, STAGE_SHIFT, stages
+from renderer.game.model.instancing.regrouping import regrouped, spans
+from renderer.game.model.instancing.table import PlacementTable, moved_spheres
 from renderer.game.model.skinned_mesh import placed
-from renderer.game.world import draw_data as rows
-from renderer.game.world.bounds import UNBOUNDED
-from renderer.game.world.draw_data import CARRIED, FADING, INTERIOR, OWN_LIGHT, PAINTED
-from renderer.game.world.effects import ShownEffects
-from renderer.game.world.model_table import ModelLibrary
-from renderer.game.world.placement_table import PlacementTable, moved_spheres
-from renderer.game.world.posing import Poses, Shown
-from renderer.game.world.regrouping import regrouped, spans
-from renderer.game.world.sorting import HIDDEN, STAGE_SHIFT, stages
 
 _SHORT_LIST = 128  # of draws. Up to here, rows of data that go unread cost less than another layer.
 _FEW_CHANGES = 128  # of template among blended draws. Up to here, regrouping costs more than it saves.

@@ -5,10 +5,10 @@ from collections.abc import Collection, Sequence
 from copy import copy
 
 import renderer as gx
+from renderer.game.scenery import Frame
 from renderer.game.sky.daylight import PLAYER_HEIGHT, Daylight
 from renderer.game.sky.sky import Sky
 from renderer.game.sky.sky_draws import Outlook
-from renderer.game.world.scenery import Frame
 
 _LAKE = 1  # the LiquidType that a Water counts as
 

@@ -11,7 +11,7 @@ import renderer as gx
 from renderer.formats.m2.arrays import Array
 from renderer.game.model.animation import Animation
 from renderer.game.model.curves import SEQUENCE
-from renderer.game.world.bone_chains import BoneChains
+from renderer.game.model.instancing.bone_chains import BoneChains
 from renderer.limits import MAX_BAKED_ANIMATION_BYTES, MAX_BAKED_BYTES, MAX_BAKED_FRAMES
 
 TOLERANCE = 0.003  # of the model's size, at the corners of its box

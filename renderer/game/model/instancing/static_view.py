@@ -6,7 +6,7 @@ import numpy as np
 
 import renderer as gx
 from renderer.formats.m2.arrays import Array
-from renderer.game.world.draw_data import LIGHT_ROW, PLACE_ROW
+from renderer.game.model.instancing.draw_data import LIGHT_ROW, PLACE_ROW
 
 # They are culled with so much room to spare, as a share of their distance, that the lists still hold after
 # the camera has turned by that many radians. A software rasteriser pays more for each further vertex.

@@ -10,11 +10,19 @@ from renderer.formats.m2.arrays import Array
 from renderer.game.model.animation import milliseconds, moment_in
 from renderer.game.model.batch_material import FULL
 from renderer.game.model.curves import mixed
+from renderer.game.model.instancing.animated_model import AnimatedModel
+from renderer.game.model.instancing.draw_data import (
+    CARRIED,
+    CLOCKS_ROW,
+    COLOR_ROW,
+    MIRRORED,
+    PLACE_ROW,
+    rejoined,
+    split,
+)
+from renderer.game.model.instancing.library import ModelLibrary, ModelTable
+from renderer.game.model.instancing.table import PlacementTable
 from renderer.game.model.skeleton import Skeleton, about, facing, mirrors, posed_under
-from renderer.game.world.animated_model import AnimatedModel
-from renderer.game.world.draw_data import CARRIED, CLOCKS_ROW, COLOR_ROW, MIRRORED, PLACE_ROW, rejoined, split
-from renderer.game.world.model_table import ModelLibrary, ModelTable
-from renderer.game.world.placement_table import PlacementTable
 
 
 class Shown(NamedTuple):

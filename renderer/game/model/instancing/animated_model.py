@@ -13,9 +13,8 @@ from renderer.game.model.attachments import AttachmentPoint
 from renderer.game.model.batch_material import FAINTEST, FULL, STILL_VALUES
 from renderer.game.model.effects.effects import Effects
 from renderer.game.model.effects.particles import Particles
-from renderer.game.model.skinned_mesh import SkinnedMesh
-from renderer.game.world.baking import BakedPoses, baked
-from renderer.game.world.draw_data import (
+from renderer.game.model.instancing.baking import BakedPoses, baked
+from renderer.game.model.instancing.draw_data import (
     CARRIED,
     FADING,
     MATERIAL_VARIANTS,
@@ -23,7 +22,8 @@ from renderer.game.world.draw_data import (
     OWN_LIGHT,
     vertex_source,
 )
-from renderer.game.world.extents import Extents
+from renderer.game.model.instancing.extents import Extents
+from renderer.game.model.skinned_mesh import SkinnedMesh
 
 ADDITIVE = gx.EGxBlend.Add, gx.EGxBlend.NoAlphaAdd
 _NO_TRACKS = (-1,) * 8
