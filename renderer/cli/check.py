@@ -13,14 +13,14 @@ from renderer.cli.inputs import Input
 from renderer.cli.terminal import printable
 from renderer.errors import GxError, collecting_warnings
 from renderer.files.disk import replacing
-from renderer.files.file import File, base_name
+from renderer.files.file import File
 from renderer.files.folder import holding_listings
 from renderer.gx.client import Client
 from renderer.lint import baseline
 from renderer.lint.assets import SUFFIXES, owner_name
 from renderer.lint.findings import Finding, folded, game_name
 from renderer.lint.inspection import Target
-from renderer.lint.patches import check_archive_name, check_names, left_out
+from renderer.lint.patches import check_archive, check_names, left_out
 from renderer.lint.rules import CHECK_FAILED, RULES
 from renderer.lint.stock import Stock
 
@@ -30,20 +30,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("paths", nargs="+", metavar="PATH", help="a file, a folder or an archive; on disk, else in the data")
     options.add_data(parser)
     add("--stock", metavar="FILE", help="a list of the stock client's files, which then count as present")
-    add(
-        "--client", metavar="NAME", help="vanilla, tbc, wrath, cataclysm or legion (default: each file's own)"
-    )
+    about = "vanilla, tbc, wrath, cataclysm or legion (default: each file's own)"
+    add("--client", metavar="NAME", help=about)
     either = parser.add_mutually_exclusive_group().add_argument
     either("--baseline", metavar="FILE", help="accept the findings in this file, and report only others")
-    either(
-        "--write-baseline", type=options.output, metavar="FILE", help="accept today's findings, in this file"
-    )
+    either("--write-baseline", type=options.output, metavar="FILE", help="record today's findings there")
     names = [name for name in RULES if name != CHECK_FAILED]
     about = "leave out the findings of this name; repeatable"
     add("--ignore", action="append", default=[], choices=names, metavar="NAME", help=about)
-    about = (
-        "leave out the findings in these files or folders, such as 'World/Old' or '*_lod1.wmo'; repeatable"
-    )
+    about = "leave out the findings in these files or folders, as 'World/Old' or '*.wdl'; repeatable"
     add("--ignore-path", action="append", default=[], metavar="PATTERN", help=about)
     add("--strict", action="store_true", help="fail on warnings too")
     add("--json", action="store_true", help="print one JSON object, with every finding")
@@ -59,7 +54,7 @@ def run(args: argparse.Namespace) -> int:
     sources, found = _sources(args, client)
     with holding_listings():
         checked, files = check_all(sources, target)
-    relative = partial(_relative, [_whole_path(each) for each in (*args.paths, *args.places)])
+    relative = partial(_relative, {_whole_path(each) for each in (*args.paths, *args.places)})
     found = [
         each
         for each in {*found, *checked}
@@ -83,12 +78,8 @@ def _print(findings: list[Finding], files: int, accepted: int, args: argparse.Na
         print(line)
     if any(each.is_error and each.name.startswith("missing-") for each in findings) and not args.baseline:
         if not (args.data or args.stock):
-            print(
-                "note: for files that the stock client has, give it as --data, or a list of them as --stock"
-            )
-        print(
-            "note: --write-baseline FILE accepts today's findings; --baseline FILE then fails only on others"
-        )
+            print("note: for the stock client's files, give it as --data, or a list of them as --stock")
+        print("note: --write-baseline FILE records today's findings; --baseline FILE then accepts them")
     if args.write_baseline:
         print(printable(f"wrote {args.write_baseline}"))
     print(check_output.last_line(findings, files, accepted))
@@ -114,7 +105,7 @@ def _sources(args: argparse.Namespace, client: Client | None) -> tuple[list[Inpu
             listed = [Input(name, "", refusal=str(error).removeprefix(f"{Path(name).absolute()}: "))]
         findings.extend(check_names(each.name for each in listed if not (each.in_data or each.refusal)))
         for archive in {each.archive for each in listed if each.archive}:
-            findings.extend(check_archive_name(archive, client))
+            findings.extend(check_archive(archive, client))
         is_one_file = len(listed) == 1 and inputs.one_file(name, args.data)
         for each in listed:
             if each.name.lower().endswith(".mpq") and not (each.refusal or each.in_data):
@@ -137,14 +128,15 @@ def _whole_path(path: str) -> str:
     return folded(os.path.abspath(path)).rstrip("/")  # noqa: PTH100 (resolve() would follow a link away)
 
 
-def _relative(tops: list[str], file: str) -> str:
-    """A file's folded name under the first of the given folders and archives that holds it."""
-    path = _whole_path(file)
-    return next((path[len(top) + 1 :] for top in tops if path.startswith(f"{top}/")), base_name(path))
+def _relative(tops: set[str], file: str) -> str:
+    """A file's folded name under the innermost of the given folders and archives that holds it."""
+    parts = _whole_path(file).split("/")
+    ends = (end for end in range(len(parts) - 1, 0, -1) if "/".join(parts[:end]) in tops)
+    return "/".join(parts[next(ends, -1) :])
 
 
 def _is_ignored(file: str, relative: str, patterns: list[str]) -> bool:
-    """One with a slash counts from the working folder or the patch's top, any other from any folder."""
+    """A pattern with a slash counts from the working folder or the patch's top. Others match any part."""
     for pattern in (folded(each).removeprefix("./").rstrip("/") for each in patterns):
         names = [folded(file), _whole_path(file), relative, game_name(relative)]
         if "/" not in pattern:

@@ -23,7 +23,7 @@ from renderer.lint.findings import Finding
 from renderer.lint.inspection import Inspection, Target, suffix_of
 from renderer.lint.model.model import check_model
 from renderer.lint.model.skins import check_magic
-from renderer.lint.model.versions import ModelVersion, compare_versions
+from renderer.lint.model.versions import MadeFor, compare_versions
 from renderer.lint.tables import check_table
 from renderer.lint.terrain.maps import check_wdl, check_wdt
 from renderer.lint.terrain.neighbours import TileSummary, compare_tiles
@@ -81,7 +81,7 @@ def inspect(search: Search, target: Target) -> Inspection:
 def compare(summaries: Iterable[object]) -> Iterator[Finding]:
     """The findings that take several files to see, from the summaries of all inspections."""
     summaries = list(summaries)
-    yield from compare_versions(each for each in summaries if isinstance(each, ModelVersion))
+    yield from compare_versions(each for each in summaries if isinstance(each, MadeFor))
     with np.errstate(all="ignore"):
         found = list(compare_tiles(each for each in summaries if isinstance(each, TileSummary)))
     yield from found
@@ -104,13 +104,8 @@ def _check_part(inspection: Inspection) -> None:
         return
     if suffix_of(file.name) == ".wmo":
         refuse_not_drawn(file.read(HEAD_BYTES))
-        client = inspection.target.client
-        by_position = (
-            client is not None
-            and not Client.WRATH.is_older_than(client)
-            and "_lod" not in file.stem[-5:].lower()
-        )
-        check_group(inspection, by_position)
+        client, is_lod = inspection.client(Client.LEGION), re.search(r"_lod\d$", file.stem.lower())
+        check_group(inspection, by_position=not (is_lod or Client.WRATH.is_older_than(client)))
     elif suffix_of(file.name) == ".skin":
         check_magic(file.read(HEAD_BYTES))
     named_by_id = file.stem.isdecimal()  # whoever has its id checks it

@@ -3,10 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 from renderer.errors import GxWarning
 from renderer.files.load_order import FROM_CATACLYSM, NEVER_LOADED, UP_TO_WRATH
+from renderer.files.versions import read_part
+from renderer.formats.mpq.archive import Archive
 from renderer.gx.client import Client
 from renderer.lint.findings import Finding, folded, shown_path
 
@@ -22,11 +25,14 @@ def check_names(paths: Iterable[str]) -> Iterator[Finding]:
             yield Finding(path, "name-clash", f"its name differs from {first} only in letter case")
 
 
-def check_archive_name(path: str, client: Client | None) -> Iterator[Finding]:
-    """Report an archive that the client would not load."""
+def check_archive(path: str, client: Client | None) -> Iterator[Finding]:
+    """Report an archive that the client would not load, or whose table of names is damaged."""
     if not _is_loaded(Path(path).name.lower(), client):
         message = "the client loads patch-X.MPQ only where X is one letter or digit"
         yield Finding(shown_path(path), "archive-name", message)
+    if garbled := Archive(partial(read_part, path, None), Path(path).stat().st_size).count_garbled_entries():
+        message = "its entries are garbled, so files are lost"
+        yield Finding(shown_path(path), "damaged", message, None, "the hash table", garbled)
 
 
 def left_out(warning: GxWarning) -> Finding:

@@ -30,7 +30,7 @@ class Records:
 
     def forbid(self, name: str, bad: Any, message: str, *columns: Any) -> bool:
         """Report the bad rows, and say whether there are any. The first one's `columns` fill the message."""
-        if not bad.any():
+        if not np.count_nonzero(bad):  # which is several times as fast as any() on a small array
             return False
         first = np.unravel_index(bad.argmax(), bad.shape)
         values = [column[first] if np.ndim(column) else column for column in columns]
@@ -40,6 +40,8 @@ class Records:
 
     def index(self, indexes: Array, count: Any, what: str, used: Any = True, name: str = "bad-index") -> bool:
         """Forbid an index outside a table of `count` records, wherever `used` is true."""
+        if not indexes.size:
+            return False
         bad = (indexes >= count) | (indexes < 0) if indexes.dtype.kind == "i" else indexes >= count
         return self.forbid(name, bad & used, f"it refers to {what} {{}}, but there are {{}}", indexes, count)
 
@@ -60,7 +62,7 @@ class Records:
     def finite_fields(self, rows: Array, fields: str, name: str = "not-finite") -> bool:
         """As `finite`, for several fields of a record array. Those that its version lacks are skipped."""
         present = [field for field in fields.split() if field in (rows.dtype.names or ())]
-        return any([self.finite(rows[field], field.replace("_", " "), name) for field in present])  # noqa: C419
+        return any([self.finite(rows[field], field.strip("_").replace("_", " "), name) for field in present])  # noqa: C419
 
 
 def check_normals(vertices: Records, normals: Array) -> None:
@@ -79,6 +81,13 @@ def runs(firsts: Array, lengths: Array) -> Array:
     lengths = lengths.astype(np.int64)
     numbers: Array = np.repeat(firsts - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
     return numbers
+
+
+def repeats(values: Array) -> Array:
+    """For each value, whether an earlier one is equal to it."""
+    repeated = np.ones(len(values), bool)
+    repeated[np.unique(values, return_index=True)[1]] = False
+    return repeated
 
 
 def box_of(points: Array) -> Array:

@@ -182,7 +182,7 @@ RULES = {
         "The file is older than the client's own.", "the client may not load it", "possible"
     ),
     "mixed-versions": _warning(
-        "Without `--client`: a model is for another client than most of its patch's.",
+        "Without `--client`: a model or a building is for another client than most of its patch's models.",
         "the client does not load it",
         "likely",
     ),
@@ -231,7 +231,7 @@ RULES = {
         "A bone comes before its parent.", "the bone lags, or is posed wrongly", "possible"
     ),
     "bad-keys": _warning(
-        "A track's times go backwards, or a key that moves no bone is not finite.",
+        "A track's times go backwards or far past its sequence, or a key holds an absurd number.",
         "the animation jumps",
         "possible",
     ),
@@ -247,7 +247,7 @@ RULES = {
         "A portal is not listed from both of its sides.", "a room vanishes when seen through it", "likely"
     ),
     "stray-placement": _warning(
-        "A tile places an object that is far outside it.", "it shows only while that tile is loaded", "likely"
+        "A tile or a building places an object that is far outside it.", "it shows only at times", "likely"
     ),
     "step": _warning(
         "The edges of two chunks or two tiles are over a yard apart.", "the ground has a gap", "certain"

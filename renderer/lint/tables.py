@@ -11,7 +11,7 @@ from renderer.formats.table_layouts import CLIENT_VERSIONS, LAYOUTS, table_name
 from renderer.gx.client import Client
 from renderer.lint.displays import check_changed_displays
 from renderer.lint.inspection import Inspection
-from renderer.lint.records import Array, Records
+from renderer.lint.records import Array, Records, repeats
 from renderer.lint.row_files import check_named_files
 from renderer.lint.rows import check_ids, usable_table
 
@@ -44,6 +44,11 @@ def check_table(inspection: Inspection) -> None:
         if file.name.lower().endswith(".db2") and not data.startswith(LFS_POINTER):
             raise UnsupportedError("the DB2 tables of Legion and later are not checked")
         refuse_not_drawn(data)
+    if data.startswith(WDBC) and len(data) >= COUNTS.size:
+        rows, _, row_bytes, string_bytes = COUNTS.unpack_from(data)
+        if (spare := len(data) - COUNTS.size - rows * row_bytes - string_bytes) > 0:
+            message = f"{spare:,} bytes follow the rows and strings that it counts"
+            inspection.report("stale-count", message, where="the header")
     try:
         cells, strings = read_dbc(data)
     except UnsupportedError as error:
@@ -54,9 +59,6 @@ def check_table(inspection: Inspection) -> None:
         return
     if strings[-1:] not in (b"", b"\0"):
         inspection.report("damaged", "the last string has no end", where="the strings")
-    if data.startswith(WDBC) and (spare := len(data) - COUNTS.size - cells.nbytes - len(strings)):
-        message = f"{spare:,} bytes follow the rows and strings that it counts"
-        inspection.report("stale-count", message, where="the header")
     beneath = usable_table(inspection, name, inspection.target.data)
     beneath = beneath if beneath is not None and beneath.file != file else None
     if name not in LAYOUTS:
@@ -126,9 +128,7 @@ def _check_unknown(inspection: Inspection, cells: Array, strings: bytes, beneath
 
 
 def _check_ids(rows: Records, ids: Array) -> None:
-    repeated = np.ones(len(ids), bool)
-    repeated[np.unique(ids, return_index=True)[1]] = False
-    rows.forbid("repeated-id", repeated, "an earlier row has the same id")
+    rows.forbid("repeated-id", repeats(ids), "an earlier row has the same id")
     if len(ids):
         far = ids - ids.min() > WIDEST_ID_RANGE
         rows.forbid(

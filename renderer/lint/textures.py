@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from renderer.errors import GxError
-from renderer.formats.blp import BLP2, Header, is_blp, read_blp, read_header
+from renderer.formats.blp import ALPHA_DEPTHS, BLP2, Header, is_blp, read_blp, read_header
 from renderer.formats.images import is_image
 from renderer.formats.signatures import refuse_not_drawn
 from renderer.formats.table import Table
@@ -46,6 +46,16 @@ def check_texture(inspection: Inspection) -> None:
     if not (is_plain and header.end <= header.offsets[0] and first_end <= len(data)):
         read_blp(data)  # decoding is slow, and the reader has nothing to refuse in any other file
     if header.version == 2:
+        if (
+            depth := BLP2.unpack_from(data)[2]
+        ) not in ALPHA_DEPTHS and not depth & 8:  # 9 and 136 are ordinary
+            inspection.report(
+                "odd-value", f"its alpha has {depth} bits, not 0, 1, 4 or 8", where="the header"
+            )
+        stated, needed = header.sizes[0], header.stored_bytes(0)
+        if stated != needed and not header.is_thin_dxt(0):
+            message = f"it states {stated:,} bytes, but {width}x{height} pixels of its format take {needed:,}"
+            inspection.report("stale-count", message, where="mip level 0")
         _check_levels(inspection, header, len(data), has_mips=BLP2.unpack_from(data)[4] & 0xF > 0)
         _check_palette(inspection, header)
 

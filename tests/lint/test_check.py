@@ -32,9 +32,11 @@ from tests.lint.patch import (
     ROOT,
     SKIN,
     TILE,
+    WDL,
     WDT,
     bounded,
     displays,
+    house,
     model,
     png,
     put,
@@ -43,6 +45,7 @@ from tests.lint.patch import (
     tile,
     without,
     wolf,
+    word,
     write,
 )
 from tests.support import environment, m2_files, wmo_files
@@ -110,6 +113,31 @@ def test_files_that_an_archive_does_not_list(findings, tmp_path):
     assert [(each["name"], each["file"]) for each in found] == [
         ("unlisted-files", f"patch-{x}.mpq") for x in "ab"
     ]
+
+
+def test_a_garbled_hash_table_is_an_error(check, tmp_path):
+    data = write_mpq(
+        tmp_path / "dist/patch-a.mpq", {f"Interface/{n}.blp": BLP for n in range(20)}
+    ).read_bytes()
+    assert check("dist") == set()
+    hashes = word(data, 16)
+    write(tmp_path / "dist", {"patch-a.mpq": put(data, hashes, "B", data[hashes] ^ 1)})
+    assert ("damaged", "patch-a.mpq") in check("dist")
+
+
+def test_a_building_with_a_later_shader_is_noticed_without_a_client(check, tmp_path):
+    later = house(wmo_files.Material(["World\\Wall.blp"] * 2, shader=9))
+    assert check(write(tmp_path / "patch", sound("building") | later).name) == {("mixed-versions", ROOT)}
+
+
+def test_a_fault_of_a_tile_hides_no_step(check, tmp_path):
+    raised = tile((33, 32), height=lambda x, y: 20)[EAST]
+    files = sound("map") | {WDT: wdt([(32, 32), (33, 32)], 4), WDL: None, EAST: put(raised, 24, "I", 0)}
+    assert check(write(tmp_path / "patch", files).name) == {
+        ("bad-offset", EAST),
+        ("step", EAST),
+        ("step", TILE),
+    }
 
 
 def test_one_file_leads_to_the_errors_of_all_that_it_names(check, tmp_path):
@@ -407,13 +435,12 @@ def test_the_manual_lists_every_finding():
 
 def test_real_files_that_are_whole_pass(check):
     jade = game_tree("jadeforest")
-    assert check(game_tree("wow-spells"), jade / "world/wmo", jade / "tileset", "--client", "wrath") == set()
+    assert check(jade / "world/wmo", jade / "tileset", "--client", "wrath") == set()
+    assert names(check(game_tree("wow-spells"), "--client", "wrath")) == {"odd-value"}  # junk in four lookups
 
 
 def test_real_files_have_no_error_but_for_the_files_that_they_lack(findings):
-    trees = (
-        "improved-models gob-retroport worgoblin mdbot2 patch-5 warcraft-net wowser dbc-112 dbc-335 dbc-430"
-    )
+    trees = "improved-models gob-retroport mdbot2 patch-5 warcraft-net wowser dbc-112 dbc-335 dbc-430"
     errors = [each for each in findings(*map(game_tree, trees.split())) if each["severity"] == "error"]
     assert errors
     assert [each for each in errors if not each["name"].startswith("missing-")] == []

@@ -47,7 +47,7 @@ from tests.support.blp_files import noisy_dxt_blp, noisy_palette_blp, palette_bl
 from tests.support.creature_files import display
 from tests.support.dbc_files import dbc
 from tests.support.m2_effects import SPLINE, TAIL, Emitter, Ribbon
-from tests.support.m2_files import Bone, Layer, Quad, Track, busy, constant
+from tests.support.m2_files import Bone, Clip, Layer, Quad, Track, busy, constant
 from tests.support.wmo_files import Material
 
 SOUND = sound()
@@ -85,6 +85,10 @@ def with_array(field, code, *values, data=SOUND[MODEL], count=None):
     """The model with an array of these numbers, in place of the one whose count is at `field`."""
     pointed = put(data, field, "2I", count or len(values), len(data))
     return {MODEL: pointed + struct.pack(f"<{len(values)}{code}", *values)}
+
+
+def sequence_lookup(first):
+    return with_array(0x24, "h", first, 1, 2, 3, -1)
 
 
 def one_layer(**options):
@@ -133,7 +137,7 @@ MODEL_CASES = [
     Case("damaged", ANIM, "bone 1, rotation", cut(ANIM, 16)),
     Case("damaged", ANIM, None, {ANIM: POINTER}),
     poke("damaged", MODEL, None, 4, "I", 999),
-    poke("damaged", MODEL, None, 0xD8, "I", 9999),  # collision triangles
+    Case("damaged", MODEL, None, with_array(0xD8, "H", 0, count=3)),  # collision triangles
     poke("damaged", MODEL, "the header's lights", 0x10C, "I", len(SOUND[MODEL]) + 1, len(SOUND[MODEL])),
     poke("damaged", MODEL, "bone 0, translation", BONE + 24, "I", 10**6),
     Case("version", MODEL, None, wolf(272)),
@@ -157,15 +161,15 @@ MODEL_CASES = [
         "endless-loop",
         MODEL,
         "the sequence lookup",
-        with_array(0x24, "h", 0, 1),
-        with_array(0x24, "h", 0, -1),
+        with_array(0x24, "h", 0, 1, 2, 3),
+        sequence_lookup(0),
     ),
     Case(
         "bad-index",
         MODEL,
         "sequence lookup entry 0",
-        with_array(0x24, "h", 4, -1),
-        with_array(0x24, "h", 3, -1),
+        sequence_lookup(4),
+        sequence_lookup(0),
     ),
     Case(
         "bad-index",
@@ -187,12 +191,29 @@ MODEL_CASES = [
     poke("bone-order", MODEL, "bone 1", BONE + 88 + 8, "h", 2, -1),
     poke("not-finite", MODEL, "bone 2", BONE + 2 * 88 + 76, "f", NAN, 1e6),
     poke("bad-index", MODEL, "attachment 0", ATTACHMENT + 4, "H", 3, 2),
-    poke("odd-value", MODEL, "camera 0", CAMERA + 12, "f", 100, 99),
+    poke("damaged", MODEL, "camera 0", CAMERA + 12, "f", 100, 99),
+    Case("never-drawn", MODEL, "sequence 0", sequence_lookup(-1)),
+    Case(
+        "odd-value", MODEL, "sequence 1", wolf(clips=[Clip(), Clip(5, 0)], bones=[Bone()] * 3) | without(ANIM)
+    ),
+    poke("stale-index", MODEL, "sequence 0", SEQUENCE + 62, "H", 4, 3),
+    poke("odd-value", MODEL, "attachment lookup entry 0", array(MODEL, 0xF8), "h", 0),
+    poke("odd-value", MODEL, "coordinate lookup entry 0", array(MODEL, 0x88), "h", 3, 1),
+    poke("odd-value", MODEL, "texture 1", TEXTURE + 16 + 8, "I", 15, 17),  # the length of its name
     # Tracks.
+    poke("stale-index", MODEL, "bone 0, scale", BONE + 58, "h", 1, 0),
+    poke("stale-index", MODEL, "bone 0, scale", BONE + 64, "I", 10**6, 400),
+    Case(
+        "bad-keys",
+        MODEL,
+        "bone 0, translation",
+        *(keys((0, (0, 0, 0)), (end, (0, 0, 1))) for end in (2001, 2000)),
+    ),
+    Case("bad-keys", MODEL, "emitter 0, rate", emitter(rate=1e9), emitter(rate=1e4)),
     poke("bad-index", MODEL, "bone 2, scale", BONE + 2 * 88 + 58, "h", 1, -1),
     poke("odd-value", MODEL, "bone 0, translation", BONE + 16, "H", 4, 0),
     poke("wrong-count", MODEL, "bone 0, translation", array(MODEL, BONE + 28) + 8, "I", 2),
-    Case("not-finite", MODEL, "bone 0, translation", keys((0, (0, NAN, 0))), keys((0, (0, 1e9, 0)))),
+    Case("not-finite", MODEL, "bone 0, translation", keys((0, (0, NAN, 0))), keys((0, (0, 1e5, 0)))),
     Case(
         "bad-keys",
         MODEL,
@@ -332,6 +353,9 @@ TEXTURE_AND_TABLE_CASES = [
         {GLOW: with_entry(BLP[:-8], 5, size=4294963340)},
     ),
     Case("short-mips", GLOW, "mip level 2", {GLOW: with_entry(BLP, 2, offset=10**6)}),
+    poke("version", GLOW, "the header", 4, "I", 2),
+    poke("odd-value", GLOW, "the header", 9, "B", 3, 136),
+    poke("stale-count", GLOW, "mip level 0", 84, "I", 511),
     Case("not-paletted", BODY, "the header", {BODY: BLP}, {BODY: noisy_palette_blp(8, 8)}),
     Case("not-paletted", FACE, "the header", face(1), face(3)),  # the first texture of feature 3 is the hair
     Case("over-budget", "Interface/Big.blp", "the header", big_palette(2048), big_palette(1024)),
@@ -458,6 +482,7 @@ BUILDING_CASES = [
     in_root("not-finite", "doodad 0", "MODD", 4, "f", NAN, 5),
     in_root("odd-value", "doodad 0", "MODD", 28, "f", 0, -1),
     in_root("odd-value", "doodad 0", "MODD", 32, "f", 0, 0.01),
+    in_root("stray-placement", "doodad 0", "MODD", 4, "f", 300, 100),
     in_root("not-finite", "fog 0", "MFOG", 24, "f", NAN, 30),
     Case("wrong-count", ROOT, "MFOG", root_with(shorter("MFOG", 96)), root_with(shorter("MFOG", 48))),
     Case("wrong-count", GROUP, "MONR", group_with(shorter("MONR", 12)), group_with(shorter("MOCV", 4))),
@@ -465,6 +490,8 @@ BUILDING_CASES = [
     in_group("wrong-count", "MOGP", "MOGP", 0x2C, "H", 1),
     in_group("bad-index", "MOGP", "MOGP", 0x30, "B", 2, 1),
     in_group("not-finite", "MOGP", "MOGP", 0xC, "f", NAN),
+    in_group("missing-row", "MOGP", "MOGP", 0x34, "I", 98, 40),
+    in_group("stale-index", "MOGP", "MOGP", 0, "i", 999, -1),
     in_group("wrong-bounds", "MOGP", "MOGP", 0xC, "f", 2, 0.5),
     in_group("bad-index", "MOVI index 1", "MOVI", 2, "H", 999, 3),
     in_group("stray-vertex", "batch 0", "MOVI", 2, "H", 4, 3),
@@ -517,6 +544,7 @@ def dangling_reference():
     return {TILE: put(put(data, place - 4, "I", 36), place + 36, "4sI", b"KNUJ", 28)}
 
 
+MCIN = start(SOUND[TILE], "MCIN")
 FIRST = "chunk 0 (row 0, column 0)"
 MAP_CASES = [
     Case("damaged", TILE, None, cut(TILE, 3000)),
@@ -544,8 +572,8 @@ MAP_CASES = [
         "alpha-format", TILE, "MCAL", {WDT: wdt([(32, 32)], 0)}, tile(encoding=4) | {WDT: wdt([(32, 32)], 0)}
     ),
     Case("unlisted-tile", EAST, None, tile((33, 32)), east()),
-    poke("bad-offset", TILE, "MHDR", 28, "I", word(SOUND[TILE], 28) + 4),
-    poke("bad-offset", TILE, "MHDR", 20, "I", 1)._replace(
+    poke("bad-offset", TILE, "MHDR's offset of MTEX", 28, "I", word(SOUND[TILE], 28) + 4),
+    poke("bad-offset", TILE, "MHDR's offset of MFBO", 20, "I", 1)._replace(
         good=poke("", TILE, "", 56, "I", 12345).bad
     ),  # MFBO
     poke("never-drawn", TILE, "MH2O", 60, "I", 0),
@@ -593,8 +621,17 @@ MAP_CASES = [
         *(tile(liquids={0: [Water(type)]}) for type in (99, 181)),
     ),
     Case("missing-row", TILE, FIRST, areas(6), areas(5)),
+    in_tile("odd-value", f"the liquid of {FIRST}", "MH2O", 256 * 12 + 2, "H", 42),
+    in_tile("odd-value", f"the liquid of {FIRST}", "MH2O", 256 * 12 + 4, "f", 1, -1),
+    in_tile("odd-value", FIRST, "MCVT", 4 * 72, "f", 5000, 500),
+    Case(
+        "wrong-place",
+        TILE,
+        FIRST,
+        {TILE: put(SOUND[TILE], MCIN, "32s", SOUND[TILE][MCIN + 16 :][:16] + SOUND[TILE][MCIN:][:16])},
+    ),
     in_tile("partly-read", "MH2O", "MH2O", 256 * 12 + 12, "B", 1),
-    Case("odd-value", TILE, FIRST, tile(liquids={0: [Water(level=NAN)]})),
+    in_tile("odd-value", FIRST, "MH2O", 256 * 12 + 24, "f", NAN, 0.5),
     poke("bad-offset", WDL, "tile 33_32", 20 + 4 * (64 * 32 + 33), "I", 20000, 0),
     Case(
         "chunk-order",

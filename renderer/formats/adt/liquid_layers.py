@@ -48,7 +48,7 @@ _RIM = [*range(0, 72, 9), *range(72, 80), *range(80, 8, -9), *range(8, 0, -1)]
 _FAN = np.column_stack([[40] * len(_RIM), _RIM, np.roll(_RIM, -1)]).ravel()
 
 
-class _Instance(NamedTuple):
+class Instance(NamedTuple):
     type: int
     format: int
     lowest: float
@@ -61,23 +61,33 @@ class _Instance(NamedTuple):
     vertex_offset: int
 
 
-def read_mh2o(data: Bytes) -> tuple[NDArray[Any], list[str]]:
-    """The layers of Wrath and later, and what is wrong with each record that is left out."""
+def read_instances(data: Bytes) -> tuple[list[tuple[int, Instance]], list[str]]:
+    """Each record of MH2O with the number of its chunk, and what is wrong with those that are left out."""
     faults: list[str] = []
     if 0 < len(data) < CHUNKS * 12:
-        return np.zeros(0, LAYER), [f"MH2O has {len(data)} bytes, too few for its table of chunks"]
-    headers = records(data[: CHUNKS * 12], "(3,)<u4").tolist()
+        return [], [f"MH2O has {len(data)} bytes, too few for its table of chunks"]
     stored = {}
-    for chunk, (offset, count, _) in enumerate(headers):
+    for chunk, (offset, count, _) in enumerate(chunk_headers(data).tolist()):
         try:
             stored[chunk] = _part(data, offset, count * _INSTANCE.size) if count else b""
         except GxError as error:
             faults.append(f"in chunk {chunk}, {error}")
     if (total := sum(map(len, stored.values())) // _INSTANCE.size) > MAX_LIQUID_LAYERS:
         raise GxError(f"MH2O has {total} layers; the limit is {MAX_LIQUID_LAYERS}")
-    instances = [
-        (chunk, _Instance(*each)) for chunk in stored for each in _INSTANCE.iter_unpack(stored[chunk])
-    ]
+    return [
+        (chunk, Instance(*each)) for chunk in stored for each in _INSTANCE.iter_unpack(stored[chunk])
+    ], faults
+
+
+def chunk_headers(data: Bytes) -> NDArray[Any]:
+    """For each chunk: the offset of its records in MH2O, their count, and the offset of its two masks."""
+    return records(data[: CHUNKS * 12], "(3,)<u4")
+
+
+def read_mh2o(data: Bytes) -> tuple[NDArray[Any], list[str]]:
+    """The layers of Wrath and later, and what is wrong with each record that is left out."""
+    instances, faults = read_instances(data)
+    headers = chunk_headers(data).tolist()
     used = {len(data), *(offset for first, _, masks in headers for offset in (first, masks))}
     starts = sorted(used.union(*((each.mask_offset, each.vertex_offset) for _, each in instances)))
     layers, whole = np.zeros(len(instances), LAYER), np.ones(len(instances), bool)
@@ -91,7 +101,7 @@ def read_mh2o(data: Bytes) -> tuple[NDArray[Any], list[str]]:
     return layers[whole], faults
 
 
-def _read_instance(data: Bytes, instance: _Instance, starts: list[int], layer: Any) -> None:
+def _read_instance(data: Bytes, instance: Instance, starts: list[int], layer: Any) -> None:
     _, format, lowest, _, column, row, width, height, mask_offset, offset = instance
     if column + width > 8 or row + height > 8:
         raise GxError(f"it covers cells up to ({column + width}, {row + height}) of 8 by 8")

@@ -26,6 +26,7 @@ DELETE_MARKER = 0x02000000
 CHECKSUMS = 0x04000000
 EXISTS = 0x80000000
 
+FIRST_FREE_MARK = 0xFFFFFFFE  # this and 0xFFFFFFFF stand in a free hash entry in place of a block
 HASH_ENTRY = np.dtype([("checks", "<u8"), ("locale", "<u2"), ("platform", "<u2"), ("block", "<u4")])
 NO_CHECKSUM = 0, 0xFFFFFFFF
 PATCH_HEADER = struct.Struct("<I4xI16x")
@@ -74,6 +75,11 @@ class Archive:
         others = flags & (EXISTS | DELETE_MARKER) == EXISTS
         others[entries["block"][np.isin(entries["checks"], checks)]] = False
         return int(others.sum())
+
+    def count_garbled_entries(self) -> int:
+        """How many entries of the hash table are neither free nor lead to a block. Files are lost in them."""
+        blocks = np.frombuffer(self._hashes.whole().data, HASH_ENTRY)["block"]
+        return int(((blocks >= self.header.blocks.entries) & (blocks < FIRST_FREE_MARK)).sum())
 
     def read(self, name: bytes, block: Block, most: int = MAX_FILE_BYTES) -> bytes:
         """The bytes of a block, or the first `most`. An incremental patch gives its PTCH file."""

@@ -21,6 +21,8 @@ def check_tree(inspection: Inspection, chunks: Chunks, triangles: int) -> None:
     nodes.forbid(
         "bad-index", ~is_leaf & (rows["flags"] & AXIS == 3), "it splits along axis 3; the axes are 0 to 2"
     )
+    nodes.span(rows["first"], rows["faces"] * ~is_leaf, len(faces), "MOBR entries", "stale-index")
+    nodes.optional_index(np.where(is_leaf[:, None], rows["children"], -1), len(rows), "node", "stale-index")
     children = np.where(is_leaf[:, None], -1, rows["children"])
     if not len(rows) or nodes.optional_index(children, len(rows), "node"):
         return

@@ -3,12 +3,16 @@
 import numpy as np
 
 from renderer.formats.wmo.root import Root
+from renderer.gx.blend import EGxBlend
 from renderer.gx.client import Client
 from renderer.gx.wmo import LAST_WRATH_SHADER, WmoShader
+from renderer.lint.findings import shown
 from renderer.lint.inspection import Inspection
-from renderer.lint.records import Array
+from renderer.lint.model.versions import MadeFor
+from renderer.lint.records import Array, overhang
 
 LAST_LIGHT_TYPE = 3
+STRAY = 200  # yards
 NAME_BITS = 0xFFFFFF  # of a doodad's first field
 
 
@@ -25,12 +29,24 @@ def check_materials(inspection: Inspection, root: Root, lists: list[Array] | Non
     blends, shaders = rows["blend"], rows["shader"]
     later = ((shaders > LAST_WRATH_SHADER) & (shaders < len(WmoShader))).any()
     client = inspection.client(Client.LEGION if root.modern else Client.CATACLYSM if later else Client.WRATH)
+    if later and inspection.target.client is None:
+        sign = f"a material has shader {shaders.max()}"
+        inspection.summaries.append(
+            MadeFor(shown(inspection.search.file), Client.CATACLYSM, sign, is_model=False)
+        )
     lacks = f"{{}}, which {client.title} lacks"
     materials.forbid("blend-mode", ~np.isin(blends, client.blends), f"it has blend mode {lacks}", blends)
     if client.shader_tables is Client.WRATH:
         materials.forbid("shader", shaders > LAST_WRATH_SHADER, f"it has shader {lacks}", shaders)
     else:
         materials.forbid("not-checked", shaders >= len(WmoShader), "its shader, {}, is not known", shaders)
+    unused, every = ~np.isin(np.arange(len(root.materials)), numbers), inspection.records("material")
+    every.index(root.materials["blend"], len(EGxBlend), "blend mode", unused, "stale-index")
+    every.index(root.materials["shader"], len(WmoShader), "shader", unused & (not root.modern), "stale-index")
+    if root.texture_names is not None:
+        every.index(
+            root.materials["texture1"], len(root.texture_names), "the name at byte", unused, "stale-index"
+        )
     for number, shader in zip(numbers.tolist(), shaders.tolist(), strict=True):
         where = f"material {number}"
         count = WmoShader(shader).row(client).textures if shader < len(WmoShader) else 1
@@ -51,12 +67,20 @@ def check_doodads(inspection: Inspection, root: Root, lists: list[Array] | None)
     """`lists` has the doodads that each group shows."""
     firsts, lengths = np.array([each[1:] for each in root.doodad_sets], np.int64).reshape(-1, 2).T
     inspection.records("doodad set").span(firsts, lengths, len(root.doodads), "doodads")
+    inspection.records("doodad set").index(
+        firsts, len(root.doodads) + 1, "doodad", lengths == 0, "stale-index"
+    )
     if len(root.doodads) and not root.doodad_sets:
         inspection.report("never-drawn", "it has no doodad set, but there are doodads", where="MODS")
-    numbers = _in_use(lists, len(root.doodads))
-    rows, doodads = root.doodads[numbers], inspection.records("doodad").picked(numbers)
+    rows, doodads = root.doodads, inspection.records("doodad")
     if not doodads.finite_fields(rows, "position rotation scale"):
         doodads.forbid("odd-value", rows["scale"] <= 0, "its scale is {}", rows["scale"])
+        boxes = root.groups["box"]
+        beyond = overhang(
+            rows["position"][:, None].repeat(2, axis=1),
+            np.array([boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)]),
+        )
+        doodads.forbid("stray-placement", beyond > STRAY, "it lies {:.0f} yards outside the building", beyond)
         lengths = np.linalg.norm(rows["rotation"], axis=1)
         message = "its rotation is a quaternion of length {:.3g}, not 1"
         doodads.forbid("odd-value", abs(lengths - 1) > 0.1, message, lengths)
@@ -64,7 +88,8 @@ def check_doodads(inspection: Inspection, root: Root, lists: list[Array] | None)
     doodads.index(
         names, count, "the model at" if isinstance(root.doodad_names, np.ndarray) else "the name at byte"
     )
-    for name, first in zip(*np.unique(names, return_index=True), strict=True):
+    numbers = _in_use(lists, len(rows))
+    for name, first in zip(*np.unique(names[numbers], return_index=True), strict=True):
         where = f"doodad {numbers[first]}"
         if model := root.doodad_model(int(name)):
             inspection.needs(model, ".m2", "missing-doodad", where)

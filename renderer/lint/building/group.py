@@ -75,7 +75,8 @@ def check_group(
     check_tree(inspection, chunks, len(indices) // 3)
     materials = np.where(batches["flags"] & WIDE_MATERIAL, batches["wide_material"], batches["material"])
     if root:
-        _check_against_root(inspection, header, chunks, materials, root, number)
+        _check_header(inspection, outer.array("MOGP", MOGP)[:1], root, root.groups[number])
+        _check_references(inspection, chunks, materials, root)
     inspection.confirm(partial(read_group, data))
     first = int(header["first_portal"])
     return GroupUse(materials, chunks.array("MODR", "<u2"), slice(first, first + int(header["portals"])))
@@ -155,37 +156,34 @@ def _check_box(inspection: Inspection, box: Array, positions: Array, indices: Ar
         )
 
 
-def _check_against_root(
-    inspection: Inspection, header: Any, chunks: Chunks, materials: Array, root: Root, number: int
-) -> None:
+def _check_references(inspection: Inspection, chunks: Chunks, materials: Array, root: Root) -> None:
+    """The lists in which a group refers to its root's records."""
     inspection.records("batch").index(materials, len(root.materials), "material")
-    faces = chunks.array("MOPY", ("u1", 2))[:, 1]
+    faces, lights = chunks.array("MOPY", ("u1", 2))[:, 1], chunks.array("MOLR", "<u2")
     inspection.records("triangle").optional_index(faces, len(root.materials), "material", "stale-index")
     inspection.records("MODR entry").index(chunks.array("MODR", "<u2"), len(root.doodads), "doodad")
-    inspection.records("MOLR entry").index(
-        chunks.array("MOLR", "<u2"), len(root.lights), "light", name="stale-index"
-    )
-    own, fogs = inspection.records(lambda _: "MOGP"), header["fogs"][None]
-    own.index(fogs, len(root.fogs), "fog", fogs > 0)
-    own.span(
-        header["first_portal"][None],
-        header["portals"][None],
-        len(root.portal_references),
-        "portal references",
-    )
-    listed = root.groups[number]
-    if (header["flags"] ^ listed["flags"]) & (WmoGroupFlag.EXTERIOR | WmoGroupFlag.INTERIOR):
-        message = (
-            f"its flags are {header['flags']:#x}, but {listed['flags']:#x} in the root; one says indoors"
-        )
-        inspection.report("odd-value", message, where="MOGP")
-    if (beyond := overhang(header["box"], listed["box"])) > 1:
-        message = f"its box reaches {beyond:.3g} yards out of the one that the root has for it"
-        inspection.report("wrong-bounds", message, where="MOGP")
+    inspection.records("MOLR entry").index(lights, len(root.lights), "light", name="stale-index")
     if len(chunks["MLIQ"]):
         _check_liquid(inspection, chunks, root)
-        if root.flags & WmoRootFlag.LIQUID_TYPE_IDS and header["liquid"] > LAST_LIQUID_CLASS:
-            check_liquid_types(inspection, own, header["liquid"][None])
+
+
+def _check_header(inspection: Inspection, rows: Array, root: Root, listed: Any) -> None:
+    """`rows` is MOGP as a table of one row, and `listed` is the root's record of the group."""
+    own, first, portals = inspection.records(lambda _: "MOGP"), rows["first_portal"], rows["portals"]
+    own.index(rows["fogs"], len(root.fogs), "fog", rows["fogs"] > 0)
+    references = len(root.portal_references)
+    own.span(first, portals, references, "portal references")
+    own.index(first, references, "portal reference", (portals == 0) & (first > references), "stale-index")
+    for field in "name", "description":
+        own.optional_index(rows[field], max(len(root.group_names), 1), "the name at byte", "stale-index")
+    differs = (rows["flags"] ^ listed["flags"]) & int(WmoGroupFlag.EXTERIOR | WmoGroupFlag.INTERIOR) > 0
+    message = "its flags, {:#x}, and the root's for it, {:#x}, differ on whether it is indoors"
+    own.forbid("odd-value", differs, message, rows["flags"], listed["flags"])
+    beyond = overhang(rows["box"], listed["box"])
+    own.forbid("wrong-bounds", beyond > 1, "its box reaches {:.3g} yards out of the root's for it", beyond)
+    liquids = rows["liquid"] + int(not root.flags & WmoRootFlag.LIQUID_TYPE_IDS)
+    if liquids[0] > LAST_LIQUID_CLASS:
+        check_liquid_types(inspection, own, liquids)
 
 
 def _check_liquid(inspection: Inspection, chunks: Chunks, root: Root) -> None:

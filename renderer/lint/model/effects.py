@@ -1,6 +1,7 @@
 """A model's particle emitters and ribbons."""
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from renderer.formats.m2 import layouts
 from renderer.formats.m2.arrays import table
@@ -12,10 +13,16 @@ from renderer.lint.inspection import Inspection
 from renderer.lint.model.versions import check_blends
 
 _EMITTER_FLOATS = (
-    "position life_variation midpoint sizes size_variation tail_length twinkle inheritance drag angle "
-    "angle_variation spin spin_variation tumble wind wind_time follow"
+    "position life_variation _rate_variation midpoint sizes size_variation tail_length twinkle inheritance "
+    "drag angle angle_variation spin spin_variation tumble wind wind_time follow"
 )
-_LIFE_VALUES = {"color": "<3f4", "alpha": "<i2", "size": "<2f4", "head_cell": "<u2", "tail_cell": "<u2"}
+_LIFE_VALUES: dict[str, DTypeLike] = {
+    "color": ("<f4", 3),
+    "alpha": "<i2",
+    "size": ("<f4", 2),
+    "head_cell": "<u2",
+    "tail_cell": "<u2",
+}
 _REQUIRED_TRACKS = ("color", "alpha", "size")
 
 
@@ -36,6 +43,10 @@ def _check_emitters(inspection: Inspection, m2: M2, bones: int) -> set[int]:
     check_blends(inspection, m2, records, rows["blend"])
     if rows["blend"].max() >= len(M2Blend):  # which the reader refuses
         return set(range(len(m2.textures)))
+    for field in "model", "child_model":
+        records.span(
+            rows[field]["offset"], rows[field]["count"], len(m2.data), "model's name's bytes", "damaged"
+        )
     emitters = read_emitters(m2)
     types = np.array([each.type for each in emitters])
     last = EmitterType.BONE if emitters[0].late else EmitterType.SPLINE
@@ -75,6 +86,10 @@ def _check_life_tracks(inspection: Inspection, m2: M2, emitter: Emitter) -> None
             inspection.report(
                 "wrong-count", f"it has {len(times)} times, but {len(values)} values", where=where
             )
+        elif len(values) > max(len(times), 1):
+            inspection.report(
+                "stale-count", f"it has {len(times)} times, but {len(values)} values", where=where
+            )
         elif not np.isfinite(values).all():
             inspection.report("bad-keys", "a key holds a number that is not finite", where=where)
         elif times.tolist() != sorted(times.tolist()):
@@ -86,6 +101,8 @@ def _check_ribbons(inspection: Inspection, m2: M2, bones: int) -> set[int]:
     rows, records = m2.ribbons, inspection.records("ribbon")
     records.index(rows["bone"], bones, "bone")
     records.finite_fields(rows, "position rate life gravity", "odd-value")
+    empty = (rows["rows"] == 0) | (rows["columns"] == 0)
+    records.forbid("odd-value", empty, "its texture has {} by {} cells", rows["columns"], rows["rows"])
     textures, materials = rows["textures"]["count"], rows["materials"]["count"]
     message = "it has {} textures and {} materials; it needs one of each"
     records.forbid("bad-emitter", (textures == 0) | (materials == 0), message, textures, materials)

@@ -26,6 +26,7 @@ def check_vertices(inspection: Inspection, m2: M2, bones: int) -> bool:
         check_normals(vertices, rows["normal"])
     weights = rows["blend_weight"]
     vertices.index(rows["blend_indices"], bones, "bone", weights > 0)
+    vertices.index(rows["blend_indices"], max(bones, 1), "bone", weights == 0, "stale-index")
     sums = weights @ np.ones(4, np.int16)
     message = f"its bone weights add up to {{}}, not {FULL_WEIGHT}"
     vertices.forbid("bad-weights", abs(sums - FULL_WEIGHT) > 4, message, sums)
@@ -34,13 +35,17 @@ def check_vertices(inspection: Inspection, m2: M2, bones: int) -> bool:
 
 def check_bounds(inspection: Inspection, bounds: Any, points: Array, where: str) -> None:
     """The client culls a model, and looks for collisions with it, by a box and a sphere alone."""
+    box, radius = bounds["box"], float(bounds["radius"])
+    if not np.isfinite([*box.flat, radius]).all():
+        inspection.report(
+            "not-finite" if len(points) else "odd-value", "they hold a number that is not finite", where=where
+        )
+        return
     if not len(points):
         return
-    box, radius, mesh = bounds["box"], float(bounds["radius"]), box_of(points)
+    mesh = box_of(points)
     size = float((mesh[1] - mesh[0]).max())
-    if not np.isfinite([*box.flat, radius]).all():
-        inspection.report("not-finite", "they hold a number that is not finite", where=where)
-    elif size and (radius <= 0 or (box[0] >= box[1]).all() or (box[0] > box[1]).any()):
+    if size and (radius <= 0 or (box[0] >= box[1]).all() or (box[0] > box[1]).any()):
         inspection.report("wrong-bounds", "they are empty, but there are vertices", where=where)
     elif (beyond := overhang(mesh, box)) > size * SLACK:
         inspection.report(
@@ -56,10 +61,8 @@ def check_bounds(inspection: Inspection, bounds: Any, points: Array, where: str)
 def check_collision(inspection: Inspection, m2: M2, header: Any) -> None:
     """The mesh that players bump into. Released creatures have junk here, so its faults are only warnings."""
     indices = table(m2.data, header["collision_indices"], "<u2", "collision indices", np.inf)
-    positions = table(m2.data, header["collision_positions"], "<3f4", "collision positions", np.inf)
-    normals = table(m2.data, header["collision_normals"], "<3f4", "collision normals", np.inf)
-    if not len(indices):
-        return
+    positions = table(m2.data, header["collision_positions"], ("<f4", 3), "collision positions", np.inf)
+    normals = table(m2.data, header["collision_normals"], ("<f4", 3), "collision normals", np.inf)
     faults = [
         inspection.records("collision index").index(
             indices, len(positions), "collision vertex", name="stale-index"
@@ -67,7 +70,7 @@ def check_collision(inspection: Inspection, m2: M2, header: Any) -> None:
         inspection.records("collision vertex").finite(positions, "position", "odd-value"),
     ]
     inspection.records("collision triangle").finite(normals, "normal", "odd-value")
-    if len(indices) % 3 or len(normals) != len(indices) // 3:
+    if len(indices) != 3 * len(normals):
         message = (
             f"it has {len(indices):,} indices and {len(normals):,} normals; a triangle has three and one"
         )

@@ -18,7 +18,7 @@ from renderer.lint.model.skins import check_skins
 from renderer.lint.model.tracks import check_tracks
 from renderer.lint.model.versions import check_version
 
-LAST_TEXTURE_TYPE = 31  # 3.3.5 has 15 types, and later clients about 27
+LAST_WRATH_TEXTURE_TYPE, LAST_TEXTURE_TYPE = 14, 31
 
 
 def check_model(inspection: Inspection) -> None:
@@ -29,7 +29,7 @@ def check_model(inspection: Inspection) -> None:
     if not check_version(inspection, m2):
         return
     header = record(m2.data, 0, layouts.layouts(m2.version).header, "header's fields")
-    _check_empty_arrays(inspection, m2, header)
+    _check_header(inspection, m2, header)
     rigged = _with_skeleton(inspection, m2)
     m2 = rigged or m2
     bones = len(m2.bones) if rigged else 1 << 16  # without its skeleton, any bone may exist
@@ -48,18 +48,20 @@ def check_model(inspection: Inspection) -> None:
     drawn = check_skins(inspection, m2, bones)
     with inspection.reading():
         drawn |= check_effects(inspection, m2, bones)
-    _check_textures(inspection, m2, drawn)
+    _check_textures(inspection, m2, header, drawn)
     check_displays_of(inspection, {slot.type for n, slot in enumerate(m2.textures) if n in drawn})
 
 
-def _check_empty_arrays(inspection: Inspection, m2: M2, header: Any) -> None:
+def _check_header(inspection: Inspection, m2: M2, header: Any) -> None:
     """Our reader ignores the offset of an empty array. The client refuses one that is past the file."""
-    for field in header.dtype.names:
-        if header.dtype[field] == layouts.ARRAY:
-            count, offset = header[field].item()
-            if not count and offset > len(m2.data):
-                message = f"the empty array starts at byte {offset:,}, but there are {len(m2.data):,} bytes"
-                inspection.report("damaged", message, where=f"the header's {field.replace('_', ' ')}")
+    fields = [field for field in header.dtype.names if header.dtype[field] == layouts.ARRAY]
+    counts, offsets = np.array([header[field].item() for field in fields]).T
+    arrays = inspection.records(lambda number: f"the header's {fields[number].replace('_', ' ')}")
+    message = f"the array starts at byte {{:,}}, but there are {len(m2.data):,} bytes"
+    arrays.forbid("damaged", (counts == 0) & (offsets > len(m2.data)), message, offsets)
+    inside = (counts > 0) & (offsets < header.nbytes)
+    arrays.forbid("odd-value", inside, "the array starts at byte {}, inside the header", offsets)
+    table(m2.data, header["name"], "u1", "name's letters", np.inf)
 
 
 def _with_skeleton(inspection: Inspection, m2: M2) -> M2 | None:
@@ -89,19 +91,30 @@ def _check_lookups(inspection: Inspection, m2: M2, header: Any, bones: int) -> N
         "weight_lookup": ("weight lookup", len(m2.weights), "weight", "stale-index"),
         "transform_lookup": ("transform lookup", len(m2.transforms), "texture transform", "stale-index"),
     }
+    sets = table(m2.data, header["coord_lookup"], "<i2", "entries of the coordinate lookup")
+    message = "it is {}, which is no set of texture coordinates and no sphere map"
+    inspection.records("coordinate lookup entry").forbid("odd-value", (sets < -1) | (sets > 2), message, sets)
     for field, (title, count, what, name) in lookups.items():
         entries = table(m2.data, header[field], "<u2", f"entries of the {title}")
         is_padding = (entries == 0) & (field == "transform_lookup")  # as converters leave it
-        inspection.records(f"{title} entry").index(
-            entries, count, what, (entries != NONE) & ~is_padding, name
-        )
+        used = (entries != NONE) & ~is_padding
+        inspection.records(f"{title} entry").index(entries, count, what, used, name)
 
 
-def _check_textures(inspection: Inspection, m2: M2, drawn: set[int]) -> None:
+def _check_textures(inspection: Inspection, m2: M2, header: Any, drawn: set[int]) -> None:
     ids = dict(enumerate(m2.numbers.textures if m2.numbers else ()))
-    types = np.array([slot.type for slot in m2.textures])
-    message = "it has type {}, which no client supplies"
-    inspection.records("texture").forbid("odd-value", types > LAST_TEXTURE_TYPE, message, types)
+    rows = table(m2.data, header["textures"], layouts.TEXTURE, "textures")
+    textures = inspection.records("texture")
+    types, lengths, starts = rows["type"], rows["name"]["count"], rows["name"]["offset"]
+    last = LAST_WRATH_TEXTURE_TYPE if m2.version <= layouts.WRATH else LAST_TEXTURE_TYPE
+    textures.forbid("odd-value", types > last, "it has type {}, which the client does not supply", types)
+    cut = textures.span(starts, lengths, len(m2.data), "name's bytes", "damaged")
+    if not cut and m2.version >= layouts.WRATH:  # many of 1.12's models have this, and it does no harm there
+        unended = [
+            length > 1 and 0 not in m2.data[start : start + min(length, 512)]
+            for length, start in rows["name"].tolist()
+        ]
+        textures.forbid("odd-value", np.array(unended, bool), "its name is longer than it states")
     for number, slot in enumerate(m2.textures):
         where = f"texture {number}"
         if not slot.type and slot.name:

@@ -9,7 +9,7 @@ from renderer.formats.m2.arrays import table
 from renderer.formats.m2.model import M2
 from renderer.formats.m2.rig import ALIAS, OWN_KEYS
 from renderer.lint.inspection import Inspection
-from renderer.lint.records import Array
+from renderer.lint.records import Array, Records
 
 NONE = 0xFFFF  # in a lookup
 POINT_LIGHT = 1  # the other type is 0, directional
@@ -32,17 +32,37 @@ def check_sequences(inspection: Inspection, m2: M2, header: Any) -> None:
         message = "it starts at {} ms and ends at {} ms"
         sequences.forbid("bad-keys", rows["start"] > rows["end"], message, rows["start"], rows["end"])
     else:
-        is_alias = rows["flags"] & (ALIAS | OWN_KEYS) == ALIAS
-        if not sequences.index(rows["alias"], len(rows), "sequence", is_alias):
-            links = np.where(is_alias, rows["alias"].astype(np.int64), -1)
-            sequences.forbid("endless-loop", _never_end(links), "its chain of aliases has no end")
+        _check_aliases(sequences, rows)
+        sequences.forbid("odd-value", (rows["end"] == 0) & (rows["flags"] & ALIAS == 0), "it lasts 0 ms")
     lookup = table(m2.data, header["sequence_lookup"], "<u2", "entries of the sequence lookup")
-    inspection.records("sequence lookup entry").optional_index(lookup, len(rows), "sequence")
-    if m2.version >= layouts.WRATH and len(lookup) and NONE not in lookup:
-        message = "it has no empty slot, so the search for an animation that the model lacks has no end"
-        inspection.report("endless-loop", message, where="the sequence lookup")
+    if len(lookup):
+        _check_sequence_lookup(inspection, lookup, rows["id"], is_hashed=m2.version >= layouts.WRATH)
     if m2.version < layouts.WRATH:
         table(m2.data, header["playable"], "V4", "entries of the playable animation lookup")
+
+
+def _check_sequence_lookup(inspection: Inspection, lookup: Array, ids: Array, is_hashed: bool) -> None:
+    if not inspection.records("sequence lookup entry").optional_index(lookup, len(ids), "sequence"):
+        unlisted = ~np.isin(ids, ids[lookup[lookup != NONE]])
+        message = "the sequence lookup does not lead to its animation, {}"
+        inspection.records("sequence").forbid("never-drawn", unlisted, message, ids)
+    if is_hashed and NONE not in lookup:
+        message = "it has no empty slot, so the search for an animation that the model lacks has no end"
+        inspection.report("endless-loop", message, where="the sequence lookup")
+
+
+def _check_aliases(sequences: Records, rows: Array) -> None:
+    """Sources differ on whether the client follows an alias that has keys of its own."""
+    is_alias, follows = rows["flags"] & ALIAS > 0, rows["flags"] & (ALIAS | OWN_KEYS) == ALIAS
+    aliases, message = rows["alias"].astype(np.int64), "its chain of aliases has no end"
+    faults = [
+        sequences.index(aliases, len(rows), "sequence", follows),
+        sequences.index(aliases, len(rows), "sequence", ~follows & (aliases != NONE), "stale-index"),
+    ]
+    links = np.where(aliases < len(rows), aliases, -1)
+    if any(faults) or sequences.forbid("endless-loop", _never_end(np.where(follows, links, -1)), message):
+        return
+    sequences.forbid("odd-value", _never_end(np.where(is_alias, links, -1)), message)
 
 
 def _never_end(links: Array) -> Array:
@@ -68,15 +88,23 @@ def check_placed_records(inspection: Inspection, m2: M2, header: Any, bones: int
         if len(rows):
             inspection.records(label).optional_index(rows["bone"], bones, "bone")
             inspection.records(label).finite(rows["position"], "position")
+    lookup = table(m2.data, header["attachment_lookup"], "<u2", "entries of the attachment lookup")
+    ids = np.append(attachments["id"], 0).take(lookup, mode="clip")
+    mismatched = (lookup < len(attachments)) & (ids != np.arange(len(lookup)))
+    message = "it leads to an attachment whose id is {}"
+    inspection.records("attachment lookup entry").forbid("odd-value", mismatched, message, ids)
     types = m2.lights["type"]
     inspection.records("light").forbid("odd-value", types > POINT_LIGHT, "it has type {}, not 0 or 1", types)
-    if len(rows := m2.cameras):
-        cameras, near, far = inspection.records("camera"), rows["near"], rows["far"]
-        if not cameras.finite_fields(rows, "fov far near eye target"):
-            cameras.forbid(
-                "odd-value", (rows["eye"] == rows["target"]).all(axis=1), "it stands on its target"
-            )
-            cameras.forbid("odd-value", (near <= 0) | (far <= near), "it sees from {} to {} yards", near, far)
-            if m2.version <= layouts.WRATH:
-                fov = rows["fov"]
-                cameras.forbid("odd-value", (fov <= 0) | (fov > 4), "its field of view is {} radians", fov)
+    if len(m2.cameras):
+        _check_cameras(inspection.records("camera"), m2.cameras)
+
+
+def _check_cameras(cameras: Records, rows: Array) -> None:
+    if cameras.finite_fields(rows, "fov far near eye target"):
+        return
+    near, far = rows["near"], rows["far"]
+    cameras.forbid("odd-value", (rows["eye"] == rows["target"]).all(axis=1), "it stands on its target")
+    cameras.forbid("damaged", (near <= 0) | (far <= near), "it sees from {} to {} yards", near, far)
+    if "fov" in (rows.dtype.names or ()):  # later models have a track for it
+        fov = rows["fov"]
+        cameras.forbid("damaged", (fov <= 0) | (fov > 2 * np.pi), "its field of view is {} radians", fov)

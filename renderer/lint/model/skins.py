@@ -85,7 +85,7 @@ class _Skin:
         self.client = inspection.client(made_for(m2))
         self.vertices = table(data, header["vertices"], "<u2", "view's vertices", np.inf)
         self.indices = table(data, header["indices"], "<u2", "view's indices", np.inf)
-        self.bones = table(data, header["bones"], "4u1", "view's bone indices", np.inf)
+        self.bones = table(data, header["bones"], ("u1", 4), "view's bone indices", np.inf)
         self.sections = table(data, header["sections"], layouts.layouts(m2.version).section, "sections")
         self.batches = table(data, header["batches"], layouts.BATCH, "batches")
 

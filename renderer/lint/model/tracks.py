@@ -15,6 +15,7 @@ from renderer.limits import MAX_MODEL_KEYS
 from renderer.lint.inspection import Inspection
 from renderer.lint.records import Array, Records, owners, runs
 
+ABSURD = 1e6  # as a distance, a scale, a speed or a rate
 LAST_INTERPOLATION = 3  # none, linear, Bezier and Hermite
 # By a track's name. Any other holds floats.
 _KINDS = {
@@ -49,6 +50,7 @@ class _Lists(NamedTuple):
     size: Array
     is_float: Array
     is_bone: Array
+    duration: Array  # of the sequence
 
     def only(self, chosen: Array) -> "_Lists":
         return _Lists(*(column[chosen] for column in self))
@@ -112,9 +114,15 @@ def _check_timeline(inspection: Inspection, timeline: Timeline, columns: list[_C
 
     tracks = np.frombuffer(b"".join(column.tracks.tobytes() for column in columns), columns[0].tracks.dtype)
     records, keyed = inspection.records(label), tracks["times"]["count"] > 0
-    records.index(tracks["loop"], len(timeline.loops), "global sequence", keyed & (tracks["loop"] != -1))
-    kinds = tracks["interpolation"]
-    records.forbid("odd-value", keyed & (kinds > LAST_INTERPOLATION), "it has interpolation type {}", kinds)
+    loops, kinds = tracks["loop"], tracks["interpolation"]
+    for used, name in (keyed, "bad-index"), (~keyed, "stale-index"):
+        records.index(loops, len(timeline.loops), "global sequence", used & (loops != -1), name)
+    records.forbid("odd-value", kinds > LAST_INTERPOLATION, "it has interpolation type {}", kinds)
+    ends = np.maximum(
+        *(tracks[field]["offset"].astype(np.int64) + tracks[field]["count"] for field in ("times", "values"))
+    )
+    message = f"it has no keys, but its arrays reach byte {{:,}} of {len(timeline.data):,}"
+    records.forbid("stale-index", ~keyed & (ends > len(timeline.data)), message, ends)
     if timeline.version < layouts.WRATH:
         _check_ranges(records, timeline, tracks)
         track, sequence = np.arange(len(tracks)), np.full(len(tracks), -1)
@@ -122,7 +130,8 @@ def _check_timeline(inspection: Inspection, timeline: Timeline, columns: list[_C
     else:
         track, sequence, times, values = _lists_by_sequence(records, timeline, tracks)
     sizes, floats, bones = np.array([column[2:] for column in columns])[column_of[track]].T
-    lists = _Lists(track, sequence, times, values, sizes, floats > 0, bones > 0)
+    durations = np.array([*(each.duration for each in timeline.sequences), np.inf])[sequence]
+    lists = _Lists(track, sequence, times, values, sizes, floats > 0, bones > 0, durations)
     lists = lists.only(times["count"] > 0)
 
     external = np.array([*(each.external for each in timeline.sequences), False])
@@ -145,6 +154,8 @@ def _check_timeline(inspection: Inspection, timeline: Timeline, columns: list[_C
 def _check_ranges(records: Records, timeline: Timeline, tracks: Array) -> None:
     """Before Wrath a track has one run of keys, and for each sequence the first and the last that it uses."""
     counts, offsets = _counts_and_offsets(tracks["ranges"])
+    if records.span(offsets, 8 * counts, len(timeline.data), "ranges' bytes", "damaged"):
+        return
     _check_total(counts, timeline.data)
     ranges, own = gather(timeline.data, offsets, counts, "<2u4", "ranges of a track"), owners(counts)
     keys = tracks["times"]["count"][own]
@@ -194,12 +205,16 @@ def _check_keys(tracks: Records, data: bytes, lists: _Lists) -> None:
     records.picked(own).forbid(
         "bad-keys", backwards, "a key at {} ms follows one at {} ms", times[1:], times[:-1]
     )
+    last = times[np.cumsum(counts) - 1]
+    message = "its last key is at {:,} ms, but its sequence lasts {:,.0f}"
+    records.forbid("bad-keys", (counts > 1) & (last > 2 * lists.duration), message, last, lists.duration)
     numbers = others * lists.size // 4 * lists.is_float
     values = gather(data, value_offsets, numbers, "<f4", "values")
-    if (bad := ~np.isfinite(values)).any():  # released models have NaN for an emitter's gravity
+    if (absurd := ~(abs(values) < ABSURD)).any():
         own = owners(numbers)
-        records.picked(own).forbid("not-finite", bad & lists.is_bone[own], "a key holds {}", values)
-        records.picked(own).forbid("bad-keys", bad & ~lists.is_bone[own], "a key holds {}", values)
+        fatal = ~np.isfinite(values) & lists.is_bone[own]  # released models have NaN for an emitter's gravity
+        records.picked(own).forbid("not-finite", fatal, "a key holds {}", values)
+        records.picked(own).forbid("bad-keys", absurd & ~fatal, "a key holds {:.3g}", values)
 
 
 def _counts_and_offsets(arrays: Array) -> tuple[Array, Array]:

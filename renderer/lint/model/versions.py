@@ -13,12 +13,13 @@ from renderer.lint.inspection import Inspection
 from renderer.lint.records import Array, Records
 
 
-class ModelVersion(NamedTuple):
-    """What `compare_versions` needs to know of a model."""
+class MadeFor(NamedTuple):
+    """What `compare_versions` needs to know of a model or a building."""
 
     file: str
-    version: int
     client: Client
+    sign: str  # what shows that, as in "it is of version 264"
+    is_model: bool = True
 
 
 def made_for(m2: M2) -> Client:
@@ -35,8 +36,8 @@ def check_version(inspection: Inspection, m2: M2) -> bool:
     own, client = made_for(m2), inspection.target.client
     what = f"it is of version {m2.version}" + (", in chunks (MD21)" if m2.numbers else "")
     if client is None:
-        inspection.summaries.append(ModelVersion(shown(inspection.search.file), m2.version, own))
-    elif client.is_older_than(own) or (own is not client and m2.version < layouts.WRATH):
+        inspection.summaries.append(MadeFor(shown(inspection.search.file), own, what))
+    elif not _reads(client, own):
         inspection.report("version", f"{what}, which is {own.title}'s; {client.title} cannot read that")
         return False
     elif own is not client and own is Client.WRATH:
@@ -51,20 +52,27 @@ def check_blends(inspection: Inspection, m2: M2, records: Records, modes: Array)
     records.forbid("blend-mode", modes >= count, f"it has blend mode {{}}, which {client.title} lacks", modes)
 
 
-def compare_versions(models: Iterable[ModelVersion]) -> Iterator[Finding]:
-    """With no client chosen: report the models that the client of most of their patch cannot read."""
+def compare_versions(assets: Iterable[MadeFor]) -> Iterator[Finding]:
+    """With no client chosen: report the files that the client of most of their patch's models cannot read."""
     patches = defaultdict(list)
-    for model in models:
-        patches[_top_of(model.file)].append(model)
+    for asset in assets:
+        patches[_top_of(asset.file)].append(asset)
     for members in patches.values():
-        counts = Counter(model.client for model in members)
-        usual = max(counts, key=lambda client: (counts[client], client.value))  # in a tie, the older
-        for file, version, own in members:
-            if usual.is_older_than(own) or (own is not usual and version < layouts.WRATH):
+        counts = Counter(each.client for each in members if each.is_model)
+        usual = max(
+            counts, key=lambda client: (counts[client], client.value), default=None
+        )  # ties go to the older
+        for file, own, sign, is_model in members:
+            if usual is not None and not _reads(usual, own):
                 # Patches for later clients often hold the files that theirs were converted from.
-                name = "version" if usual.is_older_than(Client.WRATH) else "mixed-versions"
-                others = f"{counts[usual]:,} of the {len(members):,} models of its patch are {usual.title}'s"
-                yield Finding(file, name, f"it is of version {version}, which is {own.title}'s; {others}")
+                name = "version" if is_model and usual.is_older_than(Client.WRATH) else "mixed-versions"
+                others = f"its patch's models are {usual.title}'s ({counts[usual]:,} of {counts.total():,})"
+                yield Finding(file, name, f"{sign}, which is {own.title}'s, but {others}")
+
+
+def _reads(client: Client, own: Client) -> bool:
+    """Whether a client may read a model that was made for `own`. From Wrath on, later clients may."""
+    return client is own or not (client.is_older_than(own) or own.is_older_than(Client.WRATH))
 
 
 def _top_of(file: str) -> str:

@@ -10,17 +10,17 @@ from renderer.formats.chunks import records
 from renderer.lint.inspection import Inspection
 from renderer.lint.records import Array, owners, runs
 from renderer.lint.rows import check_ids
-from renderer.lint.terrain.offsets import chunk_label
+from renderer.lint.terrain.offsets import check_order_of_chunks, chunk_label
 
 MAX_OLD_LAYERS = 4  # in a tile that is one file
+SPIKE = 2000  # yards, within one chunk
 STEP = 1.0  # yards; a smaller gap between two edges is hard to see
 
 
 def check_places(inspection: Inspection, headers: Array, index: TileIndex | None) -> bool:
     """Each chunk stores its own row, column and corner. Say whether the tile is where its name says."""
     chunks, (rows, columns) = inspection.records(chunk_label), np.divmod(np.arange(CHUNKS), 16)
-    elsewhere = (headers["row"] != rows) | (headers["column"] != columns)
-    chunks.forbid("wrong-place", elsewhere, "it states row {}, column {}", headers["row"], headers["column"])
+    check_order_of_chunks(chunks, headers["row"], headers["column"])
     if index is None or chunks.finite(headers["corner"], "corner"):
         return True
     x, y = headers["corner"][:, :2].T
@@ -32,41 +32,38 @@ def check_places(inspection: Inspection, headers: Array, index: TileIndex | None
     )
 
 
-def check_layers(inspection: Inspection, chunks: MapChunks, is_split: bool, textures: int) -> None:
-    """Each layer but the first has an alpha map, which must lie inside its chunk's MCAL."""
+def check_layers(inspection: Inspection, chunks: MapChunks, is_split: bool, textures: int) -> bool:
+    """Each layer but the first has an alpha map. Say whether those all lie inside their chunk's MCAL."""
     stored, each = chunks.every("MCLY"), inspection.records(chunk_label)
     counts = np.array([len(data) // MCLY.itemsize for data in stored])
-    each.forbid(
-        "too-many", counts > MAX_LAYERS, f"its MCLY has {{}} layers; no client has over {MAX_LAYERS}", counts
-    )
-    if not is_split:
-        stated = chunks.headers["layer_count"]
-        each.forbid(
-            "too-many", stated > MAX_OLD_LAYERS, f"it has {{}} layers; the most is {MAX_OLD_LAYERS}", stated
-        )
-        each.forbid(
-            "wrong-count", stated > counts, "it counts {} layers, but its MCLY has {}", stated, counts
-        )
-        each.forbid(
-            "stale-count", stated < counts, "it counts {} layers, but its MCLY has {}", stated, counts
-        )
-        counts = np.minimum(counts, stated)
-    joined = b"".join(
-        data[: count * MCLY.itemsize] for data, count in zip(stored, counts.tolist(), strict=True)
-    )
+    stated, most = (counts, MAX_LAYERS) if is_split else (chunks.headers["layer_count"], MAX_OLD_LAYERS)
+    each.forbid("too-many", stated > most, f"it has {{}} layers; the most is {most}", stated)
+    each.forbid("wrong-count", stated > counts, "it counts {} layers, but its MCLY has {}", stated, counts)
+    each.forbid("stale-count", stated < counts, "it counts {} layers, but its MCLY has {}", stated, counts)
+    counts = np.minimum(counts, stated)
+    joined = b"".join(data[: n * MCLY.itemsize] for data, n in zip(stored, counts.tolist(), strict=True))
     rows, own, depth = records(joined, MCLY), owners(counts), runs(np.zeros_like(counts), counts)
     layers = inspection.records(lambda n: f"{chunk_label(own[n])}, layer {depth[n]}")
     layers.index(rows["texture"], textures, "texture")
-    mapped = rows["flags"] & HAS_ALPHA > 0
-    layers.forbid("odd-value", (depth > 0) & ~mapped, "it lies over another layer, but has no alpha map")
-    room = np.array([len(data) for data in chunks.every("MCAL")])[own]
-    least = np.where((rows["flags"] & COMPRESSED > 0) | is_split, 1, SIDE * SIDE // 2)
-    message = "its alpha map starts at byte {:,} of MCAL, which has only {:,}"
-    layers.forbid(
-        "bad-offset", mapped & (depth > 0) & (rows["alpha"] + least > room), message, rows["alpha"], room
-    )
     effects = rows["ground_effect"].astype(np.int32)
     check_ids(inspection, layers, effects, "GroundEffectTexture", (effects > 0) & (effects != 0xFFFF))
+    mapped = (rows["flags"] & HAS_ALPHA > 0) & (depth > 0)
+    layers.forbid("odd-value", (depth > 0) & ~mapped, "it lies over another layer, but has no alpha map")
+    starts, room = rows["alpha"].astype(np.int64), np.array([len(data) for data in chunks.every("MCAL")])[own]
+    least = np.where((rows["flags"] & COMPRESSED > 0) | is_split, 1, SIDE * SIDE // 2)
+    message = "its alpha map starts at byte {:,} of MCAL, which has only {:,}"
+    if layers.forbid("bad-offset", mapped & (starts + least > room), message, starts, room):
+        return False
+    lengths = np.where(np.roll(mapped, -1), np.roll(starts, -1), room) - starts
+    is_plain = mapped & (rows["flags"] & COMPRESSED == 0)
+    usual = np.median(lengths[is_plain]) if is_plain.any() else 0
+    message = f"its alpha map has {{:,}} bytes, and the tile's others have {usual:,.0f}"
+    is_short = layers.forbid("odd-value", mapped & (lengths < np.where(is_plain, usual, 1)), message, lengths)
+    message = "its alpha map is flagged as compressed, but has the size of a plain one"
+    layers.forbid(
+        "odd-value", mapped & ~is_plain & (lengths == SIDE * SIDE) & (usual == SIDE * SIDE), message
+    )
+    return not is_short
 
 
 def outer_heights(tile: Tile) -> Array:
@@ -82,5 +79,7 @@ def check_surface(inspection: Inspection, tile: Tile) -> None:
     gaps[1, :, :-1] = abs(heights[:, :-1, :, -1] - heights[:, 1:, :, 0]).max(axis=-1)
     for side, gap in zip(("south", "east"), gaps.reshape(2, -1), strict=True):
         chunks.forbid("step", gap > STEP, f"its {side} edge misses the next chunk's by {{:.3g}} yards", gap)
+    rises = np.ptp(tile.heights, axis=1)
+    chunks.forbid("odd-value", rises > SPIKE, "its heights span {:.0f} yards", rises)
     chunks.forbid("bad-normal", ~tile.normals.any(axis=(1, 2)), "all its normals are zero")
     check_ids(inspection, chunks, tile.areas, "AreaTable", tile.areas > 0)

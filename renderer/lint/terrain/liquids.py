@@ -3,7 +3,7 @@
 import numpy as np
 
 from renderer.formats.adt.grid import CHUNKS, FARTHEST
-from renderer.formats.adt.liquid_layers import read_mclq, read_mh2o
+from renderer.formats.adt.liquid_layers import chunk_headers, read_instances, read_mclq, read_mh2o
 from renderer.formats.adt.map_chunks import MapChunks
 from renderer.formats.chunks import Bytes
 from renderer.gx.client import Client
@@ -12,10 +12,11 @@ from renderer.lint.records import Array
 from renderer.lint.rows import check_liquid_types
 from renderer.lint.terrain.offsets import HAS_LIQUID, chunk_label
 
-OLD_BLOCK_BYTES = 804
+OLD_BLOCK_BYTES, MASKS_BYTES = 804, 16
+LAST_FORMAT, FIRST_LIQUID_OBJECT = 3, 42  # from Cataclysm, the field of the format can hold an id
 
 
-def check_liquids(inspection: Inspection, mh2o: Bytes, chunks: MapChunks) -> None:
+def check_liquids(inspection: Inspection, mh2o: Bytes, chunks: MapChunks, is_split: bool) -> None:
     """Report layers that do not fit their chunk or their data, and those of unknown types."""
     layers, faults = read_mh2o(mh2o)
     if faults:  # a warning, since editors have left released tiles with a last layer that is too short
@@ -27,6 +28,7 @@ def check_liquids(inspection: Inspection, mh2o: Bytes, chunks: MapChunks) -> Non
         records = inspection.records(lambda n: f"the liquid of {chunk_label(int(layers['chunk'][n]))}")
         check_liquid_types(inspection, records, layers["type"])
         _check_heights(inspection, layers)
+        _check_records(inspection, mh2o, is_split)
     flags, blocks = chunks.headers["flags"], chunks.every("MCLQ")
     announced = np.unpackbits((flags & HAS_LIQUID).astype(np.uint8)).reshape(CHUNKS, 8).sum(axis=1)
     stored = np.array([len(block) // OLD_BLOCK_BYTES for block in blocks])
@@ -36,6 +38,21 @@ def check_liquids(inspection: Inspection, mh2o: Bytes, chunks: MapChunks) -> Non
         "wrong-count", is_stored & (stored < announced), message, announced, stored
     )
     _check_heights(inspection, read_mclq(blocks, flags.tolist()))
+
+
+def _check_records(inspection: Inspection, mh2o: Bytes, is_split: bool) -> None:
+    """The fields that our reader can do without."""
+    chunks, instances = zip(*read_instances(mh2o)[0], strict=True)
+    records = inspection.records(lambda number: f"the liquid of {chunk_label(chunks[number])}")
+    _, formats, lowest, highest, _, _, widths, heights, *_ = map(np.array, zip(*instances, strict=True))
+    unknown = (formats > LAST_FORMAT) & ~((formats >= FIRST_LIQUID_OBJECT) & is_split)
+    records.forbid("odd-value", unknown, "it has vertex format {}; the formats are 0 to 3", formats)
+    records.forbid("odd-value", ~(lowest <= highest), "its levels run from {} to {}", lowest, highest)
+    records.forbid("odd-value", widths * heights == 0, "it covers {} by {} cells", widths, heights)
+    _, counts, masks = chunk_headers(mh2o).T
+    inspection.records(chunk_label).span(
+        masks, MASKS_BYTES * (counts > 0), len(mh2o), "liquid's masks", "stale-index"
+    )
 
 
 def _check_heights(inspection: Inspection, layers: Array) -> None:

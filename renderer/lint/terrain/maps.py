@@ -1,8 +1,11 @@
 """The two files of a whole map: the WDT, which lists its tiles, and the WDL, which is its horizon."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from renderer.errors import GxError
+from renderer.files.file import File
 from renderer.formats.adt.grid import TILES, TileIndex
 from renderer.formats.adt.placements import MODF
 from renderer.formats.adt.wdt import BIG_ALPHA, check_version, read_wdt
@@ -63,11 +66,14 @@ def _has_heights(data: bytes, offset: int) -> bool:
     return data.startswith(start, offset) and offset + len(start) + MARE_BYTES <= len(data)
 
 
-def horizon_corners(data: bytes, index: TileIndex) -> Array | None:
-    """(17, 17): the heights that a WDL has for the corners of a tile's chunks. None if it lacks the tile."""
-    offset = int(
-        Chunks(data[: data.find(b"ERAM")]).header("MAOF", f"({TILES},{TILES})<u4")[index[1], index[0]]
-    )
-    if offset and not _has_heights(data, offset):
-        raise GxError("its offset for the tile is wrong")
-    return np.frombuffer(data, "<i2", 17 * 17, offset + 8).reshape(17, 17) if offset else None
+@lru_cache(maxsize=4)
+def horizon_corners(file: File) -> dict[TileIndex, Array] | None:
+    """For each tile of a WDL, the (17, 17) heights at the corners of its chunks. None if it is damaged."""
+    try:
+        offsets = Chunks(data := file.read()).header("MAOF", f"({TILES},{TILES})<u4")
+    except GxError:  # the check of that file says why
+        return None
+    starts = {(column, row): int(offsets[row, column]) for row, column in np.argwhere(offsets).tolist()}
+    if not all(_has_heights(data, start) for start in starts.values()):
+        return None
+    return {index: np.ndarray((17, 17), "<i2", data, start + 8) for index, start in starts.items()}

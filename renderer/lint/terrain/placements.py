@@ -26,6 +26,8 @@ from renderer.lint.inspection import Inspection
 from renderer.lint.records import Array, Records, overhang
 from renderer.lint.stock import stock_name
 
+STRAY = 300  # yards outside a tile; a large doodad that reaches into the tile can stand nearer than that
+
 
 class Kind(NamedTuple):
     """Doodads or buildings: where a file keeps them."""
@@ -105,7 +107,7 @@ def _check_doodads(records: Records, rows: Array, index: TileIndex | None) -> No
     if index:
         distances = _distance_from(index, rows["position"], rows["position"])
         records.forbid(
-            "stray-placement", distances > TILE, "it lies {:.0f} yards outside the tile", distances
+            "stray-placement", distances > STRAY, "it lies {:.0f} yards outside the tile", distances
         )
 
 
@@ -136,10 +138,10 @@ def _check_buildings(
     records.forbid("wrong-bounds", known & ~is_empty & (beyond > 2), message, beyond)
     apart = overhang(rows["position"][:, None].repeat(2, axis=1), boxes)
     message = "it stands {:.0f} yards from its box"
-    records.forbid("wrong-bounds", ~known & ~is_empty & (apart > TILE / 2), message, apart)
+    records.forbid("wrong-bounds", ~known & ~is_empty & (apart > 50), message, apart)
     if index:
         distances = _distance_from(index, boxes[:, 0], boxes[:, 1])
-        far = ~is_empty & (distances > TILE)
+        far = ~is_empty & (distances > STRAY)
         records.forbid("stray-placement", far, "it lies {:.0f} yards outside the tile", distances)
 
 

@@ -39,17 +39,14 @@ def check_tile(inspection: Inspection) -> None:
     if not _check_version(inspection, root):
         return
     tex, obj = _parts(inspection, wdt, index) if root.split else (None, None)
-    if not root.split:
-        check_offsets(inspection, data, root)
-        if inspection.has_found(
-            "bad-offset"
-        ):  # our reader would misread it too, and find faults that are none
-            return
+    is_whole = root.split or check_offsets(inspection, data, root)
     chunks = MapChunks(root, [part for part in (tex, obj) if part])
     in_place = check_places(inspection, chunks.headers, index)
-    check_layers(inspection, chunks, root.split, len(read_tilesets(tex or root)))
+    if not is_whole:  # our reader would misread the chunks too, and find faults that are none
+        return
+    has_alphas = check_layers(inspection, chunks, root.split, len(read_tilesets(tex or root)))
     with inspection.reading():
-        check_liquids(inspection, root["MH2O"], chunks)
+        check_liquids(inspection, root["MH2O"], chunks, root.split)
     placed = {
         kind.noun: check_placements(inspection, kind, obj or root, listed, index if in_place else None)
         for kind, listed in zip(
@@ -60,8 +57,10 @@ def check_tile(inspection: Inspection) -> None:
         return
     _check_tilesets(inspection, tile)
     check_surface(inspection, tile)
-    if wdt and not inspection.has_found("bad-offset"):
-        _check_against_map(inspection, tile, wdt, index)
+    if wdt and index and index not in wdt.tiles:
+        inspection.report("unlisted-tile", "its map's WDT does not list it")
+    if wdt and has_alphas:
+        _check_alpha_depth(inspection, tile, wdt)
     if index and (wdt is None or index in wdt.tiles):
         heights = outer_heights(tile)
         _check_horizon(inspection, name, index, heights)
@@ -141,10 +140,8 @@ def _check_tilesets(inspection: Inspection, tile: Tile) -> None:
             inspection.report("unnamed", "it has no name", where=where)
 
 
-def _check_against_map(inspection: Inspection, tile: Tile, wdt: Wdt, index: TileIndex | None) -> None:
+def _check_alpha_depth(inspection: Inspection, tile: Tile, wdt: Wdt) -> None:
     """Our reader goes by the size of the alpha maps. The client goes by the WDT alone."""
-    if index and index not in wdt.tiles:
-        inspection.report("unlisted-tile", "its map's WDT does not list it")
     said = bool(wdt.flags & (BIG_ALPHA | HEIGHT_TEXTURING))
     if tile.eight_bit_alpha != said:
         bits = [8 if each else 4 for each in (tile.eight_bit_alpha, said)]
@@ -153,13 +150,12 @@ def _check_against_map(inspection: Inspection, tile: Tile, wdt: Wdt, index: Tile
 
 
 def _check_horizon(inspection: Inspection, name: str, index: TileIndex, heights: Array) -> None:
-    if not (file := inspection.search.beside([f"{name}.wdl"])):
+    file = inspection.search.beside([f"{name}.wdl"])
+    if not file or (corners := horizon_corners(file)) is None:
         return
-    with suppress(GxError):  # the check of that file says why
-        corners = horizon_corners(file.read(), index)
-        if corners is None:
-            inspection.report("stale-horizon", f"{file.base_name} has no heights for it")
-        elif (gap := abs(corners[:-1, :-1] - heights[:, :, 0, 0]).max()) > STALE_HORIZON:
-            inspection.report(
-                "stale-horizon", f"its heights in {file.base_name} are off by up to {gap:.0f} yards"
-            )
+    if index not in corners:
+        inspection.report("stale-horizon", f"{file.base_name} has no heights for it")
+    elif (gap := abs(corners[index][:-1, :-1] - heights[:, :, 0, 0]).max()) > STALE_HORIZON:
+        inspection.report(
+            "stale-horizon", f"its heights in {file.base_name} are off by up to {gap:.0f} yards"
+        )
