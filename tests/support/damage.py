@@ -150,7 +150,7 @@ def use_building(path, device):
 def use_light_tables(path, device):
     lights = DayNight(path.parent, 0)
     for underwater in (False, True):
-        lights.at((10, 0, 0), 7.5, underwater=underwater, storm=0.5)
+        lights.at((10, 0, 0), 7.5, underwater=underwater)
 
 
 def _maps():
