@@ -1,8 +1,9 @@
 # Each target makes .venv and installs what it needs.
 BIN = .venv/bin
 PYTEST = $(BIN)/python -m pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
+WINDOWS_PYTEST = .ci/windows -m pytest -q -rsfE
 
-.PHONY: demo test desktop drivers lint bench docs
+.PHONY: demo test desktop drivers windows windows-quick lint bench docs
 
 demo:
 	@bash .ci/setup demo
@@ -24,6 +25,18 @@ drivers:
 	for name in desktop llvmpipe zink; do \
 		.ci/driver $$name $(PYTEST) -m draws --ignore tests/embedding --ignore tests/viewer || exit; \
 	done
+
+# All the tests, on Python for Windows under Wine. Those that open windows share one desktop, so they run alone.
+windows:
+	@bash .ci/setup windows
+	$(WINDOWS_PYTEST) --numprocesses 2 --dist loadfile -m "not window"
+	CI= $(WINDOWS_PYTEST) -m window  # under Wine there is no Qt, which CI would insist on
+
+# The part of that which meets Windows most: the device, the console, files and one window.
+windows-quick:
+	@bash .ci/setup windows
+	$(WINDOWS_PYTEST) --numprocesses 2 tests/gl/test_device.py tests/cli/test_convert.py tests/cli/test_signals.py \
+		tests/cli/test_main.py tests/viewer/test_window.py::test_b_and_t_step_the_blends_and_shift_goes_back
 
 lint:
 	@bash .ci/setup lint

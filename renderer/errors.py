@@ -1,5 +1,6 @@
 """What the library raises and warns with."""
 
+import errno
 import os
 import warnings
 from collections.abc import Callable, Iterator
@@ -89,6 +90,11 @@ def collecting_warnings(collect: Callable[[GxWarning], None]) -> Iterator[None]:
         _collector.reset(token)
 
 
+def cause_of(error: OSError) -> str:
+    """The system's reason, without the file's name. An absent file is worded alike on every system."""
+    return os.strerror(errno.ENOENT) if isinstance(error, FileNotFoundError) else str(error.strerror or error)
+
+
 @contextmanager
 def naming(path: object) -> Iterator[None]:
     """Turn a GxError or OSError raised inside into a GxError whose `file` is this one."""
@@ -98,7 +104,7 @@ def naming(path: object) -> Iterator[None]:
         name = str(os.fspath(path) if isinstance(path, os.PathLike) else path)
         if isinstance(error, GxError) and error.file == name:
             raise
-        cause = str(getattr(error, "strerror", None) or error)
+        cause = cause_of(error) if isinstance(error, OSError) else str(error)
         kind = GxError
         if isinstance(error, UnsupportedError):
             kind = UnsupportedError

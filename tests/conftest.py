@@ -50,7 +50,7 @@ def mesa(shared_device):
 
         judge = FixedFunction(SIZE)
     except Exception as error:
-        missing(f"Mesa's fixed-function pipeline through EGL ({error})")
+        missing(f"Mesa's fixed-function pipeline ({error})")
     yield judge
     judge.close()
 
@@ -75,6 +75,9 @@ def only_strict_glsl(judged=set()):  # noqa: B006 (it is shared between the modu
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "draws: the test uses OpenGL; `make drivers` runs these")
+    config.addinivalue_line(
+        "markers", "window: the test opens a window; `make windows` runs these one by one"
+    )
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -82,3 +85,5 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "shared_device" in item.fixturenames:
             item.add_marker("draws")
+        if "display" in item.fixturenames:
+            item.add_marker("window")

@@ -1,7 +1,11 @@
-# To render in your own CI, keep the steps up to "Install Mesa's EGL" and put your own after them.
+# To render in your own CI, keep a job's steps up to the one that installs Mesa, and put your own after them.
 # No GPU and no display are needed.
 name: CI
 on: [push, pull_request]
+
+env:
+  # Blizzard's files cannot be put on a public runner. Say so, or their absence fails the run.
+  GXR_TEST_DATA: none
 
 jobs:
   test:
@@ -17,7 +21,25 @@ jobs:
       - name: Install Mesa's EGL
         run: sudo apt-get update && sudo apt-get install -y libegl1 libgl1-mesa-dri
       - name: Lint and test
-        run: bash .ci/run
+        run: make lint desktop test  # .ci/run, less the part under Wine, since the next job has Windows itself
+
+  windows:
+    runs-on: windows-latest
+    env:
+      GALLIUM_DRIVER: llvmpipe
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - name: Install Mesa's OpenGL
+        # The runner has no GPU. Windows takes the opengl32.dll beside a program before its own.
+        run: |
+          gh release download 24.3.4 --repo pal1000/mesa-dist-win --pattern *-release-msvc.7z --output $env:RUNNER_TEMP/mesa.7z
+          7z e $env:RUNNER_TEMP/mesa.7z "-o$env:pythonLocation" x64/opengl32.dll x64/libgallium_wgl.dll x64/libglapi.dll
         env:
-          # Blizzard's files cannot be put on a public runner. Say so, or their absence fails the run.
-          GXR_TEST_DATA: none
+          GH_TOKEN: ${{ github.token }}
+      - name: Install
+        run: python -m pip install --editable ".[test]"
+      - name: Test
+        run: python -m pytest -q -rsfE --numprocesses auto --dist loadfile

@@ -12,7 +12,7 @@ from itertools import chain, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from renderer.errors import GxError, give_warning, naming, warn
+from renderer.errors import GxError, cause_of, give_warning, naming, warn
 from renderer.files.archives import is_archive
 from renderer.files.disk import identity
 from renderer.files.file import File, base_name, clean_name, is_sidecar
@@ -134,7 +134,7 @@ def _absence(name: str, data: Files) -> str:
         if archive := next((str(each) for each in Path(name).parents if _is_archive(str(each))), None):
             return f"give {archive} as --data, and as the source the file's name inside it"
         if not data or not isinstance(error, FileNotFoundError):
-            return str(error.strerror)
+            return cause_of(error)
     return f"there is no such file or folder, on disk or in the data{data.why_no_name}"
 
 

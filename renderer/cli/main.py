@@ -17,7 +17,7 @@ import renderer
 from renderer.cli.advice import Adviser, advised
 from renderer.cli.signals import unwind_when_told_to_end
 from renderer.cli.terminal import complain
-from renderer.errors import GxError
+from renderer.errors import GxError, cause_of
 
 # Each is a module of this package with `add_arguments(parser)` and `run(args) -> int`.
 COMMANDS = {
@@ -59,7 +59,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         complain("error", advised(error))
     except OSError as error:
         if not _is_closed_pipe(error):
-            complain("error", GxError(str(error.strerror or error), error.filename))
+            complain("error", GxError(cause_of(error), error.filename))
     except MemoryError:
         complain("error", "out of memory")
     except KeyboardInterrupt:

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from renderer.errors import GxError, UnsupportedError, naming
+from renderer.errors import GxError, UnsupportedError, cause_of, naming
 from renderer.limits import MAX_FILE_BYTES
 
 StrPath = str | os.PathLike[str]
@@ -79,7 +79,7 @@ def replacing(path: StrPath) -> Iterator[BinaryIO]:
                 partial.chmod(target.stat().st_mode)
             _move_over(partial, target)
         except FileNotFoundError as error:  # as on a drive that is not there; no input is missing
-            raise GxError(str(error.strerror)) from None
+            raise GxError(cause_of(error)) from None
         finally:
             partial.unlink(missing_ok=True)
 

@@ -64,7 +64,9 @@ def test_a_bad_file_is_one_line(info, tmp_path, data, cause):
 
 
 def test_a_name_cannot_drive_the_terminal(info):
-    assert "a\\x1b[2J.blp" in info(GLOW, name="a\x1b[2J.blp")[1]
+    assert (
+        "a\\x9b2J.blp" in info(GLOW, name="a\x9b2J.blp")[1]
+    )  # Windows allows this control character, not ESC
 
 
 @pytest.mark.parametrize("words", [["info", "a.blp"], ["convert", "a.blp", "-o", "a.png"]])

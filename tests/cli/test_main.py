@@ -20,7 +20,7 @@ def beside_a_texture(tmp_path, monkeypatch):
     Path("a.blp").write_bytes(blp_files.solid_dxt_blp(1, 4, 4, [0]))
 
 
-@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="Windows has no FIFOs")
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
@@ -45,7 +45,7 @@ def explain_into(output):
     return result.returncode, result.stderr
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has /dev/full")
 def test_a_full_disk_is_one_line():
     with Path("/dev/full").open("w") as full:
         assert explain_into(full) == (1, "gxr: error: No space left on device\n")
@@ -77,7 +77,7 @@ def test_ctrl_c_while_a_subcommand_loads(monkeypatch):
     assert status == 130
 
 
-@pytest.mark.skipif(os.name != "posix", reason="sends a signal")
+@pytest.mark.skipif(os.name != "posix", reason="os.kill cannot send Ctrl-C on Windows; see test_signals.py")
 @pytest.mark.parametrize("module", ["numpy", "PIL", "moderngl"])
 def test_ctrl_c_while_a_library_loads_is_quiet(tmp_path, module):
     script = f"""

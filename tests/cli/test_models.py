@@ -23,7 +23,7 @@ def gxr(tmp_path, monkeypatch, capsys):
     def gxr(line):
         status = main(line.split())
         out, err = capsys.readouterr()
-        return status, out, [line for line in err.splitlines() if line]
+        return status, out, [line.replace("in\\", "in/") for line in err.splitlines() if line]
 
     return gxr
 

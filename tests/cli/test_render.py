@@ -7,9 +7,11 @@ from renderer import samples
 from renderer.cli.main import main
 from tests.support import specification as spec
 from tests.support.drawing import assert_close, noise, place, quad
-from tests.support.environment import gxr, real_files
+from tests.support.environment import WINDOWS, gxr, real_files
 
 TEXEL, BEHIND = np.array((200, 100, 40, 128)), np.array((40, 80, 160))
+
+TOO_LONG = "" if WINDOWS else "File name too long"  # Windows and Wine each word the cause in their own way
 
 
 @pytest.fixture
@@ -149,12 +151,12 @@ def test_frames_follow_time(render):
         ("blends --water-detail 1 -o out.png", "no water"),
         ("blends --transparent --background red -o out.png", "--transparent leaves the background out"),
         ("blends --size 0 --frames 2 -o out.gif", "--size: the picture is 0x0"),
-        pytest.param("a" * 300 + " -o out.png", "aaa: File name too long", id="long source"),
-        pytest.param("blends -o " + "a" * 300 + ".png", "aaa.png: File name too long", id="long output"),
+        pytest.param("a" * 300 + " -o out.png", f"aaa: {TOO_LONG}", id="long source"),
+        pytest.param("blends -o " + "a" * 300 + ".png", f"aaa.png: {TOO_LONG}", id="long output"),
         ("blends --samples 999 -o out.png", "samples"),
         ("blends --size 99999x1 -o out.png", "16384"),
         ("blends -o out.xyz", "must end in"),
-        ("blends -o glow.png/out.png", "glow.png/out.png: Not a directory"),
+        ("blends -o glow.png/out.png", "out.png: " + ("" if WINDOWS else "Not a directory")),
         ("blends --frames 0 -o out.gif", "1 to"),
         ("blends --frames 99999 -o out.gif", "frames, not 99999"),
         ("blends --frames 2 -o out.jpg", ".gif, .webp, .png"),

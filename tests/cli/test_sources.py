@@ -213,11 +213,11 @@ def test_a_warning_that_python_makes_an_error_is_one_line(gxr, tmp_path, line):
     M2File(textures=[(0, 0, "gone.blp")]).write(tmp_path / "in")
     result = environment.gxr(*line.split(), "--size", "8", PYTHONWARNINGS="error")
     assert result.returncode == 1
-    assert result.stderr.startswith("gxr: error: in/model.m2: a texture is not found")
+    assert result.stderr.replace(os.sep, "/").startswith("gxr: error: in/model.m2: a texture is not found")
     assert "Traceback" not in result.stderr
 
 
-@pytest.mark.skipif(os.name != "posix", reason="closes a descriptor with the shell")
+@pytest.mark.skipif(os.name != "posix", reason="closes a descriptor with a POSIX shell")
 def test_a_batch_runs_with_standard_error_closed(gxr):
     Path("game/bad.blp").touch()
     script = 'exec "$0" -m renderer convert game -o out 2>&-'

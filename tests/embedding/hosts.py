@@ -50,9 +50,10 @@ def _argument(value):
 gl = Calls()
 
 
-def open_window(api="glx", core=True, **hints):
+def open_window(api="native", core=True, **hints):
     """Made current."""
     glfw.default_window_hints()
+    glfw.window_hint(glfw.DECORATED, False)  # Windows would widen the window to fit a title bar's buttons
     glfw.window_hint(
         glfw.CONTEXT_CREATION_API, glfw.EGL_CONTEXT_API if api == "egl" else glfw.NATIVE_CONTEXT_API
     )

@@ -11,15 +11,17 @@ from tests.embedding import hosts
 from tests.embedding.hosts import SIZE, changes, framebuffer, gl, glfw, open_window, sweep
 from tests.support.display import wait_for
 from tests.support.drawing import assert_close, nearest, noise, place, quad, solid
-from tests.support.environment import ROOT, python
+from tests.support.environment import ROOT, needs_mesa_variables, not_on_windows, python
 
-HOSTS = [("glx", True), ("glx", False), ("egl", True), ("egl", False)]
+needs_egl = not_on_windows("Windows has no EGL")
+each_api = pytest.mark.parametrize("api", ["native", pytest.param("egl", marks=needs_egl)])
 RED, BLUE = (1.0, 0.0, 0.0, 1.0), (0.0, 0.0, 1.0, 1.0)
 
 
 @pytest.fixture(autouse=True)
 def toolkit(display, monkeypatch):
-    monkeypatch.setenv("DISPLAY", display.name)
+    if display.name:
+        monkeypatch.setenv("DISPLAY", display.name)
     assert glfw.init()
     yield
     glfw.terminate()
@@ -89,7 +91,8 @@ def expected():
     return offscreen()
 
 
-@pytest.mark.parametrize(("api", "core"), HOSTS)
+@each_api
+@pytest.mark.parametrize("core", [True, False])
 @pytest.mark.parametrize("hostile", [False, True])
 def test_it_draws_in_a_window_and_hands_everything_back(api, core, hostile, expected):
     open_window(api, core, SRGB_CAPABLE=hostile)
@@ -160,7 +163,7 @@ def test_it_draws_in_the_bound_framebuffer_object(options, expected):
         assert_close(hosts.read(), expected[0], 3)
 
 
-@pytest.mark.parametrize("api", ["glx", "egl"])
+@each_api
 def test_a_multisampled_window(api, expected):
     open_window(api, SAMPLES=4)
     state = sweep()
@@ -210,7 +213,7 @@ def test_it_follows_the_host_from_one_framebuffer_to_another():
         assert (hosts.read((8, 4)) == (255, 0, 0)).all()
 
 
-@pytest.mark.parametrize("api", ["glx", "egl"])
+@each_api
 def test_it_follows_a_resize(api):
     window, size = open_window(api), (192, 128)
     with gx.Device.attach() as device:
@@ -285,7 +288,7 @@ def test_a_hosts_own_moderngl_context_is_undisturbed(monkeypatch):
     assert target.read() == bytes([30, 220, 10]) * 64
 
 
-@pytest.mark.parametrize("api", ["glx", "egl"])
+@each_api
 def test_an_offscreen_device_leaves_the_hosts_context_current(api, expected):
     open_window(api)
     state = sweep()
@@ -297,6 +300,7 @@ def test_an_offscreen_device_leaves_the_hosts_context_current(api, expected):
     assert (hosts.read() == (255, 0, 255)).all()
 
 
+@needs_egl
 def test_a_headless_host_on_the_offscreen_devices_own_egl_display(expected, monkeypatch):
     monkeypatch.setattr(moderngl._store, "default_context", None)
     theirs = moderngl.create_context(standalone=True, backend="egl")
@@ -321,7 +325,7 @@ def test_two_devices_share_a_context():
     assert (hosts.read() == 255).all()
 
 
-@pytest.mark.parametrize("api", ["glx", "egl"])
+@each_api
 def test_a_context_that_is_not_current_is_refused_and_no_other_is_touched(api):
     with pytest.raises(gx.GxError, match="no OpenGL context is current"):
         gx.Device.attach()
@@ -342,7 +346,7 @@ def test_a_context_that_is_not_current_is_refused_and_no_other_is_touched(api):
     device.close()
 
 
-@pytest.mark.parametrize("api", ["glx", "egl"])
+@each_api
 def test_a_destroyed_context_is_not_mistaken_for_a_new_one_at_its_address(api):
     window = open_window(api)
     device = gx.Device.attach()
@@ -369,6 +373,7 @@ def test_an_incomplete_framebuffer_is_refused():
     assert changes(state) == []
 
 
+@needs_mesa_variables
 @pytest.mark.parametrize(
     ("version", "outcome"), [("2.1", "older than desktop OpenGL 3.3"), ("3.3COMPAT", "drawn")]
 )

@@ -13,6 +13,7 @@ import renderer as gx
 from renderer.errors import MissingFileError
 from renderer.files.archives import OpenArchive
 from renderer.files.load_order import load_order
+from tests.support.environment import link
 from tests.support.mpq_files import DELETED, patch, write_client, write_loose, write_mpq
 
 # From the weakest to the strongest.
@@ -168,8 +169,8 @@ def test_a_name_in_a_windows_code_page(tmp_path):
 
 def test_links_are_followed_but_not_back_up(tmp_path):
     write_loose(tmp_path, {"game/a": b"", "elsewhere/b": b""})
-    for link, target in {"Linked": tmp_path / "elsewhere", "up": tmp_path, "loop": "loop"}.items():
-        (tmp_path / "game" / link).symlink_to(target)
+    for name, target in {"Linked": tmp_path / "elsewhere", "up": tmp_path, "loop": "loop"}.items():
+        link(tmp_path / "game" / name, target)
     assert gx.Files(tmp_path / "game").names() == ["a", "Linked/b"]
 
 
@@ -235,11 +236,12 @@ def test_threads_share_one_archive(tmp_path):
 
 
 def test_bad_places(tmp_path):
-    os.mkfifo(tmp_path / "pipe")
+    pipe = tmp_path / "pipe"
+    os.mkfifo(pipe) if hasattr(os, "mkfifo") else (pipe := "NUL")
     write_loose(tmp_path, {"WoW/Data/patch.MPQ": b"version https://git-lfs.github.com/spec/v1\n"})
     for place, cause in [
         (tmp_path / "absent", "absent: no such folder or archive"),
-        (tmp_path / "pipe", "pipe: this is a device"),
+        (pipe, "(pipe|NUL): this is a device"),
         (tmp_path / "WoW", r"patch\.MPQ: this is a Git LFS pointer"),
         (3, "not int"),
     ]:

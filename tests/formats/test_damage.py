@@ -5,7 +5,7 @@ import pytest
 from tests.support.environment import ROOT, python
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="the caps are Linux's")
+@pytest.mark.skipif(sys.platform != "linux", reason="caps time and memory with Linux's SIGALRM and rlimit")
 @pytest.mark.parametrize(
     "format",
     [

@@ -95,7 +95,7 @@ def test_a_device_is_not_a_value(device):
         pickle.dumps(device)
 
 
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="no fork here")
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="Windows cannot fork")
 def test_a_forked_child_gets_an_error_and_the_parent_goes_on():
     code = """
 import os, renderer as gx
@@ -174,7 +174,7 @@ def test_a_device_that_is_dropped_is_closed_when_the_next_opens():
     assert session.thread is None
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the memory in use from Linux's /proc")
 @pytest.mark.parametrize(
     ("rounds", "body"),
     [
@@ -201,7 +201,7 @@ for round in range({rounds}):
     assert late - early < 16 << 20, result.stderr
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="EGL")
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux uses EGL")
 class TestChoosingAnAdapter:
     @pytest.fixture
     def adapters(self, monkeypatch):

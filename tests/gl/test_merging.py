@@ -26,7 +26,7 @@ from tests.support.drawing import (
     submitted,
     unmerged,
 )
-from tests.support.environment import ROOT, python
+from tests.support.environment import ROOT, needs_mesa_variables, python
 from tests.support.random_frames import CLEAR
 
 
@@ -251,6 +251,7 @@ def test_a_float_target(device):
         assert np.allclose(submitted(device, *draws), unmerged(device, *draws), atol=1e-3)
 
 
+@needs_mesa_variables
 def test_on_opengl_3_3_without_framebuffer_fetch(mesa):
     """The comparisons again, on the baseline, where merged draws blend through a second output."""
     baseline = {

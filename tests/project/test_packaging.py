@@ -42,7 +42,9 @@ def test_the_wheel_renders(shared_device, installed, tmp_path, inside_the_checko
     assert Image.open(tmp_path / "out.png").getextrema() == ((0, 255),) * 3
 
 
-@pytest.mark.skipif(not shutil.which("git") or not (ROOT / ".git").exists(), reason="not a checkout")
+@pytest.mark.skipif(
+    not shutil.which("git") or not (ROOT / ".git").exists(), reason="needs git and a checkout"
+)
 def test_no_game_file_is_tracked():
     tracked = subprocess.run(["git", "ls-files"], cwd=ROOT, capture_output=True, text=True, check=True).stdout
     assert not [

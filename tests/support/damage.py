@@ -7,7 +7,6 @@ that ends any other way.
 """
 
 import random
-import resource
 import signal
 import sys
 import tempfile
@@ -254,6 +253,8 @@ def run(format, cases, device):
 
 
 def main():
+    import resource  # Windows lacks it, and other tests import this module
+
     cases, *formats = sys.argv[1:] or [10_000]
     warnings.simplefilter("error")  # numpy's complaints about NaN would reach a user's terminal
     warnings.simplefilter("ignore", gx.GxWarning)

@@ -1,4 +1,4 @@
-"""An X server of the tests' own, and programs driven on it as a user would drive them."""
+"""An X server of the tests' own, or Windows' desktop, and programs driven there as a user would."""
 
 import ctypes
 import os
@@ -12,7 +12,10 @@ import numpy as np
 import pytest
 from PIL import ImageGrab
 
-from tests.support.environment import missing
+from tests.support.environment import WINDOWS, missing
+
+if WINDOWS:
+    from tests.support import windows_desktop
 
 PATIENCE = 60  # seconds; only a failing test waits that long
 
@@ -79,17 +82,33 @@ class Display:
             process.wait()
 
 
+class WindowsDesktop(Display):
+    def __init__(self):
+        self.name, self.variables = None, {}
+
+    def xdotool(self, *words):
+        return windows_desktop.xdotool(*words)
+
+    def scaled(self, scale):
+        pytest.skip("a program cannot change the scale of Windows' desktop")
+
+    def running(self, *words, **options):
+        if not windows_desktop.UNDER_WINE:
+            pytest.skip("it would take over the user's keyboard and mouse; `make windows` runs it under Wine")
+        return super().running(*words, **options)
+
+
 class Program:
     def __init__(self, display, process, log):
         self.process, self._display, self._log = process, display, log
         search = "search", "--onlyvisible", "--pid", process.pid
         self.window = int(self.until(lambda: display.xdotool(*search), "the window").split()[0])
         self.do("windowmove", self.window, 0, 0, "windowfocus", self.window)
-        self.do("mousemove", "--window", self.window, 20, 20)
+        self.do("mousemove", 20, 20)
 
     @property
     def output(self):
-        return self._log.read_text(errors="replace")
+        return self._log.read_text("utf-8", errors="replace")
 
     @property
     def title(self):
@@ -105,7 +124,7 @@ class Program:
         self.do("windowsize", self.window, width, height)
 
     def pixels(self):
-        """RGB, as the X server has it."""
+        """RGB, as the screen has it."""
         lines = self.do("getwindowgeometry", "--shell", self.window).decode().split()
         place = {name: int(value) for name, value in (line.split("=") for line in lines)}
         assert place, f"the window has gone:\n{self.output}"
@@ -135,6 +154,9 @@ class Program:
 
 @pytest.fixture(scope="session")
 def display():
+    if WINDOWS:
+        yield WindowsDesktop()
+        return
     for program in ("Xvfb", "xdotool"):
         if not shutil.which(program):
             missing(program)

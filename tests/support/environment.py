@@ -33,6 +33,12 @@ def not_on_windows(reason):
     return pytest.mark.skipif(WINDOWS, reason=reason)
 
 
+# Under Wine, Mesa is on the Linux side, and does not see a variable that a Windows program sets.
+needs_mesa_variables = not_on_windows(
+    "it steers Mesa through the environment, which is possible on Linux alone"
+)
+
+
 def real_files(*suffixes):
     """{path: expected} for the real files with these suffixes, from INDEX.tsv. Call it inside a test."""
     if str(DATA) == "none":

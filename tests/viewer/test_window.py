@@ -12,7 +12,7 @@ from PIL import Image
 import renderer as gx
 from renderer.samples import sample
 from tests.support import wmo_files
-from tests.support.environment import ROOT, gxr, missing, python
+from tests.support.environment import ROOT, gxr, missing, needs_mesa_variables, not_on_windows, python
 from tests.support.m2_files import write_example, write_texture
 
 SIZE = (400, 300)
@@ -159,9 +159,13 @@ def test_a_changed_file_is_reloaded_and_a_broken_one_leaves_the_last_picture(tex
     texture.until_it_shows(filled(BEHIND + np.array([50, 0, 0])), 1)
 
 
-def test_it_repaints_when_it_is_shown_again_and_ends_on_an_interrupt(texture):
+def test_it_repaints_when_it_is_shown_again(texture):
     texture.do("windowunmap", "--sync", texture.window, "windowmap", "--sync", texture.window)
     texture.until_it_shows(filled(OVER), 2)
+
+
+@not_on_windows("Windows sends Ctrl-C only to a whole console; test_signals.py does that")
+def test_it_ends_on_an_interrupt(texture):
     texture.process.send_signal(signal.SIGINT)
     assert (texture.status(), texture.output) == (130, "")
 
@@ -283,6 +287,7 @@ def test_the_benchmark_runs(display):
     assert re.search(r"^\| lake \| 1280x640 \|( [\d.]+[^|]* \|){7}$", result.stdout, re.MULTILINE)
 
 
+@not_on_windows("Windows always has a desktop")
 def test_with_no_display_one_line_points_to_render(tmp_path):
     result = gxr("view", cwd=tmp_path, DISPLAY=None, WAYLAND_DISPLAY=None, XDG_SESSION_TYPE=None)
     assert result.returncode == 1
@@ -296,7 +301,9 @@ def test_with_no_display_one_line_points_to_render(tmp_path):
         (["absent.blp"], {}, "absent.blp: No such file"),
         (["."], {}, "found no .blp, .m2"),
         (["--size", "0x5"], {}, "--size: the picture is 0x5"),
-        ([], {"MESA_GL_VERSION_OVERRIDE": "3.2"}, "cannot open a window"),
+        pytest.param(
+            [], {"MESA_GL_VERSION_OVERRIDE": "3.2"}, "cannot open a window", marks=needs_mesa_variables
+        ),
     ],
 )
 def test_a_bad_start_is_one_line(display, tmp_path, words, variables, message):

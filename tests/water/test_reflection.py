@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import renderer as gx
-from tests.support.environment import ROOT, python
+from tests.support.environment import ROOT, needs_mesa_variables, python
 from tests.water.pond import BLUE, CAMERA, GREEN, RED, SIZE, at, pixel_of, pond, reflectance, square
 
 MARKER, IMAGE = (1.5, 0, 1.2), (1.5, 0, -1.2)
@@ -118,6 +118,7 @@ def test_in_a_viewport(detail):
     assert np.array_equal(picture[..., 1], 255 * outside)
 
 
+@needs_mesa_variables
 def test_on_opengl_3_3():
     program = """
 from tests.water.test_reflection import *
