@@ -91,7 +91,7 @@ def drawable_kind_of(file: File) -> Kind:
     """As `kind_of`, but a kind that cannot be drawn is refused."""
     kind = kind_of(file)
     if kind.value is None:
-        raise gx.GxError(f"{file}: this is {kind.name}, which holds nothing to draw; `gxr info` describes it")
+        raise gx.GxError(f"this is {kind.name}, which holds nothing to draw; `gxr info` describes it", file)
     return kind
 
 

@@ -43,7 +43,7 @@ def convert(source: File, out: Path, args: argparse.Namespace) -> None:
         raise GxError("--level is for a texture, and this is a cache", source)
     write = _WRITERS.get(out.suffix.lower())
     if write is None:
-        raise GxError(f"{out}: a WDB cache converts to {' or '.join(_WRITERS)}; name a file that ends in one")
+        raise GxError(f"a WDB cache converts to {' or '.join(_WRITERS)}; name a file that ends in one", out)
     write(wdb.read(source, salvage=args.salvage), out)
 
 

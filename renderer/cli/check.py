@@ -90,7 +90,7 @@ def _check_replaceable(path: str) -> None:
     if os.path.isfile(path):  # noqa: PTH113
         head = File.at(path).read(4096).replace(b"\0", b"")  # in UTF-16, every other byte is zero
         if Path(path).stat().st_size and baseline.FORMAT.encode() not in head:
-            raise GxError(f"{path}: this file is not a baseline, so it is not replaced; name another")
+            raise GxError("this file is not a baseline, so it is not replaced; name another", path)
 
 
 def _sources(args: argparse.Namespace, client: Client | None) -> tuple[list[Input], list[Finding]]:

@@ -37,7 +37,7 @@ def run(args: argparse.Namespace) -> int:
     if to_file and len(args.sources) == 1 and (source := inputs.one_file(args.sources[0], args.data)):
         tasks = plan_one(source, out)
     elif to_file and out.suffix.lower() in OUTPUT_SUFFIXES:
-        raise GxError(f"{out}: a folder or several files cannot go into one file; name a folder")
+        raise GxError("a folder or several files cannot go into one file; name a folder", out)
     else:
         if not (found := inputs.find(args.sources, args.data, CONVERTIBLE)):
             raise inputs.nothing_found(args.sources, CONVERTIBLE)

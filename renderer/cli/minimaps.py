@@ -33,7 +33,7 @@ def render_map(source: Input, args: argparse.Namespace) -> int:
     _maps.clear()
     terrain = _opened(source, args)
     if not terrain.tiles:
-        raise gx.GxError(f"{source}: this map is one building, and has no tiles for --minimap")
+        raise gx.GxError("this map is one building, and has no tiles for --minimap", source)
     tiles = {
         Input(str(root), f"{terrain.files.stem_of(index)}.adt", in_data=root.path is None): index
         for index, root in terrain.files.roots.items()

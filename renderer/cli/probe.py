@@ -22,7 +22,7 @@ def run(args: argparse.Namespace) -> int:
         raise gx.GxError("a probe is made with no multisampling; leave --samples out")
     source = sources.one_source(args.source, args.data)
     if source is None:
-        raise gx.GxError(f"{args.source}: a probe takes one file, not a folder or an archive")
+        raise gx.GxError("a probe takes one file, not a folder or an archive", args.source)
     sources.check_options(str(source), [sources.kind_of_source(source, args)], args)
     scene = sources.open_scene(source, args)
     x, y = args.pixel

@@ -23,7 +23,7 @@ def render_many(args: argparse.Namespace) -> int:
     """Draw every source into the output folder, and return the exit status."""
     out = Path(args.output)
     if out.suffix.lower() in (*SAVE_OPTIONS, ".gif") and not out.is_dir():
-        raise gx.GxError(f"{out}: a folder or several files cannot go into one picture; name a folder")
+        raise gx.GxError("a folder or several files cannot go into one picture; name a folder", out)
     if args.water_detail is not None:
         raise gx.GxError("--water-detail takes one source, not a folder")
     found = sources.find(args.sources, args.data)

@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
         if client is not None:
             options["client"] = client.name
         if (source := named.get(name) or sources.one_source(name, args.data)) is None:
-            raise gx.GxError(f"{name}: drop one file; a folder or an archive goes on the command line")
+            raise gx.GxError("drop one file; a folder or an archive goes on the command line", name)
         return sources.open_scene(source, argparse.Namespace(**options))
 
     gx.view(first, time=args.time or 0.0, others=others, opener=opener, echo=complain, wording=advised)

@@ -184,7 +184,7 @@ class Files:
             self._stack.places.append(folder_place(str(whole)))
             self._listfiles += _listfiles_in(str(whole))
         elif not os.path.lexists(path):
-            raise MissingFileError(f"{path}: no such folder or archive to look for files in")
+            raise MissingFileError("no such folder or archive to look for files in", path)
         elif path.suffix.lower() == ".csv":
             self._listfiles.append(whole)
         elif path.suffix.lower() == ".txt":

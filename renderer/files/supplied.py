@@ -13,7 +13,7 @@ class SuppliedFile(File):
 
     def __init__(self, name: str, data: bytes) -> None:
         if not isinstance(data, bytes | bytearray | memoryview):
-            raise GxError(f"{name}: a supplied file must be bytes, not {type(data).__name__}")
+            raise GxError(f"a supplied file must be bytes, not {type(data).__name__}", name)
         self.name, self._data = name, bytes(data)
         self.key = name.lower(), len(self._data), hash(self._data)
 

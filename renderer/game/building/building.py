@@ -37,7 +37,7 @@ class Building:
         self._wmo = wmo = open_wmo(search, assets.client)
         self.path = Path(str(wmo.search.file))
         if not wmo.groups:
-            raise gx.GxError(f"{self.path}: none of its groups, such as {wmo.group_name(0)}, is beside it")
+            raise gx.GxError(f"none of its groups, such as {wmo.group_name(0)}, is beside it", self.path)
         for number in sorted(set(range(len(wmo.flags))) - wmo.groups.keys()):
             assets.note_missing("group", wmo.group_name(number))
         with naming(wmo.search.file):
@@ -150,5 +150,5 @@ class Building:
         for each in wanted:
             if str(each).lower() not in known:
                 choices = ", ".join(f"{n} ({name})" for n, name in enumerate(self.doodad_sets[:20])) or "none"
-                raise gx.GxError(f"{self.path}: there is no doodad set {each!r}; it has {choices}")
+                raise gx.GxError(f"there is no doodad set {each!r}; it has {choices}", self.path)
         return {0, *(known[str(each).lower()] for each in wanted)}

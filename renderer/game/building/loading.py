@@ -40,7 +40,7 @@ class Wmo:
                 indices += max(group.drawn_indices, len(group.positions))
                 if indices > MAX_BUILDING_INDICES:
                     raise UnsupportedError(
-                        f"{search.file}: it has over {MAX_BUILDING_INDICES:,} indices, the limit"
+                        f"it has over {MAX_BUILDING_INDICES:,} indices, the limit", search.file
                     )
         # By number, for missing groups too.
         self.flags: list[int] = root.groups["flags"].tolist()

@@ -25,7 +25,7 @@ def own_camera(
 ) -> gx.Camera:
     """One of the model's cameras at a moment, for the model at this scale."""
     if number >= len(m2.cameras):
-        raise gx.GxError(f"{animation.path}: there is no camera {number}; it has {len(m2.cameras)}")
+        raise gx.GxError(f"there is no camera {number}; it has {len(m2.cameras)}", animation.path)
     record = m2.cameras[number : number + 1]
 
     def value(field: str, kind: KeyType, *default: float) -> Array:
@@ -47,4 +47,4 @@ def own_camera(
             far=scale * float(record["far"][0]),
         )
     except gx.GxError as error:
-        raise gx.GxError(f"{animation.path}: camera {number} is damaged: {error}") from None
+        raise gx.GxError(f"camera {number} is damaged: {error}", animation.path) from None

@@ -221,5 +221,5 @@ class Model:
         some = dict.fromkeys([*near, *self.animations[:12]])
         rest = f" and {more} more that `gxr info` lists" if (more := len(self.animations) - len(some)) else ""
         raise gx.GxError(
-            f"{self.path}: there is no animation {animation!r}; it has {', '.join(some) or 'none'}{rest}"
+            f"there is no animation {animation!r}; it has {', '.join(some) or 'none'}{rest}", self.path
         )

@@ -56,7 +56,7 @@ def thumbnail(
         animation, size=size, angle=angle, camera=camera, time=time, client=client, still=True
     )
     if os.path.realpath(target) in map(os.path.realpath, scene.files):
-        raise gx.GxError(f"{source}: the output {target} is one of its files; name another output")
+        raise gx.GxError(f"the output {target} is one of its files; name another output", source)
     if background is not None:
         scene.background = background
     pixels = gx.photograph(_worker.device(scene, samples), scene, time or 0.0, transparent=transparent)

@@ -103,5 +103,5 @@ class MapFiles:
         if not (part := part_name.fullmatch(source.stem)) or is_wdt(source.read(HEAD_BYTES)):
             return source
         if (whole := self._search.beside([name := part[1] + suffix])) is None:
-            raise gx.GxError(f"{source}: this is a part of the {what} {name}, which is not beside it")
+            raise gx.GxError(f"this is a part of the {what} {name}, which is not beside it", source)
         return whole

@@ -19,10 +19,10 @@ class OneBuilding:
 
     def __init__(self, placed: TileObjects, assets: Assets) -> None:
         if not len(placed):
-            raise gx.GxError(f"{assets.search.file}: damaged: its one building has no place")
+            raise gx.GxError("damaged: its one building has no place", assets.search.file)
         if (file := assets.file(placed.names[0], ".wmo")) is None:
             raise MissingFileError(
-                f"{assets.search.file}: all of it is the building {placed.names[0]}, which is not found"
+                f"all of it is the building {placed.names[0]}, which is not found", assets.search.file
             )
         self.building = gx.Building(assets.search.at(file), assets)
         self.transform, self.doodad_sets = placed.transforms[0], placed.doodad_sets[0]

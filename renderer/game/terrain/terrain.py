@@ -70,7 +70,7 @@ class Terrain:
         elif not terrain.tiles:
             lacked = list(terrain.assets.missing.get("tile", ()))
             cause = f"none of its tiles, such as {lacked[0]}, is found" if lacked else "it lists no tiles"
-            raise gx.GxError(f"{terrain.assets.search.file}: {cause}")
+            raise gx.GxError(cause, terrain.assets.search.file)
         return terrain
 
     def height(self, x: float, y: float) -> float | None:
@@ -135,7 +135,7 @@ class Terrain:
             return self._bare.minimap(tile, size=size, hour=hour)
         if tile is None and len(self.tiles) != 1:
             raise gx.GxError(
-                f"{self.assets.search.file}: a minimap is of one tile, and it has {len(self.tiles)}"
+                f"a minimap is of one tile, and it has {len(self.tiles)}", self.assets.search.file
             )
         size, loaded = (
             minimap_size(size),
@@ -187,7 +187,7 @@ class Terrain:
     def _index(self, tile: Sequence[int]) -> TileIndex:
         column, row = validate.integers("a tile", tile, 2, 0, TILES - 1)
         if (column, row) not in self.tiles:
-            raise gx.GxError(f"{self.assets.search.file}: it has no tile {column}_{row}")
+            raise gx.GxError(f"it has no tile {column}_{row}", self.assets.search.file)
         return column, row
 
 
