@@ -209,7 +209,7 @@ def add(*arguments, **options):
         (lambda: gx.DrawList([(quad(),)])[:1], "number must be a whole number"),
         (lambda: gx.Layer([(quad(),)]), "a layer's draws must be a DrawList"),
         (lambda: gx.Shader("", constants={1: 2, "a": 3}), "1 cannot be the name"),
-        (lambda: gx.Files().read(b"a.blp"), "must be text or a path"),
+        (lambda: gx.Files().read(b"a.blp"), "must be text, a path or a file id"),
         (lambda: gx.Light(), "either a direction or a position"),
         (lambda: gx.Light(direction=(0, 0, 0)), "must not be"),
         (lambda: gx.Light(position=(0, 0, 0), attenuation=(0, 0, 0)), "one above it"),
