@@ -17,7 +17,8 @@ test:
 # A quick part of the drawing tests, on the code that a GPU takes.
 desktop:
 	@bash .ci/setup test
-	.ci/driver desktop $(PYTEST) tests/gl -k "(random_frame or merging or shaders) and not opengl_3_3"
+	.ci/driver desktop $(PYTEST) tests/gl tests/world \
+		-k "(random_frame or merging or pooling or shaders or drivers) and not opengl_3_3"
 
 # All the tests that draw offscreen, on three more drivers.
 drivers:

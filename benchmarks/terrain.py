@@ -25,7 +25,7 @@ from renderer.formats.adt.grid import TILE, TileIndex, tile_corner
 from renderer.formats.adt.liquid_layers import liquids_of
 from renderer.formats.adt.tile import Tile
 from renderer.game import textures
-from renderer.game.terrain.objects import add_building, claims_of
+from renderer.game.terrain.objects import references_of
 from renderer.loading import loading_for
 from tests.support import adt_files, m2_files
 from tests.support.blp_files import noisy_dxt_blp
@@ -59,16 +59,22 @@ def batches_on(terrain: gx.Terrain, stored: Tile) -> gx.DrawList:
     """The batches of each doodad and building of the tile, and a plain draw for each liquid."""
     tile, draws = terrain.store.read(terrain.tiles[0]), gx.DrawList()
     camera = gx.Camera((*tile.corner, 3000), (*tile.corner, 0), fov=90)
-    for claim in filter(None, claims_of(tile, terrain.assets, np.eye(4))):
-        for transform, sets in claim.placed.values():
-            if isinstance(claim.thing, gx.Model):
-                claim.thing.add_to(own := gx.DrawList(), transform)
-            else:
-                add_building(world := gx.World(), claim.thing, transform, sets, in_terrain=True)
-                own = world.scene(camera).draws_at(0.0, camera)
-            for draw in own:
-                if draw.mesh is claim.thing.mesh and draw.material.stages and draw.material.stages[0].texture:
-                    draws.add(*draw[:5])
+
+    def add_textured(own: gx.DrawList, mesh: gx.Mesh) -> None:
+        for draw in own:
+            if draw.mesh is mesh and draw.material.stages and draw.material.stages[0].texture:
+                draws.add(*draw[:5])
+
+    for reference in references_of(tile.doodads, np.eye(4)):
+        if model := terrain.assets.model(reference.name):
+            for transform in reference.transforms:
+                model.add_to(own := gx.DrawList(), transform)
+                add_textured(own, model.mesh)
+    for reference in references_of(tile.buildings, np.eye(4)):
+        if building := terrain.assets.building(reference.name, gx.Building):
+            for transform in reference.transforms:
+                (world := gx.World()).add(building, transform, in_terrain=True)
+                add_textured(world.scene(camera).draws_at(0.0, camera), building.mesh)
     blue = gx.Stage(gx.Texture.from_array(np.full((1, 1, 3), (50, 110, 120), np.uint8)))
     water, place = (
         gx.Material("Alpha", [blue], color=(1, 1, 1, 0.8), cull=False, depth_write=False),

@@ -157,7 +157,7 @@ def opened(paths: Sequence[Path], wanted: Callable[[gx.Model], bool], count: int
             model = gx.Model.open(path, display=0)
         except gx.GxError:
             continue
-        if model.drawn.batches and wanted(model) and len(found := [*found, model]) == count:
+        if model._assembly.drawn.batches and wanted(model) and len(found := [*found, model]) == count:
             break
     return found + [
         gx.Model.open(model.path, display=0) for model in islice(cycle(found), count - len(found))
@@ -167,7 +167,7 @@ def opened(paths: Sequence[Path], wanted: Callable[[gx.Model], bool], count: int
 def is_creature(model: gx.Model) -> bool:
     """One that runs, and has no particles, which the C loop cannot draw."""
     runs = "Run" in model.animations and len(model.pose()) > 2
-    return runs and not model.effects(model.animation_number("Run"))
+    return runs and not model._effects(model._animation_number("Run"))
 
 
 def main(argv: Sequence[str] | None = None) -> None:

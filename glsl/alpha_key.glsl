@@ -4,9 +4,8 @@
 // a far tree goes bare. The largest level passes the key in the right share of pixels however small the
 // picture is, and whatever the key, so alpha is read from there.
 
-// `texel` is what the stage sampled from `picture` at `uv`.
-vec4 keyed_texel(vec4 texel, sampler2D picture, vec2 uv) {
-    vec4 sharp = textureLod(picture, uv, 0.0);
+// `texel` is what the stage sampled, and `sharp` the same place in the largest level.
+vec4 keyed_texel(vec4 texel, vec4 sharp) {
     // A mip that is mostly clear has mostly the colour of the gaps, which is black in DXT1.
     return vec4(mix(sharp.rgb, texel.rgb, texel.a), sharp.a);
 }

@@ -42,13 +42,21 @@ class GxWarning(UserWarning):
 
     `code` names the kind of problem, and stays the same from release to release. `file` is the file that has
     the problem. `subject` is the thing that it is about, such as the name of a texture that was not found.
+    A warning that sums up many has each of them in `details`.
     """
 
-    def __init__(self, code: str, text: str, file: object = None, subject: object = None) -> None:
-        self.code, self.text = code, text
+    def __init__(
+        self,
+        code: str,
+        text: str,
+        file: object = None,
+        subject: object = None,
+        details: tuple["GxWarning", ...] = (),
+    ) -> None:
+        self.code, self.text, self.details = code, text, details
         self.file = None if file is None else str(file)
         self.subject = None if subject is None else str(subject)
-        super().__init__(code, text, self.file, self.subject)  # so that it can be pickled
+        super().__init__(code, text, self.file, self.subject, details)  # so that it can be pickled
 
     def __str__(self) -> str:
         return f"{self.file}: {self.text}" if self.file else self.text

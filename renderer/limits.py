@@ -21,6 +21,7 @@ MAX_MODEL_EMITTERS = 1024  # and as many ribbons
 MAX_RIBBON_TEXTURES = 16
 MAX_LIVE_PARTICLES = 2**17  # of one emitter; a higher rate is lowered to fit
 MAX_LIVE_MODEL_PARTICLES = 2**10  # the particles of one model that are themselves models; likewise
+MAX_FRAME_MODEL_PARTICLES = 2**13  # the same, of all the instances in one frame; the nearest emit theirs
 MAX_MODEL_PARTICLES = 2**19  # born in one loop of all of a model's emitters together; likewise
 MAX_PARTICLE_SECONDS = 600  # the life of a particle or of a ribbon's edge; a longer one is cut
 MAX_MODEL_INDICES = 2**24  # of all batches together; they can overlap in the file

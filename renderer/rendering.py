@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from renderer import validate
 from renderer.gl.device import Device
 from renderer.layers import draw_backdrop, draw_layers
-from renderer.scene.fog import Fog, FogInfo
-from renderer.scene.scene import Effect, Scene, value_at
-from renderer.scene.water import Water
+from renderer.scene.frame import Frame
+from renderer.scene.layer import Layer
+from renderer.scene.scene import Effect, FromSky, Scene
 
 if TYPE_CHECKING:
     from renderer.scene.hit import Hit
@@ -28,43 +28,54 @@ def draw_scene(device: Device, scene: Scene, time: float = 0.0) -> None:
         width, height = device.viewport[2:] if device.viewport else device.size
         if not width or not height:
             return
-        camera = camera.for_picture(width, height, device.software)
-        water = None if scene.water is None else validate.instance("a scene's water", scene.water, Water)
-        if scene.sky is not None:
-            scene.sky.begin_picture(water)
-        fog: Fog | FogInfo | None = value_at(scene.fog, time, camera)
-        if isinstance(fog, FogInfo):
-            underwater = water is not None and water.covers(camera.eye)
-            fog = fog.choose(interior=scene.interior, underwater=underwater)
-        wireframe = device.wireframe
-        with device.preserved(
-            client=device.client if scene.client is None else scene.client,
-            view=camera.precise_view,
-            projection=camera.projection(width / height),
-            time=time,
-            lights=value_at(scene.lights, time, camera),
-            fog=fog,
-            wireframe=False,
-        ):
-            draw_backdrop(device, scene, camera)
-            with device.preserved(wireframe=True) if wireframe else nullcontext():
-                if water is None and not scene.water_detail:
-                    draw_layers(device, scene.layers_at(time, camera))
-                else:
-                    from renderer.game.water.passes import draw_wet
+        # 1. Make the frame: the time, the camera, the size and the driver.
+        frame = scene._new_frame(time, camera.for_picture(width, height, device.software))
+        frame.max_buffer_rows = device.max_buffer_rows
+        # 2. Load what it needs, and find where the camera is.
+        scene._locate(frame)
+        # 3. Work out the light and the fog there.
+        scene._light(frame)
+        # 4 and 5. Cull, and make the lists of each phase: opaque, liquid and blended.
+        layers = scene._layers(frame)
+        # 6. Submit.
+        _submit(device, scene, frame, layers)
 
-                    draw_wet(device, scene, time, camera)
-            for effect in _effects(scene):
-                with device.preserved():
-                    effect(device, time, camera)
-            if scene.labels:
-                device.submit(scene.labels)
+
+def _submit(device: Device, scene: Scene, frame: Frame, layers: Sequence[Layer]) -> None:
+    """The backdrop, the layers with any water among them, the effects and the labels."""
+    wireframe = device.wireframe
+    with device.preserved(
+        client=scene._client_or(device.client),
+        view=frame.camera.precise_view,
+        projection=frame.camera.projection(frame.aspect),
+        time=frame.time,
+        lights=frame.lighting.lights,
+        fog=frame.lighting.fog,
+        wireframe=False,
+    ):
+        draw_backdrop(device, scene, frame)
+        with device.preserved(wireframe=True) if wireframe else nullcontext():
+            if scene.water is None and not scene.water_detail:
+                draw_layers(device, layers)
+            else:
+                from renderer.game.water.passes import draw_with_water
+
+                draw_with_water(device, scene, frame, layers)
+        for effect in _effects(scene):
+            with device.preserved():
+                if not isinstance(effect, FromSky):
+                    effect(device, frame.time, frame.camera)
+                elif sky := frame.lighting.sky:
+                    sky.draw_effects(device, scene, frame)
+        if scene.labels:
+            device.submit(scene.labels)
 
 
 def _effects(scene: Scene) -> Sequence[Effect]:
-    if not isinstance(scene.effects, Sequence) or not all(map(callable, scene.effects)):
-        raise validate.wrong("a scene's effects", "a list of functions", scene.effects)
-    return scene.effects
+    effects = scene.effects
+    if not isinstance(effects, Sequence) or not all(map(callable, effects)):
+        raise validate.wrong("a scene's effects", "a list of functions", effects)
+    return effects
 
 
 def photograph(

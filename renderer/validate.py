@@ -139,11 +139,31 @@ class NoSuchSetting(GxError, AttributeError):
     """An assignment to a name that the object does not have."""
 
 
+class NoSuchKeyword(GxError, TypeError):
+    """A keyword that the function does not take."""
+
+
 def no_such_setting(owner: object, name: str) -> NoSuchSetting:
+    return NoSuchSetting(f"a {type(owner).__name__} has no setting {name!r}{_hint(name, dir(owner))}")
+
+
+def no_such_keyword(function: str, name: str, known: Iterable[str]) -> NoSuchKeyword:
+    return NoSuchKeyword(f"{function} takes no keyword {name!r}{_hint(name, known)}")
+
+
+def _hint(name: str, known: Iterable[str]) -> str:
     from difflib import get_close_matches
 
-    hint = "".join(f"; did you mean {near}?" for near in get_close_matches(name, dir(owner), 1))
-    return NoSuchSetting(f"a {type(owner).__name__} has no setting {name!r}{hint}")
+    return "".join(f"; did you mean {near}?" for near in get_close_matches(name, list(known), 1))
+
+
+class ReadOnly:
+    """Each public attribute is set once. A later assignment would change nothing that is drawn."""
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name[0] != "_" and "_is_made" in vars(self):
+            raise NoSuchSetting(f"a {type(self).__name__}'s {name} cannot be changed; make another with it")
+        object.__setattr__(self, name, value)
 
 
 class FixedAttributes:

@@ -3,8 +3,6 @@
 #include "particles/frame.glsl"
 #include "particles/schedule.glsl"
 
-#define has_flag(bit) ((int(emitter_flags) & (bit)) != 0)
-
 struct Particle {
     vec3 place, velocity;
     vec2 size;  // half of it
@@ -77,9 +75,9 @@ vec3 tail_corner(Particle p, vec2 corner) {
 }
 
 void begin_vertex() {
-    int quad = gl_VertexID >> 2, slot = HEAD && TAIL ? quad >> 1 : quad;
+    int quad = vertex_number >> 2, slot = HEAD && TAIL ? quad >> 1 : quad;
     bool is_tail = TAIL && (!HEAD || (quad & 1) == 1);
-    vec2 point = vec2(gl_VertexID >> 1 & 1, gl_VertexID & 1), corner = vec2(2.0, -2.0) * (point - 0.5);
+    vec2 point = vec2(vertex_number >> 1 & 1, vertex_number & 1), corner = vec2(2.0, -2.0) * (point - 0.5);
     if (SORTED && order_start() > 0) slot = int(texelFetch(frame_table, order_start() + (slot >> 2))[slot & 3]);
 
     // These are the rows of a BIRTH in effects/births.py.
@@ -119,7 +117,5 @@ void end_vertex(Vertex v) {
     coord1 = vec4(uv1, 0.0, 1.0);
     coord2 = vec4(uv2, 0.0, 1.0);
 #endif
-#ifdef OWN_LIGHT
-    color0.rgb = clamp(vertex_color.rgb * material_color.rgb * own_light(v), 0.0, 1.0);
-#endif
+    if (has_own_light > 0.0) color0.rgb = clamp(vertex_color.rgb * material_color.rgb * own_light(v), 0.0, 1.0);
 }

@@ -1,33 +1,32 @@
 // Where an emitter's or a ribbon's frame is now, and where it was. Positions are in the world's axes, measured
 // from where the placement is now, so that they keep their precision far from the world's origin.
 
-#include "world/rows.glsl"
-#include "world/bone_flags.glsl"
+#include "instances/rows.glsl"
+#include "instances/bone_flags.glsl"
 
-// An effect's data has a placement's tint, nudge and light, but its own timing where a batch has its frames.
+// An effect's data has an instance's tint, place and light, but its own timing where a batch has its frames.
 #define placement_clock() draw_data(CLOCKS_ROW).x
 #define ages_shown()      draw_data(CLOCKS_ROW).yz      // the youngest and the oldest
 #define trail_start()     int(draw_data(CLOCKS_ROW).w)  // in frame_table; 0 for one that has stood still
 #define order_start()     int(draw_data(PLACE_ROW).w)   // in frame_table; 0 for particles that are not sorted
 
-#define table_row(number) texelFetch(effect_table, number)
+#define table_row(number) effect_table_row(number)
 
-const int PATH_ROWS = ON_BILLBOARD == 1 ? 8 : 4;
+// The effect's flags. Those in `fixed_mask` are read from a switch, so they can be compiled in.
+#define has_flag(bit) ((int((int(fixed_mask) & (bit)) != 0 ? fixed_flags : effect_flags) & (bit)) != 0)
+
+#define PATH_ROWS (ON_BILLBOARD ? 8 : 4)
 
 // One row of the bone's table, between its samples.
 vec4 path_row(float clock, int row) {
     int first = int(table_starts.x) + row;
-#if BONE_MOVES
+    if (!BONE_MOVES) return table_row(first);
     float place = fract(clock / bone_path.x) * bone_path.y;
     float before = min(floor(place), bone_path.y - 1.0);
     first += int(before) * PATH_ROWS;
     return mix(table_row(first), table_row(first + PATH_ROWS), place - before);
-#else
-    return table_row(first);
-#endif
 }
 
-#if ON_BILLBOARD
 // The table has the billboard facing +X. This turns the frame about the billboard's pivot to face the camera.
 mat4x3 turned_to_camera(mat4x3 frame, float clock) {
     vec4 pivot = path_row(clock, 4);  // and the billboard's flags
@@ -37,16 +36,12 @@ mat4x3 turned_to_camera(mat4x3 frame, float clock) {
     frame[3] += pivot.xyz;
     return frame;
 }
-#endif
 
 // When an animation that is played once is over, the bone stays where it ended.
 mat4x3 bone_frame(float age) {
     float clock = placement_clock() - max(age, ages_shown().x);
     mat4x3 frame = transpose(mat3x4(path_row(clock, 0), path_row(clock, 1), path_row(clock, 2)));
-#if ON_BILLBOARD
-    frame = turned_to_camera(frame, clock);
-#endif
-    return frame;
+    return ON_BILLBOARD ? turned_to_camera(frame, clock) : frame;
 }
 
 // A trail is one row that says how old its samples are, and then the samples from the youngest on.

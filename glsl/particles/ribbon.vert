@@ -14,8 +14,8 @@ vec4 track_row(float age, int row, bool smoothly) {
 }
 
 void begin_vertex() {
-    int quad = gl_VertexID >> 2;
-    bool is_younger = (gl_VertexID & 2) != 0, is_upper = (gl_VertexID & 1) != 0;
+    int quad = vertex_number >> 2;
+    bool is_younger = (vertex_number & 2) != 0, is_upper = (vertex_number & 1) != 0;
     float older = birth_in(quad).age, younger = birth_in(quad + 1).age;
     vec4 present = track_row(0.0, 1, false);
     // The first edge that is yet to come is held at the present, so that the strip reaches the bone.

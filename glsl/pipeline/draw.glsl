@@ -7,9 +7,9 @@ uniform samplerBuffer u_materials;
 #define draw_number() a_draw.x
 #define material(row) texelFetch(u_materials, a_draw.y * MATERIAL_ROWS + (row))
 #elif POOLED
-// A multi-draw: each instance names its draw, its material's first row and its mesh's first vertex.
-in ivec3 a_draw;
-flat out int v_material_row;
+// A multi-draw: each instance names its draw, its material's first row, its mesh's first vertex and its slots.
+in ivec4 a_draw;
+flat out ivec2 v_draw;
 uniform samplerBuffer u_pool;
 #define draw_number() a_draw.x
 #define material(row) texelFetch(u_pool, a_draw.y + (row))

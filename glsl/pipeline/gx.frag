@@ -7,9 +7,9 @@ in vec3 v_specular, v_eye;
 flat in vec4 v_material[FRAGMENT_ROWS];
 #define material(row) v_material[row]
 #elif POOLED
-flat in int v_material_row;
+flat in ivec2 v_draw;  // its material's first row, and its slots
 uniform samplerBuffer u_pool;
-#define material(row) texelFetch(u_pool, v_material_row + (row))
+#define material(row) texelFetch(u_pool, v_draw.x + (row))
 #else
 uniform vec4 u_material[MATERIAL_ROWS];
 #define material(row) u_material[row]

@@ -31,6 +31,7 @@ vec3 position, normal;
 vec4 color0, color1, vertex_color, material_color;
 vec2 tc0, tc1, tc2, tc3;
 mat4 transform;
+bool skinned = true;  // begin_vertex can leave a mesh with bones at rest
 vec3 nudge;  // added to the translation, for the digits that a float has no room for far from the origin
 $coords
 
@@ -52,7 +53,7 @@ $shader
 void main() {
 #if POOLED
     vertex_number = gl_VertexID - a_draw.z;
-    v_material_row = a_draw.y;
+    v_draw = a_draw.yw;
 #else
     vertex_number = gl_VertexID;
 #endif
@@ -71,7 +72,7 @@ void main() {
     begin_vertex();
 #endif
 #if SKINNED
-    apply_skin();
+    if (skinned) apply_skin();
 #endif
 
     Vertex v;

@@ -19,7 +19,7 @@ void apply_skin() {
     do {
         rows += weight.x * bone_matrix(index.x);
         weight = vec4(weight.yzw, 0.0), index = index.yzwx;
-    } while (BONES_A_VERTEX > 1 && weight.x + weight.y + weight.z > 0.0);
+    } while (weight.x + weight.y + weight.z > 0.0);
     position = vec4(position, 1.0) * rows;
     normal = carry_normal(transpose(mat3(rows)), normal);
 }

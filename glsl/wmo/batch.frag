@@ -35,11 +35,8 @@ Shaded both_passes(Shaded shaded) {
 
 Shaded shade_batch() {
 #if WMO_KEYED
-    texel0 = keyed_texel(texel0, texture0, coord0.xy);
+    texel0 = keyed_texel(texel0, sample0(coord0.xy, 0.0));
 #endif
     Shaded shaded = WMO_PIXEL_SHADER();
-#if WMO_TRANSITION
-    shaded = both_passes(shaded);
-#endif
-    return shaded;
+    return is_transition > 0.0 ? both_passes(shaded) : shaded;
 }

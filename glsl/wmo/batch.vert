@@ -1,5 +1,6 @@
 // How a building's vertex is lit. The capitals and the constants come from renderer/building/materials.py.
 
+#include "instances/rows.glsl"
 #include "wmo/vertex.glsl"
 
 out vec3 room_color;      // what the second of a transition batch's two passes has in place of color0
@@ -18,7 +19,7 @@ vec3 wrath_color(int mode, Vertex v) {
     vec3 baked = vertex_color.rgb;
     if (mode == UNLIT) return 2.0 * baked;
     vec3 light = wrath_light(mode, v);
-    vec3 lit = WMO_UNIFIED == 1 ? light * (127.0 / 255.0) + baked : light * baked;
+    vec3 lit = is_unified > 0.0 ? light * (127.0 / 255.0) + baked : light * baked;
     return 2.0 * min(lit + night * night_glow / 2.0, 1.0);
 }
 
@@ -36,6 +37,7 @@ vec3 modern_color(Vertex v) {
 }
 
 void begin_vertex() {
+    nudge = draw_data(PLACE_ROW).xyz;
     tc0 += cycle_phase(scroll.xy);
     tc1 += cycle_phase(scroll.zw);
 }
@@ -50,7 +52,7 @@ void end_vertex(Vertex v) {
 #else
     outdoor_share = 0.0;
     color0 = vec4(wrath_color(mode, v), vertex_color.a);
-    room_color = wrath_color(WMO_UNIFIED == 1 ? ROOM : UNLIT, v);
+    room_color = wrath_color(is_unified > 0.0 ? ROOM : UNLIT, v);
 #endif
     color0 *= material_color;
     room_color *= material_color.rgb;

@@ -44,28 +44,23 @@ def render_map(source: Input, args: argparse.Namespace) -> int:
         outcomes = _write_joined(job, tiles, out, args)
     else:
         outcomes = run_batch(job, plan(tiles, out, lambda _: ".png", overwrite=args.overwrite))
-    for kind, text in (lack for outcome in outcomes for lack in outcome.result or ()):
-        if kind:
-            terrain.assets.note_missing(kind, text)
-        else:
-            terrain.assets.note(text)
-    terrain.assets.warn()
+    for warning in (each for outcome in outcomes for each in outcome.result or ()):
+        terrain.assets.summary.add(warning)
+    terrain.assets.summary.tell()
     return report(outcomes, verbose=args.verbose)
 
 
 def _minimap(
     source: Input, tiles: dict[Input, TileIndex], args: argparse.Namespace, tile: Input, target: Path
-) -> list[tuple[str, str]]:
-    """Gives what it lacks, for the one summary: a kind of file and a name, or "" and a note."""
+) -> list[gx.GxWarning]:
+    """Gives its warnings, for the one summary of the whole map."""
     if source not in _maps:
         _maps[source] = _opened(source, args)
-    terrain, assets = _maps[source], _maps[source].assets
-    assets.missing.clear()
-    assets.notes.clear()
-    with collecting_warnings(lambda _: None):
+    terrain, warnings = _maps[source], list[gx.GxWarning]()
+    with collecting_warnings(lambda warning: warnings.extend(warning.details or [warning])):
         scene = terrain.minimap(tiles[tile], size=args.size, hour=args.hour, doodads=bool(args.doodads))
         write_picture(target, sources.with_options(scene, args), args, target)
-    return [(kind, text) for kind, texts in (assets.missing | {"": assets.notes}).items() for text in texts]
+    return warnings
 
 
 def _opened(source: Input, args: argparse.Namespace) -> "gx.Terrain":

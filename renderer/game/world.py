@@ -1,35 +1,80 @@
 """Placed things, kept from frame to frame."""
 
-from collections.abc import Iterator
-from typing import Any, overload
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar, Unpack, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 import renderer as gx
 from renderer import validate
-from renderer.game.model.instancing.instances import PlacedModels
-from renderer.game.model.instancing.placements import Path, Placements, as_stack
+from renderer.game.model.instancing.instances import Instances
+from renderer.game.model.instancing.placements import Path, PlacementOptions, Placements, as_stack
 from renderer.game.model.lights import studio_lights
-from renderer.game.scenery import Placeable, Scenery
+from renderer.game.scene_options import SceneOptions, scene_with
+from renderer.game.scenery import Placed, Scenery
+from renderer.game.sky.sky import Sky, sky_fields
+from renderer.scene.frame import Frame, FrameSource
+from renderer.scene.layer import PHASES
+from renderer.scene.scene import FallbackLights, FromSky
+
+if TYPE_CHECKING:
+    from renderer.game.sky.daylight import Daylight
+
+S = TypeVar("S", bound=Scenery)
+P = TypeVar("P", bound=Placed, covariant=True)
 
 _OPEN_LOOP = 10.0  # the seconds of a scene in which something moves that has no loop of its own
+
+
+class Placeable(Protocol[P]):
+    """What `World.add` takes besides a Model: a Building or a Terrain."""
+
+    def _place_in(self, world: "World", transform: NDArray[np.float64], /) -> P: ...
 
 
 class World:
     """Models, buildings and terrain in their places. Its scene culls, poses and sorts them as a whole."""
 
     def __init__(self) -> None:
-        self._scenery: dict[Scenery, None] = {}
-        self.models = PlacedModels()
+        self._instances = Instances()
+        self._placed: dict[Placed, None] = {}
+        self._scenery: list[Scenery] = []
+        self._shared: dict[object, Any] = {}
 
     @overload
     def add(
-        self, thing: "gx.Model", transforms: ArrayLike | Path | None = None, **options: Any
+        self,
+        thing: "gx.Model",
+        transforms: ArrayLike | Path | None = None,
+        **options: Unpack[PlacementOptions],
     ) -> Placements: ...
 
     @overload
-    def add(self, thing: Placeable, transforms: ArrayLike | None = None, **options: Any) -> Any: ...
+    def add(
+        self,
+        thing: Placeable[P],
+        transforms: None = None,
+        *,
+        doodad_set: int | str | Iterable[int | str] = ...,
+        portals: bool = ...,
+        in_terrain: bool = ...,
+        tiles: Iterable[Sequence[int]] | None = ...,
+        zones: bool = ...,
+    ) -> P: ...
+
+    @overload
+    def add(
+        self,
+        thing: Placeable[Placed],
+        transforms: ArrayLike,
+        *,
+        doodad_set: int | str | Iterable[int | str] = ...,
+        portals: bool = ...,
+        in_terrain: bool = ...,
+        tiles: Iterable[Sequence[int]] | None = ...,
+        zones: bool = ...,
+    ) -> Any: ...
 
     def add(self, thing: Any, transforms: Any = None, **options: Any) -> Any:
         """Place a Model, Building or Terrain at one transform, or at each of (n, 4, 4).
@@ -39,54 +84,54 @@ class World:
         placement, or a list of them for (n, 4, 4).
         """
         if isinstance(thing, gx.Model):
-            return self.models.add(thing, transforms, **options)
-        if not isinstance(thing, Placeable):
+            return self._instances.add(thing, transforms, **options)
+        if not hasattr(thing, "_place_in"):
             raise validate.wrong("what is added to a World", "a Model, a Building or a Terrain", thing)
-        placed = [thing.place_in(self, transform, **options) for transform in as_stack(transforms)]
-        self._scenery.update(dict.fromkeys(placed))
+        placed = [thing._place_in(self, transform, **options) for transform in as_stack(transforms)]
+        self._placed.update(dict.fromkeys(placed))
+        self._scenery += [each for each in placed if isinstance(each, Scenery)]
         return placed if np.ndim(transforms) == 3 else placed[0]
 
-    def remove(self, placed: Placements | Scenery | list[Scenery]) -> None:
+    def remove(self, placed: Placements | Placed | Sequence[Placed]) -> None:
         """Take out what `add` gave, with all that belongs to it."""
         if isinstance(placed, list):
             for each in placed:
                 self.remove(each)
-        elif isinstance(placed, Placements) and placed in self.models.groups:
-            self.models.remove(placed)
-        elif isinstance(placed, Scenery) and placed in self._scenery:
-            del self._scenery[placed]
-            placed.leave()
+        elif isinstance(placed, Placements) and self._instances.has(placed):
+            self._instances.remove(placed)
+        elif isinstance(placed, Placed) and placed in self._placed:
+            del self._placed[placed]
+            self._scenery = [each for each in self._scenery if each is not placed]
+            placed._leave()
         else:
-            raise validate.wrong(
-                "what is removed", "something that `add` gave and that is still here", placed
-            )
+            wanted = "something that `add` gave and that is still here"
+            raise validate.wrong("what is removed", wanted, placed)
 
-    def scene(
-        self,
-        camera: gx.Camera | None = None,
-        *,
-        hour: float | None = None,
-        effect: str | None = None,
-        **fields: Any,
-    ) -> gx.Scene:
-        """A scene that draws the world as it is at each frame. `fields` are further fields of the Scene.
+    def scene(self, camera: gx.Camera | None = None, **options: Unpack[SceneOptions]) -> gx.Scene:
+        """A scene that draws the world as it is at each frame. With no camera it shows everything.
 
-        With scenery or an `hour` it is outdoors, at noon by default; else it has the studio lights. With no
-        camera it gets one that shows everything. `effect` is as in `with_effect`.
+        With scenery, an `hour` or a `sky` it is outdoors, at noon by default. Else it has the studio lights.
         """
-        scene = gx.Scene(self.models.layers, camera, **self._defaults() | fields)
-        if camera is None:
-            scene.camera_in_use()
-        if hour is None and not self._scenery:
-            scene.lights = fields.get("lights", studio_lights(scene.camera_in_use()))
-            return scene if effect is None else gx.with_effect(scene, effect)
-        from renderer.game.outdoors import Outdoors
-
-        return Outdoors(self).applied_to(scene, hour, effect, keep=fields)
+        moving = self._placed or self._instances.has_paths
+        sky = Sky()._changed(needs_scenery=True) if self._placed else None
+        scene = gx.Scene(
+            WorldDraws("draws", sky, self),
+            camera,
+            world=self,
+            sky=sky,
+            **sky_fields(sky, self),
+            bounds=self.points,
+            duration=max(_OPEN_LOOP if moving else 0.0, self._instances.longest_loop()),
+        )
+        scene = scene_with(scene, options)
+        camera = scene.camera_in_use()
+        if "lights" not in options and (scene.sky is None or scene.sky._needs_scenery):
+            scene.lights = FallbackLights(studio_lights(camera))
+        return scene
 
     def points(self, time: float = 0.0) -> NDArray[np.float64]:
         """(n, 3) points whose hull holds all that is placed, for `Camera.framing`."""
-        return np.concatenate([self.models.points(time), *(each.points() for each in self._scenery)])
+        return np.concatenate([self._instances.points(time), *(each._points() for each in self._placed)])
 
     def pick(self, scene: gx.Scene, x: int, y: int, time: float = 0.0) -> tuple[Placements, int] | None:
         """The group and index of the model that a pixel of one of this world's scenes shows.
@@ -95,24 +140,56 @@ class World:
         """
         for hit in reversed(gx.probe(scene, x, y, time=time)):
             if hit.passed and hit.material.color_mask[0]:
-                found = self.models.find(hit.draw, time, scene.camera_in_use())
+                found = self._instances.find(hit.draw, time, scene.camera_in_use())
                 if found or (hit.material.depth_write and not gx.blend_state(hit.material.blend).enabled):
                     return found
         return None
 
-    def _defaults(self) -> dict[str, Any]:
-        """The scene lasts as long as the longest animation. Models alone get their newest client."""
-        animated = list(filter(None, self.models.library.models))
-        travels = self._scenery or any(group.path for group in self.models.groups)
-        return {
-            "bounds": self.points,
-            "duration": max([_OPEN_LOOP if travels else 0.0, *(each.effects.loop for each in animated)]),
-            "client": None if self._scenery else min((each.model.client for each in animated), default=None),
-        }
+    def _shared_scenery(self, kind: Callable[["World"], S]) -> S:
+        """The one `kind(world)` of this world, such as the one that has all its buildings."""
+        if kind not in self._shared:
+            made = kind(self)  # which may ask for another kind, and that one must come first
+            self._shared[kind] = made
+        shared: S = self._shared[kind]
+        return shared
 
-    def each_scenery(self) -> Iterator[Scenery]:
-        """The scenery in the order of adding, as it is added and removed during the loop."""
-        done: set[Scenery] = set()
-        while waiting := [each for each in self._scenery if each not in done]:
-            done.update(waiting)
-            yield from (each for each in waiting if each in self._scenery)
+    # Its part in the steps of a frame. What is shared comes last, since terrain adds buildings as it loads.
+
+    def _locate(self, frame: Frame) -> None:
+        frame.location.in_scenery = bool(self._placed)
+        for scenery in self._scenery:
+            scenery._locate(frame)
+        for scenery in self._shared.values():
+            scenery._locate(frame)
+
+    def _sky_for(self, sky: Sky | None) -> Sky | None:
+        if self._placed:
+            return sky or _DEFAULT_SKY
+        return None if sky and sky._needs_scenery else sky
+
+    def _fogs(self, frame: Frame, daylight: "Daylight", fogs: gx.FogInfo) -> gx.FogInfo:
+        for scenery in (*self._scenery, *self._shared.values()):
+            fogs = scenery._fogs(frame, daylight, fogs)
+        return fogs
+
+    def _layers(self, frame: Frame) -> list[gx.Layer]:
+        layers = [layer for each in (*self._scenery, *self._shared.values()) for layer in each._layers(frame)]
+        layers += self._instances.layers(frame)
+        return [layer for phase in PHASES for layer in layers if layer.phase == phase]
+
+    def _client(self) -> gx.Client | None:
+        """Models alone are drawn as the newest of their clients would draw them."""
+        return None if self._placed else self._instances.newest_client()
+
+
+_DEFAULT_SKY = Sky()
+
+
+class WorldDraws(FromSky, FrameSource):
+    """The `draws` of a world's scene. They need the sky too, for the colours of liquids and lit windows."""
+
+    def layers(self, frame: Frame) -> Sequence[gx.Layer]:
+        return self.world._layers(frame) if self.world else ()
+
+    def __call__(self, *time_and_camera: Any) -> Any:
+        return gx.Scene(self, world=self.world, sky=self.sky, fog=self).layers_at(*time_and_camera)

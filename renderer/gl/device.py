@@ -252,6 +252,11 @@ class Device(validate.FixedAttributes):
         return self._session.resources.context.software
 
     @property
+    def max_buffer_rows(self) -> int:
+        """The most rows that a `Buffer` can have here. OpenGL 3.3 promises 65,536."""
+        return int(self._session.resources.context.limits["GL_MAX_TEXTURE_BUFFER_SIZE"])
+
+    @property
     def info(self) -> dict[str, object]:
         """The driver's name and limits."""
         context = self._session.resources.context

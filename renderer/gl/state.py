@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Protocol
 
+from renderer.caches import BoundedCache
 from renderer.gl.context import glenum
 from renderer.gl.context.context import Context
 from renderer.gl.context.raw import RawGL
@@ -18,6 +19,9 @@ FIRST_BUFFER_UNIT = MAX_SHADER_TEXTURES
 _TABLES = ("u_bones", "u_transforms", "u_data", "u_materials", "u_pool")
 TABLE_UNITS = {name: unit for unit, name in enumerate(_TABLES, FIRST_BUFFER_UNIT + MAX_SHADER_BUFFERS)}
 UPLOAD_UNIT = max(TABLE_UNITS.values()) + 1
+# The array textures of multi-draws. A fragment shader has 16 samplers, and keeps a few for its tables.
+FIRST_SLOT_UNIT, TEXTURE_SLOTS = UPLOAD_UNIT + 1, 12
+SLOT_BITS = 4  # for each stage, in the number that tells a draw its slots
 
 CLEARING = RasterState(None, None, GL.ALWAYS, True, None, (True,) * 4, (0.0, 0.0))
 
@@ -72,7 +76,8 @@ class State:
         self._gl = context.gl
         self.counters = Counters()
         self.before_binding: Callable[[int, int], None] | None = None  # told of each unit and target
-        self._raster_calls: dict[tuple[RasterState | None, RasterState], list[GLCall]] = {}
+        # A blend colour that fades makes new states without end.
+        self._raster_calls = BoundedCache[tuple[RasterState | None, RasterState], list[GLCall]](4096)
         self.forget()
 
     def forget(self) -> None:
@@ -91,9 +96,7 @@ class State:
 
     def calls_between(self, old: RasterState | None, new: RasterState) -> list[GLCall]:
         if (calls := self._raster_calls.get((old, new))) is None:
-            if len(self._raster_calls) > 4096:  # a blend colour that fades makes new states without end
-                self._raster_calls.clear()
-            calls = self._raster_calls[old, new] = list(raster_calls(self._gl, old, new))
+            calls = self._raster_calls.put((old, new), list(raster_calls(self._gl, old, new)))
         return calls
 
     def set_raster(self, new: RasterState) -> None:

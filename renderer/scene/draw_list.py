@@ -135,6 +135,10 @@ class DrawList:
         taken._data = _shaped("data", self.data.take(picks, axis=0) if data is None else data, count, None, 4)
         return taken
 
+    def with_data(self, data: ArrayLike) -> "DrawList":
+        """A new list of the same draws with other data. It shares its transforms with this one."""
+        return self.take(np.arange(len(self)), self.transforms, data)
+
     def freeze(self) -> None:
         """Make the transforms and the data read-only, so that a device uploads them only once."""
         self._transforms, self._data = self.transforms.copy(), self.data.copy()

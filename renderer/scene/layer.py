@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from types import EllipsisType
-from typing import Any
+from typing import Any, Literal, get_args
 
 from numpy.typing import ArrayLike
 
@@ -12,6 +12,9 @@ from renderer.scene.constants import NO_CONSTANTS
 from renderer.scene.draw_list import DrawList
 from renderer.scene.fog import Fog
 from renderer.scene.light import Light
+
+Phase = Literal["opaque", "liquid", "blended"]
+PHASES: tuple[Phase, ...] = get_args(Phase)  # in the order of drawing
 
 
 @dataclass(frozen=True)
@@ -24,8 +27,12 @@ class Layer:
     fog: Fog | EllipsisType | None = ...
     scissor: Sequence[float] | None = None  # x, y, width, height, in fractions from the top left
     constants: Mapping[str, Any] = NO_CONSTANTS  # they take the place of shaders' constants of those names
+    # When it is drawn in relation to water. With None, each draw's material decides.
+    phase: Phase | None = None
     # A number for each draw, or one for all, that tells it from other copies of its mesh in every frame.
     ids: ArrayLike = field(default=0, compare=False)
 
     def __post_init__(self) -> None:
         validate.instance("a layer's draws", self.draws, DrawList)
+        if self.phase is not None and self.phase not in PHASES:
+            raise validate.wrong("a layer's phase", f"one of {', '.join(PHASES)}, or None", self.phase)

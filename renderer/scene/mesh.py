@@ -56,12 +56,6 @@ class Geometry:
         weighted = self.vertices["blend_indices"][self.vertices["blend_weight"] > 0]
         return int(weighted.max()) + 1 if weighted.size else 0
 
-    @cached_property
-    def bones_a_vertex(self) -> int:
-        """How many of the four weights a shader has to read: 1, 2 or 4, so that few programs are needed."""
-        used = self.vertices["blend_weight"].max(axis=0, initial=0)
-        return 4 if used[2:].any() else 2 if used[1] else 1
-
     def check_bones(self, count: int) -> None:
         if EGxVertexAttrib.BlendIndices not in self.format.attributes:
             raise GxError(f"{self.format.name} vertices have no bone weights; only PBNT2 can be skinned")

@@ -1,27 +1,33 @@
 """All that a picture needs, for the window and for offscreen alike."""
 
 import io
+import math
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar
+from types import EllipsisType
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from renderer import validate
+from renderer.errors import GxError
 from renderer.gx.client import Client
 from renderer.gx.liquid import WaterDetail
 from renderer.limits import MAX_TEXTURE_SIDE
 from renderer.scene.camera import Camera
 from renderer.scene.draw_list import DrawList
 from renderer.scene.fog import Fog, FogInfo
+from renderer.scene.frame import BACKGROUND, Frame, FrameSource, Lighting
 from renderer.scene.layer import Layer
 from renderer.scene.light import Light
 from renderer.scene.water import Water
 
 if TYPE_CHECKING:
-    from renderer import Device, Sky
+    from renderer import Device, Sky, World
+
+_LAKE = 1  # the LiquidType that a Water counts as
 
 T = TypeVar("T")
 # A value, or a function of the time in seconds and the camera that gives one.
@@ -42,6 +48,34 @@ def as_layers(drawn: Drawn) -> Sequence[Layer]:
     return drawn
 
 
+class FallbackLights(tuple[Light, ...]):
+    """Lights that a scene has for as long as it is under no sky."""
+
+    lamps = ()
+
+
+@dataclass(frozen=True)
+class FromSky:
+    """It stands in a scene's field, or among its effects, for what the scene's sky supplies.
+
+    `draw_scene` takes the value from the frame. Called like any other function in that field, it works the
+    value out for the sky and the world that it has.
+    """
+
+    field: str
+    sky: "Sky | None"
+    world: "World | None"
+    lamps: tuple[Light, ...] = ()  # the point lights that join the sky's own
+
+    def __call__(self, *arguments: Any) -> Any:
+        *device, time, camera = arguments  # an effect is also given the device
+        scene = Scene(sky=self.sky, world=self.world, lights=self, fog=self, background=self, backdrop=self)
+        frame = scene._frame_at(time, camera)
+        if self.field == "effects":
+            return sky.draw_effects(device[0], scene, frame) if (sky := frame.lighting.sky) else None
+        return scene._backdrop(frame) if self.field == "backdrop" else getattr(frame.lighting, self.field)
+
+
 class Clip(NamedTuple):
     """Another animation that a scene can play in place of its `draws`."""
 
@@ -57,14 +91,16 @@ class Scene(validate.FixedAttributes):
     draws: Varying[Drawn] = field(default_factory=DrawList)
     camera: Camera | None = None  # None: one that shows all the draws at time 0
     _: KW_ONLY
-    background: Varying[Sequence[float]] = (0.11, 0.12, 0.15, 1.0)
-    client: Client | None = None  # None: the device's
+    background: Varying[Sequence[float]] = BACKGROUND
+    client: Client | int | str | None = None  # None: the world's, or else the device's
     lights: Varying[Sequence[Light] | None] = None
     fog: Varying[Fog | FogInfo | None] = None
     interior: bool = False  # whether the camera is indoors, for a FogInfo
     water: Water | None = None
-    water_detail: WaterDetail | None = None  # None: a Water's own, and OldWater for a world's liquids
+    water_detail: WaterDetail | int | str | None = None  # None: a Water's own, and OldWater for liquids
     sky: "Sky | None" = None  # supplies the fields that follow the hour; see `under_sky`
+    world: "World | None" = None  # that it shows, which knows where the camera is; see `World.scene`
+    doodad_distance: float = 1.0  # multiplies the distances at which doodads fade; with math.inf, none fade
     backdrop: Varying[Drawn | None] = None  # drawn first; left out of a transparent picture
     labels: DrawList | None = None  # drawn last. The viewer's keys change neither of the two.
     effects: Sequence[Effect] = ()  # each is called after the draws and before the labels
@@ -81,7 +117,9 @@ class Scene(validate.FixedAttributes):
 
     def layers_at(self, time: float, camera: Camera) -> Sequence[Layer]:
         """The scene's draws at that moment. A plain list is one layer."""
-        return as_layers(self.draws(time, camera) if callable(self.draws) else self.draws)
+        if isinstance(self.draws, FrameSource):
+            return self._layers(self._frame_at(time, camera))
+        return self._layers(Frame(time, camera))
 
     def draws_at(self, time: float, camera: Camera) -> DrawList:
         """The draws of all the layers as one list, to be looked at."""
@@ -115,6 +153,77 @@ class Scene(validate.FixedAttributes):
             world = local @ transforms[:, :3, :3].transpose(0, 2, 1) + transforms[:, None, :3, 3]
             clouds.append(world.reshape(-1, 3))
         return np.concatenate(clouds)
+
+    # The steps of a frame, which `draw_scene` takes in turn.
+
+    def _new_frame(self, time: float, camera: Camera) -> Frame:
+        if (distance := self.doodad_distance) != math.inf:
+            distance = validate.positive("doodad_distance", distance)
+        return Frame(time, camera, camera.picture, camera.software, distance)
+
+    def _locate(self, frame: Frame) -> None:
+        location = frame.location
+        if self.world is not None:
+            self.world._locate(frame)
+        if self.water is not None and not location.liquid_type:
+            location.under_water = validate.instance("a scene's water", self.water, Water).covers(
+                frame.camera.eye
+            )
+            location.liquid_type = _LAKE * location.under_water
+
+    def _light(self, frame: Frame) -> None:
+        time, camera, location = frame.time, frame.camera, frame.location
+        sky = self.world._sky_for(self.sky) if self.world else self.sky
+        if sky and not self.world and not self._takes_from_the_sky():
+            raise GxError("a Sky is given to a scene by under_sky(scene, sky=...), not by setting its field")
+        state = sky._state(frame, self.world) if sky else None
+        lights: Sequence[Light] | None
+        if state and isinstance(self.lights, FromSky | FallbackLights):
+            lights = (*state.daylight.lights, *self.lights.lamps)
+        else:
+            lights = (
+                self.lights.lamps or None
+                if isinstance(self.lights, FromSky)
+                else value_at(self.lights, time, camera)
+            )
+        fog = (state and state.fogs) if isinstance(self.fog, FromSky) else value_at(self.fog, time, camera)
+        indoors: Fog | EllipsisType | None = ...
+        if isinstance(fog, FogInfo):
+            slots, underwater = fog, location.liquid_type > 0
+            fog = slots.choose(interior=self.interior and not location.in_scenery, underwater=underwater)
+            if location.in_scenery and (own := slots.choose(interior=True, underwater=underwater)) != fog:
+                indoors = own
+        if isinstance(self.background, FromSky):
+            background = state.background if state else BACKGROUND
+        else:
+            background = value_at(self.background, time, camera)
+        frame.lighting = Lighting(lights, fog, indoors, background, state)
+
+    def _frame_at(self, time: float, camera: Camera) -> Frame:
+        """The first three steps, for a caller that has only a time and a camera, and draws nothing."""
+        frame = self._new_frame(time, camera.mirror_of or camera)
+        self._locate(frame)
+        self._light(frame)
+        return frame.mirrored(camera) if camera.mirror_of else frame
+
+    def _backdrop(self, frame: Frame) -> Sequence[Layer]:
+        if isinstance(self.backdrop, FromSky):
+            return sky.backdrop(frame) if (sky := frame.lighting.sky) else ()
+        backdrop: Drawn | None = value_at(self.backdrop, frame.time, frame.camera)
+        return as_layers(backdrop or ())
+
+    def _layers(self, frame: Frame) -> Sequence[Layer]:
+        if isinstance(self.draws, FrameSource):
+            return self.draws.layers(frame)
+        return as_layers(self.draws(frame.time, frame.camera) if callable(self.draws) else self.draws)
+
+    def _client_or(self, default: Client) -> Client:
+        client = self.world._client() if self.client is None and self.world else self.client
+        return default if client is None else Client.of(client)
+
+    def _takes_from_the_sky(self) -> bool:
+        values = self.background, self.fog, self.backdrop, self.lights, *self.effects
+        return any(isinstance(each, FromSky) for each in values)
 
     def _repr_png_(self) -> bytes:
         """Makes a notebook show the scene as a picture."""

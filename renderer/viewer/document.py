@@ -28,7 +28,7 @@ class Document:
 
     @property
     def client_in_use(self) -> gx.Client:
-        return next(c for c in (self.client, self.scene.client, gx.Client.LEGION) if c is not None)
+        return self.scene._client_or(gx.Client.LEGION) if self.client is None else self.client
 
     def changed(self, now: float) -> bool:
         """Whether it should be reloaded. A Scene that was given as it is cannot be."""

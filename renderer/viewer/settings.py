@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import renderer as gx
+from renderer.scene.scene import FromSky, value_at
 from renderer.viewer.stepping import stepped
 
 BACKGROUNDS = {"black": (0.0, 0.0, 0.0), "grey": (0.5, 0.5, 0.5), "white": (1.0, 1.0, 1.0)}
@@ -101,9 +102,9 @@ def effect_of(scene: gx.Scene) -> str:
 
 def _fogs(scene: gx.Scene) -> dict[str, gx.Fog | None]:
     """The choices beside the scene's own. A scene with no fog is offered one that reaches across it."""
-    if scene.fog is None:
+    if scene.fog is None or (isinstance(scene.fog, FromSky) and not scene.sky):
         camera, background = scene.camera_in_use(), scene.background
-        color = background(0.0, camera) if callable(background) else background
+        color = value_at(background, 0.0, camera)
         return {TRIAL_FOG: gx.Fog(0.7 * camera.distance, 1.3 * camera.distance, color)}
     slots = zip(gx.FogSlot, scene.fog, strict=True) if isinstance(scene.fog, gx.FogInfo) else ()
     return {FOG_OFF: None, **{slot.name: fog for slot, fog in slots if fog}}

@@ -7,6 +7,7 @@ from typing import Literal
 import renderer as gx
 from renderer import samples
 from renderer.loading import loading_for
+from renderer.scene.frame import Frame, FrameSource
 from renderer.viewer.document import Document
 from renderer.viewer.listing import Listing
 from renderer.viewer.messages import Echo, Messages, Wording
@@ -18,6 +19,19 @@ from renderer.viewer.settings import FOG_OFF, Settings
 from renderer.viewer.stepping import stepped
 
 Switch = Literal["wireframe", "paused", "overlay", "help"]
+
+
+class _ShownDraws(FrameSource):
+    """The scene's draws with the user's changes."""
+
+    def __init__(self, viewer: "Viewer") -> None:
+        self._viewer = viewer
+
+    def layers(self, frame: Frame) -> Sequence[gx.Layer]:
+        return self._viewer._changed(self._viewer.scene._layers(frame), is_mirrored=frame.is_mirrored)
+
+    def __call__(self, time: float, camera: gx.Camera) -> Sequence[gx.Layer]:
+        return self._viewer.shown().layers_at(time, camera)
 
 
 class Viewer:
@@ -72,11 +86,13 @@ class Viewer:
 
     def shown(self) -> gx.Scene:
         """The scene with every change made to it."""
-        return replace(self.scene, draws=self._draws, camera=self.camera, client=self.document.client_in_use)
+        return replace(
+            self.scene, draws=_ShownDraws(self), camera=self.camera, client=self.document.client_in_use
+        )
 
-    def _draws(self, time: float, camera: gx.Camera) -> Sequence[gx.Layer]:
-        draws, client = Listing(self.scene.layers_at(time, camera)), self.document.client_in_use
-        if not camera.mirror_of:
+    def _changed(self, own: Sequence[gx.Layer], *, is_mirrored: bool) -> Sequence[gx.Layer]:
+        draws, client = Listing(own), self.document.client_in_use
+        if not is_mirrored:
             self.listed = draws
         layers = self.overrides.applied(draws, client, self.messages)
         return [replace(layer, fog=None) for layer in layers] if self.settings.fog == FOG_OFF else layers

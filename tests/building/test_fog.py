@@ -1,13 +1,14 @@
 """The four fog slots, filled from MFOG."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 import renderer as gx
-from renderer.game.scenery import Frame
 from renderer.game.sky.day_night import DayNight
+from renderer.scene.frame import Frame
 from tests.building.looking import middle, mix
 from tests.support.drawing import assert_close
 from tests.support.m2_files import M2File, turn
@@ -40,12 +41,10 @@ def hall(*fogs, indexes=(0, 0, 0, 0), **options):
 
 
 def frame_at(building, eye, **daylight):
-    frame = Frame(0, gx.Camera(eye, np.add(eye, (1, 0, 0))), 12)
-    placed = gx.World().add(building)
-    placed.locate(frame)
-    frame.daylight, frame.fogs = replace(DayNight().at(), **daylight), gx.FogInfo(*[OUTDOOR] * 4)
-    placed.change_fog(frame)
-    return frame
+    (world := gx.World()).add(building)
+    world._locate(frame := Frame(0, gx.Camera(eye, np.add(eye, (1, 0, 0)))))
+    fogs = world._fogs(frame, replace(DayNight().at(), **daylight), gx.FogInfo(*[OUTDOOR] * 4))
+    return SimpleNamespace(fogs=fogs, **vars(frame.location))
 
 
 def numbers(fog):
@@ -101,7 +100,8 @@ def test_in_liquid_the_underwater_half_holds_but_magma_needs_a_flag(
 ):
     building = built(hall(replace(BASE, flags=flags), Fog(), chunks=liquid((48, 2, 5), [[nibble]])))
     frame = frame_at(building, (50, 4, 4))
-    assert (frame.fog(interior=True).color, frame.fog(interior=False).color) == (color, outdoor_color)
+    fogs = [frame.fogs.choose(interior=inside, underwater=frame.liquid_type > 0) for inside in (True, False)]
+    assert [fog.color for fog in fogs] == [color, outdoor_color]
 
 
 def test_the_room_has_its_own_fog_and_what_is_outside_the_door_has_the_outdoor_colour(device, built):

@@ -63,8 +63,10 @@ def test_all_that_is_missing_is_one_warning(device, tmp_path):
         scene = gx.load(path).scene()
         assert np.ptp(picture(device, scene, scene.camera)[..., 0]) > 50
     (message,) = (str(each.message) for each in caught)
-    for part in ("1 group (house_003.wmo)", "5 textures (", "1 doodad (gone.mdx)", "Cloth.blp", "broken.m2"):
+    for part in ("1 group (house_003.wmo)", "6 textures (", "1 doodad (gone.mdx)", "broken.m2"):
         assert part in message
+    subjects = {(each.code, each.subject) for each in caught[0].message.details}
+    assert {("missing-texture", "Cloth.blp"), ("missing-texture", "Stone\\4.blp")} <= subjects
 
 
 def test_a_damaged_group_is_named(tmp_path):

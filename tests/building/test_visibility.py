@@ -8,6 +8,7 @@ from pyglm import glm
 
 import renderer as gx
 from tests.building.looking import picture
+from tests.support.pooling import device_drawing_by
 from tests.support.wmo_files import EXTERIOR, INTERIOR, Face, Group, Portal, WmoFile, maze, rectangle, walls
 
 TILTED = np.array(
@@ -84,11 +85,12 @@ def test_a_camera_over_nothing_but_detail_is_in_its_room_or_on_its_roof(device, 
     assert (culled == whole).all()
 
 
-def test_groups_that_are_seen_together_are_one_draw_for_each_material(device, built):
+def test_groups_that_are_seen_together_are_one_multi_draw(shared_device, built):
     scene = built(maze((4, 4, 1), materials=3)).scene(portals=False)
     assert triangles(scene, scene.camera) > 17 * 12
-    picture(device, scene, scene.camera)
-    assert device.counters.gl_draws <= 2  # the three materials are alike, and the shell is lit otherwise
+    with device_drawing_by("multi-draw") as device:
+        picture(device, scene, scene.camera)
+        assert device.counters.gl_draws == 1
 
 
 def test_the_camera_is_in_the_room_whose_floor_is_below_it(built):

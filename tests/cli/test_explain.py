@@ -117,8 +117,8 @@ def model(tmp_path):
         ("material Alpha Mod AddNA PNCT2", "GxTexOp_Add(previous, texel, 1.0)"),
         ("material AlphaKey Opaque_Alpha T1_Env PBNT2", "#define SHADE Combiners_Opaque_Alpha"),
         ("material Add 0x8016", "#define SHADE Combiners_Mod_Masked_Dual_Crossfade"),
-        ("batch MODEL 0", "#define SHADE Combiners_Opaque_AddAlpha"),
-        ("batch MODEL 2", "#define SHADE Combiners_Mod"),
+        ("batch MODEL 0", "#define M2_PIXEL_SHADER Combiners_Opaque_AddAlpha()"),
+        ("batch MODEL 2", "#define M2_PIXEL_SHADER Combiners_Mod()"),
     ],
 )
 def test_whole_shaders_compile_alone(explain, device, model, words, calls):

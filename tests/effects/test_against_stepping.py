@@ -130,7 +130,7 @@ def test_particles(case, effect, shoot):
 def test_the_bounds_that_a_world_culls_by_hold_them(case, effect):
     emitter = replace(FOUNTAIN, **CASES[case][1])
     model = effect(emitter, bones=[CASES[case][0]], version=272)
-    bone, ((low, high), radius) = bone_of(model), model.effects(0).parts[0].bounds
+    bone, ((low, high), radius) = bone_of(model), model._effects(0).parts[0].bounds
     alive, frame = stepping.particles(emitter, bone, 0.3, start=-1), stepping.frame_of(emitter, bone, 0.3)
     quads = stepping.particle_quads(emitter, alive, frame, CAMERA.view)
     corners = np.array([[*corner[0], 1] for quad in quads for corner in quad])

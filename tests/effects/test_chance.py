@@ -13,7 +13,7 @@ SHOWN = fx.UNLIT | fx.HEAD
 def births(effect):
     def births(**fields):
         model = effect(fx.Emitter(**{"rate": 1000, "speed": 1, **fields}), version=272)
-        return model.effects(0).parts[0].emitted.births
+        return model._effects(0).parts[0].emitted.births
 
     return births
 

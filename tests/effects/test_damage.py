@@ -81,5 +81,5 @@ def test_the_limit_on_model_particles_is_for_all_emitters_and_counts_what_they_c
     effect(*carried, stem="leaf", quads=MESH)
     model = effect(*[fx.Emitter(model="leaf.m2", rate=1e3)] * 4)
     with pytest.warns(gx.GxWarning, match="its rates are lowered"):
-        copies = sum(len(part.emitted.births) / model.duration() for part in model.effects(0).parts)
+        copies = sum(len(part.emitted.births) / model.duration() for part in model._effects(0).parts)
     assert copies == pytest.approx(MAX_LIVE_PARTICLES / 1e4 if carried else MAX_LIVE_MODEL_PARTICLES, rel=0.1)

@@ -65,7 +65,7 @@ def test_the_same_file_always_gives_the_same_picture(effect, shoot):
 
 @pytest.mark.parametrize("rate", [0.05, 0.5, 2.5, 7.5, 333])
 def test_a_loop_keeps_the_rate(rate, effect):
-    schedule = effect(replace(FIRE, rate=rate), bones=[spinning(1000)]).effects(0).parts[0].emitted.schedule
+    schedule = effect(replace(FIRE, rate=rate), bones=[spinning(1000)])._effects(0).parts[0].emitted.schedule
     assert len(schedule.times) / schedule.period == pytest.approx(rate, rel=0.03)
 
 
@@ -77,7 +77,7 @@ def test_the_loop_holds_the_global_sequences_of_a_mesh_that_has_no_other(effect)
 def test_a_bone_that_also_moves_the_mesh_keeps_its_pace(effect):
     bones = [spinning(1000), replace(spinning(1234, loop=0), parent=0)]
     model = effect(replace(FIRE, bone=1), bones=bones, loops=[1234], quads=[Quad(bone=1)])
-    laps = model.effects(0).parts[0].path.period / 1.234
+    laps = model._effects(0).parts[0].path.period / 1.234
     assert laps == pytest.approx(round(laps))
 
 
@@ -142,7 +142,7 @@ def test_what_counts_as_a_missile(stem, clips, moves, effect, shoot):
 def test_absurd_rates_and_lives_are_capped(changes, effect):
     model = effect(replace(FIRE, **changes))
     with pytest.warns(gx.GxWarning, match="model.m2: its rates are lowered to fit the limits"):
-        (part,) = model.effects(0).parts
+        (part,) = model._effects(0).parts
     assert MAX_LIVE_PARTICLES / 4 < part.slots < MAX_LIVE_PARTICLES * 1.05
     assert len(part.emitted.births) <= MAX_MODEL_PARTICLES
 
@@ -153,7 +153,7 @@ def test_a_missing_particle_model_is_named(effect):
 
 
 def test_a_model_that_names_itself_goes_one_level_deep(effect):
-    assert len(effect(replace(FIRE, child_model="model.m2")).effects(0).parts) == 2
+    assert len(effect(replace(FIRE, child_model="model.m2"))._effects(0).parts) == 2
 
 
 def test_the_viewer_changes_one_emitters_blend_wherever_it_is_sorted(effect):

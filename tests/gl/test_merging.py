@@ -265,6 +265,7 @@ def test_on_opengl_3_3_without_framebuffer_fetch(mesa):
     files = [
         f"tests/gl/test_{name}.py" for name in ("against_fixed_function", "merging", "textures", "device")
     ]
+    files += ["tests/gl/test_pooling.py", "tests/world/test_drivers.py"]
     result = python("-m", "pytest", "-q", *files, "-k", "not opengl_3_3", cwd=ROOT, timeout=1200, **baseline)
     assert result.returncode == 0, result.stdout[-3000:]
 

@@ -116,6 +116,20 @@ def test_textures_of_many_sizes_take_one_call(pooling):
     assert pooling.counters.programs_compiled == 1
 
 
+def test_more_kinds_of_texture_than_slots_take_a_few_calls(pooling):
+    rng = np.random.default_rng(2)
+    colors, sides = noise(rng, 2, 64) | np.uint8([0, 0, 0, 255]), 3 + 2 * rng.integers(0, 20, (2, 64))
+    shader = gx.Shader("Shaded shade() { return Shaded(vec3(texel0.rg, texel1.b), vec3(0.0), 1.0); }")
+    stages = [
+        [gx.Stage(solid(*c, side=s)) for c, s in zip(*each, strict=True)]
+        for each in zip(colors, sides, strict=True)
+    ]
+    draws = tiles([gx.Material(stages=pair, shader=shader) for pair in zip(*stages, strict=True)])
+    assert np.array_equal(colors_of(pooling, draws), np.hstack([colors[0, :, :2], colors[1, :, 2:]]))
+    if pooling._session.resources.context.multi_draw:
+        assert 1 < pooling.counters.gl_draws < 12
+
+
 def test_updates_reach_values_that_are_in_pools(pooling):
     shader = gx.Shader(
         "Shaded shade() { return Shaded(texel0.rgb, extra_row(0).rgb, 1.0); }",

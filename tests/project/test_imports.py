@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.environment import ROOT, python
 
-BASE = {"errors", "limits", "loading", "spans", "files", "validate"}
+BASE = {"errors", "limits", "loading", "spans", "caches", "files", "validate"}
 PUBLIC = ""  # `import renderer as gx`
 READERS = {"game", "wdb"}  # the command has a module for each
 
@@ -16,6 +16,7 @@ ALLOWED = {
     "limits": set(),
     "loading": set(),
     "spans": set(),
+    "caches": set(),
     "files": BASE | {"formats"},
     "validate": BASE,
     "wdb": BASE,
@@ -26,11 +27,11 @@ ALLOWED = {
     "layers": BASE | {"scene", "gl"},
     "rendering": BASE | {"scene", "gl", "layers", "game"},
     "sheets": {PUBLIC},
-    "game": BASE | {PUBLIC, "gx", "formats", "layers"},
+    "game": BASE | {PUBLIC, "gx", "formats", "scene", "layers"},
     "lint": BASE | {"gx", "formats"},
     "samples": {PUBLIC, "sheets"},
     "testing": BASE | {PUBLIC},
-    "viewer": BASE | {PUBLIC, "formats", "gl", "kinds", "sheets", "samples"},
+    "viewer": BASE | {PUBLIC, "formats", "scene", "gl", "kinds", "sheets", "samples"},
     "kinds": BASE | {PUBLIC, "formats"},
     "cli": BASE
     | {PUBLIC, "gx", "gl", "formats", "rendering", "kinds", "sheets", "samples", "viewer", "lint"}
@@ -39,6 +40,7 @@ ALLOWED = {
     "__main__": {"cli"},
 }
 EXCEPTIONS = {("scene/scene.py", PUBLIC)}  # Scene._repr_png_ renders, when a notebook asks
+EXCEPTIONS |= {("scene/frame.py", "game")}  # for the types of what a frame carries
 EXCEPTIONS |= {("cli/signals.py", "ctypes")}  # Python has no call for how a Windows console hands down Ctrl-C
 LIBRARIES = {"moderngl": "gl", "glcontext": "gl", "ctypes": "gl", "glfw": "viewer", "OpenGL": None}
 PACKAGE = ROOT / "renderer"

@@ -229,7 +229,7 @@ def test_tiles_are_freed_behind_the_camera(device, strip):
             assert len(seen) <= 14
     finally:
         gc.enable()
-    assert sum(map(len, world.models.groups)) == 1
+    assert world._instances.table.used.sum() == 1
 
 
 def test_a_live_view_loads_piecemeal_and_ends_at_the_still_picture(device, strip):

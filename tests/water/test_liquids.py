@@ -7,7 +7,7 @@ import pytest
 
 import renderer as gx
 from renderer.formats.adt.grid import tile_corner
-from renderer.game.scenery import Scenery, SceneryLayers
+from renderer.game.scenery import Scenery
 from tests.support import wmo_files
 from tests.support.adt_files import CHUNK, Water, adt, plain_texture
 from tests.support.blp_files import bgra_blp
@@ -158,11 +158,11 @@ class Markers(Scenery):
     def __init__(self, *centres):
         self.draws = gx.DrawList(square(centre, RED, 1.5, lit=False) for centre in centres)
 
-    def place_in(self, world, transform):
+    def _place_in(self, world, transform):
         return self
 
-    def layers(self, frame):
-        return SceneryLayers([gx.Layer(self.draws)])
+    def _layers(self, frame):
+        return [gx.Layer(self.draws, phase="opaque")]
 
 
 def two_ponds(index, camera, markers, detail):

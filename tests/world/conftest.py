@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 import renderer as gx
-from renderer.game.model.instancing.instances import FEW_PLACEMENTS
+from renderer.game.model.instancing.instances import FEW_MODELS
 from tests.model.conftest import FRONT, opened
 
 __all__ = ["FRONT", "opened"]
-FILLER = 1 + FEW_PLACEMENTS
+FILLER = 1 + FEW_MODELS
 
 
 def at(x=0.0, y=0.0, z=0.0, scale=1.0):

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import groupby
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 
 import renderer as gx
 from renderer.game.model.instancing import draws as model_draws
-from renderer.game.model.instancing.prototypes import ranks_by_program
+from renderer.game.model.instancing.prototypes import Part, opaque_order
 from tests.support.m2_files import Bone, Layer, M2File, Quad, Track, constant, write_example
 from tests.world.conftest import FRONT, at
 from tests.world.test_poses import random_rig
@@ -158,7 +159,7 @@ def test_still_models_keep_their_draws_and_never_go_missing(opened, orthographic
     camera, kept = gx.Camera((20, 0, 0), orthographic=orthographic, far=50).for_picture(64, 64, software), []
     for _ in range(80):
         camera = camera.orbited(*rng.normal(0.3, 0.3, 2)).panned(*rng.normal(0, 0.01, 2))
-        kept += [layer.draws for layer in world.models.layers(0, camera)]
+        kept += [layer.draws for layer in world.scene(camera).layers_at(0, camera)]
         in_sight = places[(places @ camera.frustum().T).min(axis=1) > 0]
         assert np.isin(in_sight[:, 0].astype("f4"), kept[-1].transforms[:, 0, 3]).all()
         assert 0 < len(in_sight) <= len(kept[-1]) < most * len(in_sight)
@@ -166,12 +167,13 @@ def test_still_models_keep_their_draws_and_never_go_missing(opened, orthographic
 
 
 @given(st.lists(st.lists(st.sampled_from("abc"), max_size=5), max_size=20))
-def test_parts_are_gathered_by_program_and_each_model_keeps_its_order(models):
-    counts = np.array([len(parts) for parts in models], np.intp)
-    programs, firsts = [each for parts in models for each in parts], counts.cumsum() - counts
-    ranks = ranks_by_program(programs, firsts.repeat(counts))
-    assert sorted(ranks) == list(range(len(programs)))
-    for own in np.split(ranks, firsts):
-        assert own.tolist() == sorted(own)
-    # Each round has each program at most once, and no model needs more rounds than it has parts.
-    assert len(list(groupby(programs[part] for part in ranks.argsort()))) <= 3 * counts.max(initial=0)
+def test_parts_are_gathered_by_state_and_each_model_keeps_its_order(models):
+    keys = [
+        opaque_order(SimpleNamespace(parts=[Part(ord(s), n, True, False) for s in states], keeps_order=True))
+        for n, states in enumerate(models)
+    ]
+    for own in keys:
+        assert (np.diff(own) > 0).all()
+    states, order = [each for own in models for each in own], np.concatenate([[], *keys]).argsort()
+    # Each round has each state at most once, and no model needs more rounds than it has parts.
+    assert len(list(groupby(states[part] for part in order))) <= 3 * max(map(len, models), default=0)

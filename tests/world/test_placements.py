@@ -151,11 +151,11 @@ def test_a_skin_keeps_its_animation_and_shares_the_baked_poses(walker, world_for
     world = world_for(walker)
     group = world.add(walker, [at(), at(z=1)], animation="Run", tints=(1, 0, 1))
     shoot(world)
-    baked = walker.loaded_animation(2).skeleton.baked_bytes
+    baked = walker._animation(2).skeleton.baked_bytes
     group.set_model(blue := walker.with_textures({11: plain(BLUE)}), 1)
     assert (middle(shoot(world, 0.5), 0), middle(shoot(world, 0.5), 2)) == ([1.25, 0], [1.25, 0.5])
     assert group.models == [walker, blue]
-    assert blue.loaded_animation(2).skeleton.baked_bytes == baked
+    assert blue._animation(2).skeleton.baked_bytes == baked
 
 
 def test_an_attached_model_follows_its_point_and_takes_its_holders_alpha(walker, opened, world_for, shoot):
@@ -210,7 +210,7 @@ def test_removal_frees_the_model_and_its_baked_poses(opened, shoot):
     shoot(world)
     kept = [
         weakref.ref(each)
-        for each in (model, model.mesh, baking.baked(model.loaded_animation(0), model.mesh).buffer)
+        for each in (model, model.mesh, baking.baked(model._animation(0), model.mesh).buffer)
     ]
     world.remove(group)
     del model

@@ -44,8 +44,8 @@ def drawn_positions(device, draws, reach):
     dots = gx.Mesh(mesh.format, mesh.vertices, mesh.indices, gx.EGxPrim.Points)
     for draw in draws:
         own = draw.material.shader
-        constants = {**own.constants, "axis": (0, 0, 0), "reach": reach}
-        shader = gx.Shader(ENCODE, vertex=own.vertex + SCATTER, constants=constants)
+        constants = {**own.constants, **draw.material.constants, "axis": (0, 0, 0), "reach": reach}
+        shader = gx.Shader(ENCODE, vertex=own.vertex + SCATTER, constants=constants, defines=own.defines)
         points.add(*draw._replace(mesh=dots, material=gx.Material(shader=shader, lit=False)))
     for axis in np.eye(3):
         gx.draw_scene(device, gx.Scene([gx.Layer(points, constants={"axis": axis})], CAMERA))
@@ -112,7 +112,7 @@ def random_rig(rng, count=8, detached=(0, 0, 0, 0x1, 0x2, 0x4, 0x7)):
 
 
 def is_baked(model, animation=None):
-    return baking.baked(model.loaded_animation(model.animation_number(animation)), model.mesh) is not None
+    return baking.baked(model._animation(model._animation_number(animation)), model.mesh) is not None
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -193,7 +193,7 @@ def test_a_section_of_a_model_with_hundreds_of_bones_follows_its_own(opened, wor
 
 def test_nothing_is_baked_for_one_model_or_for_what_is_out_of_sight(opened, shoot):
     model = opened(spinner())
-    animation, world = model.loaded_animation(0), gx.World()
+    animation, world = model._animation(0), gx.World()
     gx.render(model.scene(), (8, 8))
     group = world.add(model, [at(y=50)] * 10)
     shoot(world)

@@ -17,6 +17,8 @@ from renderer.limits import MAX_MODEL_EMITTERS
 
 HAS_COMBINERS, LATE_EMITTERS = 0x8, 0x200  # of the model's flags
 
+HEADER_BYTES = 512  # which hold the header of any version
+
 
 class TextureSlot(NamedTuple):
     type: int  # 0: the name says which file; otherwise the game chooses one
@@ -38,6 +40,7 @@ class M2:
     """The arrays are views of `data`, with the fields that `layouts` gives them."""
 
     data: bytes
+    bounds: Array
     version: int
     name: str
     flags: int
@@ -109,6 +112,7 @@ def read_m2(data: bytes) -> M2:
         version=version,
         name=text(data, header["name"], "name's letters"),
         flags=int(header["flags"]),
+        bounds=header["bounds"],
         numbers=numbers,
         chunks=found,
         rig=rig,
@@ -134,6 +138,13 @@ def read_m2(data: bytes) -> M2:
         ribbons=read("ribbons", layout.ribbon, most=MAX_MODEL_EMITTERS),
         particles=read("particles", layout.late_emitter if late else layout.emitter, most=MAX_MODEL_EMITTERS),
     )
+
+
+def read_bounds(head: bytes) -> Array:
+    """A model's record of bounds, from the first HEADER_BYTES of its file."""
+    data = head[8:] if head.startswith(b"MD21") else head
+    bounds: Array = record(data, 0, layouts.layouts(_version(data)).header, "header's fields")["bounds"]
+    return bounds
 
 
 def with_skeleton(m2: M2, rig: Rig, parent: Rig | None = None) -> M2:

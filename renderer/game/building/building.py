@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
 from pyglm import glm
 
@@ -18,17 +18,18 @@ from renderer.game.building import framing
 from renderer.game.building.contents import Contents
 from renderer.game.building.generation import open_wmo
 from renderer.game.building.loading import search_for_root
+from renderer.game.building.placed_buildings import PlacedBuildings
 from renderer.game.building.placement import PlacedBuilding
 from renderer.game.building.surroundings import Surroundings
+from renderer.game.scene_options import SceneFields, checked_angle, checked_size, refuse_with_a_camera
 from renderer.gx.wmo import WmoGroupFlag
-from renderer.limits import MAX_TEXTURE_SIDE
 
 DoodadSets = int | str | Iterable[int | str]  # by number or by name
 
 _FLY_SPEED = 10.0  # yards a second
 
 
-class Building:
+class Building(validate.ReadOnly):
     """Made by `Building.open`. `groups` and `doodad_sets` are names, in the order of their numbers."""
 
     @holding_listings()
@@ -39,7 +40,7 @@ class Building:
         if not wmo.groups:
             raise gx.GxError(f"none of its groups, such as {wmo.group_name(0)}, is beside it", self.path)
         for number in sorted(set(range(len(wmo.flags))) - wmo.groups.keys()):
-            assets.note_missing("group", wmo.group_name(number))
+            assets.summary.add_missing("group", wmo.group_name(number))
         with naming(wmo.search.file):
             self._contents = Contents(wmo, assets)
         self.groups = tuple(wmo.names)
@@ -49,6 +50,7 @@ class Building:
         newer = (wmo.root.materials["blend"] == gx.EGxBlend.BlendAdd).any()
         own = gx.Client.LEGION if newer else wmo.client
         self.client = own if assets.client is None else assets.client
+        self._is_made = True
 
     @classmethod
     def open(
@@ -58,7 +60,7 @@ class Building:
         search = search_for_root(Search.of(source, data))
         assets = Assets(search, None if client is None else gx.Client.of(client))
         building = cls(search, assets)
-        assets.warn()
+        assets.summary.tell()
         return building
 
     def group_at(self, point: Sequence[float]) -> int | None:
@@ -73,40 +75,35 @@ class Building:
         *,
         group: int | None = None,
         doodad_set: DoodadSets = 0,
-        hour: float | None = None,
         size: Sequence[int] | None = None,
         angle: Sequence[float] | None = None,
         turntable: bool = False,
         portals: bool = True,
-        client: gx.Client | int | str | None = None,
-        **fields: Any,
+        **fields: Unpack[SceneFields],
     ) -> gx.Scene:
-        """The building alone under the sky. With no camera it is framed from outside, or seen from a `group`.
-
-        `fields` are further arguments of `World.scene`.
-        """
-        client = self.client if client is None else gx.Client.of(client)
-        width, height = validate.integers(
-            "the size", gx.Scene.size if size is None else size, 2, 1, MAX_TEXTURE_SIDE
-        )
-        angle = None if angle is None else validate.numbers("angle", angle, 2)
+        """The building alone under the sky. With no camera it is seen from outside, or from a `group`."""
+        width, height = size = checked_size(size)
+        client = self.client if (given := fields.get("client")) is None else gx.Client.of(given)
         world, sets = gx.World(), self._set_numbers(doodad_set)
-        camera = camera or self._camera(group, sets, angle, width / height, turntable)
+        if camera is None:
+            camera = self._camera(group, sets, checked_angle(angle), width / height, turntable)
+        else:
+            refuse_with_a_camera(group=group, angle=angle)
         world.add(Surroundings(self._wmo))
         world.add(self._lit_as_in(client), doodad_set=sets, portals=portals)
-        defaults: dict[str, Any] = {
+        defaults: SceneFields = {
             "effect": "none",
-            "client": client,
             "duration": self._contents.duration(sets),
             "title": self.path.name,
             "fly_speed": _FLY_SPEED,
             "files": self._wmo.search.paths,
         }
-        return world.scene(camera, hour=hour, size=(width, height), **defaults | fields)
+        options: Any = {**defaults, **fields, "client": client, "size": size}
+        return world.scene(camera, **options)
 
-    def place_in(
+    def _place_in(
         self,
-        world: gx.World,
+        world: "gx.World",
         transform: Array,
         /,
         *,
@@ -115,8 +112,9 @@ class Building:
         in_terrain: bool = False,
     ) -> PlacedBuilding:
         """What `World.add` calls. In terrain, the ground hides those rooms that have no outside."""
-        sets = self._set_numbers(doodad_set)
-        return PlacedBuilding(self._contents, world, transform, sets, portals=portals, in_terrain=in_terrain)
+        buildings, sets = world._shared_scenery(PlacedBuildings), self._set_numbers(doodad_set)
+        culling = {"portals": portals, "in_terrain": in_terrain}
+        return PlacedBuilding(self._contents, buildings, transform, sets, doodads_fade=False, **culling)
 
     def __repr__(self) -> str:
         return f"<Building {self.path.name!r}, {len(self.groups)} groups>"

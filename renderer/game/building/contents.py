@@ -4,12 +4,13 @@ from collections.abc import Collection
 
 from pyglm import glm
 
+from renderer.caches import BoundedCache
 from renderer.formats.liquids import LIQUID_TYPES
 from renderer.game.assets import Assets
 from renderer.game.building.doodads import Doodads
 from renderer.game.building.floors import Floors
 from renderer.game.building.fog import RoomFogs
-from renderer.game.building.geometry import SortedGeometry
+from renderer.game.building.geometry import Geometry
 from renderer.game.building.liquids import Liquids
 from renderer.game.building.loading import Wmo
 from renderer.game.building.materials import Materials
@@ -25,7 +26,7 @@ class Contents:
 
     def __init__(self, wmo: Wmo, assets: Assets) -> None:
         self.wmo = wmo
-        self.geometry = SortedGeometry(wmo, Materials(wmo, assets))
+        self.geometry = Geometry(wmo, Materials(wmo, assets))
         self.doodads = Doodads(wmo, assets)
         self.skybox = assets.model(wmo.root.skybox, "skybox")
         self.skybox_groups = (
@@ -37,7 +38,7 @@ class Contents:
             for pool in self.liquids.pools()
             if len(pool.liquid.triangles)
         ]
-        self._floors: dict[tuple[float, ...], Floors] = {}
+        self._floors = BoundedCache[tuple[float, ...], Floors](_MAX_TILTS)
 
     def duration(self, sets: Collection[int]) -> float:
         """The longest loop of its doodads, liquids and scrolling textures, in seconds. 0 if nothing moves."""
@@ -49,8 +50,4 @@ class Contents:
     def floors(self, up: glm.dvec3) -> Floors:
         """For a placement in whose own space this is the way up. Those that stand upright share one."""
         key = tuple(round(value, 4) for value in glm.normalize(up))
-        if key not in self._floors:
-            if len(self._floors) >= _MAX_TILTS:
-                self._floors.clear()
-            self._floors[key] = Floors(self.wmo, glm.dvec3(*key))
-        return self._floors[key]
+        return self._floors.get(key) or self._floors.put(key, Floors(self.wmo, glm.dvec3(*key)))

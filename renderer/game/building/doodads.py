@@ -1,8 +1,6 @@
 """The models that furnish a building, and their light."""
 
 from collections.abc import Collection
-from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
@@ -10,7 +8,6 @@ import renderer as gx
 from renderer.formats.wmo.root import Array, Root, rgb
 from renderer.game.assets import Assets
 from renderer.game.building.loading import Wmo
-from renderer.game.building.visibility import HIDDEN, IN_EXTERIOR_FOG, IN_INTERIOR_FOG
 from renderer.game.model.skeleton import about, unit_axes
 from renderer.gx.wmo import INDOOR_LIGHT_DIRECTION
 
@@ -65,12 +62,18 @@ class Doodads:
         every = {model: np.array(numbers) for model, numbers in self._by_model.items()}
         return {model: numbers[chosen[numbers]] for model, numbers in every.items() if chosen[numbers].any()}
 
-    def placed(self, numbers: Array, transform: Array) -> dict[str, Any]:
+    def placed(self, numbers: Array, transform: Array) -> tuple[Array, Array]:
         """Their transforms and lights in a building with this transform. Wrath's lights do not turn."""
         lights = self._lights[numbers]
         if self._wmo.client is gx.Client.LEGION:
             lights[:, 2] = unit_axes(transform[:3, :3] @ lights[:, 2].T).T
-        return {"transforms": transform @ self.transforms[numbers], "lights": lights}
+        return transform @ self.transforms[numbers], lights
+
+    def best_ways(self, ways: Array) -> Array:
+        """For each doodad, the best of the `ways` in which the groups that list it are seen."""
+        best = np.zeros(len(self.transforms), np.uint8)
+        np.maximum.at(best, self.listed, ways[self.listing_groups])
+        return best
 
     def _own_lights(self) -> Array:
         """(n, 3, 3): ambient, diffuse and direction. It is all 0 for those that the sun lights."""
@@ -101,58 +104,6 @@ class Doodads:
         away = root.doodads["position"] - sources
         away /= np.linalg.norm(away, axis=1, keepdims=True)
         np.copyto(direction, away, where=np.isfinite(away).all(axis=1, keepdims=True))
-
-
-class PlacedDoodads:
-    """The doodads of one placement of a building, in its World.
-
-    A world draws fastest what is never edited, so only the groups in which something changes are touched.
-    """
-
-    def __init__(self, doodads: Doodads, sets: Collection[int], world: gx.World, transform: Array) -> None:
-        self._doodads, self._world = doodads, world
-        by_model = doodads.of_sets(sets)
-        # These have an entry for each doodad that is placed, group after group.
-        self._numbers = np.concatenate([np.empty(0, int), *by_model.values()])
-        self._ways = np.full(len(self._numbers), IN_EXTERIOR_FOG, np.uint8)
-        self._interior = doodads.indoors[self._numbers]
-        self._starts = np.cumsum([0, *map(len, by_model.values())])
-        self._groups = [
-            world.add(model, interior=doodads.indoors[numbers], **doodads.placed(numbers, transform))
-            for model, numbers in by_model.items()
-        ]
-
-    def move(self, transform: Array) -> None:
-        """Put them where the building now is."""
-        for group, (start, end) in zip(self._groups, pairwise(self._starts), strict=True):
-            for name, values in self._doodads.placed(self._numbers[start:end], transform).items():
-                setattr(group, name, values)
-
-    def show(self, seen: bytes) -> None:
-        """Show those that some group in sight lists. `seen` is what a `Sight` says of each group."""
-        if self._groups:
-            doodads, were_visible = self._doodads, self._ways != HIDDEN
-            ways = np.zeros(len(doodads.transforms), np.uint8)
-            np.maximum.at(ways, doodads.listed, np.frombuffer(seen, np.uint8)[doodads.listing_groups])
-            self._ways = ways[self._numbers]
-            self._write("visible", were_visible, self._ways != HIDDEN)
-
-    def choose_fogs(self) -> None:
-        """Give those that are shown the fog slot of their group. It matters only while the slots differ."""
-        if self._groups:
-            interior = np.where(self._ways == HIDDEN, self._interior, self._ways == IN_INTERIOR_FOG)
-            self._write("interior", self._interior, interior)
-            self._interior = interior
-
-    def remove(self) -> None:
-        """Take them out of the world."""
-        for group in self._groups:
-            self._world.remove(group)
-
-    def _write(self, column: str, old: Array, new: Array) -> None:
-        starts = self._starts.tolist()
-        for number in np.logical_or.reduceat(old != new, starts[:-1]).nonzero()[0].tolist():
-            setattr(self._groups[number], column, new[starts[number] : starts[number + 1]])
 
 
 def _transforms(records: Array) -> Array:

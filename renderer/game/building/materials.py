@@ -31,17 +31,15 @@ _NO_NAME = gx.Texture.from_array(np.array([[(0, 255, 0)]], np.uint8))  # as in t
 _NO_LAYER = gx.Texture.from_array(np.zeros((1, 1, 4), np.uint8))
 _CONSTANTS = {
     "light_mode": 0.0,
+    "is_unified": 0.0,
+    "is_transition": 0.0,
     "night_glow": (0, 0, 0),
     "scroll": (0, 0, 0, 0),
     "room_ambient": np.zeros((3, 4)),  # from the sky, the horizon and the ground
     "group_ambient": (0, 0, 0, 0),  # With alpha 1, it takes the place of those three.
     "night": 0.0,
-    "exterior_fog": (
-        0,
-        0,
-        0,
-        0,
-    ),  # With alpha 1, it colours the fog of a transition batch's outdoor pass.
+    # With alpha 1, it colours the fog of a transition batch's outdoor pass.
+    "exterior_fog": (0, 0, 0, 0),
 }
 
 
@@ -55,23 +53,25 @@ class WmoMaterial:
 
 
 @cache
-def batch_shader(
-    row: WmoShaderRow, *, modern: bool, unified: bool, keyed: bool, transition: bool
-) -> gx.Shader:
-    """A row of the shader table, for one of the three ways of lighting and one kind of batch."""
-    defines = {
+def batch_shader(row: WmoShaderRow, *, modern: bool, keyed: bool) -> gx.Shader:
+    """A row of the shader table, with Wrath's light or the later one, for cut-outs or for other batches."""
+    defines: dict[str, float | str] = {
         "WMO_VERTEX_SHADER": row.vertex,
         "WMO_PIXEL_SHADER": row.pixel,
-        "WMO_MODERN": int(modern),
-        "WMO_UNIFIED": int(unified and not modern),
-        "WMO_KEYED": int(keyed),
-        "WMO_TRANSITION": int(transition),
+        "WMO_MODERN": modern,
+        "WMO_KEYED": keyed,
         "INDOOR_LIGHT_DIRECTION": f"vec3{INDOOR_LIGHT_DIRECTION}",
         **{mode.name: mode.value for mode in WmoLightMode},
     }
-    head = "".join(f"#define {name} {value}\n" for name, value in defines.items())
-    source, vertex = (f'{head}#include "wmo/batch.{stage}"' for stage in ("frag", "vert"))
-    return gx.Shader(source, "shade_batch", vertex=vertex, constants=_CONSTANTS)
+    source, vertex = (f'#include "wmo/batch.{stage}"' for stage in ("frag", "vert"))
+    return gx.Shader(
+        source,
+        "shade_batch",
+        vertex=vertex,
+        constants=_CONSTANTS,
+        defines=defines,
+        switches=["is_transition"],
+    )
 
 
 def needed_textures(wmo: Wmo, material: int) -> tuple[WmoShader, list[Reference]]:
@@ -107,7 +107,9 @@ class Materials:
     def _batch_material(self, number: int, place: BatchPlace) -> WmoMaterial | None:
         rows = self._wmo.root.materials
         if number >= len(rows):
-            self._assets.note(f"a batch is left out: it has material {number}, of {len(rows)}")
+            self._warn(
+                "batch-left-out", f"a batch is left out: it has material {number}, of {len(rows)}", number
+            )
             return None
         light = batch_light(self._wmo, place, WmoMaterialFlag(int(rows["flags"][number])))
         if (material := self._material(number, light, place.ambient)) is None:
@@ -121,7 +123,11 @@ class Materials:
         if row["blend"] >= len(gx.EGxBlend):
             raise gx.GxError(f"material {number} has blend mode {row['blend']}; the modes are 0 to 13")
         if row["shader"] >= len(WmoShader):
-            self._assets.note(f"shader {row['shader']} is not known, and is drawn as Diffuse")
+            self._warn(
+                "unknown-shader",
+                f"shader {row['shader']} is not known, and is drawn as Diffuse",
+                row["shader"],
+            )
         blend = gx.EGxBlend.Opaque if light.transition else gx.EGxBlend(int(row["blend"]))
         shader, textures = self._textures(number)
         if textures[0] is _NOT_FOUND and blend not in _SOLID_BLENDS:  # a glow has no shape but its texture's
@@ -137,11 +143,11 @@ class Materials:
             shader=batch_shader(
                 shader.row(wmo.client),
                 modern=wmo.client is gx.Client.LEGION,
-                unified=WmoRootFlag.UNIFIED in wmo.root_flags,
                 keyed=blend is gx.EGxBlend.AlphaKey,
-                transition=light.transition,
             ),
             constants={
+                "is_unified": WmoRootFlag.UNIFIED in wmo.root_flags,
+                "is_transition": light.transition,
                 "light_mode": light.mode.value,
                 "night_glow": rgb(row["sidn"]) * (WmoMaterialFlag.NIGHT_GLOW in flags),
                 "scroll": np.nan_to_num(scroll, posinf=0, neginf=0),
@@ -153,6 +159,9 @@ class Materials:
             fogged=light.fogged,
             name=f"{wmo.search.file.base_name} material {number} ({shader.client_name})",
         )
+
+    def _warn(self, code: str, text: str, subject: object) -> None:
+        self._assets.summary.add(gx.GxWarning(code, text, self._wmo.search.file, subject))
 
     def _textures(self, number: int) -> tuple[WmoShader, list[gx.Texture]]:
         """As in the client, a shader that lacks one of its textures becomes Opaque."""

@@ -8,8 +8,10 @@ from pyglm import glm
 import renderer as gx
 from renderer.formats.wmo.root import Array
 from renderer.game.building.loading import Wmo
-from renderer.game.scenery import Frame, Scenery
+from renderer.game.scenery import Scenery
 from renderer.game.sky.day_night import DayNight
+from renderer.game.sky.daylight import Daylight
+from renderer.scene.frame import Frame
 
 _PUSH = 3.0  # times the camera's distance, which clears the far side of a building that fills the picture
 
@@ -21,17 +23,16 @@ class Surroundings(Scenery):
         self._day_night = DayNight(wmo.search)
         self._low, self._high = (glm.dvec3(*corner) for corner in wmo.box_of().tolist())
 
-    def place_in(self, world: gx.World, transform: Array, /) -> Self:
-        """What `World.add` calls."""
+    def _place_in(self, world: "gx.World", transform: Array, /) -> Self:
         return self
 
-    def locate(self, frame: Frame) -> None:
-        """Give the frame its lights."""
-        frame.day_night = self._day_night
+    def _locate(self, frame: Frame) -> None:
+        frame.location.day_night = self._day_night
 
-    def change_fog(self, frame: Frame) -> None:
+    def _fogs(self, frame: Frame, daylight: Daylight, fogs: gx.FogInfo) -> gx.FogInfo:
         """A city that is seen whole is further away than the client ever draws."""
-        eye, fog = glm.dvec3(*frame.camera.eye), frame.fogs.exterior
+        eye, fog = glm.dvec3(*frame.camera.eye), fogs.exterior
         if fog and (push := _PUSH * glm.distance(eye, glm.clamp(eye, self._low, self._high))) > 0:
             fog = replace(fog, start=fog.start + push, end=fog.end + push)
-            frame.fogs = frame.fogs._replace(exterior=fog, interior=fog)
+            return fogs._replace(exterior=fog, interior=fog)
+        return fogs

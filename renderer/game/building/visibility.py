@@ -12,9 +12,10 @@ from renderer.game.building.floors import Room
 from renderer.game.building.loading import Wmo
 from renderer.game.building.portals import WHOLE_PICTURE, Portal, Window, overlap, union
 from renderer.gx.wmo import WmoGroupFlag
+from renderer.scene.frustum import box_columns, box_depths
 
-# How a group is seen. The second and third are not drawn, but their doodads can reach into the picture.
-# One that is OUT_OF_VIEW is outside the frustum, so drawing it all the same changes no pixel.
+# The ways in which a group is seen. One that is DOODADS_ONLY is not drawn, but its doodads can reach into the
+# picture. One that is OUT_OF_VIEW is outside the frustum, and no wall hides it.
 HIDDEN, DOODADS_ONLY, OUT_OF_VIEW, IN_EXTERIOR_FOG, IN_INTERIOR_FOG = range(5)
 
 _OF_CHILD = {OUT_OF_VIEW: DOODADS_ONLY}  # a split group can reach beyond its parent
@@ -40,8 +41,7 @@ class Visibility:
         self._wmo = wmo
         self._flags, self._indoor, self._doorways = wmo.flags, wmo.indoor, wmo.doorways
         low, high = wmo.boxes.transpose(1, 0, 2)
-        ones = np.ones((len(low), 1))
-        self._boxes = np.hstack([(low + high) / 2, ones, (high - low) / 2, 0 * ones]).T
+        self._boxes = box_columns((low + high) / 2, (high - low) / 2)
         self._always = wmo.having(WmoGroupFlag.ALWAYS_DRAWN).nonzero()[0].tolist()
         self._exterior = wmo.having(WmoGroupFlag.EXTERIOR).nonzero()[0].tolist()
         self._parents = {
@@ -59,14 +59,13 @@ class Visibility:
         left, bottom, right, top = window
         sides = [(1, 0, 0, -left), (-1, 0, 0, right), (0, 1, 0, -bottom), (0, -1, 0, top), (0, 0, -1, 1)]
         planes = np.array(sides, float) @ np.array(to_clip)
-        reach: Array = (np.concatenate([planes, abs(planes)], axis=1) @ self._boxes).min(axis=0)
-        return reach >= 0
+        inside: Array = box_depths(planes, self._boxes).min(axis=0) >= 0
+        return inside
 
-    def without_portals(self, to_clip: glm.dmat4, room: Room | None) -> Sight:
-        """Every group in view, for where walls cannot be relied on to hide the rest."""
-        ways = np.where(self._indoor if room else False, IN_INTERIOR_FOG, IN_EXTERIOR_FOG)
-        groups = np.where(self.in_view(to_clip), ways, OUT_OF_VIEW).astype(np.uint8)
-        return Sight(groups.tobytes(), WHOLE_PICTURE, sky=True)
+    def without_portals(self, room: Room | None) -> Sight:
+        """Every group, for where walls cannot be relied on to hide any."""
+        ways = bytes(IN_INTERIOR_FOG if room and indoor else IN_EXTERIOR_FOG for indoor in self._indoor)
+        return Sight(ways, WHOLE_PICTURE, sky=True)
 
     def through_portals(self, to_clip: glm.dmat4, eye: glm.dvec3, room: Room | None) -> Sight:
         """The groups that are seen from the camera's room, or from outside."""

@@ -17,11 +17,11 @@ from renderer.game.model.keyframes import Keyframes
 from renderer.game.model.skeleton import BILLBOARD, Skeleton, about
 
 ZERO, ONE, UNTURNED = (0.0, 0.0, 0.0), (1.0, 1.0, 1.0), (0.0, 0.0, 0.0, 1.0)
-PAINT_DEFAULTS = ONE, (1.0,), (1.0,), ZERO, UNTURNED, ONE  # for each of `Animation.paint_curves`
+VALUE_DEFAULTS = ONE, (1.0,), (1.0,), ZERO, UNTURNED, ONE  # for each of `Animation.value_curves`
 TEXTURE_CENTRE = np.array([[0.5, 0.5, 0.0]])
 
 
-class Paint(NamedTuple):
+class MaterialValues(NamedTuple):
     """All that a moment decides about materials, for each record of the model's tables.
 
     For several moments, each array has their axes in front.
@@ -34,8 +34,8 @@ class Paint(NamedTuple):
 
     @classmethod
     @np.errstate(all="ignore")
-    def of(cls, values: Iterable[Array]) -> "Paint":
-        """From the values of `Animation.paint_curves`."""
+    def of(cls, values: Iterable[Array]) -> "MaterialValues":
+        """From the values of `Animation.value_curves`."""
         colors, alphas, weights, translations, rotations, scales = values
         matrices = about(TEXTURE_CENTRE, rotations, scales)
         # Unlike a bone, a texture is moved first, and then scaled and turned.
@@ -55,7 +55,7 @@ class Animation:
         # A sequence that is borrowed from a parent skeleton turns the bones about the parent's pivots.
         self.skeleton = Skeleton(self._keys.bones, m2.depths) if self._keys.sequence.inherited else skeleton
         self.bone_curves = _movement(self._keys.of_bones, bone_rotation(m2))
-        self.paint_curves = (
+        self.value_curves = (
             self.curves(m2.colors["color"], KeyType.VECTOR, ONE),
             self.curves(m2.colors["alpha"], KeyType.FRACTION, [1]),
             self.curves(m2.weights["weight"], KeyType.FRACTION, [1]),
@@ -63,8 +63,8 @@ class Animation:
                 lambda field, kind: self._keys.of_model(m2.transforms[field], kind), KeyType.QUATERNION
             ),
         )
-        every = (*self.bone_curves, *self.paint_curves)
-        self.reshapes = any(curves.moves for curves in (*self.bone_curves, *self.paint_curves[:3]))
+        every = (*self.bone_curves, *self.value_curves)
+        self.reshapes = any(curves.moves for curves in (*self.bone_curves, *self.value_curves[:3]))
         # Where only global sequences move anything, the sequence's own length says nothing about the loop.
         own = self.period if any(curves.follows_sequence for curves in every) else 0
         self.duration = (own or max(curves.longest_loop for curves in every)) / 1000
@@ -96,10 +96,10 @@ class Animation:
         local = self.skeleton.local(*(curves.at(moment, clock) for curves in self.bone_curves))
         return self.skeleton.pose(local, facing)
 
-    def paint(self, time: ArrayLike, once: bool = False) -> Paint:
+    def material_values(self, time: ArrayLike, once: bool = False) -> MaterialValues:
         clock = milliseconds(time)
         moment = moment_in(self.period, clock, once)
-        return Paint.of(curves.at(moment, clock) for curves in self.paint_curves)
+        return MaterialValues.of(curves.at(moment, clock) for curves in self.value_curves)
 
     def attachments_shown(self, time: ArrayLike) -> Array:
         """For each of the model's attachment points, whether what hangs there is shown."""

@@ -9,8 +9,7 @@ from renderer.files.file import File
 from renderer.files.search import Search
 from renderer.formats.m2.model import M2
 from renderer.formats.m2.view import View
-from renderer.game.model.batch_material import BatchMaterial, batch_materials
-from renderer.game.model.draw_order import ModelBatches
+from renderer.game.model.batch_material import BatchMaterial, ModelBatches, batch_materials
 from renderer.game.model.dressing.appearance import Appearance
 from renderer.game.model.dressing.dress import dress
 from renderer.game.model.dressing.outfit import Outfit

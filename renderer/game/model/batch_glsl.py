@@ -6,6 +6,7 @@ from renderer.files.lookup import DataLike
 from renderer.files.search import Search, SourceLike
 from renderer.game.model.batch_material import batch_materials
 from renderer.game.model.loading import client_of, missing_skin, open_m2, open_view
+from renderer.game.model.shaders import Posing
 
 
 def batch_glsl(source: SourceLike, number: int, *, data: DataLike, client: str | None) -> "gx.ProgramSource":
@@ -24,4 +25,9 @@ def batch_glsl(source: SourceLike, number: int, *, data: DataLike, client: str |
     batch.set_textures(dict.fromkeys(batch.slots, gx.Texture.from_array([[(255, 255, 255)]])))
     newest = client_of(m2) if batch.blend in client_of(m2).blends else gx.Client.LEGION
     format = gx.EGxVertexBufferFormat.PBNT2
-    return gx.material_glsl(batch.material(), format, client=client or newest, skinned=len(m2.bones) > 0)
+    return gx.material_glsl(
+        batch.material(False, False, Posing.OF_DRAW, {"has_values": True}),
+        format,
+        client=client or newest,
+        skinned=len(m2.bones) > 0,
+    )

@@ -11,10 +11,11 @@ from renderer.formats.m2.arrays import Array
 from renderer.formats.m2.layouts import WRATH
 from renderer.formats.m2.model import M2
 from renderer.formats.m2.view import Batch, View
-from renderer.game.model.animation import Paint
+from renderer.game.model.animation import MaterialValues
 from renderer.game.model.loading import client_of
 from renderer.game.model.shader_ids import MAX_TEXTURES, Shading, entry, shadings
-from renderer.game.model.shaders import DRAW_VALUES, batch_shader
+from renderer.game.model.shaders import Posing, batch_shader, shader_numbers
+from renderer.game.model.skinned_mesh import SkinnedMesh
 from renderer.gx.m2_materials import M2BatchFlag, M2Blend, M2MaterialFlag
 
 WRAP_U, WRAP_V = 0x1, 0x2  # of a texture's flags
@@ -33,28 +34,28 @@ class Tracks(NamedTuple):
     weights: tuple[int, ...]  # four, for the pixel shader
     transforms: tuple[int, ...]  # two: of T1 and of T2
 
-    def alpha(self, paint: Paint) -> Any:
-        """The batch's alpha: a number, or an array if the paint is that of several moments."""
-        alphas, color, fade = paint.alphas, self.color, self.fade
+    def alpha(self, sampled: MaterialValues) -> Any:
+        """The batch's alpha: a number, or an array for the values of several moments."""
+        alphas, color, fade = sampled.alphas, self.color, self.fade
         alpha = np.ones(alphas.shape[:-1]) if color < 0 else np.maximum(alphas[..., color], 0)
         if fade >= 0:
-            alpha = alpha * paint.weights[..., fade]
+            alpha = alpha * sampled.weights[..., fade]
         return np.minimum(alpha, 1.0)
 
-    def values(self, paint: Paint) -> Array:
-        """(..., 6, 4): the rows of STILL_VALUES at the paint's moments, for a draw's data."""
-        alpha = self.alpha(paint)
+    def values(self, sampled: MaterialValues) -> Array:
+        """(..., 6, 4): the rows of STILL_VALUES at the sampled moments, for a draw's data."""
+        alpha = self.alpha(sampled)
         values: Array = np.empty((*np.shape(alpha), *STILL_VALUES.shape), np.float32)
         values[...] = STILL_VALUES
         values[..., 0, 3] = alpha
         if self.color >= 0:
-            values[..., 0, :3] = paint.colors[..., self.color, :]
+            values[..., 0, :3] = sampled.colors[..., self.color, :]
         for n, track in enumerate(self.weights):
             if track >= 0:
-                values[..., 1, n] = paint.weights[..., track]
+                values[..., 1, n] = sampled.weights[..., track]
         for n, track in enumerate(self.transforms):
             if track >= 0:
-                rows = paint.transforms[..., track, :2, :]
+                rows = sampled.transforms[..., track, :2, :]
                 values[..., 2 + 2 * n : 4 + 2 * n, :3] = rows[..., [0, 1, 3]]
         return values
 
@@ -86,15 +87,14 @@ class BatchMaterial:
         self._wraps = {slot: m2.textures[slot].flags for slot in self.slots}
 
         self.tracks = _tracks(m2, batch, shading)
-        self._stages: list[gx.Stage] = []
-        self._materials: dict[tuple[str, bool, bool], gx.Material] = {}
+        self.stages: list[gx.Stage] = []
 
     def set_textures(self, textures: Mapping[int, gx.Texture], *, stand_ins: bool = False) -> bool:
         """Take the textures that were found, and say whether there is anything worth drawing.
 
         A solid surface that lacks its texture is grey. With `stand_ins`, so is any other.
         """
-        self._stages, self._materials = [], {}
+        self.stages = []
         if not self._slots:
             return True
         if self._slots[0] not in textures and not stand_ins:
@@ -108,56 +108,59 @@ class BatchMaterial:
                 wrap = bool(self._wraps[found[n]] & WRAP_U), bool(self._wraps[found[n]] & WRAP_V)
                 stage = gx.Stage(textures[found[n]], filter=gx.EGxTexFilter.LinearMipLinear, wrap=wrap)
             else:
-                stage = self._stages[0] if neutral is None else plain_stage(neutral)
-            self._stages.append(stage)
+                stage = self.stages[0] if neutral is None else plain_stage(neutral)
+            self.stages.append(stage)
         return True
 
-    def material(
-        self,
-        *,
-        fading: bool = False,
-        mirrored: bool = False,
-        vertex: str = DRAW_VALUES,
-        constants: Mapping[str, Any] | None = None,
-    ) -> gx.Material:
+    @property
+    def raster_flags(self) -> int:
+        """Those of its flags that decide GL's state, and so whether it can share a GL call."""
+        flag = M2MaterialFlag
+        return int(self.flags & (flag.TwoSided | flag.NoDepthTest | flag.NoDepthWrite))
+
+    def material(self, fading: bool, mirrored: bool, posing: Posing, more: Mapping[str, Any]) -> gx.Material:
         """The material while the alpha is below FULL or not, and under a mirroring transform or not.
 
-        `vertex` is the GLSL that supplies the animated values, and `constants` those that it reads.
+        `more` has the constants that say what else the shader finds in the draw's data, and its baked poses.
         """
-        key = vertex, fading and self.solid, mirrored
-        if constants:
-            return self._material(*key, constants)
-        if key not in self._materials:
-            self._materials[key] = self._material(*key, {})
-        return self._materials[key]
-
-    def _material(
-        self, vertex: str, fading: bool, mirrored: bool, constants: Mapping[str, Any]
-    ) -> gx.Material:
-        row, flags = self.mode.row, self.flags
-        two_sided = M2MaterialFlag.TwoSided in flags
-        key_before_fade = self.mode is M2Blend.AlphaKey and (fading or self.shaders.rows[1].edge_fade)
+        row, flags, (pixel, vertex) = self.mode.row, self.flags, self.shaders.rows
+        fading, keyed = fading and self.solid, self.mode is M2Blend.AlphaKey
+        keys_before_fade = keyed and (fading or vertex.edge_fade)
+        # Most batches have one texture that lies still, and the scene's light. Their shader can be short.
+        is_plain = vertex.name == "Diffuse_T1" and pixel.name in ("Combiners_Opaque", "Combiners_Mod")
+        constants = {
+            **shader_numbers(self.shaders),
+            "is_plain": is_plain and not (more.get("has_values") or more.get("has_own_light")),
+            "is_opaque": self.mode is M2Blend.Opaque or pixel.name == "Combiners_Opaque",
+            "is_tinted": row.grey is None,
+            "is_two_sided": M2MaterialFlag.TwoSided in flags,
+            "keys_before_fade": keys_before_fade,
+            "posing": int(posing),
+        }
         front = gx.EGxCull.Clockwise if mirrored else gx.EGxCull.CounterClockwise
         return gx.Material(
             row.fading_blend if fading else row.blend,
-            self._stages or [plain_stage((255, 255, 255, 255))],
+            self.stages or [plain_stage((255, 255, 255, 255))],
             (self._grey or 1.0,) * 3,
             shader=batch_shader(
-                self.shaders,
-                self.mode,
-                two_sided=two_sided,
-                key_before_fade=key_before_fade,
-                values=vertex,
-                constants=constants,
+                pixel.name, keyed=keyed, only_vertex=vertex.name if posing is Posing.OF_DRAW else None
             ),
-            alpha_ref=0 if key_before_fade else row.alpha_ref,
+            constants={**constants, **more},
+            alpha_ref=0 if keys_before_fade else row.alpha_ref,
             lit=self._grey is None and M2MaterialFlag.Unlit not in flags,
             fogged=M2MaterialFlag.Unfogged not in flags,
-            cull=gx.EGxCull.Off if two_sided else front,
+            cull=gx.EGxCull.Off if M2MaterialFlag.TwoSided in flags else front,
             depth_test=M2MaterialFlag.NoDepthTest not in flags,
             depth_write=self.writes_depth,
             name=self._name,
         )
+
+
+class ModelBatches(NamedTuple):
+    """The batches of a model that are drawn, and the mesh that they share."""
+
+    skinned: SkinnedMesh
+    batches: list[BatchMaterial]
 
 
 def _tracks(m2: M2, batch: Batch, shading: Shading) -> Tracks:

@@ -49,6 +49,11 @@ class Curves:
         keys = Keys(*map(np.concatenate, zip(*(part.keys for part in parts), strict=True)))
         return cls(keys, np.concatenate([part.constant for part in parts]))
 
+    def widened(self, components: int) -> "Curves":
+        """The same tracks with zeros in further components, so that they can be joined with wider ones."""
+        more = (0, 0), (0, components - self.constant.shape[1])
+        return Curves(self.keys._replace(values=np.pad(self.keys.values, more)), np.pad(self.constant, more))
+
     @property
     def moves(self) -> bool:
         return len(self._moving) > 0

@@ -9,9 +9,8 @@ import numpy as np
 
 import renderer as gx
 from renderer.formats.m2.arrays import Array
-from renderer.game.model.animation import Animation, Paint
-from renderer.game.model.batch_material import FAINTEST
-from renderer.game.model.draw_order import ModelBatches
+from renderer.game.model.animation import Animation, MaterialValues
+from renderer.game.model.batch_material import FAINTEST, ModelBatches
 from renderer.game.model.posed_vertices import PosedVertices
 from renderer.game.model.skeleton import facing
 from renderer.game.model.skinned_mesh import SkinnedMesh
@@ -55,7 +54,7 @@ def survey(
     towards = facing(gx.Camera.framing([], *seen_from).view)
     for count in (MOMENTS, FLASH_MOMENTS)[: 1 + thorough] if animation.reshapes else (1,):
         times = np.append(animation.duration * np.arange(count) / count, [time] * animation.reshapes)
-        opacities = _opacities(drawn, animation.paint(times))
+        opacities = _opacities(drawn, animation.material_values(times))
         lit = np.flatnonzero(opacities.max(axis=1, initial=0) >= FAINTEST)
         sizes, clouds = np.zeros(len(times)), list[Array]()
         for start in range(0, len(lit), MOMENTS_AT_ONCE):  # a few at a time, to bound the memory
@@ -78,12 +77,12 @@ def _size(cloud: Array) -> float:
     return float((cloud.max(axis=1) - cloud.min(axis=1)).max()) if cloud.size else 0.0
 
 
-def _opacities(drawn: ModelBatches, paint: Paint) -> Array:
+def _opacities(drawn: ModelBatches, sampled: MaterialValues) -> Array:
     """For each moment and section, the alpha of the least transparent batch."""
-    opacities = np.zeros((len(paint.alphas), len(drawn.skinned.view.sections)))
+    opacities = np.zeros((len(sampled.alphas), len(drawn.skinned.view.sections)))
     for each in drawn.batches:
         column = opacities[:, each.batch.section]
-        np.fmax(column, each.tracks.alpha(paint), out=column)
+        np.fmax(column, each.tracks.alpha(sampled), out=column)
     return opacities
 
 

@@ -5,6 +5,7 @@ from functools import partial
 from typing import TypeVar
 
 import renderer as gx
+from renderer import validate
 from renderer.errors import warn
 from renderer.files.search import Search
 from renderer.game.model.assembly import Assembly, Choices, assemble
@@ -20,7 +21,7 @@ def open_model(kind: type[AnyModel], search: Search, choices: Choices) -> AnyMod
     assembly = assemble(search, choices)
     effects = assembly.effects.with_models(partial(_of_particles, search))
     model = kind(assembly._replace(effects=effects), search)
-    model.attached = tuple(_worn(assembly, search))
+    validate.set_fields(model, attached=tuple(_worn(assembly, search)))
     return model
 
 
@@ -46,7 +47,7 @@ def _of_particles(search: Search, name: str) -> "gx.Model | None":
     beside = search.at(file)
     try:
         model = gx.Model(assemble(beside, Choices(0, None, {}, frozenset())), beside)
-        model.loaded_animation(model.animation_number(None))
+        model._animation(model._animation_number(None))
     except gx.GxError as error:
         warn("unreadable-model", f"the model of some particles is left out: {error}", search.file, name)
         return None

@@ -1,15 +1,37 @@
 """The client's M2 shaders as Shader values, for a model's batches and for materials of your own."""
 
-from collections.abc import Mapping
-from typing import Any
+from enum import IntEnum
+from functools import cache
+
+import numpy as np
 
 import renderer as gx
 from renderer.gx.m2_ids import ShaderPair
-from renderer.gx.m2_materials import M2Blend
-from renderer.gx.m2_shaders import GAME_COLORS, pixel_shader, vertex_shader
+from renderer.gx.m2_shaders import GAME_COLORS, PIXEL_SHADERS, VERTEX_SHADERS, pixel_shader, vertex_shader
 
-DRAW_VALUES = '#include "m2/draw_values.glsl"'
 PLAIN_VERTEX_SHADERS = "Diffuse_T1", "Diffuse_T1_T1", "Diffuse_T1_T1_T1", "Diffuse_T1_T1_T1_T2"
+
+
+class Posing(IntEnum):
+    """Where a batch's shader finds its bones."""
+
+    AT_REST = 0
+    BAKED = 1  # in a table of frames
+    CHAINED = 2  # likewise, but some follow a global sequence or the camera
+    IN_DATA = 3  # in the draw's data
+    OF_DRAW = 4  # in the draw's own `bones`, if it has any
+
+
+_PIXEL_NUMBERS, _VERTEX_NUMBERS = (
+    {name: n for n, name in enumerate(rows)} for rows in (PIXEL_SHADERS, VERTEX_SHADERS)
+)
+_FLAGS = "is_plain is_opaque is_tinted is_two_sided keys_before_fade has_values has_own_light"
+_BATCH_CONSTANTS: dict[str, object] = {
+    **GAME_COLORS,
+    **dict.fromkeys([*_FLAGS.split(), "pixel_shader", "vertex_shader", "posing"], 0),
+}
+_NO_ROWS = gx.Buffer(np.zeros((1, 4)))
+_BONE_CONSTANTS = {"poses": _NO_ROWS, "pose_rows": (0, 0), "palette": _NO_ROWS, "has_palette": 0}
 
 
 def m2_shader(pixel: int | str, vertex: str | None = None) -> gx.Shader:
@@ -20,44 +42,56 @@ def m2_shader(pixel: int | str, vertex: str | None = None) -> gx.Shader:
     """
     row = pixel_shader(pixel)
     placing = vertex_shader(PLAIN_VERTEX_SHADERS[row.textures - 1] if vertex is None else vertex)
-    values = _defines(T2_STAGE=placing.matrices[1] or 0) + '#include "m2/material_values.glsl"'
     return gx.Shader(
         '#include "m2/pixel.glsl"',
         row.name,
-        vertex=_vertex_source(placing.name, values, tinted=False, two_sided=False),
+        vertex='#include "m2/material_values.glsl"\n#include "m2/batch.vert"',
         constants={**GAME_COLORS, "texture_weights": (1, 1, 1, 1)},
+        defines={
+            "M2_VERTEX_SHADER": f"{placing.name}(v)",
+            "M2_T2_STAGE": placing.matrices[1] or 0,
+            "M2_TINTED": "false",
+            "M2_TWO_SIDED": "false",
+        },
     )
 
 
-def batch_shader(
-    pair: ShaderPair,
-    mode: M2Blend,
-    *,
-    two_sided: bool,
-    key_before_fade: bool,
-    values: str,
-    constants: Mapping[str, Any],
-) -> gx.Shader:
-    """The shader of a batch. `values` is the GLSL that gives its animated values: see draw_values.glsl."""
-    switches = _defines(
-        PIXEL_SHADER=pair.pixel,
-        OPAQUE=mode is M2Blend.Opaque,
-        KEYED=mode is M2Blend.AlphaKey,
-        KEY_BEFORE_FADE=key_before_fade,
+@cache
+def batch_shader(pixel: str, *, keyed: bool, only_vertex: str | None) -> gx.Shader:
+    """The shader of a batch. All that have as many textures share a program, and choose by their constants.
+
+    It supplies the bones itself, as `posing` says. With `only_vertex` the draw's own bones skin it, and it
+    has just that vertex shader and its own pixel shader, which makes it fit to export.
+    """
+    has_bones, textures = only_vertex is None, PIXEL_SHADERS[pixel].textures
+    rows = [(n, row.name) for n, row in enumerate(PIXEL_SHADERS.values()) if row.textures == textures]
+    pixel_choice = (
+        "".join(f"pixel_shader == {n}.0 ? {name}() : " for n, name in rows[:-1]) + f"{rows[-1][1]}()"
     )
-    # The pipeline calls a shader by its name, which stays the client's for people to read.
-    source = f'{switches}#include "m2/batch.frag"\n#define {pair.pixel} shade_batch\n'
-    # Sides matter to the edge fade alone. Leaving them out elsewhere lets more batches share a program.
-    two_sided = two_sided and pair.rows[1].edge_fade
-    vertex = _vertex_source(pair.vertex, values, tinted=mode.row.grey is None, two_sided=two_sided)
-    return gx.Shader(source, pair.pixel, vertex=vertex, constants={**GAME_COLORS, **constants})
+    vertex_choice = "".join(
+        f" else if (vertex_shader == {n}.0) {name}(v);" for n, name in enumerate(VERTEX_SHADERS)
+    )
+    pixel_call = f"(is_plain > 0.0 ? Combiners_Mod() : {pixel_choice})"
+    vertex_call = f"if (is_plain > 0.0) Diffuse_T1(v);{vertex_choice[:-1]}"
+    files = ["instances/placement.glsl", *["instances/bones.glsl"] * has_bones, "m2/batch.vert"]
+    return gx.Shader(
+        '#include "m2/batch.frag"',
+        pixel,  # which is for people to read, and stands for shade_batch
+        vertex="\n".join(f'#include "{file}"' for file in files),
+        constants=_BATCH_CONSTANTS | (_BONE_CONSTANTS if has_bones else {}),
+        switches=["is_plain", "posing", *["has_palette"] * has_bones],
+        defines={
+            pixel: "shade_batch",
+            "M2_PIXEL_SHADER": pixel_call if has_bones else f"{pixel}()",
+            "M2_VERTEX_SHADER": vertex_call if has_bones else f"{only_vertex}(v)",
+            "M2_KEYED": keyed,
+            "M2_TINTED": "is_tinted > 0.0",
+            "M2_TWO_SIDED": "is_two_sided > 0.0",
+            **{each.name: float(each) for each in Posing},
+        },
+    )
 
 
-def _vertex_source(name: str, values: str, *, tinted: bool, two_sided: bool) -> str:
-    switches = _defines(VERTEX_SHADER=name, TINTED=tinted, TWO_SIDED=two_sided)
-    return f'{values}\n{switches}#include "m2/batch.vert"\n'
-
-
-def _defines(**values: int | str) -> str:
-    texts = {name: int(value) if isinstance(value, bool) else value for name, value in values.items()}
-    return "".join(f"#define M2_{name} {text}\n" for name, text in texts.items())
+def shader_numbers(pair: ShaderPair) -> dict[str, int]:
+    """The constants that make `batch_shader` choose this pair."""
+    return {"pixel_shader": _PIXEL_NUMBERS[pair.pixel], "vertex_shader": _VERTEX_NUMBERS[pair.vertex]}

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,12 +14,28 @@ from renderer.formats.m2.arrays import Array
 from renderer.game.model import cameras, framing, lights
 from renderer.game.model.attachments import swept
 from renderer.game.model.effects.survey import FROM_THE_SIDE, with_effects
-from renderer.game.model.player import Player
+from renderer.game.model.instancing.single import SingleModel
 from renderer.game.model.search import missing_anim
 from renderer.game.model.skeleton import facing
-from renderer.limits import MAX_TEXTURE_SIDE
+from renderer.game.scene_options import (
+    SceneFields,
+    checked_angle,
+    checked_size,
+    refuse_with_a_camera,
+    scene_with,
+)
 
 SCENE_SIZE = (1024, 768)  # the proportions that login scenes were painted for
+
+
+class _Framing(NamedTuple):
+    """What takes long to find out for a model's scene, and is kept for the next with the same arguments."""
+
+    stand_in: "gx.Model | None"  # the model to draw in its place
+    number: int  # of the sequence
+    start: float
+    points: Array
+    camera: gx.Camera
 
 
 def showcase(
@@ -26,65 +43,73 @@ def showcase(
     animation: int | str | None,
     size: Sequence[int] | None,
     angle: Sequence[float] | None,
-    camera: int | None,
+    camera: gx.Camera | int | None,
     turntable: bool,
     time: float | None,
-    client: gx.Client | int | str | None,
     speed: float | None,
     still: bool,
+    fields: SceneFields,
 ) -> gx.Scene:
     """What `Model.scene` gives."""
-    asked = partial(
-        gx.Model.scene,
-        animation=animation,
-        size=size,
-        angle=angle,
-        camera=camera,
-        time=time,
-        client=client,
-        speed=speed,
-        still=still,
-    )
-    m2, number = model.assembly.m2, model.animation_number(animation)
-    playing, is_scene = model.loaded_animation(number), cameras.is_scene(m2)
-    if size is None:
-        size = SCENE_SIZE if is_scene else gx.Scene.size
-    width, height = validate.integers("the size", size, 2, 1, MAX_TEXTURE_SIDE)
-    angle = None if angle is None else validate.numbers("angle", angle, 2)
-    moment, start = 0.0 if time is None else validate.number("time", time), 0.0
+    same: dict[str, Any] = {"size": size, "angle": angle, "camera": camera, "time": time, "speed": speed}
+    asked = partial(gx.Model.scene, animation=animation, still=still, **same, **fields)
+    m2, number = model._assembly.m2, model._animation_number(animation)
+    is_scene, angle = cameras.is_scene(m2), checked_angle(angle)
+    width, height = size = checked_size(size, SCENE_SIZE if is_scene else gx.Scene.size)
+    moment, start, points = 0.0 if time is None else validate.number("time", time), 0.0, None
     speed = None if speed is None else validate.number("speed", speed, -1e6, 1e6)
-    if camera is None and not is_scene:
-        model, number, survey = _shown(model, animation, angle, time, speed)
-        if still and time is None and survey.close_up is not None:
-            survey = survey._replace(points=survey.close_up)
-        points = _with_attached_points(model, number, survey, moment)
-        playing = model.loaded_animation(number)
-        bounds = partial(_unchanging, points) if model.effects(number) else None
-        eye = framing.camera_for(points, survey.angle, width / height, turntable)
-        start = survey.fullest if time is None else 0.0
-    else:
-        bounds = None
-        eye = cameras.own_camera(
-            m2, validate.integer("camera", camera or 0, 0), playing, moment, width / height, model.scale
-        )
+    if isinstance(camera, gx.Camera):
+        refuse_with_a_camera(angle=angle)
+    if not is_scene and (camera is None or isinstance(camera, gx.Camera)):
+        key = None if animation is None else number, angle, time, speed, still, width / height, turntable
+        found = model._framings.get(key) or model._framings.put(key, _framed(model, *key))
+        model, number, start, points = found.stand_in or model, found.number, found.start, found.points
+        camera = camera or found.camera
+    elif not isinstance(camera, gx.Camera):
+        own = validate.integer("camera", camera or 0, 0)
+        camera = cameras.own_camera(m2, own, model._animation(number), moment, width / height, model.scale)
         if angle:
-            eye = eye.orbited(angle[0] - eye.angles[0], angle[1] - eye.angles[1])
-    own = is_scene and len(m2.lights)
-    clips = _clips(model, number, start, speed)
-    return gx.Scene(
-        clips[number].draws if clips else Player(model, number, start, speed),
-        eye,
-        client=model.client if client is None else gx.Client.of(client),
-        lights=lights.own_lights(m2, playing, moment, eye) if own else lights.studio_lights(eye),
-        duration=model.effects(number).loop
-        or max((other.duration() for other, *_ in model.attached), default=0.0),
-        bounds=bounds or gx.Scene(Player(model, number, start, speed).posed, eye).points,
-        size=(width, height),
+            camera = camera.orbited(angle[0] - camera.angles[0], angle[1] - camera.angles[1])
+    clips, effects = _clips(model, number, start, speed), model._effects(number)
+    has_lights = is_scene and len(m2.lights)
+    scene = gx.Scene(
+        clips[number].draws if clips else SingleModel(model, number, start, speed),
+        camera,
+        client=model.client,
+        lights=lights.own_lights(m2, model._animation(number), moment, camera)
+        if has_lights
+        else lights.studio_lights(camera),
+        duration=effects.loop or max((other.duration() for other, *_ in model.attached), default=0.0),
+        bounds=partial(_unchanging, points)
+        if effects and points is not None
+        else partial(SingleModel(model, number, start, speed).points, camera),
+        size=size,
         title=model.path.name,
         clips=list(clips.values()),
         files=_paths(model),
         variant=f"Display {model.display}" if model.display else "",
         variants={f"Display {id}": partial(_variant, model, id, asked) for id in model.displays},
+    )
+    return scene_with(scene, fields) if fields else scene
+
+
+def _framed(
+    model: "gx.Model",
+    animation: int | None,
+    angle: framing.Angle | None,
+    time: float | None,
+    speed: float | None,
+    still: bool,
+    aspect: float,
+    turntable: bool,
+) -> _Framing:
+    shown, number, survey = _shown(model, animation if model.animations else None, angle, time, speed)
+    if still and time is None and survey.close_up is not None:
+        survey = survey._replace(points=survey.close_up)
+    points = _with_attached_points(shown, number, survey, time or 0.0)
+    camera = framing.camera_for(points, survey.angle, aspect, turntable)
+    return _Framing(
+        None if shown is model else shown, number, survey.fullest if time is None else 0.0, points, camera
     )
 
 
@@ -110,11 +135,11 @@ def _shown(
         return model, number, survey
     model = model._with_stand_ins()
     number, survey = _survey(model, animation, angle, time, speed)
-    m2 = model.assembly.m2
+    m2 = model._assembly.m2
     if (
         not len(survey.points)
         and time is None
-        and model.drawn.batches
+        and model._assembly.drawn.batches
         and not len(m2.particles) + len(m2.ribbons)
     ):
         where = "any of its animations" if animation is None else f"its animation {model.animations[number]}"
@@ -131,9 +156,9 @@ def _survey(
     speed: float | None,
 ) -> tuple[int, framing.Survey]:
     """The sequence to show, and what it shows."""
-    number = model.animation_number(animation)
+    number = model._animation_number(animation)
     survey = _survey_of(model, number, angle, time or 0.0, speed)
-    if len(survey.points) or not (model.drawn.batches or model.assembly.effects.slots):
+    if len(survey.points) or not (model._assembly.drawn.batches or model._assembly.effects.slots):
         return number, survey
     for other in _clips(model, number, 0.0) if animation is None else ():
         found = _survey_of(model, other, angle, time or 0.0, speed, thorough=False)
@@ -150,22 +175,26 @@ def _survey_of(
     speed: float | None,
     thorough: bool = True,
 ) -> framing.Survey:
-    flying = Player(model, number, 0.0, speed).speed
+    flying = model._flying_speed(number) if speed is None else speed
     angle = angle or (FROM_THE_SIDE if flying else None)
-    survey = framing.survey(model.drawn, model.loaded_animation(number), angle, time, thorough=thorough)
-    return with_effects(survey, model.effects(number), flying, time)
+    survey = framing.survey(model._assembly.drawn, model._animation(number), angle, time, thorough=thorough)
+    return with_effects(survey, model._effects(number), flying, time)
 
 
 def _clips(model: "gx.Model", playing: int, start: float, speed: float | None = None) -> dict[int, gx.Clip]:
     """The animations whose keyframes are in the model or in an .anim file that was found."""
+    m2 = model._assembly.m2
+    if (known := model._framings.get("clips")) is None:
+        found = [not missing_anim(m2, model._search, n) for n in range(len(m2.sequences))]
+        known = model._framings.put("clips", list(zip(model.animations, m2.sequences, found, strict=True)))
     return {
         n: gx.Clip(
             name,
-            model.effects(n).loop if n == playing and model.effects(n) else each.duration / 1000,
-            Player(model, n, start if n == playing else 0.0, speed),
+            model._effects(n).loop if n == playing and model._effects(n) else each.duration / 1000,
+            SingleModel(model, n, start if n == playing else 0.0, speed),
         )
-        for n, (name, each) in enumerate(zip(model.animations, model.assembly.m2.sequences, strict=True))
-        if n == playing or not missing_anim(model.assembly.m2, model.search, n)
+        for n, (name, each, is_found) in enumerate(known)
+        if n == playing or is_found
     }
 
 
@@ -173,14 +202,14 @@ def _with_attached_points(model: "gx.Model", number: int, survey: framing.Survey
     """The survey's points and those of the attached models, at the model's scale."""
     clouds, towards = [survey.points], facing(gx.Camera.framing([], *survey.angle).view)
     for other, point, _ in model.attached:
-        own = other.animation_number(None)
+        own = other._animation_number(None)
         seen = _survey_of(other, own, survey.angle, time, 0.0, thorough=False)
         points = _with_attached_points(other, own, seen, time)
-        clouds += swept(point, points, model.loaded_animation(number), towards, time)
+        clouds += swept(point, points, model._animation(number), towards, time)
     scaled: Array = np.concatenate(clouds) * model.scale
     return scaled
 
 
 def _paths(model: "gx.Model") -> tuple[Path, ...]:
     attached = (path for other, *_ in model.attached for path in _paths(other))
-    return tuple(dict.fromkeys([*model.search.paths, *attached]))
+    return tuple(dict.fromkeys([*model._search.paths, *attached]))

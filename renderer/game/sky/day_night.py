@@ -4,20 +4,24 @@ import math
 from collections.abc import Sequence
 from copy import copy
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 import renderer as gx
 from renderer import validate
+from renderer.caches import BoundedCache
 from renderer.files.lookup import DataLike, Files
 from renderer.files.search import Search
 from renderer.formats.liquids import LiquidType
 from renderer.game.sky import built_in_day
 from renderer.game.sky.bands import Color, LightParams, SkyModel, color_at, value_at
 from renderer.game.sky.daylight import FAR_CLIP, NOON, Daylight, curved_fog_rate, heading
-from renderer.game.sky.light_tables import Find, LightTables, LightZone, liquid_types
+from renderer.game.sky.light_tables import LightTables, LightZone, liquid_types
+
+if TYPE_CHECKING:
+    from renderer.game.sky.sky_draws import SkyDraws
 
 _CLEAR, _UNDER_WATER, _DEATH = 0, 1, 4  # slots of a light; 2 and 3 are for storms, which are not drawn
 _FIRST_MAP_WITH_CURVED_FOG = 530
@@ -41,7 +45,6 @@ class DayNight:
 
     def __init__(self, data: "DataLike | Search" = (), map_id: int | None = None) -> None:
         self.data = data if isinstance(data, Search) else Files.of(data)
-        self.find: Find = self.data.find
         self.map_id = map_id
         self._tables = LightTables.of(self.data)
         self._default, self._zones = self._tables.zones(map_id) if self._tables else (None, [])
@@ -49,12 +52,19 @@ class DayNight:
             self._tables and self._tables.wrath and (map_id or 0) >= _FIRST_MAP_WITH_CURVED_FOG
         )
         self._cells: dict[tuple[float, float], list[LightZone]] = {}
-        self._recent: dict[tuple[Any, ...], Daylight] = {}
+        self._recent = BoundedCache[tuple[Any, ...], Daylight](16)
 
     @cached_property
     def liquid_types(self) -> dict[int, LiquidType]:
         """Every LiquidType by id: the data's rows, over the built-in ones."""
         return liquid_types(self.data)
+
+    @cached_property
+    def sky_draws(self) -> "SkyDraws":
+        """What draws this map's sky, with the pictures and models of its data."""
+        from renderer.game.sky.sky_draws import SkyDraws  # reading the lights alone needs no models
+
+        return SkyDraws(self.data)
 
     def without_zones(self) -> "DayNight":
         """The same map with its default light alone."""
@@ -84,9 +94,7 @@ class DayNight:
         if (daylight := self._recent.get(key)) is None:
             validate.number("the hour", hour, 0, 24)
             validate.number("far_clip", far_clip, 1)
-            if len(self._recent) >= 16:
-                self._recent.clear()
-            daylight = self._recent[key] = self._blend(*key)
+            daylight = self._recent.put(key, self._blend(*key))
         return daylight
 
     def _zones_at(self, position: Sequence[float]) -> tuple[tuple[LightZone, float], ...]:

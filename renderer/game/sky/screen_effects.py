@@ -7,6 +7,7 @@ from typing import ClassVar
 
 import renderer as gx
 from renderer import validate
+from renderer.caches import BoundedCache
 from renderer.gx.screen import SCREEN_EFFECTS
 
 _SHRINK = 4
@@ -73,15 +74,13 @@ class _Passes:
         region = *low, max(min(right) - 0.5, low[0]), max(min(top) - 0.5, low[1])
         self._place = {"origin": boxes[0][:2], "region": region}
         self.box, self.gauss = self._draws("FFXBox4"), self._draws("FFXGauss4")
-        self._last: dict[tuple[str, float, float], gx.DrawList] = {}
+        self._last = BoundedCache[tuple[str, float, float], gx.DrawList](_MAX_KEPT)
 
     def last(self, name: str, glow: float, blur: float) -> gx.DrawList:
         """The pass that writes the picture, by the name of its shader."""
-        if (draws := self._last.get((name, glow, blur))) is None:
-            if len(self._last) >= _MAX_KEPT:
-                self._last.clear()
-            draws = self._last[name, glow, blur] = self._draws(name, glow, blur)
-        return draws
+        return self._last.get((name, glow, blur)) or self._last.put(
+            (name, glow, blur), self._draws(name, glow, blur)
+        )
 
     def _draws(self, name: str, glow: float = 0.0, blur: float = 0.0) -> gx.DrawList:
         constants = self._place | {"glow": glow, "blur": blur}

@@ -1,10 +1,7 @@
-"""A scene under the open sky: the fields that follow the hour, and changing the hour or the effect."""
+"""The sky as a value, the light and fog that it gives a frame, and putting a scene under it."""
 
-import math
-from collections.abc import Collection, Sequence
-from copy import copy
-from dataclasses import fields, replace
-from functools import lru_cache
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import renderer as gx
@@ -14,16 +11,29 @@ from renderer.game.sky.day_night import DayNight
 from renderer.game.sky.daylight import NOON, PLAYER_HEIGHT, Daylight
 from renderer.game.sky.discs import brightest
 from renderer.game.sky.screen_effects import ScreenEffect
-from renderer.game.sky.sky_draws import Outlook, SkyDraws
+from renderer.game.sky.sky_draws import SkyState
 from renderer.limits import MAX_LIGHTS
+from renderer.scene.frame import Frame
+from renderer.scene.scene import FromSky
+
+_BUILT_IN_DAY = DayNight()
 
 
+@dataclass(frozen=True, init=False)
 class Sky:
     """Light, fog, sky and screen effect for `under_sky`, from the light tables in `data` or the built-in day.
 
     `place` is where the scene's origin lies on the map `map_id`. `visibility` multiplies the fog's distances
-    in air, and `wind` the speed of the clouds.
+    in air, and `wind` the speed of the clouds. With no `data`, terrain and buildings bring their own tables.
     """
+
+    hour: float  # from 0 to 24. `under_sky` gives the scene at another.
+    effect: str  # one of `ScreenEffect.NAMES`. `with_effect` gives the scene with another.
+    place: tuple[float, ...]
+    visibility: float
+    wind: float
+    _day_night: DayNight | None
+    _needs_scenery: bool  # whether a world has it only while that has terrain or buildings
 
     def __init__(
         self,
@@ -34,136 +44,75 @@ class Sky:
         visibility: float = 1.0,
         wind: float = 1.0,
     ) -> None:
-        self._day_night = DayNight(data, None if map_id is None else validate.integer("map_id", map_id, 0))
-        self._place = validate.numbers("place", place, 3)
-        self._visibility, self._wind = (
-            validate.positive("visibility", visibility),
-            validate.number("wind", wind),
+        map_id = None if map_id is None else validate.integer("map_id", map_id, 0)
+        has_data = not (isinstance(data, tuple | list) and not data)
+        validate.set_fields(
+            self,
+            hour=NOON,
+            effect="glow",
+            place=validate.numbers("place", place, 3),
+            visibility=validate.positive("visibility", visibility),
+            wind=validate.number("wind", wind),
+            _day_night=DayNight(data, map_id) if has_data else None,
+            _needs_scenery=False,
         )
-        self._hour, self._effect = NOON, "glow"
-        self._lamps: tuple[gx.Light, ...] = ()
-        self._water: gx.Water | None = None
-        self._draws: dict[DayNight, SkyDraws] = {}  # shared with the copies for other hours
-        self._supplies_a_scene = False
-        # The last picture's camera and outlook, and the camera for which the sky was last drawn.
-        self._last: tuple[gx.Camera, Outlook] | None = None
-        self._drawn_for: gx.Camera | None = None
-
-    @property
-    def hour(self) -> float:
-        """From 0 to 24. `under_sky` gives the scene at another."""
-        return self._hour
-
-    @property
-    def effect(self) -> str:
-        """One of `ScreenEffect.NAMES`. `with_effect` gives the scene with another."""
-        return self._effect
 
     @property
     def to_disc(self) -> Sequence[float]:
         """The unit vector toward the sun, or at night toward the moon. The light does not come from there."""
-        return brightest(self._hour).direction(self._hour)
+        return brightest(self.hour).direction(self.hour)
 
-    def begin_picture(self, water: gx.Water | None) -> None:
-        """`draw_scene` calls this first, with the water that the scene has now."""
-        if not self._supplies_a_scene:
-            raise gx.GxError(
-                "a Sky is given to a scene by under_sky(scene, sky=...), not by setting its field"
-            )
-        self._water = water
-
-    # These supply the scene's fields.
-
-    def _lights(self, time: float, camera: gx.Camera) -> Sequence[gx.Light]:
-        return self._outlook(time, camera).daylight.lights + self._lamps
-
-    def _fog(self, time: float, camera: gx.Camera) -> gx.Fog | gx.FogInfo | None:
-        air = self._in_air(camera).fog
-        if self._water is None:
-            return air
-        murk = self._under_water(camera).fog
-        return gx.FogInfo(air, air, murk, murk)
-
-    def _background(self, time: float, camera: gx.Camera) -> Sequence[float]:
-        return self._in_air(camera).fog.color
-
-    def _backdrop(self, time: float, camera: gx.Camera) -> list[gx.Layer]:
-        outlook = self._outlook(time, camera)
-        if self._is_under_water(camera):  # a Water shows the sky through its surface
-            outlook = outlook._replace(daylight=self._daylight(camera, outlook.day_night))
-        elif outlook.daylight.underwater or not outlook.sky_seen:
-            return []
-        elif not camera.mirror_of:
-            self._drawn_for = camera
-        if outlook.day_night not in self._draws:
-            self._draws.clear()
-            self._draws[outlook.day_night] = SkyDraws(outlook.day_night)
-        return self._draws[outlook.day_night].layers(outlook, time, camera, self._wind)
-
-    def _draw_glare(self, device: gx.Device, time: float, camera: gx.Camera) -> None:
-        if self._drawn_for is camera and not camera.orthographic:
-            outlook = self._outlook(time, camera)
-            self._draws[outlook.day_night].draw_glare(device, outlook, time, camera, self._wind)
-
-    def _draw_screen_effect(self, device: gx.Device, time: float, camera: gx.Camera) -> None:
-        if self._effect != "none":
-            daylight = self._outlook(time, camera).daylight
-            name = "underwater" if daylight.underwater and self._effect == "glow" else self._effect
-            # In whole steps of a byte, the glow stays the same for many frames on the way between two lights.
-            _screen_effect(name, glow=round(daylight.glow * 255) / 255)(device, time, camera)
-
-    def _outlook(self, time: float, camera: gx.Camera) -> Outlook:
-        """Found once for a picture, since `draw_scene` hands each picture's functions a new camera."""
-        camera = camera.mirror_of or camera
-        if self._last is None or self._last[0] is not camera or camera.picture is None:
-            self._last = camera, self._look(time, camera)
-        return self._last[1]
-
-    def _look(self, time: float, camera: gx.Camera) -> Outlook:
-        light_at = self._under_water if self._is_under_water(camera) else self._in_air
-        return Outlook(self._day_night, light_at(camera))
-
-    def _is_under_water(self, camera: gx.Camera) -> bool:
-        return self._water is not None and self._water.covers((camera.mirror_of or camera).eye)
-
-    def _in_air(self, camera: gx.Camera) -> Daylight:
-        """A camera that stands far back from its target is not to lose it in the fog."""
-        daylight = self._daylight(camera, self._day_night)
-        if self._visibility != 1:
-            start, end = (self._visibility * each for each in (daylight.fog.start, daylight.fog.end))
-            daylight = replace(daylight, fog=replace(daylight.fog, start=start, end=end))
-        lift = camera.distance - PLAYER_HEIGHT
-        return daylight.from_the_air(lift, math.inf) if lift > 0 else daylight
-
-    def _under_water(self, camera: gx.Camera) -> Daylight:
-        return self._daylight(camera, self._day_night, underwater=True)
-
-    def _daylight(self, camera: gx.Camera, day_night: DayNight, *, underwater: bool = False) -> Daylight:
-        eye = [a + b for a, b in zip(self._place, (camera.mirror_of or camera).eye, strict=True)]
-        return day_night.at(eye, self._hour, underwater=underwater, dead=self._effect == "death")
-
-    def _supplying(self, scene: gx.Scene, keep: Collection[str] = (), **more: Any) -> gx.Scene:
-        """The scene with this sky's fields, but for those named in `keep`."""
-        self._supplies_a_scene = True
-        others = [effect for effect in scene.effects if not isinstance(effect, ScreenEffect)]
-        own: dict[str, Any] = {
-            "lights": self._lights,
-            "fog": self._fog,
-            "background": self._background,
-            "backdrop": None if "background" in keep else self._backdrop,
-            "effects": (self._draw_glare, self._draw_screen_effect, *others),
+    def _changed(
+        self, hour: float | None = None, effect: str | None = None, needs_scenery: bool | None = None
+    ) -> Self:
+        changes: dict[str, Any] = {
+            "hour": self.hour if hour is None else validate.number("the hour", hour, 0, 24),
+            "effect": self.effect if effect is None else ScreenEffect(effect).name,
+            "_needs_scenery": (self._needs_scenery and hour is None)
+            if needs_scenery is None
+            else needs_scenery,
         }
-        return replace(scene, sky=self, **{name: v for name, v in (own | more).items() if name not in keep})
-
-    def _changed(self, hour: float | None = None, effect: str | None = None) -> Self:
-        other = copy(self)
-        other._last = other._drawn_for = None
-        other._hour = self._hour if hour is None else validate.number("the hour", hour, 0, 24)
-        other._effect = self._effect if effect is None else ScreenEffect(effect).name
+        other = object.__new__(type(self))
+        validate.set_fields(other, **vars(self) | changes)
         return other
 
+    def _state(self, frame: Frame, world: "gx.World | None") -> SkyState:
+        """The light and fog at the place where the frame has found the camera."""
+        location = frame.location
+        day_night = self._day_night or location.day_night or _BUILT_IN_DAY
+        # No sky is seen from inside a liquid, except through the surface of the scene's own Water.
+        in_air = None if location.liquid_type and not location.under_water else self._in_air(frame, day_night)
+        if location.liquid_type or in_air is None:
+            liquid = {"liquid_type": location.liquid_type, "depth": location.liquid_depth}
+            daylight = self._at(frame.camera.eye, day_night, underwater=True, **liquid)
+        else:
+            daylight = in_air
+        fogs = gx.FogInfo(*[daylight.fog] * len(gx.FogSlot))
+        fogs = world._fogs(frame, daylight, fogs) if world else fogs
+        fog = fogs.choose(interior=location.interior, underwater=location.liquid_type > 0) or daylight.fog
+        background = (in_air.fog if in_air and location.under_water else fog).color
+        seen = in_air if location.sky_seen else None
+        return SkyState(day_night.sky_draws, daylight, fogs, background, seen, self.wind, self.effect)
 
-_screen_effect = lru_cache(maxsize=4)(ScreenEffect)
+    def _in_air(self, frame: Frame, day_night: DayNight) -> Daylight:
+        """The light of a player at the camera, or of one as near to it as the ground allows.
+
+        A camera that is far from the ground, or without scenery from its target, must not lose it in the fog.
+        """
+        location, eye = frame.location, frame.camera.eye
+        distance = location.ground_distance if location.in_scenery else frame.camera.distance
+        lift = 0.0 if location.interior else distance - PLAYER_HEIGHT
+        if lift > 0 and location.ground:
+            eye = [a + (b - a) * PLAYER_HEIGHT / distance for a, b in zip(location.ground, eye, strict=True)]
+        daylight = self._at(eye, day_night)
+        if self.visibility != 1:
+            start, end = (self.visibility * each for each in (daylight.fog.start, daylight.fog.end))
+            daylight = replace(daylight, fog=replace(daylight.fog, start=start, end=end))
+        return daylight.from_the_air(lift, location.sight) if lift > 0 else daylight
+
+    def _at(self, point: Sequence[float], day_night: DayNight, **liquid: Any) -> Daylight:
+        on_the_map = [a + b for a, b in zip(self.place, point, strict=True)]
+        return day_night.at(on_the_map, self.hour, dead=self.effect == "death", **liquid)
 
 
 def under_sky(scene: gx.Scene, hour: float | None = None, *, sky: Sky | None = None) -> gx.Scene:
@@ -175,12 +124,17 @@ def under_sky(scene: gx.Scene, hour: float | None = None, *, sky: Sky | None = N
     if own := validate.instance("scene", scene, gx.Scene).sky:
         if sky is not None:
             raise gx.GxError("this scene has a sky already; under_sky can only change its hour")
-        return _handed_over(scene, own._changed(hour))
+        return with_sky(scene, own._changed(hour))
     chosen = [effect.name for effect in scene.effects if isinstance(effect, ScreenEffect)]
-    sky = validate.instance("sky", Sky() if sky is None else sky, Sky)._changed(hour, *chosen[-1:])
+    sky = validate.instance("sky", Sky() if sky is None else sky, Sky)._changed(
+        hour, chosen[-1] if chosen else None
+    )
     lights = () if callable(scene.lights) else scene.lights or ()
-    sky._lamps = tuple(light for light in lights if light.direction is None)[: MAX_LIGHTS - 1]
-    return sky._supplying(scene)
+    lamps = tuple(light for light in lights if light.direction is None)[: MAX_LIGHTS - 1]
+    others = [each for each in scene.effects if not isinstance(each, FromSky | ScreenEffect)]
+    supplied = sky_fields(sky, scene.world, lamps)
+    supplied["effects"] = (*supplied["effects"], *others)
+    return with_sky(replace(scene, **supplied), sky)
 
 
 def with_effect(scene: gx.Scene, name: str) -> gx.Scene:
@@ -193,17 +147,24 @@ def with_effect(scene: gx.Scene, name: str) -> gx.Scene:
     effects = [each for each in scene.effects if not isinstance(each, ScreenEffect)]
     if sky is None:
         return replace(scene, effects=(*effects, effect))
-    if sky._draw_screen_effect not in effects:
-        effects.append(sky._draw_screen_effect)
-    return _handed_over(replace(scene, effects=effects), sky._changed(effect=name))
+    if not any(isinstance(each, FromSky) for each in effects):
+        effects.append(FromSky("effects", sky, scene.world))
+    return with_sky(replace(scene, effects=tuple(effects)), sky._changed(effect=name))
 
 
-def _handed_over(scene: gx.Scene, sky: Sky) -> gx.Scene:
-    """The scene with each method of its own sky replaced by the same method of another."""
+def sky_fields(sky: Sky | None, world: "gx.World | None", lamps: tuple[gx.Light, ...] = ()) -> dict[str, Any]:
+    """The fields of a scene that takes all that it can from its sky."""
+    whole = {name: FromSky(name, sky, world, lamps) for name in ("lights", "fog", "background", "backdrop")}
+    return {**whole, "effects": (FromSky("effects", sky, world),)}
 
-    def moved(value: Any) -> Any:
-        return getattr(sky, value.__name__) if getattr(value, "__self__", None) is scene.sky else value
 
-    changes: dict[str, Any] = {field.name: moved(getattr(scene, field.name)) for field in fields(scene)}
-    changes.update(sky=sky, effects=tuple(map(moved, scene.effects)))
-    return gx.Scene(**changes)
+def with_sky(scene: gx.Scene, sky: Sky) -> gx.Scene:
+    """The scene with another sky, which supplies the same fields as the one that it has."""
+
+    def under(value: Any) -> Any:
+        return replace(value, sky=sky) if isinstance(value, FromSky) else value
+
+    changes = {
+        name: under(getattr(scene, name)) for name in ("draws", "lights", "fog", "background", "backdrop")
+    }
+    return replace(scene, sky=sky, effects=tuple(map(under, scene.effects)), **changes)

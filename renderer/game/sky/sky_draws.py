@@ -1,7 +1,7 @@
 """All that is drawn of one map's sky, in the client's order: dome, stars, discs, clouds and sky models."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,12 +10,16 @@ import numpy as np
 import renderer as gx
 from renderer import validate
 from renderer.errors import warn
+from renderer.files.lookup import Files
 from renderer.files.search import Search
 from renderer.game.sky import discs, dome, pictures
 from renderer.game.sky.bands import SkyModel, value_at
-from renderer.game.sky.day_night import DayNight
 from renderer.game.sky.daylight import Daylight
+from renderer.game.sky.screen_effects import ScreenEffect
 from renderer.game.sky.sky_models import SkyModelDraws
+from renderer.scene.frame import Frame
+from renderer.scene.scene import FromSky
+from renderer.scene.templates import Templates
 
 _DRIFT = 0.002  # of the clouds' picture in a second
 _SPANS_THE_DAY = 0x1
@@ -23,35 +27,54 @@ _DATA_ROWS = 6
 _GLARE_BEGINS = 0.7  # the cosine of the angle between the view and the disc
 
 
-class Outlook(NamedTuple):
-    """What decides the sky of one picture."""
+class SkyState(NamedTuple):
+    """All that a Sky gives one frame."""
 
-    day_night: DayNight
-    daylight: Daylight
-    sky_seen: bool = True
-    indoors: bool = False
-    skybox: "gx.Model | None" = None  # a building's, in place of the light's own sky models
+    draws: "SkyDraws"
+    daylight: Daylight  # at the camera, which can be in a liquid
+    fogs: gx.FogInfo
+    background: Sequence[float]
+    seen: Daylight | None  # the light that colours the sky; None where no sky is seen
+    wind: float
+    effect: str
+
+    def backdrop(self, frame: Frame) -> list[gx.Layer]:
+        return self.draws.layers(frame, self.seen, self.wind) if self.seen else []
+
+    def draw_effects(self, device: gx.Device, scene: gx.Scene, frame: Frame) -> None:
+        """The glare, and the screen effect unless the scene has one of its own."""
+        if (
+            isinstance(scene.backdrop, FromSky)
+            and self.seen is self.daylight
+            and not frame.camera.orthographic
+        ):
+            self.draws.draw_glare(device, frame, self.daylight, self.wind)
+        if self.effect != "none" and not any(isinstance(each, ScreenEffect) for each in scene.effects):
+            name = "underwater" if self.daylight.underwater and self.effect == "glow" else self.effect
+            # In whole steps of a byte, the glow stays the same for many frames on the way between two lights.
+            _screen_effect(name, glow=round(self.daylight.glow * 255) / 255)(device, frame.time, frame.camera)
+
+
+_screen_effect = lru_cache(maxsize=4)(ScreenEffect)
 
 
 class SkyDraws:
     """The shaders centre the sky on the camera, so its list is made again only when its colours change."""
 
-    def __init__(self, day_night: DayNight) -> None:
-        self._day_night = day_night
-        self._templates = gx.DrawList()
-        self._numbers: dict[object, int | None] = {}  # of the templates; None for what has no picture
+    def __init__(self, data: Files | Search) -> None:
+        self._data, self._templates = data, Templates()
         self._models: dict[str, SkyModelDraws | None] = {}
         self._skybox: tuple[gx.Model, SkyModelDraws] | None = None  # the last one shown
-        self._glares: dict[str, gx.Texture | None] = {}
+        self._pictures: dict[str, gx.Texture | None] = {}
         self._made_for: object = None
         self._layers: list[gx.Layer] = []
 
-    def layers(self, outlook: Outlook, time: float, camera: gx.Camera, wind: float) -> list[gx.Layer]:
+    def layers(self, frame: Frame, daylight: Daylight, wind: float) -> list[gx.Layer]:
         """The backdrop."""
-        daylight, shown = outlook.daylight, self._sky_models(outlook)
-        layers = []
-        if not any(row.covers for row, _ in shown) and (outlook.indoors or _sees_above_the_horizon(camera)):
-            layers = self._ordinary_sky(daylight, outlook.indoors, wind).copy()
+        time, camera, indoors = frame.time, frame.camera, frame.location.interior
+        shown, layers = self._sky_models(frame, daylight), []
+        if not any(row.covers for row, _ in shown) and (indoors or _sees_above_the_horizon(frame)):
+            layers = self._ordinary_sky(daylight, indoors, wind).copy()
             starlight = value_at(discs.STARLIGHT, daylight.hour)
             if starlight and not camera.orthographic and (stars := self._model(discs.STAR_MODEL)):
                 layers[1:1] = stars.layers(time, camera, starlight)
@@ -61,27 +84,23 @@ class SkyDraws:
             )
         return layers
 
-    def draw_glare(
-        self, device: gx.Device, outlook: Outlook, time: float, camera: gx.Camera, wind: float
-    ) -> None:
+    def draw_glare(self, device: gx.Device, frame: Frame, daylight: Daylight, wind: float) -> None:
         """Add the sun's or the moon's glare over the finished world, as far as its disc can be seen."""
-        daylight, hour = outlook.daylight, outlook.daylight.hour
+        time, camera, hour = frame.time, frame.camera, daylight.hour
         for name, (disc, hours) in discs.GLARES.items():
             if not (alpha := value_at(hours, hour)):
                 continue
             direction, side = disc.direction(hour), value_at(disc.size, hour)
             place = np.multiply(direction, discs.DISTANCE)
-            (x, y, z), (wide, high) = (camera.view[:3, :3] @ place).tolist(), _slopes(camera)
+            (x, y, z), (wide, high) = (camera.view[:3, :3] @ place).tolist(), _slopes(frame)
             if abs(x) - side > -z * wide or abs(y) - side > -z * high:  # the disc is outside the picture
                 continue
             facing = max((-z / discs.DISTANCE - _GLARE_BEGINS) / (1 - _GLARE_BEGINS), 0.0)
             size, least = (3 + 17 * facing, 0.5) if disc is discs.SUN else (2 * side, 0.1)
             alpha *= least + (1 - least) * facing
             alpha *= 1 - dome.cloud_alpha(direction, daylight.cloud_cover, _DRIFT * wind * time)
-            alpha *= 1 - max((row.weight for row, _ in self._sky_models(outlook)), default=0.0)
-            if name not in self._glares:
-                self._glares[name] = pictures.picture(self._day_night.find, name)
-            if alpha > 0 and (picture := self._glares[name]):
+            alpha *= 1 - max((row.weight for row, _ in self._sky_models(frame, daylight)), default=0.0)
+            if alpha > 0 and (picture := self._picture(name)):
                 depth, draws = _glare(picture, device.size)
                 device.capture(depth)
                 data = [[(*place, size), (*daylight.sun, alpha), (side, 0, 0, 0)]]
@@ -94,22 +113,27 @@ class SkyDraws:
         if key == self._made_for:
             return self._layers
         hour = daylight.hour
-        parts = [(self._template(closed, lambda: dome.dome(closed=closed)), dome.dome_data(daylight))]
+        parts = [(self._templates.number(closed, lambda: dome.dome(closed=closed)), dome.dome_data(daylight))]
         starlight = value_at(discs.STARLIGHT, hour)
         star_model = starlight and self._model(discs.STAR_MODEL)
         if starlight and not star_model:
-            parts.append((self._template("stars", discs.stars), [(0, 0, 0, 1), (1, 1, 1, starlight)]))
+            parts.append((self._templates.number("stars", discs.stars), [(0, 0, 0, 1), (1, 1, 1, starlight)]))
         for disc in (discs.SUN, discs.MOON, discs.SECOND_MOON):
             place, side = [discs.DISTANCE * part for part in disc.direction(hour)], value_at(disc.size, hour)
-            if place[2] > -0.75 * side:  # a corner can reach that far up
-                parts.append((self._disc(disc.texture), [(*place, side), (*daylight.sun, 1.0)]))
+            # A corner of the disc can reach above the horizon while its middle is below.
+            if place[2] > -0.75 * side and (picture := self._picture(disc.texture)):
+                parts.append(
+                    (
+                        self._templates.number(disc.texture, _disc, picture),
+                        [(*place, side), (*daylight.sun, 1.0)],
+                    )
+                )
         if daylight.cloud_cover > 0:
             to_light = discs.brightest(hour).direction(hour)
             rows = dome.cloud_data(daylight, to_light, _DRIFT * wind)
-            parts.append((self._template("clouds", dome.clouds), rows))
+            parts.append((self._templates.number("clouds", dome.clouds), rows))
         self._made_for, self._layers = key, []
-        for some in (parts[:1], parts[1:]) if star_model else (parts,):
-            drawn = [(number, rows) for number, rows in some if number is not None]
+        for drawn in (parts[:1], parts[1:]) if star_model else (parts,):
             data = np.zeros((len(drawn), _DATA_ROWS, 4), np.float32)
             for own, (_, rows) in zip(data, drawn, strict=True):
                 own[: len(rows)] = rows
@@ -117,32 +141,24 @@ class SkyDraws:
             self._layers.append(gx.Layer(draws, lights=None, fog=None))
         return self._layers
 
-    def _template(self, key: object, make: Callable[[], tuple[gx.Mesh, gx.Material] | None]) -> int | None:
-        if key not in self._numbers:
-            made = make()
-            self._numbers[key] = self._templates.add(*made) if made else None
-        return self._numbers[key]
+    def _picture(self, name: str) -> gx.Texture | None:
+        if name not in self._pictures:
+            self._pictures[name] = pictures.picture(self._data.find, name)
+        return self._pictures[name]
 
-    def _disc(self, name: str) -> int | None:
-        def make() -> tuple[gx.Mesh, gx.Material] | None:
-            picture = pictures.picture(self._day_night.find, name)
-            return (discs.square(), discs.added(picture)) if picture else None
-
-        return self._template(name, make)
-
-    def _sky_models(self, outlook: Outlook) -> list[tuple[SkyModel, SkyModelDraws]]:
+    def _sky_models(self, frame: Frame, daylight: Daylight) -> list[tuple[SkyModel, SkyModelDraws]]:
         """Those that could be opened. One that could not hides nothing."""
-        if skybox := outlook.skybox:
+        if skybox := frame.location.skybox:
             if not self._skybox or self._skybox[0] is not skybox:
                 self._skybox = skybox, SkyModelDraws(skybox)
             return [(SkyModel("skybox"), self._skybox[1])]
-        return [(row, model) for row in outlook.daylight.sky_models if (model := self._model(row.name))]
+        return [(row, model) for row in daylight.sky_models if (model := self._model(row.name))]
 
     def _model(self, name: str) -> SkyModelDraws | None:
         if name not in self._models:
-            self._models[name], is_stars, data = None, name == discs.STAR_MODEL, self._day_night.data
+            self._models[name], is_stars, data = None, name == discs.STAR_MODEL, self._data
             try:
-                if file := self._day_night.find(re.sub(r"(?i)\.md[lx]$", ".m2", name)):
+                if file := data.find(re.sub(r"(?i)\.md[lx]$", ".m2", name)):
                     search = data.at(file) if isinstance(data, Search) else Search.of(file, data)
                     self._models[name] = SkyModelDraws(gx.Model.open(search, display=0), adds=is_stars)
                 elif not is_stars:
@@ -152,17 +168,20 @@ class SkyDraws:
         return self._models[name]
 
 
-def _sees_above_the_horizon(camera: gx.Camera) -> bool:
-    if camera.orthographic or camera.picture is None:
+def _disc(picture: gx.Texture) -> tuple[gx.Mesh, gx.Material]:
+    return discs.square(), discs.added(picture)
+
+
+def _sees_above_the_horizon(frame: Frame) -> bool:
+    if frame.camera.orthographic or frame.size is None:
         return True
-    (right, up, back), (wide, high) = camera.view[:3, 2].tolist(), _slopes(camera)
+    (right, up, back), (wide, high) = frame.camera.view[:3, 2].tolist(), _slopes(frame)
     return bool(abs(right) * wide + abs(up) * high > back)
 
 
-def _slopes(camera: gx.Camera) -> tuple[float, float]:
+def _slopes(frame: Frame) -> tuple[float, float]:
     """Half the picture's width and height, at a depth of 1."""
-    width, height = camera.picture or (1, 1)
-    projection = camera.projection(width / height)
+    projection = frame.camera.projection(frame.aspect)
     return 1 / projection.item(0, 0), 1 / projection.item(1, 1)
 
 

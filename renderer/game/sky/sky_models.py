@@ -7,6 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 import renderer as gx
+from renderer.game.model.instancing.instances import Instances
+from renderer.scene.frame import Frame
+from renderer.scene.templates import Restyled
 
 # A sky changes slowly, so it is posed again only when the time or the heading has moved on by a step.
 _STEPS_A_SECOND = 15
@@ -17,13 +20,10 @@ class SkyModelDraws:
     """With `adds`, all its light is added to the dome's, as that of the stars is."""
 
     def __init__(self, model: "gx.Model", *, adds: bool = False) -> None:
-        self._adds, self._duration, self._world = adds, model.duration(), gx.World()
-        self._placed = self._world.add(model)
-        self._scene = self._world.scene(gx.Camera())
-        self._radius = float(np.linalg.norm(self._world.points(), axis=1).max(initial=0.0)) or 1.0
-        self._catalog: object = None
-        self._templates = gx.DrawList()
-        self._numbers: dict[int, int] = {}  # of the templates, by the code of the world's own draw
+        self._adds, self._duration, self._instances = adds, model.duration(), Instances()
+        self._placed = self._instances.add(model)
+        self._radius = float(np.linalg.norm(self._instances.points(0.0), axis=1).max(initial=0.0)) or 1.0
+        self._restyled = Restyled(self._as_sky)
         self._posed_for: object = None
         self._posed: list[tuple[gx.DrawList, NDArray[np.float32]]] = []  # with its transforms at the origin
 
@@ -37,8 +37,10 @@ class SkyModelDraws:
             self._posed_for, self._placed.tints[0, 3] = key, key[2] / 255
             if hour is not None:
                 self._placed.play(None, at=time - hour / 24 * self._duration, blend=0.0)
-            layers = self._scene.layers_at(time, gx.Camera((0, 0, 0), ahead, far=4 * self._radius + 1))
-            self._posed = [(self._as_sky(each.draws), each.draws.transforms) for each in layers if each.draws]
+            layers = self._instances.layers(
+                Frame(time, gx.Camera((0, 0, 0), ahead, far=4 * self._radius + 1))
+            )
+            self._posed = [(self._restyled(each.draws), each.draws.transforms.copy()) for each in layers]
         # Seen from its middle it looks the same at any size, so it takes one that the far plane does not cut.
         scale, (x, y, z) = 0.5 * camera.depth_range[1] / self._radius, camera.eye
         round_eye = np.array([(scale, 0, 0, x), (0, scale, 0, y), (0, 0, scale, z), (0, 0, 0, 1)], np.float32)
@@ -46,15 +48,7 @@ class SkyModelDraws:
             np.matmul(round_eye, transforms, out=draws.transforms)
         return [gx.Layer(draws, lights=None, fog=None) for draws, _ in self._posed]
 
-    def _as_sky(self, draws: gx.DrawList) -> gx.DrawList:
-        """The same draws with materials that leave depth alone, taken from templates that stay prepared."""
-        if draws.catalog is not self._catalog:
-            self._catalog, self._templates, self._numbers = draws.catalog, gx.DrawList(), {}
-        codes = draws.codes.tolist()
-        for number, code in enumerate(codes):
-            if code not in self._numbers:
-                draw = draws[number]
-                blend = gx.EGxBlend.Add if self._adds else draw.material.blend
-                material = replace(draw.material, blend=blend, depth_test=False, depth_write=False, lit=False)
-                self._numbers[code] = self._templates.add(*draw._replace(material=material, data=None))
-        return self._templates.take([self._numbers[code] for code in codes], data=draws.data)
+    def _as_sky(self, material: gx.Material) -> gx.Material:
+        """The same material, but unlit and leaving depth alone."""
+        blend = gx.EGxBlend.Add if self._adds else material.blend
+        return replace(material, blend=blend, depth_test=False, depth_write=False, lit=False)

@@ -30,7 +30,7 @@ def describe(search: Search) -> dict[str, object]:
     files = MapFiles(assets)
     if files.lone:
         facts = _of_tile(files.read(files.lone, files.lone_index), files)
-        assets.warn()
+        assets.summary.tell()
         return facts
     assert files.wdt
     listed, building = files.wdt.tiles, files.wdt.building

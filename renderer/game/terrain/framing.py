@@ -10,7 +10,7 @@ import renderer as gx
 from renderer.formats.adt.grid import CHUNK, TILE
 from renderer.game.model.framing import tightest_eye
 from renderer.game.terrain.loaded_tile import LoadedTile
-from renderer.game.terrain.objects import Claim
+from renderer.game.terrain.objects import TileReference
 
 Points = NDArray[np.float64]
 
@@ -22,7 +22,10 @@ _HEADROOM = 2000.0  # a minimap shows what is within this of the tile's ground
 
 
 def from_the_air(
-    ground: Points, doodads: Iterable[Claim], angle: Sequence[float] | None, aspect: float
+    ground: Points,
+    doodads: Iterable[tuple["gx.Model", TileReference]],
+    angle: Sequence[float] | None,
+    aspect: float,
 ) -> gx.Camera:
     """A camera whose picture the ground fills. It cuts off corners and peaks, or the rest would be small.
 
@@ -39,13 +42,13 @@ def from_the_air(
     )
 
 
-def _skyline(ground: Points, doodads: Iterable[Claim]) -> Points:
+def _skyline(ground: Points, doodads: Iterable[tuple["gx.Model", TileReference]]) -> Points:
     """The points of the ground, each raised to the top of any large doodad that stands over it."""
     points = ground.copy()
-    for claim in doodads:
-        positions = claim.thing.mesh.vertices["position"]
+    for model, reference in doodads:
+        positions = model.mesh.vertices["position"]
         radius, height = abs(positions[:, :2]).max(initial=0), positions[:, 2].max(initial=0)
-        for transform, _ in claim.placed.values():
+        for transform in reference.transforms:
             (x, y, z), scale = transform[:3, 3].tolist(), math.hypot(*transform[:3, 2].tolist())
             if CHUNK < radius * scale < TILE and height * scale < TILE:
                 under = np.hypot(points[:, 0] - x, points[:, 1] - y) < radius * scale

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 import renderer as gx
 from renderer.formats.adt.grid import CELL, CHUNK, CHUNKS, INNER, OUTER, TILES, VERTICES
+from renderer.scene.frustum import box_columns, box_depths
 
 if TYPE_CHECKING:
     from renderer.game.terrain.loaded_tile import LoadedTile
@@ -28,7 +29,7 @@ class Ground:
         numbers = np.zeros((len(tiles), CHUNKS), np.intp)
         rows = 1 + max((tile.painting.layer_count for tile in tiles), default=4) // 4
         data = np.zeros((len(tiles), CHUNKS, rows, 4), np.float32)
-        boxes = np.ones((len(tiles), CHUNKS, 7))  # the middle, 1, and half of the size
+        middles, halves = np.zeros((2, len(tiles), CHUNKS, 3))
         for number, tile in enumerate(tiles):
             painted = tile.painting.materials(software)
             masks = np.packbits(tile.holes.reshape(CHUNKS, -1), axis=1).view(np.uint64)[:, 0].tolist()
@@ -45,12 +46,12 @@ class Ground:
                 CHUNKS, -1, 4
             )
             low, high = tile.heights.min(axis=1), tile.heights.max(axis=1)
-            boxes[number, :, :3] = np.stack([(north - 4) * CELL, (west - 4) * CELL, (low + high) / 2], axis=1)
-            boxes[number, :, 4:6], boxes[number, :, 6] = CHUNK / 2, (high - low) / 2
+            middles[number] = np.stack([(north - 4) * CELL, (west - 4) * CELL, (low + high) / 2], axis=1)
+            halves[number, :, :2], halves[number, :, 2] = CHUNK / 2, (high - low) / 2
         self._numbers, self._data = numbers.ravel(), data.reshape(-1, rows, 4)
         places = [tile.index[0] * TILES + tile.index[1] for tile in tiles]
         self._ids = np.add.outer(np.multiply(places, CHUNKS), np.arange(CHUNKS)).ravel()
-        self._boxes = np.ascontiguousarray(boxes.reshape(-1, 7).T)
+        self._boxes = box_columns(middles.reshape(-1, 3), halves.reshape(-1, 3))
 
     def layer(
         self, planes: NDArray[np.float64], eye: Sequence[float], transform: NDArray[np.float64]
@@ -59,7 +60,7 @@ class Ground:
 
         Planes and eye are in the map's space, which `transform` takes to the world.
         """
-        reach = np.concatenate([planes, abs(planes[:, :3])], axis=1) @ self._boxes
+        reach = box_depths(planes, self._boxes)
         seen = np.flatnonzero(reach.min(axis=0) >= 0)
         # The nearest go first, to hide what lies behind. For a GPU, the chunks of one material stay one draw.
         keys = [reach[0].take(seen)] if self.software else [reach[0].take(seen), self._numbers.take(seen)]
@@ -72,7 +73,9 @@ class Ground:
         moved[:, 3] = transform @ (north * _ORIGIN_YARDS, west * _ORIGIN_YARDS, 0.0, 1.0)
         transforms[:] = moved
         return gx.Layer(
-            self._templates.take(self._numbers.take(seen), transforms, data), ids=self._ids.take(seen)
+            self._templates.take(self._numbers.take(seen), transforms, data),
+            phase="opaque",
+            ids=self._ids.take(seen),
         )
 
 

@@ -45,7 +45,7 @@ class MapFiles:
             try:
                 self.wdt = self._search.note(file).parse(read_wdt)
             except gx.GxError as error:
-                assets.note(str(error))
+                assets.summary.add_error(error)
 
     @cached_property
     def roots(self) -> dict[TileIndex, File]:
@@ -55,7 +55,7 @@ class MapFiles:
             if file := self._find(index, self.stem_of(index), 0):
                 found[index] = file
             else:
-                self._assets.note_missing("tile", f"{self.stem_of(index)}.adt")
+                self._assets.summary.add_missing("tile", f"{self.stem_of(index)}.adt")
         return found
 
     def stem_of(self, index: TileIndex) -> str:
@@ -70,7 +70,7 @@ class MapFiles:
         with naming(file):
             tile = read_tile(root, tex, obj, self.wdt.flags if self.wdt else 0)
         for text in tile.damage:
-            self._assets.note(text if file == self._search.file else f"{file.base_name}: {text}")
+            self._assets.summary.add(gx.GxWarning("damaged-tile", text, file))
         return tile
 
     def found_now(self, index: TileIndex) -> list[File | None]:
@@ -83,7 +83,7 @@ class MapFiles:
         for number in 1, 2:
             files.append(self._find(index, stem, number))
             if files[-1] is None:
-                self._assets.note_missing("tile part", f"{stem}{_PARTS[number]}.adt")
+                self._assets.summary.add_missing("tile part", f"{stem}{_PARTS[number]}.adt")
         return files
 
     def flags_for(self, tile: Tile) -> int:

@@ -1,10 +1,7 @@
 """The doodads and buildings of tiles, each put into a world once however many tiles list it."""
 
-from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator
-from functools import partial
-from typing import Any, NamedTuple, cast
-from weakref import WeakKeyDictionary, ref
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,120 +9,99 @@ from numpy.typing import NDArray
 import renderer as gx
 from renderer.formats.adt.placements import TileObjects
 from renderer.formats.chunks import Reference
-from renderer.game.assets import Assets
-from renderer.game.in_use import InUse
+from renderer.game.building.placed_buildings import PlacedBuildings
+from renderer.game.building.placement import PlacedBuilding
+from renderer.game.model.instancing.table import new_settings, scenery_ids
 from renderer.game.scenery import Scenery
-from renderer.game.terrain.loaded_tile import LoadedTile
-from renderer.loading import in_steps
 
 Matrix = NDArray[np.float64]
 Identity = tuple[float, ...]  # a unique id and a place
-Placed = dict[Identity, tuple[Matrix, tuple[int, ...]]]  # the transform and the doodad sets of each
 
 
-class Claim(NamedTuple):
-    """Some placements of one model or building, which one tile lists."""
+class TileReference(NamedTuple):
+    """The placements of one model or building that one tile lists."""
 
-    thing: Any
-    name: Reference
-    placed: Placed
-
-
-def claims_of(tile: LoadedTile, assets: Assets, transform: Matrix) -> Iterator[Claim | None]:
-    """A claim for each building and model of a tile, opened on the way. A step that has none gives None."""
-    for name, stored, placed in _by_name(tile.buildings, transform):
-        if name not in tile.opened:
-            tile.opened[name] = yield from in_steps(partial(assets.building, stored))
-        yield None if tile.opened[name] is None else Claim(tile.opened[name], name, placed)
-    for name, stored, placed in _by_name(tile.doodads, transform) if assets.doodads else ():
-        if name not in tile.opened:
-            tile.opened[name] = assets.model(stored)
-        yield None if tile.opened[name] is None else Claim(tile.opened[name], name, placed)
+    name: Reference  # in lower case
+    stored_name: Reference
+    identities: list[Identity]
+    transforms: Matrix
+    doodad_sets: list[tuple[int, ...]]
 
 
-def _by_name(placements: TileObjects, transform: Matrix) -> Iterator[tuple[Reference, Reference, Placed]]:
-    """For each file: its name in lower case, its name as stored, and where it stands."""
-    rows: dict[Reference, list[int]] = {}
-    for row, name in enumerate(placements.names):
-        rows.setdefault(name.lower() if isinstance(name, str) else name, []).append(row)
+def references_of(placements: TileObjects, transform: Matrix) -> list[TileReference]:
+    """One for each file that the placements name. `transform` takes the map to the world."""
     transforms, sets = transform @ placements.transforms, placements.doodad_sets or [()] * len(placements)
     # Editors give one id to different things, so the same thing also has the same name and place.
     identities = np.column_stack([placements.unique_ids, transforms[:, :3, 3].round()]).tolist()
-    for name, own in rows.items():
-        yield name, placements.names[own[0]], {tuple(identities[n]): (transforms[n], sets[n]) for n in own}
+    rows: dict[Reference, dict[Identity, int]] = {}
+    for row, name in enumerate(placements.names):
+        rows.setdefault(name.lower() if isinstance(name, str) else name, {})[tuple(identities[row])] = row
+    return [
+        TileReference(
+            name, placements.names[own[0]], list(by_identity), transforms[own], [sets[n] for n in own]
+        )
+        for name, by_identity in rows.items()
+        for own in [list(by_identity.values())]
+    ]
 
 
-def add_building(
-    world: "gx.World", building: "gx.Building", transform: Matrix, sets: Iterable[int], *, in_terrain: bool
-) -> Scenery:
+def place_building(
+    buildings: PlacedBuildings,
+    building: "gx.Building",
+    transform: Matrix,
+    sets: Iterable[int],
+    *,
+    in_terrain: bool,
+) -> PlacedBuilding:
     """Maps name doodad sets that a building lacks. It then shows its first alone."""
-    known = [number for number in sets if number < len(building.doodad_sets)]
-    placed: Scenery = world.add(building, transform, doodad_set=known, in_terrain=in_terrain)
-    return placed
+    known = {0, *(number for number in sets if number < len(building.doodad_sets))}
+    options = {"portals": True, "in_terrain": in_terrain}
+    return PlacedBuilding(building._contents, buildings, transform, known, doodads_fade=True, **options)
 
 
-class Objects:
+class Objects(Scenery):
     """What tiles have put into one world. Tiles that were opened apart share it too."""
 
     def __init__(self, world: "gx.World") -> None:
-        self._weak_world = ref(world)  # or `_of_world` would keep it alive
-        self._claims: Counter[Hashable] = Counter()
-        self._doodads: dict[Reference, dict[Identity, Matrix]] = {}
-        self._added: InUse[Hashable, Any] = InUse()  # the world holds these
+        self._instances, self._buildings = world._instances, world._shared_scenery(PlacedBuildings)
+        # For each name and identity: how many tiles list it, and its PlacedBuilding or its row and model.
+        self._placed: dict[Reference, dict[Identity, list[Any]]] = {}
 
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_weak_world": self._world}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _weak_world=ref(state["_weak_world"]))
-        _of_world[self._world] = self
-
-    @property
-    def _world(self) -> "gx.World":
-        return cast("gx.World", self._weak_world())
-
-    def add(self, claim: Claim) -> None:
-        """Place whatever of the claim no other tile has placed."""
-        new = {key: each for key, each in claim.placed.items() if not self._claims[claim.name, key]}
-        self._claims.update((claim.name, key) for key in claim.placed)
-        if not isinstance(claim.thing, gx.Model):
-            for key, (transform, sets) in new.items():
-                self._added[claim.name, key] = add_building(
-                    self._world, claim.thing, transform, sets, in_terrain=True
+    def add(self, reference: TileReference, thing: "gx.Model | gx.Building") -> None:
+        """Place those of the reference's placements that no other tile has placed."""
+        known = self._placed.setdefault(reference.name, {})
+        new = [n for n, identity in enumerate(reference.identities) if identity not in known]
+        if new and isinstance(thing, gx.Model):
+            identities, library = [reference.identities[n] for n in new], self._instances.library
+            library.hold(thing, len(new))
+            settings = new_settings(len(new))
+            settings["playing"]["prototype"], settings["fades"] = library.number_of(thing), True
+            settings["id"] = scenery_ids(str(reference.name), np.array(identities))
+            rows = self._instances.add_scenery(reference.transforms[new], settings).tolist()
+            known |= {identity: [0, row, thing] for identity, row in zip(identities, rows, strict=True)}
+        elif isinstance(thing, gx.Building):
+            for n in new:
+                placed = place_building(
+                    self._buildings, thing, reference.transforms[n], reference.doodad_sets[n], in_terrain=True
                 )
-        elif new:
-            self._doodads.setdefault(claim.name, {}).update({key: each[0] for key, each in new.items()})
-            self._regroup(claim)
+                known[reference.identities[n]] = [0, placed]
+        for identity in reference.identities:
+            known[identity][0] += 1
 
-    def remove(self, claim: Claim) -> None:
-        """Take out whatever of the claim no other tile lists."""
-        self._claims.subtract((claim.name, key) for key in claim.placed)
-        gone = [key for key in claim.placed if not self._claims[claim.name, key]]
-        for key in gone:
-            del self._claims[claim.name, key]
-            if isinstance(claim.thing, gx.Model):
-                del self._doodads[claim.name][key]
-            else:
-                self._world.remove(self._added.pop((claim.name, key)))
-        if gone and isinstance(claim.thing, gx.Model):
-            self._regroup(claim)
-
-    def _regroup(self, claim: Claim) -> None:
-        """All placements of one model are one group, in an order that does not depend on the tiles' own."""
-        old = self._added.pop(claim.name, None)
-        if placed := self._doodads[claim.name]:
-            transforms = np.array([placed[key] for key in sorted(placed)])
-            self._added[claim.name] = self._world.add(claim.thing, transforms)
-        else:
-            del self._doodads[claim.name]
-        # It goes last, or the world would forget the model's poses and work them out again.
-        if old is not None:
-            self._world.remove(old)
-
-
-_of_world: "WeakKeyDictionary[gx.World, Objects]" = WeakKeyDictionary()
-
-
-def objects_in(world: "gx.World") -> Objects:
-    """The one record of this world."""
-    return _of_world.setdefault(world, Objects(world))
+    def remove(self, references: Iterable[TileReference]) -> None:
+        """Take out those of the references' placements that no other tile lists."""
+        rows = []
+        for reference in references:
+            known = self._placed[reference.name]
+            for identity in reference.identities:
+                known[identity][0] -= 1
+                if not known[identity][0]:
+                    _, placed, *model = known.pop(identity)
+                    if model:
+                        rows.append(placed)
+                        self._instances.library.release(model[0])
+                    else:
+                        placed._leave()
+            if not known:
+                del self._placed[reference.name]
+        self._instances.remove_scenery(np.array(rows, np.intp))

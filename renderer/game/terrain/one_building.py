@@ -9,9 +9,11 @@ import renderer as gx
 from renderer.errors import MissingFileError
 from renderer.formats.adt.placements import TileObjects
 from renderer.game.assets import Assets
-from renderer.game.scenery import Frame, Scenery
+from renderer.game.building.placed_buildings import PlacedBuildings
+from renderer.game.scenery import Scenery
 from renderer.game.sky.day_night import DayNight
-from renderer.game.terrain.objects import Matrix, add_building
+from renderer.game.terrain.objects import Matrix, place_building
+from renderer.scene.frame import Frame
 
 
 class OneBuilding:
@@ -39,17 +41,24 @@ class PlacedOneBuilding(Scenery):
     """What `World.add` gives for such a map: the building, under the map's lights."""
 
     def __init__(self, one: OneBuilding, world: "gx.World", transform: Matrix, day_night: DayNight) -> None:
-        self._world, self._day_night = world, day_night
-        self._placed = add_building(
-            world, one.building, transform @ one.transform, one.doodad_sets, in_terrain=False
+        self._day_night = day_night
+        self._placed = place_building(
+            world._shared_scenery(PlacedBuildings),
+            one.building,
+            transform @ one.transform,
+            one.doodad_sets,
+            in_terrain=False,
         )
-        corners = self._placed.points()
+        corners = self._placed._points()
         self._box = [corners.min(axis=0), corners.max(axis=0)] if len(corners) else []
 
-    def locate(self, frame: Frame) -> None:
-        frame.day_night = self._day_night
+    def _locate(self, frame: Frame) -> None:
+        frame.location.day_night = self._day_night
         if self._box:
-            frame.note_ground(np.clip(frame.camera.eye, *self._box).tolist())
+            frame.location.note_ground(frame.camera.eye, np.clip(frame.camera.eye, *self._box).tolist())
 
-    def leave(self) -> None:
-        self._world.remove(self._placed)
+    def _points(self) -> Matrix:
+        return self._placed._points()
+
+    def _leave(self) -> None:
+        self._placed._leave()

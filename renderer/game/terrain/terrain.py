@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
 import numpy as np
 
@@ -14,13 +14,15 @@ from renderer.files.lookup import DataLike
 from renderer.files.search import Search, SourceLike
 from renderer.formats.adt.grid import TILES, TileIndex, in_tiles
 from renderer.game.assets import Assets
-from renderer.game.scenery import Scenery
+from renderer.game.model.instancing import fade
+from renderer.game.scene_options import SceneFields, checked_angle, checked_size, refuse_with_a_camera
 from renderer.game.sky.day_night import DayNight
 from renderer.game.sky.daylight import NOON
 from renderer.game.sky.light_tables import map_id
 from renderer.game.terrain import framing
+from renderer.game.terrain.loaded_tile import LoadedTile
 from renderer.game.terrain.map_files import MapFiles
-from renderer.game.terrain.objects import Claim, Matrix, claims_of
+from renderer.game.terrain.objects import Matrix, TileReference, references_of
 from renderer.game.terrain.one_building import OneBuilding, PlacedOneBuilding
 from renderer.game.terrain.streaming import PlacedTerrain
 from renderer.game.terrain.tile_store import TileStore
@@ -40,15 +42,14 @@ class Terrain:
         self.assets, self._specular = assets, bool(specular)
         self.files = files = MapFiles(assets)
         self.name, self._one_building = files.name, None
-        with collecting_warnings(lambda warning: assets.note(str(warning))):
+        with collecting_warnings(assets.summary.add):
             self.day_night = DayNight(assets.search, map_id(assets.search, self.name))
         self.store = TileStore(files, assets, self.day_night.map_id, specular=self._specular)
         self.tiles = self.store.indices
         self._by_client: dict[gx.Client, Terrain] = {}
-        self._doodads: list[Claim] = []  # of a lone tile; a map's are opened as they come into view
-        if files.lone:
-            claims = claims_of(self.store.read(self.tiles[0]), assets, np.eye(4))
-            self._doodads = [claim for claim in claims if claim and isinstance(claim.thing, gx.Model)]
+        self._doodads: list[tuple[gx.Model, TileReference]] = []
+        if files.lone:  # a map's buildings and doodads are opened only as they come into view
+            self._open_objects(self.store.read(self.tiles[0]))
         elif files.wdt and files.wdt.building is not None:
             self._one_building = OneBuilding(files.wdt.building, assets)
 
@@ -66,9 +67,9 @@ class Terrain:
         assets = Assets(Search.of(source, data), None if client is None else gx.Client.of(client))
         terrain = cls(assets if doodads else assets.without_doodads(), specular=specular)
         if terrain.files.lone or terrain._one_building:
-            terrain.assets.warn()
+            terrain.assets.summary.tell()
         elif not terrain.tiles:
-            lacked = list(terrain.assets.missing.get("tile", ()))
+            lacked = [each.subject for each in terrain.assets.summary.untold if each.code == "missing-tile"]
             cause = f"none of its tiles, such as {lacked[0]}, is found" if lacked else "it lists no tiles"
             raise gx.GxError(cause, terrain.assets.search.file)
         return terrain
@@ -83,41 +84,42 @@ class Terrain:
         self,
         camera: gx.Camera | None = None,
         *,
-        hour: float | None = None,
         size: Sequence[int] | None = None,
         angle: Sequence[float] | None = None,
-        client: gx.Client | int | str | None = None,
-        **fields: Any,
+        turntable: bool = False,
+        **fields: Unpack[SceneFields],
     ) -> gx.Scene:
         """The terrain under its sky. With no camera it is seen from the air, at `angle` (azimuth, elevation).
 
-        `fields` are further arguments of `World.scene`.
+        That view fills the picture from every side, so it is the same for a `turntable`.
         """
-        client = self.assets.client if client is None else gx.Client.of(client)
+        client = self.assets.client if (given := fields.get("client")) is None else gx.Client.of(given)
         if client is not None and client is not self.assets.client:
             if client not in self._by_client:  # its buildings may be lit differently
                 self._by_client[client] = Terrain(self.assets.for_client(client), specular=self._specular)
-            return self._by_client[client].scene(camera, hour=hour, size=size, angle=angle, **fields)
-        width, height = validate.integers(
-            "the size", SCENE_SIZE if size is None else size, 2, 1, MAX_TEXTURE_SIDE
-        )
-        angle = None if angle is None else validate.numbers("angle", angle, 2)
+            return self._by_client[client].scene(camera, size=size, angle=angle, **fields)
+        width, height = size = checked_size(size, SCENE_SIZE)
         world = gx.World()
         world.add(self)
-        if camera is None and self._one_building:
-            camera = self._one_building.camera((width, height), angle)
-        elif camera is None:
-            camera = framing.from_the_air(world.points(), self._doodads, angle, width / height)
-        defaults: dict[str, Any] = {
-            "client": self.assets.client,
+        defaults: SceneFields = {
             "duration": _LOOP_SECONDS,
             "fly_speed": _FLY_SPEED,
             "title": self.assets.search.file.base_name,
             "files": self.assets.search.growing_paths,
         }
-        return world.scene(
-            camera, hour=NOON if hour is None else hour, size=(width, height), **defaults | fields
-        )
+        if camera is not None:
+            refuse_with_a_camera(angle=angle)
+        else:
+            if self._one_building:
+                camera = self._one_building.camera(size, checked_angle(angle))
+            else:
+                camera = framing.from_the_air(
+                    world.points(), self._doodads, checked_angle(angle), width / height
+                )
+            if self._one_building or camera.eye[2] - world.points()[:, 2].max() < fade.IN_THE_AIR:
+                defaults["doodad_distance"] = math.inf  # a first look shows everything, even from low down
+        options: Any = {**defaults, **fields, "client": client, "size": size}
+        return world.scene(camera, **options)
 
     def minimap(
         self,
@@ -157,7 +159,7 @@ class Terrain:
             files=self.assets.search.paths,
         )
 
-    def place_in(
+    def _place_in(
         self,
         world: "gx.World",
         transform: Matrix,
@@ -165,7 +167,7 @@ class Terrain:
         *,
         tiles: Iterable[Sequence[int]] | None = None,
         zones: bool = True,
-    ) -> Scenery:
+    ) -> PlacedTerrain | PlacedOneBuilding:
         """For `World.add`. `tiles` picks some of the map's. Without `zones` it has one light all over."""
         if not np.isfinite(transform).all() or not np.linalg.det(transform) > 0:
             raise validate.wrong(
@@ -179,6 +181,14 @@ class Terrain:
 
     def __repr__(self) -> str:
         return f"<Terrain {self.name!r}, {len(self.tiles)} tiles>"
+
+    def _open_objects(self, tile: LoadedTile) -> None:
+        assets = self.assets
+        for reference in references_of(tile.buildings, np.eye(4)):
+            tile.opened[reference.name] = assets.building(reference.stored_name, gx.Building)
+        for reference in references_of(tile.doodads, np.eye(4)) if assets.doodads else ():
+            if model := tile.opened.setdefault(reference.name, assets.model(reference.stored_name)):
+                self._doodads.append((model, reference))
 
     @cached_property
     def _bare(self) -> "Terrain":

@@ -57,7 +57,7 @@ class TileStore:
                 return self.read(index)
             except gx.GxError as error:
                 self._damaged[index] = str(error), files
-                self.assets.note(str(error))
+                self.assets.summary.add_error(error)
         return None
 
     def is_damaged(self, index: TileIndex) -> bool:

@@ -1,10 +1,14 @@
-"""How a world tells `draw_scene` which of its layers are water."""
+"""A layer of water, with what a reflecting surface needs to take its place."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import renderer as gx
+from renderer.scene.layer import Phase
+
+# The liquids of terrain and buildings ripple as this water does. Its period is four turns of their flipbooks.
+_RIPPLES = gx.Water(ripples=0.025, ripple_size=10.0, period=5.0)
 
 
 class Level(NamedTuple):
@@ -16,7 +20,9 @@ class Level(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class LiquidLayer(gx.Layer):
-    """Draws of old water, for which `draw_scene` puts a reflecting surface at details 1 and 2."""
+    """Draws of old water. At details 1 and 2 they are given the materials of a reflecting surface."""
 
+    phase: Phase | None = "liquid"
     from_below: bool
     main_level: Callable[[], Level]
+    ripples: gx.Water = _RIPPLES

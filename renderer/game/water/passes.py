@@ -1,4 +1,4 @@
-"""The passes of a frame with a Water, and of one whose liquids reflect."""
+"""The one sequence of passes for a frame that has a Water, or whose liquids reflect."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,123 +9,122 @@ from numpy.typing import NDArray
 
 import renderer as gx
 from renderer.game.water import old
-from renderer.game.water.liquid_layer import LiquidLayer
-from renderer.game.water.reflections import MARCHED, MIRRORED, Reflections
-from renderer.game.water.sorting import solid_and_blended
+from renderer.game.water.liquid_layer import Level, LiquidLayer
+from renderer.game.water.reflections import MARCHED, MIRRORED, Reflections, Role
 from renderer.layers import draw_backdrop
+from renderer.scene.frame import Frame
 
 _SQUARE = gx.Mesh.from_arrays(
     [(0, 0, 0), (1, 0, 0), (0, 1, 0), (1, 1, 0)], normal=(0, 0, 1), primitive=gx.EGxPrim.TriangleStrip
 )
-# Liquids ripple as this water does. Its period is four turns of their flipbooks.
-_LIQUID = gx.Water(ripples=0.025, ripple_size=10.0, period=5.0)
 
 
-def draw_wet(device: gx.Device, scene: gx.Scene, time: float, camera: gx.Camera) -> None:
-    """The scene's draws and its water, on a device that is set up and shows the backdrop."""
-    own = scene.water.detail if scene.water else gx.WaterDetail.OldWater
+def draw_with_water(device: gx.Device, scene: gx.Scene, frame: Frame, layers: Sequence[gx.Layer]) -> None:
+    """The layers with the water's surface among them, on a device that is set up and shows the backdrop.
+
+    A Water lies in one plane, so the scene is cut there: what is beyond it is drawn first, and a draw that
+    crosses it needs no sorting. A world's liquids lie at many heights, and follow all that is opaque.
+    """
+    water, camera = scene.water, frame.camera
+    own = water.detail if water else gx.WaterDetail.OldWater
     detail = own if scene.water_detail is None else gx.WaterDetail.of(scene.water_detail)
-    reflections = Reflections(device, detail, scene.sky) if detail and not device.wireframe else None
-    if scene.water:
-        _draw_with_water(device, scene, scene.water, reflections, time, camera)
-    elif reflections:
-        _draw_with_liquids(device, scene, reflections, time, camera)
-    else:
-        gx.draw_layers(device, scene.layers_at(time, camera))
-
-
-def _draw_with_water(
-    device: gx.Device,
-    scene: gx.Scene,
-    water: gx.Water,
-    reflections: Reflections | None,
-    time: float,
-    camera: gx.Camera,
-) -> None:
-    """What lies beyond the surface, the surface, then what lies before it.
-
-    Each half is the whole scene clipped at the surface's plane, so a draw that crosses it needs no sorting.
-    """
-    side = _side(camera, water.height)
-    near = _near_half(camera, water.height, side)
-    mirrored = _mirrored(camera, water.height)
-    lit = scene.sky is not None  # or it would shine at night
-    with device.preserved():
-        _draw_murk(device, water, camera)
-        device.clip_plane = near
-        # The mirror is first, because asking for the draws again may change them in place.
-        if reflections and reflections.detail is MIRRORED:
-            with reflections.drawing(MIRRORED, mirrored):
-                draw_backdrop(device, scene, mirrored)
-                _draw_murk(device, water, camera)
-                for layers in solid_and_blended(scene.layers_at(time, mirrored)):
-                    gx.draw_layers(device, layers)
-        solid, blended = solid_and_blended(scene.layers_at(time, camera))
-
-        device.clip_plane = -near
-        gx.draw_layers(device, solid)
-        if reflections:
-            reflections.capture("bed", depth=True)  # now: a blended draw that writes depth is no bed
-        gx.draw_layers(device, blended)
-        if reflections:
-            reflections.capture("bed", depth=False)
-
-        device.clip_plane = near
-        gx.draw_layers(device, solid)
-        if reflections and reflections.detail is MARCHED:
-            reflections.capture("frame", depth=True)
-            reflections.capture("frame", depth=False)
-            with reflections.drawing(MARCHED, mirrored):
-                draw_backdrop(device, scene, mirrored)
-                _draw_murk(device, water, camera)
-                reflections.draw_marched([_rectangle(water, lit)], "frame")
-
-        device.clip_plane = None
-        if reflections:
-            reflections.draw_surfaces(_rectangle(water, lit), water, time, above=side > 0, liquids=False)
-        else:
-            device.submit(old.draws_at(water, time, lit=lit))
-        device.clip_plane = near
-        gx.draw_layers(device, blended)
-
-
-def _draw_with_liquids(
-    device: gx.Device, scene: gx.Scene, reflections: Reflections, time: float, camera: gx.Camera
-) -> None:
-    """A world's layers, with a reflecting surface in place of each of its liquids' old ones.
-
-    Marching works at any height. A mirror has one, so at detail 2 it serves the water that shows most.
-    """
-    layers = scene.layers_at(time, camera)
-    liquids = [layer for layer in layers if isinstance(layer, LiquidLayer)]
-    if not liquids:
+    reflects = bool(detail) and not device.wireframe
+    surfaces = [_surface(water, frame, reflects)] if water else _liquids(layers)
+    if not water and not (surfaces and reflects):
         gx.draw_layers(device, layers)
         return
-    height = max(layer.main_level() for layer in liquids).height
-    mirrored = _mirrored(camera, height)
-    if reflections.detail is MIRRORED:
-        reflections.mirror_height = height
-        with reflections.drawing(MIRRORED, mirrored):
-            draw_backdrop(device, scene, mirrored)
-            device.clip_plane = _near_half(camera, height, _side(camera, height))
-            gx.draw_layers(device, _dry(scene.layers_at(time, mirrored)))
-        layers = scene.layers_at(time, camera)  # again, because the mirror's may have taken their place
-        liquids = [layer for layer in layers if isinstance(layer, LiquidLayer)]
+    # Marching works at any height. A mirror has one, so it serves the water that shows most.
+    height = max(layer.main_level() for layer in surfaces).height
+    mirrored = frame.mirrored(_mirrored(camera, height))
+    near = _near_half(camera, height, _side(camera, height))
+    reflections = Reflections(device, detail, scene.sky, cut=bool(water)) if reflects else None
 
-    first = next((n for n, layer in enumerate(layers) if isinstance(layer, LiquidLayer)), len(layers))
-    gx.draw_layers(device, layers[:first])
-    reflections.capture("bed", depth=True)
-    reflections.capture("bed", depth=False)
-    with reflections.drawing(MARCHED, mirrored):
+    def begin_reflection() -> None:
         draw_backdrop(device, scene, mirrored)
-        reflections.draw_marched(liquids, "bed")
-    for layer in liquids:
-        reflections.draw_surfaces(layer, _LIQUID, time, above=not layer.from_below, liquids=True)
-    gx.draw_layers(device, _dry(layers[first:]))
+        _draw_murk(device, water, camera)
+
+    with device.preserved():
+        _draw_murk(device, water, camera)
+        if reflections and detail is MIRRORED:
+            reflections.mirror_height = height
+            with reflections.drawing(MIRRORED, mirrored.camera):
+                device.clip_plane = near if water else None
+                begin_reflection()
+                device.clip_plane = near
+                for phase in _phases(scene._layers(mirrored), bool(water)):
+                    gx.draw_layers(device, phase)
+            if scene.world is None:  # a user's function may have changed its first lists in place
+                layers = scene._layers(frame)
+                surfaces = surfaces if water else _liquids(layers)
+        opaque, blended = _phases(layers, bool(water))
+
+        if water:
+            device.clip_plane = -near
+        gx.draw_layers(device, opaque)
+        if reflections:
+            reflections.capture("bed", depth=True)  # now, because a blended draw that writes depth is no bed
+        gx.draw_layers(device, blended if water else ())
+        if reflections:
+            reflections.capture("bed", depth=False)
+        if water:
+            device.clip_plane = near
+            gx.draw_layers(device, opaque)
+
+        if reflections and (detail is MARCHED or not water):
+            marched: Role = "frame" if water else "bed"
+            if water:  # the bed's captures lack what stands before the surface
+                reflections.capture(marched, depth=True)
+                reflections.capture(marched, depth=False)
+            with reflections.drawing(MARCHED, mirrored.camera):
+                begin_reflection()
+                reflections.draw_marched(surfaces, marched)
+        with device.preserved(clip_plane=None if water else device.clip_plane):
+            gx.draw_layers(
+                device, [reflections.surface(each) for each in surfaces] if reflections else surfaces
+            )
+        gx.draw_layers(device, blended)
 
 
-def _dry(layers: Sequence[gx.Layer]) -> list[gx.Layer]:
-    return [layer for layer in layers if not isinstance(layer, LiquidLayer)]
+def _liquids(layers: Sequence[gx.Layer]) -> list[LiquidLayer]:
+    return [layer for layer in layers if isinstance(layer, LiquidLayer)]
+
+
+def _phases(layers: Sequence[gx.Layer], with_liquids: bool) -> tuple[list[gx.Layer], list[gx.Layer]]:
+    """The opaque layers and the blended ones. Beside a Water, liquids stay old water and count as blended."""
+    opaque, blended = [], []
+    for layer in layers:
+        if layer.phase == "opaque":
+            opaque.append(layer)
+        elif layer.phase is None:
+            solid = _solid_draws(layer.draws)
+            opaque.append(replace(layer, draws=layer.draws.take(solid)))
+            blended.append(
+                replace(layer, draws=layer.draws.take(np.delete(np.arange(len(layer.draws)), solid)))
+            )
+        elif with_liquids or not isinstance(layer, LiquidLayer):
+            blended.append(layer)
+    return opaque, blended
+
+
+def _solid_draws(draws: gx.DrawList) -> NDArray[np.intp]:
+    """The numbers of the draws that hide the surface by their depth."""
+    solid = draws.numbers_where(lambda m: not m.blend.row.enabled and m.depth_test and m.depth_write)
+    if len(solid) and solid[0]:  # what is painted behind the first solid draw, such as a sky, stays there
+        unblended = draws.numbers_where(lambda material: not material.blend.row.enabled)
+        solid = np.concatenate([unblended[unblended < solid[0]], solid])
+    return solid
+
+
+def _surface(water: gx.Water, frame: Frame, reflects: bool) -> LiquidLayer:
+    """A Water as a liquid. A reflecting one needs just one quad, since it reads the depth buffer."""
+    lit = frame.lighting.sky is not None  # or it would shine at night
+    if reflects:
+        material, data = old.LIT_SURFACE if lit else old.SURFACE, old.surface_data(water.shallow, water.deep)
+        (draws := gx.DrawList()).add(_SQUARE, material, _over(water, 1.0), data=data)
+    else:
+        draws = old.draws_at(water, frame.time, lit=lit)
+    from_below = _side(frame.camera, water.height) < 0
+    return LiquidLayer(draws, from_below=from_below, main_level=lambda: Level(1, water.height), ripples=water)
 
 
 def _side(camera: gx.Camera, height: float) -> int:
@@ -145,14 +144,6 @@ def _mirrored(camera: gx.Camera, height: float) -> gx.Camera:
     return replace(camera, eye=eye, target=target, up=up, mirror_of=camera)
 
 
-def _rectangle(water: gx.Water, lit: bool) -> gx.Layer:
-    """The surface as one quad, which is enough where depth comes from the depth buffer."""
-    draws = gx.DrawList()
-    material = old.LIT_SURFACE if lit else old.SURFACE
-    draws.add(_SQUARE, material, _over(water, 1.0), data=old.surface_data(water.shallow, water.deep))
-    return gx.Layer(draws)
-
-
 def _over(water: gx.Water, rise: float) -> NDArray[np.float64]:
     """From the unit cube to a box that stands on the surface."""
     west, south, east, north = water.bounds
@@ -161,9 +152,9 @@ def _over(water: gx.Water, rise: float) -> NDArray[np.float64]:
     return transform
 
 
-def _draw_murk(device: gx.Device, water: gx.Water, camera: gx.Camera) -> None:
+def _draw_murk(device: gx.Device, water: gx.Water | None, camera: gx.Camera) -> None:
     """Walls and a floor of the fog's colour: under water, where nothing is in sight, there is no sky."""
-    if (fog := device.fog) is None or device.wireframe or not water.covers(camera.eye):
+    if not water or (fog := device.fog) is None or device.wireframe or not water.covers(camera.eye):
         return
     paint = gx.Material(color=fog.color, depth_test=False, cull=gx.EGxCull.Off, lit=False, fogged=False)
     device.draw(_tub(), paint, _over(water, camera.eye[2] - camera.distance - water.height))

@@ -11,6 +11,7 @@ import numpy as np
 
 import renderer as gx
 from renderer.game.water import ripples
+from renderer.game.water.liquid_layer import LiquidLayer
 from renderer.game.water.old import RAMP_VERTEX, phase_at
 
 Role = Literal["bed", "frame"]
@@ -38,9 +39,10 @@ def _surface_shader(detail: gx.WaterDetail, above: bool, liquids: bool) -> gx.Sh
         **dict.fromkeys(("to_sun", "sun_color"), _FOUR[:3]),
     }
     defines = {"ABOVE": above, "LIQUIDS": liquids, "DETAIL": detail.value * liquids}
-    source = "".join(f"#define {name} {value:d}\n" for name, value in defines.items())
-    source += '#include "water/surface.frag"'
-    return gx.Shader(source, "water_surface", vertex=RAMP_VERTEX, constants=_FRAME | constants)
+    source = '#include "water/surface.frag"'
+    return gx.Shader(
+        source, "water_surface", vertex=RAMP_VERTEX, constants=_FRAME | constants, defines=defines
+    )
 
 
 class _Pictures:
@@ -90,11 +92,12 @@ _pictures_for = lru_cache(maxsize=2)(_Pictures)
 class Reflections:
     """One frame's reflecting surfaces, as seen by the camera that the device has now.
 
-    For a world's liquids, `mirror_height` is that of the surface whose reflection was drawn, if one was.
+    `cut` says that the scene is cut at the surface, as it is for a Water, and not for a world's liquids.
+    `mirror_height` is that of the surface whose reflection was drawn, if one was.
     """
 
-    def __init__(self, device: gx.Device, detail: gx.WaterDetail, sky: "gx.Sky | None") -> None:
-        self._sky = sky
+    def __init__(self, device: gx.Device, detail: gx.WaterDetail, sky: "gx.Sky | None", *, cut: bool) -> None:
+        self._sky, self._cut = sky, cut
         self._device, self.detail, self._view, size = device, detail, device.view, device.size
         self._pictures = _pictures_for(size)
         viewport = device.viewport or (0, 0, *size)
@@ -124,10 +127,9 @@ class Reflections:
             for layer in layers:
                 self._device.submit(layer.draws.with_materials(lambda _: material))
 
-    def draw_surfaces(
-        self, layer: gx.Layer, water: gx.Water, time: float, *, above: bool, liquids: bool
-    ) -> None:
-        """Draw a layer of old water as a reflecting surface, with the ripples that `water` has."""
+    def surface(self, layer: LiquidLayer) -> gx.Layer:
+        """A layer of old water as a reflecting surface."""
+        water, above, liquids = layer.ripples, not layer.from_below, not self._cut
         views = {
             detail: _window(self._viewports[detail], texture.size)
             for detail, texture in self._pictures.reflections.items()
@@ -138,7 +140,7 @@ class Reflections:
             "deep_at": water.deep_at,
             "ripple_tiles": 1 / water.ripple_size,
             "ripple_slope": water.ripples * ripples.SLOPE_RANGE,
-            "ripple_angle": 2 * math.pi * phase_at(water, time),
+            "ripple_angle": 2 * math.pi * phase_at(water, self._device.time),
         }
         suns = [light for light in self._device.lights or () if light.direction and any(light.specular)]
         if suns and (not liquids or layer.draws[0].material.lit):  # a liquid in a room is not lit by the sun
@@ -147,10 +149,10 @@ class Reflections:
         draws = layer.draws.with_materials(
             lambda old: self._pictures.surface(old, self.detail, above, liquids)
         )
-        gx.draw_layers(self._device, [replace(layer, draws=draws, constants=self._constants(constants))])
+        return replace(layer, draws=draws, constants=self._constants(constants))
 
     def _constants(self, more: Mapping[str, Any]) -> dict[str, Any]:
-        plane = (0.0, 0.0) if self.mirror_height is None else (self.mirror_height, _MIRROR_REACH)
+        plane = (0.0, 0.0) if self.mirror_height is None or self._cut else (self.mirror_height, _MIRROR_REACH)
         return {"screen": self._screen, "mirror_plane": plane, **more}
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
+from renderer.caches import BoundedCache
 from renderer.gl.programs.keys import Probing
 from renderer.gl.programs.program import Program
 from renderer.gl.resources.store import Resources
@@ -61,7 +62,7 @@ class DrawState:
         self.textures = {unit: (int(t.target), t.name, sampler) for unit, (t, sampler) in textures.items()}
         self.bound = hash((raster, *self.textures.items()))  # for counting the changes of state alone
         self.uniforms = {name: data[:n] for name, data in uniforms.items() if (n := program.sizes.get(name))}
-        self.calls_after: dict[int, list[GLCall]] = {}  # by the other state's serial; 0 is no state
+        self.calls_after = BoundedCache[int, list[GLCall]](256)  # by the other state's serial; 0 is no state
 
     def follow(self, old: "DrawState | None", resources: Resources) -> list[GLCall]:
         """Unit 0 is the active one before these calls and after them."""
@@ -80,10 +81,7 @@ class DrawState:
         written = old.uniforms if old and old.program is self.program else {}
         writers = self.program.writers
         calls += [partial(writers[name], v) for name, v in self.uniforms.items() if written.get(name) != v]
-        if len(self.calls_after) > 256:  # an animation can bring new materials without end
-            self.calls_after.clear()
-        self.calls_after[old.serial if old else 0] = calls
-        return calls
+        return self.calls_after.put(old.serial if old else 0, calls)
 
 
 class Command(NamedTuple):

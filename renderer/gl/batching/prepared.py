@@ -14,10 +14,6 @@ from renderer.gl.resources.store import Resources
 from renderer.gl.state import FIRST_BUFFER_UNIT, GLTexture
 from renderer.gx.client import Client
 from renderer.scene.catalog import Catalog
-from renderer.scene.material import Material, Stage
-from renderer.scene.texture import Texture
-
-_WHITE = Material(stages=[Stage(Texture("Abgr8888", (1, 1), b"\xff" * 4))])
 
 
 class Conditions(NamedTuple):
@@ -91,8 +87,7 @@ class PreparedCatalog:
             return None
         geometry, shader = part.geometry, material.key.shader
         own_bones = material.key.skins_itself(geometry.format)
-        bones_a_vertex = geometry.bones_a_vertex if own_bones or part.bones else 0
-        mesh = MeshKey(geometry.format, bones_a_vertex, geometry.extra_coords is not None)
+        mesh = MeshKey(geometry.format, own_bones or bool(part.bones), geometry.extra_coords is not None)
         instanced = several or bool(shader and shader.vertex_names("draw_data"))
         way = mesh, conditions, instanced
         if (state := material.draw_states.get(way)) is None:
@@ -118,8 +113,6 @@ class PreparedCatalog:
         program = resources.programs.get(program_key(key, mesh, conditions.frame, drawing))
         raster = raster_under(material.raster, conditions.probing)
         samplings = list(material.samplings.values())
-        if program.reads_white:
-            samplings += resources.material(_WHITE, conditions.client).samplings.values()
         for sampling in samplings:
             sampling.texture.upload()
         for buffer in material.buffers.values():
@@ -128,6 +121,8 @@ class PreparedCatalog:
             unit: (texture, resources.samplers.get(filter, wraps))
             for unit, (texture, filter, wraps) in enumerate(samplings)
         }
+        if program.reads_white:
+            textures[len(textures)] = resources.white()
         textures |= enumerate(((buffer, 0) for buffer in material.buffers.values()), FIRST_BUFFER_UNIT)
         constants = {name: v for name, v in material.constants.items() if name not in conditions.overridden}
         return DrawState(program, raster, textures, {"u_material": rows.tobytes(), **constants})

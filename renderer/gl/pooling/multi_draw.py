@@ -1,5 +1,6 @@
 """From a list's codes to multi-draws, with no Python for each draw."""
 
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import pairwise
 
@@ -10,13 +11,16 @@ from renderer.gl.batching.commands import Command, DrawState, Run, raster_under
 from renderer.gl.batching.prepared import Conditions, PreparedCatalog
 from renderer.gl.context import glenum
 from renderer.gl.pooling.pools import Pools, SharedState
+from renderer.gl.pooling.slots import Binding, Slots
 from renderer.gl.pooling.storage import MeshPool
 from renderer.gl.programs.keys import Drawing, MeshKey, program_key
 from renderer.gl.resources.store import Resources
+from renderer.gl.state import FIRST_SLOT_UNIT, TEXTURE_SLOTS, GLCall
 from renderer.gl.vertex_arrays import refill
+from renderer.gx.enums import GL
 from renderer.scene.catalog import Catalog
 
-FEWEST_ENTRIES = 16  # a catalog with fewer mesh ranges and fewer materials than this gains nothing from pools
+FEWEST_ENTRIES = 12  # a catalog with fewer mesh ranges and fewer materials than this gains nothing from pools
 
 # In the column of pool numbers, and in that of state numbers.
 _ALONE, _UNKNOWN = -2, -1
@@ -27,7 +31,7 @@ _ROW_BYTES = 20
 class MultiDraws:
     """What one plan uploads: a row for each draw, and then an indirect command for each run of equal draws.
 
-    A draw's row has its number, its material's first row in the pool, and its mesh's first vertex.
+    A draw's row has its number, its material's first row in the pool, its mesh's first vertex and its slots.
     """
 
     def __init__(self, resources: Resources, rows: NDArray[np.int32]) -> None:
@@ -39,6 +43,9 @@ class MultiDraws:
 
     def upload(self) -> None:
         refill(self._resources.extra(Pools).draws, self._rows)
+        if (state := self._resources.state).before_binding:
+            for slot in range(TEXTURE_SLOTS):
+                state.claim(FIRST_SLOT_UNIT + slot, GL.TEXTURE_2D_ARRAY)
 
 
 class PooledCatalog:
@@ -48,9 +55,11 @@ class PooledCatalog:
         self._resources, self.edits = resources, resources.first_edits
         # An indirect command, with the number of its pool in place of the base instance.
         self._ranges = np.empty((0, 5), np.int32)
-        # By the conditions that they depend on: each material's first row, and the number of its state.
+        # By the conditions that they depend on: each material's first row, its state and its set of bindings.
         self._materials: dict[object, NDArray[np.int64]] = {}
         self._states: dict[int, SharedState] = {}
+        self._set_numbers: dict[tuple[Binding, ...], int] = {(): 0}
+        self._sets: dict[int, Sequence[Binding]] = {0: ()}
         self._commands: dict[Conditions, dict[int, Command]] = {}
 
     def runs(
@@ -73,14 +82,20 @@ class PooledCatalog:
         cuts = np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1], [True]]))
         known, runs = self._commands.setdefault(conditions, {}), list[Run]()
         looped = None if self._resources.context.multi_draw else commands.tolist()
+        slots, sets = Slots(self._resources.context.gl, self._sets), materials[:, 2].tolist()
         for key, (first, end) in zip(keys.take(cuts[:-1]).tolist(), pairwise(cuts.tolist()), strict=True):
             if key < 0:
                 runs += prepared.runs(
                     catalog, codes[edges[first] : edges[end]], conditions, int(edges[first])
                 )
+                slots.numbers += [0] * (end - first)
                 continue
-            command = known.get(key) or known.setdefault(key, self._command(key, conditions))
-            runs.append((command, 0, looped[first:end] if looped else (end - first, count + first)))
+            command, start = known.get(key) or known.setdefault(key, self._command(key, conditions)), first
+            for length, calls in slots.fill(sets[first:end]):
+                piece = (calls, looped[start : start + length]) if looped else (calls, length, count + start)
+                runs.append((command, 0, piece))
+                start += length
+        rows[:count, 3] = np.array(slots.numbers, np.int32).repeat(lengths)
         return runs, MultiDraws(self._resources, rows)
 
     def _look_up(
@@ -89,7 +104,7 @@ class PooledCatalog:
         """The rows of `_ranges` and `_materials` for these codes. What is new goes into the pools."""
         way = conditions.client, conditions.overridden
         self._ranges = _extended(self._ranges, len(catalog.ranges))
-        table = self._materials.get(way, np.empty((0, 2), np.int64))
+        table = self._materials.get(way, np.empty((0, 3), np.int64))
         table = self._materials[way] = _extended(table, len(catalog.materials))
         range_numbers, material_numbers = codes >> Catalog.SHIFT, codes & Catalog.MASK
         while True:
@@ -118,9 +133,11 @@ class PooledCatalog:
         materials = [resources.material(catalog.materials[number], conditions.client) for number in numbers]
         pooled = dict(zip(numbers, pools.materials(materials, conditions.overridden), strict=True))
         for number, material in pooled.items():
-            table[number] = (material.rows.start, material.state.number) if material else _ALONE
+            table[number] = _ALONE
             if material:
-                self._states[material.state.number] = material.state
+                bindings = self._set_numbers.setdefault(material.bindings, len(self._set_numbers))
+                self._states[material.state.number], self._sets[bindings] = material.state, material.bindings
+                table[number] = material.rows.start, material.state.number, bindings
         for number in {part for part, material in pairs if part not in alone and pooled[material]}:
             part = parts[number]
             if mesh := pools.mesh(part.mesh):
@@ -132,8 +149,7 @@ class PooledCatalog:
     def _command(self, key: int, conditions: Conditions) -> Command:
         resources, pools = self._resources, self._resources.extra(Pools)
         shared, pool = self._states[key >> _POOL_BITS], pools.meshes[key & (1 << _POOL_BITS) - 1]
-        # Every mesh of the pool shares the program, so it reads as many bones as any vertex can have.
-        mesh = MeshKey(pool.format, 4 * shared.key.skins_itself(pool.format), pool.has_extra_coords)
+        mesh = MeshKey(pool.format, shared.key.skins_itself(pool.format), pool.has_extra_coords)
         if (state := shared.draw_states.get((mesh, conditions))) is None:
             program = resources.programs.get(program_key(shared.key, mesh, conditions.frame, Drawing.POOLED))
             raster = raster_under(shared.raster, conditions.probing)
@@ -143,11 +159,23 @@ class PooledCatalog:
         draw = partial(
             pool.array(state.program).mglo.render_indirect, pools.draws.mglo, pool.primitive.row.gl_mode
         )
-        return Command(state, lambda count_and_first: draw(*count_and_first))
+        return Command(state, partial(_draw_at_once, draw))
 
 
-def _draw_each(resources: Resources, pool: MeshPool, state: DrawState, commands: list[list[int]]) -> None:
+def _draw_at_once(draw: Callable[[int, int], None], piece: tuple[list[GLCall], int, int]) -> None:
+    calls, count, first = piece
+    for call in calls:
+        call()
+    draw(count, first)
+
+
+def _draw_each(
+    resources: Resources, pool: MeshPool, state: DrawState, piece: tuple[list[GLCall], list[list[int]]]
+) -> None:
     """The same commands one by one, for OpenGL before 4.3."""
+    calls, commands = piece
+    for call in calls:
+        call()
     gl, program, mode = resources.context.gl, state.program, pool.primitive.row.gl_mode
     array, location = pool.array(program), program.mgl["a_draw"].location  # type: ignore[union-attr]
     gl.UseProgram(program.mgl.glo)
@@ -159,7 +187,7 @@ def _draw_each(resources: Resources, pool: MeshPool, state: DrawState, commands:
     )
     for length, instances, first, base_vertex, first_draw in commands:
         # There is no base instance either, so the attribute is pointed at the command's first draw.
-        gl.VertexAttribIPointer(location, 3, glenum.INT, _ROW_BYTES, first_draw * _ROW_BYTES)
+        gl.VertexAttribIPointer(location, 4, glenum.INT, _ROW_BYTES, first_draw * _ROW_BYTES)
         gl.DrawElementsInstancedBaseVertex(mode, length, index_type, first * size, instances, base_vertex)
     resources.state.counters.gl_draws += len(commands) - 1
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from renderer.gl.batching.commands import DrawState, Textures
+from renderer.gl.pooling.slots import Binding
 from renderer.gl.pooling.storage import MeshPool, PooledMesh, SharedBuffer, Span
 from renderer.gl.programs.keys import MaterialKey
 from renderer.gl.programs.uniforms import stage_row
@@ -16,11 +17,10 @@ from renderer.gl.resources.array_textures import ArrayLayer, TextureArrays
 from renderer.gl.resources.buffer_textures import GpuBuffer
 from renderer.gl.resources.materials import GpuMaterial, Sampling
 from renderer.gl.resources.store import Resources
-from renderer.gl.state import FIRST_BUFFER_UNIT
+from renderer.gl.state import FIRST_BUFFER_UNIT, TEXTURE_SLOTS
 from renderer.gl.translate import RasterState
 from renderer.gl.vertex_arrays import GpuMesh
-from renderer.gx.enums import GL
-from renderer.limits import MAX_SHADER_TEXTURES
+from renderer.limits import MAX_SHADER_TEXTURES, MAX_STAGES
 
 MAX_POOL_ROWS = 1 << 24  # a float32 holds every whole number up to here
 MAX_MESH_BYTES = 16 << 20  # a larger mesh keeps its own buffers, since its draw costs little beside it
@@ -39,6 +39,7 @@ class SharedState:
 
 class PooledMaterial(NamedTuple):
     state: SharedState
+    bindings: tuple[Binding, ...]  # what its stages need in the slots
     rows: Span
     edits: int  # `Resources.first_edits` when it was made
 
@@ -82,7 +83,7 @@ class Pools:
         edits = self._resources.first_edits
         new = [each for each in dict.fromkeys(materials) if _made_at(each.pooled.get(uniforms)) != edits]
         new = [each for each in new if _can_share(each)]
-        wanted = [s for each in new for stage, s in each.samplings.items() if _fits_a_layer(each, stage)]
+        wanted = [s for each in filter(_fits_slots, new) for s in each.samplings.values()]
         layers = self._resources.extra(TextureArrays).layers(wanted)
         for material in new:
             if old := material.pooled.pop(uniforms, None):
@@ -100,18 +101,27 @@ class Pools:
         self, material: GpuMaterial, layers: dict[Sampling, ArrayLayer], uniforms: tuple[str, ...]
     ) -> PooledMaterial | None:
         key, rows = material.generalised()
-        stages, rows, textures = list(key.stages), rows.copy(), dict[int, Any]()
-        for unit, (stage, sampling) in enumerate(material.samplings.items()):
-            sampler = self._resources.samplers.get(sampling.filter, sampling.wraps)
-            if _fits_a_layer(material, stage) and (layer := layers.get(sampling)):
-                stages[stage] = stages[stage]._replace(targets=(GL.TEXTURE_2D_ARRAY,))
-                rows[stage_row(stage)] = *layer.scale, 0, layer.number
-                textures[unit] = layer.array, sampler
-            else:
+        rows, textures, bindings = rows.copy(), dict[int, Any](), list[Binding]()
+        samplers = [
+            self._resources.samplers.get(each.filter, each.wraps) for each in material.samplings.values()
+        ]
+        if _fits_slots(material) and all(each in layers for each in material.samplings.values()):
+            for (stage, sampling), sampler in zip(material.samplings.items(), samplers, strict=True):
+                rows[stage_row(stage)] = *layers[sampling].scale, 0, layers[sampling].number
+                bindings.append((layers[sampling].array, sampler))
+            slotted = (each._replace(targets=(), in_slot=bool(each.targets)) for each in key.stages)
+            key = key._replace(stages=tuple(slotted))
+        else:
+            for unit, (sampling, sampler) in enumerate(
+                zip(material.samplings.values(), samplers, strict=True)
+            ):
                 sampling.texture.upload()
                 textures[unit] = sampling.texture, sampler
-        key, parts = key._replace(stages=tuple(stages)), [rows]
+        parts = [rows]
         if shader := key.shader:
+            spare = (f"texture{n}" for n in range(MAX_SHADER_TEXTURES) if n not in material.samplings)
+            if any(map(shader.names, spare)):
+                textures[len(textures)] = self._resources.white()
             in_table, own_buffers = [], []
             for name, _ in shader.constants:
                 if buffer := material.buffers.get(name):
@@ -129,12 +139,14 @@ class Pools:
             key = key._replace(shader=shader._replace(in_table=tuple(in_table)))
         rows = np.concatenate(parts)
         # The table is one more sampler in the fragment shader.
-        if len(textures) >= MAX_SHADER_TEXTURES or not self._rows.has_room(len(rows)):
+        if len(textures) + TEXTURE_SLOTS * bool(bindings) >= MAX_SHADER_TEXTURES or not self._rows.has_room(
+            len(rows)
+        ):
             return None
         identity = key, material.raster, tuple(textures.items())
         if (state := self._states.get(identity)) is None:
             state = self._states[identity] = SharedState(key, material.raster, textures)
-        return PooledMaterial(state, self._rows.add(rows), self._resources.first_edits)
+        return PooledMaterial(state, tuple(bindings), self._rows.add(rows), self._resources.first_edits)
 
     def _buffer(self, buffer: GpuBuffer) -> Span | None:
         if not (buffer.pooled or buffer.changing) and self._rows.has_room(len(buffer.rows)):
@@ -151,14 +163,16 @@ def _can_share(material: GpuMaterial) -> bool:
     """False if the material's shader could tell that it is drawn from a pool, or would be slow there."""
     if (shader := material.key.shader) is None:
         return True
-    unbound = (f"texture{n}" for n in range(MAX_SHADER_TEXTURES) if n not in material.samplings)
     short = all(len(value) <= 16 * MAX_CONSTANT_ROWS for value in material.constants.values())
-    return short and not any(map(shader.names, ("gl_VertexID", *unbound)))
+    return short and not shader.names("gl_VertexID")
 
 
-def _fits_a_layer(material: GpuMaterial, stage: int) -> bool:
-    """A shader that names a stage's sampler expects a sampler2D."""
-    return material.key.shader is None or not material.key.shader.names(f"texture{stage}")
+def _fits_slots(material: GpuMaterial) -> bool:
+    """Its textures must be those of its first few stages. A shader that names one expects a sampler2D."""
+    stages, shader = list(material.samplings), material.key.shader
+    if len(stages) > MAX_STAGES or stages != list(range(len(stages))):
+        return False
+    return shader is None or not any(shader.names(f"texture{stage}") for stage in stages)
 
 
 def _as_rows(value: bytes) -> NDArray[np.float32]:

@@ -103,7 +103,7 @@ class MeshPool:
 
     def array(self, program: Program) -> moderngl.VertexArray:
         buffers = {name: shared.buffer for name, shared in self._shared.items()}
-        more = [(self._draws, "3i4 8x/i", "a_draw")]
+        more = [(self._draws, "4i4 4x/i", "a_draw")]
         return self._arrays.get(program, self.format, buffers, self.index_bytes, more)
 
     def release(self) -> None:

@@ -5,9 +5,11 @@ and pick among them by a row of the material table.
 """
 
 from enum import Enum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 from renderer.gl.programs import glsl
+from renderer.gx.blend import EGxBlend
 from renderer.gx.combiner import STAGE_TEXELS, TEX_OPS, EGxTexGen, EGxTexOp, TexOpRow
 from renderer.gx.enums import GL
 from renderer.gx.vertex import EGxVertexAttrib, EGxVertexBufferFormat
@@ -47,7 +49,7 @@ class MeshKey(NamedTuple):
     """The mesh's part of a key."""
 
     format: EGxVertexBufferFormat
-    bones_a_vertex: int = 0  # the most that any vertex follows; 0 where the draw is not skinned
+    skinned: bool = False
     extra_coords: bool = False
 
 
@@ -59,6 +61,7 @@ class StageKey(NamedTuple):
     matrix: bool = False
     projective: bool = False
     window: bool = False
+    in_slot: bool = False  # its texture is a layer of one of a multi-draw's arrays, and `targets` is empty
     white: bool = False  # an op reads the texel of a stage that has no texture
 
 
@@ -75,7 +78,10 @@ class ShaderKey(NamedTuple):
     @classmethod
     def of(cls, shader: Shader) -> "ShaderKey":
         types = tuple((name, constant.glsl_type) for name, constant in shader.constants.stored.items())
-        return cls(shader.source, shader.name, shader.vertex, shader.defines, types)
+        # A name that is only a define for another function is a label, and makes no program of its own.
+        defines = dict(shader.defines)
+        name = defines.pop(shader.name, shader.name)
+        return cls(shader.source, name, shader.vertex, tuple(defines.items()), types)
 
     @property
     def uniforms(self) -> dict[str, str]:
@@ -88,8 +94,13 @@ class ShaderKey(NamedTuple):
 
     def names(self, word: str) -> bool:
         """Whether either source or any define's value has the word, or could paste it together."""
-        texts = self.source, self.vertex, *(text for _, text in self.defines)
-        return any(not glsl.words(text).isdisjoint({word, "##"}) for text in texts)
+        words = _words(self.source, self.vertex, self.defines)
+        return word in words or "##" in words
+
+
+@lru_cache(maxsize=256)
+def _words(source: str, vertex: str, defines: tuple[tuple[str, str], ...]) -> frozenset[str]:
+    return glsl.words(source) | glsl.words(vertex) | glsl.words(" ".join(text for _, text in defines))
 
 
 class MaterialKey(NamedTuple):
@@ -120,7 +131,7 @@ class OutputKey(NamedTuple):
 
 class ProgramKey(NamedTuple):
     attributes: tuple[EGxVertexAttrib, ...]
-    bones_a_vertex: int
+    skinned: bool
     extra_coords: bool
     stages: tuple[StageKey, ...]
     shader: ShaderKey | None
@@ -145,6 +156,8 @@ def material_key(material: Material, alpha_ref: int) -> MaterialKey:
         sampled = tuple(
             _sampled(n, stage, _reads_stage(shader, n)) for n, stage in enumerate(material.stages)
         )
+        # A test that passes everything costs a blended draw little, and lets more of them share a program.
+        tested = tested or material.blend is not EGxBlend.Opaque
         return MaterialKey(sampled, tested, True, True, specular, ShaderKey.of(shader))
     ops = [[TexOpRow(op.op, op.scale, *op.args) for op in stage.ops] for stage in material.stages]
     sources = [{source for op in pair for source in op.args} for pair in ops]
@@ -188,7 +201,7 @@ def program_key(
         frame = frame._replace(lights=None)
     if not material.fogged:
         frame = frame._replace(fog=False, fog_rate=False)
-    read = dict.fromkeys((EGxVertexAttrib.BlendWeight, EGxVertexAttrib.BlendIndices), mesh.bones_a_vertex > 0)
+    read = dict.fromkeys((EGxVertexAttrib.BlendWeight, EGxVertexAttrib.BlendIndices), mesh.skinned)
     if material.shader is None:
         coords = {coord for stage in material.stages for coord in stage.coords}
         sources = {source for s in material.stages for op in s.color_ops + s.alpha_ops for source in op.args}
@@ -201,4 +214,4 @@ def program_key(
         }
     attributes = tuple(attribute for attribute in mesh.format.attributes if read.get(attribute, True))
     shading = material.stages, material.shader, material.alpha_test, material.specular
-    return ProgramKey(attributes, mesh.bones_a_vertex, mesh.extra_coords, *shading, frame, drawing, output)
+    return ProgramKey(attributes, mesh.skinned, mesh.extra_coords, *shading, frame, drawing, output)

@@ -13,7 +13,7 @@ from renderer.gl.context.context import Context
 from renderer.gl.programs import glsl, source
 from renderer.gl.programs.keys import ProgramKey
 from renderer.gl.resources.weak_cache import Releasable, WeakCache
-from renderer.gl.state import FIRST_BUFFER_UNIT, TABLE_UNITS, State
+from renderer.gl.state import FIRST_BUFFER_UNIT, FIRST_SLOT_UNIT, TABLE_UNITS, TEXTURE_SLOTS, State
 from renderer.scene.constants import Constants
 
 # How Mesa, NVIDIA and the others give a line's number: 0:12(5), 0(12) and 0:12.
@@ -45,6 +45,7 @@ class Program:
         buffers = [name for name, glsl_type in self._constants.items() if glsl_type == "samplerBuffer"]
         samplers, spare = source.sampler_names(key), source.spare_samplers(key)
         units = {name: unit for unit, name in enumerate(samplers)} | TABLE_UNITS
+        units |= {f"u_slot{n}": FIRST_SLOT_UNIT + n for n in range(TEXTURE_SLOTS)}
         units |= dict.fromkeys(spare, len(samplers))
         units |= {name: unit for unit, name in enumerate(buffers, FIRST_BUFFER_UNIT)}
         try:

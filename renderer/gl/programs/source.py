@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from renderer.gl.programs import glsl
 from renderer.gl.programs.keys import Drawing, OutputKey, ProgramKey, StageKey
 from renderer.gl.programs.uniforms import ROWS_A_STAGE, STAGE_REPORTS, Report, Row, row_count
+from renderer.gl.state import SLOT_BITS, TEXTURE_SLOTS
 from renderer.gl.translate import tex_op_call, tex_op_snippets, vertex_layout
 from renderer.gx.enums import GL
 from renderer.gx.vertex import STAND_INS, EGxVertexAttrib, EGxVertexBufferFormat
@@ -75,6 +76,7 @@ def fragment_shader(key: ProgramKey) -> str:
     combined = {n: stage for n, stage in enumerate(key.stages) if stage.color_ops}
     sampled = {n: stage for n, stage in enumerate(key.stages) if stage.coords}
     stages = [
+        _slots_source() if any(stage.in_slot for stage in key.stages) else "",
         tex_op_snippets(op for stage in combined.values() for op in stage.color_ops + stage.alpha_ops),
         *(_sampling(n, stage, key) for n, stage in sampled.items()),
         *(_combiner(n, stage) for n, stage in combined.items()),
@@ -105,11 +107,11 @@ def _defines(key: ProgramKey) -> dict[str, object]:
         "MATERIAL_ROWS": row_count(len(key.stages)),
         "FRAGMENT_ROWS": Row.COLOR,
         "MAX_LIGHTS": MAX_LIGHTS,
+        "SLOT_BITS": SLOT_BITS,
         "SHADER": key.shader is not None,
         "SHADE": key.shader.name if key.shader else "",
         **{f"HAS_{hook.upper()}": bool(key.shader and key.shader.vertex_names(hook)) for hook in HOOKS},
-        "SKINNED": key.bones_a_vertex > 0,
-        "BONES_A_VERTEX": key.bones_a_vertex,
+        "SKINNED": key.skinned,
         "LIT": key.frame.lights is not None,
         "SPECULAR_TERM": key.specular,
         "FOG": key.frame.fog,
@@ -198,11 +200,12 @@ def _vertex_stage(n: int, stage: StageKey) -> str:
 
 def _sampling(n: int, stage: StageKey, key: ProgramKey) -> str:
     coords = [SAMPLERS[target][1].format(n=n, coord=f"coord{n}") for target in stage.targets]
-    at_level = "vec4(1.0)"
-    if stage.targets in ((GL.TEXTURE_2D,), (GL.TEXTURE_2D_ARRAY,)):
-        at_level = (
-            f"textureLod({_sampler(n, 0)}, {SAMPLERS[stage.targets[0]][1].format(n=n, coord='uv')}, level)"
-        )
+    texel = glsl.choice(f"sampler_option({n})", [f"read{k}" for k in range(len(coords))] or ["vec4(1.0)"])
+    at_level = (
+        f"textureLod({_sampler(n, 0)}, uv, level)" if stage.targets == (GL.TEXTURE_2D,) else "vec4(1.0)"
+    )
+    if stage.in_slot:
+        texel, at_level = f"slot_texel({n}, coord{n}.xy)", f"slot_texel({n}, uv, level)"
     return glsl.assembled(
         "pipeline/stage.frag",
         n=n,
@@ -210,7 +213,22 @@ def _sampling(n: int, stage: StageKey, key: ProgramKey) -> str:
         at_level=at_level,
         projective=int(stage.projective),
         samples=_lines(f"vec4 read{k} = texture({_sampler(n, k)}, {at});" for k, at in enumerate(coords)),
-        texel=glsl.choice(f"sampler_option({n})", [f"read{k}" for k in range(len(coords))] or ["vec4(1.0)"]),
+        texel=texel,
+    )
+
+
+def _slots_source() -> str:
+    def choice(read: str, first: int = 0, end: int = TEXTURE_SLOTS) -> str:
+        if end - first == 1:
+            return read.format(f"u_slot{first}")
+        middle = (first + end) // 2
+        return f"(slot < {middle} ? {choice(read, first, middle)} : {choice(read, middle, end)})"
+
+    return glsl.assembled(
+        "pipeline/slots.frag",
+        samplers=f"uniform sampler2DArray {', '.join(f'u_slot{n}' for n in range(TEXTURE_SLOTS))};",
+        by_gradients=choice("textureGrad({}, at, dx, dy)"),
+        by_level=choice("textureLod({}, at, level)"),
     )
 
 

@@ -55,7 +55,7 @@ def material_glsl(
     drawing = (
         Drawing.INSTANCED if shading.shader and shading.shader.vertex_names("draw_data") else Drawing.SINGLE
     )
-    key = program_key(shading, MeshKey(format, 4 * bool(skinned)), FrameKey(points, bool(fog)), drawing)
+    key = program_key(shading, MeshKey(format, bool(skinned)), FrameKey(points, bool(fog)), drawing)
     uniforms: dict[str, Any] = {"u_material": material_rows(material, alpha_ref)}
     if material.shader is not None:
         uniforms |= {

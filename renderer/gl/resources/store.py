@@ -14,11 +14,14 @@ from renderer.gl.resources.weak_cache import Releasable, WeakCache
 from renderer.gl.state import TABLE_UNITS, State
 from renderer.gl.vertex_arrays import GpuMesh
 from renderer.gx.client import Client
+from renderer.gx.texture import EGxTexFilter, EGxTexWrapMode
 from renderer.scene import edits
 from renderer.scene.buffer import Buffer
 from renderer.scene.material import Material
 from renderer.scene.mesh import Mesh
 from renderer.scene.texture import Texture
+
+_WHITE = Texture("Abgr8888", (1, 1), b"\xff" * 4)
 
 R = TypeVar("R", bound=Releasable)
 
@@ -57,6 +60,11 @@ class Resources:
         copy = known.get(texture) or known.put(texture, GpuTexture(self.context, self.state, texture))
         copy.request(texture, mips)
         return copy
+
+    def white(self) -> tuple[GpuTexture, int]:
+        """What a shader reads through the sampler of a stage that has no texture. It calls GL."""
+        (copy := self.texture(_WHITE)).upload()
+        return copy, self.samplers.get(EGxTexFilter.Linear, (EGxTexWrapMode.Clamp,) * 3)
 
     def buffer(self, buffer: Buffer) -> GpuBuffer:
         known = self._buffers

@@ -11,9 +11,12 @@ from renderer.formats.m2.arrays import Array
 from renderer.game.model.boxes import box_corners
 from renderer.game.model.effects.births import TWINKLE_CHANCES
 from renderer.game.model.effects.bone_path import BonePath
+from renderer.game.model.effects.motion import CLIENT_FRAME
+from renderer.game.model.effects.particles import LIFE_STEPS
 from renderer.game.model.effects.schedule import SLICES, Schedule
+from renderer.scene.constants import Constants
 
-RIBBONS, PARTICLES = 1, 2  # their turn among draws that tie in the sort; a batch has 0
+_COSTLY_FLAGS = {"ON_BILLBOARD", "INHERITS_VELOCITY", "FOLLOWS"}
 NO_ROWS = gx.Buffer(np.zeros((1, 4)))
 
 
@@ -23,16 +26,14 @@ class EffectDraw(NamedTuple):
     mesh: gx.Mesh
     material: gx.Material
     priority: int
-    turn: int
+    is_ribbon: bool
     centre: Array  # in the model, for the sort
     solid: bool  # whether it goes with the opaque draws
 
     def material_for(self, frame_table: gx.Buffer, own_light: bool = False) -> gx.Material:
         """The material that finds its trail and order in this table, and can take a placement's own light."""
-        changes: dict[str, Any] = {"constants": {"frame_table": frame_table}}
-        if own_light and self.material.lit and (shader := self.material.shader):
-            changes["shader"] = replace(shader, vertex=f"#define OWN_LIGHT\n{shader.vertex}")
-        return replace(self.material, **changes)
+        constants = {"frame_table": frame_table, "has_own_light": own_light and self.material.lit}
+        return replace(self.material, constants=Constants(constants))
 
 
 def quads(count: int, box: Array) -> gx.Mesh:
@@ -65,18 +66,33 @@ def table_constants(
 
 
 def effect_shader(
-    file: str, name: str, path: BonePath, switches: Mapping[str, object], constants: Mapping[str, Any]
+    file: str,
+    name: str,
+    path: BonePath,
+    flags: Mapping[str, bool],
+    constants: Mapping[str, Any],
+    *,
+    many: bool = False,
 ) -> gx.Shader:
-    """An effect's shader. `switches` become #defines, so each mix of them is a program of its own."""
-    switches = {
-        "BONE_MOVES": int(path.period > 0),
-        "ON_BILLBOARD": int(path.billboard is not None),
-        **switches,
-    }
-    defines = "".join(f"#define {switch} {value}\n" for switch, value in switches.items())
+    """An effect's shader. The GLSL knows each of `flags` by its name, and most effects share a program.
+
+    On a software rasteriser the costly flags are compiled in, and with `many` particles all of them.
+    """
+    flags = {"BONE_MOVES": path.period > 0, "ON_BILLBOARD": path.billboard is not None, **flags}
+    bits = {flag: 1 << n for n, flag in enumerate(flags)}
+    mask = sum(bit for flag, bit in bits.items() if many or flag in _COSTLY_FLAGS)
+    values = sum(bit for flag, bit in bits.items() if flags[flag])
+    own = {"effect_flags": values, "fixed_mask": mask, "fixed_flags": values & mask, "has_own_light": 0}
     return gx.Shader(
         '#include "particles/pixel.glsl"',
         name,
-        vertex=f'{defines}#include "particles/{file}"',
-        constants={"frame_table": NO_ROWS, **constants},
+        vertex=f'#include "particles/{file}"',
+        constants={"frame_table": NO_ROWS, **own, **constants},
+        switches=["fixed_mask", "fixed_flags"],
+        defines={
+            **{flag: f"has_flag({bit})" for flag, bit in bits.items()},
+            "MULTI_TEXTURE": name != "Particle_Mod",
+            "LIFE_STEPS": float(LIFE_STEPS),
+            "CLIENT_FRAME": CLIENT_FRAME,
+        },
     )

@@ -125,7 +125,7 @@ class Effects:
         least = max((min(each.life, DISTINCT_BIRTHS / each.flow.peak) for each in streams), default=0)
         cycles = [*periods, *(1 / each.flow.peak for each in streams)]
         # The mesh's global sequences count only where it has no loop of its own, such as a stride, to keep.
-        own = np.concatenate([each.periods for each in (*animation.bone_curves, *animation.paint_curves)])
+        own = np.concatenate([each.periods for each in (*animation.bone_curves, *animation.value_curves)])
         rigid = set() if SEQUENCE in own else set((own / 1000).tolist()) - {0}
         if not base:
             base, least = (
@@ -194,7 +194,7 @@ def _draws_of(part: Strip | Particles) -> list[EffectDraw]:
 
 
 def _default_effects(model: "gx.Model") -> Effects:
-    return model.effects(model.animation_number(None))
+    return model._effects(model._animation_number(None))
 
 
 def _children(source: EmitterSource) -> list[tuple[EmitterSource, Emission]]:

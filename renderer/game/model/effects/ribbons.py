@@ -34,7 +34,7 @@ class RibbonTracks:
 
     def __init__(self, source: RibbonSource, animation: Animation) -> None:
         self.source, self._animation, ribbon = source, animation, source.ribbon
-        moving_texture = animation.paint_curves if ribbon.transform is not None else ()
+        moving_texture = animation.value_curves if ribbon.transform is not None else ()
         self.tracks = EffectTracks(animation, ribbon.tracks, _TRACKS, moving_texture)
         rate = math.ceil(ribbon.fields["rate"])
         self.flow = Flow(rate * (self.tracks.throughout()["enabled"] > 0), self.tracks.period)
@@ -48,7 +48,7 @@ class RibbonTracks:
         rows[:, 1] = np.column_stack([values[name] for name in ("above", "below", "cell", "enabled")])
         rows[:, 2, 0] = rows[:, 3, 1] = 1
         if (number := self.source.ribbon.transform) is not None:
-            rows[:, 2:, :3] = self._animation.paint(times).transforms[:, number, :2][..., [0, 1, 3]]
+            rows[:, 2:, :3] = self._animation.material_values(times).transforms[:, number, :2][..., [0, 1, 3]]
         return rows
 
 
@@ -122,5 +122,5 @@ class Strip:
         ]
         mesh = drawing.quads(self._slots, self.bounds.box)
         solid = self._source.layers[0].blend.solid
-        order = int(self._fields["priority"]), drawing.RIBBONS, np.zeros(3), solid
+        order = int(self._fields["priority"]), True, np.zeros(3), solid
         return [drawing.EffectDraw(mesh, material, *order) for material in materials]

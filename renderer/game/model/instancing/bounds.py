@@ -54,7 +54,7 @@ def sphere_of(corners: Array) -> Array:
 
 
 def _lifted(boxes: BoneBoxes, animation: Animation, known: Array) -> tuple[Array, Array, Array, Array]:
-    """Hand each box up to a bone whose poses are known, or to the model, grown by each movement on the way.
+    """Conservative bounds: each box grows by the largest motion of its ancestors whose poses are not known.
 
     It gives centres, half sides, the radii by which those are widened, and bones.
     """

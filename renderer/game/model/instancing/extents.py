@@ -19,6 +19,12 @@ if TYPE_CHECKING:
 _MAX_CENTRE_KEYS = 256
 
 
+def stored_box(record: Array) -> Array | None:
+    """The corners in a file's record of bounds. Converters often leave it empty, which gives None."""
+    box = np.array(record["box"], np.float64)
+    return box if np.isfinite(box).all() and (box[1] >= box[0]).all() and (box[1] > box[0]).any() else None
+
+
 class Extents:
     """Each is worked out when it is first asked for. Without `poses` the bounds are loose."""
 
@@ -26,6 +32,7 @@ class Extents:
         # It keeps no reference to the model that keeps it, so that both are freed without the collector.
         self._animation, self._skinned, self._sections = model.animation, model.skinned, model.sections
         self._effects, self._particle_models = model.effects, model.particle_models
+        self._m2 = model.model._assembly.m2
         self._children, self._points, self._poses = model.children, model.points, poses
 
     @cached_property
@@ -45,6 +52,14 @@ class Extents:
         radii = spheres[len(self._sections) : -1, 3]
         np.minimum(radii, [part.bounds.radius for _, part in self._effects.draws], out=radii)
         return spheres
+
+    @cached_property
+    def stored_box(self) -> Array:
+        """(2, 3): the bounding box in the file, or if that is empty, one round the model at rest."""
+        if (box := stored_box(self._m2.bounds)) is not None:
+            return box
+        effects = np.reshape([part.bounds.box for _, part in self._effects.draws], (-1, 2, 3))
+        return bounds.union(self._skinned.boxes if len(self._skinned.boxes) else effects)
 
     @cached_property
     def drawn_box(self) -> Array:

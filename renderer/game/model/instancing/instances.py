@@ -1,153 +1,200 @@
-"""All the placed models of a world, and the steps of a frame: cull, pose, sort."""
+"""All that is placed in a world, and the steps that take it to a frame's draws: cull, pose, sort."""
 
-from collections import deque
+import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
 import renderer as gx
 from renderer.formats.m2.arrays import Array
+from renderer.game.model.batch_material import FULL
 from renderer.game.model.boxes import box_corners
+from renderer.game.model.instancing import fade
+from renderer.game.model.instancing.animated_model import AnimatedModel
 from renderer.game.model.instancing.bounds import UNBOUNDED
-from renderer.game.model.instancing.draws import ModelDraws
-from renderer.game.model.instancing.effects import ShownEffects, TrailKeeper
-from renderer.game.model.instancing.library import ModelLibrary
-from renderer.game.model.instancing.placements import Notices, Placements
-from renderer.game.model.instancing.posing import NO_BLENDS, Poses, Shown, frames_of, joined, posed, timed
-from renderer.game.model.instancing.static_view import INDOORS, SteadyDraws, SteadyView, depths_inside
-from renderer.game.model.instancing.table import PlacementTable
+from renderer.game.model.instancing.draw_data import COLOR_ROW, INTERIOR
+from renderer.game.model.instancing.draws import FrameDraws
+from renderer.game.model.instancing.effects import FrameEffects
+from renderer.game.model.instancing.groups import Groups
+from renderer.game.model.instancing.library import Library
+from renderer.game.model.instancing.placements import PlacementOptions, Placements
+from renderer.game.model.instancing.posing import NO_BLENDS, at_time, joined, posed
+from renderer.game.model.instancing.static_view import Nearby, StaticView
+from renderer.game.model.instancing.table import InstanceTable
+from renderer.game.model.instancing.trails import TrailKeeper
+from renderer.scene.frame import Frame
+from renderer.scene.frustum import depths_inside
 
-# A world with no more placements than this poses them exactly for each frame. It neither bakes nor culls,
-# which would cost one picture of a model more than they save.
-FEW_PLACEMENTS = 4
+# A world with no more models than this poses them exactly for each frame. Baking them would cost one picture
+# of a model more than it saves.
+FEW_MODELS = 4
 
 
-class PlacedModels:
+class Instances:
     def __init__(self) -> None:
-        self.library = ModelLibrary()
-        self.groups: dict[Placements, None] = {}
-        self.notices = Notices()
-        self._placements: PlacementTable | None = None
-        self._trails = TrailKeeper()
-        self._steady_views: deque[SteadyView] = deque(maxlen=2)  # a reflection has a camera of its own
+        self.library = Library()
+        self.table = InstanceTable(self.library)
+        self._groups, self._trails = Groups(self.table), TrailKeeper()
+        self._nearby: dict[bool, Nearby] = {}  # for the camera, and for its image in water
+        self._views: dict[bool, StaticView] = {}
+        self._occlusions = 0  # counts the changes of what walls hide
+        self._model_count = -1, 0  # `table.changes` when the models were counted, and their number
 
-    def add(self, model: "gx.Model", transforms: Any, **options: Any) -> Placements:
-        group = Placements(self.library, self.notices, model, transforms, **options)
-        self.groups[group], self.notices.resized = None, True
-        return group
+    # A user's placements
+
+    def add(
+        self, model: "gx.Model", transforms: Any = None, **options: Unpack[PlacementOptions]
+    ) -> Placements:
+        return Placements(self.library, self._groups.pending, model, transforms, **options)
+
+    def has(self, group: Placements) -> bool:
+        return group._pending is self._groups.pending and not group._has_left
 
     def remove(self, group: Placements) -> None:
-        del self.groups[group]
         group.remove()
-        self._placements = None
-        self._steady_views.clear()
-        self.notices.lent.clear()
+        group._has_left = True
+        self._groups.follow_resizes()
+        self._let_go()
+
+    @property
+    def has_paths(self) -> bool:
+        return any(group._path for group in (*self._groups.travelling, *self._groups.pending.resized))
+
+    def longest_loop(self) -> float:
+        return max((each.effects.loop for each in self._models()), default=0.0)
+
+    def newest_client(self) -> gx.Client | None:
+        return min((each.model.client for each in self._models()), default=None)
+
+    # Scenery's instances. Whoever adds them holds their prototypes' owners in the library.
+
+    def add_scenery(self, transforms: Array, settings: Array) -> Array:
+        """Gives their rows."""
+        settings["before"] = settings["playing"]
+        return self.table.add(transforms, settings, True, is_scenery=True)
+
+    def remove_scenery(self, rows: Array) -> None:
+        self.table.remove(rows)
+        self._let_go()
+
+    def occlude(self, rows: Array, occluded: Array, interior: Array) -> None:
+        """Say which of these instances walls hide, and which of them take the fog of rooms."""
+        table = self.table
+        self._occlusions += bool((table.occluded[rows] != occluded).any())
+        table.occluded[rows] = occluded
+        if (table.settings["interior"][rows] != interior).any():
+            table.settings["interior"][rows] = interior
+            table.variants[rows] = table.variants[rows] & ~np.uint8(INTERIOR) | interior * np.uint8(INTERIOR)
+            table.interiors += 1
+
+    # A frame
 
     @np.errstate(all="ignore")
-    def layers(
-        self,
-        time: float,
-        camera: gx.Camera,
-        interior_fog: gx.Fog | None = None,
-        liquids: Sequence[gx.Layer] = (),
-        among: Sequence[tuple[float, gx.Layer]] = (),
-    ) -> list[gx.Layer]:
-        """The opaque models, the `liquids`, and the blended draws with each of `among` at its distance."""
-        placements = self._refreshed(time)
-        rows, steady = placements.lively, []
-        if self._few:
-            rows = placements.visible.nonzero()[0]
+    def layers(self, frame: Frame) -> list[gx.Layer]:
+        """The opaque draws of all that the frame's camera can see, and the blended ones from far to near."""
+        if self.library.limit_buffers(frame.max_buffer_rows):
+            self._let_go()
+        table, bakes = self.table, self._refresh(frame.time)
+        if bakes or table.any_scenery:
+            view = self._view(frame, bakes)
+            rows = self._in_sight(np.concatenate([view.dynamic_rows, table.restless_rows]), frame)
+            static = view.layers(frame)
         else:
-            planes = camera.frustum()
-            if len(rows) < len(placements):
-                kept = self._steady_view(placements, camera, planes).draws
-                data = frames_of(self.library, placements, kept.moving, time) if len(kept.moving) else None
-                steady = list(kept.layers(data, interior_fog))
-            rows = self._in_sight(placements, rows, planes) if len(rows) else rows
-        if not len(rows):
-            return [*steady, *liquids, *(layer for _, layer in sorted(among, key=lambda pair: -pair[0]))]
-        shown, poses = self._posed(placements, rows, time, camera)
-        effects = self._effects(placements, shown, poses, time, camera)
-        shown = effects.shown if effects else shown
-        draws = ModelDraws(self.library, shown, poses, placements, effects)
-        return steady + draws.layers(camera, interior_fog, liquids, among)
+            rows, static = table.visible.nonzero()[0], []
+        return static + (self._frame_draws(rows, frame, bakes=bakes).layers(frame) if len(rows) else [])
 
+    def _frame_draws(self, rows: Array, frame: Frame, *, bakes: bool, exact: bool = False) -> FrameDraws:
+        """The draws of these instances, with what is attached to them and the models that they emit.
+
+        Those that are emitted are many, so they are baked even in a small world, unless `exact` is set.
+        """
+        library, table, time, camera = self.library, self.table, frame.time, frame.camera
+        alphas = None
+        if table.any_fade and (scale := fade.fade_scale(frame)) < math.inf:
+            alphas = fade.alphas(table.fades.take(rows, axis=0), np.array(camera.eye), scale)
+            rows, alphas = rows[alphas > 0], alphas[alphas > 0]
+        visible, blends = at_time(library, table, rows, time)
+        if alphas is not None:
+            visible.data[:, COLOR_ROW, 3] *= alphas
+            visible.faded[alphas < FULL] = True
+        visible, poses = posed(library, visible, blends, camera, bake=bakes)
+        if not library.rows.have_effects.take(visible.prototypes).any():
+            return FrameDraws(library, table, visible, poses)
+        effects = FrameEffects(library, table, visible, time)
+        for some, trails in self._trails.trails(library, table, self._groups, visible, frame, few=not bakes):
+            effects.add_trails(some, trails)
+        if copies := list(effects.model_particles(camera)):
+            more, their_poses = posed(library, joined(copies), NO_BLENDS, camera, bake=not exact)
+            poses += [each._replace(members=each.members + len(visible.rows)) for each in their_poses]
+            effects.extend(joined([visible, more]))
+        return FrameDraws(library, table, effects.visible, poses, effects)
+
+    @np.errstate(all="ignore")
+    def all_draws(self, frame: Frame) -> FrameDraws:
+        """The draws of all the instances, posed exactly and not culled."""
+        self._refresh(frame.time)
+        return self._frame_draws(self.table.visible.nonzero()[0], frame, bakes=False, exact=True)
+
+    @np.errstate(all="ignore")
     def find(self, draw: gx.Draw, time: float, camera: gx.Camera) -> tuple[Placements, int] | None:
         """The placement that a draw of that frame belongs to. An attached model's is its holder."""
-        placements = self._refreshed(time)
-        shown, _ = self._posed(placements, placements.visible.nonzero()[0], time, camera)
-        for n in np.flatnonzero((shown.matrices == draw.transform).all(axis=(1, 2)))[::-1]:
-            if self.library[shown.models[n]].draws_mesh(draw.mesh):
-                return placements.group_of(shown.rows[n])
+        table, bakes = self.table, self._refresh(time)
+        rows = (table.visible & ~table.is_scenery).nonzero()[0]
+        visible, _ = posed(self.library, *at_time(self.library, table, rows, time), camera, bake=bakes)
+        for n in np.flatnonzero((visible.matrices == draw.transform).all(axis=(1, 2)))[::-1]:
+            if self.library.model(visible.prototypes[n]).draws_mesh(draw.mesh):
+                return self._groups.group_of(visible.rows[n])
         return None
 
     @np.errstate(all="ignore")
     def points(self, time: float) -> Array:
-        """(n, 3): the corners of a box round all that each visible model sweeps in its animation."""
-        placements = self._refreshed(time)
-        shown, _ = timed(placements, placements.visible.nonzero()[0], self.library.table.periods, time)
-        numbers, which = np.unique(shown.models, return_inverse=True)
-        if self.library.table.unbaked.any():  # the boxes are tight only then
-            self.library.bake(numbers)
-        boxes = np.reshape([self.library[number].extents.drawn_box for number in numbers], (-1, 2, 3))
+        """(n, 3): the corners of a box round all that each of a user's placements sweeps in its animation."""
+        library, table = self.library, self.table
+        self._refresh(time)
+        visible, _ = at_time(library, table, (table.visible & ~table.is_scenery).nonzero()[0], time)
+        numbers, which = np.unique(visible.prototypes, return_inverse=True)
+        library.bake(numbers)  # the boxes are tight only then
+        boxes = np.reshape([library.model(number).extents.drawn_box for number in numbers], (-1, 2, 3))
         corners = box_corners(boxes)[which]
-        points = corners @ shown.matrices[:, :3, :3].swapaxes(1, 2) + shown.matrices[:, None, :3, 3]
+        points = corners @ visible.matrices[:, :3, :3].swapaxes(1, 2) + visible.matrices[:, None, :3, 3]
         kept: Array = points[(abs(corners) < UNBOUNDED).all(axis=2) & np.isfinite(points).all(axis=2)]
         return kept
 
-    def _in_sight(self, placements: PlacementTable, rows: Array, planes: Array) -> Array:
-        inside = depths_inside(planes, placements.spheres(rows, self.library.table)) >= 0
-        if (trailing := self._trails.unculled(placements, self.library.table.memories)) is not None:
-            inside |= trailing.take(rows)
-        return rows.compress(inside & placements.visible.take(rows))
+    def _refresh(self, time: float) -> bool:
+        """Take over all edits, and say whether there are enough models for baking to pay."""
+        table = self.table
+        self._groups.follow_edits(time)
+        table.refresh()
+        if self._model_count[0] != table.changes:
+            are_models = self.library.rows.clock_lengths[:, 0] > 0
+            self._model_count = table.changes, int(are_models.take(table.prototypes[table.used]).sum())
+        return bool(self._model_count[1] > FEW_MODELS)
 
-    def _effects(
-        self, placements: PlacementTable, shown: Shown, poses: list[Poses], time: float, camera: gx.Camera
-    ) -> ShownEffects | None:
-        """The models that particles are come after those that were shown, and their poses are added."""
-        if not self.library.table.have_effects.any():
-            return None
-        effects = ShownEffects(self.library, placements, shown, time)
-        for some, trails in self._trails.trails(self.library, placements, shown, time):
-            effects.add_trails(some, trails)
-        if self.library.table.emit_models.any() and (copies := list(effects.model_particles())):
-            more, their_poses = posed(self.library, joined(copies), NO_BLENDS, camera, bake=True)
-            poses += [each._replace(shown=each.shown + len(shown.rows)) for each in their_poses]
-            effects.extend(joined([shown, more]))
-        return effects
-
-    @property
-    def _few(self) -> bool:
-        return len(self._placements or ()) <= FEW_PLACEMENTS
-
-    def _refreshed(self, time: float) -> PlacementTable:
-        notices = self.notices
-        if self._placements is None or notices.resized:
-            self._placements, notices.resized = PlacementTable(list(self.groups)), False
-            notices.lent.clear()
-        if self._placements.refresh(time, self.library.table, notices.lent):
-            self._steady_views.clear()
-        return self._placements
-
-    def _steady_view(self, placements: PlacementTable, camera: gx.Camera, planes: Array) -> SteadyView:
-        for view in self._steady_views:
-            if view.holds_for(planes):
-                return view
-        rows = (placements.steady & placements.visible).nonzero()[0]
-        view = SteadyView(camera, planes, placements.spheres(rows, self.library.table))
-        if self._steady_views and np.array_equal(self._steady_views[0].inside, view.inside):
-            view.draws = self._steady_views[0].draws
-        else:
-            shown, _ = self._posed(placements, rows[view.inside], 0.0, camera)
-            layers = ModelDraws(self.library, shown, [], placements, None).layers(camera, INDOORS, (), ())
-            moving = shown.rows[self.library.table.bones_move[shown.models]]
-            view.draws = SteadyDraws(layers, moving, placements.ids[moving])
-        self._steady_views.appendleft(view)
+    def _view(self, frame: Frame, bakes: bool) -> StaticView:
+        table, mirrored = self.table, frame.is_mirrored
+        key = Nearby.key_for(table, frame)
+        if (nearby := self._nearby.get(mirrored)) is None or nearby.key != key:
+            nearby = self._nearby[mirrored] = Nearby.of(table, key)
+        indoors = frame.lighting.interior_fog is not ... and table.interiors
+        view, key = self._views.get(mirrored), (key, indoors, mirrored or self._occlusions, frame.software)
+        if view is None or view.key != key or not view.holds_for(frame.planes):
+            view = self._views[mirrored] = StaticView(
+                self.library, table, nearby, frame, key, view, bakes=bakes
+            )
         return view
 
-    def _posed(
-        self, placements: PlacementTable, rows: Array, time: float, camera: gx.Camera
-    ) -> tuple[Shown, list[Poses]]:
-        shown, blends = timed(placements, rows, self.library.table.periods, time)
-        return posed(self.library, shown, blends, camera, bake=not self._few)
+    def _in_sight(self, rows: Array, frame: Frame) -> Array:
+        table = self.table
+        inside = depths_inside(frame.planes, table.spheres_of(rows)) >= 0
+        if len(table.restless_rows):
+            inside |= self._trails.may_have_trails(self.library, table, self._groups, rows)
+            inside &= table.visible.take(rows) & (frame.is_mirrored or ~table.occluded.take(rows))
+        return rows.compress(inside)
+
+    def _let_go(self) -> None:
+        """The kept draws hold meshes and materials that may have left the world."""
+        self._views.clear()
+
+    def _models(self) -> Sequence[AnimatedModel]:
+        return [each for each in self.library.prototypes if isinstance(each, AnimatedModel)]

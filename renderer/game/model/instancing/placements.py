@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,42 +10,60 @@ from numpy.typing import ArrayLike, NDArray
 import renderer as gx
 from renderer import validate
 from renderer.formats.m2.arrays import Array
-from renderer.game.model.instancing.library import ModelLibrary
+from renderer.game.model.instancing.library import Library
+from renderer.game.model.instancing.table import SETTINGS, new_settings
 
 Path = Callable[[float], ArrayLike]  # gives transforms for a time
+# From some placements' (n, 4, 4) transforms now, and k times of which the first is now, to (n, k, 4, 4).
+Past = Callable[[Array, Array], Array]
 Which = int | slice | Sequence[int] | Array  # whatever numpy takes as an index
 AnimationLike = int | str | None
 ALL = slice(None)
 
-# An animated model's number in the library, whether it stops at its end, and how far it is ahead of the time.
-PLAYING = np.dtype([("model", "i4"), ("once", "?"), ("offset", "f8")], align=True)
-SETTINGS = np.dtype(
-    [
-        ("id", "i8"),  # which it keeps while others come and go
-        ("interior", "?"),
-        ("tint", "f4", 4),
-        ("light", "f4", (3, 3)),
-        ("playing", PLAYING),
-        ("before", PLAYING),  # what it played until `change`
-        ("change", "f8"),  # the time at which it starts to blend from one into the other
-        ("blend", "f8"),  # the seconds that this takes
-        ("shift", "f8"),  # added to the offset for global sequences, which run on when the animation changes
-    ],
-    align=True,
-)
 # A placement's entry in each of its group's stores.
 STORES = np.dtype(("f8", (4, 4))), np.dtype(bool), SETTINGS
 _TRANSFORMS, _VISIBLE, _SETTINGS = range(3)
 
 
+class PlacementOptions(TypedDict, total=False):
+    """What `World.add` takes for a model: the arguments of `play`, and the first values of the arrays."""
+
+    animation: AnimationLike | Iterable[AnimationLike]
+    once: bool
+    offsets: ArrayLike
+    tints: ArrayLike
+    visible: ArrayLike
+    lights: ArrayLike
+    interior: ArrayLike
+    fades: ArrayLike
+
+
 @dataclass
-class Notices:
+class PendingChanges:
     """What a world's groups have to tell it before the next frame."""
 
-    resized: bool = False  # whether placements have come or gone
-    lent: list[tuple["Placements", int]] = field(
-        default_factory=list
-    )  # stores that may be edited from now on
+    resized: dict["Placements", None] = field(default_factory=dict)  # those that are new, or have lost some
+    exposed_arrays: list[tuple["Placements", int]] = field(default_factory=list)  # which may now be edited
+    next_id: int = 0
+
+
+class _PathPast:
+    """The past of placements that follow a path. It keeps the samples that the next frame will ask for."""
+
+    def __init__(self, path: Path, kept: Array) -> None:
+        self.path, self.kept = path, kept  # which of the path's transforms still have a placement
+        self._count, self._known = len(kept), dict[float, dict[float, Array]]()
+
+    def at(self, time: float) -> Array:
+        stack = as_stack(self.path(time))
+        if len(stack) not in (1, self._count):
+            raise gx.GxError(f"a path gave {self._count} transforms at first, and {len(stack)} at {time:g} s")
+        return np.broadcast_to(stack, (self._count, 4, 4))
+
+    def __call__(self, now: Array, times: Array) -> Array:
+        known = self._known.get(gap := round(times[-2] - times[-1], 9), {})
+        self._known[gap] = known = {at: known[at] if at in known else self.at(at) for at in times.tolist()}
+        return np.stack(list(known.values()), axis=1)[self.kept]
 
 
 class _Column:
@@ -61,10 +78,10 @@ class _Column:
     def __get__(self, group: "Placements", owner: type) -> Array:
         if group is None:
             return self
-        view: Array = np.frombuffer(group.stores[self._store], STORES[self._store])
-        if self._store not in group.lent:
-            group.lent.add(self._store)
-            group.notices.lent.append((group, self._store))
+        view: Array = np.frombuffer(group._stores[self._store], STORES[self._store])
+        if self._store not in group._exposed:
+            group._exposed.add(self._store)
+            group._pending.exposed_arrays.append((group, self._store))
         for name in self._fields:
             view = view[name]
         return view
@@ -91,6 +108,7 @@ class Placements:
     | `visible` | (n,) | Whether it is drawn |
     | `lights` | (n, 3, 3) | Its own ambient, diffuse and direction; with no direction, the scene's lights |
     | `interior` | (n,) | Whether it takes the interior fog |
+    | `fades` | (n,) | Whether it fades out with distance, as a map's doodads do |
     """
 
     transforms = _Column(_TRANSFORMS)
@@ -99,14 +117,15 @@ class Placements:
     tints = _Column(_SETTINGS, "tint")
     lights = _Column(_SETTINGS, "light")
     interior = _Column(_SETTINGS, "interior")
+    fades = _Column(_SETTINGS, "fades")
     _settings = _Column(_SETTINGS)
 
-    __slots__ = ("__weakref__", "_held", "_library", "lent", "notices", "path", "stores")
+    __slots__ = ("__weakref__", "_exposed", "_has_left", "_held", "_library", "_past", "_pending", "_stores")
 
     def __init__(
         self,
-        library: ModelLibrary,
-        notices: Notices,
+        library: Library,
+        pending: PendingChanges,
         model: "gx.Model",
         transforms: ArrayLike | Path | None = None,
         *,
@@ -117,25 +136,36 @@ class Placements:
         visible: ArrayLike = True,
         lights: ArrayLike = 0.0,
         interior: ArrayLike = False,
+        fades: ArrayLike = False,
     ) -> None:
-        self._library, self._held = library, set[gx.Model]()
-        self.notices, self.lent = notices, {_TRANSFORMS, _VISIBLE, _SETTINGS}
-        self.path = transforms if callable(transforms) else None
+        self._library, self._held, self._has_left = library, set[gx.Model](), False
+        self._pending, self._exposed = pending, {_TRANSFORMS, _VISIBLE, _SETTINGS}
         stack = as_stack(transforms(0.0) if callable(transforms) else transforms)
+        self._past: Past | None = (
+            _PathPast(transforms, np.arange(len(stack))) if callable(transforms) else None
+        )
         # These are bytearrays, which the world can compare and join with no Python loop.
-        self.stores = [bytearray(len(stack) * dtype.itemsize) for dtype in STORES]
-        self.transforms, self.offsets, self.tints, self.visible = stack, offsets, 1.0, visible
-        self.tints, self.lights, self.interior = tints, lights, interior
+        self._stores = [
+            bytearray(stack.tobytes()),
+            bytearray(len(stack)),
+            bytearray(new_settings(len(stack)).data),
+        ]
+        self.offsets, self.tints, self.visible = offsets, tints, visible
+        self.lights, self.interior, self.fades = lights, interior, fades
         settings = self._settings
-        settings["playing"]["model"] = self._numbers([model], np.zeros(len(stack), np.intp), animation)
-        settings["playing"]["once"], settings["change"] = once, -np.inf
-        settings["before"], settings["id"] = settings["playing"], library.new_ids(len(stack))
-        self.lent.clear()  # until a view of a store is handed out, the world need not look for edits in it
+        settings["playing"]["prototype"] = self._numbers([model], np.zeros(len(stack), np.intp), animation)
+        settings["playing"]["once"] = once
+        settings["before"], settings["id"] = settings["playing"], pending.next_id + np.arange(len(stack))
+        pending.next_id += len(stack)
+        pending.resized[self] = None
+        self._exposed.clear()  # the world looks for edits only in a store whose view was handed out
 
     @property
     def models(self) -> list["gx.Model"]:
         """Each placement's model."""
-        return [self._library[number].model for number in self._settings["playing"]["model"].tolist()]
+        return [
+            self._library.model(number).model for number in self._settings["playing"]["prototype"].tolist()
+        ]
 
     def play(
         self,
@@ -160,9 +190,9 @@ class Placements:
             chosen["change"], chosen["blend"] = validate.number("at", at), validate.number("blend", blend, 0)
             chosen["shift"] += playing["offset"] + at
             playing["offset"] = -at
-        numbers, picks = np.unique(playing["model"], return_inverse=True)
-        models = [self._library[number].model for number in numbers]
-        playing["model"], playing["once"] = self._numbers(models, picks, animation), once
+        numbers, picks = np.unique(playing["prototype"], return_inverse=True)
+        models = [self._library.model(number).model for number in numbers]
+        playing["prototype"], playing["once"] = self._numbers(models, picks, animation), once
         self._settings[rows] = chosen
 
     def set_model(self, model: "gx.Model", which: Which = ALL) -> None:
@@ -173,9 +203,9 @@ class Placements:
         rows = self._rows(which)
         validate.instance("model", model, gx.Model)
         for part in ("playing", "before"):
-            numbers = self._settings[part]["model"]
+            numbers = self._settings[part]["prototype"]
             old, picks = np.unique(numbers[rows], return_inverse=True)
-            names = [self._library[number].name for number in old]
+            names = [self._library.model(number).animation_name for number in old]
             names = [name if name in model.animations else None for name in names]
             numbers[rows] = self._numbers([model], np.zeros(len(names), np.intp), names)[picks]
         self._release_unused()
@@ -184,19 +214,28 @@ class Placements:
         """Take some placements out. The rest close up, so ask for the arrays again."""
         kept = np.ones(len(self), bool)
         kept[self._rows(which)] = False
-        self.path = partial(_some_of, self.path, kept) if self.path and kept.any() else None
-        self.stores = [
+        if path := self._path:
+            path.kept = path.kept[kept]
+        self._stores = [
             bytearray(np.frombuffer(store, dtype)[kept].tobytes())
-            for store, dtype in zip(self.stores, STORES, strict=True)
+            for store, dtype in zip(self._stores, STORES, strict=True)
         ]
-        self.notices.resized = True
+        self._pending.resized[self] = None
         self._release_unused()
 
     def __len__(self) -> int:
-        return len(self.stores[_VISIBLE])
+        return len(self._stores[_VISIBLE])
 
     def __repr__(self) -> str:
         return f"<{len(self)} Placements of {', '.join(sorted({model.path.name for model in self._held}))}>"
+
+    @property
+    def _path(self) -> _PathPast | None:
+        return self._past if isinstance(self._past, _PathPast) else None
+
+    def _move_to(self, time: float) -> None:
+        if path := self._path:
+            self.transforms = path.at(time)[path.kept]
 
     def _rows(self, which: Which) -> Array:
         try:
@@ -220,25 +259,23 @@ class Placements:
             )
         else:
             raise gx.GxError(f"{len(names)} animations were given for {len(picks)} placements")
-        sequences = [(model, model.animation_number(name)) for model, name in pairs]
+        sequences = [(model, model._animation_number(name)) for model, name in pairs]
         if not len(picks):
             return picks
         for model, sequence in sequences:  # a damaged animation is refused before anything is changed
-            model.loaded_animation(sequence)
+            model._animation(sequence)
         for model in {model for model, _ in pairs} - self._held:
             self._held.add(model)
             self._library.hold(model)
-        return np.array([self._library.number(*pair) for pair in sequences], np.intp)[picks]
+        return np.array([self._library.number_of(*pair) for pair in sequences], np.intp)[picks]
 
     def _release_unused(self) -> None:
-        used = {self._library[number].model for number in np.unique(self._settings["playing"]["model"])}
+        used = {
+            self._library.model(number).model for number in np.unique(self._settings["playing"]["prototype"])
+        }
         for model in self._held - used:
             self._library.release(model)
         self._held = used
-
-
-def _some_of(path: Path, kept: Array, time: float) -> Array:
-    return as_stack(path(time))[kept]
 
 
 def as_stack(transforms: Any) -> NDArray[np.float64]:

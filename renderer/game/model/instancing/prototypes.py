@@ -1,33 +1,108 @@
-"""The order of all the draws of a frame's models."""
+"""What an instance is a copy of, such as a model in one animation, and the order in which parts are drawn."""
 
-from collections.abc import Hashable, Sequence
+import zlib
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
+import renderer as gx
 from renderer.formats.m2.arrays import Array
 from renderer.game.model.batch_material import FAINTEST, FULL
-from renderer.game.model.draw_order import BLENDED, COAT, SOLID
 
-HIDDEN = BLENDED + 1
+# The stages of a frame. An overlay is a batch's further layer, such as a reflection, on an opaque base.
+SOLID, OVERLAY, BLENDED, HIDDEN = range(4)
 STAGE_SHIFT = 6  # a draw's key is its stage above the bits of its variant
+
+_ADDITIVE = gx.EGxBlend.Add, gx.EGxBlend.NoAlphaAdd
+
+
+class Part(NamedTuple):
+    """One draw of a prototype, as the sort sees it."""
+
+    state: int  # from `state_of`
+    # Parts of one state are sorted by this, which does not depend on what was loaded first. It is the same
+    # for all the parts of a prototype that keeps its order.
+    name: int  # from `name_of`
+    solid: bool
+    additive: bool  # from `only_adds`
+    priority: int = 0
+    layer: int = 0
+    base: int = 0  # how many parts further on the first solid one of its section is; 0 if there is none
+    is_effect: bool = False  # whether it is a ribbon or an emitter, which follow the batches
+    outdoor_fog: bool = False  # whether it keeps the outdoor fog even where its instance is indoors
+
+
+class Prototype(ABC):
+    """The defaults are those of rigid geometry whose colours never change."""
+
+    parts: Sequence[Part]
+    keeps_order = False  # whether its opaque parts must be drawn in their order
+
+    def __init__(self) -> None:
+        self._draws: dict[tuple[int, int], tuple[Any, ...]] = {}
+
+    def draw(self, part: int, variant: int, frame_table: gx.Buffer) -> tuple[Any, ...]:
+        """The arguments of `DrawList.add` for a part. `frame_table` is the same at every call."""
+        if (part, variant) not in self._draws:
+            self._draws[part, variant] = self.new_draw(part, variant, frame_table)
+        return self._draws[part, variant]
+
+    @abstractmethod
+    def new_draw(self, part: int, variant: int, frame_table: gx.Buffer) -> tuple[Any, ...]: ...
+
+    @abstractmethod
+    def spheres(self) -> Array:
+        """(parts + 1, 4): the centre and radius round each part, and then round the whole."""
+
+    @abstractmethod
+    def sort_centres(self) -> Array:
+        """(parts, 3): the point by which each part is sorted, at rest."""
+
+    def columns(self) -> dict[str, Any]:
+        """Those of its values in the library's table that are not the defaults."""
+        return {"static": all(part.solid for part in self.parts)}
+
+    def part_columns(self) -> dict[str, Any]:
+        return {}
+
+
+def only_adds(blend: gx.EGxBlend, depth_write: bool) -> bool:
+    """Draws that only add light give the same picture in any order."""
+    return blend in _ADDITIVE and not depth_write
+
+
+def state_of(blend: gx.EGxBlend, *more: object) -> int:
+    """A number that is equal for draws that one GL call can make, and the same in every process.
+
+    `more` is whatever else decides the program or the raster state. Opaque draws get the lowest numbers.
+    """
+    return blend << 20 | zlib.crc32(repr(more).encode()) % (1 << 20)
+
+
+def name_of(text: str) -> int:
+    return zlib.crc32(text.encode()) % (1 << 13)
+
+
+def opaque_order(prototype: Prototype) -> Array:
+    """A sort key for each part. It brings equal states together, and can keep the prototype's own order.
+
+    For that the states are gone through in rounds, and a part whose state has passed waits for the next.
+    """
+    states = np.array([part.state for part in prototype.parts], np.int64)
+    rounds = np.zeros_like(states)
+    if prototype.keeps_order:
+        rounds[1:] = (states[1:] < states[:-1]).cumsum()
+    names = np.array([part.name for part in prototype.parts], np.int64)
+    numbers = np.arange(len(states)).clip(max=(1 << 13) - 1)
+    keys: Array = rounds.clip(max=(1 << 13) - 1) << 50 | states << 26 | names << 13 | numbers
+    return keys
 
 
 def stages(solid: Array, layer: Array, base: Array, alphas: Array) -> Array:
-    """Each draw's stage, shifted for its key. The arrays hold whole models' parts, as in `Part`."""
+    """Each draw's stage, shifted for its key. The arrays hold whole prototypes' parts, as in `Part`."""
     opaque = solid & (alphas >= FULL)
     on_opaque = opaque | opaque[np.arange(len(base)) + base]
-    stage = np.where(on_opaque & (layer > 0), COAT, np.where(opaque, SOLID, BLENDED))
+    stage = np.where(on_opaque & (layer > 0), OVERLAY, np.where(opaque, SOLID, BLENDED))
     return np.where(alphas >= FAINTEST, stage, HIDDEN).astype(np.uint8) << STAGE_SHIFT
-
-
-def ranks_by_program(programs: Sequence[Hashable], firsts: Array) -> Array:
-    """Each part's place in an order that seldom changes the program, and keeps each model's own order.
-
-    `firsts` has, for each part, the first part of its model.
-    """
-    known: dict[Hashable, int] = {}
-    numbers = np.array([known.setdefault(program, len(known)) for program in programs], np.intp)
-    # The programs are gone through in rounds. A part waits for the next if its program has had its turn.
-    rounds = (numbers < np.roll(numbers, 1)).cumsum()
-    order = np.lexsort((numbers, rounds - rounds[firsts]))
-    return order.argsort().astype(np.min_scalar_type(len(order)))

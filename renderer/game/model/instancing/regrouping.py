@@ -1,47 +1,47 @@
-"""Bringing blended draws of the same template together, where that cannot change the picture.
+"""Bringing blended draws of the same kind together, where that cannot change the picture.
 
 Two draws commute if they do not overlap on the screen, or if both only add light. Each draw gets the lowest
-level that keeps it after all that it does not commute with, and the draws of a level are sorted by template.
+level that keeps it after all that it does not commute with, and the draws of a level are sorted by kind.
 """
 
 import numpy as np
 
-import renderer as gx
 from renderer.formats.m2.arrays import Array
+from renderer.scene.frame import Frame
+from renderer.spans import rows_in_spans
 
 _MAX_CELLS = 64  # along a side of the grid in which overlaps are found
 _CELLS_A_DRAW = 5  # on average; the grid is made coarser until that holds
 # No draw leaves its slab of the sorted draws, which bounds the rounds that finding levels takes.
-_SLAB_A_TEMPLATE, _DEEPEST_SLAB = 20, 2000
+_SLAB_A_KIND, _DEEPEST_SLAB = 20, 2000
 
 
-def regrouped(templates: Array, additive: Array, spheres: Array, camera: gx.Camera) -> Array:
+def regrouped(kinds: Array, additive: Array, spheres: Array, frame: Frame) -> Array:
     """A new order for draws that are sorted from far to near. `spheres` is (4, n), in eye space."""
     # Additive draws share the last rank, so they never keep each other apart.
-    last = templates.max() + 1
-    ranks = np.where(additive, last, templates)
+    last = kinds.max() + 1
+    ranks = np.where(additive, last, kinds)
     if (ranks[1:] >= ranks[:-1]).all():
-        return np.lexsort((templates, ranks))
-    depth = min(_SLAB_A_TEMPLATE * len(np.bincount(templates).nonzero()[0]), _DEEPEST_SLAB)
+        return np.lexsort((kinds, ranks))
+    depth = min(_SLAB_A_KIND * len(np.bincount(kinds).nonzero()[0]), _DEEPEST_SLAB)
     slabs = np.arange(len(ranks)) // depth
-    levels = _levels(ranks, slabs, *_cells(_rectangles(spheres, camera)))
-    keys: Array = ((slabs * depth + levels) * 2 + additive) * last + templates
+    levels = _levels(ranks, slabs, *_cells(_rectangles(spheres, frame)))
+    keys: Array = ((slabs * depth + levels) * 2 + additive) * last + kinds
     return keys.argsort(kind="stable")
 
 
 @np.errstate(all="ignore")
-def _rectangles(spheres: Array, camera: gx.Camera) -> Array:
+def _rectangles(spheres: Array, frame: Frame) -> Array:
     """(low and high, x and y, n) that hold the spheres on the screen, scaled to run from 0 to 1."""
     radii, depths = spheres[3], -spheres[2]
     ends: Array = spheres[:2] + np.array([-1, 1])[:, None, None] * radii
-    if not camera.orthographic:
+    if not frame.camera.orthographic:
         near, far = ends / (depths - radii), ends / (depths + radii)
         ends[0], ends[1] = np.minimum(near[0], far[0]), np.maximum(near[1], far[1])
         ends[:, :, ~(depths > radii)] = np.nan
     ends[:, :, ~(radii < 1e9)] = np.nan
     # The grid spans the middles that are in the picture, so that a huge draw does not make it coarse.
-    width, height = camera.picture or (1, 1)
-    edges = 1 / camera.projection(width / height).diagonal()[:2, None]
+    edges = 1 / frame.camera.projection(frame.aspect).diagonal()[:2, None]
     middles = np.minimum(np.maximum((ends[0] + ends[1]) / 2, -edges), edges)
     low, high = np.fmin.reduce(middles, axis=1, keepdims=True), np.fmax.reduce(middles, axis=1, keepdims=True)
     ends -= low
@@ -60,7 +60,7 @@ def _cells(rectangles: Array) -> tuple[Array, Array]:
         if counts.sum() <= _CELLS_A_DRAW * len(counts):
             break
         side = side * 2 // 3
-    rows, columns = np.divmod(spans(0, counts), widths.repeat(counts))
+    rows, columns = np.divmod(rows_in_spans(0, counts), widths.repeat(counts))
     return ((bottom * side + left).repeat(counts) + rows * side + columns).astype(np.uint16), counts
 
 
@@ -81,10 +81,3 @@ def _levels(ranks: Array, slabs: Array, cells: Array, counts: Array) -> Array:
         if not len(raised := (needed > lifted).nonzero()[0]):
             return levels
         np.maximum.at(levels, draws.take(raised), needed.take(raised) + steps.take(raised))
-
-
-def spans(starts: Array | int, counts: Array) -> Array:
-    """`range(start, start + count)` for each, end to end."""
-    ends = counts.cumsum()
-    numbers: Array = np.arange(ends[-1] if len(ends) else 0) + (starts - ends + counts).repeat(counts)
-    return numbers

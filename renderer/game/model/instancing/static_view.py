@@ -1,39 +1,95 @@
-"""The draws of solid placements that stay in their places, kept for as long as the camera stays near."""
+"""What is kept from frame to frame while the camera moves little: a rough cull, and the static draws."""
 
+import math
 from collections.abc import Iterator
+from types import EllipsisType
+from typing import NamedTuple
 
 import numpy as np
 
 import renderer as gx
 from renderer.formats.m2.arrays import Array
+from renderer.game.model.instancing import fade
 from renderer.game.model.instancing.draw_data import LIGHT_ROW, PLACE_ROW
+from renderer.game.model.instancing.draws import FrameDraws
+from renderer.game.model.instancing.library import Library
+from renderer.game.model.instancing.posing import at_time, baked_frames
+from renderer.game.model.instancing.table import InstanceTable
+from renderer.scene.frame import Frame
+from renderer.scene.frustum import depths_inside
 
-# They are culled with so much room to spare, as a share of their distance, that the lists still hold after
-# the camera has turned by that many radians. A software rasteriser pays more for each further vertex.
-SPARE, SPARE_IN_SOFTWARE = 0.05, 0.03
-INDOORS = gx.Fog(0, 1)  # stands for whichever fog is indoors when the lists are drawn
+# The cull leaves so much room, as a share of the distance, that it still holds after the camera has turned by
+# that many radians. A software rasteriser pays more for each further vertex.
+SPARE, SPARE_IN_SOFTWARE = 0.1, 0.03
+CELL = 4.0  # yards. What has faded out, and what has not begun to, is decided for a cube of this side.
+_INDOORS = gx.Fog(0, 1)  # stands for whichever fog is indoors when the lists are drawn
 
 
-def depths_inside(planes: Array, spheres: Array) -> Array:
-    """How far each sphere reaches inside all the planes. `spheres` is (5, n): x, y, z, 1 and the radius."""
-    depths: Array = (planes @ spheres[:4]).min(axis=0) + spheres[4]
-    return depths
+class Nearby(NamedTuple):
+    """The instances that have not faded out for any eye in one cell, other than the restless ones."""
+
+    key: tuple[object, ...]
+    rows: Array  # in the order of their ids, which does not depend on what was loaded first
+    whole: Array  # for each, whether it has not begun to fade for any such eye
+
+    @staticmethod
+    def key_for(table: InstanceTable, frame: Frame) -> tuple[object, ...]:
+        if not table.any_fade or (scale := fade.fade_scale(frame)) == math.inf:
+            return (table.changes,)
+        return table.changes, scale, *[(place // CELL + 0.5) * CELL for place in frame.camera.eye]
+
+    @classmethod
+    def of(cls, table: InstanceTable, key: tuple[object, ...]) -> "Nearby":
+        kept, whole = table.visible & ~table.restless, np.ones(len(table), bool)
+        if len(key) > 1:
+            margins = fade.margins(table.fades, np.array(key[2:]), np.array(key[1]).item())
+            reach = CELL * math.sqrt(3) / 2
+            kept, whole = kept & (margins + reach > 0), margins - reach >= table.fades[:, 4]
+        rows = kept.nonzero()[0]
+        rows = rows.take(table.ids.take(rows).argsort(kind="stable"))
+        return cls(key, rows, whole.take(rows))
 
 
-class SteadyView:
-    """Which of some spheres are in sight of a camera, and of all the cameras near it."""
+class StaticView:
+    """The nearby instances that a camera, and all cameras near it, can see.
 
-    def __init__(self, camera: gx.Camera, planes: Array, spheres: Array) -> None:
-        self._planes, self._eye = planes, np.array([*camera.eye, 1])
-        self._spare = SPARE_IN_SOFTWARE if camera.software else SPARE
-        offsets = spheres[:3] - self._eye[:3, None]
-        distances = np.sqrt(np.einsum("in,in->n", offsets, offsets))
-        depths = depths_inside(planes, spheres)
-        seen = distances[depths >= 0]
-        # How far the planes may move.
-        self._step = self._spare * (seen.mean() if len(seen) else camera.distance)
-        self.inside: Array = depths + self._spare * distances + self._step >= 0
-        self.draws: SteadyDraws
+    The static ones among them have their draws made here, once. The others are left in `dynamic_rows`.
+    """
+
+    def __init__(
+        self,
+        library: Library,
+        table: InstanceTable,
+        nearby: Nearby,
+        frame: Frame,
+        key: object,
+        last: "StaticView | None",
+        *,
+        bakes: bool,
+    ) -> None:
+        self.key, self._library, self._table = key, library, table
+        self._planes, self._eye = frame.planes, np.array([*frame.camera.eye, 1])
+        self._spare = SPARE_IN_SOFTWARE if frame.software else SPARE
+        rows, whole = nearby.rows, nearby.whole
+        if not frame.is_mirrored:  # a mirrored camera's rays do not come through the same portals
+            unhidden = ~table.occluded.take(rows)
+            rows, whole = rows[unhidden], whole[unhidden]
+        inside = self._cull(table.spheres_of(rows), frame)
+        rows, whole = rows[inside], whole[inside]
+        if bakes:
+            library.bake(table.prototypes.take(rows))
+        is_static = whole & table.plain.take(rows) & library.rows.static.take(table.prototypes.take(rows))
+        is_static &= bakes or ~library.rows.posed.take(table.prototypes.take(rows))
+        self.dynamic_rows, rows = rows[~is_static], rows[is_static]
+        self._made_for = rows.tobytes(), table.changes, frame.lighting.interior_fog is ..., table.interiors
+        self._lists: list[_StaticList]
+        if last and last._made_for == self._made_for:
+            self._lists = last._lists
+        else:
+            moves = library.rows.bones_move.take(table.prototypes.take(rows))
+            self._lists = [
+                _StaticList(library, table, some, frame) for some in (rows[~moves], rows[moves]) if len(some)
+            ]
 
     def holds_for(self, planes: Array) -> bool:
         """Whether these planes are so near that nothing that was left out can be inside them."""
@@ -43,28 +99,42 @@ class SteadyView:
         turns = np.einsum("pi,pi->p", change[:, :3], change[:, :3])
         return bool(turns.max() <= self._spare**2 and abs(change @ self._eye).max() <= self._step)
 
+    def layers(self, frame: Frame) -> list[gx.Layer]:
+        return [layer for each in self._lists for layer in each.layers(self._library, self._table, frame)]
 
-class SteadyDraws:
-    """Layers in which only the frames of the `moving` placements change. Those are rows of the table."""
+    def _cull(self, spheres: Array, frame: Frame) -> Array:
+        offsets = spheres[:, :3] - self._eye[:3]
+        distances = np.sqrt(np.einsum("ni,ni->n", offsets, offsets))
+        depths = depths_inside(self._planes, spheres)
+        seen = distances[depths >= 0]
+        # How far the planes may move.
+        self._step = self._spare / 2 * (seen.mean() if len(seen) else frame.camera.distance)
+        inside: Array = depths + self._spare * distances + self._step >= 0
+        return inside
 
-    def __init__(self, layers: list[gx.Layer], moving: Array, ids: Array) -> None:
-        """`ids` are those of `moving`, which rise with the rows."""
-        self.moving, self._layers = moving, list[tuple[gx.Layer, Array | slice, Array]]()
-        for layer in layers:
-            mine = np.isin(layer.ids, ids).nonzero()[0]
-            owners = ids.searchsorted(np.take(layer.ids, mine))
-            self._layers.append((layer, slice(None) if len(mine) == len(layer.draws) else mine, owners))
-            if not len(mine):
+
+class _StaticList:
+    """The draws of some static instances. If their bones move, only their baked frames are written anew."""
+
+    def __init__(self, library: Library, table: InstanceTable, rows: Array, frame: Frame) -> None:
+        visible, _ = at_time(library, table, rows, 0.0)
+        draws = FrameDraws(library, table, visible)
+        self._rows = rows if library.rows.bones_move[visible.prototypes[0]] else None
+        indoors: gx.Fog | EllipsisType = ... if frame.lighting.interior_fog is ... else _INDOORS
+        self._layers = [
+            (draws.layer(some, "opaque", indoors), draws.owners.take(some)) for some in draws.sorted(frame)[0]
+        ]
+        if self._rows is None:
+            for layer, _ in self._layers:
                 layer.draws.freeze()
 
-    def layers(self, moving_data: Array | None, interior_fog: gx.Fog | None) -> Iterator[gx.Layer]:
-        """`moving_data` is the first rows of each moving placement's data, with its frames for this time."""
-        for layer, mine, owners in self._layers:
+    def layers(self, library: Library, table: InstanceTable, frame: Frame) -> Iterator[gx.Layer]:
+        frames = None if self._rows is None else baked_frames(library, table, self._rows, frame.time)
+        for layer, owners in self._layers:
             draws = layer.draws
-            if moving_data is not None and len(owners):
+            if frames is not None:
                 data = draws.data.copy()
-                data[mine, PLACE_ROW:LIGHT_ROW] = moving_data[:, PLACE_ROW:].take(owners, axis=0)
-                draws = draws.take(np.arange(len(draws)), draws.transforms, data)
-            yield gx.Layer(
-                draws, fog=interior_fog if interior_fog and layer.fog is INDOORS else ..., ids=layer.ids
-            )
+                data[:, PLACE_ROW:LIGHT_ROW] = frames.take(owners, axis=0)
+                draws = draws.with_data(data)
+            fog = frame.lighting.interior_fog if layer.fog is _INDOORS else ...
+            yield gx.Layer(draws, fog=fog, constants=frame.constants, phase="opaque", ids=layer.ids)

@@ -1,12 +1,13 @@
-"""All the placements of a world in one set of arrays, which follow the edits to each group's own."""
+"""The table of instances: a row for each placed model, doodad and group of a building."""
 
-from itertools import compress
-from operator import ne
+import zlib
 
 import numpy as np
 
 from renderer.formats.m2.arrays import Array
 from renderer.game.model.batch_material import FULL
+from renderer.game.model.instancing import fade
+from renderer.game.model.instancing.columns import Columns
 from renderer.game.model.instancing.draw_data import (
     COLOR_ROW,
     INTERIOR,
@@ -16,162 +17,198 @@ from renderer.game.model.instancing.draw_data import (
     PLACE_ROW,
     split,
 )
-from renderer.game.model.instancing.library import ModelTable
-from renderer.game.model.instancing.placements import STORES, Placements
-from renderer.game.model.instancing.regrouping import spans
+from renderer.game.model.instancing.library import Library
 from renderer.game.model.skeleton import mirrors
 
-_RESTLESS = 4  # a placement that has been edited so often is no longer taken for steady
+MAX_STATIC_EDITS = 4  # an instance that has been edited so often is culled and sorted anew in each frame
+
+_FIRST_SCENERY_ID = 1 << 38
+_MIXERS = np.array([1_000_003, 805_306_457, 402_653_189, 201_326_611])
+
+# A prototype's number in the library, whether it stops at its end, and how far it is ahead of the time.
+PLAYING = np.dtype([("prototype", "i4"), ("once", "?"), ("offset", "f8")], align=True)
+SETTINGS = np.dtype(
+    [
+        ("id", "i8"),  # which it keeps while others come and go
+        ("interior", "?"),
+        ("fades", "?"),  # with distance
+        ("tint", "f4", 4),
+        ("light", "f4", (3, 3)),
+        ("playing", PLAYING),
+        ("before", PLAYING),  # what it played until `change`
+        ("change", "f8"),  # the time at which it starts to blend from one into the other
+        ("blend", "f8"),  # the seconds that this takes
+        ("shift", "f8"),  # added to the offset for global sequences, which run on when the animation changes
+    ],
+    align=True,
+)
+_INSTANCE = np.dtype(
+    [
+        ("used", bool),
+        ("is_scenery", bool),  # whether a tile or a building has put it there
+        ("visible", bool),
+        ("occluded", bool),  # whether a building's walls hide it from the camera
+        ("transforms", float, (4, 4)),
+        ("settings", SETTINGS),
+        ("edits", np.int64),
+        # All the rest follows from those.
+        ("ids", np.int64),
+        ("prototypes", np.intp),
+        ("once", bool),
+        ("offsets", float),
+        ("shifts", float),
+        ("matrices", np.float32, (4, 4)),  # with the prototype's own scale
+        ("data", np.float32, (LIGHT_ROW, 4)),
+        ("lights", np.float32, (3, 4)),
+        ("variants", np.uint8),
+        ("faded", bool),  # whether its tint's alpha is below 1
+        ("plain", bool),  # whether it is opaque and has never blended between animations
+        ("fades", float, 5),  # from `fades_of`; one that does not fade is gone at an infinite distance
+        ("restless", bool),  # whether it changes too often for anything about it to be kept
+        ("spheres", float, 4),
+        ("sphere_versions", np.int64),  # the version of its prototype that its sphere is for; 0 after an edit
+    ]
+)
 
 
-class _Mirror:
-    """One store of every group, joined. Groups are edited in place, so edits are found by comparing bytes."""
+def new_settings(count: int) -> Array:
+    """Settings for white instances that play from time 0."""
+    settings = np.zeros(count, SETTINGS)
+    settings["tint"], settings["change"] = 1, -np.inf
+    return settings
 
-    def __init__(self, groups: list[Placements], store: int, counts: Array) -> None:
-        self._stores, self._dtype = [group.stores[store] for group in groups], STORES[store]
-        self._starts, self._counts = counts.cumsum() - counts, counts
-        self.values: Array = np.frombuffer(bytearray().join(self._stores), self._dtype)
-        self._watched = {n: self._stores[n] for n, group in enumerate(groups) if store in group.lent}
-        self._seen = {n: bytes(each) for n, each in self._watched.items()}
 
-    def watch(self, number: int) -> None:
-        start = self._starts[number]
-        self._seen[number] = self.values[start : start + self._counts[number]].tobytes()
-        self._watched[number] = self._stores[number]
+def scenery_ids(name: str, places: Array) -> Array:
+    """Ids for (n, k) places of one file, which are the same whenever it is loaded, and above any user's."""
+    mixed = (
+        np.nan_to_num(places, posinf=0, neginf=0).clip(-1e9, 1e9).round().astype(np.int64)
+        @ _MIXERS[: places.shape[1]]
+    )
+    ids: Array = (mixed + zlib.crc32(name.encode())) % _FIRST_SCENERY_ID + _FIRST_SCENERY_ID
+    return ids
 
-    def edited_rows(self) -> Array | slice | None:
-        """Take over the edits, and say which rows belong to the groups that had any."""
-        if not (edited := sorted(compress(self._seen, map(ne, self._watched.values(), self._seen.values())))):
-            return None
-        for number in edited:
-            self._seen[number] = bytes(self._stores[number])
-        first, last = edited[0], edited[-1]
-        rows: Array | slice = slice(self._starts[first], self._starts[last] + self._counts[last])
-        if last - first >= len(edited):
-            rows = spans(self._starts[edited], self._counts[edited])
-        self.values[rows] = np.frombuffer(b"".join(map(self._seen.__getitem__, edited)), self._dtype)
+
+class InstanceTable(Columns):
+    """`changes` counts the edits that make a kept selection of the rows out of date."""
+
+    def __init__(self, library: Library) -> None:
+        super().__init__(_INSTANCE)
+        self._library, self.changes = library, 0
+        self.interiors = 1  # counts the changes of which instances take the fog of rooms
+        self._stale: list[Array] = []  # rows whose derived columns are out of date
+        self.restless_rows = np.zeros(0, np.intp)
+        self.any_fade = self.any_shifted = self.any_scenery = False
+        self.blends_end = -np.inf  # the time from which no instance is between two animations
+        self._counted = -1
+
+    def add(self, transforms: Array, settings: Array, visible: Array | bool, *, is_scenery: bool) -> Array:
+        """Give new instances their rows."""
+        self.reserve(int(np.count_nonzero(self.used)) + len(settings))
+        rows: Array = (~self.used).nonzero()[0][: len(settings)]
+        self.write(rows, used=True, is_scenery=is_scenery, occluded=False, edits=0, restless=False)
+        self.write(rows, transforms=transforms, settings=settings, visible=visible)
+        self._stale.append(rows)
         return rows
 
+    def remove(self, rows: Array) -> None:
+        self.write(rows, used=False, visible=False, restless=False, prototypes=0)
+        self.changes += 1
 
-class PlacementTable:
-    """Besides the groups' own values, it keeps all that follows from them and not from the time or camera."""
+    def edit(self, rows: Array, **values: Array) -> None:
+        """Write `transforms` or `settings`."""
+        self.write(rows, **values)
+        self.edits[rows] += 1
+        self._stale.append(rows)
 
-    def __init__(self, groups: list[Placements]) -> None:
-        self.groups, counts = groups, np.array(list(map(len, groups)), np.intp)
-        self._mirrors = [_Mirror(groups, store, counts) for store in range(len(STORES))]
-        self._numbers, self._ends = {group: n for n, group in enumerate(groups)}, counts.cumsum()
-        self.travelling = [
-            (group, slice(end - len(group), end))
-            for group, end in zip(groups, self._ends.tolist(), strict=True)
-            if group.path
-        ]
-        self.transforms, self.visible, self.settings = (mirror.values for mirror in self._mirrors)
-        size, self.ids = len(self.visible), self.settings["id"].copy()
-        self.models, self.offsets, self.shifts = np.empty(size, np.intp), np.empty(size), np.empty(size)
-        self.once, self.faded, self.steady, self._may_be_steady = np.zeros((4, size), bool)
-        self.lively = np.arange(size)  # the rows that are not steady
-        self._edits = np.zeros(size, int)
-        self.variants, self._set_variants = np.zeros((2, size), np.uint8)
-        self.matrices = np.empty((size, 4, 4), np.float32)  # with the model's own scale
-        self.data = np.zeros((size, LIGHT_ROW, 4), np.float32)
-        self.lights = np.zeros((size, 3, 4), np.float32)
-        self.shifted: bool | np.bool_ = False  # whether any of `shifts` is not 0
-        self.settled = -np.inf  # the time from which no placement is between two animations
-        self._spheres = np.ones((5, size))  # x, y, z, 1 and the radius
-        self._table: ModelTable | None = None
-        self._unbounded: list[Array | slice] = []
-
-    def __len__(self) -> int:
-        return len(self.visible)
-
-    def group_of(self, row: int) -> tuple[Placements, int]:
-        """The group that a row belongs to, and its index there."""
-        group = self.groups[number := int(self._ends.searchsorted(row, "right"))]
-        return group, int(row - self._ends[number] + len(group))
+    def show(self, rows: Array, visible: Array) -> None:
+        self.changes += bool(((self.visible[rows] != visible) & ~self.restless[rows]).any())
+        self.visible[rows] = visible
 
     @np.errstate(all="ignore")
-    def refresh(self, time: float, table: ModelTable, lent: list[tuple[Placements, int]]) -> bool:
-        """Follow the edits, and say whether they touch the steady placements. It empties `lent`."""
-        for group, _ in self.travelling:
-            if group.path:
-                group.transforms = group.path(time)
-        while lent:
-            group, store = lent.pop()
-            if group in self._numbers:
-                self._mirrors[store].watch(self._numbers[group])
-        moved, toggled, changed = (mirror.edited_rows() for mirror in self._mirrors)
-        edited = [rows for rows in (changed, moved) if rows is not None]
-        for rows in edited:
-            self._edits[rows] += 1
-        if is_new := table is not self._table:
-            self._table, changed, edited = table, slice(None), [slice(None)]
-        if changed is not None:
-            self._take_settings(changed, table)
-        touched = is_new or (toggled is not None and self.steady[toggled].any())
-        for rows in edited:
-            self._take_transforms(rows, table)
-            self._unbounded = [*self._unbounded, rows] if len(self._unbounded) < 2 else [slice(None)]
-            steady = self._may_be_steady[rows] & (self._edits[rows] < _RESTLESS)
-            touched = touched or (steady | self.steady[rows]).any()
-            self.steady[rows] = steady
-        if touched:
-            self.lively = (~self.steady).nonzero()[0]
-        return bool(touched)
+    def refresh(self) -> None:
+        """Bring the derived columns up to date."""
+        if self._stale:
+            rows = np.concatenate(self._stale) if len(self._stale) > 1 else self._stale[0]
+            rows = rows[self.used.take(rows)]
+            self.changes += not self.restless.take(rows).all()
+            self._derive(rows)
+            self._stale.clear()
+        if self._counted != self.changes:
+            self._counted, self.restless_rows = self.changes, self.restless.nonzero()[0]
+            self.any_scenery = bool((self.is_scenery & self.used).any())
 
     @np.errstate(all="ignore")
-    def spheres(self, rows: Array, table: ModelTable) -> Array:
-        """(5, rows): x, y, z, 1 and the radius of a sphere round each of these placements."""
-        while self._unbounded:
-            self._bound(self._unbounded.pop(), table)
-        return self._spheres if len(rows) == len(self) else self._spheres.take(rows, axis=1)
+    def spheres_of(self, rows: Array) -> Array:
+        """(rows, 4): the centre and the radius of a sphere round each."""
+        library, numbers = self._library, self.prototypes.take(rows)
+        versions = library.rows.versions.take(numbers)
+        if len(stale := (self.sphere_versions.take(rows) != versions).nonzero()[0]):
+            some, numbers = rows.take(stale), numbers.take(stale)
+            library.measure(numbers)
+            spheres = library.rows.spheres.take(numbers, axis=0)
+            if self.blends_end > -np.inf:  # it may show its earlier animation, or anything in between
+                library.measure(earlier := self.settings["before"]["prototype"][some])
+                before = library.rows.spheres.take(earlier, axis=0)
+                apart = np.linalg.norm(before[:, :3] - spheres[:, :3], axis=1)
+                spheres[:, 3] = np.maximum(spheres[:, 3], before[:, 3] + apart)
+            have_effects = library.rows.have_effects.take(numbers)
+            self.spheres[some] = moved_spheres(spheres, self.matrices.take(some, axis=0), have_effects)
+            self.sphere_versions[some] = versions.take(stale)
+        return self.spheres.take(rows, axis=0)
 
-    def _take_settings(self, rows: Array | slice, table: ModelTable) -> None:
-        settings = self.settings[rows]
-        playing = settings["playing"]
-        self.models[rows], self.once[rows] = playing["model"], playing["once"]
-        self.offsets[rows], self.shifts[rows], models = (
-            playing["offset"],
-            settings["shift"],
-            self.models[rows],
-        )
-        self.data[rows, COLOR_ROW] = settings["tint"]
-        self.data[rows, COLOR_ROW, 3] *= table.opacities[models]
-        self.faded[rows] = ~(self.data[rows, COLOR_ROW, 3] >= FULL)
-        self._may_be_steady[rows] = table.steady[models] & ~self.faded[rows] & (settings["change"] == -np.inf)
-        self.lights[rows, :, :3] = settings["light"]
-        x, y, z = settings["light"][:, 2].T
-        lit = (x != 0) | (y != 0) | (z != 0)
-        self._set_variants[rows] = lit * OWN_LIGHT + settings["interior"] * INTERIOR
-        self.shifted = self.shifts.any()
-        self.settled = (self.settings["change"] + self.settings["blend"]).max(initial=-np.inf)
-
-    def _take_transforms(self, rows: Array | slice, table: ModelTable) -> None:
-        matrices, self.data[rows, PLACE_ROW, :3] = split(self.transforms[rows])
-        if ((scales := table.scales[self.models[rows]]) != 1).any():
+    def _derive(self, picked: Array) -> None:
+        rows: Array | slice = picked
+        if len(picked) and picked[-1] - picked[0] == len(picked) - 1 and (picked[1:] > picked[:-1]).all():
+            rows = slice(picked[0], picked[-1] + 1)  # which is several times faster
+        settings, library = self.settings[rows], self._library.rows
+        playing, light = settings["playing"], settings["light"]
+        numbers = playing["prototype"].astype(np.intp)
+        data = np.zeros((len(picked), LIGHT_ROW, 4), np.float32)
+        matrices, data[:, PLACE_ROW, :3] = split(self.transforms[rows])
+        if ((scales := library.scales.take(numbers)) != 1).any():
             matrices[:, :3, :3] *= scales[:, None, None].astype(np.float32)
-        self.matrices[rows] = matrices
-        self.variants[rows] = self._set_variants[rows] | mirrors(matrices) * np.uint8(MIRRORED)
-
-    def _bound(self, rows: Array | slice, table: ModelTable) -> None:
-        spheres = table.spheres.take(self.models[rows], axis=0)
-        if self.settled > -np.inf:  # it may show the animation that it played before, or anything in between
-            before = table.spheres.take(self.settings["before"]["model"][rows], axis=0)
-            apart = np.linalg.norm(before[:, :3] - spheres[:, :3], axis=1)
-            spheres[:, 3] = np.maximum(spheres[:, 3], before[:, 3] + apart)
-        self._spheres[:3, rows], self._spheres[4, rows] = moved_spheres(
-            spheres, self.matrices[rows], table.have_effects.take(self.models[rows])
+        data[:, COLOR_ROW] = settings["tint"]
+        data[:, COLOR_ROW, 3] *= library.opacities.take(numbers)
+        faded, (x, y, z) = ~(data[:, COLOR_ROW, 3] >= FULL), light[:, 2].T
+        lit, edits = (x != 0) | (y != 0) | (z != 0), self.edits[rows]
+        self.lights[rows, :, :3] = light
+        self.write(
+            rows,
+            ids=settings["id"],
+            prototypes=numbers,
+            once=playing["once"],
+            offsets=playing["offset"],
+            shifts=settings["shift"],
+            matrices=matrices,
+            data=data,
+            variants=lit * OWN_LIGHT + settings["interior"] * INTERIOR + mirrors(matrices) * MIRRORED,
+            faded=faded,
+            plain=~faded & (settings["change"] == -np.inf),
+            fades=(0, 0, 0, np.inf, 1),
+            sphere_versions=0,
+            # One that has moved can have a trail, which may be in the picture while the instance is not.
+            restless=self.restless[rows]
+            | (edits >= MAX_STATIC_EDITS)
+            | (edits > 0) & (library.hosts.take(numbers) | library.have_effects.take(numbers)),
         )
+        if len(some := settings["fades"].nonzero()[0]):
+            self.fades[picked[some]] = fade.fades_of(
+                library.boxes.take(numbers[some], axis=0), matrices[some]
+            )
+            self.any_fade = True
+        self.any_shifted = self.any_shifted or bool(settings["shift"].any())
+        self.blends_end = max(self.blends_end, (settings["change"] + settings["blend"]).max(initial=-np.inf))
 
 
-def moved_spheres(spheres: Array, matrices: Array, unshrunk: Array) -> tuple[Array, Array]:
-    """(3, n) centres and (n,) radii of spheres that hold the given (n, 4) ones after each one's transform.
+def moved_spheres(spheres: Array, matrices: Array, unshrunk: Array) -> Array:
+    """(n, 4) spheres that hold the given ones after each one's transform.
 
     Those that are `unshrunk` hold particles, whose sizes and falls do not shrink with their model.
     """
     columns, spheres = np.ascontiguousarray(matrices[:, :3].T), np.ascontiguousarray(spheres.T, np.float32)
-    axes = columns[:3]
+    axes, moved = columns[:3], np.empty((4, len(matrices)))
     # No row of the axes' dot products sums to less than the square of the greatest stretch.
     stretches = np.sqrt(abs(np.einsum("ain,bin->abn", axes, axes)).sum(axis=0).max(axis=0))
-    return np.einsum("ain,an->in", axes, spheres[:3]) + columns[3], spheres[3] * np.maximum(
-        stretches, unshrunk
-    )
+    moved[:3] = np.einsum("ain,an->in", axes, spheres[:3]) + columns[3]
+    moved[3] = spheres[3] * np.maximum(stretches, unshrunk)
+    return moved.T

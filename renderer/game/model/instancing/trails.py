@@ -1,12 +1,20 @@
-"""Where the placements that leave something behind have been."""
+"""Where the instances that leave particles or ribbons behind have been."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from renderer.formats.m2.arrays import Array
 from renderer.game.model.effects.placed import Trails
-from renderer.game.model.instancing.draw_data import rejoined
+from renderer.game.model.instancing.draw_data import PLACE_ROW, rejoined, split
+from renderer.game.model.instancing.groups import Groups
+from renderer.game.model.instancing.library import Library
+from renderer.game.model.instancing.posing import NO_BLENDS, VisibleInstances, at_time, posed
+from renderer.game.model.instancing.table import InstanceTable
+from renderer.scene.frame import Frame
+
+_PATH_SHIFT = 40  # an attached model's id is its holder's, with its attachment path in the bits from here up
 
 
 class Sighting(NamedTuple):
@@ -15,11 +23,11 @@ class Sighting(NamedTuple):
     time: float
     ids: Array
     matrices: Array  # (n, 4, 4) float32
-    nudges: Array  # (n, 3): what that rounds off their translations
+    translations_low: Array  # (n, 3), as `split` gives them
 
     def transforms(self, some: Array) -> Array:
         """(some, 3, 4) float64."""
-        return rejoined(self.matrices[some, :3], self.nudges[some])
+        return rejoined(self.matrices[some, :3], self.translations_low[some])
 
 
 class History:
@@ -57,6 +65,82 @@ class History:
             samples[known, fresh + 1 :] = self._samples[tracked[some[known]], 1 : len(times) - fresh]
         self.ids, self._samples, self._moved_at = now.ids[some], samples, moved_at[some]
         return some, samples
+
+
+class TrailKeeper:
+    """What a world remembers from frame to frame for its effects."""
+
+    def __init__(self) -> None:
+        self._histories: dict[float, History] = {}  # by the length of their memory
+
+    def may_have_trails(self, library: Library, table: InstanceTable, groups: Groups, rows: Array) -> Array:
+        """Which of these instances may have a trail, which can be in the picture while they are not."""
+        found = np.zeros(len(rows), bool)
+        if ids := [each.ids for each in self._histories.values() if len(each.ids)]:
+            found = np.isin(table.ids.take(rows), np.concatenate(ids) % (1 << _PATH_SHIFT))
+        if groups.travelling:
+            travelling = np.isin(rows, np.concatenate([groups.rows[group] for group in groups.travelling]))
+            found |= travelling & (library.rows.memories.take(table.prototypes.take(rows)) > 0)
+        return found
+
+    def trails(
+        self,
+        library: Library,
+        table: InstanceTable,
+        groups: Groups,
+        visible: VisibleInstances,
+        frame: Frame,
+        *,
+        few: bool,
+    ) -> Iterator[tuple[Array, Trails]]:
+        """The visible instances that have moved, with their trails, in a set for each length of memory.
+
+        Placements whose past is known need no earlier frame. In a world of `few`, nor does what they carry.
+        """
+        histories, self._histories = self._histories, {}
+        memories = library.rows.memories.take(visible.prototypes)
+        memories *= ~table.is_scenery.take(visible.rows) | (visible.attachment_paths > 0)
+        for memory in np.unique(memories[memories > 0]).tolist() if memories.any() else ():
+            some, times = (memories == memory).nonzero()[0], Trails.sample_times(frame.time, memory)
+            for group in groups.travelling:
+                paths, places = (
+                    visible.attachment_paths[some],
+                    _places(groups.rows[group], visible.rows[some]),
+                )
+                if (known := (places >= 0) & ((paths == 0) | few)).any() and group._past:
+                    past = group._past(table.transforms[groups.rows[group]], times)[places[known]]
+                    samples = _carried_along(library, table, visible, some[known], past, times, frame)
+                    if (moved := (samples != samples[:, :1]).any(axis=(1, 2, 3))).any():
+                        yield some[known][moved], Trails.through(samples[moved], times)
+                    some = some[~known]
+            if len(some):
+                ids = table.ids.take(visible.rows[some]) + (visible.attachment_paths[some] << _PATH_SHIFT)
+                history = self._histories[memory] = histories.get(memory) or History(memory)
+                now = Sighting(frame.time, ids, visible.matrices[some], visible.data[some, PLACE_ROW, :3])
+                moved, samples = history.record(now)
+                if len(moved):
+                    yield some[moved], Trails.through(samples, times)
+
+
+def _carried_along(
+    library: Library,
+    table: InstanceTable,
+    visible: VisibleInstances,
+    some: Array,
+    past: Array,
+    times: Array,
+    frame: Frame,
+) -> Array:
+    """(some, times, 4, 4): where these models were, given the `past` transforms of their placements."""
+    rows, paths = visible.rows[some], visible.attachment_paths[some]
+    past[..., :3, :3] *= library.rows.scales[table.prototypes[rows], None, None, None]
+    for n in paths.nonzero()[0]:
+        holders, _ = at_time(library, table, rows[n].repeat(len(times)), times)
+        holders.matrices[:], holders.data[:, PLACE_ROW, :3] = split(past[n])
+        everything, _ = posed(library, holders, NO_BLENDS, frame.camera, bake=False, hiding=False)
+        own = everything.attachment_paths == paths[n]
+        past[n] = rejoined(everything.matrices[own], everything.data[own, PLACE_ROW, :3])
+    return past
 
 
 def _same(last: Sighting, now: Sighting) -> bool:

@@ -1,4 +1,4 @@
-// What a bone's flags do to its pose, as in renderer/model/skeleton.py.
+// What a bone's flags do to its pose, as in game/model/skeleton.py.
 
 const int NO_TRANSLATION = 0x1, NO_SCALE = 0x2, NO_ROTATION = 0x4, SPHERICAL = 0x8, LOCK_X = 0x10, LOCK_Y = 0x20;
 

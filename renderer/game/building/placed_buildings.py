@@ -1,0 +1,155 @@
+"""All the buildings of a world. Python runs only for those that the camera is over, or sees into."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from pyglm import glm
+
+import renderer as gx
+from renderer.formats.liquids import LIQUID_TYPES
+from renderer.formats.wmo.root import Array
+from renderer.game.building.floors import OUTSIDE, Location, Room
+from renderer.game.building.placement import PlacedBuilding
+from renderer.game.building.visibility import IN_EXTERIOR_FOG, OUT_OF_VIEW
+from renderer.game.scenery import Scenery
+from renderer.game.sky.daylight import Daylight
+from renderer.game.water.placed import PlacedLiquids
+from renderer.scene.constants import Constants
+from renderer.scene.frame import Frame
+from renderer.scene.frustum import depths_inside
+
+# From farther than this many radii, a building's portals are walked from a point of a grid near the eye, and
+# the result holds until the eye leaves that point's cell. The cell's side is at most this share of the gap.
+_FAR, _CELL_SHARE = 1.6, 1 / 48
+_DOODADS_REACH = 20.0  # yards by which a building's doodads are taken to reach beyond it
+
+
+class _Room(NamedTuple):
+    """The room that the camera is in."""
+
+    building: PlacedBuilding
+    room: Room
+    eye: glm.dvec3  # in the building's own space
+
+
+class _Arrays:
+    """What a frame asks of all the buildings at once."""
+
+    def __init__(self, placed: list[PlacedBuilding]) -> None:
+        self.placed, self.spheres = placed, np.array([each._culling.sphere for each in placed])
+        self.with_rooms = np.array([each._culling.has_rooms for each in placed]).nonzero()[0]
+        self.cells = np.full((len(self.with_rooms), 3), np.nan)  # the point from which each was last walked
+        self.pools = [(each, mesh, groups) for each in placed for mesh, groups in each._contents.pools]
+        self.liquids = PlacedLiquids([(mesh, each.transform) for each, mesh, _ in self.pools])
+        self.pools_shown: Array | None = None
+
+
+class PlacedBuildings(Scenery):
+    def __init__(self, world: "gx.World") -> None:
+        self.instances = world._instances
+        self.last_frame: Frame | None = None
+        self._placed: dict[PlacedBuilding, None] = {}
+        self._arrays: _Arrays | None = None
+        # What `_locate` found, for the calls that follow it in the same frame.
+        self._locations: dict[PlacedBuilding, Location] = {}
+        self._room: _Room | None = None
+
+    def add(self, building: PlacedBuilding) -> None:
+        self._placed[building] = None
+        self.note_change()
+
+    def remove(self, building: PlacedBuilding) -> None:
+        del self._placed[building]
+        self.note_change()
+
+    def note_change(self) -> None:
+        self._arrays, self._locations, self._room, self.last_frame = None, {}, None, None
+
+    def _locate(self, frame: Frame) -> None:
+        """Find the camera's room. Its portals are walked now, since they can hide all else."""
+        self._locations, self._room = {}, None
+        if not self._placed:
+            return
+        arrays = self._arrays = self._arrays or _Arrays(list(self._placed))
+        location, away = frame.location, arrays.spheres[:, :2] - frame.camera.eye[:2]
+        liquid = None
+        for number in (np.hypot(*away.T) <= arrays.spheres[:, 3]).nonzero()[0].tolist():
+            building = arrays.placed[number]
+            contents, eye = building._contents, building._culling.from_world * glm.dvec3(*frame.camera.eye)
+            room = self._locations.setdefault(building, building._culling.locate(eye, frame)).room
+            if contents.liquids.types:
+                liquid = contents.liquids.at(eye, room.group if room else None) or liquid
+            if room and (self._room is None or room.floor <= self._room.room.floor):
+                self._room = _Room(building, room, eye)
+        if self._room:
+            building, room, eye = self._room
+            contents, sight = building._contents, building._culling.look(frame, self._locations[building])
+            self._show(building, sight.groups)
+            location.interior = contents.wmo.indoor[room.group]
+            location.outdoors_seen, location.sky_seen = sight.outdoors is not None, sight.sky
+            if any(n == room.group or sight.groups[n] >= IN_EXTERIOR_FOG for n in contents.skybox_groups):
+                location.skybox = contents.skybox
+        if liquid or location.interior:  # a room keeps out the sea of the tile that it lies under
+            location.liquid_type, location.liquid_depth = liquid or (0, 0.0)
+
+    def _fogs(self, frame: Frame, daylight: Daylight, fogs: gx.FogInfo) -> gx.FogInfo:
+        """In a room, the building's own fog takes the place of the outdoor one."""
+        if self._room is None or not (own := self._room.building._contents.fogs):
+            return fogs
+        location = frame.location
+        types = location.day_night.liquid_types if location.day_night else LIQUID_TYPES
+        flags = types[location.liquid_type].flags if location.liquid_type in types else 0
+        return own.slots(self._room.room.group, self._room.eye, fogs, daylight, flags)
+
+    def _layers(self, frame: Frame) -> Sequence[gx.Layer]:
+        """Tell the table of instances what the walls hide, and give the buildings' liquids."""
+        if (arrays := self._arrays) is None:
+            return ()
+        frame.constants = _constants(frame)
+        if frame.is_mirrored:
+            return arrays.liquids.layers(frame)
+        self.last_frame = frame
+        if len(arrays.with_rooms):
+            self._walk_portals(arrays, frame)
+        if arrays.pools_shown is None:
+            shown = [
+                not each._seen or any(each._seen[n] >= OUT_OF_VIEW for n in groups)
+                for each, _, groups in arrays.pools
+            ]
+            arrays.pools_shown = np.array(shown, bool)
+        return arrays.liquids.layers(frame, arrays.pools_shown)
+
+    def _walk_portals(self, arrays: _Arrays, frame: Frame) -> None:
+        spheres, eye = arrays.spheres.take(arrays.with_rooms, axis=0), np.array(frame.camera.eye)
+        in_view = depths_inside(frame.planes, spheres) >= -_DOODADS_REACH
+        distances = np.linalg.norm(spheres[:, :3] - eye, axis=1)
+        is_far = (distances > _FAR * spheres[:, 3]) & (not frame.camera.orthographic)
+        sides = np.exp2(np.floor(np.log2(np.where(is_far, (distances - spheres[:, 3]) * _CELL_SHARE, 1))))[
+            :, None
+        ]
+        cells = np.where(is_far[:, None], (eye // sides + 0.5) * sides, np.nan)
+        for number in (in_view & (cells != arrays.cells).any(axis=1)).nonzero()[0].tolist():
+            building = arrays.placed[arrays.with_rooms[number]]
+            location, arrays.cells[number] = self._locations.get(building, OUTSIDE), cells[number]
+            if self._room and building is self._room.building:
+                arrays.cells[number] = np.nan
+            elif is_far[number] and location == OUTSIDE:
+                self._show(building, building._culling.look_from_afar(cells[number].tolist()).groups)
+            else:
+                self._show(building, building._culling.look(frame, location).groups)
+                arrays.cells[number] = np.nan
+
+    def _show(self, building: PlacedBuilding, seen: bytes) -> None:
+        if building._show(seen) and self._arrays and building._contents.pools:
+            self._arrays.pools_shown = None
+
+
+def _constants(frame: Frame) -> Constants:
+    """What the buildings' shaders take from the frame. By day and outdoors that is nothing."""
+    lighting, values = frame.lighting, dict[str, object]()
+    if lighting.sky and lighting.sky.daylight.night:
+        values["night"] = lighting.sky.daylight.night
+    if lighting.interior_fog is not ... and lighting.fog:
+        values["exterior_fog"] = (*lighting.fog.color, 1.0)
+    return Constants.of(values)

@@ -1,0 +1,89 @@
+"""The keywords that `scene` takes for every kind of thing, and what they do to a scene."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any, TypedDict
+
+from numpy.typing import ArrayLike
+
+import renderer as gx
+from renderer import validate
+from renderer.limits import MAX_TEXTURE_SIDE
+from renderer.scene.scene import Drawn, Effect, Varying
+
+
+class SceneFields(TypedDict, total=False):
+    """`hour` and `effect` are as in `under_sky` and `with_effect`. The others are fields of `Scene`."""
+
+    hour: float | None
+    effect: str | None
+    sky: "gx.Sky | None"
+    client: gx.Client | int | str | None
+    background: Varying[Sequence[float]] | None
+    lights: Varying[Sequence[gx.Light] | None]
+    fog: Varying[gx.Fog | gx.FogInfo | None]
+    interior: bool
+    water: gx.Water | None
+    water_detail: gx.WaterDetail | int | str | None
+    doodad_distance: float
+    backdrop: Varying[Drawn | None]
+    labels: gx.DrawList | None
+    effects: Sequence[Effect]
+    bounds: Callable[[float], ArrayLike] | None
+    duration: float
+    samples: int
+    title: str
+    fly_speed: float
+    clips: Sequence[gx.Clip]
+    variant: str
+    variants: Mapping[str, Callable[[], gx.Scene]]
+    files: Collection[Path]
+
+
+class SceneOptions(SceneFields, total=False):
+    """The same with the size, for a `scene` that frames its camera only afterwards."""
+
+    size: Sequence[int] | None
+
+
+_NONE_KEEPS = {"size", "client", "background"}  # for these, None stands for the scene's own
+
+
+def checked_size(size: Sequence[int] | None, default: Sequence[int] = gx.Scene.size) -> tuple[int, int]:
+    width, height = validate.integers("the size", default if size is None else size, 2, 1, MAX_TEXTURE_SIDE)
+    return width, height
+
+
+def checked_angle(angle: Sequence[float] | None) -> tuple[float, ...] | None:
+    return None if angle is None else validate.numbers("angle", angle, 2)
+
+
+def refuse_with_a_camera(**framing: object) -> None:
+    """These keywords say how to choose a camera, so beside a given one they would do nothing."""
+    for name, value in framing.items():
+        if value is not None:
+            raise gx.GxError(f"{name} says how to choose a camera, so it cannot be given with one")
+
+
+def scene_with(scene: gx.Scene, options: Mapping[str, Any]) -> gx.Scene:
+    """The scene with those of `SceneOptions` that are given. A field that is given outranks the sky."""
+    known = {each.name for each in fields(gx.Scene)} & SceneOptions.__annotations__.keys()
+    if unknown := options.keys() - known - {"hour", "effect"}:
+        raise validate.no_such_keyword("scene", unknown.pop(), SceneOptions.__annotations__)
+    given = {name: value for name, value in options.items() if value is not None or name not in _NONE_KEEPS}
+    hour, effect, sky = (given.pop(name, None) for name in ("hour", "effect", "sky"))
+    if sky is not None or hour is not None or scene.sky:
+        from renderer.game.sky.sky import with_sky
+
+        if sky is not None and scene.sky:
+            scene = with_sky(scene, validate.instance("sky", sky, gx.Sky)._changed(effect=scene.sky.effect))
+        scene = gx.under_sky(scene, hour, sky=None if scene.sky else sky)
+    if "background" in given:
+        given.setdefault("backdrop", None)
+    if "size" in given:
+        given["size"] = checked_size(given["size"])
+    if "client" in given:
+        given["client"] = gx.Client.of(given["client"])
+    scene = replace(scene, **given)
+    return scene if effect is None else gx.with_effect(scene, effect)

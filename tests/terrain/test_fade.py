@@ -1,0 +1,59 @@
+"""Doodads fade with distance. The expected values are worked out here, from the client's table."""
+
+import math
+
+import numpy as np
+import pytest
+
+import renderer as gx
+from tests.support.adt_files import Placed, adt, plain_texture
+from tests.support.m2_files import Layer, M2File, Quad
+from tests.terrain.views import PLAIN, open_map
+
+PLACE = np.array([-500.0, -250.0, 60.0])
+FILES = M2File(quads=[Quad([Layer(flags=0x7)], half=0.5)]).files("sign")
+FILES["Textures/A.blp"] = plain_texture(255, 255, 255)
+BLACK = PLAIN | {"background": (0, 0, 0)}
+
+
+def map_with_sign(side, place=PLACE):
+    """A white square of this side stands above flat ground."""
+    return open_map({(32, 32): adt(doodads=[Placed("sign.m2", tuple(place), scale=side)])}, FILES)
+
+
+def opacity(device, scene, distance, place=PLACE, **options):
+    scene.camera = gx.Camera(place + np.array([distance, 0, 0]), place, fov=0.2, near=5, far=3000, **options)
+    return gx.photograph(device, scene)[31, 32, 0] / 255
+
+
+@pytest.mark.parametrize(("side", "gone_at", "length"), [(0.9, 30, 5), (1.1, 150, 10), (14, 300, 15)])
+def test_a_doodad_fades_over_the_last_yards_of_its_class(device, side, gone_at, length):
+    scene = map_with_sign(side).scene(gx.Camera((0, 0, 9)), **BLACK)
+    for left in (-1, length + 1, length / 4, length * 3 / 4, -0.2, length + 10):
+        assert opacity(device, scene, gone_at - left) == pytest.approx(np.clip(left / length, 0, 1), abs=0.01)
+
+
+def test_the_distance_can_be_scaled_and_turned_off(device):
+    scene = map_with_sign(0.9).scene(gx.Camera((0, 0, 9)), doodad_distance=2, **BLACK)
+    assert opacity(device, scene, 58) == pytest.approx(2 / 5, abs=0.01)
+    scene.doodad_distance = math.inf
+    assert opacity(device, scene, 100) == 1
+
+
+def test_nothing_fades_from_the_air_or_without_perspective(device):
+    high = PLACE + np.array([0, 0, 200])
+    assert opacity(device, map_with_sign(0.9, high).scene(gx.Camera((0, 0, 9)), **BLACK), 100, high) == 1
+    assert (
+        opacity(device, map_with_sign(0.9).scene(gx.Camera((0, 0, 9)), **BLACK), 100, orthographic=True) == 1
+    )
+
+
+def test_a_model_that_a_user_places_does_not_fade(device):
+    world, transform = gx.World(), np.eye(4)
+    transform[:3, 3] = PLACE
+    world.add(open_map({(32, 32): adt()}))
+    group = world.add(gx.load("sign.m2", data=FILES), transform)
+    scene = world.scene(gx.Camera((0, 0, 9)), **BLACK)
+    assert opacity(device, scene, 100) == 1
+    group.fades[0] = True
+    assert opacity(device, scene, 28) == pytest.approx(2 / 5, abs=0.01)
