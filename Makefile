@@ -53,6 +53,7 @@ bench:
 	$(BIN)/python -m benchmarks.commands
 	$(BIN)/python -m benchmarks.features
 	$(BIN)/python -m benchmarks.blp_decoding
+	$(BIN)/python -m benchmarks.blp_encoding $${GXR_TEST_DATA:-../shared/data}
 	$(BIN)/python -m benchmarks.water
 	$(BIN)/python -m benchmarks.sky --frames 8
 	.ci/driver amd $(BIN)/python -m benchmarks.sky

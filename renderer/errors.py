@@ -37,6 +37,10 @@ class SeveralGamesError(GxError):
     """An install holds several games, and nothing says which is meant."""
 
 
+class TextureSizeError(GxError):
+    """The client cannot load a texture that has these sides."""
+
+
 class GxWarning(UserWarning):
     """The work was done, but something that the input asks for is not in the result.
 
@@ -116,6 +120,8 @@ def naming(path: object) -> Iterator[None]:
         kind = GxError
         if isinstance(error, UnsupportedError):
             kind = UnsupportedError
+        elif isinstance(error, TextureSizeError):
+            kind = TextureSizeError
         elif isinstance(error, MissingFileError | FileNotFoundError):
             kind = MissingFileError
         raise kind(cause.removeprefix(f"{name}: "), name) from None

@@ -30,12 +30,14 @@ class Kind(NamedTuple):
     suffixes: tuple[str, ...]  # of the files to take from a folder, in lower case
     command: str  # its module in renderer/cli; see `KindCommands` there
     value: str | None = None  # the public class whose `open` reads it; None if it cannot be drawn
-    converts_to: str | None = None  # the suffix that `gxr convert` gives it in a folder
+    converts_to: tuple[str, ...] = ()  # the suffixes that `gxr convert --format` offers; the first is usual
     # A file whose name is another's with this pattern added is a part of that one, and a folder skips it.
     parts: str | None = None
 
 
-TEXTURE = Kind("a texture file", rb"BLP\d", (".blp",), "textures", "Texture", converts_to=".png")
+TEXTURE = Kind(
+    "a texture file", rb"BLP\d", (".blp",), "textures", "Texture", converts_to=(".png", ".tga", ".blp")
+)
 KINDS = (
     TEXTURE,  # and any other picture
     Kind("a model", b"|".join(M2_TAGS), (".m2", ".mdx"), "models", "Model"),
@@ -55,7 +57,9 @@ KINDS = (
         "Building",
         parts=GROUP_SUFFIX,
     ),
-    Kind("a cache", rb"[A-Z]{3}W", (".wdb",), "caches", converts_to=".json"),
+    Kind("a cache", rb"[A-Z]{3}W", (".wdb",), "caches", converts_to=(".json", ".csv")),
+    Kind("a DBC table", rb"WDBC", (".dbc",), "tables", converts_to=(".json", ".csv")),
+    Kind("a DB2 table", rb"WDB[2-6]|WDC[1-5]|1SLC", (".db2",), "tables", converts_to=(".json", ".csv")),
 )
 
 

@@ -5,6 +5,7 @@ MAX_ARCHIVE_ENTRIES = 2**22  # in one archive's tables or list of names
 MAX_FILE_IDS = 2**24  # lines of a listfile, or entries of a CASC root
 MAX_CASC_PIECES = 2**17  # frames of one file in CASC storage, or blocks of its root
 MAX_TABLE_ROWS = 2**22  # of a DB2 table
+MAX_TABLE_ROW_BYTES = 2**14  # of a table that is described or exported
 MAX_UNPACKED_GROWTH = 2**28  # the bytes that a file in an archive may gain by being unpacked
 MAX_TEXTURE_SIDE = 16384
 MAX_STAGES = 4

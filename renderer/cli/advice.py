@@ -1,6 +1,6 @@
 """Which option helps with which problem. The library's messages name none, since a program has none."""
 
-from renderer.errors import GxWarning, MissingFileError, SeveralGamesError
+from renderer.errors import GxWarning, MissingFileError, SeveralGamesError, TextureSizeError
 
 FOR_MISSING_FILES = "--data names a place to look in"  # also for every code that starts with "missing-"
 FOR_CODE = {
@@ -34,4 +34,6 @@ def _advice_for(problem: object) -> str | None:
         return FOR_MISSING_FILES if problem.code.startswith("missing-") else FOR_CODE.get(problem.code)
     if isinstance(problem, SeveralGamesError):
         return "or name one with --product"
+    if isinstance(problem, TextureSizeError):
+        return "`gxr convert --resize` gives it that size"
     return FOR_MISSING_FILES if isinstance(problem, MissingFileError) else None

@@ -17,10 +17,12 @@ from renderer.cli.tasks import Task
 from renderer.errors import GxError, GxWarning
 from renderer.files.disk import is_own_text, remove_partial_files
 from renderer.files.pictures import is_own_picture
+from renderer.files.textures import is_own_texture
 
 Job = Callable[[Input, Path], object]
 
 RENAMED = "renamed-output"  # the code of the warning that an output was numbered
+OWN_FILE_TESTS = is_own_picture, is_own_texture, is_own_text
 MAX_WINDOWS_WORKERS = 61  # Windows waits on at most 63 handles at once
 
 
@@ -75,7 +77,7 @@ def _attempt(job: Job, scratch: str | None, task: Task) -> Outcome:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", GxWarning, append=True)
         try:
-            if task.guarded and not (is_own_picture(task.target) or is_own_text(task.target)):
+            if task.guarded and not any(is_own(task.target) for is_own in OWN_FILE_TESTS):
                 result = _compare(job, task, scratch)
             else:
                 result = job(task.source, task.target)

@@ -39,12 +39,7 @@ def describe(source: File, args: argparse.Namespace) -> dict[str, object]:
 
 def convert(source: File, out: Path, args: argparse.Namespace) -> None:
     """Write the cache in the format that the suffix of `out` names."""
-    if args.level:
-        raise GxError("--level is for a texture, and this is a cache", source)
-    write = _WRITERS.get(out.suffix.lower())
-    if write is None:
-        raise GxError(f"a WDB cache converts to {' or '.join(_WRITERS)}; name a file that ends in one", out)
-    write(wdb.read(source, salvage=args.salvage), out)
+    _WRITERS[out.suffix.lower()](wdb.read(source, salvage=args.salvage), out)
 
 
 def _fits(record: wdb.Record) -> bool:

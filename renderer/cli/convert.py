@@ -1,4 +1,4 @@
-"""`gxr convert`: textures to PNG, caches to JSON or CSV."""
+"""`gxr convert`: textures to PNG and back, and tables and caches to JSON or CSV."""
 
 import argparse
 from functools import partial
@@ -12,37 +12,64 @@ from renderer.cli.kind_commands import commands_of
 from renderer.cli.report import report
 from renderer.cli.tasks import plan, plan_one
 from renderer.errors import GxError
+from renderer.files import textures
 from renderer.files.pictures import SAVE_OPTIONS
-from renderer.kinds import KINDS, kind_named, kind_of
+from renderer.formats.blp_writing import ENCODINGS
+from renderer.kinds import KINDS, TEXTURE, Kind, kind_named, kind_of
 
-CONVERTIBLE = [kind for kind in KINDS if kind.converts_to]
-OUTPUT_SUFFIXES = (*SAVE_OPTIONS, ".json", ".csv")
+FORMATS = list(dict.fromkeys(suffix for kind in KINDS for suffix in kind.converts_to))
+USUAL_INPUTS = (".blp", ".wdb", ".dbc")  # the files that a folder gives where no format is named
+TEXTURE_OPTIONS = ("level", "encoding", "resize")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    about = "a file, or a folder or archive for its .blp and .wdb files; on disk, else in the data"
-    parser.add_argument("sources", nargs="+", metavar="SOURCE", help=about)
-    options.add_output(parser, "a folder; or for one file, a name whose suffix picks the format")
-    parser.add_argument(
-        "--level", type=int, default=0, metavar="N", help="the mip level (default 0, largest)"
+    add = parser.add_argument
+    add(
+        "sources",
+        nargs="+",
+        metavar="SOURCE",
+        help="a file, a folder or an archive; on disk, else in the data",
     )
+    options.add_output(parser, "a folder; or for one file, a name whose suffix picks the format")
+    about = "what to write into a folder (default: png for textures, json for tables and caches)"
+    add("--format", type=str.lower, choices=[suffix[1:] for suffix in FORMATS], help=about)
     options.add_data(parser)
     add_salvage(parser)
+    add = parser.add_argument_group("textures").add_argument
+    add("--level", type=int, default=0, metavar="N", help="the mip level (default 0, largest)")
+    about = "of a BLP (default: DXT by the picture's alpha, and a palette for a part of a character)"
+    add("--encoding", type=str.lower, choices=ENCODINGS, help=about)
+    add("--resize", action="store_true", help="scale a picture to the nearest size that the client loads")
 
 
 def run(args: argparse.Namespace) -> int:
     if args.level < 0:
         raise GxError(f"--level is {args.level}; levels count up from 0, the largest")
     out, to_file = Path(args.output), options.names_a_file(args.output)
+    suffix = args.format and f".{args.format}"
     if to_file and len(args.sources) == 1 and (source := inputs.one_file(args.sources[0], args.data)):
-        tasks = plan_one(source, out)
-    elif to_file and out.suffix.lower() in OUTPUT_SUFFIXES:
+        if suffix and suffix != out.suffix.lower():
+            raise GxError(f"this name does not end in {suffix}; leave out --format, or name a folder", out)
+        suffix, tasks = out.suffix.lower(), plan_one(source, out)
+    elif to_file and out.suffix.lower() in (*textures.SUFFIXES, *FORMATS):
         raise GxError("a folder or several files cannot go into one file; name a folder", out)
     else:
-        if not (found := inputs.find(args.sources, args.data, CONVERTIBLE)):
-            raise inputs.nothing_found(args.sources, CONVERTIBLE)
-        tasks = plan(found, out, partial(_new_suffix, args), overwrite=args.overwrite)
+        kinds = _kinds_for(suffix)
+        if not (found := inputs.find(args.sources, args.data, kinds)):
+            raise inputs.nothing_found(args.sources, kinds)
+        tasks = plan(found, out, lambda each: suffix or _usual_suffix(each, args), overwrite=args.overwrite)
+    if (args.encoding or args.resize) and suffix != ".blp":
+        raise GxError("--encoding and --resize are for writing BLP; name a .blp file, or give --format blp")
     return report(run_batch(partial(_convert, args), tasks), verbose=args.verbose)
+
+
+def _kinds_for(suffix: str | None) -> list[Kind]:
+    """The kinds of file to take from a folder, for outputs that have this suffix."""
+    if suffix == ".blp":
+        return [TEXTURE._replace(suffixes=tuple(SAVE_OPTIONS))]
+    return [
+        kind for kind in KINDS if (suffix in kind.converts_to if suffix else kind.suffixes[0] in USUAL_INPUTS)
+    ]
 
 
 def _convert(args: argparse.Namespace, input: Input, target: Path) -> None:
@@ -51,13 +78,18 @@ def _convert(args: argparse.Namespace, input: Input, target: Path) -> None:
     if not kind.converts_to:
         commands_of(kind).describe(source, args)  # a file that only has such a name is told so
         raise GxError(f"this is {kind.name}; `gxr render` makes a picture of one", source)
+    if kind is not TEXTURE:
+        if option := next((name for name in TEXTURE_OPTIONS if getattr(args, name)), None):
+            raise GxError(f"--{option} is for a texture, and this is {kind.name}", source)
+        if target.suffix.lower() not in kind.converts_to:
+            raise GxError(f"{kind.name} converts to {' or '.join(kind.converts_to)}", target)
     commands_of(kind).convert(source, target, args)
 
 
-def _new_suffix(args: argparse.Namespace, source: Input) -> str:
+def _usual_suffix(source: Input, args: argparse.Namespace) -> str:
     """By content; but to look into each file of an archive would mean unpacking it twice."""
     try:
         kind = kind_named(source.name) if source.in_data else kind_of(source.open(args)[0])
-        return kind.converts_to or ".png"
     except GxError:
-        return ".png"  # the conversion meets the same error, and reports it
+        kind = TEXTURE  # the conversion meets the same error, and reports it
+    return (kind.converts_to or TEXTURE.converts_to)[0]

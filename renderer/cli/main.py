@@ -27,7 +27,7 @@ COMMANDS = {
     "probe": "list each fragment at one pixel of a picture, with every value on its way",
     "info": "describe a file, folder or archive, or with none the GL device",
     "check": "find what in files, folders or archives would break or look wrong in the client",
-    "convert": "turn textures into PNG and WDB caches into JSON or CSV",
+    "convert": "turn textures into PNG, pictures into BLP, and tables and caches into JSON or CSV",
 }
 
 
@@ -51,7 +51,12 @@ def main(argv: Sequence[str] | None = None) -> int:
             adviser = Adviser()
             warnings.showwarning = lambda message, *_, **__: complain("warning", adviser.advised(message))
             if "places" in args:
-                args.data = renderer.Files(*args.places, product=args.product, locale=args.locale)
+                args.data = renderer.Files(
+                    *args.places,
+                    product=args.product,
+                    locale=args.locale,
+                    prefer_png=getattr(args, "prefer_png", False),
+                )
             status: int = args.run(args)
         print(end="", flush=True)
         return status

@@ -1,4 +1,4 @@
-"""`gxr render MAP.wdt --minimap`: a picture of each tile, made on every core, or all of them in one."""
+"""`gxr render MAP.wdt --minimap`: a picture of each tile, all of them in one, or the game's own files."""
 
 import argparse
 from functools import partial
@@ -14,10 +14,18 @@ from renderer.cli.batch import Job, Outcome, run_batch
 from renderer.cli.inputs import Input
 from renderer.cli.report import report
 from renderer.cli.tasks import plan
-from renderer.cli.thumbnails import SIZE, write_picture
-from renderer.errors import collecting_warnings, naming
+from renderer.cli.thumbnails import SIZE, picture_of, write_picture
+from renderer.errors import collecting_warnings, naming, warn
+from renderer.files import textures
+from renderer.files.disk import replacing
+from renderer.files.file import File
+from renderer.files.folder import listing
 from renderer.files.pictures import check_image_path, write_image
+from renderer.files.search import Search
+from renderer.formats import minimap_list
 from renderer.formats.adt.grid import TileIndex
+from renderer.formats.blp_writing import loadable_size, write_blp
+from renderer.formats.picture import Picture
 from renderer.formats.pixels import check_size
 from renderer.game.terrain.terrain import minimap_size
 
@@ -34,12 +42,15 @@ def render_map(source: Input, args: argparse.Namespace) -> int:
     terrain = _opened(source, args)
     if not terrain.tiles:
         raise gx.GxError("this map is one building, and has no tiles for --minimap", source)
+    roots = {terrain.tiles[0]: terrain.files.lone} if terrain.files.lone else terrain.files.roots
     tiles = {
         Input(str(root), f"{terrain.files.stem_of(index)}.adt", in_data=root.path is None): index
-        for index, root in terrain.files.roots.items()
+        for index, root in roots.items()
     }
     job, out = partial(_minimap, source, tiles, args), Path(args.output)
-    if options.names_a_file(args.output):
+    if args.format == "blp":
+        outcomes = _write_for_the_game(job, tiles, terrain.name, _search(source, args), args)
+    elif options.names_a_file(args.output):
         sources.check_output(out, gx.Scene(files=terrain.assets.search.paths))
         outcomes = _write_joined(job, tiles, out, args)
     else:
@@ -59,13 +70,74 @@ def _minimap(
     terrain, warnings = _maps[source], list[gx.GxWarning]()
     with collecting_warnings(lambda warning: warnings.extend(warning.details or [warning])):
         scene = terrain.minimap(tiles[tile], size=args.size, hour=args.hour, doodads=bool(args.doodads))
-        write_picture(target, sources.with_options(scene, args), args, target)
+        scene = sources.with_options(scene, args)
+        if args.format == "blp":
+            _write_tile(target, picture_of(target, scene, args))
+        else:
+            write_picture(target, scene, args, target)
     return warnings
 
 
 def _opened(source: Input, args: argparse.Namespace) -> "gx.Terrain":
+    return gx.Terrain.open(_search(source, args), doodads=bool(args.doodads), client=args.client)
+
+
+def _search(source: Input, args: argparse.Namespace) -> Search:
     file, args = source.open(args)
-    return gx.Terrain.open(file, data=args.data, doodads=bool(args.doodads), client=args.client)
+    return Search.of(file, args.data)
+
+
+def _write_for_the_game(
+    job: Job, tiles: dict[Input, TileIndex], map_name: str, search: Search, args: argparse.Namespace
+) -> list[Outcome]:
+    """Write BLP tiles into a patch's folder, and add them to the list by which the client finds them."""
+    if args.transparent:
+        raise gx.GxError("the game's minimaps are opaque; leave out --transparent")
+    if loadable_size(*args.size) != args.size:
+        raise gx.GxError(
+            f"the client cannot load a tile of that --size; the nearest is {loadable_size(*args.size)[0]}"
+        )
+    if Path(args.output).suffix.lower() in textures.SUFFIXES and not Path(args.output).is_dir():
+        raise gx.GxError("--format blp writes many files; name the folder of a patch", args.output)
+    if not map_name.isprintable():
+        raise gx.GxError("a map of this name cannot be put in the list of minimaps", search.file)
+    folder = _as_spelled(Path(args.output), minimap_list.FOLDER)
+    list_path = _as_spelled(folder, minimap_list.FILE_NAME)
+    # A patch's list replaces the client's whole list, so it must have all the lines of that one too.
+    stored_name, listed = f"{minimap_list.FOLDER}/{minimap_list.FILE_NAME}", minimap_list.MinimapList()
+    own = File.at(list_path) if list_path.is_file() else None
+    for file in dict.fromkeys(
+        filter(None, [search.data.find(stored_name), search.as_stored(stored_name), own])
+    ):
+        file.parse(listed.read)
+    names = {tile: _as_spelled(folder, f"{Path(tile.relative).stem}.blp").name for tile in tiles}
+    renamed = {tile._replace(relative=name): tile for tile, name in names.items()}
+    tasks = plan(renamed, folder, lambda tile: Path(tile.relative).suffix, overwrite=args.overwrite)
+    outcomes = run_batch(job, [task._replace(source=renamed[task.source]) for task in tasks])
+    if written := {tiles[task.source]: task.target.name for task, error, *_ in outcomes if not error}:
+        listed.add(map_name, written)
+        with replacing(list_path) as output:
+            output.write(listed.to_bytes())
+        if listed.map_count() == 1:
+            text = (
+                "the client's own list is not found, and with this one alone its other maps have no minimap"
+            )
+            warn("missing-minimap-list", text, list_path, minimap_list.FILE_NAME)
+    return outcomes
+
+
+def _as_spelled(folder: Path, name: str) -> Path:
+    """The path of a name in the letter case that the folder already has it in, so that there are not two."""
+    for part in name.split("/"):
+        folder /= next(iter(listing(str(folder)).get(part.lower(), ())), part)
+    return folder
+
+
+def _write_tile(target: Path, pixels: np.ndarray) -> None:
+    """Opaque DXT1 with one level, as the game's own are."""
+    opaque = np.pad(pixels, [(0, 0), (0, 0), (0, 1)], constant_values=255)
+    with replacing(target) as file:
+        file.write(write_blp(Picture.of(opaque), "dxt1", with_mips=False))
 
 
 def _write_joined(

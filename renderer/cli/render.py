@@ -23,6 +23,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("sources", nargs="*", metavar="SOURCE", help=sources.SOURCE_HELP)
     options.add_output(parser, "a picture; for a folder or several sources, a folder")
     add("--transparent", action="store_true", help="leave the background out")
+    about = "of a --minimap: blp writes the tiles and the list that the game loads into a patch's folder"
+    add("--format", type=str.lower, choices=("png", "blp"), default="png", help=about)
     add("--frames", type=int, metavar="N", help="write one loop as an animated .gif, .webp or .png")
     add(
         "--turntable", action="store_true", help="circle the camera once (36 frames unless --frames is given)"
@@ -38,7 +40,9 @@ def run(args: argparse.Namespace) -> int:
     if not args.sources:
         raise gx.GxError("name a source to draw; see `gxr render --help`")
     source = sources.one_source(args.sources[0], args.data) if len(args.sources) == 1 else None
-    if args.minimap and source and _is_whole_map(source, args):
+    if args.format == "blp" and not (args.minimap and source):
+        raise gx.GxError("--format blp is for the --minimap of one map or one tile")
+    if args.minimap and source and (_is_whole_map(source, args) or args.format == "blp"):
         from renderer.cli.minimaps import render_map
 
         return render_map(source, args)

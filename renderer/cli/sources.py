@@ -25,6 +25,7 @@ SOURCE_HELP = (
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     options.add_data(parser)
+    add("--prefer-png", action="store_true", help="draw NAME.png for NAME.blp, as it will look compressed")
     add("--size", type=options.size, metavar="WxH", help="in pixels (default: the source's own)")
     add("--client", metavar="NAME", help="legion (default, or a file's own), cataclysm, wrath, tbc, vanilla")
     add("--time", type=options.finite, metavar="SECONDS", help="the moment to show")

@@ -7,11 +7,11 @@ from pathlib import Path
 import renderer as gx
 from renderer.cli.cameras import turned
 from renderer.files.file import File
-from renderer.files.pictures import check_image_path, read_picture, write_image
+from renderer.files.pictures import read_picture
 from renderer.files.search import Search
 from renderer.formats.blp import is_blp, read_blp, read_header
 from renderer.formats.images import open_image
-from renderer.formats.pixels import decode
+from renderer.formats.picture import Picture
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,6 +25,7 @@ def open_scene(source: File, args: argparse.Namespace) -> gx.Scene:
     from renderer.sheets.preview import every_blend, preview
 
     client = gx.Client.of(args.client or gx.Client.LEGION)
+    source = Search.of(source, args.data).file  # which a PNG may stand in for
     layers = [(gx.EGxTexBlend.Mod, source), *(_layer(text, args) for text in args.stage)]
     stages = [
         gx.Stage(gx.Texture.open(file), how, filter=gx.EGxTexFilter.LinearMipLinear) for how, file in layers
@@ -47,12 +48,15 @@ def describe(source: File, args: argparse.Namespace) -> dict[str, object]:
 
 
 def convert(source: File, target: Path, args: argparse.Namespace) -> None:
-    check_image_path(target)
+    from renderer.files.textures import check_texture_path, write_texture
+
+    check_texture_path(target)
     format, width, height, levels, opaque = read_picture(source)
     if args.level >= len(levels):
         raise gx.GxError(f"there is no level {args.level}; the last one stored is {len(levels) - 1}", source)
     size = max(1, width >> args.level), max(1, height >> args.level)
-    write_image(target, decode(format, *size, levels[args.level], opaque=opaque))
+    picture = Picture(format, *size, levels[args.level :], opaque)
+    write_texture(target, picture, source=str(source), encoding=args.encoding, resize=args.resize)
 
 
 def _layer(text: str, args: argparse.Namespace) -> tuple[gx.EGxTexBlend, File]:

@@ -4,6 +4,8 @@ import argparse
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 import renderer as gx
 from renderer.cli import sources
 from renderer.cli.batch import BatchError, run_batch
@@ -48,15 +50,20 @@ def _thumbnail(args: argparse.Namespace, source: Input, target: Path) -> None:
 
 
 def write_picture(source: object, scene: gx.Scene, args: argparse.Namespace, target: Path) -> None:
-    """One picture of a batch, on a device that this process keeps."""
+    """Draw one picture of a batch, and save it."""
+    sources.check_output(target, scene)
+    write_image(target, picture_of(source, scene, args))
+
+
+def picture_of(source: object, scene: gx.Scene, args: argparse.Namespace) -> np.ndarray:
+    """The pixels of one picture of a batch, drawn on a device that this process keeps."""
     from renderer.game.model.blank import warn_if_blank
 
-    sources.check_output(target, scene)
     pixels = gx.photograph(
         _device(scene, args.samples), scene, args.time or 0.0, transparent=args.transparent
     )
     warn_if_blank(source, pixels, scene, args.time or 0.0)
-    write_image(target, pixels if args.transparent else pixels[..., :3])
+    return pixels if args.transparent else pixels[..., :3]
 
 
 def _device(scene: gx.Scene, samples: int | None) -> "gx.Device":

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from numbers import Integral
 from pathlib import Path
 from typing import TypeAlias, cast
@@ -17,6 +18,7 @@ from renderer.files.folder import listing
 from renderer.files.install import Install, open_keys
 from renderer.files.listfile import LISTFILE_NAMES, open_listfile
 from renderer.files.stack import Stack
+from renderer.files.stand_ins import painted_place
 from renderer.files.supplied import Reader, Supplied
 
 PlaceLike: TypeAlias = "StrPath | Files | Install | Mapping[str, bytes] | Reader"
@@ -28,10 +30,20 @@ class Files:
 
     A place is a folder, an MPQ archive, an installed client, a listfile, a list of keys, another `Files`, a
     mapping from names to bytes, or a function that gives a name's bytes or None. In an install that has CASC
-    storage, `product` chooses one of its games and `locale` a language.
+    storage, `product` chooses one of its games and `locale` a language. With `prefer_png`, a loose NAME.png
+    stands in for NAME.blp, compressed as that file would be.
     """
 
-    def __init__(self, *places: PlaceLike, product: str | None = None, locale: str | None = None) -> None:
+    def __init__(
+        self,
+        *places: PlaceLike,
+        product: str | None = None,
+        locale: str | None = None,
+        prefer_png: bool = False,
+    ) -> None:
+        self.prefer_png: bool = prefer_png or any(
+            isinstance(place, Files) and place.prefer_png for place in places
+        )
         self._given: list[PlaceLike] = []
         self._stack = Stack()
         self._listfiles: list[Path] = []
@@ -48,6 +60,8 @@ class Files:
             else place
             for place in self._stack.places
         ]
+        if self.prefer_png:
+            self._stack.places = list(map(painted_place, self._stack.places))
         self.installs = [place for place in self._stack.places if isinstance(place, Install)]
 
     @classmethod
@@ -145,7 +159,7 @@ class Files:
 
     def __reduce__(self) -> tuple[object, ...]:
         """Only the places travel to another process, which opens them again."""
-        return Files, tuple(self._given)
+        return partial(Files, prefer_png=self.prefer_png), tuple(self._given)
 
     def __repr__(self) -> str:
         given = (each.top if isinstance(each, Install) else each for each in self._given)

@@ -16,6 +16,7 @@ from renderer.files.file import File, Place, base_name, clean_name
 from renderer.files.folder import Folder, while_held
 from renderer.files.listfile import LISTFILE_NAMES, open_listfile
 from renderer.files.lookup import DataLike, Files, as_file_id
+from renderer.files.stand_ins import PaintedFolder, painted_file
 
 SourceLike: TypeAlias = "StrPath | int | File | Search"
 
@@ -33,6 +34,8 @@ class Search:
         self.file, self.data = file, data
         self._folder_parts = folder.parts[1:] if folder else ()
         self._tree = [Folder(str(top)) for top in (folder, *folder.parents)] if folder else []
+        if data.prefer_png:
+            self._tree = list(map(PaintedFolder, self._tree))
         self._paths: dict[Path, None] = {}
         self.note(file)
 
@@ -59,7 +62,7 @@ class Search:
                     return cls.of(id, files)
                 raise files.not_found(source, "on disk or in the data")
         folder = Path(os.path.abspath(source)).parent  # noqa: PTH100 (resolve() would follow a link away)
-        return cls(File.at(source), files, folder)
+        return cls(painted_file(Path(source)) if files.prefer_png else File.at(source), files, folder)
 
     def at(self, file: File) -> "Search":
         """The search for a file that this one found. It has the same tree and data, and adds to `paths`."""

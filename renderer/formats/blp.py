@@ -10,8 +10,9 @@ import numpy as np
 from PIL import Image
 
 from renderer.errors import GxError, warn
+from renderer.formats.dxt import encode_dxt
 from renderer.formats.picture import Picture
-from renderer.formats.pixels import check_size, decode, encode_dxt, look_up
+from renderer.formats.pixels import check_size, decode, look_up
 from renderer.gx.texture import EGxTexFormat
 
 BLP1 = struct.Struct("<4x6I32I")
@@ -20,6 +21,8 @@ BLP2 = struct.Struct("<4xI4B2I32I")
 ENCODINGS = {0: "JPEG", 1: "palette", 2: "DXT", 3: "BGRA", 4: "BGRA"}
 DXT_FORMATS = {0: EGxTexFormat.Dxt1, 1: EGxTexFormat.Dxt3, 7: EGxTexFormat.Dxt5}
 ALPHA_DEPTHS = (8, 4, 1, 0)
+PALETTE_BYTES = 1024
+MAX_PALETTED_PIXELS = 1024 * 1024  # the client expands a palette into a buffer of this size
 
 # For each byte of a packed alpha plane, the alphas that it holds, low bits first.
 UNPACKED_ALPHA = {
@@ -155,7 +158,9 @@ def _expander(header: Header, data: bytes) -> Callable[[int, bytes], bytes]:
     """What turns a level's number and stored bytes into bytes of the Picture's format."""
     if header.encoding == "palette":
         # An entry's bytes B, G, R, X become R, G, B, 255: X is not alpha, whatever it holds.
-        entries = np.frombuffer(data[header.end : header.end + 1024].ljust(1024, b"\0"), ">u4")
+        entries = np.frombuffer(
+            data[header.end : header.end + PALETTE_BYTES].ljust(PALETTE_BYTES, b"\0"), ">u4"
+        )
         return partial(_from_palette, header, (entries >> 8 | 0xFF000000).astype("<u4").view(np.uint8))
     if header.encoding == "JPEG":
         start = header.end + 4
@@ -207,4 +212,5 @@ def _halved(header: Header, level: int, above: bytes) -> bytes:
     # keep theirs for Opaque to show, and CMYK is four channels that are averaged each on its own.
     mode = "RGBA" if header.format is EGxTexFormat.Dxt1 else "CMYK"
     image = Image.frombytes(mode, header.level_size(level - 1), larger.tobytes())
-    return encode_dxt(header.format, np.asarray(image.resize(header.level_size(level), Image.Resampling.BOX)))
+    smaller = np.asarray(image.resize(header.level_size(level), Image.Resampling.BOX))
+    return encode_dxt(header.format, [smaller])[0]

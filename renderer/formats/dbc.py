@@ -15,6 +15,16 @@ WDB2_INDEX_BYTES = 6  # for each id in that range
 
 def read_dbc(data: bytes) -> tuple[Cells, bytes]:
     """The fields of all rows, and the strings that some of them point into."""
+    rows, fields, strings = read_rows(data)
+    if not fields or rows.shape[1] != 4 * fields:
+        raise UnsupportedError(
+            f"its rows are {rows.shape[1]} bytes for {fields} fields; each field must be 4 bytes"
+        )
+    return rows.view("<u4"), strings
+
+
+def read_rows(data: bytes) -> tuple[np.ndarray, int, bytes]:
+    """The bytes of each row, the number of fields in one, and the strings."""
     if not data.startswith((WDBC, WDB2)):
         raise GxError(f"not a DBC table: it begins {data[:4]!r}, not {WDBC!r}")
     start = (WDB2_IDS if data.startswith(WDB2) else COUNTS).size
@@ -30,8 +40,4 @@ def read_dbc(data: bytes) -> tuple[Cells, bytes]:
             f"truncated: {rows:,} rows and their strings take {end + string_bytes:,} bytes, "
             f"and there are {len(data):,}"
         )
-    if not fields or row_bytes != 4 * fields:
-        raise UnsupportedError(
-            f"its rows are {row_bytes} bytes for {fields} fields; each field must be 4 bytes"
-        )
-    return np.ndarray((rows, fields), "<u4", data, start), data[end : end + string_bytes]
+    return np.ndarray((rows, row_bytes), np.uint8, data, start), fields, data[end : end + string_bytes]

@@ -61,49 +61,6 @@ def look_up(colours: np.ndarray, indexes: np.ndarray) -> np.ndarray:
     return words.view(np.uint8).reshape(-1, 4)
 
 
-def encode_dxt(format: EGxTexFormat, pixels: np.ndarray) -> bytes:
-    """DXT blocks of a small (height, width, 4) uint8 picture. Pillow's encoder garbles DXT3's alpha."""
-    rows, columns = (
-        np.arange(-(-side // 4) * 4).reshape(-1, 4).clip(0, side - 1) for side in pixels.shape[:2]
-    )
-    texels = pixels[rows[:, None, :, None], columns[None, :, None, :]].reshape(-1, 16, 4).astype(np.int64)
-    colour, alpha = texels[..., :3], texels[..., 3]
-    clear = (alpha < 128) & (format is EGxTexFormat.Dxt1)
-    block = np.arange(len(texels))[:, None]
-
-    # A block's two colours are those of its visible texels that lie furthest apart.
-    apart = ((colour[:, :, None] - colour[:, None]) ** 2).sum(axis=3)
-    apart[clear[:, :, None] | clear[:, None]] = -1
-    ends = colour[block, np.stack(np.divmod(apart.reshape(-1, 256).argmax(axis=1), 16), axis=1)]
-    words = np.sort((ends * (31, 63, 31) + 127) // 255 @ (1 << 11, 1 << 5, 1))
-    if format is EGxTexFormat.Dxt1:  # the smaller word first means three colours, and 3 for clear
-        weights = np.array([0, 1, 1 / 2])
-    else:
-        words, weights = words[:, ::-1], np.array([0, 1, 1 / 3, 2 / 3])
-    ends = _every_colour(EGxTexFormat.Rgb565)[words, :3].astype(float)
-    choices = ends[:, :1] + (ends[:, 1:] - ends[:, :1]) * weights[:, None]
-    nearest = ((colour[:, :, None] - choices[:, None]) ** 2).sum(axis=3).argmin(axis=2)
-    parts = [_packed(words, 16), _packed(np.where(clear, 3, nearest), 2)]
-
-    if format is EGxTexFormat.Dxt3:
-        parts.insert(0, _packed((alpha + 8) // 17, 4))
-    elif format is EGxTexFormat.Dxt5:
-        high, low = alpha.max(axis=1, keepdims=True), alpha.min(axis=1, keepdims=True)
-        sevenths = np.rint((high - alpha) * 7 / np.maximum(high - low, 1)).astype(int)
-        parts[:0] = (
-            _packed(high, 8),
-            _packed(low, 8),
-            _packed(np.array([0, 2, 3, 4, 5, 6, 7, 1])[sevenths], 3),
-        )
-    return np.hstack(parts).tobytes()
-
-
-def _packed(fields: np.ndarray, bits: int) -> np.ndarray:
-    """Each row of fields as bytes, low bits first."""
-    flags = (fields[..., None] >> np.arange(bits) & 1).reshape(len(fields), -1)
-    return np.packbits(flags, axis=1, bitorder="little")
-
-
 def _through_pillow(width: int, height: int, data: bytes, codec: str, *arguments: object) -> np.ndarray:
     from PIL import Image  # a program that draws no such texture starts sooner without it
 

@@ -4,7 +4,16 @@ import re
 from functools import lru_cache
 
 from renderer.errors import GxError
-from renderer.formats.blp import ALPHA_DEPTHS, BLP2, Header, is_blp, read_blp, read_header
+from renderer.formats.blp import (
+    ALPHA_DEPTHS,
+    BLP2,
+    MAX_PALETTED_PIXELS,
+    PALETTE_BYTES,
+    Header,
+    is_blp,
+    read_blp,
+    read_header,
+)
 from renderer.formats.images import is_image
 from renderer.formats.signatures import refuse_not_drawn
 from renderer.formats.table import Table
@@ -15,8 +24,6 @@ from renderer.lint.rows import usable_table
 
 FORGIVEN_LEVELS = 2  # hundreds of released textures end before their last one or two mip levels
 ALIGNMENT = 16  # the most that a writer pads a level to
-PALETTE_BYTES = 1024
-MAX_PALETTED_PIXELS = 1024 * 1024
 _NEVER_MINIFIED = re.compile(r"(^|/)(interface|minimaps?)/", re.IGNORECASE)
 # By the feature of a row of CharSections: which of its textures are painted onto the body.
 _BODY_PIECES = {0: (0,), 1: (0, 1), 2: (0, 1), 3: (1, 2), 4: (0, 1)}

@@ -16,6 +16,7 @@ from renderer.limits import MAX_TEXTURE_SIDE
 from renderer.scene import edits
 
 if TYPE_CHECKING:
+    from renderer.files.disk import StrPath
     from renderer.files.lookup import DataLike
     from renderer.files.search import SourceLike
 
@@ -131,6 +132,23 @@ class Texture:
         """RGBA, top row first: uint8, or float32 for the signed, float and depth formats."""
         pixels = self.decoded(self.whole(self._stored_level(level)))
         return pixels if self.layered else pixels[0]
+
+    def save(self, path: "StrPath", *, encoding: str | None = None, resize: bool = False) -> None:
+        """Write a .blp file that the client loads, or the largest level as a .png or another picture.
+
+        `encoding` is "dxt1", "dxt3", "dxt5", "palette" or "bgra"; by default the alpha and the path decide.
+        `resize` scales it to the nearest size that the client loads, where it would be refused.
+        """
+        from renderer.files.textures import write_texture
+        from renderer.formats.picture import Picture
+
+        self._stored_level(0)
+        if self.layered or self.format not in COLOR_FORMATS:
+            raise GxError(
+                f"only a flat colour texture can be saved, not a {self.format.name} {self.target.name}"
+            )
+        picture = Picture(self.format, self.width, self.height, tuple(map(_bytes, self._levels)), self.opaque)
+        write_texture(path, picture, encoding=encoding, resize=resize)
 
     def update(
         self,

@@ -1,47 +1,23 @@
 """A cache as JSON or CSV, written a record at a time."""
 
-import csv
-import io
 import json
-import math
-import re
-import struct
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
-from functools import lru_cache
-from typing import TextIO
 
 from renderer.errors import GxError, warn
-from renderer.files.disk import StrPath, mark_text, replacing
+from renderer.files.disk import StrPath
+from renderer.files.text_export import csv_rows, json_file, shortest, text_cell
 from renderer.wdb.cache import Cache
 from renderer.wdb.framing import GUID, Key, key_text
 from renderer.wdb.record import Record
 from renderer.wdb.runs import Row
-
-_F32 = struct.Struct("<f")
-
-_MONTH = (
-    "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t(?:ember)?)?"
-    "|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
-)
-# What a spreadsheet would not keep as text, and the guard itself, so that taking one apostrophe off always
-# gives the text back.
-_NOT_PLAIN_TEXT = re.compile(
-    rf"""['\t\r]
-    | \s*[-=+@\#]                                           # a formula, or an error value such as #N/A
-    | \s*(?:true|false)\s*\Z
-    | (?:\W|{_MONTH})*+\d(?:[\W\d]|{_MONTH}|[ap]m?|[etz])*+\Z  # a number, a price, a date or a time
-    """,
-    re.IGNORECASE | re.VERBOSE,
-)
 
 
 def write_json(cache: Cache, path: StrPath) -> None:
     """The header's words and "records", each a "key" with either "fields" or "raw"."""
     encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
     about = asdict(cache.header) | {"damage": cache.damage, "trailing": _hex(cache.trailing) or None}
-    with _text_file(path, "utf-8") as file:
+    with json_file(path) as file:
         file.write(encode(about)[:-1] + ', "records": [')
         separator = "\n"
         for record, row in _rows(cache):
@@ -53,26 +29,16 @@ def write_json(cache: Cache, path: StrPath) -> None:
             file.write(separator + encode(entry))
             separator = ",\n"
         file.write("\n]}\n")
-        file.flush()
-        mark_text(file.buffer)  # so that `gxr convert` can replace it without asking
 
 
 def write_csv(cache: Cache, path: StrPath) -> None:
     """A line for each record: its key, a column for each value, and "raw" for a payload without fields."""
     names = [column.name for column in cache.layout.columns] if cache.layout else []
-    with _text_file(path, "utf-8-sig") as file:  # without the mark, Excel reads the system's code page
-        writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-        writer.writerow(["key", *names, "raw"])
-        for record, row in _rows(cache, _cell):
+    with csv_rows(path) as write:
+        write(["key", *names, "raw"])
+        for record, row in _rows(cache, text_cell):
             cells = [*row, ""] if row else [""] * len(names) + [_hex(record.data)]
-            writer.writerow([_key(record.key, cache), *cells])
-
-
-@contextmanager
-def _text_file(path: StrPath, encoding: str) -> Iterator[TextIO]:
-    # A byte that was not UTF-8 comes out as \udcXX, which is also JSON's own escape for it.
-    with replacing(path) as file, io.TextIOWrapper(file, encoding, "backslashreplace", newline="") as text:
-        yield text
+            write([_key(record.key, cache), *cells])
 
 
 def _rows(cache: Cache, guard: Callable[[str], str] | None = None) -> Iterator[tuple[Record, Row | None]]:
@@ -92,7 +58,7 @@ def _rows(cache: Cache, guard: Callable[[str], str] | None = None) -> Iterator[t
             continue
         for at in floats:
             if row[at]:  # zero is short already, and the cache would confuse it with -0.0
-                row[at] = _shortest(row[at])
+                row[at] = shortest(row[at])
         if guard:
             for at in texts + floats:
                 if row[at] and isinstance(row[at], str):
@@ -100,22 +66,6 @@ def _rows(cache: Cache, guard: Callable[[str], str] | None = None) -> Iterator[t
         yield record, row
     if misfits:
         warn("raw-records", f"{first}; {misfits:,} such records are written as raw bytes")
-
-
-@lru_cache(maxsize=4096)
-def _shortest(value: float) -> float | str:
-    """0.1 for 0.10000000149: the same 32-bit float in fewer digits. JSON has no NaN, so that is text."""
-    if not math.isfinite(value):
-        return json.dumps(value)
-    for digits in (6, 7, 8):
-        short = float(f"{value:.{digits}g}")
-        if _F32.pack(short) == _F32.pack(value):
-            return short
-    return float(f"{value:.9g}")
-
-
-def _cell(text: str) -> str:
-    return "'" + text if _NOT_PLAIN_TEXT.match(text) else text
 
 
 def _key(key: Key, cache: Cache) -> int | str:

@@ -7,9 +7,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
+import renderer as gx
 from renderer.cli.main import main
 from tests.support.adt_files import Ground, Layer, Placed, Water, adt, map_files, plain_texture
 from tests.support.environment import gxr
+from tests.support.mpq_files import write_loose
 
 pytestmark = pytest.mark.filterwarnings("ignore::renderer.errors.GxWarning")
 
@@ -116,3 +118,60 @@ def test_info(tree, tmp_path, capsys):
     Path(tmp_path, "renamed").write_bytes(stored[".adt"])
     known = {"column": 1, "row": 2, "hole_cells": 4, "wet_cells_by_liquid_type": {"5": 64}, "doodads": 2}
     assert facts(tmp_path / "renamed").items() >= known.items()
+
+
+def for_the_game(tree, source, patch, *more):
+    return main(
+        ["render", source, "--data", str(tree), "--minimap", "--format", "blp", "-o", str(patch), *more]
+    )
+
+
+def test_a_minimap_for_the_game_joins_the_list_in_the_data(tree, tmp_path, capsys):
+    stock = b"dir: \xe9\r\n\xe9\\map02_59.blp\tb53f.blp\r\ndir: isle\r\nISLE\\map10_20.blp\told.blp\r\n"
+    write_loose(tmp_path / "game", {"textures/minimap/MD5translate.trs": stock})
+    assert for_the_game(tree, MAP, tmp_path / "patch", "--data", str(tmp_path / "game")) == 0
+    folder = tmp_path / "patch/Textures/Minimap"
+    ours = [f"Isle\\map{tile}.blp\tIsle_{tile}.blp".encode() for tile in ("10_20", "10_21", "11_20")]
+    lines = (folder / "md5translate.trs").read_bytes().split(b"\r\n")
+    assert lines == [*stock.split(b"\r\n")[:2], b"dir: Isle", *ours, b""]
+    assert "minimap" not in capsys.readouterr().err.replace(str(tmp_path), "")
+    data = (folder / "Isle_10_20.blp").read_bytes()
+    assert (data[8:12], len(data)) == (bytes([2, 0, 0, 0]), 1172 + 256 * 256 // 2)
+    assert (strongest(folder / "Isle_10_20.blp") == np.pad(np.ones((16, 16)), ((0, 240), (240, 0)))).all()
+    assert main(["check", str(tmp_path / "patch"), "--strict"]) == 0
+
+
+def test_one_tile_joins_the_patchs_own_list_as_that_is_spelled(tree, tmp_path):
+    own = {
+        "textures/minimap/MD5Translate.trs": b"dir: A\nA\\map01_02.blp\ta.blp",
+        "textures/minimap/isle_10_20.BLP": b"",
+    }
+    write_loose(tmp_path, own)
+    assert for_the_game(tree, TILE, tmp_path) == 1
+    assert all((tmp_path / name).read_bytes() == data for name, data in own.items())
+    assert for_the_game(tree, TILE, tmp_path, "--overwrite") == for_the_game(tree, TILE, tmp_path) == 0
+    assert gx.Files(tmp_path).names() == sorted(own, key=str.lower)
+    listed = (tmp_path / "textures/minimap/MD5Translate.trs").read_bytes()
+    assert listed == b"dir: A\nA\\map01_02.blp\ta.blp\ndir: Isle\nIsle\\map10_20.blp\tisle_10_20.BLP\n"
+
+
+def test_small_numbers_are_padded_and_a_lone_list_is_warned_of(tmp_path, shared_device):
+    write_loose(tmp_path, map_files({(2, 9): adt((2, 9))}))
+    result = gxr("render", MAP, "--minimap", "--format", "blp", "--size", "8", "-o", ".", cwd=tmp_path)
+    listed = (tmp_path / "Textures/Minimap/md5translate.trs").read_bytes()
+    assert listed == b"dir: Isle\r\nIsle\\map02_09.blp\tIsle_2_9.blp\r\n"
+    assert "its other maps have no minimap" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "listed", "cause"),
+    [
+        ("--size 100", b"", "the nearest is 128"),
+        ("--transparent", b"", "opaque"),
+        ("", b"notes", "line 1 is neither"),
+    ],
+)
+def test_what_the_game_could_not_load_is_refused(tree, tmp_path, capsys, options, listed, cause):
+    write_loose(tmp_path, {"Textures/Minimap/md5translate.trs": listed})
+    assert for_the_game(tree, MAP, tmp_path, *options.split()) == 1
+    assert (cause in capsys.readouterr().err, len(gx.Files(tmp_path).names())) == (True, 1)

@@ -29,6 +29,7 @@ def folder(shared_device, tmp_path):
     write_client(tmp_path / "World of Warcraft", {"common": patch | azeroth})
     for path in ("glow.blp", "Interface/Axe.blp"):
         write_texture(tmp_path / path, (255, 160, 40, 255))
+    gx.Texture("Abgr8888", (8, 8), bytes(256)).save(tmp_path / "pictures/Axe.png")
     return tmp_path
 
 

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from renderer.errors import GxError
-from renderer.formats.pixels import decode, encode_dxt, look_up
+from renderer.formats.dxt import encode_dxt
+from renderer.formats.pixels import decode, look_up
 from renderer.gx.texture import EGxTexFormat as Format
 from tests.support.blp_files import colour_block, noise, solid_block
 
@@ -124,5 +125,5 @@ def test_encoding_keeps_a_gradient(format, turned):
     if format is Format.Dxt1:
         expected[..., 3] = 255
         expected[pixels[..., 3] < 128] = 0
-    decoded = decode(format, pixels.shape[1], pixels.shape[0], encode_dxt(format, pixels))
+    decoded = decode(format, pixels.shape[1], pixels.shape[0], encode_dxt(format, [pixels])[0])
     assert np.abs(decoded - expected).max() <= 8

@@ -18,10 +18,13 @@ import numpy as np
 
 import renderer as gx
 from renderer import wdb
+from renderer.files import table_export
 from renderer.formats.casc.encoding import Encoding
 from renderer.formats.casc.root import Root
+from renderer.formats.minimap_list import MinimapList
 from renderer.formats.mpq.patches import apply_patches
 from renderer.formats.table import read_table
+from renderer.formats.table_columns import whole_table
 from renderer.game.sky.day_night import DayNight
 from tests.support import (
     adt_files,
@@ -108,8 +111,18 @@ def use_patch(path, device):
 
 
 def use_table(path, device):
+    whole = whole_table(path.stem, path.read_bytes())
+    table_export.write_json(whole, path.with_suffix(".json"))
+    table_export.write_csv(whole, path.with_suffix(".csv"))
     table = read_table(path.stem, path.read_bytes())
     table.get(1), table.texts("model")
+
+
+def use_minimap_list(path, device):
+    listed = MinimapList()
+    listed.read(path.read_bytes())
+    listed.add("A", {(1, 2): "a.blp"})
+    MinimapList().read(listed.to_bytes())
 
 
 def use_db2(path, device):
@@ -213,6 +226,7 @@ FORMATS = {
         lambda: [({"LightSkybox.dbc": data}, "LightSkybox.dbc") for data in dbc_files.samples()],
         use_table,
     ),
+    "trs": (lambda: [({"a.trs": b"dir: A\r\nA\\map01_02.blp\ta.blp\r\n" * 3}, "a.trs")], use_minimap_list),
     "db2": (lambda: [({"a.db2": data}, "a.db2") for data in db2_files.samples()], use_db2),
     "casc": (_installs, use_install),
     "casc-tables": (_casc_tables, use_casc_table),

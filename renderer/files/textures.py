@@ -1,0 +1,62 @@
+"""Saving a texture as the BLP file that the client needs in its place, or as an ordinary picture."""
+
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from renderer.errors import GxError, naming
+from renderer.files.disk import StrPath, checked_path, read_file, replacing
+from renderer.files.pictures import SAVE_OPTIONS, write_image
+from renderer.formats.blp import MAX_PALETTED_PIXELS
+from renderer.formats.blp_writing import is_own_blp, write_blp
+from renderer.formats.picture import Picture
+
+SUFFIXES = (*SAVE_OPTIONS, ".blp")
+# The client paints these onto a character's body, and can do that only from a palette.
+_BODY_PIECE = re.compile(
+    r"""/item/texturecomponents/
+    | _(au|al|ha|tu|tl|lu|ll|fo)_[umf]\.\w+$
+    | (male(nakedpelvis|nakedtorso)?skin | face(upper|lower) | (facial|scalp)(upper|lower)hair)
+      \d\d_\d+\.\w+$""",
+    re.VERBOSE,
+)
+
+
+def encoding_for(picture: Picture, *names: StrPath) -> str | None:
+    """The encoding that a texture's names call for: a palette for a part of a character, or else none."""
+    paths = [os.path.abspath(name).replace("\\", "/").lower() for name in names]  # noqa: PTH100
+    if any(map(_BODY_PIECE.search, paths)):
+        return "palette"
+    # Tables can name any file of that folder as a piece, and a palette does no harm to the others.
+    fits = picture.width * picture.height <= MAX_PALETTED_PIXELS
+    return "palette" if fits and any("/character/" in path for path in paths) else None
+
+
+def check_texture_path(path: StrPath) -> None:
+    """Refuse a name that `write_texture` would refuse."""
+    if Path(checked_path(path)).suffix.lower() not in SUFFIXES:
+        raise GxError(f"a texture's name must end in one of {', '.join(SUFFIXES)}", path)
+
+
+def write_texture(
+    path: StrPath, picture: Picture, *, source: str = "", encoding: str | None = None, resize: bool = False
+) -> None:
+    """Save it in the format of the suffix, whole or not at all. `source` is where the picture came from."""
+    check_texture_path(path)
+    if Path(path).suffix.lower() != ".blp":
+        if encoding or resize:
+            raise GxError("only a BLP file has an encoding to choose, or sides to fit", path)
+        write_image(path, picture.pixels())
+        return
+    with naming(source or path):
+        data = write_blp(picture, encoding or encoding_for(picture, path, source or path), resize=resize)
+    with replacing(path) as file:
+        file.write(data)
+
+
+def is_own_texture(path: StrPath) -> bool:
+    """Whether this is a BLP file that we wrote, and that nobody has edited since."""
+    with suppress(GxError, OSError):
+        return is_own_blp(read_file(path))
+    return False
