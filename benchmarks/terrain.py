@@ -57,7 +57,7 @@ def circling(terrain: gx.Terrain, degrees: Sequence[float]) -> list[gx.Camera]:
 
 def batches_on(terrain: gx.Terrain, stored: Tile) -> gx.DrawList:
     """The batches of each doodad and building of the tile, and a plain draw for each liquid."""
-    tile, draws = terrain.store.read(terrain.tiles[0]), gx.DrawList()
+    tile, draws = terrain._store.read(terrain.tiles[0]), gx.DrawList()
     camera = gx.Camera((*tile.corner, 3000), (*tile.corner, 0), fov=90)
 
     def add_textured(own: gx.DrawList, mesh: gx.Mesh) -> None:
@@ -66,12 +66,12 @@ def batches_on(terrain: gx.Terrain, stored: Tile) -> gx.DrawList:
                 draws.add(*draw[:5])
 
     for reference in references_of(tile.doodads, np.eye(4)):
-        if model := terrain.assets.model(reference.name):
+        if model := terrain._assets.model(reference.name):
             for transform in reference.transforms:
                 model.add_to(own := gx.DrawList(), transform)
                 add_textured(own, model.mesh)
     for reference in references_of(tile.buildings, np.eye(4)):
-        if building := terrain.assets.building(reference.name, gx.Building):
+        if building := terrain._assets.building(reference.name, gx.Building):
             for transform in reference.transforms:
                 (world := gx.World()).add(building, transform, in_terrain=True)
                 add_textured(world.scene(camera).draws_at(0.0, camera), building.mesh)
@@ -111,7 +111,7 @@ def against_c(title: str, terrain: gx.Terrain, tile: Tile, cameras: list[gx.Came
 
         assert callable(plain.fog)
         fogs = [plain.fog(0.0, camera) for camera in cameras]
-        days = [replace(terrain.day_night.at(), fog=fog) for fog in fogs if isinstance(fog, gx.Fog)]
+        days = [replace(terrain._day_night.at(), fog=fog) for fog in fogs if isinstance(fog, gx.Fog)]
         frames = [prepare(camera, day) for camera, day in zip(cameras, days, strict=True)]
         painters = [ours(plain), lambda frame: frames[frame % len(cameras)](), ours(whole)]
         for paint in painters:
@@ -140,8 +140,8 @@ def _busy() -> bool:
 
 def frames(path: Path, degrees: Sequence[float]) -> None:
     terrain = gx.Terrain.open(path)
-    assert terrain.files.lone
-    tile = terrain.files.read(terrain.files.lone, None)
+    assert terrain._files.lone
+    tile = terrain._files.read(terrain._files.lone, None)
     print("| Camera | Ours | C loop | C loop / ours | With sky and glow | Draws | Its draws | Differing |")
     print("|---" * 8 + "|")
     against_c("Near the ground", terrain, tile, walking(terrain, degrees))

@@ -140,7 +140,7 @@ def _chunks(terrain: gx.Terrain, tile: Tile, program: Any, texture: Any) -> Iter
     counts = 12 * (~tile.holes).sum(axis=(1, 2))
     for number, layers in enumerate(tile.layer_tilesets.tolist()):
         opened = [
-            open_tileset(tile.tilesets[n], terrain.assets, specular=True, by_height=False)
+            open_tileset(tile.tilesets[n], terrain._assets, specular=True, by_height=False)
             for n in layers
             if n >= 0
         ]

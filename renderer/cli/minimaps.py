@@ -42,22 +42,22 @@ def render_map(source: Input, args: argparse.Namespace) -> int:
     terrain = _opened(source, args)
     if not terrain.tiles:
         raise gx.GxError("this map is one building, and has no tiles for --minimap", source)
-    roots = {terrain.tiles[0]: terrain.files.lone} if terrain.files.lone else terrain.files.roots
+    roots = {terrain.tiles[0]: terrain._files.lone} if terrain._files.lone else terrain._files.roots
     tiles = {
-        Input(str(root), f"{terrain.files.stem_of(index)}.adt", in_data=root.path is None): index
+        Input(str(root), f"{terrain._files.stem_of(index)}.adt", in_data=root.path is None): index
         for index, root in roots.items()
     }
     job, out = partial(_minimap, source, tiles, args), Path(args.output)
     if args.format == "blp":
         outcomes = _write_for_the_game(job, tiles, terrain.name, _search(source, args), args)
     elif options.names_a_file(args.output):
-        sources.check_output(out, gx.Scene(files=terrain.assets.search.paths))
+        sources.check_output(out, gx.Scene(files=terrain._assets.search.paths))
         outcomes = _write_joined(job, tiles, out, args)
     else:
         outcomes = run_batch(job, plan(tiles, out, lambda _: ".png", overwrite=args.overwrite))
     for warning in (each for outcome in outcomes for each in outcome.result or ()):
-        terrain.assets.summary.add(warning)
-    terrain.assets.summary.tell()
+        terrain._assets.summary.add(warning)
+    terrain._assets.summary.tell()
     return report(outcomes, verbose=args.verbose)
 
 

@@ -39,17 +39,17 @@ class Terrain:
     """Made by `Terrain.open`. `tiles` is the column and row of each tile that it has, as in their names."""
 
     def __init__(self, assets: Assets, *, specular: bool = True) -> None:
-        self.assets, self._specular = assets, bool(specular)
-        self.files = files = MapFiles(assets)
+        self._assets, self._specular = assets, bool(specular)
+        self._files = files = MapFiles(assets)
         self.name, self._one_building = files.name, None
         with collecting_warnings(assets.summary.add):
-            self.day_night = DayNight(assets.search, map_id(assets.search, self.name))
-        self.store = TileStore(files, assets, self.day_night.map_id, specular=self._specular)
-        self.tiles = self.store.indices
+            self._day_night = DayNight(assets.search, map_id(assets.search, self.name))
+        self._store = TileStore(files, assets, self._day_night.map_id, specular=self._specular)
+        self.tiles = self._store.indices
         self._by_client: dict[gx.Client, Terrain] = {}
         self._doodads: list[tuple[gx.Model, TileReference]] = []
         if files.lone:  # a map's buildings and doodads are opened only as they come into view
-            self._open_objects(self.store.read(self.tiles[0]))
+            self._open_objects(self._store.read(self.tiles[0]))
         elif files.wdt and files.wdt.building is not None:
             self._one_building = OneBuilding(files.wdt.building, assets)
 
@@ -66,18 +66,18 @@ class Terrain:
         """A tile (.adt) with all that it needs, or a map (.wdt), whose tiles are read when in view."""
         assets = Assets(Search.of(source, data), None if client is None else gx.Client.of(client))
         terrain = cls(assets if doodads else assets.without_doodads(), specular=specular)
-        if terrain.files.lone or terrain._one_building:
-            terrain.assets.summary.tell()
+        if terrain._files.lone or terrain._one_building:
+            terrain._assets.summary.tell()
         elif not terrain.tiles:
-            lacked = [each.subject for each in terrain.assets.summary.untold if each.code == "missing-tile"]
+            lacked = [each.subject for each in terrain._assets.summary.untold if each.code == "missing-tile"]
             cause = f"none of its tiles, such as {lacked[0]}, is found" if lacked else "it lists no tiles"
-            raise gx.GxError(cause, terrain.assets.search.file)
+            raise gx.GxError(cause, terrain._assets.search.file)
         return terrain
 
     def height(self, x: float, y: float) -> float | None:
         """The height of the ground at a place, or None where there is no tile."""
         column, row = in_tiles(validate.number("x", x), validate.number("y", y))
-        tile = self.store.get((math.floor(column), math.floor(row)))
+        tile = self._store.get((math.floor(column), math.floor(row)))
         return None if tile is None else tile.height(x, y)
 
     def scene(
@@ -93,10 +93,10 @@ class Terrain:
 
         That view fills the picture from every side, so it is the same for a `turntable`.
         """
-        client = self.assets.client if (given := fields.get("client")) is None else gx.Client.of(given)
-        if client is not None and client is not self.assets.client:
+        client = self._assets.client if (given := fields.get("client")) is None else gx.Client.of(given)
+        if client is not None and client is not self._assets.client:
             if client not in self._by_client:  # its buildings may be lit differently
-                self._by_client[client] = Terrain(self.assets.for_client(client), specular=self._specular)
+                self._by_client[client] = Terrain(self._assets.for_client(client), specular=self._specular)
             return self._by_client[client].scene(camera, size=size, angle=angle, **fields)
         width, height = size = checked_size(size, SCENE_SIZE)
         world = gx.World()
@@ -104,8 +104,8 @@ class Terrain:
         defaults: SceneFields = {
             "duration": _LOOP_SECONDS,
             "fly_speed": _FLY_SPEED,
-            "title": self.assets.search.file.base_name,
-            "files": self.assets.search.growing_paths,
+            "title": self._assets.search.file.base_name,
+            "files": self._assets.search.growing_paths,
         }
         if camera is not None:
             refuse_with_a_camera(angle=angle)
@@ -133,15 +133,15 @@ class Terrain:
 
         Trees would hide the roads, so doodads are left out unless they are asked for.
         """
-        if self.assets.doodads and not doodads:
+        if self._assets.doodads and not doodads:
             return self._bare.minimap(tile, size=size, hour=hour)
         if tile is None and len(self.tiles) != 1:
             raise gx.GxError(
-                f"a minimap is of one tile, and it has {len(self.tiles)}", self.assets.search.file
+                f"a minimap is of one tile, and it has {len(self.tiles)}", self._assets.search.file
             )
         size, loaded = (
             minimap_size(size),
-            self.store.read(self._index(self.tiles[0] if tile is None else tile)),
+            self._store.read(self._index(self.tiles[0] if tile is None else tile)),
         )
         world = gx.World()
         # Under one light for the whole map, the pictures of neighbours join without a seam.
@@ -153,10 +153,10 @@ class Terrain:
             backdrop=None,
             effects=(),
             background=(0.0, 0.0, 0.0, 1.0),
-            client=self.assets.client,
+            client=self._assets.client,
             size=size,
-            title=self.files.stem_of(loaded.index),
-            files=self.assets.search.paths,
+            title=self._files.stem_of(loaded.index),
+            files=self._assets.search.paths,
         )
 
     def _place_in(
@@ -174,16 +174,16 @@ class Terrain:
                 "terrain's transform", "finite, and neither flat nor mirrored", transform.tolist()
             )
         if self._one_building:
-            return PlacedOneBuilding(self._one_building, world, transform, self.day_night)
+            return PlacedOneBuilding(self._one_building, world, transform, self._day_night)
         indices = self.tiles if tiles is None else list(dict.fromkeys(map(self._index, tiles)))
-        day_night = self.day_night if zones else self.day_night.without_zones()
-        return PlacedTerrain(self.store, world, transform, indices, day_night)
+        day_night = self._day_night if zones else self._day_night.without_zones()
+        return PlacedTerrain(self._store, world, transform, indices, day_night)
 
     def __repr__(self) -> str:
         return f"<Terrain {self.name!r}, {len(self.tiles)} tiles>"
 
     def _open_objects(self, tile: LoadedTile) -> None:
-        assets = self.assets
+        assets = self._assets
         for reference in references_of(tile.buildings, np.eye(4)):
             tile.opened[reference.name] = assets.building(reference.stored_name, gx.Building)
         for reference in references_of(tile.doodads, np.eye(4)) if assets.doodads else ():
@@ -192,12 +192,12 @@ class Terrain:
 
     @cached_property
     def _bare(self) -> "Terrain":
-        return Terrain(self.assets.without_doodads(), specular=self._specular)
+        return Terrain(self._assets.without_doodads(), specular=self._specular)
 
     def _index(self, tile: Sequence[int]) -> TileIndex:
         column, row = validate.integers("a tile", tile, 2, 0, TILES - 1)
         if (column, row) not in self.tiles:
-            raise gx.GxError(f"it has no tile {column}_{row}", self.assets.search.file)
+            raise gx.GxError(f"it has no tile {column}_{row}", self._assets.search.file)
         return column, row
 
 
