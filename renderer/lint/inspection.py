@@ -14,7 +14,7 @@ from renderer.formats.chunks import Reference
 from renderer.gx.client import Client
 from renderer.lint.findings import Finding, shown
 from renderer.lint.records import Records
-from renderer.lint.stock import Stock
+from renderer.lint.stock import Stock, stock_name
 
 T = TypeVar("T")
 MALFORMED = ("damaged", "bad-index", "bad-offset", "wrong-count", "not-finite")  # what readers refuse
@@ -39,6 +39,7 @@ class Inspection:
     def __init__(self, search: Search, target: Target) -> None:
         self.search, self.target = search, target
         self.findings: dict[Finding, None] = {}
+        self._mentioned: set[tuple[str, str, str]] = set()
         self.named: dict[File, None] = {}
         self.summaries: list[object] = []
         self.neighbours: dict[File, None] = {}
@@ -59,8 +60,13 @@ class Inspection:
         where: str | None = None,
         occurrences: int = 1,
     ) -> None:
-        """Add a finding about the file."""
-        self.findings[Finding(shown(self.search.file), name, message, subject, where, occurrences)] = None
+        """Add a finding about the file. One about another file is made once, at its first mention."""
+        file = shown(self.search.file)
+        if subject:
+            if (key := (file, name, stock_name(subject))) in self._mentioned:
+                return
+            self._mentioned.add(key)
+        self.findings[Finding(file, name, message, subject, where, occurrences)] = None
 
     def records(self, label: str | Callable[[int], str]) -> Records:
         """The tests for one of the file's tables. `label` is the word for a record, as in "bone"."""

@@ -10,7 +10,7 @@ from renderer.cli.main import main
 from renderer.errors import GxError
 from renderer.lint import assets
 from renderer.lint.baseline import Baseline, read_baseline, write_baseline
-from tests.lint.patch import GLOW, MODEL, MODELS, NAN, png, put, sound, without, word, write
+from tests.lint.patch import GLOW, MODEL, MODELS, NAN, png, put, sound, without, wolf, word, write
 from tests.support.mpq_files import write_mpq
 
 # Users have committed files like this one. Every later release must read it, so never change it.
@@ -78,6 +78,11 @@ def test_a_new_finding_fails(check, patch, change, name, file):
 
 def test_a_namesake_in_another_folder_does_not_share_an_entry(check, patch):
     assert ("not-blp", "Other/Logo.blp") in check(write(patch, {"Other/Logo.blp": png()}).name, *ACCEPTING)
+
+
+def test_a_further_use_of_an_accepted_missing_file_fails_nothing(check, patch):
+    twice = wolf(textures=[(0, 0, "SPELLS/GLOW.TGA"), (0, 0, "Spells\\Glow.blp")])
+    assert check(write(patch, twice).name, *ACCEPTING) == set()
 
 
 def test_mending_fails_nothing(check, capsys, patch):
