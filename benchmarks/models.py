@@ -22,7 +22,7 @@ from unittest.mock import patch
 import renderer as gx
 from renderer.files.pictures import write_image
 from renderer.game import textures
-from renderer.game.model.thumbnails import SIZE, thumbnail
+from renderer.thumbnails import SIZE, thumbnail
 from tests.support.m2_files import write_example
 
 REAL = Path(os.environ.get("GXR_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"), "m2")

@@ -47,6 +47,7 @@ _MODULES = {
     "game.sky.screen_effects": "ScreenEffect",
     "game.sky.sky": "Sky under_sky with_effect",
     "game.terrain.terrain": "Terrain",
+    "thumbnails": "thumbnail",
     "viewer.loop": "view",
     "game.world": "World",
 }
@@ -92,6 +93,7 @@ if TYPE_CHECKING:  # the same, for editors and type checkers
     from renderer.scene.shader import Shader
     from renderer.scene.texture import Texture
     from renderer.scene.water import Water
+    from renderer.thumbnails import thumbnail
     from renderer.viewer.loop import view
 else:
 
@@ -167,6 +169,7 @@ __all__ = [
     "render",
     "tables",
     "tex_op_formula",
+    "thumbnail",
     "under_sky",
     "vertex_layout",
     "view",

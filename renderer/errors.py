@@ -41,6 +41,10 @@ class TextureSizeError(GxError):
     """The client cannot load a texture that has these sides."""
 
 
+class NoDeviceError(GxError):
+    """The device for a picture cannot be made, so every other picture like it would fail too."""
+
+
 class GxWarning(UserWarning):
     """The work was done, but something that the input asks for is not in the result.
 

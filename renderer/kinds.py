@@ -99,10 +99,15 @@ def drawable_kind_of(file: File) -> Kind:
     return kind
 
 
+def class_of(file: File) -> Any:
+    """Texture, Model, Building or Terrain: the one whose `open` reads this file."""
+    return getattr(gx, str(drawable_kind_of(file).value))
+
+
 def load(source: SourceLike, *, data: DataLike = (), **options: Any) -> Any:
     """The Texture, Model, Building or Terrain in a file, which is told by its content and not by its name.
 
     The source is a path on disk, else a name or a file id in the data. Other options go to its `open`.
     """
     search = Search.of(source, data)
-    return getattr(gx, str(drawable_kind_of(search.file).value)).open(search, **options)
+    return class_of(search.file).open(search, **options)

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from renderer.cli.inputs import Input
 from renderer.cli.tasks import Task
-from renderer.errors import GxError, GxWarning
+from renderer.errors import GxError, GxWarning, NoDeviceError
 from renderer.files.disk import is_own_text, remove_partial_files
 from renderer.files.pictures import is_own_picture
 from renderer.files.textures import is_own_texture
@@ -24,10 +24,6 @@ Job = Callable[[Input, Path], object]
 RENAMED = "renamed-output"  # the code of the warning that an output was numbered
 OWN_FILE_TESTS = is_own_picture, is_own_texture, is_own_text
 MAX_WINDOWS_WORKERS = 61  # Windows waits on at most 63 handles at once
-
-
-class BatchError(GxError):
-    """A job raises this where every other file would fail alike, and the batch ends."""
 
 
 class Outcome(NamedTuple):
@@ -52,7 +48,7 @@ def run_batch(job: Job, tasks: list[Task]) -> list[Outcome]:
         results = _in_workers(attempt, queue) if len(tasks) > 1 else (attempt(task) for task in queue)
         with closing(results):
             for outcome in results:
-                if isinstance(outcome.error, BatchError):
+                if isinstance(outcome.error, NoDeviceError):
                     raise outcome.error
                 outcomes[outcome.task] = outcome
     return [outcomes[task] for task in tasks]

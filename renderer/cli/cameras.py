@@ -15,8 +15,7 @@ def turned(scene: gx.Scene, angle: Sequence[float] | None) -> gx.Scene:
     """The scene, seen from this azimuth and elevation about its camera's target."""
     if angle is None:
         return scene
-    camera = scene.camera_in_use()
-    return replace(scene, camera=camera.orbited(angle[0] - camera.angles[0], angle[1] - camera.angles[1]))
+    return replace(scene, camera=scene.camera_in_use().at_angles(*angle))
 
 
 def moved(scene: gx.Scene, eye: Point | None, target: Point | None) -> gx.Scene:

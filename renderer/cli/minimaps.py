@@ -14,10 +14,10 @@ from renderer.cli.batch import Job, Outcome, run_batch
 from renderer.cli.inputs import Input
 from renderer.cli.report import report
 from renderer.cli.tasks import plan
-from renderer.cli.thumbnails import SIZE, picture_of, write_picture
+from renderer.cli.thumbnails import write_picture
 from renderer.errors import collecting_warnings, naming, warn
 from renderer.files import textures
-from renderer.files.disk import replacing
+from renderer.files.disk import refuse_an_input, replacing
 from renderer.files.file import File
 from renderer.files.folder import listing
 from renderer.files.pictures import check_image_path, write_image
@@ -28,6 +28,7 @@ from renderer.formats.blp_writing import loadable_size, write_blp
 from renderer.formats.picture import Picture
 from renderer.formats.pixels import check_size
 from renderer.game.terrain.terrain import minimap_size
+from renderer.thumbnails import SIZE, picture_of
 
 _maps: dict[Input, "gx.Terrain"] = {}  # a process keeps the map open, so that its tiles share their models
 
@@ -51,7 +52,7 @@ def render_map(source: Input, args: argparse.Namespace) -> int:
     if args.format == "blp":
         outcomes = _write_for_the_game(job, tiles, terrain.name, _search(source, args), args)
     elif options.names_a_file(args.output):
-        sources.check_output(out, gx.Scene(files=terrain._assets.search.paths))
+        refuse_an_input(out, terrain._assets.search.paths)
         outcomes = _write_joined(job, tiles, out, args)
     else:
         outcomes = run_batch(job, plan(tiles, out, lambda _: ".png", overwrite=args.overwrite))
@@ -72,9 +73,9 @@ def _minimap(
         scene = terrain.minimap(tiles[tile], size=args.size, hour=args.hour, doodads=bool(args.doodads))
         scene = sources.with_options(scene, args)
         if args.format == "blp":
-            _write_tile(target, picture_of(target, scene, args))
+            _write_tile(target, picture_of(scene, target, args.time or 0.0, args.transparent, args.samples))
         else:
-            write_picture(target, scene, args, target)
+            write_picture(scene, args, target)
     return warnings
 
 

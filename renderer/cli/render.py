@@ -13,6 +13,7 @@ import renderer as gx
 from renderer.cli import options, sources
 from renderer.cli.inputs import Input
 from renderer.cli.terminal import progress
+from renderer.files.disk import refuse_an_input
 from renderer.files.pictures import check_image_path, write_image
 
 STILL_LOOP_SECONDS = 4.0  # an animation's length where the source has none of its own
@@ -58,11 +59,11 @@ def run(args: argparse.Namespace) -> int:
     if still:
         check_image_path(args.output)
     scene = sources.open_scene(source, args)
-    sources.check_output(args.output, scene)
+    refuse_an_input(args.output, scene.files)
     if args.water_detail is not None and not (scene.water or scene.sky):
         raise gx.GxError(f"{source} has no water for --water-detail to change")
     if still:
-        from renderer.game.model.blank import warn_if_blank
+        from renderer.blank import warn_if_blank
 
         pixels = gx.render(scene, time=args.time or 0.0, transparent=args.transparent, samples=args.samples)
         warn_if_blank(source, pixels, scene, args.time or 0.0)

@@ -4,14 +4,12 @@ import argparse
 import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import renderer as gx
 from renderer import samples
 from renderer.cli import cameras, inputs, options
 from renderer.cli.inputs import Input
 from renderer.cli.kind_commands import DRAWABLE, commands_of, options_given
-from renderer.files.disk import identity
 from renderer.files.lookup import Files
 from renderer.gx.screen import SCREEN_EFFECTS
 from renderer.kinds import TEXTURE, Kind, drawable_kind_of, kind_named
@@ -121,12 +119,6 @@ def check_options(
         if name not in spared and not set(takers) & set(kinds):
             wanted = " or ".join(kind.name for kind in takers)
             raise gx.GxError(f"--{name.replace('_', '-')} is for {wanted}, and {source} is not one")
-
-
-def check_output(output: Path, scene: gx.Scene) -> None:
-    """Refuse to write over a file that the scene was made from."""
-    if (existing := identity(output)) and existing in map(identity, scene.files):
-        raise gx.GxError("this is an input; name another file to write", output)
 
 
 def _is_sample(source: Input) -> bool:

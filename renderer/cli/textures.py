@@ -22,25 +22,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def open_scene(source: File, args: argparse.Namespace) -> gx.Scene:
-    from renderer.sheets.preview import every_blend, preview
+    from renderer.sheets.preview import every_blend, paths_of, smooth_stage
 
-    client = gx.Client.of(args.client or gx.Client.LEGION)
-    source = Search.of(source, args.data).file  # which a PNG may stand in for
-    layers = [(gx.EGxTexBlend.Mod, source), *(_layer(text, args) for text in args.stage)]
-    stages = [
-        gx.Stage(gx.Texture.open(file), how, filter=gx.EGxTexFilter.LinearMipLinear) for how, file in layers
-    ]
-    behind = Search.of(args.over, args.data).file if args.over else None
-    over = gx.Texture.open(behind) if behind else None
-    if (args.blend or "").lower() == "all":
-        scene = every_blend(stages, client, over, side=256, columns=5)
-    else:
-        scene = preview(stages, gx.EGxBlend.of(args.blend or gx.EGxBlend.Alpha), client, over)
-        if args.background and not over:  # the bands would hide all of it
-            scene.backdrop = None
-    files = [file for _, file in layers] + ([behind] if behind else [])
-    paths = [file.holder for file in files if file.holder]
-    return turned(replace(scene, title=source.base_name, files=paths), args.angle)
+    texture = gx.Texture.open(Search.of(source, args.data).file)  # for which a PNG may stand in
+    layers = [_layer(text, args) for text in args.stage]
+    further = [smooth_stage(gx.Texture.open(file), how) for how, file in layers]
+    over = gx.Texture.open(args.over, data=args.data) if args.over else None
+    if (blend := args.blend or "Alpha").lower() != "all":
+        shared = {name: getattr(args, name) for name in ("angle", "client", "background")}
+        return texture.scene(blend=blend, stages=further, over=over, **shared)
+    stages = [smooth_stage(texture), *further]
+    sheet = every_blend(stages, gx.Client.of(args.client or gx.Client.LEGION), over, side=256, columns=5)
+    return turned(replace(sheet, title=texture.name, files=paths_of(stages, over)), args.angle)
 
 
 def describe(source: File, args: argparse.Namespace) -> dict[str, object]:

@@ -4,21 +4,16 @@ import argparse
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-
 import renderer as gx
 from renderer.cli import sources
-from renderer.cli.batch import BatchError, run_batch
+from renderer.cli.batch import run_batch
 from renderer.cli.gallery import write_gallery
 from renderer.cli.inputs import Input
 from renderer.cli.kind_commands import commands_of
 from renderer.cli.report import report
 from renderer.cli.tasks import plan
-from renderer.files.pictures import SAVE_OPTIONS, write_image
-
-SIZE = (256, 256)
-
-_devices: dict[object, "gx.Device"] = {}  # this process keeps them from one picture to the next
+from renderer.files.pictures import SAVE_OPTIONS
+from renderer.thumbnails import SIZE
 
 
 def render_many(args: argparse.Namespace) -> int:
@@ -46,32 +41,9 @@ def render_many(args: argparse.Namespace) -> int:
 
 
 def _thumbnail(args: argparse.Namespace, source: Input, target: Path) -> None:
-    write_picture(source, sources.open_scene(source, args), args, target)
+    write_picture(sources.open_scene(source, args), args, target)
 
 
-def write_picture(source: object, scene: gx.Scene, args: argparse.Namespace, target: Path) -> None:
+def write_picture(scene: gx.Scene, args: argparse.Namespace, target: Path) -> None:
     """Draw one picture of a batch, and save it."""
-    sources.check_output(target, scene)
-    write_image(target, picture_of(source, scene, args))
-
-
-def picture_of(source: object, scene: gx.Scene, args: argparse.Namespace) -> np.ndarray:
-    """The pixels of one picture of a batch, drawn on a device that this process keeps."""
-    from renderer.game.model.blank import warn_if_blank
-
-    pixels = gx.photograph(
-        _device(scene, args.samples), scene, args.time or 0.0, transparent=args.transparent
-    )
-    warn_if_blank(source, pixels, scene, args.time or 0.0)
-    return pixels if args.transparent else pixels[..., :3]
-
-
-def _device(scene: gx.Scene, samples: int | None) -> "gx.Device":
-    from renderer.rendering import device_for
-
-    if (key := (scene.size, scene.samples)) not in _devices:
-        try:
-            _devices[key] = device_for(scene, samples=samples)
-        except gx.GxError as error:
-            raise BatchError(str(error)) from None
-    return _devices[key]
+    gx.thumbnail(scene, target, time=args.time, transparent=args.transparent, samples=args.samples)

@@ -6,7 +6,7 @@ import stat
 import sys
 import time
 import zlib
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -51,6 +51,12 @@ def identity(path: StrPath) -> Hashable | None:
         return None
     # WebDAV and sshfs drives on Windows give every file the number 0.
     return (status.st_dev, status.st_ino) if status.st_ino else os.path.normcase(os.path.realpath(path))
+
+
+def refuse_an_input(output: StrPath, inputs: Iterable[StrPath]) -> None:
+    """Refuse to write over a file that the output is made from."""
+    if (existing := identity(output)) and existing in map(identity, inputs):
+        raise GxError("this is an input; name another file to write", output)
 
 
 class _CheckedFile(io.BufferedRandom):

@@ -11,12 +11,12 @@ from renderer import validate
 from renderer.game.model.instancing.instances import Instances
 from renderer.game.model.instancing.placements import Path, PlacementOptions, Placements, as_stack
 from renderer.game.model.lights import studio_lights
-from renderer.game.scene_options import SceneOptions, scene_with
 from renderer.game.scenery import Placed, Scenery
 from renderer.game.sky.sky import Sky, sky_fields
 from renderer.scene.frame import Frame, FrameSource
 from renderer.scene.layer import PHASES
 from renderer.scene.scene import FallbackLights, FromSky
+from renderer.scene_options import SceneOptions, scene_with
 
 if TYPE_CHECKING:
     from renderer.game.sky.daylight import Daylight

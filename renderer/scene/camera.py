@@ -170,7 +170,11 @@ class Camera:
     def orbited(self, azimuth: float, elevation: float = 0.0) -> Self:
         """Turned about the target by these degrees."""
         around, above = self.angles
-        eye = np.multiply(_heading(around + azimuth, above + elevation), self.distance) + self.target
+        return self.at_angles(around + azimuth, above + elevation)
+
+    def at_angles(self, azimuth: float, elevation: float) -> Self:
+        """Turned about the target until it has these `angles`."""
+        eye = np.multiply(_heading(azimuth, elevation), self.distance) + self.target
         return replace(self, eye=tuple(eye))
 
     def panned(self, right: float, up: float, aspect: float = 1.0) -> Self:

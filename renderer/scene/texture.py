@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Sequence
 from copy import deepcopy
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,9 +16,13 @@ from renderer.limits import MAX_TEXTURE_SIDE
 from renderer.scene import edits
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
+    import renderer as gx
     from renderer.files.disk import StrPath
     from renderer.files.lookup import DataLike
     from renderer.files.search import SourceLike
+    from renderer.scene_options import SceneFields
 
 COLOR_FORMATS = frozenset(f for f in EGxTexFormat if EGxTexFormat.Abgr8888 <= f <= EGxTexFormat.Dxt5)
 RENDERABLE = (EGxTexFormat.Abgr8888, EGxTexFormat.Gr1616F, EGxTexFormat.R32F, EGxTexFormat.D24X8)
@@ -44,6 +48,7 @@ class Texture:
     """
 
     name = ""  # a label for the viewer and for probes, such as the file's name
+    _paths: "tuple[Path, ...]" = ()  # the file on disk that it was read from, if any
 
     def __init__(
         self,
@@ -93,7 +98,7 @@ class Texture:
         file = path if isinstance(path, File) else Search.of(path, data).file
         picture = read_picture(file)
         texture = cls(picture.format, (picture.width, picture.height), picture.levels, opaque=picture.opaque)
-        texture.name = file.base_name
+        texture.name, texture._paths = file.base_name, (file.holder,) if file.holder else ()
         return texture
 
     @classmethod
@@ -149,6 +154,26 @@ class Texture:
             )
         picture = Picture(self.format, self.width, self.height, tuple(map(_bytes, self._levels)), self.opaque)
         write_texture(path, picture, encoding=encoding, resize=resize)
+
+    def scene(
+        self,
+        camera: "gx.Camera | None" = None,
+        *,
+        size: Sequence[int] | None = None,
+        angle: Sequence[float] | None = None,
+        turntable: bool = False,
+        blend: "gx.EGxBlend | int | str" = "Alpha",
+        stages: "Sequence[gx.Stage]" = (),
+        over: "Texture | None" = None,
+        **fields: "Unpack[SceneFields]",
+    ) -> "gx.Scene":
+        """The texture in one blend mode, over coloured bands or the picture `over`. `stages` follow its own.
+
+        It fits the picture from every side, so the view is the same for a `turntable`.
+        """
+        from renderer.sheets.preview import texture_scene
+
+        return texture_scene(self, camera, angle, blend, stages, over, {**fields, "size": size})
 
     def update(
         self,

@@ -1,11 +1,16 @@
 """How a texture will look in the game: over a backdrop, under one blend mode or all."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 import renderer as gx
+from renderer import validate
+from renderer.limits import MAX_STAGES
+from renderer.scene_options import checked_angle, refuse_with_a_camera, scene_with
 from renderer.sheets.card import card
 from renderer.sheets.sheet import FLAT, Sheet, backdrop, flat, flat_scene, placed
 
@@ -13,8 +18,45 @@ CONSTANT_ALPHA = 0.5  # at 1, ConstantAlpha would look like Opaque
 LONGEST_SIDE = 2048  # of a preview whose size nobody chose
 
 
-def preview(
-    stages: Sequence[gx.Stage], blend: gx.EGxBlend, client: gx.Client, over: gx.Texture | None = None
+def texture_scene(
+    texture: gx.Texture,
+    camera: gx.Camera | None,
+    angle: Sequence[float] | None,
+    blend: gx.EGxBlend | int | str,
+    further: Sequence[gx.Stage],
+    over: gx.Texture | None,
+    options: Mapping[str, Any],
+) -> gx.Scene:
+    """What `Texture.scene` gives."""
+    if texture.target in (gx.EGxTexTarget.CubeMap, gx.EGxTexTarget.Volume, gx.EGxTexTarget.Rectangle):
+        raise gx.GxError(f"only a 2D texture has a scene; draw a {texture.target.name} on a mesh of your own")
+    stages = [smooth_stage(texture), *validate.instances("stages", further, gx.Stage, MAX_STAGES)]
+    client = gx.Client.LEGION if options.get("client") is None else gx.Client.of(options["client"])
+    if over is not None:
+        validate.instance("over", over, gx.Texture)
+    scene = _preview(stages, gx.EGxBlend.of(blend), client, over)
+    scene.title, scene.files = texture.name, paths_of(stages, over)
+    if camera is not None:
+        refuse_with_a_camera(angle=angle)
+        scene.camera = validate.instance("camera", camera, gx.Camera)
+    elif turn := checked_angle(angle):
+        scene.camera = scene.camera_in_use().at_angles(*turn)
+    # A `background` takes the place of the bands, but not of a picture that was asked for.
+    return scene_with(scene, {"backdrop": scene.backdrop, **options} if over else options)
+
+
+def smooth_stage(texture: gx.Texture, blend: gx.EGxTexBlend = gx.EGxTexBlend.Mod) -> gx.Stage:
+    """A stage that uses mips, so that a texture that is drawn small does not alias."""
+    return gx.Stage(texture, blend, filter=gx.EGxTexFilter.LinearMipLinear)
+
+
+def paths_of(stages: Sequence[gx.Stage], over: gx.Texture | None) -> list[Path]:
+    """The files on disk that the textures were read from."""
+    return [path for each in (*(stage.texture for stage in stages), over) if each for path in each._paths]
+
+
+def _preview(
+    stages: Sequence[gx.Stage], blend: gx.EGxBlend, client: gx.Client, over: gx.Texture | None
 ) -> gx.Scene:
     """The first stage's texture, texel for pixel or a whole multiple of that, where it fits."""
     gx.blend_state(blend, client)  # refuses a mode that the client lacks

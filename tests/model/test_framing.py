@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import renderer as gx
+from renderer import thumbnail
 from renderer.cli.main import main
-from renderer.game.model.thumbnails import thumbnail
 from tests.support.m2_files import (
     Bone,
     Clip,

@@ -16,8 +16,8 @@ from PIL import Image
 from pyglm import glm
 
 import renderer as gx
+from renderer import thumbnail
 from renderer.game.model.describe import describe
-from renderer.game.model.thumbnails import thumbnail
 from tests.support.m2_effects import Emitter, Ribbon
 from tests.support.m2_files import (
     Bone,

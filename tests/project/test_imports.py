@@ -26,8 +26,11 @@ ALLOWED = {
     "gl": BASE | {"gx", "scene"},
     "layers": BASE | {"scene", "gl"},
     "rendering": BASE | {"scene", "gl", "layers", "game"},
-    "sheets": {PUBLIC},
-    "game": BASE | {PUBLIC, "gx", "formats", "scene", "layers"},
+    "scene_options": BASE | {PUBLIC, "scene", "game"},
+    "blank": BASE | {PUBLIC},
+    "thumbnails": BASE | {PUBLIC, "blank", "kinds", "rendering", "scene_options"},
+    "sheets": BASE | {PUBLIC, "scene_options"},
+    "game": BASE | {PUBLIC, "gx", "formats", "scene", "layers", "scene_options"},
     "lint": BASE | {"gx", "formats"},
     "samples": {PUBLIC, "sheets"},
     "testing": BASE | {PUBLIC},
@@ -35,11 +38,15 @@ ALLOWED = {
     "kinds": BASE | {PUBLIC, "formats"},
     "cli": BASE
     | {PUBLIC, "gx", "gl", "formats", "rendering", "kinds", "sheets", "samples", "viewer", "lint"}
+    | {"blank", "thumbnails"}
     | READERS,
-    "__init__": BASE | {"gx", "scene", "gl", "layers", "rendering", "viewer", "kinds"} | READERS,
+    "__init__": BASE
+    | {"gx", "scene", "gl", "layers", "rendering", "viewer", "kinds", "thumbnails"}
+    | READERS,
     "__main__": {"cli"},
 }
 EXCEPTIONS = {("scene/scene.py", PUBLIC)}  # Scene._repr_png_ renders, when a notebook asks
+EXCEPTIONS |= {("scene/texture.py", each) for each in (PUBLIC, "sheets", "scene_options")}
 EXCEPTIONS |= {("scene/frame.py", "game")}  # for the types of what a frame carries
 EXCEPTIONS |= {("cli/signals.py", "ctypes")}  # Python has no call for how a Windows console hands down Ctrl-C
 LIBRARIES = {"moderngl": "gl", "glcontext": "gl", "ctypes": "gl", "glfw": "viewer", "OpenGL": None}

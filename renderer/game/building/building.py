@@ -21,8 +21,8 @@ from renderer.game.building.loading import search_for_root
 from renderer.game.building.placed_buildings import PlacedBuildings
 from renderer.game.building.placement import PlacedBuilding
 from renderer.game.building.surroundings import Surroundings
-from renderer.game.scene_options import SceneFields, checked_angle, checked_size, refuse_with_a_camera
 from renderer.gx.wmo import WmoGroupFlag
+from renderer.scene_options import SceneFields, checked_angle, checked_size, refuse_with_a_camera
 
 DoodadSets = int | str | Iterable[int | str]  # by number or by name
 

@@ -32,8 +32,8 @@ from renderer.game.model.opening import open_model
 from renderer.game.model.showcase import showcase
 from renderer.game.model.skeleton import Skeleton, facing
 from renderer.game.model.textures import Supplied, opened
-from renderer.game.scene_options import SceneFields
 from renderer.gx.m2_materials import M2Blend
+from renderer.scene_options import SceneFields
 
 ClientLike = gx.Client | int | str | None  # None: the model's own
 FRONT = gx.Camera((100.0, 0.0, 0.0))

@@ -17,7 +17,7 @@ from renderer.game.model.effects.survey import FROM_THE_SIDE, with_effects
 from renderer.game.model.instancing.single import SingleModel
 from renderer.game.model.search import missing_anim
 from renderer.game.model.skeleton import facing
-from renderer.game.scene_options import (
+from renderer.scene_options import (
     SceneFields,
     checked_angle,
     checked_size,
@@ -69,7 +69,7 @@ def showcase(
         own = validate.integer("camera", camera or 0, 0)
         camera = cameras.own_camera(m2, own, model._animation(number), moment, width / height, model.scale)
         if angle:
-            camera = camera.orbited(angle[0] - camera.angles[0], angle[1] - camera.angles[1])
+            camera = camera.at_angles(*angle)
     clips, effects = _clips(model, number, start, speed), model._effects(number)
     has_lights = is_scene and len(m2.lights)
     scene = gx.Scene(

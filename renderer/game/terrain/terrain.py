@@ -15,7 +15,6 @@ from renderer.files.search import Search, SourceLike
 from renderer.formats.adt.grid import TILES, TileIndex, in_tiles
 from renderer.game.assets import Assets
 from renderer.game.model.instancing import fade
-from renderer.game.scene_options import SceneFields, checked_angle, checked_size, refuse_with_a_camera
 from renderer.game.sky.day_night import DayNight
 from renderer.game.sky.daylight import NOON
 from renderer.game.sky.light_tables import map_id
@@ -27,6 +26,7 @@ from renderer.game.terrain.one_building import OneBuilding, PlacedOneBuilding
 from renderer.game.terrain.streaming import PlacedTerrain
 from renderer.game.terrain.tile_store import TileStore
 from renderer.limits import MAX_TEXTURE_SIDE
+from renderer.scene_options import SceneFields, checked_angle, checked_size, refuse_with_a_camera
 
 SCENE_SIZE = (1024, 768)
 MINIMAP_SIZE = (512, 512)

@@ -72,6 +72,8 @@ def scene_with(scene: gx.Scene, options: Mapping[str, Any]) -> gx.Scene:
     if unknown := options.keys() - known - {"hour", "effect"}:
         raise validate.no_such_keyword("scene", unknown.pop(), SceneOptions.__annotations__)
     given = {name: value for name, value in options.items() if value is not None or name not in _NONE_KEEPS}
+    if not given:
+        return scene
     hour, effect, sky = (given.pop(name, None) for name in ("hour", "effect", "sky"))
     if sky is not None or hour is not None or scene.sky:
         from renderer.game.sky.sky import with_sky
