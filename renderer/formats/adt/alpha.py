@@ -55,11 +55,9 @@ def complete(maps: NDArray[np.uint8], which: NDArray[np.bool_]) -> None:
 
 
 def _rows(maps: Sequence[Any], length: int) -> NDArray[np.uint8]:
-    rows = np.zeros((len(maps), length), np.uint8)
-    flat = rows.reshape(-1).data
-    for number, data in enumerate(maps):
-        flat[number * length : number * length + min(len(data), length)] = data[:length]
-    return rows
+    """Each is cut to the length, or filled up with zeros."""
+    whole = [data if len(data) == length else bytes(data[:length]).ljust(length, b"\0") for data in maps]
+    return np.frombuffer(bytearray().join(whole), np.uint8).reshape(-1, length)
 
 
 def _decompress(maps: Sequence[Bytes], texels: int) -> list[NDArray[np.uint8]]:

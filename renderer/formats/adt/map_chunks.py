@@ -1,14 +1,15 @@
 """MCNK: the 256 chunks of a tile, each a header and chunks of its own."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from renderer.errors import GxError
 from renderer.formats.adt.grid import CHUNKS, VERTICES
-from renderer.formats.chunks import Bytes, Chunks, records, walk
+from renderer.formats.chunks import Bytes, Chunks, records
 
 MAX_LAYERS = 8  # of a chunk, in the newest clients; most have four
 
@@ -22,6 +23,8 @@ _FIELDS = {
     "area": (0x34, "<u4"),
     "building_count": (0x38, "<u4"),
     "holes": (0x3C, "2u1"),
+    "cell_layers": (0x40, "8<u2"),  # for each row of cells, two bits a cell: the layer that its clutter is of
+    "no_clutter": (0x50, "8u1"),  # for each row of cells, one bit a cell
     "corner": (0x68, "3<f4"),
 }
 HEADER_BYTES = 128
@@ -46,56 +49,81 @@ OFFSET_WORDS = {
     "MCCV": 29,
     "MCLV": 30,
 }
-_OFFSETS = [(tag, tag[::-1].encode(), word, tag in ("MCAL", "MCLQ")) for tag, word in OFFSET_WORDS.items()]
+_SIZED_BY_HEADER = "MCAL", "MCLQ"
+_MAX_PARTS = 64  # of one MCNK; real ones have about ten
+_PADDING = 1024  # zeros after the data, so that a row of `_rows` can be read from any place in it
 
 MCLY = np.dtype([("texture", "<u4"), ("flags", "<u4"), ("alpha", "<u4"), ("ground_effect", "<u4")])
 
 
+class _Spans(NamedTuple):
+    """Where each of the 256 has its data of one tag. The start is 0 in one that has none."""
+
+    starts: NDArray[np.int64]
+    sizes: NDArray[np.int64]
+
+
 class MapChunks:
-    """The MCNK chunks of a root file, joined with those of the other files of a split tile."""
+    """The MCNK chunks of a root file, joined with those of the other files of a split tile.
+
+    All 256 are read side by side, with array operations.
+    """
 
     def __init__(self, root: Chunks, others: Sequence[Chunks]) -> None:
-        bodies = _all_of(root)
-        if min(map(len, bodies)) < HEADER_BYTES:
+        bodies = [
+            body for file in (root, *(each for each in others if "MCNK" in each)) for body in _all_of(file)
+        ]
+        lengths = np.array([len(body) for body in bodies], np.int64).reshape(-1, CHUNKS)
+        if lengths[0].min() < HEADER_BYTES:
             raise GxError(f"damaged or cut short: an MCNK chunk has less than its {HEADER_BYTES}-byte header")
-        stored = b"".join(body[:HEADER_BYTES] for body in bodies)
-        words = records(stored, "32<u4").tolist()
-        self._parts = [_parts_of(body, offsets) for body, offsets in zip(bodies, words, strict=True)]
+        self._data = np.frombuffer(b"".join([*bodies, bytes(_PADDING)]), np.uint8)
+        self._parts: dict[str, _Spans] = {}
         self._whole = not others
-        for other in others:
-            if "MCNK" in other:
-                for parts, body in zip(self._parts, _all_of(other), strict=True):
-                    parts.update(walk(body))
-        self.headers = records(stored, _HEADER)
+        ends = lengths.cumsum().reshape(lengths.shape)
+        starts = ends - lengths
+        stored = self._rows(starts[0], HEADER_BYTES)
+        # Split files are walked by size. Older ones have sizes that mislead, and offsets that do not.
+        self._walk(starts[0] + HEADER_BYTES, ends[0])
+        self._follow_offsets(stored.view("<u4").astype(np.int64), starts[0], ends[0])
+        for own_starts, own_ends in zip(starts[1:], ends[1:], strict=True):
+            self._walk(own_starts, own_ends)
+        self.headers = stored.view(_HEADER)[:, 0]
         places = self.headers["row"].astype(np.int64) * 16 + self.headers["column"]
         order = np.argsort(places)
         if (places[order] == np.arange(CHUNKS)).all():
-            self.headers, self._parts = self.headers[order], [self._parts[number] for number in order]
+            self.headers = self.headers[order]
+            self._parts = {tag: _Spans(at[order], sizes[order]) for tag, (at, sizes) in self._parts.items()}
 
     def any(self, tag: str) -> bool:
         """Whether any of the 256 has a chunk with this tag."""
-        return any(tag in parts for parts in self._parts)
+        return bool(self._spans(tag).starts.any())
+
+    def sizes(self, tag: str) -> NDArray[np.int64]:
+        """The number of bytes that each of the 256 has for this tag."""
+        return self._spans(tag).sizes
 
     def every(self, tag: str) -> list[Bytes]:
         """The data of this tag in each of the 256. It is empty in one that has none."""
-        return [parts.get(tag, b"") for parts in self._parts]
+        (starts, sizes), view = self._spans(tag), self._data.data
+        return [
+            view[start:end] for start, end in zip(starts.tolist(), (starts + sizes).tolist(), strict=True)
+        ]
 
     def vertex_array(self, tag: str, default: NDArray[Any]) -> NDArray[Any]:
         """(256, 145, n): a value for each vertex. `default` gives their type, and fills what is absent."""
-        filler = default.tobytes() * VERTICES
-        size = len(filler)
-        joined = b"".join(data[:size] if len(data) >= size else filler for data in self.every(tag))
-        return records(joined, default.dtype).reshape(CHUNKS, VERTICES, -1)
+        (starts, sizes), size = self._spans(tag), default.nbytes * VERTICES
+        values = self._rows(starts, size).view(default.dtype).reshape(CHUNKS, VERTICES, -1)
+        values[sizes < size] = default
+        return values
 
     def layers(self) -> tuple[NDArray[Any], NDArray[Any]]:
         """(256, 4) rows of MCLY, or (256, 8) if any chunk needs that; and how many each chunk stores."""
-        stored = self.every("MCLY")
-        counts = np.array([len(data) // MCLY.itemsize for data in stored])
+        starts, sizes = self._spans("MCLY")
+        counts = sizes // MCLY.itemsize
         if self._whole:
             counts = np.minimum(counts, self.headers["layer_count"])
         size = (4 if counts.max() <= 4 else MAX_LAYERS) * MCLY.itemsize
-        joined = b"".join(bytes(data[:size]).ljust(size, b"\0") for data in stored)
-        return records(joined, MCLY).reshape(CHUNKS, -1), counts
+        return (self._rows(starts, size) * (np.arange(size) < sizes[:, None])).view(MCLY), counts
 
     def references(self) -> tuple[NDArray[Any], NDArray[Any]]:
         """The rows of MDDF, and of MODF, that the chunks name."""
@@ -106,20 +134,50 @@ class MapChunks:
         first, second = (b"".join(data[: len(data) & ~3] for data in kind) for kind in (doodads, buildings))
         return records(first, "<u4"), records(second, "<u4")
 
+    def _spans(self, tag: str) -> _Spans:
+        if tag not in self._parts:
+            self._parts[tag] = _Spans(*np.zeros((2, CHUNKS), np.int64))
+        return self._parts[tag]
+
+    def _rows(self, starts: NDArray[np.int64], size: int) -> NDArray[np.uint8]:
+        """A copy of so many bytes from each start."""
+        rows: NDArray[np.uint8] = sliding_window_view(self._data, size)[starts]
+        return rows
+
+    def _walk(self, places: NDArray[np.int64], ends: NDArray[np.int64]) -> None:
+        """As `chunks.walk`, in each of the 256."""
+        for _ in range(_MAX_PARTS):
+            tags, sizes = self._rows(places, 8).view("<u4").T
+            starts, following = places + 8, ends.copy()
+            for number in set(tags[starts <= ends].tolist()):
+                if (tag := number.to_bytes(4, "big")).isalnum():
+                    found = (tags == number) & (starts <= ends)
+                    following[found] = np.minimum(starts + sizes, ends)[found]
+                    self._note(tag.decode(), found, starts, following)
+            if ((places := following) == ends).all():
+                return
+
+    def _follow_offsets(
+        self, words: NDArray[np.int64], firsts: NDArray[np.int64], ends: NDArray[np.int64]
+    ) -> None:
+        for tag, word in OFFSET_WORDS.items():
+            # An offset counts from the MCNK's own tag, so from its header it leads to the chunk's data.
+            inside = (words[:, word] > HEADER_BYTES) & (firsts + words[:, word] <= ends)
+            starts = np.where(inside, firsts + words[:, word], 8)
+            tags, sizes = self._rows(starts - 8, 8).view("<u4").T
+            if tag in _SIZED_BY_HEADER:
+                sizes = np.where(words[:, word + 1] > 8, words[:, word + 1] - 8, sizes)
+            found = inside & (tags == int.from_bytes(tag.encode(), "big"))
+            self._note(tag, found, starts, np.minimum(starts + sizes, ends))
+
+    def _note(
+        self, tag: str, found: NDArray[np.bool_], starts: NDArray[np.int64], ends: NDArray[np.int64]
+    ) -> None:
+        spans = self._spans(tag)
+        spans.starts[found], spans.sizes[found] = starts[found], (ends - starts)[found]
+
 
 def _all_of(file: Chunks) -> list[memoryview]:
     if len(bodies := file.every("MCNK")) != CHUNKS:
         raise GxError(f"damaged or cut short: a tile has {CHUNKS} MCNK chunks, but this has {len(bodies)}")
     return bodies
-
-
-def _parts_of(body: memoryview, header: list[int]) -> dict[str, Bytes]:
-    """Split files are walked by size. Older ones have sizes that mislead, and offsets that do not."""
-    parts: dict[str, Bytes] = dict(walk(body[HEADER_BYTES:]))
-    for tag, stored_tag, word, sized_by_header in _OFFSETS:
-        start = header[word]  # It counts from the MCNK's own tag, so in `body` it is where the data starts.
-        if start > HEADER_BYTES and body[start - 8 : start - 4] == stored_tag:
-            own = int.from_bytes(body[start - 4 : start], "little")
-            size = header[word + 1] - 8 if sized_by_header and header[word + 1] > 8 else own
-            parts[tag] = body[start : start + size]
-    return parts

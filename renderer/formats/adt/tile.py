@@ -2,11 +2,13 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from renderer.errors import GxError
 from renderer.formats.adt import alpha, wdt
@@ -56,13 +58,19 @@ class Tile:
     layer_tilesets: NDArray[np.int64]  # (256, 4 or 8): a place in `tilesets`, or -1 where there is no layer
     layer_flags: NDArray[np.uint32]  # of the same shape
     eight_bit_alpha: bool  # such alphas are weights; 4-bit ones are painted over each other
-    # (1024, 1024, 4) over the tile: the alphas of layers 1 to 3, and shadow. With eight layers,
+    # (4, 1024, 1024) over the tile: the alphas of layers 1 to 3, and shadow. With eight layers,
     # 1024 more rows hold those of layers 4 to 7.
-    maps: NDArray[np.uint8]
+    planes: NDArray[np.uint8]
+    ground_effects: NDArray[np.uint32]  # (256, 8, 8): each cell's GroundEffectTexture id, or 0 for no clutter
     liquids: NDArray[Any]  # of liquid_layers.LAYER
     doodads: TileObjects
     buildings: TileObjects
     damage: list[str]  # what was wrong with the parts that are left out
+
+    @cached_property
+    def maps(self) -> NDArray[np.uint8]:
+        """The planes as the four channels of one picture."""
+        return np.asarray(Image.merge("RGBA", [Image.fromarray(plane) for plane in self.planes]))
 
 
 class AdtFile(Chunks):
@@ -114,7 +122,7 @@ def read_tile(
     if (highest := int(layers["texture"][present].max(initial=0))) >= len(tilesets) and present.any():
         raise GxError(f"damaged: a layer uses texture {highest}, but the tile names {len(tilesets)}")
     side = alpha.SIDE >> min(tex["MAMP"][0] if len(tex["MAMP"]) else 0, 4)
-    maps, eight_bit = _maps(chunks, layers, counts, side, wdt_flags)
+    planes, eight_bit = _planes(chunks, layers, counts, side, wdt_flags)
     liquids, faults = read_mh2o(root["MH2O"])
     if faults:
         others = f", and in {len(faults) - 1:,} more places" if len(faults) > 1 else ""
@@ -124,6 +132,7 @@ def read_tile(
     drain_unusable(liquids)
     doodads, buildings = chunks.references()
     normals = chunks.vertex_array("MCNR", np.array([0, 0, 127], np.int8))
+    holes = _holes(chunks.headers)
     return Tile(
         index=_index(chunks.headers["corner"][0].tolist()),
         split=root.split,
@@ -131,18 +140,24 @@ def read_tile(
         normals=normals,
         colors=chunks.vertex_array("MCCV", np.full(4, 127, np.uint8)) if chunks.any("MCCV") else None,
         lamp_light=chunks.vertex_array("MCLV", np.zeros(4, np.uint8)) if chunks.any("MCLV") else None,
-        holes=_holes(chunks.headers),
+        holes=holes,
         areas=chunks.headers["area"],
         tilesets=tilesets,
         layer_tilesets=np.where(present, layers["texture"].astype(np.int64), -1),
         layer_flags=layers["flags"],
         eight_bit_alpha=eight_bit,
-        maps=maps,
+        planes=planes,
+        ground_effects=_ground_effects(chunks.headers, layers["ground_effect"] * present) * ~holes,
         liquids=liquids,
         doodads=read_doodads(obj, doodads),
         buildings=read_buildings(obj, buildings),
         damage=damage,
     )
+
+
+def read_heights(root: AdtFile) -> NDArray[np.float32]:
+    """`Tile.heights` alone."""
+    return _heights(MapChunks(root, []))
 
 
 def _index(corner: list[float]) -> TileIndex | None:
@@ -151,7 +166,7 @@ def _index(corner: list[float]) -> TileIndex | None:
 
 
 def _heights(chunks: MapChunks) -> NDArray[np.float32]:
-    if any(len(data) < VERTICES * 4 for data in chunks.every("MCVT")):
+    if chunks.sizes("MCVT").min() < VERTICES * 4:
         raise GxError(f"damaged or cut short: a chunk lacks the {VERTICES} heights of its MCVT")
     with np.errstate(invalid="ignore", over="ignore"):
         heights = chunks.vertex_array("MCVT", np.zeros(1, "<f4"))[..., 0] + chunks.headers["corner"][:, 2:]
@@ -165,6 +180,13 @@ def _holes(headers: NDArray[Any]) -> NDArray[np.bool_]:
     fine = np.unpackbits(headers["fine_holes"], axis=1, bitorder="little").reshape(-1, 8, 8)
     is_fine = (headers["flags"] & _FINE_HOLES)[:, None, None]
     return np.where(is_fine, fine, coarse.repeat(2, 1).repeat(2, 2)).astype(bool)
+
+
+def _ground_effects(headers: NDArray[Any], of_layers: NDArray[np.uint32]) -> NDArray[np.uint32]:
+    layers = headers["cell_layers"][..., None] >> np.arange(0, 16, 2) & 3
+    allowed = np.unpackbits(headers["no_clutter"], axis=1, bitorder="little").reshape(-1, 8, 8) == 0
+    effects: NDArray[np.uint32] = of_layers[np.arange(CHUNKS)[:, None, None], layers] * allowed
+    return effects
 
 
 def read_tilesets(tex: Chunks) -> list[Tileset]:
@@ -186,35 +208,33 @@ def read_tilesets(tex: Chunks) -> list[Tileset]:
     return tilesets
 
 
-def _maps(
+def _planes(
     chunks: MapChunks, layers: NDArray[Any], counts: NDArray[Any], side: int, wdt_flags: int
 ) -> tuple[NDArray[np.uint8], bool]:
-    stored, owners = [], []
-    rows = zip(
-        chunks.every("MCAL"), counts.tolist(), layers["flags"].tolist(), layers["alpha"].tolist(), strict=True
-    )
-    for chunk, (data, count, flags, offsets) in enumerate(rows):
-        mapped = [layer for layer in range(1, count) if flags[layer] & HAS_ALPHA]
-        for layer in mapped:
-            end = min(
-                (offsets[other] for other in mapped if offsets[other] > offsets[layer]), default=len(data)
-            )
-            stored.append(alpha.StoredMap(data[offsets[layer] : end], bool(flags[layer] & COMPRESSED)))
-            owners.append((chunk + CHUNKS, layer - 4) if layer >= 4 else (chunk, layer - 1))
+    numbers, starts = np.arange(layers.shape[1]), layers["alpha"].astype(np.int64)
+    mapped = (numbers > 0) & (numbers < counts[:, None]) & (layers["flags"] & HAS_ALPHA > 0)
+    # A map ends where the next one starts, or with its MCAL.
+    follows = mapped[:, None] & (starts[:, None] > starts[..., None])
+    ends = np.where(follows, starts[:, None], chunks.sizes("MCAL")[:, None, None]).min(axis=2)
+    (owner, layer), data = mapped.nonzero(), chunks.every("MCAL")
+    columns = owner, starts[mapped], ends[mapped], layers["flags"][mapped] & COMPRESSED > 0
+    stored = [
+        alpha.StoredMap(data[chunk][start:end], compressed)
+        for chunk, start, end, compressed in zip(*(each.tolist() for each in columns), strict=True)
+    ]
     wdt_says = bool(wdt_flags & (wdt.BIG_ALPHA | wdt.HEIGHT_TEXTURING))
     eight_bit = alpha.are_8_bit(stored, side, wdt_says)
 
     chunk_flags = chunks.headers["flags"]
     partial = chunk_flags & _COMPLETE_MAPS == 0
     alphas = alpha.decode_alphas(stored, side, eight_bit)
-    owner, channel = np.array(owners, int).reshape(-1, 2).T
     if not eight_bit and side == alpha.SIDE:
-        alpha.complete(alphas, partial[owner % CHUNKS])
+        alpha.complete(alphas, partial[owner])
     shaded, shadow_maps = np.flatnonzero(chunk_flags & HAS_SHADOW), chunks.every("MCSH")
     shadows = alpha.decode_shadows([shadow_maps[chunk] for chunk in shaded.tolist()])
     alpha.complete(shadows, partial[shaded])
 
-    maps = np.zeros((16 * layers.shape[1] // 4, alpha.SIDE, 16, alpha.SIDE, 4), np.uint8)
-    maps[owner // 16, :, owner % 16, :, channel] = alphas
-    maps[shaded // 16, :, shaded % 16, :, 3] = shadows
-    return maps.reshape(-1, MAPS_SIDE, 4), eight_bit
+    planes = np.zeros((4, 4 * layers.shape[1], alpha.SIDE, 16, alpha.SIDE), np.uint8)
+    planes[np.where(layer < 4, layer - 1, layer - 4), owner // 16 + 16 * (layer >= 4), :, owner % 16] = alphas
+    planes[3, shaded // 16, :, shaded % 16] = shadows
+    return planes.reshape(4, -1, MAPS_SIDE), eight_bit

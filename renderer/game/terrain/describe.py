@@ -68,7 +68,7 @@ def _of_tile(tile: Tile, files: MapFiles) -> dict[str, object]:
         "layers": int(present.sum()),
         "scrolling_layers": int(np.count_nonzero(tile.layer_flags[present] & SCROLLS)),
         "vertex_colors": tile.colors is not None,
-        "shadows": bool(tile.maps[:MAPS_SIDE, :, 3].any()),
+        "shadows": bool(tile.planes[3, :MAPS_SIDE].any()),
         "hole_cells": int(tile.holes.sum()),
         "wet_cells_by_liquid_type": dict(sorted(cells.items())),
         "textures": [each.name for each in tile.tilesets],
