@@ -33,8 +33,10 @@ _MODULES = {
     "rendering": "draw_scene photograph probe render",
     "scene.buffer": "Buffer",
     "scene.camera": "Camera",
+    "scene.camera_path": "CameraPath",
     "scene.draw_list": "Draw DrawList",
     "scene.fog": "Fog FogInfo",
+    "scene.gps": "Gps",
     "scene.hit": "Hit",
     "scene.layer": "Layer",
     "scene.light": "Light",
@@ -82,8 +84,10 @@ if TYPE_CHECKING:  # the same, for editors and type checkers
     from renderer.rendering import draw_scene, photograph, probe, render
     from renderer.scene.buffer import Buffer
     from renderer.scene.camera import Camera
+    from renderer.scene.camera_path import CameraPath
     from renderer.scene.draw_list import Draw, DrawList
     from renderer.scene.fog import Fog, FogInfo
+    from renderer.scene.gps import Gps
     from renderer.scene.hit import Hit
     from renderer.scene.layer import Layer
     from renderer.scene.light import Light
@@ -113,6 +117,7 @@ __all__ = [
     "Buffer",
     "Building",
     "Camera",
+    "CameraPath",
     "Client",
     "Clip",
     "Device",
@@ -135,6 +140,7 @@ __all__ = [
     "Fog",
     "FogInfo",
     "FogSlot",
+    "Gps",
     "GxError",
     "GxWarning",
     "Hit",

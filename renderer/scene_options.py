@@ -14,8 +14,12 @@ from renderer.scene.scene import Drawn, Effect, Varying
 
 
 class SceneFields(TypedDict, total=False):
-    """`hour` and `effect` are as in `under_sky` and `with_effect`. The others are fields of `Scene`."""
+    """`hour` and `effect` are as in `under_sky` and `with_effect`. `fov` is the camera's.
 
+    The others are fields of `Scene`.
+    """
+
+    fov: float | None
     hour: float | None
     effect: str | None
     sky: "gx.Sky | None"
@@ -47,7 +51,7 @@ class SceneOptions(SceneFields, total=False):
     size: Sequence[int] | None
 
 
-_NONE_KEEPS = {"size", "client", "background"}  # for these, None stands for the scene's own
+_NONE_KEEPS = {"size", "client", "background", "fov"}  # for these, None stands for the scene's own
 
 
 def checked_size(size: Sequence[int] | None, default: Sequence[int] = gx.Scene.size) -> tuple[int, int]:
@@ -69,7 +73,7 @@ def refuse_with_a_camera(**framing: object) -> None:
 def scene_with(scene: gx.Scene, options: Mapping[str, Any]) -> gx.Scene:
     """The scene with those of `SceneOptions` that are given. A field that is given outranks the sky."""
     known = {each.name for each in fields(gx.Scene)} & SceneOptions.__annotations__.keys()
-    if unknown := options.keys() - known - {"hour", "effect"}:
+    if unknown := options.keys() - known - {"hour", "effect", "fov"}:
         raise validate.no_such_keyword("scene", unknown.pop(), SceneOptions.__annotations__)
     given = {name: value for name, value in options.items() if value is not None or name not in _NONE_KEEPS}
     if not given:
@@ -85,6 +89,8 @@ def scene_with(scene: gx.Scene, options: Mapping[str, Any]) -> gx.Scene:
         given.setdefault("backdrop", None)
     if "size" in given:
         given["size"] = checked_size(given["size"])
+    if "fov" in given:
+        given["camera"] = replace(scene.camera_in_use(), fov=given.pop("fov"), aspect=0.0)
     if "client" in given:
         given["client"] = gx.Client.of(given["client"])
     scene = replace(scene, **given)

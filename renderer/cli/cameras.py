@@ -1,4 +1,4 @@
-"""Moving a scene's own camera as --angle, --eye and --target ask."""
+"""Moving a scene's camera as --angle, --eye and --target ask."""
 
 import math
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ def turned(scene: gx.Scene, angle: Sequence[float] | None) -> gx.Scene:
 
 
 def moved(scene: gx.Scene, eye: Point | None, target: Point | None) -> gx.Scene:
-    """The scene, seen from `eye` towards `target`. With no eye, direction and distance are kept."""
+    """The scene, seen from `eye` towards `target`. With no eye, it keeps its direction and distance."""
     if eye is None and target is None:
         return scene
     old = scene.camera_in_use()

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 import renderer
-from renderer.cli import inputs, options
+from renderer.cli import inputs, maps, options
 from renderer.cli.kind_commands import commands_of
 from renderer.cli.terminal import complain, printable
 from renderer.errors import GxError
@@ -20,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--list", action="store_true", help="print the names in a folder or an archive")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     options.add_data(parser)
+    maps.add_map_id(parser.add_argument)
     add_salvage(parser)
 
 
@@ -28,6 +29,10 @@ def add_salvage(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.map is not None:
+        if args.source is not None:
+            raise GxError("--map takes the place of a source; give one or the other")
+        args.source = maps.default_source(args)
     if args.source is None:
         if args.list or args.data:
             raise GxError("name a file, a folder or an archive; / stands for all of the data")

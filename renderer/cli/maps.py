@@ -2,30 +2,76 @@
 
 import argparse
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import renderer as gx
+from renderer.cli import options
 from renderer.errors import warn
 from renderer.files.file import File
 from renderer.files.search import Search
 
+_DISTANCES = ("doodad_distance",)  # options that are fields of the scene
+_EXCLUDES = {
+    "minimap": ("angle", "eye", "target", "turntable", "gps", "fov", *_DISTANCES),
+    "gps": ("angle", "eye", "target"),
+}
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    about = "a tile from straight above; for a map, each tile into a folder, or all joined into one picture"
     add = parser.add_argument_group("maps").add_argument
+    add_map_id(add)
+    about = "stand where a player does: X,Y,Z,FACING, or the text that a server's .gps prints"
+    add("--gps", type=_gps, metavar="PLACE", help=about)
+    about = "a tile from straight above; for a map, each tile into a folder, or all joined into one picture"
     add("--minimap", action="store_true", help=about)
     add(
         "--doodads",
         action=argparse.BooleanOptionalAction,
         help="draw them or not (default: not on a minimap)",
     )
+    about = "multiplies the distances at which doodads fade out; with inf, none fade"
+    add("--doodad-distance", type=_doodad_distance, metavar="FACTOR", help=about)
+
+
+def add_map_id(add: Callable[..., object]) -> None:
+    add("--map", type=int, metavar="ID", help="a map by its id in Map.dbc, in place of a source")
+
+
+def _gps(text: str) -> "gx.Gps":
+    try:
+        return gx.Gps.parse(text)
+    except gx.GxError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
+def _doodad_distance(text: str) -> float:
+    return math.inf if text.lower() in ("inf", "off") else options.positive(text)
+
+
+def default_source(args: argparse.Namespace) -> str | None:
+    if (map_id := _map_id(args)) is None:
+        return None
+    from renderer.game.terrain.map_files import wdt_of
+
+    file = wdt_of(map_id, args.data)
+    return str(file.file_id or file.name)
+
+
+def _map_id(args: argparse.Namespace) -> int | None:
+    in_text = gps.map_id if (gps := getattr(args, "gps", None)) else None
+    if in_text is not None and args.map not in (None, in_text):
+        raise gx.GxError(f"--map is {args.map}, but --gps is on map {in_text}")
+    return in_text if args.map is None else int(args.map)
 
 
 def check_options(args: argparse.Namespace) -> None:
-    if args.minimap and (args.angle or args.eye or args.target or getattr(args, "turntable", False)):
-        raise gx.GxError(
-            "--minimap has a camera of its own; leave out --angle, --eye, --target and --turntable"
-        )
+    for option, others in _EXCLUDES.items():
+        given = [
+            name for name in others if (value := getattr(args, name, None)) is not None and value is not False
+        ]
+        if getattr(args, option) and given:
+            raise gx.GxError(f"--{option} has a camera of its own; leave out --{given[0].replace('_', '-')}")
 
 
 def open_scene(source: File, args: argparse.Namespace) -> gx.Scene:
@@ -36,15 +82,21 @@ def open_scene(source: File, args: argparse.Namespace) -> gx.Scene:
         doodads=not args.minimap if args.doodads is None else args.doodads,
         client=args.client,
     )
+    if (wanted := _map_id(args)) is not None and terrain.map_id not in (None, wanted):
+        raise gx.GxError(f"this is map {terrain.map_id}, not map {wanted}", source)
     if args.minimap:
         return terrain.minimap(size=args.size, hour=args.hour, doodads=bool(args.doodads))
-    if args.eye and args.target:
-        _warn_if_far_away(terrain, source, [args.eye, args.target])
-    return terrain.scene(hour=args.hour, size=args.size, angle=args.angle)
+    fields: Any = {name: value for name in _DISTANCES if (value := getattr(args, name)) is not None}
+    camera = args.gps.camera() if args.gps else None
+    if camera or (args.eye and args.target):
+        _warn_if_far_away(terrain, source, [camera.eye] if camera else [args.eye, args.target])
+    if args.eye:  # it is no longer the first look, which shows every doodad
+        fields.setdefault("doodad_distance", 1.0)
+    return terrain.scene(camera, hour=args.hour, size=args.size, angle=args.angle, **fields)
 
 
 def _warn_if_far_away(terrain: "gx.Terrain", source: File, points: list[Sequence[float]]) -> None:
-    """It is easy to count from the tile's own corner, and the picture is then nothing but sky."""
+    """Users often count from the tile's own corner, and then get a picture of nothing but sky."""
     from renderer.formats.adt.grid import TILE, tile_corner
 
     middles = [(x - TILE / 2, y - TILE / 2) for x, y in map(tile_corner, terrain.tiles)]
@@ -52,7 +104,7 @@ def _warn_if_far_away(terrain: "gx.Terrain", source: File, points: list[Sequence
         x, y = min(middles, key=lambda middle: math.dist(points[0][:2], middle))
         warn(
             "camera-far-away",
-            "--eye and --target are places in the world, and far from all of its ground; "
+            "the camera's place counts from the middle of the world, and is far from all of this ground; "
             f"the middle of the nearest tile is at {x:.0f},{y:.0f}",
             source,
         )

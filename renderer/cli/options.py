@@ -4,6 +4,7 @@ import argparse
 import math
 import os
 import re
+from collections.abc import Callable
 
 from PIL import ImageColor
 
@@ -52,6 +53,21 @@ def finite(text: str) -> float:
     if not math.isfinite(value := float(text)):
         raise ValueError(text)
     return value
+
+
+def positive(text: str) -> float:
+    return number_from(math.ulp(0), math.inf, "above 0")(text)
+
+
+def number_from(low: float, high: float, wording: str = "") -> Callable[[str], float]:
+    """The type of an option that takes a finite number in this range."""
+
+    def number(text: str) -> float:
+        if not low <= (value := finite(text)) <= high:
+            raise argparse.ArgumentTypeError(f"{text} is not {wording or f'from {low:g} to {high:g}'}")
+        return value
+
+    return number
 
 
 def angle(text: str) -> tuple[float, float]:

@@ -30,6 +30,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--turntable", action="store_true", help="circle the camera once (36 frames unless --frames is given)"
     )
+    add("--path", metavar="FILE", help="fly along this camera path; OUT is an animation, or a folder")
+    add("--fps", type=options.positive, metavar="N", help="frames a second of a --path (default: 25)")
     sources.add_arguments(parser)
 
 
@@ -43,6 +45,14 @@ def run(args: argparse.Namespace) -> int:
     source = sources.one_source(args.sources[0], args.data) if len(args.sources) == 1 else None
     if args.format == "blp" and not (args.minimap and source):
         raise gx.GxError("--format blp is for the --minimap of one map or one tile")
+    if args.path is not None:
+        from renderer.cli.flights import render_flight
+
+        if source is None:
+            raise gx.GxError("--path takes one source, not a folder or several")
+        return render_flight(source, args)
+    if args.fps is not None:
+        raise gx.GxError("--fps is for a --path; for a loop, give --frames")
     if args.minimap and source and (_is_whole_map(source, args) or args.format == "blp"):
         from renderer.cli.minimaps import render_map
 

@@ -13,6 +13,7 @@ from renderer.cli.kind_commands import DRAWABLE, commands_of, options_given
 from renderer.files.lookup import Files
 from renderer.gx.screen import SCREEN_EFFECTS
 from renderer.kinds import TEXTURE, Kind, drawable_kind_of, kind_named
+from renderer.scene_options import scene_with
 
 SOURCE_HELP = (
     f"a sample ({', '.join(samples.NAMES)}), {', '.join(kind.name for kind in DRAWABLE)}, "
@@ -33,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     stand("--angle", type=options.angle, metavar="AZ,EL", help="where the camera stands, in degrees")
     stand("--eye", type=options.point, metavar="X,Y,Z", help="where the camera stands, in the world")
     add("--target", type=options.point, metavar="X,Y,Z", help="the point that the camera looks at")
+    add("--fov", type=options.number_from(0.01, 179), metavar="DEGREES", help="the vertical field of view")
     add("--background", type=options.color, metavar="COLOR", help="a name or #RRGGBB")
     add("--samples", type=int, metavar="N", help="of multisampling; 0 turns it off")
     add("--water-detail", choices=("0", "1", "2"), help="old, screen-space reflection, dynamic reflection")
@@ -98,7 +100,7 @@ def open_scene(source: Input, args: argparse.Namespace) -> gx.Scene:
 
 def with_options(scene: gx.Scene, args: argparse.Namespace) -> gx.Scene:
     """The scene with those options applied that mean the same for every kind."""
-    scene = cameras.moved(scene, args.eye, args.target)
+    scene = scene_with(cameras.moved(scene, args.eye, args.target), {"fov": args.fov})
     if args.hour is not None:
         scene = gx.under_sky(scene, args.hour, sky=None if scene.sky else gx.Sky(args.data))
     if args.effect is not None:

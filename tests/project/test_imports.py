@@ -39,6 +39,7 @@ ALLOWED = {
     "cli": BASE
     | {PUBLIC, "gx", "gl", "formats", "rendering", "kinds", "sheets", "samples", "viewer", "lint"}
     | {"blank", "thumbnails"}
+    | {"scene_options"}
     | READERS,
     "__init__": BASE
     | {"gx", "scene", "gl", "layers", "rendering", "viewer", "kinds", "thumbnails"}

@@ -28,6 +28,7 @@ class Layer:
     texture: int
     alpha: object = None  # one byte, or 64 by 64
     flags: int = 0
+    ground_effect: int = 0
 
 
 @dataclass
@@ -41,6 +42,8 @@ class Ground:
     normal: object = (0, 0, 127)
     holes: object = 0  # a 16-bit mask, or 8 by 8 truth values
     complete: bool = True
+    cell_layers: object = 0  # the layer whose clutter grows in each of the 8 by 8 cells
+    no_clutter: object = False
     old_liquids: dict = field(default_factory=dict)  # {the chunk's flag: Water}
 
 
@@ -94,6 +97,19 @@ def wdt(tiles=(), flags=0, building=None, file_ids=None):
             "MODF", building.modf([building.name], 0)
         )
     return data + (chunk("MAID", maid) if file_ids else b"")
+
+
+def wdl(heights):
+    """`heights` is {index: a function of the world's X and Y}. Tiles end in spare bytes, as is usual."""
+    offsets, body, start = np.zeros((64, 64), "<u4"), b"", len(VERSION) + 8 + 4 * 64 * 64
+    steps = np.concatenate(
+        [np.indices((17, 17)).reshape(2, -1), np.indices((16, 16)).reshape(2, -1) + 0.5], 1
+    )
+    for (column, row), height in heights.items():
+        offsets[row, column] = start + len(body)
+        x, y = np.array(corner((column, row)))[:, None] - steps * CHUNK
+        body += chunk("MARE", np.full(545, height(x, y)).astype("<i2")) + chunk("MAHO", bytes(32)) + bytes(32)
+    return VERSION + chunk("MAOF", offsets) + body
 
 
 def runs(data):
@@ -158,7 +174,7 @@ def _mcnk(number, index, ground, height, encoding, references, split):
     layers, alphas = b"", b""
     for layer in ground.layers:
         flags = layer.flags | (0 if layer.alpha is None else 0x300 if encoding == "runs" else 0x100)
-        layers += struct.pack("<4I", layer.texture, flags, len(alphas), 0)
+        layers += struct.pack("<4I", layer.texture, flags, len(alphas), layer.ground_effect)
         alphas += b"" if layer.alpha is None else _alpha(layer.alpha, encoding)
     normals = np.full((145, 3), ground.normal, "i1").tobytes()
     root = {"MCVT": chunk("MCVT", (heights - base).astype("<f4"))}
@@ -198,6 +214,12 @@ def _mcnk(number, index, ground, height, encoding, references, split):
     else:
         words[15] = ground.holes
     words[:5] = flags, column, row, len(ground.layers) * (not split), len(doodads)
+    cell_layers = (
+        (np.broadcast_to(ground.cell_layers, (8, 8)) << np.arange(0, 16, 2)).sum(axis=1).astype("<u2")
+    )
+    words[16:22] = np.frombuffer(
+        cell_layers.tobytes() + _bits(np.broadcast_to(ground.no_clutter, (8, 8))), "<u4"
+    )
     words[14], words[26:29] = len(buildings), np.array([x, y, base], "<f4").view("<u4")
     objects = chunk("MCRD", doodads) + chunk("MCRW", buildings)
     return words.tobytes() + b"".join(root.values()), b"".join(tex.values()), objects

@@ -45,6 +45,10 @@ from tests.support import (
 SPARE_MEMORY = 1 << 30
 SECONDS_A_CASE = 10
 OLD_FILE = bytes(range(80))
+CAMERA_PATHS = [
+    b"t,x,y,z,o\n0,1,2,3,0\n1.5,9e2,2,3,6 # on\n4,-5,0,0,3\n",
+    b"0 0 0 9 5 0 0\r\n2 10 0 9 5 1 0\r\n",
+]
 HUGE = [
     0xFFFFFFFF,
     0x80000000,
@@ -153,6 +157,12 @@ def use_terrain(path, device):
     gx.photograph(device, gx.Terrain.open(path).scene(size=device.size, samples=0), 0.3)
 
 
+def use_camera_path(path, device):
+    way = gx.CameraPath.open(path)
+    for time in np.linspace(way.start, way.end, 9):
+        way.camera(time)
+
+
 def use_building(path, device):
     building = gx.Building.open(path)
     for options in ({}, {"group": 0, "doodad_set": max(len(building.doodad_sets) - 1, 0)}):
@@ -233,6 +243,7 @@ FORMATS = {
     "adt": (lambda: [(files, name) for files in adt_files.samples() for name in files], use_terrain),
     "wmo": (_buildings, use_building),
     "wdt": (_maps, lambda path, device: gx.Terrain.open(path).tiles),
+    "path": (lambda: [({"a.csv": data}, "a.csv") for data in CAMERA_PATHS], use_camera_path),
     "light": (_light_tables, use_light_tables),
     "m2": (lambda: _models(".m2"), use_model),
     "skel": (lambda: _models(".skel", ".anim", samples=lambda: [m2_skeletons.family()]), use_model),

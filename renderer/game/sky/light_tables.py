@@ -5,7 +5,7 @@ from math import isfinite
 from operator import itemgetter
 from typing import NamedTuple
 
-from renderer.errors import warn
+from renderer.errors import GxError, MissingFileError, warn
 from renderer.files.file import File
 from renderer.files.lookup import Files
 from renderer.files.search import Search
@@ -37,6 +37,16 @@ def map_id(data: Files | Search, directory: str) -> int | None:
     table = find_table(data, "Map")
     folders = zip(table["id"].tolist(), table.texts("folder"), strict=True)
     return next((id for id, folder in folders if folder.lower() == directory.lower()), None)
+
+
+def map_folder(data: Files, id: int) -> str:
+    """The name of the folder of the map with this id in Map.dbc."""
+    table = find_table(data, "Map")
+    if table.file is None:
+        raise MissingFileError(f"map {id} must be looked up in DBFilesClient/Map.dbc, which is not found")
+    if (row := table.get(id)) is None:
+        raise GxError(f"it has no map {id}", table.file)
+    return str(row["folder"])
 
 
 def liquid_types(data: Files | Search) -> dict[int, LiquidType]:

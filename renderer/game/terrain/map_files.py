@@ -3,14 +3,21 @@
 import re
 from functools import cached_property
 
+import numpy as np
+from numpy.typing import NDArray
+
 import renderer as gx
-from renderer.errors import naming
+from renderer import validate
+from renderer.errors import MissingFileError, naming
 from renderer.files.file import File
+from renderer.files.lookup import Files
 from renderer.formats.adt.grid import TILES, TileIndex
 from renderer.formats.adt.tile import AdtFile, Tile, read_tile
+from renderer.formats.adt.wdl import read_wdl
 from renderer.formats.adt.wdt import HEIGHT_TEXTURING, Wdt, is_wdt, read_wdt
 from renderer.formats.signatures import HEAD_BYTES, MAP_PART_SUFFIX, TILE_PART_SUFFIX
 from renderer.game.assets import Assets
+from renderer.game.sky.light_tables import map_folder
 
 _TILE_NAME = re.compile(r"(.+)_(\d{1,2})_(\d{1,2})")
 _PART_NAME = re.compile(f"(.+){TILE_PART_SUFFIX}", re.IGNORECASE)
@@ -21,6 +28,14 @@ _PARTS = ("", "_tex0", "_obj0")  # in the order of a WDT's file ids
 def is_whole_map(file: File) -> bool:
     """Whether this is a WDT: by its content, or where that is damaged, by its name."""
     return is_wdt(file.read(HEAD_BYTES)) or file.name.lower().endswith(".wdt")
+
+
+def wdt_of(map_id: int, data: Files) -> File:
+    """The WDT of the map with this id in the data's Map.dbc."""
+    folder = map_folder(data, validate.integer("map_id", map_id, 0))
+    if (file := data.find(name := f"World/Maps/{folder}/{folder}.wdt")) is None:
+        raise MissingFileError(f"map {map_id} is {name}, which is not found")
+    return file
 
 
 class MapFiles:
@@ -57,6 +72,15 @@ class MapFiles:
             else:
                 self._assets.summary.add_missing("tile", f"{self.stem_of(index)}.adt")
         return found
+
+    def stored_outlines(self) -> dict[TileIndex, NDArray[np.int16]]:
+        """What a whole map's WDL has. It has nothing if it is absent or damaged."""
+        if file := None if self.lone else self._search.beside([f"{self.name}.wdl"]):
+            try:
+                return self._search.note(file).parse(read_wdl)
+            except gx.GxError as error:
+                self._assets.summary.add_error(error)
+        return {}
 
     def stem_of(self, index: TileIndex) -> str:
         """The name of a tile's file, without its suffix."""

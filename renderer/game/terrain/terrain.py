@@ -20,7 +20,7 @@ from renderer.game.sky.daylight import NOON
 from renderer.game.sky.light_tables import map_id
 from renderer.game.terrain import framing
 from renderer.game.terrain.loaded_tile import LoadedTile
-from renderer.game.terrain.map_files import MapFiles
+from renderer.game.terrain.map_files import MapFiles, wdt_of
 from renderer.game.terrain.objects import Matrix, TileReference, references_of
 from renderer.game.terrain.one_building import OneBuilding, PlacedOneBuilding
 from renderer.game.terrain.streaming import PlacedTerrain
@@ -36,7 +36,10 @@ _FLY_SPEED = 50.0  # yards a second
 
 
 class Terrain:
-    """Made by `Terrain.open`. `tiles` is the column and row of each tile that it has, as in their names."""
+    """Made by `Terrain.open`. `tiles` is the column and row of each tile that it has, as in their names.
+
+    `map_id` is its row in Map.dbc, or None.
+    """
 
     def __init__(self, assets: Assets, *, specular: bool = True) -> None:
         self._assets, self._specular = assets, bool(specular)
@@ -44,7 +47,8 @@ class Terrain:
         self.name, self._one_building = files.name, None
         with collecting_warnings(assets.summary.add):
             self._day_night = DayNight(assets.search, map_id(assets.search, self.name))
-        self._store = TileStore(files, assets, self._day_night.map_id, specular=self._specular)
+        self.map_id = self._day_night.map_id
+        self._store = TileStore(files, assets, self.map_id, specular=self._specular)
         self.tiles = self._store.indices
         self._by_client: dict[gx.Client, Terrain] = {}
         self._doodads: list[tuple[gx.Model, TileReference]] = []
@@ -56,14 +60,22 @@ class Terrain:
     @classmethod
     def open(
         cls,
-        source: SourceLike,
+        source: "SourceLike | None" = None,
         *,
         data: DataLike = (),
+        map_id: int | None = None,
         specular: bool = True,
         doodads: bool = True,
         client: gx.Client | int | str | None = None,
     ) -> Self:
-        """A tile (.adt) with all that it needs, or a map (.wdt), whose tiles are read when in view."""
+        """A tile (.adt) with all that it needs, or a map (.wdt), whose tiles are read when in view.
+
+        A map can be given by its `map_id` in the data's Map.dbc, in place of a source.
+        """
+        if (source is None) == (map_id is None):
+            raise gx.GxError("give either a source or a map_id")
+        data = gx.Files.of(data)
+        source = wdt_of(map_id or 0, data) if source is None else source
         assets = Assets(Search.of(source, data), None if client is None else gx.Client.of(client))
         terrain = cls(assets if doodads else assets.without_doodads(), specular=specular)
         if terrain._files.lone or terrain._one_building:

@@ -1,0 +1,90 @@
+"""`gxr render --path`: a flight along a camera's path, as an animation or as numbered pictures."""
+
+import argparse
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+import renderer as gx
+from renderer.cli import options, sources
+from renderer.cli.inputs import Input
+from renderer.cli.terminal import progress
+from renderer.errors import naming, warn
+from renderer.files.animations import write_animation
+from renderer.files.disk import refuse_an_input
+from renderer.files.pictures import is_own_picture, write_image
+from renderer.limits import MAX_FLIGHT_FRAMES
+from renderer.rendering import device_for
+
+FPS = 25.0
+
+
+def render_flight(source: Input, args: argparse.Namespace) -> int:
+    """Write the frames, and return the exit status."""
+    for name in "angle", "eye", "target", "gps", "turntable", "minimap":
+        if getattr(args, name):
+            raise gx.GxError(f"--path moves the camera; leave out --{name}")
+    sources.check_options(str(source), [sources.kind_of_source(source, args)], args)
+    path = gx.CameraPath.open(args.path)
+    count, seconds = _frame_count(path, args), path.end - path.start
+    first = path.camera(path.start)
+    args.eye, args.target = first.eye, first.target
+    args.fov = args.fov or (first.fov if path._of_player else None)
+    scene, out = sources.open_scene(source, args), Path(args.output)
+    frames = partial(_frames, scene, path, args)
+    if options.names_a_file(args.output):
+        refuse_an_input(out, [*scene.files, Path(args.path)])
+        write_animation(out, frames, count, scene.size, seconds * count / max(count - 1, 1))
+    else:
+        targets = _numbered(out, count, overwrite=args.overwrite)
+        for target, pixels in zip(targets, frames(count), strict=True):
+            with naming(out):
+                out.mkdir(parents=True, exist_ok=True)
+            write_image(target, pixels if args.transparent else pixels[..., :3])
+    return 0
+
+
+def _frame_count(path: gx.CameraPath, args: argparse.Namespace) -> int:
+    """The first frame is at the path's first row, and the last at its last."""
+    if args.frames is not None and args.fps is not None:
+        raise gx.GxError("give --frames or --fps, not both")
+    steps = min((path.end - path.start) * (args.fps or FPS), MAX_FLIGHT_FRAMES)
+    count: int = max(round(steps), 1) + 1 if args.frames is None else args.frames
+    if not 1 <= count <= MAX_FLIGHT_FRAMES:
+        raise gx.GxError(f"a flight must have from 1 to {MAX_FLIGHT_FRAMES:,} frames", args.path)
+    return count
+
+
+def _numbered(folder: Path, count: int, *, overwrite: bool) -> list[Path]:
+    with naming(folder):
+        if folder.exists() and not folder.is_dir():
+            raise gx.GxError("this is a file; name a folder to write into")
+        *targets, following = (folder / f"{number:05}.png" for number in range(1, count + 2))
+        theirs = [each for each in targets if not overwrite and each.exists() and not is_own_picture(each)]
+        if following.exists() and not theirs:
+            text = "it is left from a longer flight, and a video of the folder would include it"
+            warn("stale-frames", text, following)
+    if theirs:
+        raise gx.GxError("gxr did not write this file; --overwrite replaces it", theirs[0])
+    return targets
+
+
+def _frames(
+    scene: gx.Scene, path: gx.CameraPath, args: argparse.Namespace, count: int
+) -> Iterator[NDArray[np.uint8]]:
+    start = scene.camera_in_use()
+    near, far = start.depth_range
+    with device_for(scene, samples=args.samples) as device:
+        for time in progress(np.linspace(path.start, path.end, count).tolist(), count, "frame"):
+            camera = path.camera(time, start)
+            # What the first frame has in range stays in range, however near or far the way leads.
+            camera = replace(
+                camera, near=min(near, camera.distance / 50), far=far + math.dist(camera.eye, start.eye)
+            )
+            moved = replace(scene, camera=camera)
+            yield gx.photograph(device, moved, time + (args.time or 0.0), transparent=args.transparent)
