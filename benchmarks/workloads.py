@@ -45,7 +45,7 @@ class Workload:
         fixed = np.zeros(len(draws), bool)
         fixed[draws.numbers_where(lambda material: material.blend.row.enabled)] = True
         stretches = np.cumsum(fixed | np.roll(fixed, 1))
-        return np.lexsort((draws.range_numbers, draws.material_numbers, stretches))
+        return np.lexsort((draws._range_numbers, draws._material_numbers, stretches))
 
     def fog_grey(self, material: gx.Material) -> int:
         """0..255; always 0 without fog, so that no contender sets it for nothing."""

@@ -10,11 +10,18 @@ from typing import TYPE_CHECKING
 # Each module of this package that has public names, and those names.
 _MODULES = {
     "game.building.building": "Building",
-    "errors": "GxError GxWarning MissingFileError",
+    "errors": "GxError GxWarning MissingFileError UnsupportedError",
     "files.lookup": "Files",
+    "game.building.placement": "PlacedBuilding",
+    "game.model.instancing.placements": "Placements",
+    "game.terrain.streaming": "PlacedTerrain",
+    "game.model.attachments": "Attached AttachmentPoint",
+    "files.file": "File",
+    "gl.state": "Counters",
     "gl.device": "Device",
     "gl.programs.standalone": "ProgramSource material_glsl",
-    "gl.translate": "blend_state combiner_glsl raster_state tex_op_formula vertex_layout",
+    "gl.translate": "AttribPointer BlendState RasterState "
+    "blend_state combiner_glsl raster_state tex_op_formula vertex_layout",
     "gx.blend": "EGxBlend",
     "gx.client": "Client",
     "gx.combiner": "EGxTexBlend EGxTexGen EGxTexOp TexOpRow",
@@ -56,19 +63,34 @@ _MODULES = {
 _MODULE_OF = {name: module for module, names in _MODULES.items() for name in names.split()}
 
 if TYPE_CHECKING:  # the same, for editors and type checkers
-    from renderer.errors import GxError, GxWarning, MissingFileError
+    from renderer.errors import GxError, GxWarning, MissingFileError, UnsupportedError
+    from renderer.files.file import File
     from renderer.files.lookup import Files
     from renderer.game.building.building import Building
+    from renderer.game.building.placement import PlacedBuilding
+    from renderer.game.model.attachments import Attached, AttachmentPoint
     from renderer.game.model.dressing.appearance import Appearance
+    from renderer.game.model.instancing.placements import Placements
     from renderer.game.model.model import Model
     from renderer.game.model.shaders import m2_shader
     from renderer.game.sky.screen_effects import ScreenEffect
     from renderer.game.sky.sky import Sky, under_sky, with_effect
+    from renderer.game.terrain.streaming import PlacedTerrain
     from renderer.game.terrain.terrain import Terrain
     from renderer.game.world import World
     from renderer.gl.device import Device
     from renderer.gl.programs.standalone import ProgramSource, material_glsl
-    from renderer.gl.translate import blend_state, combiner_glsl, raster_state, tex_op_formula, vertex_layout
+    from renderer.gl.state import Counters
+    from renderer.gl.translate import (
+        AttribPointer,
+        BlendState,
+        RasterState,
+        blend_state,
+        combiner_glsl,
+        raster_state,
+        tex_op_formula,
+        vertex_layout,
+    )
     from renderer.gx.blend import EGxBlend
     from renderer.gx.client import Client
     from renderer.gx.combiner import EGxTexBlend, EGxTexGen, EGxTexOp, TexOpRow
@@ -114,12 +136,17 @@ else:
 __all__ = [
     "GL",
     "Appearance",
+    "Attached",
+    "AttachmentPoint",
+    "AttribPointer",
+    "BlendState",
     "Buffer",
     "Building",
     "Camera",
     "CameraPath",
     "Client",
     "Clip",
+    "Counters",
     "Device",
     "Draw",
     "DrawList",
@@ -136,6 +163,7 @@ __all__ = [
     "EGxTexWrapMode",
     "EGxVertexAttrib",
     "EGxVertexBufferFormat",
+    "File",
     "Files",
     "Fog",
     "FogInfo",
@@ -150,7 +178,11 @@ __all__ = [
     "Mesh",
     "MissingFileError",
     "Model",
+    "PlacedBuilding",
+    "PlacedTerrain",
+    "Placements",
     "ProgramSource",
+    "RasterState",
     "Scene",
     "ScreenEffect",
     "Shader",
@@ -159,6 +191,7 @@ __all__ = [
     "Terrain",
     "TexOpRow",
     "Texture",
+    "UnsupportedError",
     "Water",
     "WaterDetail",
     "World",

@@ -66,7 +66,7 @@ def checked_angle(angle: Sequence[float] | None) -> tuple[float, ...] | None:
 def refuse_with_a_camera(**framing: object) -> None:
     """These keywords say how to choose a camera, so beside a given one they would do nothing."""
     for name, value in framing.items():
-        if value is not None:
+        if value is not None and value is not False:
             raise gx.GxError(f"{name} says how to choose a camera, so it cannot be given with one")
 
 

@@ -4,7 +4,7 @@ import math
 import operator
 import reprlib
 from collections.abc import Iterable
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,9 +12,14 @@ from numpy.typing import NDArray
 from renderer.errors import GxError
 
 T = TypeVar("T")
+In = TypeVar("In", contravariant=True)
+Out = TypeVar("Out", covariant=True)
 Matrix = NDArray[np.float32]
 Floats = Iterable[float]  # a tuple, a list, an array or a glm vector
 MatrixLike = Any  # a glm.mat4, or whatever numpy reads as 4x4
+# `X | MaybeNone` is the type of a value that can be None, but that its users need not check, since they know
+# when it is. Python's own type stubs do the same.
+MaybeNone: TypeAlias = Any
 
 IDENTITY: Matrix = np.eye(4, dtype=np.float32)
 IDENTITY.flags.writeable = False
@@ -160,8 +165,12 @@ def _hint(name: str, known: Iterable[str]) -> str:
 class ReadOnly:
     """Each public attribute is set once. A later assignment would change nothing that is drawn."""
 
+    _SETTABLE: tuple[str, ...] = ()
+
     def __setattr__(self, name: str, value: object) -> None:
-        if name[0] != "_" and "_is_made" in vars(self):
+        if name[0] != "_" and "_is_made" in vars(self) and name not in self._SETTABLE:
+            if not hasattr(self, name):
+                raise no_such_setting(self, name)
             raise NoSuchSetting(f"a {type(self).__name__}'s {name} cannot be changed; make another with it")
         object.__setattr__(self, name, value)
 
@@ -178,6 +187,19 @@ class FixedAttributes:
         ):
             raise no_such_setting(self, name)
         object.__setattr__(self, name, value)
+
+
+class Converted(Protocol[In, Out]):
+    """For type checkers: a dataclass field that takes an `In`, which `__post_init__` turns into an `Out`."""
+
+    def __get__(self, instance: object, owner: type, /) -> Out: ...
+
+    def __set__(self, instance: object, value: In, /) -> None: ...
+
+
+def default(value: object) -> Any:
+    """The default of a `Converted` field."""
+    return value
 
 
 def set_fields(frozen: object, **fields: object) -> None:

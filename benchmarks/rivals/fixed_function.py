@@ -38,7 +38,7 @@ def c_loop(workload: Workload) -> Iterator[Painter]:
             words += [word for texture, color, alpha in stages for word in (texture, *color, *alpha)]
             row[: len(words)] = words
         draws = workload.draws
-        tables = workload.sorted_order(), draws.range_numbers, draws.material_numbers
+        tables = workload.sorted_order(), draws._range_numbers, draws._material_numbers
         order, mesh_of, material_of, shapes = (np.array(table, np.int32) for table in (*tables, meshes))
         return lambda transforms: compiled("loop.c").draw(
             len(transforms), *(a.ctypes for a in (order, mesh_of, material_of, transforms, shapes, rows))
@@ -51,7 +51,7 @@ def c_loop(workload: Workload) -> Iterator[Painter]:
 def pyopengl_loop(workload: Workload) -> Iterator[Painter]:
     def make(meshes: list[tuple[int, int, int]], looks: list[Look]) -> Loop:
         pairs = zip(
-            workload.draws.range_numbers.tolist(), workload.draws.material_numbers.tolist(), strict=True
+            workload.draws._range_numbers.tolist(), workload.draws._material_numbers.tolist(), strict=True
         )
         draws = [(meshes[mesh], looks[look]) for mesh, look in pairs]
 
@@ -118,7 +118,7 @@ def _painter(
             _set_frame(workload)
             upload = cache(_upload)
             looks = [_look(material, workload, upload) for material in workload.draws.materials]
-            loop = make([_array(part.mesh) for part in workload.draws.catalog.ranges], looks)
+            loop = make([_array(part.mesh) for part in workload.draws._catalog.ranges], looks)
 
         def paint(transforms: NDArray[np.float32]) -> Pixels:
             with context.current():
@@ -164,7 +164,7 @@ def _upload(texture: gx.Texture) -> int:
 def _look(material: gx.Material, workload: Workload, upload: Callable[[Any], int]) -> Look:
     state, stages = gx.blend_state(material.blend), []
     for stage in material.stages:
-        color, alpha = (tuple(map(int, op)) for op in stage.ops)
+        color, alpha = (tuple(map(int, op)) for op in stage._ops)
         stages.append((upload(stage.texture), color, alpha))
     numbers = state.alpha_ref, material.depth_write, workload.fog_grey(material)
     return Look(state.enabled, tuple(map(int, state.factors)), *numbers, stages)

@@ -124,7 +124,7 @@ def _handed(frame: Frame, batches: dict[tuple[Any, ...], int], by_material: bool
             order = blended, first not in solids, -distance, batch * by_material
             draws.append((order, batch, [*transform[:3], (rows, 0, 0, 0)]))
         if own and own[0].bones is not None:
-            poses.append(own[0].bones[: own[0].mesh.geometry.bones_used, :3].reshape(-1, 4))
+            poses.append(own[0].bones[: own[0].mesh._geometry.bones_used, :3].reshape(-1, 4))
             rows += len(poses[-1])
     _, batch_of, places = zip(*sorted(draws, key=lambda draw: draw[0]), strict=True)
     return np.array(batch_of, np.int32), np.array(places, np.float32), np.concatenate(poses)
@@ -230,11 +230,11 @@ def upload(stage: gx.Stage) -> int:
         pixels = stage.texture.to_array(level)
         image: Any = *pixels.shape[1::-1], 0, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, pixels
         GL.glTexImage2D(GL.GL_TEXTURE_2D, level, GL.GL_RGBA8, *image)
-    if stage.texture.has_mips:
+    if stage.texture._has_mips:
         GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MAX_LEVEL, stage.texture.levels - 1)
     else:
         GL.glGenerateMipmap(GL.GL_TEXTURE_2D)
     GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR_MIPMAP_LINEAR)
-    for axis, wraps in zip((GL.GL_TEXTURE_WRAP_S, GL.GL_TEXTURE_WRAP_T), stage.wraps, strict=False):
+    for axis, wraps in zip((GL.GL_TEXTURE_WRAP_S, GL.GL_TEXTURE_WRAP_T), stage.wrap, strict=False):
         GL.glTexParameteri(GL.GL_TEXTURE_2D, axis, GL.GL_REPEAT if wraps else GL.GL_CLAMP_TO_EDGE)
     return name

@@ -96,13 +96,13 @@ def _prepare(ctx: Any, workload: Workload) -> Painter:
         return state.enabled, state.factors, material.depth_write, textures, np.array(numbers, "f4").tobytes()
 
     arrays, looks = (
-        [array(p.mesh) for p in workload.draws.catalog.ranges],
+        [array(p.mesh) for p in workload.draws._catalog.ranges],
         [look(m) for m in workload.draws.materials],
     )
     draws = [
         (arrays[p], looks[m])
         for p, m in zip(
-            workload.draws.range_numbers.tolist(), workload.draws.material_numbers.tolist(), strict=True
+            workload.draws._range_numbers.tolist(), workload.draws._material_numbers.tolist(), strict=True
         )
     ]
     set_model, set_material = program["model"].write, program["material"].write

@@ -89,7 +89,7 @@ def _state(material: gx.Material) -> Any:
         path.set_attrib(_Blend.make(_Blend.M_add, *factors[:2], _Blend.M_add, *factors[2:]))
     if blend.alpha_ref:
         path.set_attrib(p3d.AlphaTestAttrib.make(p3d.RenderAttrib.M_greater_equal, blend.alpha_ref / 255))
-    path.set_texture(_combiner(stage.ops), _texture(stage.texture))
+    path.set_texture(_combiner(stage._ops), _texture(stage.texture))
     return path.get_state()
 
 

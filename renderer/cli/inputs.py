@@ -47,7 +47,7 @@ class Input(NamedTuple):
             return File.at(self.name), args
         suffix = os.path.splitext(self.name)[1].lower()  # noqa: PTH122 (Path refuses some names)
         if (
-            file := args.data.by_id(self.file_id, suffix) if self.file_id else args.data.find(self.name)
+            file := args.data._by_id(self.file_id, suffix) if self.file_id else args.data.find(self.name)
         ) is None:
             raise GxError("the name is listed, but there is no such file", self)
         return file, args
@@ -59,7 +59,7 @@ def one_file(name: str, data: Files) -> Input | None:
         return None
     if os.path.lexists(name):
         return Input(name, Path(name).name)
-    for install in data.installs:
+    for install in data._installs:
         install.open()  # so that an error in the whole install is not taken for this file's absence
     try:
         file = Search.of(name, data).file
@@ -115,7 +115,7 @@ def under(name: str, data: Files, wanted: Wanted) -> list[Input]:
     if matches := sorted(glob.glob(_literal_brackets(name))):  # noqa: PTH207 (Path.glob wants a root)
         return [each for match in matches for each in under(match, data, wanted)]
     return _matching(name, data, wanted) or [
-        Input(name, "", refusal=f"no file matches this pattern{data.why_no_name}")
+        Input(name, "", refusal=f"no file matches this pattern{data._why_no_name}")
     ]
 
 
@@ -127,7 +127,7 @@ def nothing_found(names: Iterable[str], kinds: Iterable[Kind]) -> GxError:
 
 def _absence(name: str, data: Files) -> str:
     if id := file_id_in(name):
-        return f"there is no such file, and as a file id {data.not_found(id).text}"
+        return f"there is no such file, and as a file id {data._not_found(id).text}"
     try:
         os.stat(name)  # noqa: PTH116
     except OSError as error:
@@ -135,7 +135,7 @@ def _absence(name: str, data: Files) -> str:
             return f"give {archive} as --data, and as the source the file's name inside it"
         if not data or not isinstance(error, FileNotFoundError):
             return cause_of(error)
-    return f"there is no such file or folder, on disk or in the data{data.why_no_name}"
+    return f"there is no such file or folder, on disk or in the data{data._why_no_name}"
 
 
 def _parts(name: str) -> list[str]:

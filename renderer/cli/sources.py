@@ -57,7 +57,7 @@ def one_source(name: str, data: Files) -> Input | None:
         source
         and source.refusal
         and re.fullmatch(r"\w{1,30}", name)
-        and not (name.isdecimal() or data.installs)
+        and not (name.isdecimal() or data._installs)
     ):
         choices = ", ".join(samples.NAMES)
         return source._replace(refusal=f"no such file, and no sample; choose from {choices}")

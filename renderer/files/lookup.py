@@ -25,7 +25,7 @@ PlaceLike: TypeAlias = "StrPath | Files | Install | Mapping[str, bytes] | Reader
 DataLike: TypeAlias = "PlaceLike | Iterable[PlaceLike] | None"  # what `data=` takes
 
 
-class Files:
+class Files(validate.ReadOnly):
     """Game files by name, in any letter case and with either slash. The first place that has a file wins.
 
     A place is a folder, an MPQ archive, an installed client, a listfile, a list of keys, another `Files`, a
@@ -62,7 +62,8 @@ class Files:
         ]
         if self.prefer_png:
             self._stack.places = list(map(painted_place, self._stack.places))
-        self.installs = [place for place in self._stack.places if isinstance(place, Install)]
+        self._installs = [place for place in self._stack.places if isinstance(place, Install)]
+        self._is_made = True
 
     @classmethod
     def of(cls, data: DataLike) -> "Files":
@@ -76,13 +77,13 @@ class Files:
     def find(self, name: StrPath | int) -> File | None:
         """The file of that name or file id, or None."""
         if (id := as_file_id(name)) is not None:
-            return self.by_id(id)
+            return self._by_id(id)
         clean = clean_name(_text(name))
         return self._stack.find(clean) if clean else None
 
-    def by_id(self, id: int, suffix: str = "") -> File | None:
+    def _by_id(self, id: int, suffix: str = "") -> File | None:
         """The file with a file id. If no listfile names it, it goes by that number and `suffix`."""
-        names = (clean_name(open_listfile(file).name(id) or "") for file in self.listfiles)
+        names = (clean_name(open_listfile(file).name(id) or "") for file in self._opened_listfiles)
         name = next((name for name in names if name and name.lower().endswith(suffix)), None)
         places = self._stack.places
         for number, place in enumerate(places):
@@ -96,31 +97,31 @@ class Files:
         )
 
     @property
-    def listfiles(self) -> list[File]:
+    def _opened_listfiles(self) -> list[File]:
         """Those that were given, and those at the top of a folder that was."""
         return list(map(File.at, self._listfiles))
 
     def read(self, name: StrPath | int) -> bytes:
         """The bytes of the file of that name or file id."""
         if (file := self.find(name)) is None:
-            raise self.not_found(name)
+            raise self._not_found(name)
         return file.read()
 
-    def not_found(self, name: StrPath | int, where: str = "in the data") -> MissingFileError:
+    def _not_found(self, name: StrPath | int, where: str = "in the data") -> MissingFileError:
         """The error for a name or a file id that `find` does not find."""
         if (id := as_file_id(name)) is None:
-            return MissingFileError(f"there is no such file {where}{self.why_no_name}", _text(name))
-        if self.installs:
-            return MissingFileError(f"it is not in this build of {self.installs[0].top}", f"file id {id}")
+            return MissingFileError(f"there is no such file {where}{self._why_no_name}", _text(name))
+        if self._installs:
+            return MissingFileError(f"it is not in this build of {self._installs[0].top}", f"file id {id}")
         text = (
             "it is not found; a file id needs an install that has CASC storage, or an export with a listfile"
         )
         return MissingFileError(text, f"file id {id}")
 
     @property
-    def why_no_name(self) -> str:
+    def _why_no_name(self) -> str:
         """A clause for the end of a message about a name that is not found, where there is more to say."""
-        if not self.installs:
+        if not self._installs:
             return ""
         if self._listfiles:
             return "; it is not in this build, or the listfile lacks its name"
@@ -143,7 +144,7 @@ class Files:
         archives = list(self._stack.archives())
         listed = NameSet(list({name for archive in archives for name in archive.names("")}))
         found = (warning for archive in archives for warning in archive.left_out(listed))
-        unnamed = [] if self._listfiles else self.installs
+        unnamed = [] if self._listfiles else self._installs
         text = "its files are left out, since only a listfile can list CASC storage"
         return [
             *{str(warning): warning for warning in found}.values(),

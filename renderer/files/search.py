@@ -50,8 +50,8 @@ class Search:
                 return cls(source, files)
             source = source.path
         if (id := as_file_id(source)) is not None:
-            if not (file := files.by_id(id)):
-                raise files.not_found(id)
+            if not (file := files._by_id(id)):
+                raise files._not_found(id)
             return cls(file, files)
         source = checked_path(cast(StrPath, source))
         if files and not os.path.isfile(source):  # noqa: PTH113 (Path raises on a name that is too long)
@@ -60,7 +60,7 @@ class Search:
             if not os.path.lexists(source):
                 if id := file_id_in(source):
                     return cls.of(id, files)
-                raise files.not_found(source, "on disk or in the data")
+                raise files._not_found(source, "on disk or in the data")
         folder = Path(os.path.abspath(source)).parent  # noqa: PTH100 (resolve() would follow a link away)
         return cls(painted_file(Path(source)) if files.prefer_png else File.at(source), files, folder)
 
@@ -138,7 +138,7 @@ class Search:
     def by_id(self, number: int, suffix: str) -> File | None:
         """The file with a file id, given its suffix, such as ".blp". The id 0 means none."""
         if number and self.file.file_id:
-            return self.data.by_id(number, suffix)
+            return self.data._by_id(number, suffix)
         return _first(self._numbered(number, suffix)) if number else None
 
     def part(self, name: str, number: int) -> File | None:
@@ -159,7 +159,7 @@ class Search:
             name = f"{home}/{self.file.base_name}"
             ids = [id for listfile in self._listfiles for id in open_listfile(listfile).ids(name)]
             if id := next(
-                filter(None, [*ids, *(install.id_of(name) for install in self.data.installs)]), None
+                filter(None, [*ids, *(install.id_of(name) for install in self.data._installs)]), None
             ):
                 return id
         return file_id_in(self.file.stem)
@@ -232,8 +232,8 @@ class Search:
             if (name := open_listfile(listfile).name(number)) and name.lower().endswith(allowed):
                 yield self.find(name) or self.find("".join(name.split()))  # wow.export drops white space
         yield self._in_tree_or_data(f"unknown/{number}{suffix}")
-        if self.data.installs:
-            yield self.data.by_id(number, suffix)
+        if self.data._installs:
+            yield self.data._by_id(number, suffix)
         yield self.beside(self._names_by_ending().get(f"{number}{suffix}", ()))
         if suffix == ".m2" and self.manifest and (name := self._exported_models.get(number)):
             yield self._in_tree_or_data(name)
@@ -271,7 +271,7 @@ class Search:
     def _listfiles(self) -> list[File]:
         tops: list[Place] = [*self._tree, self.data]
         found = (top.find(name) for top in tops for name in LISTFILE_NAMES)
-        return list(dict.fromkeys([*self.data.listfiles, *filter(None, found)]))
+        return list(dict.fromkeys([*self.data._opened_listfiles, *filter(None, found)]))
 
 
 def file_id_in(text: str) -> int | None:

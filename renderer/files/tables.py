@@ -31,7 +31,7 @@ def table_file(where: Files | Search, name: str) -> File | None:
     """The file of a table: DBC or DB2, by its name or by its file id."""
     data = where.data if isinstance(where, Search) else where
     layout = DB2_LAYOUTS.get(name)
-    by_id = data.by_id(layout.file_id, ".db2") if layout and data.installs else None
+    by_id = data._by_id(layout.file_id, ".db2") if layout and data._installs else None
     if by_id and isinstance(where, Search) and where.file.file_id:
         return by_id
     # An empty DBC file can lie beside the WDB2 file that replaced it.

@@ -28,7 +28,7 @@ class TextureCache:
         # Where a copy can set every time of a file back, only its content shows that it was replaced.
         key = file.key if HAS_CHANGE_TIME or not file.path else (file.key, zlib.crc32(file.read()))
         texture = self._in_use.get(key)
-        if texture is None or texture.revision:
+        if texture is None or texture._revision:
             texture = gx.Texture.open(file)
         with self._lock:
             if key in self._kept:

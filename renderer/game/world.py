@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, Unpack, overload
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 import renderer as gx
 from renderer import validate
 from renderer.game.model.instancing.instances import Instances
-from renderer.game.model.instancing.placements import Path, PlacementOptions, Placements, as_stack
+from renderer.game.model.instancing.placements import Path, PlacementOptions, Placements, Transforms, as_stack
 from renderer.game.model.lights import studio_lights
 from renderer.game.scenery import Placed, Scenery
 from renderer.game.sky.sky import Sky, sky_fields
@@ -33,7 +33,7 @@ class Placeable(Protocol[P]):
     def _place_in(self, world: "World", transform: NDArray[np.float64], /) -> P: ...
 
 
-class World:
+class World(validate.FixedAttributes):
     """Models, buildings and terrain in their places. Its scene culls, poses and sorts them as a whole."""
 
     def __init__(self) -> None:
@@ -46,7 +46,7 @@ class World:
     def add(
         self,
         thing: "gx.Model",
-        transforms: ArrayLike | Path | None = None,
+        transforms: Transforms | Path | None = None,
         **options: Unpack[PlacementOptions],
     ) -> Placements: ...
 
@@ -67,7 +67,7 @@ class World:
     def add(
         self,
         thing: Placeable[Placed],
-        transforms: ArrayLike,
+        transforms: Transforms,
         *,
         doodad_set: int | str | Iterable[int | str] = ...,
         portals: bool = ...,

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from threading import get_ident
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -20,7 +20,7 @@ from renderer.gl.resources import framebuffers
 from renderer.gl.resources.framebuffers import Framebuffer, RenderTarget
 from renderer.gl.resources.store import Resources
 from renderer.gl.resources.textures import LAYOUTS
-from renderer.gl.settings import Setting, checked_constants, checked_rectangle, or_none
+from renderer.gl.settings import Setting, Settings, checked_constants, checked_rectangle, or_none
 from renderer.gl.state import Counters
 from renderer.gx.client import Client
 from renderer.gx.texture import EGxTexFormat
@@ -84,6 +84,8 @@ class Device(validate.FixedAttributes):
         """
         width, height = validate.integers("the size", size, 2, 1, MAX_TEXTURE_SIDE)
         client = Client.of(client)
+        if samples and max_samples is not None:
+            raise GxError("max_samples takes the place of samples; give only one of the two")
         wanted = _samples(samples if max_samples is None else max_samples)
         return cls(OwnSession((width, height), wanted, adapter, fewer=max_samples is not None), client)
 
@@ -263,11 +265,11 @@ class Device(validate.FixedAttributes):
         return context.info | {"merging": MergeCaps.of(context, RenderTarget(0, (1, 1))).description}
 
     @contextmanager
-    def preserved(self, **settings: object) -> Iterator[None]:
+    def preserved(self, **settings: Unpack[Settings]) -> Iterator[None]:
         """When the block ends, the client and every setting are as they were. Any given hold inside it."""
         before = self._frame
         try:
-            self._change(settings)
+            self._change({**settings})
             yield
         finally:
             try:
@@ -339,7 +341,7 @@ class Device(validate.FixedAttributes):
         if validate.instance("mesh", mesh, Mesh) not in self._meshes:
             resources.mesh(mesh)
             self._meshes.add(mesh)
-            self._held_bytes += mesh.geometry.vertices.nbytes
+            self._held_bytes += mesh._geometry.vertices.nbytes
         if validate.instance("material", material, Material) not in self._materials:
             sampled = resources.material(material, self._frame.client).samplings.values()
             self._materials.add(material)

@@ -50,7 +50,7 @@ class Probe:
             self._draws_seen += len(draws)
         self._resources.extra(Planner).draw(draws, frame, target)
         passed = [place for place, hit in enumerate(hits) if hit.passed]
-        if passed and len(draws) >= FEWEST_DRAWS and draws.catalog.has_fixed_function:
+        if passed and len(draws) >= FEWEST_DRAWS and draws._catalog.has_fixed_function:
             # Merged blends can round a step otherwise than single ones, so the picture has the last word.
             last, pixel = passed[-1], self._read(target, depth=False)
             hits[last] = replace(hits[last], after=pixel)

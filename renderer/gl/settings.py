@@ -1,7 +1,7 @@
 """A device's settings as attributes that check what they are given."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Generic, TypedDict, TypeVar
 
 from renderer import validate
 from renderer.errors import GxError
@@ -9,11 +9,29 @@ from renderer.gl.programs.uniforms import Rectangle
 from renderer.limits import MAX_TEXTURE_SIDE
 from renderer.scene.buffer import Buffer
 from renderer.scene.constants import Constants
+from renderer.scene.fog import Fog
+from renderer.scene.light import Light
 
 if TYPE_CHECKING:
     from renderer.gl.device import Device
 
 T = TypeVar("T")
+
+
+class Settings(TypedDict, total=False):
+    """The keywords of `Device.preserved`."""
+
+    client: int | str
+    view: validate.MatrixLike
+    projection: validate.MatrixLike
+    lights: Sequence[Light] | None
+    fog: Fog | None
+    clip_plane: validate.Floats | None
+    viewport: Sequence[int] | None
+    scissor: Sequence[int] | None
+    wireframe: bool
+    time: float
+    constants: Mapping[str, Any]
 
 
 class Setting(Generic[T]):

@@ -30,6 +30,8 @@ GLCall = Callable[[], object]
 
 @dataclass
 class Counters:
+    """The work that a device has done."""
+
     draws: int = 0  # asked for
     gl_draws: int = 0  # made
     state_changes: int = 0

@@ -18,6 +18,8 @@ from renderer.scene.material import Material, tex_op_row
 
 
 class BlendState(NamedTuple):
+    """What an EGxBlend means in OpenGL."""
+
     enabled: bool  # glEnable(GL_BLEND)
     factors: tuple[GL, GL, GL, GL]  # glBlendFuncSeparate(*factors)
     color: tuple[float, float, float, float] | None  # glBlendColor(*color), where a factor reads it
@@ -44,6 +46,8 @@ def blend_state(
 
 
 class RasterState(NamedTuple):
+    """A material's blending, depth test, culling and masks in OpenGL."""
+
     blend_factors: tuple[int, int, int, int] | None  # None: blending is off
     blend_color: tuple[float, ...] | None
     depth_func: GL  # ALWAYS with no writes is a depth test that is off
@@ -156,6 +160,8 @@ def tex_op_formula(op: EGxTexOp | TexOpRow | int | str) -> str:
 
 
 class AttribPointer(NamedTuple):
+    """The arguments of glVertexAttribPointer for one attribute of a vertex format."""
+
     attribute: EGxVertexAttrib
     name: str  # in GLSL
     components: int

@@ -8,7 +8,7 @@ from renderer.errors import GxError
 from renderer.scene import edits
 
 
-class Buffer:
+class Buffer(validate.FixedAttributes):
     """Rows of four floats. As a shader's constant it is a `samplerBuffer`, read with `texelFetch`."""
 
     def __init__(self, rows: ArrayLike) -> None:

@@ -23,7 +23,7 @@ class MeshRange(NamedTuple):
 
     @classmethod
     def of(cls, mesh: Mesh, first: int, length: int | None, bones: ArrayLike | None) -> "MeshRange":
-        geometry = validate.instance("mesh", mesh, Mesh).geometry
+        geometry = validate.instance("mesh", mesh, Mesh)._geometry
         first = validate.integer("first", first, 0)
         length = None if length is None else validate.integer("length", length, 0)
         geometry.span(first, length)
@@ -41,7 +41,7 @@ class MeshRange(NamedTuple):
 
     def positions(self) -> NDArray[np.float32]:
         """Where the vertices that this range uses are, after skinning."""
-        vertices, _ = self.mesh.geometry.excerpt(self.first, self.length)
+        vertices, _ = self.mesh._geometry.excerpt(self.first, self.length)
         positions: NDArray[np.float32] = vertices["position"]
         if (pose := self.pose) is None:
             return positions

@@ -40,9 +40,9 @@ class DrawList:
     A device prepares each distinct mesh range and material once for a list and all that `take` makes of it.
     """
 
-    __slots__ = ("__weakref__", "_codes", "_data", "_transforms", "catalog", "frozen")
+    __slots__ = ("__weakref__", "_catalog", "_codes", "_data", "_transforms", "frozen")
 
-    def __init__(self, draws: Iterable[Draw] = ()) -> None:
+    def __init__(self, draws: Iterable[Draw | tuple[Any, ...]] = ()) -> None:
         self.clear()
         if not isinstance(draws, Iterable):
             raise validate.wrong("draws", "a list of Draws", draws)
@@ -60,7 +60,7 @@ class DrawList:
         whole._data = np.zeros((len(whole._transforms), rows, 4), np.float32)
         for each in lists:
             whole._data[len(whole) : len(whole) + len(each), : each.data.shape[1]] = each.data
-            whole._codes += each._codes_in(whole.catalog)
+            whole._codes += each._codes_in(whole._catalog)
         return whole
 
     def __copy__(self) -> "DrawList":
@@ -69,11 +69,11 @@ class DrawList:
     def __getstate__(self) -> tuple[None, dict[str, object]]:
         """A pickled list is not frozen, and has no room to spare."""
         arrays = {"_codes": self._codes, "_transforms": self.transforms.copy(), "_data": self.data.copy()}
-        return None, {"catalog": self.catalog, "frozen": None, **arrays}
+        return None, {"_catalog": self._catalog, "frozen": None, **arrays}
 
     def clear(self) -> None:
         """Remove every draw."""
-        self.catalog = Catalog()
+        self._catalog = Catalog()
         self.frozen: _Frozen | None = None
         self._codes = array("q")
         self._transforms: Floats = np.empty((8, 4, 4), np.float32)
@@ -101,7 +101,7 @@ class DrawList:
         elif type(transform) is not np.ndarray or transform.shape != (4, 4):
             transform = validate.matrix("transform", transform)
         whole = not first and length is None and bones is None
-        code = self.catalog.code(mesh if whole else MeshRange.of(mesh, first, length, bones), material)
+        code = self._catalog.code(mesh if whole else MeshRange.of(mesh, first, length, bones), material)
         number = len(self._codes)
         if number == len(self._transforms):
             self._transforms, self._data = _doubled(self._transforms), _doubled(self._data)
@@ -128,7 +128,7 @@ class DrawList:
         except (IndexError, TypeError):
             raise validate.wrong("numbers", f"whole numbers below {len(self)}", numbers) from None
         taken, count = DrawList.__new__(DrawList), len(picks)
-        taken.catalog, taken._codes, taken.frozen = self.catalog, array("q", codes.tobytes()), None
+        taken._catalog, taken._codes, taken.frozen = self._catalog, array("q", codes.tobytes()), None
         if transforms is None:
             transforms = self.transforms.take(picks, axis=0)
         taken._transforms = _shaped("transforms", transforms, count, 4, 4)
@@ -148,44 +148,44 @@ class DrawList:
     def with_materials(self, change: Callable[[Material], Material]) -> "DrawList":
         """A new list in which each material is what `change` makes of it."""
         changed = self.__copy__()
-        changed.catalog = self.catalog.with_materials(change, np.unique(self.material_numbers).tolist())
+        changed._catalog = self._catalog.with_materials(change, np.unique(self._material_numbers).tolist())
         return changed
 
     def set_material(self, number: int, material: Material) -> None:
         """Give one draw another material."""
-        part, _ = self.catalog.entry(self._codes[validate.integer("a draw's number", number)])
+        part, _ = self._catalog.entry(self._codes[validate.integer("a draw's number", number)])
         # A catalog only grows, so a new material each frame would keep all the old ones alive.
-        if len(self.catalog.materials) > 2 * len(self) + _SPARE_MATERIALS:
+        if len(self._catalog.materials) > 2 * len(self) + _SPARE_MATERIALS:
             catalog = Catalog()
-            self._codes, self.catalog = self._codes_in(catalog), catalog
-        self._codes[number] = self.catalog.code(part, material)
+            self._codes, self._catalog = self._codes_in(catalog), catalog
+        self._codes[number] = self._catalog.code(part, material)
 
     def numbers_where(self, test: Callable[[Material], object]) -> NDArray[np.intp]:
         """The numbers of the draws whose material passes the test, which is asked once for each."""
-        used, of_draw = np.unique(self.material_numbers, return_inverse=True)
-        passes = np.array([bool(test(self.catalog.materials[number])) for number in used.tolist()], bool)
+        used, of_draw = np.unique(self._material_numbers, return_inverse=True)
+        passes = np.array([bool(test(self._catalog.materials[number])) for number in used.tolist()], bool)
         return np.flatnonzero(passes[of_draw])
 
     def numbers_of(self, mesh: Mesh, element: int = 0) -> NDArray[np.intp]:
         """The numbers of the draws of this mesh that start at or cover that place among its indices."""
         holding = [
             number
-            for number, (own, first, length, _) in enumerate(self.catalog.ranges)
+            for number, (own, first, length, _) in enumerate(self._catalog.ranges)
             if own is mesh and first <= element and (length is None or element < first + max(length, 1))
         ]
-        return np.flatnonzero(np.isin(self.range_numbers, holding)) if holding else np.empty(0, np.intp)
+        return np.flatnonzero(np.isin(self._range_numbers, holding)) if holding else np.empty(0, np.intp)
 
     @property
     def meshes(self) -> list[Mesh]:
         """The distinct meshes of the draws."""
-        used = np.unique(self.range_numbers).tolist()
-        return list(dict.fromkeys(self.catalog.ranges[number].mesh for number in used))
+        used = np.unique(self._range_numbers).tolist()
+        return list(dict.fromkeys(self._catalog.ranges[number].mesh for number in used))
 
     @property
     def materials(self) -> list[Material]:
         """The distinct materials of the draws."""
-        used = np.unique(self.material_numbers).tolist()
-        return list(dict.fromkeys(self.catalog.materials[number] for number in used))
+        used = np.unique(self._material_numbers).tolist()
+        return list(dict.fromkeys(self._catalog.materials[number] for number in used))
 
     @property
     def transforms(self) -> Floats:
@@ -204,24 +204,24 @@ class DrawList:
         return self._data[: len(self._codes)]
 
     @property
-    def codes(self) -> NDArray[np.int64]:
+    def _code_array(self) -> NDArray[np.int64]:
         """For each draw, the catalog's code for its mesh range and material."""
         return np.array(self._codes, np.int64)
 
     @property
-    def range_numbers(self) -> NDArray[np.int64]:
-        return self.codes >> Catalog.SHIFT
+    def _range_numbers(self) -> NDArray[np.int64]:
+        return self._code_array >> Catalog.SHIFT
 
     @property
-    def material_numbers(self) -> NDArray[np.int64]:
-        return self.codes & Catalog.MASK
+    def _material_numbers(self) -> NDArray[np.int64]:
+        return self._code_array & Catalog.MASK
 
     def __len__(self) -> int:
         return len(self._codes)
 
     def __getitem__(self, number: int) -> Draw:
         number = validate.integer("a draw's number", number)
-        part, material = self.catalog.entry(self._codes[number])
+        part, material = self._catalog.entry(self._codes[number])
         data = self.data[number] if self._data.shape[1] else None
         return Draw(part.mesh, material, self.transforms[number], part.first, part.length, part.pose, data)
 
@@ -230,8 +230,8 @@ class DrawList:
 
     def _codes_in(self, catalog: Catalog) -> "array[int]":
         """The draws' codes in another catalog, which gains the entries that it lacks."""
-        used, of_draw = np.unique(self.codes, return_inverse=True)
-        codes = [catalog.code(*self.catalog.entry(code)) for code in used.tolist()]
+        used, of_draw = np.unique(self._code_array, return_inverse=True)
+        codes = [catalog.code(*self._catalog.entry(code)) for code in used.tolist()]
         return array("q", np.array(codes, np.int64)[of_draw].tobytes())
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields
 from functools import cached_property
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -27,6 +27,7 @@ from renderer.limits import MAX_SHADER_TEXTURES, MAX_STAGES
 from renderer.scene.constants import NO_CONSTANTS, Constants
 from renderer.scene.shader import Shader
 from renderer.scene.texture import Texture
+from renderer.validate import Converted, default
 
 _ZERO = (0.0, 0.0, 0.0)
 Choice = int | str  # a member of an enum, or its index or name
@@ -37,33 +38,20 @@ class Stage:
     """One texture, and how it meets the colour so far. With no texture the texel is white."""
 
     texture: Texture | None
-    blend: EGxTexBlend = EGxTexBlend.Mod
+    blend: Converted[Choice, EGxTexBlend] = default(EGxTexBlend.Mod)
     _: KW_ONLY
-    filter: EGxTexFilter | None = None  # None: LinearMipLinear if the texture stores mips, else Linear
-    wrap: EGxTexWrapMode | tuple[EGxTexWrapMode, ...] = EGxTexWrapMode.Clamp  # or one for each axis
-    color_op: EGxTexOp | TexOpRow | None = None  # None: the blend's
-    alpha_op: EGxTexOp | TexOpRow | None = None
+    # None is LinearMipLinear if the texture stores mips, and else Linear.
+    filter: Converted[Choice | None, EGxTexFilter | None] = default(None)
+    # It takes one mode or one for each axis, and holds those of u, v and w.
+    wrap: Converted[Choice | Sequence[Choice], tuple[EGxTexWrapMode, ...]] = default(EGxTexWrapMode.Clamp)
+    color_op: Converted[Choice | TexOpRow | None, EGxTexOp | TexOpRow | None] = default(
+        None
+    )  # None: the blend's
+    alpha_op: Converted[Choice | TexOpRow | None, EGxTexOp | TexOpRow | None] = default(None)
     coord_set: int | None = None  # None: the stage's own number, or the last set that the format has
-    texgen: EGxTexGen = EGxTexGen.Off
+    texgen: Converted[Choice, EGxTexGen] = default(EGxTexGen.Off)
     matrix: validate.MatrixLike = None
     constant: Sequence[float] = (0.0, 0.0, 0.0, 0.0)  # what GL.CONSTANT reads
-
-    if TYPE_CHECKING:  # names and indexes go in, members come out
-
-        def __init__(
-            self,
-            texture: Texture | None,
-            blend: Choice = ...,
-            *,
-            filter: Choice | None = ...,
-            wrap: Choice | Sequence[Choice] = ...,
-            color_op: Choice | TexOpRow | None = ...,
-            alpha_op: Choice | TexOpRow | None = ...,
-            coord_set: int | None = ...,
-            texgen: Choice = ...,
-            matrix: validate.MatrixLike = ...,
-            constant: Sequence[float] = ...,
-        ) -> None: ...
 
     def __post_init__(self) -> None:
         axes = self.wrap if isinstance(self.wrap, tuple | list) else (self.wrap,) * 3
@@ -86,46 +74,42 @@ class Stage:
             )
         if self.texture is not None:
             target = validate.instance("a stage's texture", self.texture, Texture).target
-            if target is EGxTexTarget.Rectangle and (any(self.wraps) or self.sampling.uses_mips):
+            if target is EGxTexTarget.Rectangle and (any(self.wrap) or self._sampling.uses_mips):
                 raise GxError(
                     "a Rectangle texture has no mips and cannot wrap; use Clamp, and Nearest or Linear"
                 )
 
     @property
-    def ops(self) -> tuple[TexOpRow, TexOpRow]:
+    def _ops(self) -> tuple[TexOpRow, TexOpRow]:
         """The rows in force for colour and for alpha."""
         color = self.blend.row.color_op if self.color_op is None else self.color_op
         alpha = self.blend.row.alpha_op if self.alpha_op is None else self.alpha_op
         return tex_op_row(color), tex_op_row(alpha)
 
     @property
-    def sampling(self) -> EGxTexFilter:
+    def _sampling(self) -> EGxTexFilter:
         """The filter in force."""
         if self.filter is not None:
             return self.filter
-        return EGxTexFilter.LinearMipLinear if self.texture and self.texture.has_mips else EGxTexFilter.Linear
-
-    @property
-    def wraps(self) -> tuple[EGxTexWrapMode, ...]:
-        """The wrap modes of u, v and w."""
-        assert isinstance(self.wrap, tuple)
-        return self.wrap
+        return (
+            EGxTexFilter.LinearMipLinear if self.texture and self.texture._has_mips else EGxTexFilter.Linear
+        )
 
 
 @dataclass(frozen=True)
 class Material:
     """How a draw is shaded and blended. With a `shader`, the stages bring its textures and coordinates."""
 
-    blend: EGxBlend = EGxBlend.Opaque
-    stages: tuple[Stage, ...] = ()
+    blend: Converted[Choice, EGxBlend] = default(EGxBlend.Opaque)
+    stages: Converted[Sequence[Stage], tuple[Stage, ...]] = default(())
     color: Sequence[float] = (1.0, 1.0, 1.0, 1.0)  # multiplies the vertex colour
     _: KW_ONLY
     alpha_ref: int | None = None  # 0..255; None: the blend mode's
     constant_alpha: float = 1.0
     depth_test: bool = True
     depth_write: bool = True
-    depth_func: EGxDepthFunc = EGxDepthFunc.LessEqual
-    cull: EGxCull = EGxCull.CounterClockwise  # True and False also serve
+    depth_func: Converted[Choice, EGxDepthFunc] = default(EGxDepthFunc.LessEqual)
+    cull: Converted[Choice, EGxCull] = default(EGxCull.CounterClockwise)  # True and False also serve
     color_mask: Sequence[bool] = (True, True, True, True)
     polygon_offset: Sequence[float] = (0.0, 0.0)  # factor and units
     lit: bool = True
@@ -134,34 +118,8 @@ class Material:
     specular: Sequence[float] = _ZERO  # scales the lights' highlights and the vertex's Color1
     shininess: float = 0.0
     shader: Shader | None = None
-    constants: Constants = NO_CONSTANTS  # they take the place of the shader's own
+    constants: Converted[Mapping[str, Any], Constants] = default(NO_CONSTANTS)  # they outrank the shader's
     name: str = field(default="", compare=False)  # a label for the viewer and for probes
-
-    if TYPE_CHECKING:
-
-        def __init__(
-            self,
-            blend: Choice = ...,
-            stages: Sequence[Stage] = ...,
-            color: Sequence[float] = ...,
-            *,
-            alpha_ref: int | None = ...,
-            constant_alpha: float = ...,
-            depth_test: bool = ...,
-            depth_write: bool = ...,
-            depth_func: Choice = ...,
-            cull: Choice = ...,
-            color_mask: Sequence[bool] = ...,
-            polygon_offset: Sequence[float] = ...,
-            lit: bool = ...,
-            fogged: bool = ...,
-            emissive: Sequence[float] = ...,
-            specular: Sequence[float] = ...,
-            shininess: float = ...,
-            shader: Shader | None = ...,
-            constants: Mapping[str, Any] = ...,
-            name: str = ...,
-        ) -> None: ...
 
     def __post_init__(self) -> None:
         most_stages = MAX_STAGES if self.shader is None else MAX_SHADER_TEXTURES
@@ -201,7 +159,7 @@ class Material:
         for stage in self.stages:
             if stage.color_op is not None or stage.alpha_op is not None:
                 for source in STAGE_TEXELS[len(self.stages) :]:
-                    if any(source in op.args for op in stage.ops):
+                    if any(source in op.args for op in stage._ops):
                         raise GxError(f"an op reads {source.name}, but there are {len(self.stages)} stages")
 
     def __getstate__(self) -> dict[str, object]:

@@ -63,7 +63,7 @@ class Geometry:
             raise GxError(f"the mesh uses bone {self.bones_used - 1}, but {count} bone matrices were given")
 
 
-class Mesh:
+class Mesh(validate.FixedAttributes):
     """`data` is the client's bytes, so a colour in it is B, G, R, A."""
 
     def __init__(
@@ -79,7 +79,9 @@ class Mesh:
         format, primitive = EGxVertexBufferFormat.of(format), EGxPrim.of(primitive)
         vertices = _vertices(format, data)
         checked = _indices(indices, len(vertices), primitive)
-        self.geometry = Geometry(format, primitive, vertices, checked, _extra_coords(len(vertices), tc2, tc3))
+        self._geometry = Geometry(
+            format, primitive, vertices, checked, _extra_coords(len(vertices), tc2, tc3)
+        )
 
     @classmethod
     def from_arrays(
@@ -108,7 +110,7 @@ class Mesh:
         self, data: Any = None, *, indices: ArrayLike | None = None, **attributes: ArrayLike | None
     ) -> None:
         """Replace any of: the vertex bytes, single attributes (named as in `from_arrays`), the indices."""
-        old = self.geometry
+        old = self._geometry
         tc2, tc3 = (attributes.pop(name, None) for name in EXTRA_COORDS)
         vertices = old.vertices if data is None else _vertices(old.format, data)
         if changed := _columns(attributes):
@@ -123,25 +125,25 @@ class Mesh:
         if indices is not None or len(vertices) != len(old.vertices):
             checked = _indices(old.indices if indices is None else indices, len(vertices), old.primitive)
         extra = _extra_coords(len(vertices), tc2, tc3)
-        self.geometry = Geometry(old.format, old.primitive, vertices, checked, extra)
+        self._geometry = Geometry(old.format, old.primitive, vertices, checked, extra)
         edits.note(self)
 
     @property
     def format(self) -> EGxVertexBufferFormat:
-        return self.geometry.format
+        return self._geometry.format
 
     @property
     def primitive(self) -> EGxPrim:
-        return self.geometry.primitive
+        return self._geometry.primitive
 
     @property
     def vertices(self) -> NDArray[np.void]:
         """A read-only array of `format.dtype`."""
-        return _read_only(self.geometry.vertices)
+        return _read_only(self._geometry.vertices)
 
     @property
     def indices(self) -> Indices | None:
-        return None if self.geometry.indices is None else _read_only(self.geometry.indices)
+        return None if self._geometry.indices is None else _read_only(self._geometry.indices)
 
     def __repr__(self) -> str:
         return f"<Mesh {self.format.name}, {len(self.vertices)} vertices, {self.primitive.name}>"

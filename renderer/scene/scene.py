@@ -89,14 +89,14 @@ class Scene(validate.FixedAttributes):
     """All that a picture needs. A `Varying` field can be a function of the time in seconds and the camera."""
 
     draws: Varying[Drawn] = field(default_factory=DrawList)
-    camera: Camera | None = None  # None: one that shows all the draws at time 0
+    camera: Camera | validate.MaybeNone = None  # None: one that shows all the draws at time 0
     _: KW_ONLY
     background: Varying[Sequence[float]] = BACKGROUND
     client: Client | int | str | None = None  # None: the world's, or else the device's
     lights: Varying[Sequence[Light] | None] = None
     fog: Varying[Fog | FogInfo | None] = None
     interior: bool = False  # whether the camera is indoors, for a FogInfo
-    water: Water | None = None
+    water: Water | validate.MaybeNone = None
     water_detail: WaterDetail | int | str | None = None  # None: a Water's own, and OldWater for liquids
     sky: "Sky | None" = None  # supplies the fields that follow the hour; see `under_sky`
     world: "World | None" = None  # that it shows, which knows where the camera is; see `World.scene`
@@ -138,12 +138,12 @@ class Scene(validate.FixedAttributes):
         if self.bounds is not None:
             return np.asarray(self.bounds(time), np.float32).reshape(-1, 3)
         draws = self.draws_at(time, self.camera or Camera())
-        numbers = draws.range_numbers
+        numbers = draws._range_numbers
         placed = np.split(
             draws.transforms[np.argsort(numbers, kind="stable")], np.cumsum(np.bincount(numbers))
         )
         clouds = [np.empty((0, 3), np.float32)]
-        for part, transforms in zip(draws.catalog.ranges, placed, strict=False):
+        for part, transforms in zip(draws._catalog.ranges, placed, strict=False):
             if not len(transforms):
                 continue
             local = part.positions()

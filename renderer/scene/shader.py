@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from renderer import validate
 from renderer.errors import GxError
 from renderer.limits import MAX_SHADER_BUFFERS
 from renderer.scene.buffer import Buffer
 from renderer.scene.constants import NO_CONSTANTS, Constants
+from renderer.validate import Converted, default
 
 
 @dataclass(frozen=True)
@@ -27,22 +28,9 @@ class Shader:
     name: str = "shade"
     _: KW_ONLY
     vertex: str = ""
-    constants: Constants = NO_CONSTANTS
-    defines: tuple[tuple[str, str], ...] = ()
-    switches: tuple[str, ...] = ()
-
-    if TYPE_CHECKING:  # any mapping goes in, and Constants come out
-
-        def __init__(
-            self,
-            source: str,
-            name: str = ...,
-            *,
-            vertex: str = ...,
-            constants: Mapping[str, Any] = ...,
-            defines: Mapping[str, float | str] = ...,
-            switches: Iterable[str] = ...,
-        ) -> None: ...
+    constants: Converted[Mapping[str, Any], Constants] = default(NO_CONSTANTS)
+    defines: Converted[Mapping[str, float | str], tuple[tuple[str, str], ...]] = default(())
+    switches: Converted[Iterable[str], tuple[str, ...]] = default(())
 
     def __post_init__(self) -> None:
         validate.instance("a shader's source", self.source, str)

@@ -40,10 +40,10 @@ class Restyled:
         self._by_catalog: dict[object, Templates] = {}
 
     def __call__(self, draws: DrawList) -> DrawList:
-        if draws.catalog not in self._by_catalog:
-            self._by_catalog = {draws.catalog: Templates()}
-        templates = self._by_catalog[draws.catalog]
-        codes, firsts, of_draw = np.unique(draws.codes, return_index=True, return_inverse=True)
+        if draws._catalog not in self._by_catalog:
+            self._by_catalog = {draws._catalog: Templates()}
+        templates = self._by_catalog[draws._catalog]
+        codes, firsts, of_draw = np.unique(draws._code_array, return_index=True, return_inverse=True)
         pairs = zip(codes.tolist(), firsts.tolist(), strict=True)
         numbers = np.array([templates.number(code, self._changed, draws, n) for code, n in pairs], np.intp)
         return templates.take(numbers[of_draw], draws.transforms, draws.data)

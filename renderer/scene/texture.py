@@ -40,7 +40,7 @@ class Region(NamedTuple):
     layers: int
 
 
-class Texture:
+class Texture(validate.ReadOnly):
     """`data` is one level's bytes, or a list of them, largest first; rows run from the top.
 
     A cube map's level is its faces +X, -X, +Y, -Y, +Z, -Z in turn. A volume's `size` has three numbers.
@@ -48,6 +48,7 @@ class Texture:
     """
 
     name = ""  # a label for the viewer and for probes, such as the file's name
+    _SETTABLE = ("name",)
     _paths: "tuple[Path, ...]" = ()  # the file on disk that it was read from, if any
 
     def __init__(
@@ -64,10 +65,11 @@ class Texture:
         self.size = validate.integers("a texture's size", size, sides, 1, MAX_TEXTURE_SIDE)
         chain = [] if data is None else list(data) if isinstance(data, list | tuple) else [data]
         self._check(len(chain))
-        self._levels = [self._blocks_of(stored, self.whole(n)) for n, stored in enumerate(chain)]
-        self.has_mips = len(chain) > 1  # stays true when an update hands the smaller levels to the device
-        self.revision = 0
+        self._levels = [self._blocks_of(stored, self._whole(n)) for n, stored in enumerate(chain)]
+        self._has_mips = len(chain) > 1  # stays true when an update hands the smaller levels to the device
+        self._revision = 0
         self._recent: deque[Region | None] = deque(maxlen=64)  # None: the format or the chain changed
+        self._is_made = True
 
     def _check(self, levels: int) -> None:
         self.format.byte_size(1, 1)
@@ -82,7 +84,7 @@ class Texture:
             raise GxError(
                 f"{levels} levels were given; a {self.target.name} of {self.size} has at most {most}"
             )
-        if not levels and (self.format not in RENDERABLE or self.layered):
+        if not levels and (self.format not in RENDERABLE or self._layered):
             names = ", ".join(format.name for format in RENDERABLE)
             raise GxError(
                 f"a texture with no data is one to draw into, so it must be flat and one of {names}"
@@ -124,10 +126,10 @@ class Texture:
         return len(self._levels)
 
     @property
-    def layered(self) -> bool:
+    def _layered(self) -> bool:
         return self.target in (EGxTexTarget.CubeMap, EGxTexTarget.Volume)
 
-    def whole(self, level: int) -> Region:
+    def _whole(self, level: int) -> Region:
         """All of one level."""
         width, height, depth = (*self.size, 1)[:3]
         layers = 6 if self.target is EGxTexTarget.CubeMap else depth >> level or 1
@@ -135,8 +137,8 @@ class Texture:
 
     def to_array(self, level: int = 0) -> NDArray[Any]:
         """RGBA, top row first: uint8, or float32 for the signed, float and depth formats."""
-        pixels = self.decoded(self.whole(self._stored_level(level)))
-        return pixels if self.layered else pixels[0]
+        pixels = self._decoded(self._whole(self._stored_level(level)))
+        return pixels if self._layered else pixels[0]
 
     def save(self, path: "StrPath", *, encoding: str | None = None, resize: bool = False) -> None:
         """Write a .blp file that the client loads, or the largest level as a .png or another picture.
@@ -148,7 +150,7 @@ class Texture:
         from renderer.formats.picture import Picture
 
         self._stored_level(0)
-        if self.layered or self.format not in COLOR_FORMATS:
+        if self._layered or self.format not in COLOR_FORMATS:
             raise GxError(
                 f"only a flat colour texture can be saved, not a {self.format.name} {self.target.name}"
             )
@@ -173,7 +175,7 @@ class Texture:
         """
         from renderer.sheets.preview import texture_scene
 
-        return texture_scene(self, camera, angle, blend, stages, over, {**fields, "size": size})
+        return texture_scene(self, camera, angle, turntable, blend, stages, over, {**fields, "size": size})
 
     def update(
         self,
@@ -211,15 +213,15 @@ class Texture:
         if level is None:
             del self._levels[1:]
         if size is None and (self.format is not EGxTexFormat.Abgr8888 or self.opaque):
-            self._levels = [self.decoded(self.whole(n)) for n in range(self.levels)]
-            self.format, self.opaque = EGxTexFormat.Abgr8888, False
+            self._levels = [self._decoded(self._whole(n)) for n in range(self.levels)]
+            validate.set_fields(self, format=EGxTexFormat.Abgr8888, opaque=False)
         self._levels[number] = np.require(self._levels[number], requirements="W")
-        self.stored(region)[...] = pixels
+        self._stored(region)[...] = pixels
         self._recent.append(region if before == (self.format, self.opaque, self.levels) else None)
-        self.revision += 1
+        self._revision += 1
         edits.note(self)
 
-    def snapshot(self) -> Self:
+    def _snapshot(self) -> Self:
         """A texture that keeps these pixels. They are copied only if this one is updated."""
         for level in self._levels:
             level.flags.writeable = False
@@ -227,24 +229,24 @@ class Texture:
         frozen.__dict__.update(self.__dict__, _levels=self._levels.copy(), _recent=self._recent.copy())
         return frozen
 
-    def changes_since(self, revision: int) -> list[Region] | None:
+    def _changes_since(self, revision: int) -> list[Region] | None:
         """The regions written since, or None where all of the texture must be read again."""
-        count = self.revision - revision
+        count = self._revision - revision
         regions = [region for region in list(self._recent)[len(self._recent) - count :] if region]
         return regions if len(regions) == count else None
 
-    def stored(self, region: Region) -> NDArray[np.uint8]:
+    def _stored(self, region: Region) -> NDArray[np.uint8]:
         """A view of the region's bytes: (layers, rows of blocks, blocks, bytes)."""
         side = self.format.row.block_side
         rows = slice(region.y // side, -(-(region.y + region.height) // side))
         columns = slice(region.x // side, -(-(region.x + region.width) // side))
         return self._levels[region.level][region.layer : region.layer + region.layers, rows, columns]
 
-    def decoded(self, region: Region) -> NDArray[Any]:
+    def _decoded(self, region: Region) -> NDArray[Any]:
         """The region as (layers, height, width, RGBA)."""
         layers = [
             decode(self.format, region.width, region.height, _bytes(layer), opaque=self.opaque)
-            for layer in self.stored(region)
+            for layer in self._stored(region)
         ]
         return layers[0][None] if len(layers) == 1 else np.stack(layers)
 
@@ -254,7 +256,7 @@ class Texture:
         return validate.integer("level", level, 0, self.levels - 1)
 
     def _check_inside(self, region: Region, side: int) -> None:
-        ends = zip(region[1:4], region[4:], self.whole(region.level)[4:], strict=True)
+        ends = zip(region[1:4], region[4:], self._whole(region.level)[4:], strict=True)
         for axis, (start, length, limit) in zip(("x", "y", "layer"), ends, strict=True):
             end = start + length
             if end > limit:

@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from renderer import validate
 from renderer.errors import GxError
 from renderer.gx.liquid import WaterDetail
 from renderer.scene.texture import Texture
+from renderer.validate import Converted, default
 
 Grid = tuple[tuple[float, ...], ...]
 MAX_FLIPBOOK_FRAMES = 256
@@ -21,7 +23,7 @@ class Water:
 
     height: float = 0.0
     bounds: Sequence[float] = (-50.0, -50.0, 50.0, 50.0)
-    detail: WaterDetail = WaterDetail.DynamicReflection
+    detail: Converted[int | str, WaterDetail] = default(WaterDetail.DynamicReflection)
     _: KW_ONLY
     shallow: Sequence[float] = (0.16, 0.5, 0.48, 0.15)  # the ramp's colour and alpha at the shore
     deep: Sequence[float] = (0.03, 0.16, 0.26, 0.85)  # and from `deep_at` down
@@ -30,14 +32,9 @@ class Water:
     ripple_size: float = 8.0  # of one tile of the pattern
     period: float = 6.0  # seconds after which the surface repeats
     # Old water alone reads these two. The depths are its vertices': rows of rising y, across `bounds`.
-    depths: Grid | None = field(default=None, repr=False)  # None: deep everywhere
+    # With none, the water is deep everywhere.
+    depths: Converted[ArrayLike | None, Grid | None] = field(default=default(None), repr=False)
     flipbook: Sequence[Texture] = field(default=(), repr=False)  # none: frames made from the ripples
-
-    if TYPE_CHECKING:
-
-        def __init__(
-            self, height: float = ..., bounds: Sequence[float] = ..., detail: int | str = ..., **options: Any
-        ) -> None: ...
 
     def __post_init__(self) -> None:
         validate.set_fields(

@@ -22,6 +22,7 @@ def texture_scene(
     texture: gx.Texture,
     camera: gx.Camera | None,
     angle: Sequence[float] | None,
+    turntable: bool,
     blend: gx.EGxBlend | int | str,
     further: Sequence[gx.Stage],
     over: gx.Texture | None,
@@ -37,7 +38,7 @@ def texture_scene(
     scene = _preview(stages, gx.EGxBlend.of(blend), client, over)
     scene.title, scene.files = texture.name, paths_of(stages, over)
     if camera is not None:
-        refuse_with_a_camera(angle=angle)
+        refuse_with_a_camera(angle=angle, turntable=turntable)
         scene.camera = validate.instance("camera", camera, gx.Camera)
     elif turn := checked_angle(angle):
         scene.camera = scene.camera_in_use().at_angles(*turn)

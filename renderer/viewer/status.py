@@ -90,10 +90,10 @@ def _blend(materials: Sequence[gx.Material], client: gx.Client) -> Iterator[Row]
 def _stages(materials: Sequence[gx.Material]) -> Iterator[Row]:
     """Every stage where the materials agree in all; otherwise the last, which is the one that T changes."""
     textured = [material.stages for material in materials if material.stages]
-    if len({tuple(stage.ops for stage in stages) for stages in textured}) == 1:
+    if len({tuple(stage._ops for stage in stages) for stages in textured}) == 1:
         for number, stage in enumerate(textured[0]):
             yield from _stage(f"Stage {number}", stage)
-    elif len({stages[-1].ops for stages in textured}) == 1:
+    elif len({stages[-1]._ops for stages in textured}) == 1:
         yield from _stage("Last stage", textured[0][-1])
     elif textured:
         blends = {tex_blend_of(stages[-1]) for stages in textured}
@@ -103,7 +103,7 @@ def _stages(materials: Sequence[gx.Material]) -> Iterator[Row]:
 def _stage(label: str, stage: gx.Stage) -> Iterator[Row]:
     blend = tex_blend_of(stage)
     yield label, "ops of its own" if blend is None else f"{blend.client_name} ({blend.value})"
-    for part, op in zip(("  colour", "  alpha"), stage.ops, strict=True):
+    for part, op in zip(("  colour", "  alpha"), stage._ops, strict=True):
         yield part, _formula(op)
 
 

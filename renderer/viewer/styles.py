@@ -10,7 +10,7 @@ import numpy as np
 import renderer as gx
 from renderer.sheets.preview import CONSTANT_ALPHA
 
-_TEX_BLENDS = {gx.Stage(None, blend).ops: blend for blend in gx.EGxTexBlend}
+_TEX_BLENDS = {gx.Stage(None, blend)._ops: blend for blend in gx.EGxTexBlend}
 
 
 class Style(NamedTuple):
@@ -54,8 +54,8 @@ class Restyler:
         """The draws in that style, but for those whose numbers have a style of their own."""
         if style == Style() and not exceptions:
             return draws
-        templates, known = self._templates.setdefault(draws.catalog, (gx.DrawList(), {}))
-        codes = draws.codes
+        templates, known = self._templates.setdefault(draws._catalog, (gx.DrawList(), {}))
+        codes = draws._code_array
 
         def template(number: int, style: Style) -> int:
             if (key := (int(codes[number]), style)) not in known:
@@ -73,4 +73,4 @@ class Restyler:
 
 def tex_blend_of(stage: gx.Stage) -> gx.EGxTexBlend | None:
     """The one with the stage's ops, if there is one. A model's stages name their ops and no blend."""
-    return _TEX_BLENDS.get(stage.ops)
+    return _TEX_BLENDS.get(stage._ops)

@@ -10,18 +10,13 @@ import renderer as gx
 from tests.support.environment import ROOT
 
 API = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
-# What one part of the package needs of another. Users are promised none of these.
-INTERNAL = {
-    gx.DrawList: {"catalog", "codes", "range_numbers", "material_numbers"},
-    gx.Texture: {"layered", "whole", "snapshot", "changes_since", "stored", "decoded"},
-    gx.Device: {"render_to", "capture"},  # these have a section of their own
-}
+IN_A_SECTION = {"render_to", "capture"}
 
 
 def members(kind):
     if dataclasses.is_dataclass(kind):
         return {field.name for field in dataclasses.fields(kind)}
-    return {name for name in vars(kind) if not name.startswith("_")} - INTERNAL.get(kind, set())
+    return {name for name in vars(kind) if not name.startswith("_")} - IN_A_SECTION
 
 
 def rows(page, kind):
@@ -68,9 +63,3 @@ def test_every_public_name_is_listed_and_has_a_docstring():
         # A dataclass or a named tuple with no docstring is given its signature.
         bare += [each for each, part in parts.items() if (part.__doc__ or f"{name}(").startswith(f"{name}(")]
     assert bare == []
-
-
-@pytest.mark.parametrize("kind", [gx.Material, gx.Stage, gx.Shader])
-def test_editors_are_shown_every_keyword(kind):
-    declared = re.search(r"def __init__\((.*?)\) -> None: \.\.\.", inspect.getsource(kind), re.S)[1]
-    assert set(re.findall(r"(\w+):", declared)) == members(kind)

@@ -68,9 +68,9 @@ def test_a_pickled_list_draws_the_same_and_can_grow(device):
     draws = random_frames.frame(1, 30)
     sent = pickle.loads(pickle.dumps(gx.DrawList(draws)))
     assert np.array_equal(submitted(device, *sent), submitted(device, *draws))
-    parts, materials = len(sent.catalog.ranges), len(sent.materials)
+    parts, materials = len(sent._catalog.ranges), len(sent.materials)
     sent.add(*sent[0])
-    assert (len(sent), len(sent.catalog.ranges), len(sent.materials)) == (31, parts, materials)
+    assert (len(sent), len(sent._catalog.ranges), len(sent.materials)) == (31, parts, materials)
 
 
 @pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy])

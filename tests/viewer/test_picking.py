@@ -107,7 +107,7 @@ def test_styles_on_a_world_are_prepared_once(device, tmp_path):
     world.add(gx.Model.open(m2_files.write_example(tmp_path)), np.tile(np.eye(4), (9, 1, 1)))
     press(viewer := Viewer(world.scene()), "B D B")
     first, second = (viewer.shown().layers_at(0, viewer.camera) for _ in range(2))
-    assert [layer.draws.catalog for layer in first] == [layer.draws.catalog for layer in second]
+    assert [layer.draws._catalog for layer in first] == [layer.draws._catalog for layer in second]
 
 
 def test_a_selected_chunk_of_ground_stays_itself_as_the_camera_travels(device):

@@ -88,7 +88,7 @@ class Building(validate.ReadOnly):
         if camera is None:
             camera = self._camera(group, sets, checked_angle(angle), width / height, turntable)
         else:
-            refuse_with_a_camera(group=group, angle=angle)
+            refuse_with_a_camera(group=group, angle=angle, turntable=turntable)
         world.add(Surroundings(self._wmo))
         world.add(self._lit_as_in(client), doodad_set=sets, portals=portals)
         defaults: SceneFields = {

@@ -16,6 +16,8 @@ from renderer.game.model.framing import MOMENTS
 
 
 class AttachmentPoint(NamedTuple):
+    """A place on a model, such as a hand, that follows one of its bones."""
+
     name: str
     id: int
     number: int  # its place among the model's

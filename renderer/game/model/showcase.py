@@ -59,7 +59,7 @@ def showcase(
     moment, start, points = 0.0 if time is None else validate.number("time", time), 0.0, None
     speed = None if speed is None else validate.number("speed", speed, -1e6, 1e6)
     if isinstance(camera, gx.Camera):
-        refuse_with_a_camera(angle=angle)
+        refuse_with_a_camera(angle=angle, turntable=turntable)
     if not is_scene and (camera is None or isinstance(camera, gx.Camera)):
         key = None if animation is None else number, angle, time, speed, still, width / height, turntable
         found = model._framings.get(key) or model._framings.put(key, _framed(model, *key))

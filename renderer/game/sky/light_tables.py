@@ -84,7 +84,9 @@ class LightTables:
         tables = {name: find_table(data, name) for name in ("Light", "LightParams", *bands)}
         if all(tables.values()):
             return cls(tables | {"LightSkybox": find_table(data, "LightSkybox")})
-        if (data.data if isinstance(data, Search) else data).installs or data.find("DBFilesClient/Light.db2"):
+        if (data.data if isinstance(data, Search) else data)._installs or data.find(
+            "DBFilesClient/Light.db2"
+        ):
             text = "the built-in day is used, since the light tables of clients from 6.0 on are not read"
             warn("unsupported-table", text, subject="Light")
         elif any(tables.values()):

@@ -46,6 +46,8 @@ class Sky:
     ) -> None:
         map_id = None if map_id is None else validate.integer("map_id", map_id, 0)
         has_data = not (isinstance(data, tuple | list) and not data)
+        if map_id is not None and not has_data:
+            raise gx.GxError("map_id picks lights from the tables in `data`, and no data is given")
         validate.set_fields(
             self,
             hour=NOON,

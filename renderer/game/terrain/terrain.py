@@ -35,7 +35,7 @@ _LOOP_SECONDS = 5.0  # four turns of a liquid's flipbook
 _FLY_SPEED = 50.0  # yards a second
 
 
-class Terrain:
+class Terrain(validate.ReadOnly):
     """Made by `Terrain.open`. `tiles` is the column and row of each tile that it has, as in their names.
 
     `map_id` is its row in Map.dbc, or None.
@@ -49,13 +49,14 @@ class Terrain:
             self._day_night = DayNight(assets.search, map_id(assets.search, self.name))
         self.map_id = self._day_night.map_id
         self._store = TileStore(files, assets, self.map_id, specular=self._specular)
-        self.tiles = self._store.indices
+        self.tiles: tuple[TileIndex, ...] = self._store.indices
         self._by_client: dict[gx.Client, Terrain] = {}
         self._doodads: list[tuple[gx.Model, TileReference]] = []
         if files.lone:  # a map's buildings and doodads are opened only as they come into view
             self._open_objects(self._store.read(self.tiles[0]))
         elif files.wdt and files.wdt.building is not None:
             self._one_building = OneBuilding(files.wdt.building, assets)
+        self._is_made = True
 
     @classmethod
     def open(
@@ -86,7 +87,7 @@ class Terrain:
             raise gx.GxError(cause, terrain._assets.search.file)
         return terrain
 
-    def height(self, x: float, y: float) -> float | None:
+    def height(self, x: float, y: float) -> float | validate.MaybeNone:
         """The height of the ground at a place, or None where there is no tile."""
         column, row = in_tiles(validate.number("x", x), validate.number("y", y))
         tile = self._store.get((math.floor(column), math.floor(row)))
@@ -120,7 +121,7 @@ class Terrain:
             "files": self._assets.search.growing_paths,
         }
         if camera is not None:
-            refuse_with_a_camera(angle=angle)
+            refuse_with_a_camera(angle=angle, turntable=turntable)
         else:
             if self._one_building:
                 camera = self._one_building.camera(size, checked_angle(angle))
@@ -147,6 +148,10 @@ class Terrain:
         """
         if self._assets.doodads and not doodads:
             return self._bare.minimap(tile, size=size, hour=hour)
+        if doodads and not self._assets.doodads:
+            raise gx.GxError(
+                "it was opened without doodads, so its minimap has none", self._assets.search.file
+            )
         if tile is None and len(self.tiles) != 1:
             raise gx.GxError(
                 f"a minimap is of one tile, and it has {len(self.tiles)}", self._assets.search.file

@@ -32,7 +32,7 @@ class Planner:
         self._uniforms: tuple[FrameSettings | None, object, Mapping[str, bytes]] = None, None, {}
 
     def draw(self, draws: DrawList, frame: FrameSettings, target: RenderTarget) -> None:
-        resources, catalog, count = self._resources, draws.catalog, len(draws)
+        resources, catalog, count = self._resources, draws._catalog, len(draws)
         if not count:
             return
         most = resources.context.limits["GL_MAX_TEXTURE_BUFFER_SIZE"] // max(4, draws.data.shape[1])
@@ -56,7 +56,7 @@ class Planner:
     def _plan(
         self, prepared: PreparedCatalog, draws: DrawList, frame: FrameSettings, target: RenderTarget
     ) -> Plan:
-        context, catalog, codes = self._resources.context, draws.catalog, draws.codes
+        context, catalog, codes = self._resources.context, draws._catalog, draws._code_array
         conditions = Conditions(frame.client, frame.key, tuple(frame.constants.stored), frame.probing)
         caps = None
         # In wireframe, a line has no back for a merged shader to cull. A probe tells draws apart.

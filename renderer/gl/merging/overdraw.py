@@ -20,7 +20,7 @@ def is_heavy(prepared: PreparedCatalog, draws: DrawList, frame: FrameSettings, s
     """An estimate from the first triangle of a few draws. It decides speed alone, never a pixel."""
     count, transforms = len(draws), draws.transforms
     step = count // SAMPLED_DRAWS
-    sampled = [prepared.range(draws.catalog, number) for number in draws.range_numbers[::step].tolist()]
+    sampled = [prepared.range(draws._catalog, number) for number in draws._range_numbers[::step].tolist()]
     parts = [stream.triangles_of(part) or stream.NOTHING for part in sampled]
     with np.errstate(all="ignore"):
         clip = frame.projection @ frame.view @ transforms[::step] @ np.array([part.first for part in parts])

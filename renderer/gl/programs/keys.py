@@ -159,7 +159,7 @@ def material_key(material: Material, alpha_ref: int) -> MaterialKey:
         # A test that passes everything costs a blended draw little, and lets more of them share a program.
         tested = tested or material.blend is not EGxBlend.Opaque
         return MaterialKey(sampled, tested, True, True, specular, ShaderKey.of(shader))
-    ops = [[TexOpRow(op.op, op.scale, *op.args) for op in stage.ops] for stage in material.stages]
+    ops = [[TexOpRow(op.op, op.scale, *op.args) for op in stage._ops] for stage in material.stages]
     sources = [{source for op in pair for source in op.args} for pair in ops]
     stages = []
     for number, (stage, (color, alpha)) in enumerate(zip(material.stages, ops, strict=True)):

@@ -45,8 +45,8 @@ class GpuMaterial:
         self.samplings: dict[int, Sampling] = {}  # by stage, for those that read a texture
         for number, stage in enumerate(material.stages):
             if stage.texture is not None and self.key.stages[number].targets:
-                filter, wraps = stage.sampling, stage.wraps
-                if not stage.texture.layered:
+                filter, wraps = stage._sampling, stage.wrap
+                if not stage.texture._layered:
                     wraps = (*wraps[:2], EGxTexWrapMode.Clamp)
                 self.samplings[number] = Sampling(texture_of(stage.texture, filter.uses_mips), filter, wraps)
         declared = NO_CONSTANTS if material.shader is None else material.shader.constants

@@ -53,7 +53,7 @@ class Resources:
 
     def mesh(self, mesh: Mesh) -> GpuMesh:
         known = self._meshes
-        return known.get(mesh) or known.put(mesh, GpuMesh(self.context, self.state, mesh.geometry))
+        return known.get(mesh) or known.put(mesh, GpuMesh(self.context, self.state, mesh._geometry))
 
     def texture(self, texture: Texture, mips: bool = False) -> GpuTexture:
         known = self._textures
@@ -102,10 +102,10 @@ class Resources:
             elif isinstance(value, Buffer) and (buffer := self.buffer(value)).rows is not value.rows:
                 self.first_edits += buffer.pooled is not None
                 buffer.replace(value)
-            elif isinstance(value, Mesh) and (mesh := self.mesh(value)).geometry is not value.geometry:
+            elif isinstance(value, Mesh) and (mesh := self.mesh(value)).geometry is not value._geometry:
                 self.first_edits += mesh.pooled is not None
                 mesh.leave_pool()
-                mesh.geometry, mesh.changing = value.geometry, True
+                mesh.geometry, mesh.changing = value._geometry, True
                 self.mesh_edits += 1
 
     def extra(self, kind: "Callable[[Resources], R]") -> R:

@@ -84,13 +84,13 @@ class GpuTexture:
         if self._requested:
             self._requested = self._requested[0], self._requested[1] or mips
         elif self._revision is None or (mips and not self._generates and _can_generate(texture)):
-            self._requested = texture.snapshot(), mips
+            self._requested = texture._snapshot(), mips
 
     def measure(self) -> None:
         """Make `levels` and `compressed` right. That takes an upload only if GL has to generate the mips."""
         if self._requested and self._revision is None:
             texture, mips = self._requested
-            if max(self.size) == 1 or not (_can_generate(texture) and (mips or texture.has_mips)):
+            if max(self.size) == 1 or not (_can_generate(texture) and (mips or texture._has_mips)):
                 layout, self.levels = self._layout(texture), max(texture.levels, 1)
                 self.compressed = None if layout.channels else (texture.format, layout.internal)
                 return
@@ -103,18 +103,18 @@ class GpuTexture:
 
     def sync(self, texture: Texture, mips: bool = False) -> None:
         """Catch up with the texture. Where `mips` are wanted and none are stored, generate them."""
-        generates = _can_generate(texture) and (mips or self._generates or texture.has_mips)
-        if texture.revision == self._revision and generates == self._generates:
+        generates = _can_generate(texture) and (mips or self._generates or texture._has_mips)
+        if texture._revision == self._revision and generates == self._generates:
             return
         self.name = self.name or self._gl.integer(self._gl.GenTextures, 1)
-        changes = None if self._revision is None else texture.changes_since(self._revision)
+        changes = None if self._revision is None else texture._changes_since(self._revision)
         if self._revision is not None and texture.levels:
-            self.changing |= texture.revision != self._revision
+            self.changing |= texture._revision != self._revision
             self._release_derived()
         if changes is None or (generates != self._generates and texture.format.row.block_side > 1):
             self._generates = generates
             self._allocate(texture)
-            changes = [texture.whole(level) for level in range(texture.levels)]
+            changes = [texture._whole(level) for level in range(texture.levels)]
         self._generates = generates
         self._state.edit(self)
         for region in changes:
@@ -123,7 +123,7 @@ class GpuTexture:
         self._gl.TexParameteri(self.target, glenum.TEXTURE_MAX_LEVEL, self.levels - 1)
         self._generate_mips()
         self._gl.check_memory(repr(texture))
-        self._revision = texture.revision
+        self._revision = texture._revision
         self._state.counters.uploads += 1
 
     def copy_framebuffer(self) -> None:
@@ -135,9 +135,9 @@ class GpuTexture:
     def level(self, level: int) -> NDArray[np.uint8]:
         """A level of a flat colour texture as the device holds it: DXT blocks if compressed, else RGBA."""
         texture = self._texture() if self.name or not self._requested else self._requested[0]
-        if texture is not None and self._revision in (None, texture.revision) and level < texture.levels:
-            region = texture.whole(level)
-            return np.ascontiguousarray((texture.stored if self.compressed else texture.decoded)(region)[0])
+        if texture is not None and self._revision in (None, texture._revision) and level < texture.levels:
+            region = texture._whole(level)
+            return np.ascontiguousarray((texture._stored if self.compressed else texture._decoded)(region)[0])
         # A generated level is read back, as is one whose texture has since been updated or has died.
         width, height = (max(1, side >> level) for side in self.size)
         pixels = np.empty((max(height, 4) if self.compressed else height, width, 4), np.uint8)
@@ -183,7 +183,7 @@ class GpuTexture:
         # GL leaves new memory as it finds it, and nothing is about to be written over a texture to draw into.
         blank = None if texture.levels else bytes(texture.format.byte_size(*self.size))
         for level in range(max(texture.levels, 1)):
-            _, _, _, _, width, height, layers = texture.whole(level)
+            _, _, _, _, width, height, layers = texture._whole(level)
             if self.target is GL.TEXTURE_3D:
                 gl.TexImage3D(self.target, level, internal, width, height, layers, 0, channels, scalar, None)
                 continue
@@ -199,7 +199,7 @@ class GpuTexture:
 
     def _write(self, texture: Texture, region: Region) -> None:
         gl, layout = self._gl, self._layout(texture)
-        stored: NDArray[Any] = texture.decoded(region) if layout is _DECODED else texture.stored(region)
+        stored: NDArray[Any] = texture._decoded(region) if layout is _DECODED else texture._stored(region)
         pixels = np.ascontiguousarray(stored)
         if self.target is GL.TEXTURE_3D:
             gl.TexSubImage3D(self.target, *region, *layout[1:], pixels.ctypes.data)

@@ -16,9 +16,9 @@ class Appearance:
     facial_style: int | None = None
 
     def __post_init__(self) -> None:
-        for name, value in self.chosen().items():
+        for name, value in self._chosen().items():
             validate.integer(name, value, 0)
 
-    def chosen(self) -> dict[str, int]:
+    def _chosen(self) -> dict[str, int]:
         """The choices that were made, by name."""
         return {each.name: value for each in fields(self) if (value := getattr(self, each.name)) is not None}

@@ -63,7 +63,7 @@ def dress_character(outfit: Outfit, search: Search, npc: int, choices: Appearanc
     prefix, flags = (race["prefix"], race["flags"]) if race else ("", 0)
 
     # A baked texture shows the NPC's own skin, face and hair, so it cannot serve once a choice is made.
-    body = _supply(search, "" if choices.chosen() else character.baked)
+    body = _supply(search, "" if choices._chosen() else character.baked)
     if not body.file:
         overlays = _overlays(parts, items, character.sex, bool(flags & BARE_FEET))
         plain = _supply(search, parts[Feature.SKIN].textures[0], overlays)
@@ -143,7 +143,7 @@ def _completed(
     facial_styles: Iterable[int],
 ) -> dict[str, int]:
     """A number for each of the appearance's choices: the user's, the NPC's, or the lowest that is found."""
-    asked, numbers = choices.chosen(), replace(npc, **choices.chosen()).chosen()
+    asked, numbers = choices._chosen(), replace(npc, **choices._chosen())._chosen()
 
     def choose(name: str, offered: dict[int, str]) -> None:
         if name in asked and asked[name] not in offered:

@@ -51,8 +51,8 @@ def dress(
             warn("unsupported-character", text, search.file)
             npc = 0
         dress_character(outfit, search, npc, choices)
-    elif choices.chosen():
-        unused = ", ".join(choices.chosen()).replace("_", " ")
+    elif choices._chosen():
+        unused = ", ".join(choices._chosen()).replace("_", " ")
         warn("unused-choice", f"it is not a character, so it has no {unused}", search.file, unused)
     if not is_creature and (ITEM in types or _has_colored_particles(m2)):
         skin, color = default_look(search)
@@ -61,7 +61,7 @@ def dress(
         outfit.particle_colors = outfit.particle_colors or displays.particle_colors(search, color)
     if types and not display:
         outfit.textures |= _exported(m2, search)
-        if not (BODY in types and choices.chosen()):  # a guess would show another skin than the chosen one
+        if not (BODY in types and choices._chosen()):  # a guess would show another skin than the chosen one
             _fill_by_guessing(outfit, m2, search)
     return outfit
 

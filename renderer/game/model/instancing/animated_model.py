@@ -53,7 +53,7 @@ class AnimatedModel(Prototype):
     @cached_property
     def palettes(self) -> Array:
         """(parts, k): the bone that each index in a part's vertices stands for."""
-        every = np.arange(max(self.skinned.mesh.geometry.bones_used, 1))
+        every = np.arange(max(self.skinned.mesh._geometry.bones_used, 1))
         palettes = [self.skinned.palettes.get(each.batch.section, every) for each in self.batches]
         return np.array(palettes + [np.zeros_like([*palettes, every][0])] * len(self.effects.draws))
 

@@ -6,6 +6,7 @@ from typing import Any, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from pyglm import glm
 
 import renderer as gx
 from renderer import validate
@@ -13,7 +14,8 @@ from renderer.formats.m2.arrays import Array
 from renderer.game.model.instancing.library import Library
 from renderer.game.model.instancing.table import SETTINGS, new_settings
 
-Path = Callable[[float], ArrayLike]  # gives transforms for a time
+Transforms = ArrayLike | glm.mat4 | Sequence[glm.mat4]  # one, or (n, 4, 4)
+Path = Callable[[float], Transforms]  # gives transforms for a time
 # From some placements' (n, 4, 4) transforms now, and k times of which the first is now, to (n, k, 4, 4).
 Past = Callable[[Array, Array], Array]
 Which = int | slice | Sequence[int] | Array  # whatever numpy takes as an index
@@ -86,7 +88,7 @@ class _Column:
             view = view[name]
         return view
 
-    def __set__(self, group: "Placements", values: ArrayLike) -> None:
+    def __set__(self, group: "Placements", values: Any) -> None:
         view = self.__get__(group, type(group))
         try:
             if self._name == "tints" and np.shape(values)[-1:] == (3,):
@@ -111,14 +113,14 @@ class Placements:
     | `fades` | (n,) | Whether it fades out with distance, as a map's doodads do |
     """
 
-    transforms = _Column(_TRANSFORMS)
-    visible = _Column(_VISIBLE)
-    offsets = _Column(_SETTINGS, "playing", "offset")
-    tints = _Column(_SETTINGS, "tint")
-    lights = _Column(_SETTINGS, "light")
-    interior = _Column(_SETTINGS, "interior")
-    fades = _Column(_SETTINGS, "fades")
-    _settings = _Column(_SETTINGS)
+    transforms: _Column = _Column(_TRANSFORMS)
+    visible: _Column = _Column(_VISIBLE)
+    offsets: _Column = _Column(_SETTINGS, "playing", "offset")
+    tints: _Column = _Column(_SETTINGS, "tint")
+    lights: _Column = _Column(_SETTINGS, "light")
+    interior: _Column = _Column(_SETTINGS, "interior")
+    fades: _Column = _Column(_SETTINGS, "fades")
+    _settings: _Column = _Column(_SETTINGS)
 
     __slots__ = ("__weakref__", "_exposed", "_has_left", "_held", "_library", "_past", "_pending", "_stores")
 
@@ -127,7 +129,7 @@ class Placements:
         library: Library,
         pending: PendingChanges,
         model: "gx.Model",
-        transforms: ArrayLike | Path | None = None,
+        transforms: Transforms | Path | None = None,
         *,
         animation: AnimationLike | Iterable[AnimationLike] = None,
         once: bool = False,
