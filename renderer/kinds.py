@@ -38,9 +38,10 @@ class Kind(NamedTuple):
 TEXTURE = Kind(
     "a texture file", rb"BLP\d", (".blp",), "textures", "Texture", converts_to=(".png", ".tga", ".blp")
 )
+MODEL = Kind("a model", b"|".join(M2_TAGS), (".m2", ".mdx"), "models", "Model")
 KINDS = (
     TEXTURE,  # and any other picture
-    Kind("a model", b"|".join(M2_TAGS), (".m2", ".mdx"), "models", "Model"),
+    MODEL,
     Kind(
         "a map or tile",
         rb"REVM.{4}\x12\0\0\0(DHPM|RDHM|PMAM|XETM|DIDM|XDMM|FDDM)",

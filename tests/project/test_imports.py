@@ -1,9 +1,11 @@
 """Data flows from file to values to device to pixels. Imports point the other way only."""
 
 import ast
+from graphlib import TopologicalSorter
 
 import pytest
 
+import renderer as gx
 from tests.support.environment import ROOT, python
 
 BASE = {"errors", "limits", "loading", "spans", "caches", "files", "validate"}
@@ -30,7 +32,7 @@ ALLOWED = {
     "blank": BASE | {PUBLIC},
     "thumbnails": BASE | {PUBLIC, "blank", "kinds", "rendering", "scene_options"},
     "sheets": BASE | {PUBLIC, "scene_options"},
-    "game": BASE | {PUBLIC, "gx", "formats", "scene", "layers", "scene_options"},
+    "game": BASE | {PUBLIC, "gx", "formats", "scene", "layers", "scene_options", "kinds"},
     "lint": BASE | {"gx", "formats"},
     "samples": {PUBLIC, "sheets"},
     "testing": BASE | {PUBLIC},
@@ -96,3 +98,55 @@ def test_direction(part):
             if inside or (LIBRARIES.get(top, part) != part and (file, top) not in EXCEPTIONS):
                 wrong.append(f"{file} imports {name}")
     assert not wrong
+
+
+# A value shows itself through these methods, which load what they need when they are called.
+CALLS_UPWARD = {("scene/scene.py", "_repr_png_"), ("scene/texture.py", "scene")}
+
+
+def part_of(module):
+    """The top-level name, or for the game that of the package or module in it."""
+    names = module.split(".")[1:]
+    return ".".join(names[:2] if names[:1] == ["game"] else names[:1])
+
+
+def modules_used(node, file):
+    """Of our own modules, those that the code needs as it runs: by an import, or as `gx.NAME`."""
+    if isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING":
+        return
+    if isinstance(node, ast.FunctionDef) and (file, node.name) in CALLS_UPWARD:
+        return
+    if isinstance(node, ast.ImportFrom) and node.module.startswith("renderer"):
+        names = [each.name for each in node.names]
+    elif isinstance(node, ast.Attribute) and ast.unparse(node.value) == "gx":
+        names = [node.attr]
+    else:
+        names = []
+    for name in names:
+        package = getattr(node, "module", "renderer")
+        yield f"{package}.{gx._MODULE_OF.get(name, name) if package == 'renderer' else name}"
+    for child in ast.iter_child_nodes(node):
+        yield from modules_used(child, file)
+
+
+@pytest.fixture(scope="module")
+def graph():
+    """For each part, the others that it uses."""
+    uses = {}
+    for path in PACKAGE.rglob("*.py"):
+        part = part_of(".".join(path.relative_to(ROOT).with_suffix("").parts))
+        used = modules_used(ast.parse(path.read_text(encoding="utf-8")), path.relative_to(PACKAGE).as_posix())
+        uses.setdefault(part, set()).update(set(map(part_of, used)) - {part})
+    return uses
+
+
+def test_there_are_no_cycles(graph):
+    assert "game.world" in graph["game.terrain"], "`gx.World()` must count as a use"
+    order = list(TopologicalSorter(graph).static_order())  # the CycleError names the parts
+    assert order.index("game.sky") < order.index("game.model") < order.index("game.world")
+
+
+def test_the_core_loads_the_game_only_for_water_and_sky(graph):
+    core = "gx", "scene", "gl", "layers", "rendering", "scene_options", "sheets", "thumbnails"
+    from_the_game = {(part, used) for part in core for used in graph[part] if used.startswith("game")}
+    assert from_the_game == {("rendering", "game.water"), ("scene_options", "game.sky")}

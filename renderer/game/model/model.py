@@ -19,6 +19,7 @@ from renderer.files.search import Search, SourceLike
 from renderer.formats.m2.arrays import Array
 from renderer.formats.m2.names import attachment_name, sequence_names
 from renderer.game.model.animation import Animation
+from renderer.game.model.as_sky import SkyModelDraws
 from renderer.game.model.assembly import Assembly, Choices
 from renderer.game.model.attachments import Attached, AttachmentPoint, find_point
 from renderer.game.model.dressing.appearance import Appearance
@@ -239,6 +240,9 @@ class Model(validate.ReadOnly):
 
     def _flying_speed(self, sequence: int) -> float:
         return flying_speed(self._effects(sequence), self.path.name, self.animations)
+
+    def _as_sky(self, *, additive: bool = False) -> SkyModelDraws:
+        return SkyModelDraws(self, additive=additive)
 
     def _dependents(self) -> list["Model"]:
         """The models that are drawn because this one is."""

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from copy import copy
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,9 +19,7 @@ from renderer.game.sky import built_in_day
 from renderer.game.sky.bands import Color, LightParams, SkyModel, color_at, value_at
 from renderer.game.sky.daylight import FAR_CLIP, NOON, Daylight, curved_fog_rate, heading
 from renderer.game.sky.light_tables import LightTables, LightZone, liquid_types
-
-if TYPE_CHECKING:
-    from renderer.game.sky.sky_draws import SkyDraws
+from renderer.game.sky.sky_draws import SkyDraws
 
 _CLEAR, _UNDER_WATER, _DEATH = 0, 1, 4  # slots of a light; 2 and 3 are for storms, which are not drawn
 _FIRST_MAP_WITH_CURVED_FOG = 530
@@ -60,10 +58,8 @@ class DayNight:
         return liquid_types(self.data)
 
     @cached_property
-    def sky_draws(self) -> "SkyDraws":
+    def sky_draws(self) -> SkyDraws:
         """What draws this map's sky, with the pictures and models of its data."""
-        from renderer.game.sky.sky_draws import SkyDraws  # reading the lights alone needs no models
-
         return SkyDraws(self.data)
 
     def without_zones(self) -> "DayNight":

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -16,10 +16,13 @@ from renderer.game.sky import discs, dome, pictures
 from renderer.game.sky.bands import SkyModel, value_at
 from renderer.game.sky.daylight import Daylight
 from renderer.game.sky.screen_effects import ScreenEffect
-from renderer.game.sky.sky_models import SkyModelDraws
+from renderer.kinds import MODEL, kind_of
 from renderer.scene.frame import Frame
 from renderer.scene.scene import FromSky
 from renderer.scene.templates import Templates
+
+if TYPE_CHECKING:  # a model's scene can have a sky, so the sky gets its models through `gx.load`
+    from renderer.game.model.as_sky import SkyModelDraws
 
 _DRIFT = 0.002  # of the clouds' picture in a second
 _SPANS_THE_DAY = 0x1
@@ -64,7 +67,7 @@ class SkyDraws:
     def __init__(self, data: Files | Search) -> None:
         self._data, self._templates = data, Templates()
         self._models: dict[str, SkyModelDraws | None] = {}
-        self._skybox: tuple[gx.Model, SkyModelDraws] | None = None  # the last one shown
+        self._skybox: tuple[object, SkyModelDraws] | None = None  # the last model shown, and its draws
         self._pictures: dict[str, gx.Texture | None] = {}
         self._made_for: object = None
         self._layers: list[gx.Layer] = []
@@ -146,21 +149,23 @@ class SkyDraws:
             self._pictures[name] = pictures.picture(self._data.find, name)
         return self._pictures[name]
 
-    def _sky_models(self, frame: Frame, daylight: Daylight) -> list[tuple[SkyModel, SkyModelDraws]]:
+    def _sky_models(self, frame: Frame, daylight: Daylight) -> list[tuple[SkyModel, "SkyModelDraws"]]:
         """Those that could be opened. One that could not hides nothing."""
         if skybox := frame.location.skybox:
             if not self._skybox or self._skybox[0] is not skybox:
-                self._skybox = skybox, SkyModelDraws(skybox)
+                self._skybox = skybox, skybox._as_sky()
             return [(SkyModel("skybox"), self._skybox[1])]
         return [(row, model) for row in daylight.sky_models if (model := self._model(row.name))]
 
-    def _model(self, name: str) -> SkyModelDraws | None:
+    def _model(self, name: str) -> "SkyModelDraws | None":
         if name not in self._models:
             self._models[name], is_stars, data = None, name == discs.STAR_MODEL, self._data
             try:
                 if file := data.find(re.sub(r"(?i)\.md[lx]$", ".m2", name)):
                     search = data.at(file) if isinstance(data, Search) else Search.of(file, data)
-                    self._models[name] = SkyModelDraws(gx.Model.open(search, display=0), adds=is_stars)
+                    if kind_of(file) is not MODEL:
+                        raise gx.GxError("this is not a model", file)
+                    self._models[name] = gx.load(search, display=0)._as_sky(additive=is_stars)
                 elif not is_stars:
                     warn("missing-model", f"the sky model {name} is not found", subject=name)
             except gx.GxError as error:

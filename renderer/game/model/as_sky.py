@@ -17,10 +17,10 @@ _STEPS_A_UNIT = 8  # along each axis of the way that the camera looks, which bil
 
 
 class SkyModelDraws:
-    """With `adds`, all its light is added to the dome's, as that of the stars is."""
+    """An `additive` one, such as the stars, is drawn with the Add blend mode throughout."""
 
-    def __init__(self, model: "gx.Model", *, adds: bool = False) -> None:
-        self._adds, self._duration, self._instances = adds, model.duration(), Instances()
+    def __init__(self, model: "gx.Model", *, additive: bool = False) -> None:
+        self._additive, self._duration, self._instances = additive, model.duration(), Instances()
         self._placed = self._instances.add(model)
         self._radius = float(np.linalg.norm(self._instances.points(0.0), axis=1).max(initial=0.0)) or 1.0
         self._restyled = Restyled(self._as_sky)
@@ -50,5 +50,5 @@ class SkyModelDraws:
 
     def _as_sky(self, material: gx.Material) -> gx.Material:
         """The same material, but unlit and leaving depth alone."""
-        blend = gx.EGxBlend.Add if self._adds else material.blend
+        blend = gx.EGxBlend.Add if self._additive else material.blend
         return replace(material, blend=blend, depth_test=False, depth_write=False, lit=False)
