@@ -28,11 +28,12 @@ _MODULES = {
     "gx.enums": "GL",
     "gx.fog": "FogSlot",
     "gx.liquid": "WaterDetail",
+    "gx.m2_materials": "M2Blend M2MaterialFlag",
     "gx.raster": "EGxCull EGxDepthFunc EGxPrim",
     "gx.tables": "tables",
     "gx.texture": "EGxTexFilter EGxTexFormat EGxTexTarget EGxTexWrapMode",
     "gx.vertex": "EGxVertexAttrib EGxVertexBufferFormat",
-    "kinds": "load",
+    "kinds": "describe load",
     "layers": "draw_layers",
     "game.model.dressing.appearance": "Appearance",
     "game.model.model": "Model",
@@ -97,11 +98,12 @@ if TYPE_CHECKING:  # the same, for editors and type checkers
     from renderer.gx.enums import GL
     from renderer.gx.fog import FogSlot
     from renderer.gx.liquid import WaterDetail
+    from renderer.gx.m2_materials import M2Blend, M2MaterialFlag
     from renderer.gx.raster import EGxCull, EGxDepthFunc, EGxPrim
     from renderer.gx.tables import tables
     from renderer.gx.texture import EGxTexFilter, EGxTexFormat, EGxTexTarget, EGxTexWrapMode
     from renderer.gx.vertex import EGxVertexAttrib, EGxVertexBufferFormat
-    from renderer.kinds import load
+    from renderer.kinds import describe, load
     from renderer.layers import draw_layers
     from renderer.rendering import draw_scene, photograph, probe, render
     from renderer.scene.buffer import Buffer
@@ -174,6 +176,8 @@ __all__ = [
     "Hit",
     "Layer",
     "Light",
+    "M2Blend",
+    "M2MaterialFlag",
     "Material",
     "Mesh",
     "MissingFileError",
@@ -197,6 +201,7 @@ __all__ = [
     "World",
     "blend_state",
     "combiner_glsl",
+    "describe",
     "draw_layers",
     "draw_scene",
     "load",

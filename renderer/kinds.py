@@ -3,10 +3,13 @@
 A row names its code and does not import it, so a kind costs nothing until a file of it is opened.
 """
 
+import importlib
+import os
 import re
 from typing import Any, NamedTuple
 
 import renderer as gx
+from renderer import validate
 from renderer.errors import naming
 from renderer.files.file import File
 from renderer.files.lookup import DataLike
@@ -62,6 +65,13 @@ KINDS = (
     Kind("a DBC table", rb"WDBC", (".dbc",), "tables", converts_to=(".json", ".csv")),
     Kind("a DB2 table", rb"WDB[2-6]|WDC[1-5]|1SLC", (".db2",), "tables", converts_to=(".json", ".csv")),
 )
+# The package that has each drawable kind's describe.py.
+_DESCRIBING_PACKAGES = {
+    "Texture": "scene",
+    "Model": "game.model",
+    "Building": "game.building",
+    "Terrain": "game.terrain",
+}
 
 
 def kind_of(file: File) -> Kind:
@@ -112,3 +122,21 @@ def load(source: SourceLike, *, data: DataLike = (), **options: Any) -> Any:
     """
     search = Search.of(source, data)
     return class_of(search.file).open(search, **options)
+
+
+def describe(
+    thing: "gx.Texture | gx.Model | gx.Building | gx.Terrain | SourceLike", *, data: DataLike = ()
+) -> dict[str, Any]:
+    """What `gxr info --json` prints, for a thing that `load` gave.
+
+    It also takes a source as `load` does, and then opens none of its textures or doodads.
+    """
+    if isinstance(thing, str | int | os.PathLike | File | Search):
+        thing = Search.of(thing, data)
+        classes = [str(drawable_kind_of(thing.file).value)]
+    else:
+        classes = [each.__name__ for each in type(thing).__mro__]
+    if not (package := next(filter(None, map(_DESCRIBING_PACKAGES.get, classes)), None)):
+        raise validate.wrong("the thing to describe", "a Texture, Model, Building, Terrain or file", thing)
+    facts: dict[str, Any] = importlib.import_module(f"renderer.{package}.describe").describe(thing)
+    return facts

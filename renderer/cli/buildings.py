@@ -4,7 +4,6 @@ import argparse
 
 import renderer as gx
 from renderer.files.file import File
-from renderer.files.search import Search
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,10 +23,3 @@ def open_scene(source: File, args: argparse.Namespace) -> gx.Scene:
         angle=args.angle,
         turntable=getattr(args, "turntable", False),
     )
-
-
-def describe(source: File, args: argparse.Namespace) -> dict[str, object]:
-    """The facts for `gxr info`."""
-    from renderer.game.building.describe import describe
-
-    return describe(Search.of(source, args.data))

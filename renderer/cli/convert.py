@@ -8,7 +8,7 @@ from renderer.cli import inputs, options
 from renderer.cli.batch import run_batch
 from renderer.cli.info import add_salvage
 from renderer.cli.inputs import Input
-from renderer.cli.kind_commands import commands_of
+from renderer.cli.kind_commands import commands_of, describe
 from renderer.cli.report import report
 from renderer.cli.tasks import plan, plan_one
 from renderer.errors import GxError
@@ -76,7 +76,7 @@ def _convert(args: argparse.Namespace, input: Input, target: Path) -> None:
     source, args = input.open(args)
     kind = kind_of(source)
     if not kind.converts_to:
-        commands_of(kind).describe(source, args)  # a file that only has such a name is told so
+        describe(source, args)  # a file that only has such a name is told so
         raise GxError(f"this is {kind.name}; `gxr render` makes a picture of one", source)
     if kind is not TEXTURE:
         if option := next((name for name in TEXTURE_OPTIONS if getattr(args, name)), None):

@@ -8,10 +8,9 @@ from collections.abc import Iterator, Mapping
 
 import renderer
 from renderer.cli import inputs, maps, options
-from renderer.cli.kind_commands import commands_of
+from renderer.cli.kind_commands import describe
 from renderer.cli.terminal import complain, printable
 from renderer.errors import GxError
-from renderer.kinds import kind_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,7 +41,7 @@ def run(args: argparse.Namespace) -> int:
         file, args = source.open(args)
         if args.list:
             raise GxError(f"--list is for a folder or an archive, and {source} is not one")
-        facts = {"file": str(file), **commands_of(kind_of(file)).describe(file, args)}
+        facts = describe(file, args)
     else:
         return _describe_many(args)
     print(json.dumps(facts, indent=2) if args.json else "\n".join(_lines(facts)))

@@ -8,7 +8,7 @@ from typing import Any, Protocol, cast
 
 import renderer as gx
 from renderer.files.file import File
-from renderer.kinds import KINDS, Kind
+from renderer.kinds import KINDS, Kind, kind_of
 
 DRAWABLE = [kind for kind in KINDS if kind.value]
 
@@ -21,7 +21,7 @@ class KindCommands(Protocol):
     """
 
     def describe(self, source: File, args: argparse.Namespace) -> dict[str, object]:
-        """The facts for `gxr info`, without GL."""
+        """For a kind that cannot be drawn: the facts for `gxr info`."""
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         """For a drawable kind: its own options, each with a default that is None, False or empty."""
@@ -45,6 +45,13 @@ class KindCommands(Protocol):
 def commands_of(kind: Kind) -> KindCommands:
     """The kind's module."""
     return cast(KindCommands, importlib.import_module(f"renderer.cli.{kind.command}"))
+
+
+def describe(source: File, args: argparse.Namespace) -> dict[str, Any]:
+    """The facts for `gxr info`, of any kind of file."""
+    if (kind := kind_of(source)).value:
+        return gx.describe(source, data=args.data)
+    return {"file": str(source), **commands_of(kind).describe(source, args)}
 
 
 @cache

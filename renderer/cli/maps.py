@@ -9,7 +9,6 @@ import renderer as gx
 from renderer.cli import options
 from renderer.errors import warn
 from renderer.files.file import File
-from renderer.files.search import Search
 
 _DISTANCES = ("doodad_distance",)  # options that are fields of the scene
 _EXCLUDES = {
@@ -108,9 +107,3 @@ def _warn_if_far_away(terrain: "gx.Terrain", source: File, points: list[Sequence
             f"the middle of the nearest tile is at {x:.0f},{y:.0f}",
             source,
         )
-
-
-def describe(source: File, args: argparse.Namespace) -> dict[str, object]:
-    from renderer.game.terrain.describe import describe
-
-    return describe(Search.of(source, args.data))

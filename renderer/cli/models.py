@@ -82,12 +82,6 @@ def check_options(args: argparse.Namespace) -> None:
     _attached(args)
 
 
-def describe(path: File, args: argparse.Namespace) -> dict[str, object]:
-    from renderer.game.model.describe import describe
-
-    return describe(path, args.data)
-
-
 def _opening(args: argparse.Namespace) -> dict[str, Any]:
     """The arguments of `Model.open`."""
     return {

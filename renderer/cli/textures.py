@@ -9,8 +9,6 @@ from renderer.cli.cameras import turned
 from renderer.files.file import File
 from renderer.files.pictures import read_picture
 from renderer.files.search import Search
-from renderer.formats.blp import is_blp, read_blp, read_header
-from renderer.formats.images import open_image
 from renderer.formats.picture import Picture
 
 
@@ -36,10 +34,6 @@ def open_scene(source: File, args: argparse.Namespace) -> gx.Scene:
     return turned(replace(sheet, title=texture.name, files=paths_of(stages, over)), args.angle)
 
 
-def describe(source: File, args: argparse.Namespace) -> dict[str, object]:
-    return source.parse(lambda data: _describe_blp(data) if is_blp(data) else _describe_image(data))
-
-
 def convert(source: File, target: Path, args: argparse.Namespace) -> None:
     from renderer.files.textures import check_texture_path, write_texture
 
@@ -57,21 +51,3 @@ def _layer(text: str, args: argparse.Namespace) -> tuple[gx.EGxTexBlend, File]:
     if not file:
         raise gx.GxError(f"--stage takes TEXBLEND:FILE, such as Mod2x:detail.blp, not {text!r}")
     return gx.EGxTexBlend.of(blend), Search.of(file, args.data).file
-
-
-def _describe_blp(data: bytes) -> dict[str, object]:
-    header, picture = read_header(data), read_blp(data)
-    return {
-        "format": f"BLP{header.version}",
-        "encoding": header.encoding,
-        "alpha_depth": header.alpha_depth,
-        "pixel_format": picture.format.name,
-        "width": picture.width,
-        "height": picture.height,
-        "levels": len(picture.levels),
-    }
-
-
-def _describe_image(data: bytes) -> dict[str, object]:
-    with open_image(data) as image:
-        return {"format": image.format, "mode": image.mode, "width": image.width, "height": image.height}

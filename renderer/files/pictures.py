@@ -11,7 +11,7 @@ from PIL import Image
 from renderer.errors import GxError, naming
 from renderer.files.disk import StrPath, read_file, replacing
 from renderer.files.file import File
-from renderer.formats.blp import is_blp, read_blp
+from renderer.formats.blp import is_blp, read_blp, read_header
 from renderer.formats.images import open_image, read_image
 from renderer.formats.picture import Picture
 
@@ -32,8 +32,42 @@ FORMATS_WITHOUT_ALPHA = ("JPEG", "BMP")
 def read_picture(source: StrPath | File) -> Picture:
     """The picture in a file of any supported kind, which is told by its content."""
     with naming(source):
-        data = source.read() if isinstance(source, File) else read_file(source)
-        return read_blp(data) if is_blp(data) else read_image(data)
+        return _parse_picture(source.read() if isinstance(source, File) else read_file(source))
+
+
+def read_described_picture(file: File) -> tuple[Picture, dict[str, Any]]:
+    """The picture in a file, and what `describe_picture` says of it."""
+    with naming(file):
+        picture = _parse_picture(data := file.read())
+        return picture, describe_picture(file, data, picture)
+
+
+def describe_picture(file: File, data: bytes, picture: Picture | None = None) -> dict[str, Any]:
+    """How the picture in a file's bytes is stored. Only a BLP is parsed, unless its `picture` is given."""
+    if not is_blp(data):
+        with open_image(data) as image:
+            return {
+                "file": str(file),
+                "format": image.format,
+                "mode": image.mode,
+                "width": image.width,
+                "height": image.height,
+            }
+    header, picture = read_header(data), picture or read_blp(data)
+    return {
+        "file": str(file),
+        "format": f"BLP{header.version}",
+        "encoding": header.encoding,
+        "alpha_depth": header.alpha_depth,
+        "pixel_format": picture.format.name,
+        "width": picture.width,
+        "height": picture.height,
+        "levels": len(picture.levels),
+    }
+
+
+def _parse_picture(data: bytes) -> Picture:
+    return read_blp(data) if is_blp(data) else read_image(data)
 
 
 def check_image_path(path: StrPath) -> None:

@@ -50,6 +50,7 @@ class Texture(validate.ReadOnly):
     name = ""  # a label for the viewer and for probes, such as the file's name
     _SETTABLE = ("name",)
     _paths: "tuple[Path, ...]" = ()  # the file on disk that it was read from, if any
+    _file_facts: dict[str, Any] | None = None  # for `gx.describe`, if it was opened from a file
 
     def __init__(
         self,
@@ -94,13 +95,14 @@ class Texture(validate.ReadOnly):
     def open(cls, path: "SourceLike", *, data: "DataLike" = ()) -> Self:
         """A BLP with all its levels, or any picture that Pillow opens: on disk, else by name in `data`."""
         from renderer.files.file import File  # a program that makes its own textures need not load these
-        from renderer.files.pictures import read_picture
+        from renderer.files.pictures import read_described_picture
         from renderer.files.search import Search
 
         file = path if isinstance(path, File) else Search.of(path, data).file
-        picture = read_picture(file)
+        picture, facts = read_described_picture(file)
         texture = cls(picture.format, (picture.width, picture.height), picture.levels, opaque=picture.opaque)
         texture.name, texture._paths = file.base_name, (file.holder,) if file.holder else ()
+        texture._file_facts = facts
         return texture
 
     @classmethod

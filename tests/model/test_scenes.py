@@ -17,7 +17,6 @@ from pyglm import glm
 
 import renderer as gx
 from renderer import thumbnail
-from renderer.game.model.describe import describe
 from tests.support.m2_effects import Emitter, Ribbon
 from tests.support.m2_files import (
     Bone,
@@ -194,7 +193,7 @@ def test_a_damaged_model_is_drawn_or_refused_by_name(tmp_path_factory, device, f
     with warnings.catch_warnings(action="error"):
         warnings.simplefilter("ignore", gx.GxWarning)
         try:
-            describe(folder / "model.m2")
+            gx.describe(folder / "model.m2")
             model = gx.Model.open(folder / "model.m2")
             for animation in model.animations or [None]:
                 assert gx.photograph(device, model.scene(animation, turntable=seed % 2), 0.3).shape == (

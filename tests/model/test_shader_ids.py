@@ -24,6 +24,7 @@ def drawn(version, *layers, **options):
         f"{each.shaders.pixel.removeprefix('Combiners_')} {each.shaders.vertex.removeprefix('Diffuse_')} "
         + "".join(map(str, each.slots))
         for each in batch_materials(m2, read_skin(m2, skin[0]) if skin else inner_view(m2))
+        if each.shading.drawn
     ]
 
 

@@ -39,6 +39,7 @@ class Bone:
     translation: Track | None = None
     rotation: Track | None = None
     scale: Track | None = None
+    key_bone: int = -1
 
 
 @dataclass
@@ -211,7 +212,9 @@ class M2File:
         return head + bytes(44) + struct.pack("<hH", -1, number if clip.alias is None else clip.alias)
 
     def _bone(self, bone: Bone) -> bytes:
-        head = struct.pack("<iIhH", -1, bone.flags, bone.parent, 0) + bytes(4 * (self.version >= 260))
+        head = struct.pack("<iIhH", bone.key_bone, bone.flags, bone.parent, 0) + bytes(
+            4 * (self.version >= 260)
+        )
         return head + self._movement(bone, "4h" if self.version >= 260 else "4f") + _floats(bone.pivot)
 
     def _attachments(self) -> bytes:

@@ -124,7 +124,8 @@ def layouts(version: int) -> Layouts:
             ("<u2", "alias"),
         ),
         bone=_record(
-            ("<u4", "_key_bone flags"),
+            ("<i4", "key_bone"),
+            ("<u4", "flags"),
             ("<i2", "parent _section"),
             ("<u4", since(BURNING_CRUSADE, "_name")),
             (track, "translation rotation scale"),

@@ -1,7 +1,7 @@
-"""The client's names for animation ids, texture types and attachment points."""
+"""The client's names for animation ids, texture types, attachment points and key bones."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 # AnimationData from id 0. The same list follows it once more, for creatures in flight.
 _GROUND = """
@@ -46,17 +46,25 @@ VehicleSeat8 FootLeft FootRight ShieldNoGlove SpineLow AlteredShoulderRight Alte
 SheathCrossbow HeadTop VirtualSpell Backpack
 """.split()  # noqa: SIM905
 
+# By id, from 0.
+KEY_BONES = """
+ArmL ArmR ShoulderL ShoulderR SpineLow Waist Head Jaw IndexFingerR MiddleFingerR PinkyFingerR RingFingerR
+ThumbR IndexFingerL MiddleFingerL PinkyFingerL RingFingerL ThumbL $BTH $CSR $CSL _Breath _Name _NameMount
+$CHD $CCH Root Wheel1 Wheel2 Wheel3 Wheel4 Wheel5 Wheel6 Wheel7 Wheel8
+""".split()  # noqa: SIM905
+
 
 def attachment_name(id: int) -> str:
     """The name of an attachment point. One that has none is called by its number."""
     return ATTACHMENTS[id] if id < len(ATTACHMENTS) else str(id)
 
 
-def sequence_names(ids: Iterable[int]) -> list[str]:
-    """A name of its own for each: Stand, then Stand.1 for the next of the same id."""
-    seen: Counter[int] = Counter()
+def sequence_names(ids: Iterable[int], known: Mapping[int, str] = ANIMATIONS) -> list[str]:
+    """A distinct name for each sequence: Stand, then Stand.1 for the next of that name."""
+    seen: Counter[str] = Counter()
     names = []
     for id in ids:
-        names.append(ANIMATIONS.get(id, f"Animation{id}") + (f".{seen[id]}" if seen[id] else ""))
-        seen[id] += 1
+        name = known.get(id, f"Animation{id}")
+        names.append(f"{name}.{seen[name]}" if seen[name] else name)
+        seen[name] += 1
     return names

@@ -1,20 +1,21 @@
 """A WMO building with its groups, textures and doodads, ready to draw."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self, Unpack
 
 from pyglm import glm
 
 import renderer as gx
-from renderer import validate
+from renderer import records, validate
 from renderer.errors import naming
 from renderer.files.folder import holding_listings
 from renderer.files.lookup import DataLike
 from renderer.files.search import Search, SourceLike
 from renderer.formats.wmo.root import Array
 from renderer.game.assets import Assets
-from renderer.game.building import framing
+from renderer.game.building import describe, framing
 from renderer.game.building.contents import Contents
 from renderer.game.building.generation import open_wmo
 from renderer.game.building.loading import search_for_root
@@ -62,6 +63,26 @@ class Building(validate.ReadOnly):
         building = cls(search, assets)
         assets.summary.tell()
         return building
+
+    @cached_property
+    def group_records(self) -> tuple[records.Group, ...]:
+        """A record for each of `groups`."""
+        return describe.group_records(self._wmo)
+
+    @cached_property
+    def materials(self) -> tuple[records.BuildingMaterial, ...]:
+        """Its materials, as its file has them."""
+        return describe.material_records(self._wmo)
+
+    @cached_property
+    def batches(self) -> tuple[records.BuildingBatch, ...]:
+        """Its draws. A group's solid batches of one material are joined into one."""
+        return tuple(describe.batch_records(self._contents))
+
+    @cached_property
+    def doodads(self) -> tuple[records.BuildingDoodad, ...]:
+        """The models that furnish it, in all its doodad sets."""
+        return tuple(describe.doodad_records(self._contents))
 
     def group_at(self, point: Sequence[float]) -> int | None:
         """The number of the group that a camera at this point of the building is in. None is outside."""

@@ -50,6 +50,7 @@ class WmoMaterial:
     material: gx.Material
     interior_fog: bool
     solid: bool
+    number: int  # among the root's materials
 
 
 @cache
@@ -114,7 +115,7 @@ class Materials:
         light = batch_light(self._wmo, place, WmoMaterialFlag(int(rows["flags"][number])))
         if (material := self._material(number, light, place.ambient)) is None:
             return None
-        made = WmoMaterial(material, light.interior_fog, material.blend in _SOLID_BLENDS)
+        made = WmoMaterial(material, light.interior_fog, material.blend in _SOLID_BLENDS, number)
         return self._shared.setdefault((material, light.interior_fog), made)
 
     def _material(self, number: int, light: BatchLight, ambient: tuple[float, ...]) -> gx.Material | None:

@@ -19,8 +19,8 @@ def batch_glsl(source: SourceLike, number: int, *, data: DataLike, client: str |
             raise missing_skin(m2, search)
         if number >= len(view.batches):
             raise gx.GxError(f"there is no batch {number}; it has {len(view.batches)}, numbered from 0")
-        batch = next((each for each in batch_materials(m2, view) if each.number == number), None)
-        if batch is None:
+        batch = batch_materials(m2, view)[number]
+        if not batch.shading.drawn:
             raise gx.GxError(f"batch {number} has no shaders: the client merges it into the batch beneath it")
     batch.set_textures(dict.fromkeys(batch.slots, gx.Texture.from_array([[(255, 255, 255)]])))
     newest = client_of(m2) if batch.blend in client_of(m2).blends else gx.Client.LEGION

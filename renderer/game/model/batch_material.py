@@ -1,6 +1,7 @@
 """The material of one batch, which never changes, and the animated values that its shader reads."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -14,9 +15,10 @@ from renderer.formats.m2.view import Batch, View
 from renderer.game.model.animation import MaterialValues
 from renderer.game.model.loading import client_of
 from renderer.game.model.shader_ids import MAX_TEXTURES, Shading, entry, shadings
-from renderer.game.model.shaders import Posing, batch_shader, shader_numbers
+from renderer.game.model.shaders import Posing, batch_shader, m2_shader, shader_numbers
 from renderer.game.model.skinned_mesh import SkinnedMesh
 from renderer.gx.m2_materials import M2BatchFlag, M2Blend, M2MaterialFlag
+from renderer.scene.constants import NO_CONSTANTS
 
 WRAP_U, WRAP_V = 0x1, 0x2  # of a texture's flags
 STAND_IN = (170, 170, 170, 255)  # for a first texture that is missing
@@ -61,9 +63,9 @@ class Tracks(NamedTuple):
 
 
 def batch_materials(m2: M2, view: View, name: str = "") -> list["BatchMaterial"]:
-    """One for each batch that the client draws. `name` is the model's, for the materials' labels."""
+    """One for each of the view's batches. `name` is the model's, for the materials' labels."""
     pairs = zip(view.batches, shadings(m2, view.batches, client_of(m2)), strict=True)
-    return [BatchMaterial(m2, number, *pair, name) for number, pair in enumerate(pairs) if pair[1].drawn]
+    return [BatchMaterial(m2, number, *pair, name) for number, pair in enumerate(pairs)]
 
 
 class BatchMaterial:
@@ -154,6 +156,12 @@ class BatchMaterial:
             depth_write=self.writes_depth,
             name=self._name,
         )
+
+    def standalone_material(self) -> gx.Material:
+        """The material for a user's own draws, which needs nothing in a draw's data."""
+        shader = m2_shader(self.shaders.pixel, self.shaders.vertex)
+        own = self.material(False, False, Posing.OF_DRAW, {})
+        return replace(own, shader=shader, constants=NO_CONSTANTS, alpha_ref=self.mode.row.alpha_ref)
 
 
 class ModelBatches(NamedTuple):

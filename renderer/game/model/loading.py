@@ -9,7 +9,7 @@ from renderer.formats.m2.layouts import CATACLYSM, WRATH
 from renderer.formats.m2.model import M2, read_m2, with_skeleton
 from renderer.formats.m2.rig import read_skeleton
 from renderer.formats.m2.view import View, inner_view, read_skin
-from renderer.game.model.search import find_skin
+from renderer.game.model.search import find_skeleton, find_skin
 
 
 def open_m2(search: Search) -> M2:
@@ -17,7 +17,7 @@ def open_m2(search: Search) -> M2:
     m2 = search.file.parse(read_m2)
     if not (m2.numbers and (id := m2.numbers.skeleton)):
         return m2
-    if not (file := search.by_id(id, ".skel") or search.beside([f"{search.file.stem}.skel"])):
+    if not (file := find_skeleton(id, search)):
         text = f"its skeleton, {id}.skel or {search.file.stem}.skel, is not found, so it is drawn at rest"
         warn("missing-skeleton", text, search.file, f"{id}.skel")
         return m2

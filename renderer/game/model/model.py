@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from copy import copy
-from difflib import get_close_matches
+from dataclasses import replace
 from pathlib import Path
 from threading import get_ident
 from typing import Any, Final, Self, Unpack
@@ -11,17 +11,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 import renderer as gx
-from renderer import validate
+from renderer import records, validate
 from renderer.caches import BoundedCache
 from renderer.errors import naming
 from renderer.files.lookup import DataLike
 from renderer.files.search import Search, SourceLike
 from renderer.formats.m2.arrays import Array
-from renderer.formats.m2.names import attachment_name, sequence_names
+from renderer.formats.m2.names import attachment_name
 from renderer.game.model.animation import Animation
 from renderer.game.model.as_sky import SkyModelDraws
-from renderer.game.model.assembly import Assembly, Choices
+from renderer.game.model.assembly import Assembly
 from renderer.game.model.attachments import Attached, AttachmentPoint, find_point
+from renderer.game.model.contents import Contents, bone_tracks
+from renderer.game.model.definition import Choices, Definition, ModelFiles
 from renderer.game.model.dressing.appearance import Appearance
 from renderer.game.model.dressing.displays import model_of
 from renderer.game.model.effects.effects import Effects
@@ -29,9 +31,9 @@ from renderer.game.model.effects.survey import flying_speed
 from renderer.game.model.instancing.instances import Instances
 from renderer.game.model.instancing.single import SingleModel
 from renderer.game.model.loading import client_of
-from renderer.game.model.opening import open_model
+from renderer.game.model.opening import assemble, worn_models
 from renderer.game.model.showcase import showcase
-from renderer.game.model.skeleton import Skeleton, facing
+from renderer.game.model.skeleton import facing
 from renderer.game.model.textures import Supplied, opened
 from renderer.gx.m2_materials import M2Blend
 from renderer.scene_options import SceneFields
@@ -44,25 +46,28 @@ _MAX_KEPT = 32
 class Model(validate.ReadOnly):
     """Made by `Model.open`. An animation is a name, or the number of a sequence; None is the first Stand."""
 
-    def __init__(self, assembly: Assembly, search: Search) -> None:
-        m2, outfit = assembly.m2, assembly.outfit
-        self._search = search
-        self._skeleton = Skeleton(m2.bones, m2.depths)
-        self._loaded: dict[int, Animation] = {}
+    def __init__(self, assembly: Assembly, attached: Iterable[Attached] = ()) -> None:
+        definition = assembly.definition
+        m2, outfit = definition.m2, definition.outfit
+        self._assembly, self._contents = assembly, Contents(definition, assembly)
+        self._search, self._sequences = definition.search, definition.sequences
+        self._loaded_effects: dict[int, Effects] = {}
         self._singles = BoundedCache[tuple[int, int], SingleModel](_MAX_KEPT)  # for `add_to`, by thread
         self._framings = BoundedCache[object, Any](_MAX_KEPT)  # for `scene`
-        self._take(assembly)
-        self.path, self.version = Path(str(search.file)), m2.version
-        self.animations = tuple(sequence_names(sequence.id for sequence in m2.sequences))
-        self.texture_types = frozenset(slot.type for slot in m2.textures) - {0}
-        self.geosets: Final = assembly.geosets
+        self.path: Final = Path(str(definition.search.file))
+        self.version: Final = m2.version
+        self.client: Final = _client_for(assembly)  # whose rules it follows
+        self.mesh: Final[gx.Mesh] = assembly.drawn.skinned.mesh  # all its vertices, at rest
+        self.animations: Final[tuple[str, ...]] = definition.sequences.names
+        self.texture_types: Final = frozenset(slot.type for slot in m2.textures) - {0}
+        self.geosets: Final = definition.geosets
         self.particle_colors: Final = outfit.particle_colors
         self.display: Final = outfit.display
         self.displays: Final = outfit.displays
         self.scale: Final = outfit.scale
         self.opacity: Final = outfit.opacity
-        self.attachment_points = tuple(map(attachment_name, m2.attachments["id"].tolist()))
-        self.attached: Final[tuple[Attached, ...]] = ()
+        self.attachment_points: Final = tuple(map(attachment_name, m2.attachments["id"].tolist()))
+        self.attached: Final[tuple[Attached, ...]] = tuple(attached)
         self._is_made = True
 
     @classmethod
@@ -87,26 +92,85 @@ class Model(validate.ReadOnly):
         if not isinstance(geosets, Iterable):
             raise validate.wrong("geosets", "a list of ids", geosets)
         chosen = frozenset(validate.integer("a geoset", id, 0) for id in geosets)
-        return open_model(cls, search, Choices(display, appearance, given, chosen))
+        definition = Definition(ModelFiles.open(search), Choices(display, appearance, given, chosen))
+        return cls(assemble(definition), worn_models(definition))
+
+    @property
+    def batches(self) -> tuple[records.Batch, ...]:
+        """Its draws, whether shown or not."""
+        return self._contents.batches
+
+    @property
+    def textures(self) -> tuple[records.TextureSlot, ...]:
+        """The texture slots that its batches and effects name by number."""
+        return self._contents.textures
+
+    @property
+    def sequences(self) -> tuple[records.Sequence, ...]:
+        """A record for each of `animations`."""
+        return self._sequences.records
+
+    @property
+    def bones(self) -> tuple[records.Bone, ...]:
+        """Its skeleton."""
+        return self._contents.bones
+
+    @property
+    def attachments(self) -> tuple[records.Attachment, ...]:
+        """A record for each of `attachment_points`."""
+        return self._contents.attachments
+
+    @property
+    def cameras(self) -> tuple[records.Camera, ...]:
+        """Those that `scene(camera=N)` looks through."""
+        return self._contents.cameras
+
+    @property
+    def emitters(self) -> tuple[records.Emitter, ...]:
+        """Its sources of particles."""
+        return self._contents.emitters
+
+    @property
+    def ribbons(self) -> tuple[records.Ribbon, ...]:
+        """The strips that its bones leave behind."""
+        return self._contents.ribbons
+
+    @property
+    def missing_files(self) -> tuple[records.MissingFile, ...]:
+        """The files that it needs as it is dressed, and that were not found."""
+        return self._contents.missing_files
+
+    def bone_tracks(self, animation: int | str | None = None) -> tuple[records.BoneTracks, ...]:
+        """The keys of each bone in an animation."""
+        return bone_tracks(self._animation(self._animation_number(animation)))
+
+    def batch_values(self, animation: int | str | None = None, time: float = 0.0) -> records.BatchValues:
+        """The colour and the texture matrices of each batch at a time."""
+        playing = self._animation(self._animation_number(animation))
+        return self._contents.batch_values(playing, validate.number("time", time))
 
     def with_display(self, display: int) -> Self:
         """The same model as another of its `displays`. All else that was chosen or attached stays."""
-        other = open_model(type(self), self._search, self._assembly.choices._replace(display=display))
-        for each in self.attached:
-            other = other if each.worn else other.with_attached(each.model, each.point.id)
-        return other
+        own = self._assembly.definition
+        definition = Definition(own.files, replace(own.choices, display=display))
+        by_user = {each.point.id: each for each in self.attached if not each.worn}
+        attached = {each.point.id: each for each in worn_models(definition)} | by_user
+        return type(self)(assemble(definition, self._assembly), attached.values())
 
     def with_textures(self, textures: Supplied) -> Self:
         """The same model with other textures of some types. The two share their mesh and animations."""
-        other = copy(self)
-        other._take(self._assembly.with_textures(opened(textures, self._search.data)))
-        return other
+        given = opened(textures, self._search.data)
+        return self._with_choices(textures={**self._assembly.definition.choices.textures, **given})
 
     def _with_stand_ins(self) -> Self:
         """The same model with grey shapes for the glows, particles and ribbons that lack their textures."""
-        other = copy(self)
-        other._take(self._assembly.with_stand_ins())
-        return other
+        return self._with_choices(stand_ins=True)
+
+    def _with_choices(self, *, stand_ins: bool = False, **changes: Any) -> Self:
+        """The same model in the same outfit, with some of its `Choices` changed."""
+        own = self._assembly.definition
+        definition = Definition(own.files, replace(own.choices, **changes), own.outfit)
+        return type(self)(assemble(definition, self._assembly, stand_ins=stand_ins), self.attached)
 
     def with_attached(self, model: "Model", point: int | str) -> Self:
         """The same model with another on an attachment point, in place of any that hung there."""
@@ -199,24 +263,6 @@ class Model(validate.ReadOnly):
     def __repr__(self) -> str:
         return f"<Model {self.path.name!r}, version {self.version}, {len(self.animations)} animations>"
 
-    @property
-    def mesh(self) -> gx.Mesh:
-        """All its vertices, at rest."""
-        return self._assembly.drawn.skinned.mesh
-
-    @property
-    def client(self) -> gx.Client:
-        """The client whose rules it follows."""
-        return self._client
-
-    def _take(self, assembly: Assembly) -> None:
-        self._assembly = assembly
-        self._loaded_effects: dict[int, Effects] = {}
-        # Version 272 lasted from Cataclysm into Legion, and converted models keep the newer blend mode.
-        newer = any(each.blend is gx.EGxBlend.BlendAdd for each in assembly.drawn.batches)
-        newer = newer or M2Blend.BlendAdd in assembly.effects.blends
-        self._client = gx.Client.LEGION if newer else client_of(assembly.m2)
-
     def _point(self, point: int | str) -> AttachmentPoint:
         with naming(self.path):
             return find_point(self._assembly.m2, point)
@@ -228,9 +274,7 @@ class Model(validate.ReadOnly):
 
     def _animation(self, number: int) -> Animation:
         """The keys of a sequence."""
-        if number not in self._loaded:
-            self._loaded[number] = Animation(self._assembly.m2, self._skeleton, number, self._search)
-        return self._loaded[number]
+        return self._sequences[number]
 
     def _effects(self, sequence: int) -> Effects:
         """The particles and ribbons of a sequence."""
@@ -253,15 +297,10 @@ class Model(validate.ReadOnly):
 
     def _animation_number(self, animation: int | str | None) -> int:
         """The number of the sequence that a name or number stands for."""
-        if animation is None:
-            return self.animations.index("Stand") if "Stand" in self.animations else 0
-        wanted = str(animation).strip().lower()
-        for number, name in enumerate(self.animations):
-            if wanted in (name.lower(), str(number)):
-                return number
-        near = get_close_matches(wanted.title(), self.animations, 3)
-        some = dict.fromkeys([*near, *self.animations[:12]])
-        rest = f" and {more} more that `gxr info` lists" if (more := len(self.animations) - len(some)) else ""
-        raise gx.GxError(
-            f"there is no animation {animation!r}; it has {', '.join(some) or 'none'}{rest}", self.path
-        )
+        return self._sequences.number(animation)
+
+
+def _client_for(assembly: Assembly) -> gx.Client:
+    """Version 272 lasted from Cataclysm into Legion, and converted models keep Legion's blend mode."""
+    blends = {each.mode for each in assembly.drawn.batches} | assembly.effects.blends
+    return gx.Client.LEGION if M2Blend.BlendAdd in blends else client_of(assembly.m2)

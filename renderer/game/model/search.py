@@ -15,6 +15,17 @@ def find_skin(m2: M2, search: Search) -> File | None:
     return search.part(named[0], first) or next(numbered, None) or search.beside(named[1:])
 
 
+def find_skeleton(id: int, search: Search) -> File | None:
+    """The .skel file that a model names by this file id."""
+    return search.by_id(id, ".skel") or search.beside([f"{search.file.stem}.skel"])
+
+
+def find_model(name: str, search: Search) -> File | None:
+    """A model that an emitter names, by its path or as NUMBER.m2."""
+    number = name.removesuffix(".m2")
+    return search.by_id(int(number), ".m2") if number.isdecimal() else search.find(name)
+
+
 def find_texture(m2: M2, search: Search, number: int) -> File | None:
     """The file that a texture slot names, if it names one."""
     ids = m2.numbers.textures[number : number + 1] if m2.numbers else []

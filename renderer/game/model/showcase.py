@@ -15,7 +15,6 @@ from renderer.game.model import cameras, framing, lights
 from renderer.game.model.attachments import swept
 from renderer.game.model.effects.survey import FROM_THE_SIDE, with_effects
 from renderer.game.model.instancing.single import SingleModel
-from renderer.game.model.search import missing_anim
 from renderer.game.model.skeleton import facing
 from renderer.scene_options import (
     SceneFields,
@@ -183,18 +182,14 @@ def _survey_of(
 
 def _clips(model: "gx.Model", playing: int, start: float, speed: float | None = None) -> dict[int, gx.Clip]:
     """The animations whose keyframes are in the model or in an .anim file that was found."""
-    m2 = model._assembly.m2
-    if (known := model._framings.get("clips")) is None:
-        found = [not missing_anim(m2, model._search, n) for n in range(len(m2.sequences))]
-        known = model._framings.put("clips", list(zip(model.animations, m2.sequences, found, strict=True)))
     return {
         n: gx.Clip(
-            name,
-            model._effects(n).loop if n == playing and model._effects(n) else each.duration / 1000,
+            each.name,
+            model._effects(n).loop if n == playing and model._effects(n) else each.seconds,
             SingleModel(model, n, start if n == playing else 0.0, speed),
         )
-        for n, (name, each, is_found) in enumerate(known)
-        if n == playing or is_found
+        for n, each in enumerate(model.sequences)
+        if n == playing or not each.missing_file
     }
 
 

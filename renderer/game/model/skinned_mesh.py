@@ -34,7 +34,8 @@ class SkinnedMesh:
     """`centres` and `boxes` have an entry for each drawn section, by rising number."""
 
     @np.errstate(all="ignore")
-    def __init__(self, m2: M2, view: View, sections: Collection[int]) -> None:
+    def __init__(self, m2: M2, view: View, sections: Collection[int], mesh: gx.Mesh | None = None) -> None:
+        """`mesh` is that of the same view, if one has been made."""
         self.view = view
         self.palettes: dict[int, Array] = {}  # by section, where the model has too many bones for a byte
         whole_triangles = np.resize(view.indices, -(-len(view.indices) // 3) * 3)
@@ -51,7 +52,7 @@ class SkinnedMesh:
         elif len(m2.bones):
             weighted = np.extract(vertices["blend_weight"], vertices["blend_indices"])
             check_indexes(weighted, len(m2.bones), "damaged: a vertex follows bone", "bones")
-        self.mesh = gx.Mesh(gx.EGxVertexBufferFormat.PBNT2, vertices, indices)
+        self.mesh = mesh or gx.Mesh(gx.EGxVertexBufferFormat.PBNT2, vertices, indices)
 
         drawn = [view.sections[number] for number in sections]
         self.corners = np.concatenate([indices[:0], *(indices[s.first : s.first + s.length] for s in drawn)])

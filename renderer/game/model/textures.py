@@ -71,8 +71,8 @@ def open_texture(search: Search, file: File) -> gx.Texture | None:
 
 def load(
     m2: M2, wanted: Collection[int], supplies: Mapping[int, Supply], search: Search
-) -> dict[int, gx.Texture]:
-    """The textures of the wanted slots. It warns of those that are guessed, absent or misplaced."""
+) -> dict[int, gx.Texture | None]:
+    """The texture of each wanted slot, or None. It warns of those that are guessed, absent or misplaced."""
     picture = cache(partial(open_texture, search))
 
     @cache
@@ -83,7 +83,7 @@ def load(
 
     located = {number: locate(m2, number, search, supplies) for number in wanted}
     _warn_about(m2, located, search)
-    return {number: each for number, supply in located.items() if (each := texture(supply))}
+    return {number: texture(supply) for number, supply in located.items()}
 
 
 def _warn_about(m2: M2, located: dict[int, Supply], search: Search) -> None:

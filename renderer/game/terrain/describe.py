@@ -1,9 +1,10 @@
-"""What `gxr info` says of a map or a tile. It reads no textures or models."""
+"""What `gx.describe` and `gxr info` say of a map or a tile. It reads no textures or models."""
 
 from collections import Counter, defaultdict
 
 import numpy as np
 
+import renderer as gx
 from renderer.errors import GxError
 from renderer.files.search import Search
 from renderer.formats.adt import wdt
@@ -27,17 +28,19 @@ _FLAGS = {
 }
 
 
-def describe(search: Search) -> dict[str, object]:
-    """Numbers, names and lists of them, fit for JSON."""
+def describe(terrain: "gx.Terrain | Search") -> dict[str, object]:
+    """What its files hold, whatever has been done to its scenery since."""
+    search = terrain if isinstance(terrain, Search) else terrain._assets.search
     assets = Assets(search)
     files = MapFiles(assets)
     if files.lone:
         facts = _of_tile(files.read(files.lone, files.lone_index), files)
         assets.summary.tell()
-        return facts
+        return {"file": str(search.file), **facts}
     assert files.wdt
     listed, building = files.wdt.tiles, files.wdt.building
     facts = {
+        "file": str(search.file),
         "format": "WDT",
         "map": files.name,
         "map_id": map_id(search, files.name),

@@ -51,7 +51,8 @@ class EffectSources:
 
     m2: M2
     name: str
-    emitters: list[Emitter]
+    all_emitters: list[Emitter]
+    emitters: list[Emitter]  # those that are shown
     ribbons: list[Ribbon]
     damage: list[str]  # what to tell the user about those that could not be read
     models: dict[str, "gx.Model | None"] = field(default_factory=dict)
@@ -63,8 +64,15 @@ class EffectSources:
         """The effects that are shown with the geosets. `name` is the file's, to label the materials."""
         damage: list[str] = []
         emitters, ribbons = read_emitters(m2, damage.append), read_ribbons(m2, damage.append)
-        shown = [_recolored(each, colors) for each in emitters if not each.geoset or each.geoset in geosets]
-        return cls(m2, name, shown, ribbons, damage)
+        emitters = [_recolored(each, colors) for each in emitters]
+        shown = [each for each in emitters if not each.geoset or each.geoset in geosets]
+        return cls(m2, name, emitters, shown, ribbons, damage)
+
+    @property
+    def model_names(self) -> list[str]:
+        """The models that the emitters name."""
+        names = (name for each in self.emitters for name in (each.model, each.child_model))
+        return list(dict.fromkeys(filter(None, names)))
 
     @property
     def slots(self) -> set[int]:
@@ -92,11 +100,9 @@ class EffectSources:
         return replace(self, stand_ins=True, models=models)
 
     def with_models(self, open_model: Callable[[str], "gx.Model | None"]) -> "EffectSources":
-        """The same effects, with the models that the emitters name."""
-        names = dict.fromkeys(
-            name for each in self.emitters for name in (each.model, each.child_model) if name
-        )
-        return replace(self, models={name: open_model(name) for name in names})
+        """The same effects, with the models that the emitters name. None is opened twice."""
+        opened = {name: open_model(name) for name in self.model_names if name not in self.models}
+        return replace(self, models=self.models | opened)
 
     def omissions(self) -> Iterator[str]:
         """What to tell the user about the emitters and ribbons that cannot be drawn."""
