@@ -58,3 +58,7 @@ BLENDS = {
 # A fragment survives when its alpha is at least ref / 255. Modes not named here have no test, but for
 # AlphaKey, whose reference is the client's own.
 ALPHA_REFS = {EGxBlend.Alpha: 1, EGxBlend.Add: 1, EGxBlend.Mod: 1, EGxBlend.Mod2x: 1, EGxBlend.ModAdd: 1}
+
+
+# The modes that particles and glows mix freely. One multi-draw can hold them all, by dual-source blending.
+SHARING_BLENDS = EGxBlend.Alpha, EGxBlend.Add, EGxBlend.NoAlphaAdd, EGxBlend.BlendAdd

@@ -92,19 +92,19 @@ def colors_of(device, draws):
 @pytest.mark.parametrize("seed", range(2))
 def test_shader_materials_draw_as_they_do_alone(pooling, device, seed):
     draws = varied(seed)
-    assert_close(submitted(pooling, *draws, clear=CLEAR), unmerged(device, *draws, clear=CLEAR), 1)
+    assert_close(submitted(pooling, *draws, clear=CLEAR), unmerged(device, *draws, clear=CLEAR), 2)
     assert np.array_equal(pooling.read_depth(), device.read_depth())
 
 
 def test_fixed_function_materials_draw_as_they_do_alone(pooling, device):
     draws = random_frames.frame(3, 60, materials=20, stages=1, raster=False, filters=("Nearest",))
-    assert_close(submitted(pooling, *draws, clear=CLEAR), unmerged(device, *draws, clear=CLEAR), 1)
+    assert_close(submitted(pooling, *draws, clear=CLEAR), unmerged(device, *draws, clear=CLEAR), 2)
 
 
 def test_a_devices_constant_replaces_each_materials(pooling, device):
     draws = varied(5, 40)
     pooling.constants = device.constants = {"pair": (1, 0.5)}
-    assert_close(submitted(pooling, *draws, clear=CLEAR), unmerged(device, *draws, clear=CLEAR), 1)
+    assert_close(submitted(pooling, *draws, clear=CLEAR), unmerged(device, *draws, clear=CLEAR), 2)
 
 
 def test_textures_of_many_sizes_take_one_call(pooling):

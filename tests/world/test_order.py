@@ -83,7 +83,9 @@ def test_regrouping_saves_draws_and_changes_no_pixel(opened, shoot, device, monk
     camera = replace(FRONT, orthographic=False, eye=(1.5, 0, 0), fov=90) if seed % 2 else FRONT
 
     def changes():
-        return np.count_nonzero(np.diff(world.scene(camera).draws_at(0, camera)._code_array))
+        return np.count_nonzero(
+            np.diff(world.scene(camera).draws_at(0, camera.for_picture(64, 64, True))._code_array)
+        )
 
     regrouped, fewer = shoot(world, camera=camera), changes()
     monkeypatch.setattr(model_draws, "_FEW_CHANGES", 1e9)

@@ -104,7 +104,7 @@ def _part(own: WmoMaterial) -> Part:
     state = state_of(material.blend, material.shader and material.shader.defines, material.cull)
     return Part(
         state,
-        name_of(material.name),
+        name_of(material.name, material.stages),
         own.solid,
         only_adds(material.blend, material.depth_write),
         outdoor_fog=not own.interior_fog,

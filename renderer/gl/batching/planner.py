@@ -12,7 +12,7 @@ from renderer.gl.batching.prepared import Conditions, PreparedCatalog
 from renderer.gl.merging import overdraw, stream
 from renderer.gl.merging.groups import MergeCaps
 from renderer.gl.merging.merger import Merger
-from renderer.gl.pooling.multi_draw import FEWEST_ENTRIES, PooledCatalog
+from renderer.gl.pooling.multi_draw import PooledCatalog, gains_from_pools
 from renderer.gl.programs.uniforms import FrameSettings
 from renderer.gl.resources.framebuffers import RenderTarget
 from renderer.gl.resources.store import Resources
@@ -57,7 +57,10 @@ class Planner:
         self, prepared: PreparedCatalog, draws: DrawList, frame: FrameSettings, target: RenderTarget
     ) -> Plan:
         context, catalog, codes = self._resources.context, draws._catalog, draws._code_array
-        conditions = Conditions(frame.client, frame.key, tuple(frame.constants.stored), frame.probing)
+        dual_source = target.holds_bytes and frame.probing is None
+        conditions = Conditions(
+            frame.client, frame.key, tuple(frame.constants.stored), frame.probing, dual_source
+        )
         caps = None
         # In wireframe, a line has no back for a merged shader to cull. A probe tells draws apart.
         mergeable = len(codes) >= stream.FEWEST_DRAWS and catalog.has_fixed_function
@@ -79,7 +82,7 @@ class Planner:
         self, prepared: PreparedCatalog, catalog: Catalog, codes: NDArray[np.int64], conditions: Conditions
     ) -> Plan:
         resources = self._resources
-        if not resources.context.pools or max(len(catalog.ranges), len(catalog.materials)) < FEWEST_ENTRIES:
+        if not (resources.context.pools and gains_from_pools(catalog, codes)):
             return Plan(resources, prepared.runs(catalog, codes, conditions))
         if prepared.pooled is None or prepared.pooled.edits != resources.first_edits:
             prepared.pooled = PooledCatalog(resources)

@@ -23,6 +23,7 @@ class Conditions(NamedTuple):
     frame: FrameKey
     overridden: tuple[str, ...]  # the names of the device's constants
     probing: Probing | None
+    dual_source: bool  # whether a second output can do the blending
 
 
 class PreparedCatalog:

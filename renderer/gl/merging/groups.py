@@ -44,7 +44,7 @@ class MergeCaps(NamedTuple):
 
     @classmethod
     def of(cls, context: Context, target: RenderTarget) -> "MergeCaps":
-        blend = target.color in (glenum.RGBA8, glenum.RGB8)
+        blend = target.holds_bytes
         # With multisampling the shader would run for every sample. On GPUs, fetching has never been tried.
         fetch = context.software and not target.samples
         return cls(

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from renderer.gl.batching.commands import Command, DrawState, Run, raster_under
 from renderer.gl.batching.prepared import Conditions, PreparedCatalog
 from renderer.gl.context import glenum
-from renderer.gl.pooling.pools import Pools, SharedState
+from renderer.gl.pooling.pools import Pools, SharedState, Way
 from renderer.gl.pooling.slots import Binding, Slots
-from renderer.gl.pooling.storage import MeshPool
+from renderer.gl.pooling.storage import INDEX_BYTES, MeshPool
 from renderer.gl.programs.keys import Drawing, MeshKey, program_key
 from renderer.gl.resources.store import Resources
 from renderer.gl.state import FIRST_SLOT_UNIT, TEXTURE_SLOTS, GLCall
@@ -20,12 +20,20 @@ from renderer.gl.vertex_arrays import refill
 from renderer.gx.enums import GL
 from renderer.scene.catalog import Catalog
 
-FEWEST_ENTRIES = 12  # a catalog with fewer mesh ranges and fewer materials than this gains nothing from pools
+# Pools gain nothing for a list that changes its mesh range or material less often than this, unless its
+# catalog is as long, so that other lists of it will.
+_FEWEST_CHANGES = 12
 
 # In the column of pool numbers, and in that of state numbers.
 _ALONE, _UNKNOWN = -2, -1
 _POOL_BITS = 12
 _ROW_BYTES = 20
+
+
+def gains_from_pools(catalog: Catalog, codes: NDArray[np.int64]) -> bool:
+    if max(len(catalog.ranges), len(catalog.materials)) >= _FEWEST_CHANGES:
+        return True
+    return len(codes) > _FEWEST_CHANGES and int((codes[1:] != codes[:-1]).sum()) >= _FEWEST_CHANGES
 
 
 class MultiDraws:
@@ -102,7 +110,7 @@ class PooledCatalog:
         self, prepared: PreparedCatalog, catalog: Catalog, codes: NDArray[np.int64], conditions: Conditions
     ) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
         """The rows of `_ranges` and `_materials` for these codes. What is new goes into the pools."""
-        way = conditions.client, conditions.overridden
+        way = Way(conditions.client, conditions.overridden, conditions.dual_source)
         self._ranges = _extended(self._ranges, len(catalog.ranges))
         table = self._materials.get(way, np.empty((0, 3), np.int64))
         table = self._materials[way] = _extended(table, len(catalog.materials))
@@ -114,14 +122,14 @@ class PooledCatalog:
             pairs = dict.fromkeys(
                 zip(range_numbers[new].tolist(), material_numbers[new].tolist(), strict=True)
             )
-            self._admit(prepared, catalog, list(pairs), conditions, table)
+            self._admit(prepared, catalog, list(pairs), way, table)
 
     def _admit(
         self,
         prepared: PreparedCatalog,
         catalog: Catalog,
         pairs: list[tuple[int, int]],
-        conditions: Conditions,
+        way: Way,
         table: NDArray[np.int64],
     ) -> None:
         """Pool the mesh range and the material of each pair, unless one of the two must be drawn alone."""
@@ -130,8 +138,8 @@ class PooledCatalog:
         alone = {n for n, part in parts.items() if part.bones or not (part.length and pools.takes(part.mesh))}
         self._ranges[list(alone), 4] = _ALONE
         numbers = list({material for part, material in pairs if part not in alone})
-        materials = [resources.material(catalog.materials[number], conditions.client) for number in numbers]
-        pooled = dict(zip(numbers, pools.materials(materials, conditions.overridden), strict=True))
+        materials = [resources.material(catalog.materials[number], way.client) for number in numbers]
+        pooled = dict(zip(numbers, pools.materials(materials, way), strict=True))
         for number, material in pooled.items():
             table[number] = _ALONE
             if material:
@@ -151,7 +159,9 @@ class PooledCatalog:
         shared, pool = self._states[key >> _POOL_BITS], pools.meshes[key & (1 << _POOL_BITS) - 1]
         mesh = MeshKey(pool.format, shared.key.skins_itself(pool.format), pool.has_extra_coords)
         if (state := shared.draw_states.get((mesh, conditions))) is None:
-            program = resources.programs.get(program_key(shared.key, mesh, conditions.frame, Drawing.POOLED))
+            program = resources.programs.get(
+                program_key(shared.key, mesh, conditions.frame, Drawing.POOLED, shared.output)
+            )
             raster = raster_under(shared.raster, conditions.probing)
             state = shared.draw_states[mesh, conditions] = DrawState(program, raster, shared.textures, {})
         if not resources.context.multi_draw:
@@ -181,14 +191,12 @@ def _draw_each(
     gl.UseProgram(program.mgl.glo)
     gl.BindVertexArray(array.glo)
     gl.BindBuffer(glenum.ARRAY_BUFFER, resources.extra(Pools).draws.glo)
-    size, index_type = (
-        pool.index_bytes,
-        glenum.UNSIGNED_INT if pool.index_bytes == 4 else glenum.UNSIGNED_SHORT,
-    )
     for length, instances, first, base_vertex, first_draw in commands:
         # There is no base instance either, so the attribute is pointed at the command's first draw.
         gl.VertexAttribIPointer(location, 4, glenum.INT, _ROW_BYTES, first_draw * _ROW_BYTES)
-        gl.DrawElementsInstancedBaseVertex(mode, length, index_type, first * size, instances, base_vertex)
+        gl.DrawElementsInstancedBaseVertex(
+            mode, length, glenum.UNSIGNED_INT, first * INDEX_BYTES, instances, base_vertex
+        )
     resources.state.counters.gl_draws += len(commands) - 1
 
 

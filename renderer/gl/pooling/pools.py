@@ -9,17 +9,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from renderer.gl.batching.commands import DrawState, Textures
+from renderer.gl.merging.groups import DUAL_SOURCE
 from renderer.gl.pooling.slots import Binding
 from renderer.gl.pooling.storage import MeshPool, PooledMesh, SharedBuffer, Span
-from renderer.gl.programs.keys import MaterialKey
-from renderer.gl.programs.uniforms import stage_row
+from renderer.gl.programs.keys import MaterialKey, OutputKey
+from renderer.gl.programs.uniforms import Row, stage_row
 from renderer.gl.resources.array_textures import ArrayLayer, TextureArrays
 from renderer.gl.resources.buffer_textures import GpuBuffer
 from renderer.gl.resources.materials import GpuMaterial, Sampling
 from renderer.gl.resources.store import Resources
 from renderer.gl.state import FIRST_BUFFER_UNIT, TEXTURE_SLOTS
-from renderer.gl.translate import RasterState
+from renderer.gl.translate import RasterState, blend_state
 from renderer.gl.vertex_arrays import GpuMesh
+from renderer.gx.blend import SHARING_BLENDS
+from renderer.gx.client import Client
 from renderer.limits import MAX_SHADER_TEXTURES, MAX_STAGES
 
 MAX_POOL_ROWS = 1 << 24  # a float32 holds every whole number up to here
@@ -27,13 +30,26 @@ MAX_MESH_BYTES = 16 << 20  # a larger mesh keeps its own buffers, since its draw
 MAX_CONSTANT_ROWS = 8  # a shader copies each constant out of the table, which is slow for a long array
 
 _numbers = itertools.count()
+_SHARING_FACTORS = {
+    client: tuple(blend_state(blend, client).factors for blend in SHARING_BLENDS if blend in client.blends)
+    for client in Client
+}
+
+
+class Way(NamedTuple):
+    """The settings that a pooled material depends on."""
+
+    client: Client
+    overridden: tuple[str, ...]  # the names of the device's own constants
+    dual_source: bool  # whether a second output can do the blending
 
 
 class SharedState:
     """All that the materials of one multi-draw have in common."""
 
-    def __init__(self, key: MaterialKey, raster: RasterState, textures: Textures) -> None:
-        self.key, self.raster, self.textures, self.number = key, raster, textures, next(_numbers)
+    def __init__(self, key: MaterialKey, output: OutputKey, raster: RasterState, textures: Textures) -> None:
+        self.key, self.output, self.raster, self.textures = key, output, raster, textures
+        self.number = next(_numbers)
         self.draw_states: dict[object, DrawState] = {}  # one for each way in which it has been drawn
 
 
@@ -76,21 +92,19 @@ class Pools:
             return pooled
         return mesh.pooled
 
-    def materials(
-        self, materials: Sequence[GpuMaterial], uniforms: tuple[str, ...]
-    ) -> list[PooledMaterial | None]:
-        """None for each that must be drawn alone. `uniforms` are the names of the device's own constants."""
+    def materials(self, materials: Sequence[GpuMaterial], way: Way) -> list[PooledMaterial | None]:
+        """None for each that must be drawn alone."""
         edits = self._resources.first_edits
-        new = [each for each in dict.fromkeys(materials) if _made_at(each.pooled.get(uniforms)) != edits]
+        new = [each for each in dict.fromkeys(materials) if _made_at(each.pooled.get(way)) != edits]
         new = [each for each in new if _can_share(each)]
         wanted = [s for each in filter(_fits_slots, new) for s in each.samplings.values()]
         layers = self._resources.extra(TextureArrays).layers(wanted)
         for material in new:
-            if old := material.pooled.pop(uniforms, None):
+            if old := material.pooled.pop(way, None):
                 old.release()
-            if pooled := self._material(material, layers, uniforms):
-                material.pooled[uniforms] = pooled
-        return [material.pooled.get(uniforms) for material in materials]
+            if pooled := self._material(material, layers, way):
+                material.pooled[way] = pooled
+        return [material.pooled.get(way) for material in materials]
 
     def release(self) -> None:
         for pool in self.meshes:
@@ -98,7 +112,7 @@ class Pools:
         self.draws.release()
 
     def _material(
-        self, material: GpuMaterial, layers: dict[Sampling, ArrayLayer], uniforms: tuple[str, ...]
+        self, material: GpuMaterial, layers: dict[Sampling, ArrayLayer], way: Way
     ) -> PooledMaterial | None:
         key, rows = material.generalised()
         rows, textures, bindings = rows.copy(), dict[int, Any](), list[Binding]()
@@ -130,7 +144,7 @@ class Pools:
                         own_buffers.append((buffer, 0))
                         continue
                     parts.append(np.array([[span.start, 0, 0, 0]], np.float32))
-                elif name not in uniforms:
+                elif name not in way.overridden:
                     parts.append(_as_rows(material.constants[name]))
                 else:
                     continue
@@ -143,9 +157,13 @@ class Pools:
             len(rows)
         ):
             return None
-        identity = key, material.raster, tuple(textures.items())
+        output, raster = OutputKey(), material.raster
+        if way.dual_source and (factors := raster.blend_factors) in (blends := _SHARING_FACTORS[way.client]):
+            rows[Row.OUTPUT, 1] = blends.index(factors)
+            output, raster = OutputKey(blends), raster._replace(blend_factors=DUAL_SOURCE)
+        identity = key, output, raster, tuple(textures.items())
         if (state := self._states.get(identity)) is None:
-            state = self._states[identity] = SharedState(key, material.raster, textures)
+            state = self._states[identity] = SharedState(key, output, raster, textures)
         return PooledMaterial(state, tuple(bindings), self._rows.add(rows), self._resources.first_edits)
 
     def _buffer(self, buffer: GpuBuffer) -> Span | None:

@@ -14,6 +14,7 @@ from renderer.spans import SpanAllocator
 
 SMALLEST_BYTES = 1 << 16
 MAX_MESH_POOL_BYTES = 1 << 30
+INDEX_BYTES = 4  # for all meshes, since indices of two sizes cannot share a GL call
 
 
 class Span(NamedTuple):
@@ -80,7 +81,7 @@ class MeshPool:
         self.format, self.primitive = like.format, like.primitive
         self._shared: dict[str, SharedBuffer] = {}
         fields = _fields(like)
-        self.has_extra_coords, self.index_bytes = "extra_coords" in fields, fields["indices"].itemsize
+        self.has_extra_coords = "extra_coords" in fields
         for name, rows in fields.items():
             row_bytes, buffer = rows.nbytes // len(rows), context.mgl.buffer(reserve=SMALLEST_BYTES)
             # Extra coordinates have the same limit as vertices, so that the two always get the same rows.
@@ -91,8 +92,7 @@ class MeshPool:
     @staticmethod
     def layout_of(geometry: Geometry) -> tuple[object, ...]:
         """Equal for the meshes that can share a pool."""
-        index_bytes = 4 if geometry.indices is None else geometry.indices.itemsize
-        return geometry.format, geometry.primitive, index_bytes, geometry.extra_coords is None
+        return geometry.format, geometry.primitive, geometry.extra_coords is None
 
     def add(self, geometry: Geometry) -> PooledMesh | None:
         """None if the pool is full."""
@@ -104,7 +104,7 @@ class MeshPool:
     def array(self, program: Program) -> moderngl.VertexArray:
         buffers = {name: shared.buffer for name, shared in self._shared.items()}
         more = [(self._draws, "4i4 4x/i", "a_draw")]
-        return self._arrays.get(program, self.format, buffers, self.index_bytes, more)
+        return self._arrays.get(program, self.format, buffers, INDEX_BYTES, more)
 
     def release(self) -> None:
         self._arrays.release()
@@ -114,7 +114,5 @@ class MeshPool:
 
 def _fields(geometry: Geometry) -> dict[str, NDArray[Any]]:
     """The geometry's arrays. A multi-draw is always indexed, so a mesh without indices is given some."""
-    fields = geometry.arrays
-    if "indices" not in fields:
-        fields["indices"] = np.arange(len(geometry.vertices), dtype=np.uint32)
-    return fields
+    indices = np.arange(len(geometry.vertices)) if geometry.indices is None else geometry.indices
+    return geometry.arrays | {"indices": indices.astype(np.uint32)}

@@ -26,6 +26,10 @@ class RenderTarget(NamedTuple):
     # Depth is a float, because a shader can read it and write it back unchanged. See output.frag.
     depth: int = glenum.DEPTH_COMPONENT32F
 
+    @property
+    def holds_bytes(self) -> bool:
+        return self.color in (glenum.RGBA8, glenum.RGB8)
+
 
 def clear(context: Context, state: State, color: tuple[float, ...] | None, depth: float | None) -> None:
     gl = context.gl

@@ -174,7 +174,7 @@ class AnimatedModel(Prototype):
 
     def _parts(self) -> Iterator[Part]:
         bases = {each.batch.section: n for n, each in reversed(list(enumerate(self.batches))) if each.solid}
-        name = name_of(self.model.path.name)
+        name = name_of(self.model.path.name, self.batches[0].stages if self.batches else ())
         for n, each in enumerate(self.batches):
             batch, state = each.batch, state_of(each.blend, len(each.stages), each.raster_flags)
             additive, base = only_adds(each.blend, each.writes_depth), bases.get(batch.section, n) - n

@@ -24,7 +24,7 @@ from renderer.scene.layer import Phase
 from renderer.spans import rows_in_spans
 
 _SHORT_LIST = 1024  # of draws. Up to here, rows of data that go unread cost less than another list.
-_FEW_CHANGES = 64  # of state among blended draws. Up to here, regrouping them costs more than it saves.
+_FEW_CHANGES = 96  # of state among blended draws. Up to here, regrouping them costs more than it saves.
 _FEW_GLOWS = 32  # draws that only add light. Up to here, they are sorted like any others.
 _PHASE_STARTS = np.array([BLENDED, HIDDEN], np.uint8) << STAGE_SHIFT
 

@@ -10,6 +10,7 @@ import numpy as np
 import renderer as gx
 from renderer.formats.m2.arrays import Array
 from renderer.game.model.batch_material import FAINTEST, FULL
+from renderer.gx.blend import SHARING_BLENDS
 
 # The stages of a frame. An overlay is a batch's further layer, such as a reflection, on an opaque base.
 SOLID, OVERLAY, BLENDED, HIDDEN = range(4)
@@ -78,11 +79,17 @@ def state_of(blend: gx.EGxBlend, *more: object) -> int:
 
     `more` is whatever else decides the program or the raster state. Opaque draws get the lowest numbers.
     """
-    return blend << 20 | zlib.crc32(repr(more).encode()) % (1 << 20)
+    return (SHARING_BLENDS[0] if blend in SHARING_BLENDS else blend) << 12 | _hash(more, 12)
 
 
-def name_of(text: str) -> int:
-    return zlib.crc32(text.encode()) % (1 << 13)
+def name_of(text: str, stages: Sequence[gx.Stage]) -> int:
+    """Its high bits bring together the draws whose first textures can be read from one array texture."""
+    array = stages and (texture := stages[0].texture) and (texture.format.name, texture.size, stages[0].wraps)
+    return _hash(array, 8) << 13 | _hash(text, 13)
+
+
+def _hash(value: object, bits: int) -> int:
+    return zlib.crc32(repr(value).encode()) % (1 << bits)
 
 
 def opaque_order(prototype: Prototype) -> Array:
@@ -96,7 +103,7 @@ def opaque_order(prototype: Prototype) -> Array:
         rounds[1:] = (states[1:] < states[:-1]).cumsum()
     names = np.array([part.name for part in prototype.parts], np.int64)
     numbers = np.arange(len(states)).clip(max=(1 << 13) - 1)
-    keys: Array = rounds.clip(max=(1 << 13) - 1) << 50 | states << 26 | names << 13 | numbers
+    keys: Array = rounds.clip(max=(1 << 13) - 1) << 50 | states << 34 | names << 13 | numbers
     return keys
 
 
