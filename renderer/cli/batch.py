@@ -96,7 +96,7 @@ def _compare(job: Job, task: Task, scratch: str | None) -> object:
     """Do the job in a scratch folder. It has succeeded if the target already holds the same bytes."""
     with TemporaryDirectory(dir=scratch) as aside:
         result = job(task.source, trial := Path(aside, task.target.name))
-        if not filecmp.cmp(trial, task.target, shallow=False):
+        if trial.exists() and not filecmp.cmp(trial, task.target, shallow=False):
             raise GxError(f"a different file is in the way: {task.target}; --overwrite replaces it")
     return result
 

@@ -195,11 +195,16 @@ def _listed(names: Iterable[str], depth: int, wanted: Wanted, archive: str | Non
         way = ""
         for folder in folders:
             way = spellings.setdefault(f"{way}{folder}/".lower(), f"{way}{folder}/")
-        found = Input(name, way + base, True, archive)
-        # Windows drops the dots and spaces that end a name, so there ".. " climbs as ".." does.
-        if clean_name(name) != name or not all(part.rstrip(". ") for part in (*folders, base)):
-            found = found._replace(relative="", refusal="this name could lead out of a folder")
-        yield found
+        refusal = refusal_of(name)
+        yield Input(name, "" if refusal else way + base, True, archive, refusal)
+
+
+def refusal_of(name: str) -> str | None:
+    """Why a name from an archive or the data cannot be that of an output, if it cannot."""
+    # Windows drops the dots and spaces that end a name, so there ".. " climbs as ".." does.
+    if clean_name(name) != name or not all(part.rstrip(". ") for part in name.split("/")):
+        return "this name could lead out of a folder"
+    return None
 
 
 def _walk(root: Path, wanted: Wanted) -> Iterator[Input]:

@@ -25,6 +25,7 @@ def folder(shared_device, tmp_path):
     patch |= {name: model.read(name) for name in model.names() if "/" in name}
     write_loose(tmp_path, rabbit)
     write_mpq(tmp_path / "patch-x.mpq", patch)
+    write_mpq(tmp_path / "old.mpq", patch)
     azeroth = {name.replace("Isle", "Azeroth"): data for name, data in example_map().items()}
     write_client(tmp_path / "World of Warcraft", {"common": patch | azeroth})
     for path in ("glow.blp", "Interface/Axe.blp"):

@@ -1,0 +1,196 @@
+"""Drawing both versions of one thing, and laying the pictures side by side with their difference."""
+
+import argparse
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+import renderer as gx
+from renderer.cli import sources
+from renderer.cli.inputs import Input
+from renderer.cli.kind_commands import commands_of
+from renderer.errors import collecting_warnings, warn
+from renderer.files.file import File
+from renderer.files.search import Search
+from renderer.kinds import TEXTURE, Kind, drawable_kind_of
+from renderer.sheets.text import font
+from renderer.thumbnails import picture_of
+
+SIZE = (512, 512)
+HEADING, GAP, MIN_PANEL_SIDE = 26, 4, 256  # in pixels
+PAGE_COLOR, TEXT_COLOR, MARK_COLOR = (21, 23, 28), (221, 221, 221), (255, 40, 160)
+FULL_MARK = 32  # a pixel that is off by so much gets all of the mark's colour
+MAX_GROUPS = 8  # of a building's changed groups, to look at
+
+
+class Version(NamedTuple):
+    """One side of a comparison: a file, and the options with that side's data."""
+
+    file: File
+    args: argparse.Namespace
+
+    @classmethod
+    def of(cls, source: Input, args: argparse.Namespace) -> "Version":
+        return cls(*source.open(args))
+
+    def using(self, **options: Any) -> "Version":
+        return Version(self.file, argparse.Namespace(**vars(self.args) | options))
+
+
+class Comparison(NamedTuple):
+    """Two pictures of one size, as RGBA. A version that lacks the thing has none."""
+
+    old: np.ndarray | None
+    new: np.ndarray | None
+    errors: np.ndarray  # for each pixel, its largest difference; 0 within the tolerance
+    view: str = ""  # from where they are seen, if that is not the usual
+    files: tuple[Path, ...] = ()  # that they were made from
+
+    @property
+    def share(self) -> float:
+        """Of the pixels, those that differ."""
+        return np.count_nonzero(self.errors) / self.errors.size
+
+
+def compare(old: Version | None, new: Version | None, groups: tuple[int, ...] = ()) -> Comparison:
+    """The first view in which they differ, or else the usual one. `groups` are a building's changed ones."""
+    given = [version for version in (old, new) if version]
+    kind, args = drawable_kind_of(given[-1].file), given[-1].args
+    if old and new and (other := drawable_kind_of(old.file)) is not kind:
+        raise gx.GxError(f"this is {kind.name}, and cannot be compared with {other.name}", new.file)
+    if kind is TEXTURE:
+        return _compare_textures(old, new, args.tolerance)
+    views = _views(kind, old, new, groups)
+    first = next(views)
+    return first if first.share else next((each for each in views if each.share), first)
+
+
+def sheet(comparison: Comparison) -> np.ndarray:
+    """Old, new and their difference under their headings, as RGB."""
+    old, new, errors, *_ = comparison
+    height, width = errors.shape
+    zoom = max(1, MIN_PANEL_SIDE // max(width, height))
+    panels = [None if each is None else _over_checks(each) for each in (old, new)]
+    grey = next(each for each in panels[::-1] if each is not None).mean(axis=2, keepdims=True) * 0.4
+    strength = np.where(errors > 0, 0.45 + 0.55 * np.minimum(errors / FULL_MARK, 1), 0)[..., None]
+    panels.append((grey + (MARK_COLOR - grey) * strength).astype(np.uint8))
+    titles = [title + ": absent" * (each is None) for title, each in (("Old", old), ("New", new))]
+    titles.append(f"Difference: {percent(comparison.share)}" if comparison.share else "No difference")
+    pitch = max(width * zoom, MIN_PANEL_SIDE // 2) + GAP
+    page = Image.new("RGB", (3 * pitch - GAP, HEADING + height * zoom), PAGE_COLOR)
+    for column, (title, panel) in enumerate(zip(titles, panels, strict=True)):
+        ImageDraw.Draw(page).text((column * pitch + 6, 5), title, TEXT_COLOR, font(14))
+        if panel is not None:
+            page.paste(Image.fromarray(panel.repeat(zoom, 0).repeat(zoom, 1)), (column * pitch, HEADING))
+    return np.asarray(page)
+
+
+def percent(share: float) -> str:
+    """A share that is more than none never reads as 0."""
+    return f"{share:.1%}" if share >= 0.001 else "under 0.1%"
+
+
+def _views(
+    kind: Kind, old: Version | None, new: Version | None, groups: tuple[int, ...]
+) -> Iterator[Comparison]:
+    """The view that the options ask for. If they leave it open, views of what that one hides follow."""
+    scenes = _scenes(kind, old, new)
+    yield _drawn(scenes, old, new)
+    assert old and new  # or the first view would have differed
+    args = new.args
+    if args.angle or args.minimap or _camera_is_chosen(args):
+        return
+    assert scenes[1]
+    azimuth, elevation = scenes[1].camera_in_use().angles
+    others: dict[str, dict[str, Any]] = {"from behind": {"angle": (azimuth + 180, elevation)}}
+    if kind.value == "Terrain":
+        is_tile, side = new.file.name.lower().endswith(".adt"), min(args.size)
+        above = {"minimap": True, "doodads": args.doodads is not False, "size": (side, side)}
+        above |= {"fov": None, "doodad_distance": None}
+        others = {"from above": above} if is_tile else others
+    others |= {f"in group {group}": {"group": group} for group in groups[:MAX_GROUPS]}
+    for view, options in others.items():
+        both = old.using(**options), new.using(**options)
+        with collecting_warnings(lambda _: None):  # the first view has given them
+            comparison = _drawn(_scenes(kind, *both), *both)
+        yield comparison._replace(view=view)
+
+
+def _camera_is_chosen(args: argparse.Namespace) -> bool:
+    return any(each is not None for each in (args.eye, args.target, args.gps, args.camera, args.group))
+
+
+def _scenes(kind: Kind, old: Version | None, new: Version | None) -> list[gx.Scene | None]:
+    """The scenes of the two, with one camera. A version that was broken and is mended counts as absent."""
+
+    def opened(version: Version) -> gx.Scene:
+        return sources.with_options(commands_of(kind).open_scene(*version), version.args)
+
+    after = opened(new) if new else None
+    try:
+        before = opened(old) if old else None
+    except gx.GxError as error:
+        if after is None:
+            raise
+        warn("old-version-broken", f"its old version cannot be drawn: {error.text}", error.file)
+        before = None
+    if not (new and before and after) or (first := before.camera_in_use()) == (
+        camera := after.camera_in_use()
+    ):
+        return [before, after]
+    if kind.value == "Terrain" or _camera_is_chosen(new.args):
+        camera = replace(
+            camera, far=max(camera.depth_range[1], first.depth_range[1] + math.dist(first.eye, camera.eye))
+        )
+    else:
+        points = np.concatenate([scene.points(new.args.time or 0.0) for scene in (before, after)])
+        camera = gx.Camera.framing(
+            points, *camera.angles, fov=camera.fov, aspect=after.size[0] / after.size[1]
+        )
+    lights = before.lights if before.sky else after.lights  # a model's lights follow its camera
+    return [replace(before, camera=camera, lights=lights), replace(after, camera=camera)]
+
+
+def _drawn(scenes: list[gx.Scene | None], old: Version | None, new: Version | None) -> Comparison:
+    args = next(filter(None, (new, old))).args
+    pictures = [
+        picture_of(scene, version.file, args.time or 0.0, False, args.samples) if scene and version else None
+        for scene, version in zip(scenes, (old, new), strict=True)
+    ]
+    comparison = _compared(pictures[0], pictures[1], args.tolerance)
+    return comparison._replace(files=tuple(path for scene in scenes if scene for path in scene.files))
+
+
+def _compare_textures(old: Version | None, new: Version | None, tolerance: int) -> Comparison:
+    """Texel by texel, with alpha and the colour beneath it. The smaller is enlarged to fit the other."""
+    files = [Search.of(each.file, each.args.data).file if each else None for each in (old, new)]
+    images = [Image.fromarray(gx.Texture.open(file).to_array()) if file else None for file in files]
+    sizes = [image.size for image in images if image]
+    size = max(width for width, _ in sizes), max(height for _, height in sizes)
+    before, after = (
+        np.asarray(each.resize(size, Image.Resampling.NEAREST)) if each else None for each in images
+    )
+    view = "{}x{} and {}x{}".format(*sizes[0], *sizes[-1]) if sizes[0] != sizes[-1] else ""
+    paths = tuple(file.holder for file in files if file and file.holder)
+    return _compared(before, after, tolerance)._replace(view=view, files=paths)
+
+
+def _compared(old: np.ndarray | None, new: np.ndarray | None, tolerance: int) -> Comparison:
+    if old is None or new is None:
+        shape = next(each for each in (old, new) if each is not None).shape[:2]
+        return Comparison(old, new, np.ones(shape, np.uint8))
+    errors = (np.maximum(old, new) - np.minimum(old, new)).max(axis=2)
+    return Comparison(old, new, errors * (errors > tolerance))
+
+
+def _over_checks(pixels: np.ndarray) -> np.ndarray:
+    if pixels.shape[2] == 3:
+        return pixels
+    rows, columns = np.ogrid[: pixels.shape[0], : pixels.shape[1]]
+    checks = Image.fromarray((96 + 48 * ((rows // 8 + columns // 8) % 2)).astype(np.uint8)).convert("RGBA")
+    return np.asarray(Image.alpha_composite(checks, Image.fromarray(pixels)))[..., :3]

@@ -1,0 +1,111 @@
+"""The two versions of a patch, and the files whose bytes differ between them."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from renderer.cli import inputs
+from renderer.cli.batch import worker_count
+from renderer.cli.terminal import progress
+from renderer.cli.workers import in_workers
+from renderer.errors import GxError, warn
+from renderer.files.exports import GAME_FOLDERS
+from renderer.files.folder import holding_listings
+from renderer.files.lookup import Files
+
+T = TypeVar("T")
+
+# The files that a picture can depend on.
+SUFFIXES = (".blp", ".m2", ".mdx", ".skin", ".anim", ".skel", ".wmo", ".adt", ".wdt", ".dbc", ".db2")
+BATCH = 64  # files that a process is sent at once
+
+
+class Versions(NamedTuple):
+    """Each has its patch ahead of the data, so a file that one patch lacks can be the stock one there."""
+
+    old: Files
+    new: Files
+    names: dict[str, str]  # of the files of either patch, by their lower case
+
+
+def open_versions(old: str, new: str, data: Files) -> Versions:
+    """Two folders or archives."""
+    places: list[Files] = []
+    names: dict[str, str] = {}
+    for path, above in zip((old, new), _trees_above(old, new), strict=True):
+        listed = _names_in(path)
+        if os.path.isdir(path) and (home := _home_of(listed)):  # noqa: PTH112
+            listed = _names_in(path := f"{path}/{home}")
+        places.append(Files(path, *above, data))
+        names |= {name.lower(): name for name in listed}
+    if not names:
+        raise GxError(f"found no texture, model, building, tile or table in {old} or {new}")
+    return Versions(places[0], places[1], names)
+
+
+def changed_names(versions: Versions) -> set[str]:
+    """The lower-case names of the files that differ, or that only one version has."""
+    names = list(versions.names)
+    return {name for name, differs in for_each(partial(_differs, versions), names).items() if differs}
+
+
+def for_each(work: Callable[[str], T], names: Sequence[str]) -> dict[str, T]:
+    """`work(name)` for each name, on every core."""
+    if len(names) <= BATCH:
+        with holding_listings():
+            return _each(work, names)
+
+    def lost(batch: Sequence[str], process_id: int, status: int | None) -> dict[str, T]:
+        raise GxError(f"the process that read {batch[0]} and others died (status {status})")
+
+    count = -(-len(names) // BATCH)
+    batches = deque(names[start::count] for start in range(count))  # slow files, such as tiles, lie together
+    with closing(in_workers(partial(_each, work), batches, worker_count(), lost)) as results:
+        return {name: value for some in progress(results, count, "batch") for name, value in some.items()}
+
+
+def _each(work: Callable[[str], T], names: Sequence[str]) -> dict[str, T]:
+    return {name: work(name) for name in names}
+
+
+def _differs(versions: Versions, name: str) -> bool:
+    try:
+        old, new = (files.find(versions.names[name]) for files in versions[:2])
+        return old != new and (old is None or new is None or old.read() != new.read())
+    except GxError:
+        return True  # drawing it meets the same error, and reports it
+
+
+def _names_in(path: str) -> list[str]:
+    patch = Files(path)
+    if not os.path.isdir(path) and not patch.names():  # noqa: PTH112
+        raise GxError("the archive lists no names, so there is no telling what it changes", path)
+    found = inputs.under("/", patch, lambda name: name.lower().endswith(SUFFIXES))
+    for each in found:
+        if each.refusal:
+            warn("odd-name", f"{each.name} is left out: {each.refusal}", path, each.name)
+    return [each.name for each in found if not each.refusal]
+
+
+def _home_of(names: list[str]) -> str:
+    """The folder that holds the game's own folders, where a repository keeps all of its patch in one."""
+    for parts in (name.split("/")[:-1] for name in names):
+        if depth := next((n for n, part in enumerate(parts) if part.lower() in GAME_FOLDERS), None):
+            home = "/".join(parts[:depth])
+            return home if all(name.startswith(f"{home}/") for name in names) else ""
+    return ""
+
+
+def _trees_above(old: str, new: str) -> list[list[Path]]:
+    """For the same game folder of two patches, such as v1/Creature and v2/Creature: the top of each."""
+    paths = [Path(os.path.abspath(path)) for path in (old, new)]  # noqa: PTH100
+    tops: list[list[Path]] = [[], []]
+    while paths[0].name and paths[0].name.lower() == paths[1].name.lower():
+        if paths[0].name.lower() in GAME_FOLDERS:
+            tops = [[path.parent] for path in paths]
+        paths = [path.parent for path in paths]
+    return tops
