@@ -84,7 +84,7 @@ def state_of(blend: gx.EGxBlend, *more: object) -> int:
 
 def name_of(text: str, stages: Sequence[gx.Stage]) -> int:
     """Its high bits bring together the draws whose first textures can be read from one array texture."""
-    array = stages and (texture := stages[0].texture) and (texture.format.name, texture.size, stages[0].wraps)
+    array = stages and (texture := stages[0].texture) and (texture.format.name, texture.size, stages[0].wrap)
     return _hash(array, 8) << 13 | _hash(text, 13)
 
 
