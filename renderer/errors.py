@@ -20,6 +20,10 @@ class GxError(Exception):
         self.text, self.file = text, None if file is None else str(file)
         super().__init__(f"{self.file}: {text}" if self.file else text)
 
+    def within(self, file: object) -> str:
+        """The message, for a place that already names a file. It names its own only if that is another."""
+        return self.text if self.file == str(file) else str(self)
+
     def __reduce__(self) -> tuple[object, ...]:
         """Errors come back from worker processes, whatever arguments a subclass's constructor takes."""
         return Exception.__new__, (type(self), *self.args), vars(self)
@@ -128,4 +132,4 @@ def naming(path: object) -> Iterator[None]:
             kind = TextureSizeError
         elif isinstance(error, MissingFileError | FileNotFoundError):
             kind = MissingFileError
-        raise kind(cause.removeprefix(f"{name}: "), name) from None
+        raise kind(cause, name) from None

@@ -102,7 +102,7 @@ def _sources(args: argparse.Namespace, client: Client | None) -> tuple[list[Inpu
             with collecting_warnings(lambda warning: findings.append(left_out(warning))):
                 listed = inputs.under(name, args.data, lambda _: True)
         except GxError as error:  # a damaged archive must not hide what is wrong with the rest
-            listed = [Input(name, "", refusal=str(error).removeprefix(f"{Path(name).absolute()}: "))]
+            listed = [Input(name, "", refusal=error.within(Path(name).absolute()))]
         findings.extend(check_names(each.name for each in listed if not (each.in_data or each.refusal)))
         for archive in {each.archive for each in listed if each.archive}:
             findings.extend(check_archive(archive, client))

@@ -111,7 +111,7 @@ def _check(target: Target, job: Job) -> Result:
             search = search.at(owner)
         return _result(job, inspect(search, target))
     except GxError as error:
-        return _failed(source, "unreadable", str(error).removeprefix(f"{source}: "))
+        return _failed(source, "unreadable", error.within(source))
     except Exception as error:  # a fault of ours fails the run, but must not cost the other files
         return _failed(source, CHECK_FAILED, f"{type(error).__name__}: {error}".strip(": "))
 

@@ -15,7 +15,7 @@ from renderer.formats.m2.model import HEADER_BYTES, read_bounds
 from renderer.game.in_use import InUse
 from renderer.game.model.instancing.extents import stored_box
 from renderer.game.sky.light_tables import liquid_types
-from renderer.game.summary import Summary
+from renderer.game.summary import MissingKind, Summary
 from renderer.game.textures import shared_texture
 from renderer.game.water.liquids import LiquidMeshes
 from renderer.loading import pause
@@ -47,7 +47,7 @@ class Assets:
         other.client, other._buildings = client, InUse()
         return other
 
-    def file(self, reference: Reference, suffix: str, kind: str | None = None) -> File | None:
+    def file(self, reference: Reference, suffix: str, kind: MissingKind | None = None) -> File | None:
         """The file for a reference. With a `kind`, it is noted as missing if there is none."""
         if not reference:
             return None
@@ -75,7 +75,7 @@ class Assets:
             self.summary.add_error(error)
             return None
 
-    def model(self, reference: Reference, kind: str = "doodad") -> "gx.Model | None":
+    def model(self, reference: Reference, kind: MissingKind = "doodad") -> "gx.Model | None":
         """A model, which is the same object for as long as it is in use."""
         file = self.file(reference, ".m2", kind) if self.doodads or kind != "doodad" else None
         return self._open(file, self._models, _open_model)

@@ -1,7 +1,11 @@
 """One warning that sums up all that a building or a map lacks, which can be thousands of files."""
 
+from typing import Literal
+
 from renderer.errors import GxError, GxWarning, give_warning
 from renderer.files.file import base_name
+
+MissingKind = Literal["texture", "doodad", "building", "group", "skybox", "tile", "tile part"]
 
 _MAX_NAMED = 3  # of each kind
 _MISSING = "missing-"  # the start of the code of every file that is not found
@@ -24,7 +28,7 @@ class Summary:
             self._known.add(key)
             self.untold.append(warning)
 
-    def add_missing(self, kind: str, name: str) -> None:
+    def add_missing(self, kind: MissingKind, name: str) -> None:
         self.add(
             GxWarning(_MISSING + kind.replace(" ", "-"), f"the {kind} {name} is not found", self._file, name)
         )

@@ -80,7 +80,7 @@ class Inspection:
                 yield
         except GxError as error:
             name = "not-checked" if isinstance(error, UnsupportedError) else "damaged"
-            self.report(name, str(error).removeprefix(f"{self.search.file}: "))
+            self.report(name, error.within(self.search.file))
 
     def confirm(self, read: Callable[[], T]) -> T | None:
         """Run the reader that drawing uses, so that nothing which it refuses can pass.

@@ -77,7 +77,7 @@ def _in_clients_layout(inspection: Inspection, beneath: Table | None) -> Table |
     try:
         table = open_table(inspection.search.file)
     except UnsupportedError as error:
-        message = str(error).removeprefix(f"{inspection.search.file}: ")
+        message = error.within(inspection.search.file)
         inspection.report(
             "not-checked" if client is Client.LEGION else "table-layout", message, where="the header"
         )

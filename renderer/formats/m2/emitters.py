@@ -134,8 +134,8 @@ def reading(effect: str, tell: Tell | None) -> Iterator[None]:
         yield
     except GxError as error:
         if not tell:
-            raise type(error)(f"{effect}: {error}") from None
-        tell(f"{effect} is not drawn: {error}")
+            raise type(error)(f"{effect}: {error.text}", error.file) from None
+        tell(f"{effect} is not drawn: {error.text}")
 
 
 def _numbers(records: Array, newest: layouts.Record) -> Array:

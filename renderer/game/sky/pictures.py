@@ -20,7 +20,7 @@ def picture(find: Find, name: str) -> gx.Texture | None:
         try:
             return shared_texture(file)
         except gx.GxError as error:
-            warn("damaged-file", f"{error}; the sky does without it", subject=file)
+            warn("damaged-file", f"{error.text}; the sky is drawn without it", file, file)
     return built_in(name) if name in _PAINTERS else None
 
 

@@ -169,7 +169,7 @@ class SkyDraws:
                 elif not is_stars:
                     warn("missing-model", f"the sky model {name} is not found", subject=name)
             except gx.GxError as error:
-                warn("damaged-file", f"{error}; the sky does without it", subject=name)
+                warn("damaged-file", f"{error.text}; the sky is drawn without it", error.file, name)
         return self._models[name]
 
 

@@ -51,7 +51,7 @@ def _read(files: list[File], stand_in: Pattern, number: int) -> gx.Texture:
     try:
         return shared_texture(files[number])
     except gx.GxError as error:
-        warn("damaged-file", f"{error}; a built-in frame takes its place", subject=files[number])
+        warn("damaged-file", f"{error.text}; a built-in frame takes its place", error.file, error.file)
         return _painted(stand_in, number)
 
 

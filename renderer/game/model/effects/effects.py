@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 import renderer as gx
+from renderer.errors import warn
 from renderer.formats.m2.arrays import Array
 from renderer.formats.m2.emitters import reading
 from renderer.game.model.animation import Animation
@@ -37,15 +38,15 @@ class Effects:
 
     @np.errstate(all="ignore")
     def __init__(self, sources: EffectSources, animation: Animation) -> None:
-        self._warn = partial(warn_about, animation)
+        self._file, tell = animation.path, partial(warn_about, animation)
         self._emitters: list[tuple[EmitterSource, Emission]] = []
         self._ribbons: list[RibbonTracks] = []
         for source in sources.ready_emitters():
-            with reading(f"emitter {source.emitter.number}", self._warn):
+            with reading(f"emitter {source.emitter.number}", tell):
                 if (emission := Emission(source.emitter, animation)).flow.peak:
                     self._emitters.append((source, emission))
         for each in sources.ready_ribbons():
-            with reading(f"ribbon {each.ribbon.number}", self._warn):
+            with reading(f"ribbon {each.ribbon.number}", tell):
                 if (tracks := RibbonTracks(each, animation)).flow.peak:
                     self._ribbons.append(tracks)
         bones = {int(each.tracks.record["bone"][0]) for each in self._flows}
@@ -155,11 +156,12 @@ class Effects:
         share = min(self._share_of_all, MAX_LIVE_PARTICLES / max(alive, 1))
         if share < 1 and not self._has_warned:
             self._has_warned = True
-            self._warn(
+            text = (
                 f"its rates are lowered to fit the limits, which are {MAX_LIVE_PARTICLES:,} particles at a "
                 f"time for one emitter, {MAX_MODEL_PARTICLES:,} in one loop for all together, and "
                 f"{MAX_LIVE_MODEL_PARTICLES:,} at a time that are models"
             )
+            warn("lowered-rate", text, self._file)
         return share
 
     def _path(self, fields: Any, turn: Array) -> BonePath:

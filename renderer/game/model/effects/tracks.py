@@ -57,9 +57,9 @@ class EffectTracks:
         return self.at(np.arange(steps) * (self.period / steps))
 
 
-def warn_about(animation: Animation, note: str) -> None:
-    """Warn with the model's file named once, in front."""
-    warn("effect-left-out", note.replace(f"{animation.path}: ", ""), animation.path)
+def warn_about(animation: Animation, text: str) -> None:
+    """Warn that an effect is left out of this animation."""
+    warn("effect-left-out", text, animation.path)
 
 
 def seconds_of(animation: Animation, periods: Array) -> Array:
