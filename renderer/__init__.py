@@ -38,6 +38,7 @@ _MODULES = {
     "game.model.dressing.appearance": "Appearance",
     "game.model.model": "Model",
     "game.model.shaders": "m2_shader",
+    "picking": "pick surfaces",
     "rendering": "draw_scene photograph probe render",
     "scene.buffer": "Buffer",
     "scene.camera": "Camera",
@@ -50,6 +51,7 @@ _MODULES = {
     "scene.light": "Light",
     "scene.material": "Material Stage",
     "scene.mesh": "Mesh",
+    "scene.pick": "Pick Surfaces Thing",
     "scene.scene": "Clip Scene",
     "scene.shader": "Shader",
     "scene.texture": "Texture",
@@ -58,6 +60,7 @@ _MODULES = {
     "game.sky.sky": "Sky under_sky with_effect",
     "game.terrain.terrain": "Terrain",
     "thumbnails": "thumbnail",
+    "game.terrain.tile_object": "TileObject",
     "viewer.loop": "view",
     "game.world": "World",
 }
@@ -78,6 +81,7 @@ if TYPE_CHECKING:  # the same, for editors and type checkers
     from renderer.game.sky.sky import Sky, under_sky, with_effect
     from renderer.game.terrain.streaming import PlacedTerrain
     from renderer.game.terrain.terrain import Terrain
+    from renderer.game.terrain.tile_object import TileObject
     from renderer.game.world import World
     from renderer.gl.device import Device
     from renderer.gl.programs.standalone import ProgramSource, material_glsl
@@ -105,6 +109,7 @@ if TYPE_CHECKING:  # the same, for editors and type checkers
     from renderer.gx.vertex import EGxVertexAttrib, EGxVertexBufferFormat
     from renderer.kinds import describe, load
     from renderer.layers import draw_layers
+    from renderer.picking import pick, surfaces
     from renderer.rendering import draw_scene, photograph, probe, render
     from renderer.scene.buffer import Buffer
     from renderer.scene.camera import Camera
@@ -117,6 +122,7 @@ if TYPE_CHECKING:  # the same, for editors and type checkers
     from renderer.scene.light import Light
     from renderer.scene.material import Material, Stage
     from renderer.scene.mesh import Mesh
+    from renderer.scene.pick import Pick, Surfaces, Thing
     from renderer.scene.scene import Clip, Scene
     from renderer.scene.shader import Shader
     from renderer.scene.texture import Texture
@@ -182,6 +188,7 @@ __all__ = [
     "Mesh",
     "MissingFileError",
     "Model",
+    "Pick",
     "PlacedBuilding",
     "PlacedTerrain",
     "Placements",
@@ -192,9 +199,12 @@ __all__ = [
     "Shader",
     "Sky",
     "Stage",
+    "Surfaces",
     "Terrain",
     "TexOpRow",
     "Texture",
+    "Thing",
+    "TileObject",
     "UnsupportedError",
     "Water",
     "WaterDetail",
@@ -208,9 +218,11 @@ __all__ = [
     "m2_shader",
     "material_glsl",
     "photograph",
+    "pick",
     "probe",
     "raster_state",
     "render",
+    "surfaces",
     "tables",
     "tex_op_formula",
     "thumbnail",

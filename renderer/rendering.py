@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from renderer import validate
 from renderer.gl.device import Device
+from renderer.gl.settings import Settings, checked_rectangle
 from renderer.layers import draw_backdrop, draw_layers
+from renderer.limits import MAX_TEXTURE_SIDE
 from renderer.scene.frame import Frame
 from renderer.scene.layer import Layer
 from renderer.scene.scene import Effect, FromSky, Scene
@@ -19,41 +21,84 @@ if TYPE_CHECKING:
     from renderer.scene.hit import Hit
 
 
-def draw_scene(device: Device, scene: Scene, time: float = 0.0) -> None:
-    """Clear the device's framebuffer and draw the scene as it is at `time`, in seconds."""
+def draw_scene(
+    device: Device,
+    scene: Scene,
+    time: float = 0.0,
+    *,
+    rectangle: Sequence[int] | None = None,
+    clear: bool | Literal["depth"] = True,
+) -> None:
+    """Draw the scene as it is at `time`, in seconds. `rectangle` is x, y, width and height from the top left.
+
+    With `clear="depth"` it is drawn over the colours that are there, and with False also against their depth.
+    """
     validate.instance("device", device, Device)
+    if not isinstance(clear, bool | str) or clear not in (True, False, "depth"):
+        raise validate.wrong("clear", 'True, False or "depth"', clear)
+    with (
+        device.batch(),
+        nullcontext() if rectangle is None else device.preserved(**_inside(device, rectangle)),
+    ):
+        if all(size := picture_size(device)):
+            frame, layers = prepare_frame(device, scene, time, size)
+            _submit(device, scene, frame, layers, clear)  # 6.
+
+
+def prepare_frame(
+    device: Device, scene: Scene, time: float, size: Sequence[int], pixel: tuple[int, int] | None = None
+) -> tuple[Frame, Sequence[Layer]]:
+    """All the steps of a frame but the last. With a `pixel`, only what is near that one is listed."""
     time = validate.number("time", time)
     camera = validate.instance("scene", scene, Scene).camera_in_use()
-    with device.batch():
-        width, height = device.viewport[2:] if device.viewport else device.size
-        if not width or not height:
-            return
-        # 1. Make the frame: the time, the camera, the size and the driver.
-        frame = scene._new_frame(time, camera.for_picture(width, height, device.software))
-        frame.max_buffer_rows = device.max_buffer_rows
-        # 2. Load what it needs, and find where the camera is.
-        scene._locate(frame)
-        # 3. Work out the light and the fog there.
-        scene._light(frame)
-        # 4 and 5. Cull, and make the lists of each phase: opaque, liquid and blended.
-        layers = scene._layers(frame)
-        # 6. Submit.
-        _submit(device, scene, frame, layers)
+    # 1. Make the frame: the time, the camera, the size and the driver.
+    frame = scene._new_frame(time, camera.for_picture(size[0], size[1], device.software))
+    frame.max_buffer_rows = device.max_buffer_rows
+    # 2. Load what it needs, and find where the camera is.
+    scene._locate(frame)
+    # 3. Work out the light and the fog there.
+    scene._light(frame)
+    # 4 and 5. Cull, and make the lists of each phase: opaque, liquid and blended.
+    return frame, scene._layers(frame.narrowed(*pixel) if pixel else frame)
 
 
-def _submit(device: Device, scene: Scene, frame: Frame, layers: Sequence[Layer]) -> None:
-    """The backdrop, the layers with any water among them, the effects and the labels."""
+def picture_size(device: Device) -> Sequence[int]:
+    """The width and height of the picture that the device would draw now."""
+    return device.viewport[2:] if device.viewport else device.size
+
+
+def frame_settings(device: Device, scene: Scene, frame: Frame) -> Settings:
+    """The device's settings for drawing the frame."""
+    return {
+        "client": scene._client_or(device.client),
+        "view": frame.camera.precise_view,
+        "projection": frame.camera.projection(frame.aspect),
+        "time": frame.time,
+        "lights": frame.lighting.lights,
+        "fog": frame.lighting.fog,
+        "wireframe": False,
+    }
+
+
+def _inside(device: Device, rectangle: Sequence[int]) -> Settings:
+    """The settings that put a picture into the rectangle, and keep it inside the device's own scissor."""
+    viewport = checked_rectangle("the rectangle", rectangle)
+    boxes = np.array([viewport, device.scissor or viewport])
+    start, end = boxes[:, :2].max(axis=0), (boxes[:, :2] + boxes[:, 2:]).min(axis=0)
+    return {"viewport": viewport, "scissor": (*start.tolist(), *(end - start).clip(0).tolist())}
+
+
+def _submit(device: Device, scene: Scene, frame: Frame, layers: Sequence[Layer], clear: bool | str) -> None:
+    """The backdrop, the layers with any water among them, the effects and the labels.
+
+    Over another picture, the backdrop and the sky's effects are left out, since they would change all of it.
+    """
     wireframe = device.wireframe
-    with device.preserved(
-        client=scene._client_or(device.client),
-        view=frame.camera.precise_view,
-        projection=frame.camera.projection(frame.aspect),
-        time=frame.time,
-        lights=frame.lighting.lights,
-        fog=frame.lighting.fog,
-        wireframe=False,
-    ):
-        draw_backdrop(device, scene, frame)
+    with device.preserved(**frame_settings(device, scene, frame)):
+        if clear is True:
+            draw_backdrop(device, scene, frame)
+        elif clear:
+            device.clear(None)
         with device.preserved(wireframe=True) if wireframe else nullcontext():
             if scene.water is None and not scene.water_detail:
                 draw_layers(device, layers)
@@ -65,7 +110,7 @@ def _submit(device: Device, scene: Scene, frame: Frame, layers: Sequence[Layer])
             with device.preserved():
                 if not isinstance(effect, FromSky):
                     effect(device, frame.time, frame.camera)
-                elif sky := frame.lighting.sky:
+                elif clear is True and (sky := frame.lighting.sky):
                     sky.draw_effects(device, scene, frame)
         if scene.labels:
             device.submit(scene.labels)
@@ -79,12 +124,22 @@ def _effects(scene: Scene) -> Sequence[Effect]:
 
 
 def photograph(
-    device: Device, scene: Scene, time: float = 0.0, *, transparent: bool = False
+    device: Device,
+    scene: Scene,
+    time: float = 0.0,
+    *,
+    size: Sequence[int] | None = None,
+    transparent: bool = False,
 ) -> NDArray[np.uint8]:
     """The scene as RGBA that is fit to save: opaque, or with the background taken out.
 
     The framebuffer's own alpha is not coverage, so transparency comes from drawing over black and over white.
+    With a `size`, the picture is drawn beside the device's own framebuffer, with the same multisampling.
     """
+    if size is not None:
+        sides = validate.integers("the size", size, 2, 1, MAX_TEXTURE_SIDE)
+        with validate.instance("device", device, Device)._beside((sides[0], sides[1])):
+            return photograph(device, scene, time, transparent=transparent)
     if not transparent:
         draw_scene(device, scene, time)
         pixels: NDArray[np.uint8] = device.read()

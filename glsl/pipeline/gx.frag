@@ -25,8 +25,12 @@ vec4 color0, color1;
 vec3 fragment_fog_color;
 $texels
 
-#if SHADER
+#if SHADER || SURFACES
 in vec3 v_position, v_normal, v_eye_normal;
+#endif
+#include "pipeline/surface.frag"
+
+#if SHADER
 vec3 position, normal, eye_position, eye_normal;
 struct Shaded { vec3 diffuse; vec3 emissive; float alpha; };
 #endif
@@ -72,5 +76,9 @@ void main() {
     if (color.a * 255.0 < alpha_ref() - 0.5) discard;
 #endif
     REPORT(REPORT_KEPT, color)
+#if SURFACES
+    write_surface(color);
+#else
     write_fragment(color);
+#endif
 }

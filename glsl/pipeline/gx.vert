@@ -5,8 +5,11 @@ $attributes
 invariant gl_Position;  // every variant of this shader must cover the same pixels
 out vec4 v_color0, v_color1;
 out vec3 v_specular, v_eye;
-#if SHADER
+#if SHADER || SURFACES
 out vec3 v_position, v_normal, v_eye_normal;
+#endif
+#if SURFACES
+flat out int v_draw_number;
 #endif
 #if PROBE
 out vec3 v_light;
@@ -104,7 +107,10 @@ void main() {
     v_color0 = color0;
     v_color1 = color1;
     v_eye = v.eye.xyz;
-#if SHADER
+#if SURFACES
+    v_draw_number = draw_number();
+#endif
+#if SHADER || SURFACES
     v_position = v.world.xyz;
     v_normal = unit(carry_normal(mat3(transform), normal));
     v_eye_normal = v.normal;

@@ -4,6 +4,9 @@
 
 in vec3 room_color;
 in float outdoor_share;
+#if WMO_FADING
+flat in float opacity;
+#endif
 
 // The sun's reflection. Only later clients have it.
 vec3 highlight(float gloss) {
@@ -38,5 +41,11 @@ Shaded shade_batch() {
     texel0 = keyed_texel(texel0, sample0(coord0.xy, 0.0));
 #endif
     Shaded shaded = WMO_PIXEL_SHADER();
-    return is_transition > 0.0 ? both_passes(shaded) : shaded;
+    if (is_transition > 0.0) shaded = both_passes(shaded);
+#if WMO_FADING
+    // A solid batch's own alpha is no opacity. It only cuts out, which has to be done before the fade.
+    if (WMO_KEYED == 1 && color0.a * shaded.alpha < alpha_key - 0.5 / 255.0) discard;
+    color0.a = opacity, shaded.alpha = 1.0;
+#endif
+    return shaded;
 }

@@ -5,6 +5,9 @@
 
 out vec3 room_color;      // what the second of a transition batch's two passes has in place of color0
 out float outdoor_share;  // of the later clients' light; 0 where there are no highlights
+#if WMO_FADING
+flat out float opacity;
+#endif
 
 vec3 wrath_light(int mode, Vertex v) {
     if (mode == ROOM) return room_ambient[0].rgb;
@@ -54,6 +57,10 @@ void end_vertex(Vertex v) {
     color0 = vec4(wrath_color(mode, v), vertex_color.a);
     room_color = wrath_color(is_unified > 0.0 ? ROOM : UNLIT, v);
 #endif
-    color0 *= material_color;
-    room_color *= material_color.rgb;
+    vec4 tint = draw_data(COLOR_ROW);
+#if WMO_FADING
+    opacity = tint.a, tint.a = 1.0;
+#endif
+    color0 *= material_color * tint;
+    room_color *= material_color.rgb * tint.rgb;
 }

@@ -1,4 +1,4 @@
-"""`gxr probe`: why a pixel has its colour."""
+"""`gxr probe`: what a pixel shows, and why it has its colour."""
 
 import argparse
 import json
@@ -7,13 +7,13 @@ import re
 import renderer as gx
 from renderer.cli import sources
 from renderer.cli.terminal import printable
-from renderer.sheets.hits import hit_fields, hit_lines
+from renderer.sheets.hits import hit_fields, hit_lines, pick_fields, pick_rows
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("source", metavar="SOURCE", help="one sample or file, as `gxr render` takes it")
     parser.add_argument("pixel", type=_pixel, metavar="X,Y", help="counted from the picture's top left")
-    parser.add_argument("--json", action="store_true", help="print the fragments as data")
+    parser.add_argument("--json", action="store_true", help="print the thing and the fragments as data")
     sources.add_arguments(parser)
 
 
@@ -26,14 +26,18 @@ def run(args: argparse.Namespace) -> int:
     sources.check_options(str(source), [sources.kind_of_source(source, args)], args)
     scene = sources.open_scene(source, args)
     x, y = args.pixel
-    hits = gx.probe(scene, x, y, args.time or 0.0)
+    with gx.Device.offscreen(scene.size) as device:
+        with device.probing(x, y) as hits:
+            gx.draw_scene(device, scene, args.time or 0.0)
+        picked = gx.pick(device, scene, x, y, args.time or 0.0)
     if args.json:
-        found = {"pixel": args.pixel, "size": scene.size, "fragments": [hit_fields(hit) for hit in hits]}
-        print(json.dumps(found, indent=2))
+        found = {"pixel": args.pixel, "size": scene.size, "shows": picked and pick_fields(picked)}
+        print(json.dumps(found | {"fragments": [hit_fields(hit) for hit in hits]}, indent=2))
     elif not hits:
         print("No draw covers this pixel, so it has the background's colour.")
     else:
-        print("\n\n".join("\n".join(map(printable, hit_lines(hit))) for hit in hits))
+        shows = [[f"{label:<11}{text}" for label, text in pick_rows(picked)]] if picked else []
+        print("\n\n".join("\n".join(map(printable, lines)) for lines in (*shows, *map(hit_lines, hits))))
     return 0
 
 

@@ -65,6 +65,14 @@ class Assets:
             )
         return file
 
+    def whole_name(self, reference: Reference, suffix: str) -> str:
+        """The name of the file that a reference finds, or else of the one that it asks for."""
+        stored = reference.replace("\\", "/") if isinstance(reference, str) else f"{reference}{suffix}"
+        if (file := self.file(reference, suffix)) is None:
+            return stored
+        folder = stored.rpartition("/")[0]
+        return f"{folder}/{file.name}" if folder and "/" not in file.name else whole_name(file)
+
     def texture(self, reference: Reference) -> gx.Texture | None:
         """A texture, from the cache that models use too."""
         pause()
@@ -115,6 +123,11 @@ class Assets:
             except gx.GxError as error:
                 self.summary.add_error(error)
         return opened
+
+
+def whole_name(file: File) -> str:
+    """Its name in the game. For a file on disk whose folders in the game are not known, that is its path."""
+    return file.path.as_posix() if file.path and "/" not in file.name else file.name
 
 
 def _open_model(search: Search) -> "gx.Model":

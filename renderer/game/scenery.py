@@ -12,6 +12,8 @@ from renderer.scene.frame import Frame
 if TYPE_CHECKING:
     from renderer.game.sky.daylight import Daylight
 
+WHITE: tuple[float, ...] = (1.0, 1.0, 1.0, 1.0)  # the tint that changes nothing
+
 
 class Placed:
     """What `World.add` gives for a building or terrain."""
@@ -26,6 +28,9 @@ class Placed:
 
 class Scenery(Placed):
     """A part of a world that has work to do in each frame. The methods are called in this order."""
+
+    def _hide(self, kinds: frozenset[str]) -> None:
+        """Take the new value of `World.hidden`. Only shared scenery is told, and only between frames."""
 
     def _locate(self, frame: Frame) -> None:
         """Load what the frame needs, and say in `frame.location` where the camera is."""

@@ -14,17 +14,21 @@ from renderer.game.model.lights import studio_lights
 from renderer.game.scenery import Placed, Scenery
 from renderer.game.sky.sky import Sky, sky_fields
 from renderer.scene.frame import Frame, FrameSource
-from renderer.scene.layer import PHASES
+from renderer.scene.layer import GROUND, LIQUID, PHASES
 from renderer.scene.scene import FallbackLights, FromSky
 from renderer.scene_options import SceneOptions, scene_with
 
 if TYPE_CHECKING:
     from renderer.game.sky.daylight import Daylight
+    from renderer.game.terrain.placed_terrains import PlacedTerrains
+    from renderer.game.terrain.tile_object import TileObject
 
 S = TypeVar("S", bound=Scenery)
 P = TypeVar("P", bound=Placed, covariant=True)
 
 _OPEN_LOOP = 10.0  # the seconds of a scene in which something moves that has no loop of its own
+# Each with the source of its layers. The others are rows of the table of instances.
+_HIDEABLE = {"ground": GROUND, "liquids": LIQUID, "doodads": None, "buildings": None}
 
 
 class Placeable(Protocol[P]):
@@ -41,6 +45,8 @@ class World(validate.FixedAttributes):
         self._placed: dict[Placed, None] = {}
         self._scenery: list[Scenery] = []
         self._shared: dict[object, Any] = {}
+        self._hidden = frozenset[str]()
+        self._terrains: PlacedTerrains | None = None  # the first terrain that is added sets it
 
     @overload
     def add(
@@ -92,11 +98,13 @@ class World(validate.FixedAttributes):
         self._scenery += [each for each in placed if isinstance(each, Scenery)]
         return placed if np.ndim(transforms) == 3 else placed[0]
 
-    def remove(self, placed: Placements | Placed | Sequence[Placed]) -> None:
-        """Take out what `add` gave, with all that belongs to it."""
+    def remove(self, placed: "Placements | Placed | TileObject | Sequence[Placed | TileObject]") -> None:
+        """Take out what `add` gave, with all that belongs to it, or a doodad or building of a tile."""
         if isinstance(placed, list):
             for each in placed:
                 self.remove(each)
+        elif self._terrains and self._terrains.has(placed):
+            placed.visible = False
         elif isinstance(placed, Placements) and self._instances.has(placed):
             self._instances.remove(placed)
         elif isinstance(placed, Placed) and placed in self._placed:
@@ -133,22 +141,41 @@ class World(validate.FixedAttributes):
         """(n, 3) points whose hull holds all that is placed, for `Camera.framing`."""
         return np.concatenate([self._instances.points(time), *(each._points() for each in self._placed)])
 
-    def pick(self, scene: gx.Scene, x: int, y: int, time: float = 0.0) -> tuple[Placements, int] | None:
-        """The group and index of the model that a pixel of one of this world's scenes shows.
+    def tile_objects(self, tile: Sequence[int]) -> "list[TileObject]":
+        """The buildings and doodads of the tile with this column and row. It need not be loaded."""
+        if self._terrains is None:
+            raise gx.GxError("the world has no tiles")
+        return self._terrains.tile_objects(tile)
 
-        The pixel is counted as `probe` counts it. None where it shows scenery, or nothing.
-        """
-        for hit in reversed(gx.probe(scene, x, y, time=time)):
-            if hit.passed and hit.material.color_mask[0]:
-                found = self._instances.find(hit.draw, time, scene.camera_in_use())
-                if found or (hit.material.depth_write and not gx.blend_state(hit.material.blend).enabled):
-                    return found
-        return None
+    @property
+    def edited(self) -> "list[TileObject]":
+        """The doodads and buildings of tiles that have been moved, tinted or removed."""
+        return list(self._terrains.objects.edited.values()) if self._terrains else []
+
+    @property
+    def hidden(self) -> frozenset[str]:
+        """The kinds of scenery that are left out: any of "ground", "liquids", "doodads" and "buildings"."""
+        return self._hidden
+
+    @hidden.setter
+    def hidden(self, kinds: Iterable[str]) -> None:
+        given = [kinds] if isinstance(kinds, str) or not isinstance(kinds, Iterable) else list(kinds)
+        for kind in given:
+            if not isinstance(kind, str) or kind not in _HIDEABLE:
+                raise validate.wrong("what is hidden", f"one of {', '.join(_HIDEABLE)}", kind)
+        self._hidden = frozenset(given)
+        for scenery in self._shared.values():
+            scenery._hide(self._hidden)
+
+    def cast_ray(self, start: validate.Floats, direction: validate.Floats) -> gx.Pick | None:
+        """Where a ray first meets the ground of any terrain from above, or None. It goes through holes."""
+        return self._terrains.cast_ray(start, direction) if self._terrains else None
 
     def _shared_scenery(self, kind: Callable[["World"], S]) -> S:
         """The one `kind(world)` of this world, such as the one that has all its buildings."""
         if kind not in self._shared:
             made = kind(self)  # which may ask for another kind, and that one must come first
+            made._hide(self._hidden)
             self._shared[kind] = made
         shared: S = self._shared[kind]
         return shared
@@ -159,8 +186,10 @@ class World(validate.FixedAttributes):
         frame.location.in_scenery = bool(self._placed)
         for scenery in self._scenery:
             scenery._locate(frame)
-        for scenery in self._shared.values():
+        for scenery in reversed(self._shared.values()):  # each can add to those that it has asked for
             scenery._locate(frame)
+        if "liquids" in self._hidden:
+            frame.location.liquid_type, frame.location.liquid_depth = 0, 0.0
 
     def _sky_for(self, sky: Sky | None) -> Sky | None:
         if self._placed:
@@ -174,6 +203,8 @@ class World(validate.FixedAttributes):
 
     def _layers(self, frame: Frame) -> list[gx.Layer]:
         layers = [layer for each in (*self._scenery, *self._shared.values()) for layer in each._layers(frame)]
+        if hidden := [_HIDEABLE[kind] for kind in self._hidden if _HIDEABLE[kind]]:
+            layers = [layer for layer in layers if layer.source not in hidden]
         layers += self._instances.layers(frame)
         return [layer for phase in PHASES for layer in layers if layer.phase == phase]
 

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from renderer import validate
 from renderer.errors import GxError
 from renderer.gl.batching.planner import Planner
+from renderer.gl.context import glenum
 from renderer.gl.context.session import OwnSession, Session
 from renderer.gl.merging.groups import MergeCaps
 from renderer.gl.programs.uniforms import FrameSettings
@@ -35,6 +36,7 @@ from renderer.scene.texture import Texture
 
 if TYPE_CHECKING:
     from renderer.gl.probe import Probe
+    from renderer.gl.surfaces import SurfacePass
     from renderer.scene.hit import Hit
 
 # Waiting draws keep their meshes, textures and bones alive, so their number and bytes are bounded.
@@ -61,7 +63,7 @@ class Device(validate.FixedAttributes):
         self._session = session
         self._frame = FrameSettings(client)
         self._texture_target: RenderTarget | None = None  # inside `render_to`
-        self._probe: Probe | None = None  # inside `probing`
+        self._probe: Probe | SurfacePass | None = None  # inside `probing` or `_surfaces`
         self._waits = isinstance(session, OwnSession)  # a host can look at its framebuffer at any moment
         self._forget_waiting()
         weakref.finalize(self, session.abandon)
@@ -174,16 +176,9 @@ class Device(validate.FixedAttributes):
                 framebuffer = derived.get(wanted)
                 if not isinstance(framebuffer, Framebuffer):
                     framebuffer = derived[wanted] = Framebuffer(resources.context, resources.state, wanted)
-            outer, viewport, scissor = self._texture_target, self.viewport, self.scissor
-            self._texture_target, self.viewport, self.scissor = framebuffer.target, None, None
-            try:
+            with self._drawing_into(framebuffer.target):
                 yield
                 self.capture(texture)
-            finally:
-                try:
-                    self.flush()
-                finally:
-                    self._texture_target, self.viewport, self.scissor = outer, viewport, scissor
 
     def capture(self, texture: Texture) -> None:
         """Copy what has been drawn so far into a texture of the same size with no data; D24X8 takes depth."""
@@ -303,6 +298,46 @@ class Device(validate.FixedAttributes):
             if self._waiting:
                 self._draw_waiting(resources)
             yield resources
+
+    @contextmanager
+    def _drawing_into(self, target: RenderTarget) -> Iterator[None]:
+        """Draws inside the block land in this framebuffer, at first with no viewport or scissor."""
+        self.flush()
+        outer, viewport, scissor = self._texture_target, self.viewport, self.scissor
+        self._texture_target, self.viewport, self.scissor = target, None, None
+        try:
+            yield
+        finally:
+            try:
+                self.flush()
+            finally:
+                self._texture_target, self.viewport, self.scissor = outer, viewport, scissor
+
+    @contextmanager
+    def _beside(self, size: tuple[int, int], *, floats: bool = False) -> Iterator[Resources]:
+        """Draws inside the block land in a new framebuffer: of floats, or with this one's multisampling."""
+        with self.batch():
+            with self._bound() as resources:
+                wanted = RenderTarget(0, size, self._target.samples)
+                wanted = wanted._replace(samples=0, color=glenum.RGBA32F) if floats else wanted
+                framebuffer = Framebuffer(resources.context, resources.state, wanted)
+            try:
+                with self._drawing_into(framebuffer.target):
+                    yield resources
+            finally:
+                framebuffer.release()
+
+    @contextmanager
+    def _surfaces(self, size: tuple[int, int], *, solid: bool) -> Iterator[None]:
+        """Draws inside the block are made in the pass that picks. `read` gives what it has written."""
+        from renderer.gl.surfaces import SurfacePass
+
+        with self._beside(size, floats=True) as resources:
+            outer, self._probe = self._probe, SurfacePass(resources, solid=solid)
+            try:
+                yield
+            finally:
+                self._probe = outer
 
     @property
     def _target(self) -> RenderTarget:

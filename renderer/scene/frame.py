@@ -71,6 +71,7 @@ class Frame:
     doodad_distance: float = 1.0  # as in `Scene`
     max_buffer_rows: float = math.inf  # the driver's limit for a Buffer
     is_mirrored: bool = False  # whether this is the picture's reflection in water
+    is_pick: bool = False  # whether only one pixel is wanted, and `planes` hold no more than its surroundings
     location: Location = field(default_factory=Location)
     lighting: Lighting = field(default_factory=Lighting)
     constants: Constants = NO_CONSTANTS  # for the shaders of all the instances, such as how dark the night is
@@ -87,6 +88,16 @@ class Frame:
     def mirrored(self, camera: Camera) -> Self:
         """The same frame for the camera's image in water. Light and fog stay those of the real camera."""
         return replace(self, camera=camera, is_mirrored=True)
+
+    def narrowed(self, x: int, y: int) -> Self:
+        """The same frame, in which all that lies away from this pixel is culled."""
+        (width, height), narrow = self.size or (1, 1), replace(self, is_pick=True)
+        across, up, _, w = self.camera.projection(self.aspect) @ self.camera.precise_view
+        # In pixels from the top left, times w. The planes are a pixel away on each side.
+        column, row = (w + across) * width / 2, (w - up) * height / 2
+        sides = np.array([column - (x - 1) * w, (x + 2) * w - column, row - (y - 1) * w, (y + 2) * w - row])
+        narrow.planes = np.vstack([self.planes[:2], sides / np.linalg.norm(sides[:, :3], axis=1)[:, None]])
+        return narrow
 
 
 class FrameSource(ABC):

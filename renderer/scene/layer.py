@@ -15,6 +15,7 @@ from renderer.scene.light import Light
 
 Phase = Literal["opaque", "liquid", "blended"]
 PHASES: tuple[Phase, ...] = get_args(Phase)  # in the order of drawing
+GROUND, LIQUID = "ground", "liquid"
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,8 @@ class Layer:
     phase: Phase | None = None
     # A number for each draw, or one for all, that tells it from other copies of its mesh in every frame.
     ids: ArrayLike = field(default=0, compare=False)
+    # What a pick takes its draws for: GROUND, LIQUID, or the table of instances whose ids they have.
+    source: object = field(default=None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         validate.instance("a layer's draws", self.draws, DrawList)

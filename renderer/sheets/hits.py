@@ -1,4 +1,4 @@
-"""A probed fragment as data and as lines of text, for the command and the viewer."""
+"""A pick and a probed fragment as data and as lines of text, for the command and the viewer."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -13,6 +13,29 @@ _FAILURES = {
     "alpha": "failed the alpha test",
     "depth": "failed the depth test",
 }
+
+
+def pick_fields(picked: gx.Pick) -> dict[str, object]:
+    """What JSON can hold."""
+    names = (field.name for field in fields(picked) if field.name not in ("placed", "draw"))
+    return {name: _plain(getattr(picked, name)) for name in names}
+
+
+def pick_rows(picked: gx.Pick) -> Iterator[tuple[str, str]]:
+    """Labels and texts that say what a pixel shows, and where a map editor has it."""
+    yield "Shows", picked.kind + (f" {picked.file}" if picked.file else "")
+    parts = [
+        f"group {picked.group}" if picked.group is not None else "",
+        f"number {picked.index} in its building"
+        if picked.kind == "doodad" and picked.index is not None
+        else "",
+        f"unique id {picked.unique_id}" if picked.unique_id is not None else "",
+        f"tile {picked.tile[0]}_{picked.tile[1]}" if picked.tile else "",
+    ]
+    if any(parts):
+        yield "Place", ", ".join(filter(None, parts))
+    yield "Position", _numbers(picked.position)
+    yield "Normal", _numbers(picked.normal)
 
 
 def hit_fields(hit: gx.Hit) -> dict[str, object]:

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 import renderer as gx
 from renderer.viewer.listing import Handle, Listing
 from renderer.viewer.messages import Messages
@@ -77,9 +79,11 @@ class Overrides:
                 for blend in lacking:
                     lacks = f"the {client.name.title()} client has no {blend.client_name}"
                     messages.tell("warning", f"{lacks}; draws that use it are left out")
-                shown = shown.take(shown.numbers_where(lambda material: material.blend in client.blends))
+                kept = shown.numbers_where(lambda material: material.blend in client.blends)
+                layer = replace(layer, ids=np.broadcast_to(layer.ids, len(shown))[kept])
+                shown = shown.take(kept)
             if shown:
-                layers.append(layer if shown is layer.draws else replace(layer, draws=shown, ids=0))
+                layers.append(layer if shown is layer.draws else replace(layer, draws=shown))
         return layers
 
     def _step(self, field: str, choices: Sequence[object], step: int, own: set[Any]) -> None:

@@ -1,10 +1,10 @@
-"""A click: the draw under the pointer is selected, and the pixel's probe is put into words."""
+"""A click: the draw under the pointer is selected, and the pixel's pick and probe are put into words."""
 
 from collections.abc import Iterator, Sequence
 
 import renderer as gx
 from renderer.loading import loading_for
-from renderer.sheets.hits import hit_outcome, hit_steps
+from renderer.sheets.hits import hit_outcome, hit_steps, pick_rows
 from renderer.viewer.overlay import Panel, Row
 from renderer.viewer.state import Viewer
 
@@ -14,8 +14,10 @@ FRAGMENTS_LISTED = 8
 def pick(viewer: Viewer, device: gx.Device, x: int, y: int, *, behind: bool = False) -> None:
     """Select the draw that shows at a pixel, or with `behind` go back a fragment from the last click's."""
     canvas = gx.Texture(gx.EGxTexFormat.Abgr8888, viewer.size)
-    with device.render_to(canvas), device.probing(x, y) as hits, loading_for(0):
-        gx.draw_scene(device, viewer.shown(), viewer.time)
+    with device.render_to(canvas), loading_for(0):
+        picked = gx.pick(device, viewer.shown(), x, y, viewer.time)  # first, since it lists only a few draws
+        with device.probing(x, y) as hits:
+            gx.draw_scene(device, viewer.shown(), viewer.time)
     draws = viewer.listed
     # A draw has no number where it is the backdrop's, the water's, a label's or a screen effect's.
     found = [(hit, _number_of(viewer, hit.draw)) for hit in hits if hit.failed != "cull"]
@@ -28,7 +30,9 @@ def pick(viewer: Viewer, device: gx.Device, x: int, y: int, *, behind: bool = Fa
     viewer.overrides.select(draws, number, _element(hit) if hit else None)
     corner = (1, 1) if y < viewer.size[1] / 2 else (0, 0)  # away from what was clicked
     viewer.outlined, viewer.fragment = True, chosen
-    viewer.probe = Panel((("Pixel", f"{x}, {y}"), *_rows(found, chosen)), corner)
+    viewer.probe = Panel(
+        (("Pixel", f"{x}, {y}"), *(pick_rows(picked) if picked else ()), *_rows(found, chosen)), corner
+    )
 
 
 def _shows(hit: gx.Hit) -> tuple[bool, bool]:

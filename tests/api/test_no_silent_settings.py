@@ -26,7 +26,7 @@ def test_what_was_opened_cannot_be_assigned_to(path):
     ids=type,
 )
 def test_nor_can_the_other_values(thing):
-    for name in (*public_values(thing), "misspelt"):
+    for name in {*public_values(thing), "misspelt"} - {"hidden"}:  # which a World takes
         with pytest.raises(AttributeError):
             setattr(thing, name, None)
 

@@ -1,4 +1,4 @@
-"""The offscreen examples. Those that need a window are run in tests/embedding."""
+"""The offscreen examples. The others are run in tests/embedding and tests/picking."""
 
 from pathlib import Path
 
@@ -10,7 +10,9 @@ from renderer.testing import assert_matches
 from tests.support.environment import ROOT, python
 
 OFFSCREEN = sorted(
-    path.stem for path in (ROOT / "examples").glob("*.py") if not path.stem.startswith("embed_")
+    path.stem
+    for path in (ROOT / "examples").glob("*.py")
+    if not path.stem.startswith("embed_") and path.stem not in ("placement_editor", "render_service")
 )
 # Pixels (x, y) worked out by hand. The stored pictures only guard against change.
 KNOWN = {

@@ -30,6 +30,7 @@ ALLOWED = {
     "rendering": BASE | {"scene", "gl", "layers", "game"},
     "scene_options": BASE | {PUBLIC, "scene", "game"},
     "blank": BASE | {PUBLIC},
+    "picking": BASE | {"scene", "gl", "layers", "rendering", "game"},
     "thumbnails": BASE | {PUBLIC, "blank", "kinds", "rendering", "scene_options"},
     "sheets": BASE | {PUBLIC, "scene_options"},
     "game": BASE | {PUBLIC, "gx", "formats", "scene", "layers", "scene_options", "records", "kinds"},
@@ -45,7 +46,7 @@ ALLOWED = {
     | {"scene_options"}
     | READERS,
     "__init__": BASE
-    | {"gx", "scene", "gl", "layers", "rendering", "viewer", "kinds", "thumbnails"}
+    | {"gx", "scene", "gl", "layers", "rendering", "picking", "viewer", "kinds", "thumbnails"}
     | READERS,
     "__main__": {"cli"},
 }

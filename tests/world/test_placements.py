@@ -332,19 +332,14 @@ def test_still_placements_follow_every_edit(opened, shoot):
         group.visible[0] = True
 
 
-def test_a_pixel_picks_the_placement_that_it_shows(walker, opened, world_for):
-    ring = opened(
-        M2File(quads=[Quad([Layer(blend=1)], half=0.5)]),
-        np.pad(np.zeros((6, 6, 4)), ((3, 3), (3, 3), (0, 0)), constant_values=255),
-    )
+def test_a_probe_of_a_world_ends_at_the_pixel(walker, opened, world_for):
     world = world_for(walker)
-    runners = world.add(walker.with_attached(ring, 1), [at(y=-2.25), at(y=-0.25)], animation="Run")
-    hoop = world.add(ring, at(x=1, y=1))
-    scene = world.scene(FRONT, size=(64, 64))
-    pixels = (16, 32), (48, 32), (54, 32), (22, 16), (32, 32)
-    expected = [(runners, 0), (runners, 1), (hoop, 0), (runners, 0), None]
-    assert [world.pick(scene, x, y, 0.5) for x, y in pixels] == expected
-    assert_probes_match(scene)
+    world.add(
+        walker.with_attached(opened(M2File(quads=[Quad(half=0.5)]), WHITE), 1),
+        [at(y=-2.25), at(y=-0.25)],
+        animation="Run",
+    )
+    assert_probes_match(world.scene(FRONT, size=(64, 64)))
 
 
 def test_a_models_bounds_hold_it_all_through_its_animation(walker, opened):

@@ -11,9 +11,9 @@ from renderer.formats.wmo.group import Group
 from renderer.formats.wmo.root import Array
 from renderer.game.building.colors import light_colors
 from renderer.game.building.loading import Wmo
-from renderer.game.building.materials import Materials, WmoMaterial
+from renderer.game.building.materials import Materials, WmoMaterial, fading
 from renderer.game.model.instancing.bounds import sphere_of, union
-from renderer.game.model.instancing.draw_data import MIRRORED
+from renderer.game.model.instancing.draw_data import FADING, MIRRORED
 from renderer.game.model.instancing.prototypes import Part, Prototype, name_of, only_adds, state_of
 from renderer.gx.wmo import WmoShader
 from renderer.scene.constants import Constants
@@ -71,7 +71,7 @@ class GroupPrototype(Prototype):
 
     def new_draw(self, part: int, variant: int, frame_table: gx.Buffer) -> tuple[Any, ...]:
         own, first, length = self._ranges[part]
-        material = own.material
+        material = fading(own.material) if variant & FADING else own.material
         if variant & MIRRORED and material.cull:  # such a transform turns every triangle's winding round
             material = replace(material, cull=gx.EGxCull.Clockwise)
         if self._room_ambient is not None:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise
 
@@ -61,6 +61,7 @@ def batch_shader(row: WmoShaderRow, *, modern: bool, keyed: bool) -> gx.Shader:
         "WMO_PIXEL_SHADER": row.pixel,
         "WMO_MODERN": modern,
         "WMO_KEYED": keyed,
+        "WMO_FADING": False,
         "INDOOR_LIGHT_DIRECTION": f"vec3{INDOOR_LIGHT_DIRECTION}",
         **{mode.name: mode.value for mode in WmoLightMode},
     }
@@ -73,6 +74,13 @@ def batch_shader(row: WmoShaderRow, *, modern: bool, keyed: bool) -> gx.Shader:
         defines=defines,
         switches=["is_transition"],
     )
+
+
+def fading(solid: gx.Material) -> gx.Material:
+    """A solid batch's material for a building whose tint has an alpha below 1."""
+    assert solid.shader
+    shader = replace(solid.shader, defines={**dict(solid.shader.defines), "WMO_FADING": True})
+    return replace(solid, blend=gx.EGxBlend.Alpha, shader=shader)
 
 
 def needed_textures(wmo: Wmo, material: int) -> tuple[WmoShader, list[Reference]]:

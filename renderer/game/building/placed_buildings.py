@@ -15,6 +15,7 @@ from renderer.game.building.visibility import IN_EXTERIOR_FOG, OUT_OF_VIEW
 from renderer.game.scenery import Scenery
 from renderer.game.sky.daylight import Daylight
 from renderer.game.water.placed import PlacedLiquids
+from renderer.limits import MAX_BUILDING_DOODADS, MAX_BUILDING_GROUPS
 from renderer.scene.constants import Constants
 from renderer.scene.frame import Frame
 from renderer.scene.frustum import depths_inside
@@ -23,6 +24,7 @@ from renderer.scene.frustum import depths_inside
 # the result holds until the eye leaves that point's cell. The cell's side is at most this share of the gap.
 _FAR, _CELL_SHARE = 1.6, 1 / 48
 _DOODADS_REACH = 20.0  # yards by which a building's doodads are taken to reach beyond it
+_MAX_ROWS = MAX_BUILDING_DOODADS + 2 * MAX_BUILDING_GROUPS
 
 
 class _Room(NamedTuple):
@@ -49,18 +51,34 @@ class PlacedBuildings(Scenery):
     def __init__(self, world: "gx.World") -> None:
         self.instances = world._instances
         self.last_frame: Frame | None = None
-        self._placed: dict[PlacedBuilding, None] = {}
+        self.hidden = frozenset[str]()
+        self._placed: dict[int, PlacedBuilding] = {}  # by the first of its ids
         self._arrays: _Arrays | None = None
         # What `_locate` found, for the calls that follow it in the same frame.
         self._locations: dict[PlacedBuilding, Location] = {}
         self._room: _Room | None = None
 
+    def __contains__(self, building: PlacedBuilding) -> bool:
+        return self._placed.get(building._first_id) is building
+
+    def free_id(self, wanted: int) -> int:
+        """The first of a new building's ids. Copies that are put in one place would have the same."""
+        while wanted in self._placed:
+            wanted += _MAX_ROWS
+        return wanted
+
     def add(self, building: PlacedBuilding) -> None:
-        self._placed[building] = None
+        self._placed[building._first_id] = building
         self.note_change()
 
     def remove(self, building: PlacedBuilding) -> None:
-        del self._placed[building]
+        del self._placed[building._first_id]
+        self.note_change()
+
+    def _hide(self, kinds: frozenset[str]) -> None:
+        self.hidden = kinds
+        for building in self._placed.values():
+            building._hide()
         self.note_change()
 
     def note_change(self) -> None:
@@ -69,9 +87,10 @@ class PlacedBuildings(Scenery):
     def _locate(self, frame: Frame) -> None:
         """Find the camera's room. Its portals are walked now, since they can hide all else."""
         self._locations, self._room = {}, None
-        if not self._placed:
+        if self._arrays is None and (shown := [each for each in self._placed.values() if each._is_shown]):
+            self._arrays = _Arrays(shown)
+        if (arrays := self._arrays) is None:
             return
-        arrays = self._arrays = self._arrays or _Arrays(list(self._placed))
         location, away = frame.location, arrays.spheres[:, :2] - frame.camera.eye[:2]
         liquid = None
         for number in (np.hypot(*away.T) <= arrays.spheres[:, 3]).nonzero()[0].tolist():

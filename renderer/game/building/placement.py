@@ -15,14 +15,14 @@ from renderer.game.building.lighting import room_ambient
 from renderer.game.building.visibility import HIDDEN, IN_INTERIOR_FOG, OUT_OF_VIEW
 from renderer.game.model.boxes import box_corners
 from renderer.game.model.instancing.table import new_settings, scenery_ids
-from renderer.game.scenery import Placed
+from renderer.game.scenery import WHITE, Placed
 
 if TYPE_CHECKING:
     from renderer.game.building.placed_buildings import PlacedBuildings
 
 
-class PlacedBuilding(Placed):
-    """What `World.add` gives for a building. Assign to `transform` to move it.
+class PlacedBuilding(Placed, validate.FixedAttributes):
+    """What `World.add` gives for a building. Assign to `transform`, `tint` and `visible` to change it.
 
     Its groups and then its doodads are rows of the world's table of instances.
     """
@@ -56,12 +56,15 @@ class PlacedBuilding(Placed):
         )
         self._settings = settings = new_settings(len(groups) + len(models))
         settings["playing"]["prototype"] = np.concatenate([groups, models])
-        settings["id"] = scenery_ids(geometry.name, transform[:3, 3][None]) + np.arange(len(settings))
+        self._first_id = buildings.free_id(int(scenery_ids(geometry.name, transform[:3, 3][None])[0]))
+        settings["id"] = self._first_id + np.arange(len(settings))
         settings["interior"][len(groups) :] = contents.doodads.indoors[self._doodads]
         settings["fades"][len(groups) :] = doodads_fade
         self._seen: bytes | None = None  # what a `Sight` last said of each group
         self._rows = self._instances.add_scenery(self._stand_at(transform), settings)
+        self._tint, self._visible = WHITE, True
         buildings.add(self)
+        self._hide()
 
     @property
     def transform(self) -> Array:
@@ -71,19 +74,57 @@ class PlacedBuilding(Placed):
     @transform.setter
     def transform(self, value: Any) -> None:
         validate.matrix("transform", value)
-        table, transforms = self._instances.table, self._stand_at(value)
-        self._settings["interior"] = table.settings["interior"][self._rows]
-        table.edit(self._rows, transforms=transforms, settings=self._settings)
+        self._edit(transforms=self._stand_at(value))
         self._buildings.note_change()
+
+    @property
+    def tint(self) -> tuple[float, ...]:
+        """R, G, B and A, which multiply its colour and that of its doodads. An alpha below 1 fades them."""
+        return self._tint
+
+    @tint.setter
+    def tint(self, value: Any) -> None:
+        if (tint := validate.rgba("tint", value)) != self._tint:
+            self._tint = self._settings["tint"] = tint
+            self._edit()
+
+    @property
+    def visible(self) -> bool:
+        """Whether it is drawn, with its doodads and liquids. No camera is in the rooms of a hidden one."""
+        return self._visible
+
+    @visible.setter
+    def visible(self, value: bool) -> None:
+        if bool(value) != self._visible:
+            self._visible = bool(value)
+            self._hide()
+            self._buildings.note_change()
 
     @property
     def visible_groups(self) -> list[int]:
         """The numbers of the groups that the last frame drew."""
-        if (frame := self._buildings.last_frame) is None:
+        if (frame := self._buildings.last_frame) is None or not self._is_shown:
             return []
         seen = np.frombuffer(self._seen, np.uint8) >= OUT_OF_VIEW if self._seen else True
         numbers: list[int] = (self._culling.groups_in_view(frame) & seen).nonzero()[0].tolist()
         return numbers
+
+    @property
+    def _is_shown(self) -> bool:
+        return self._visible and "buildings" not in self._buildings.hidden
+
+    def _hide(self) -> None:
+        """Hide those of its rows that it or the world leaves out, and show the others."""
+        if self in self._buildings:
+            visible = np.full(len(self._rows), self._is_shown)
+            visible[len(self._groups) :] &= "doodads" not in self._buildings.hidden
+            self._instances.table.show(self._rows, visible)
+
+    def _edit(self, **columns: Array) -> None:
+        if self in self._buildings:  # once it has left, its rows are another's
+            table = self._instances.table
+            self._settings["interior"] = table.settings["interior"][self._rows]
+            table.edit(self._rows, settings=self._settings, **columns)
 
     def _show(self, seen: bytes) -> bool:
         """Take what a `Sight` says of each group, and say whether that is news."""

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 import renderer as gx
 from renderer.formats.adt.grid import CELL, CHUNK, CHUNKS, INNER, OUTER, TILES, VERTICES
 from renderer.scene.frustum import box_columns, box_depths
+from renderer.scene.layer import GROUND
 
 if TYPE_CHECKING:
     from renderer.game.terrain.loaded_tile import LoadedTile
@@ -76,6 +77,7 @@ class Ground:
             self._templates.take(self._numbers.take(seen), transforms, data),
             phase="opaque",
             ids=self._ids.take(seen),
+            source=GROUND,
         )
 
 

@@ -15,6 +15,7 @@ from renderer.game.sky.daylight import FAR_CLIP, PLAYER_HEIGHT
 from renderer.game.terrain.ground import Ground
 from renderer.game.terrain.loaded_tile import LoadedTile
 from renderer.game.terrain.objects import Matrix, Objects
+from renderer.game.terrain.placed_terrains import PlacedTerrains
 from renderer.game.terrain.tile_contents import TileContents, Viewpoint, viewpoint
 from renderer.game.terrain.tile_store import FEW_TILES, TileStore
 from renderer.game.water.placed import PlacedLiquids
@@ -41,6 +42,7 @@ class PlacedTerrain(Scenery):
     ) -> None:
         self.tiles: dict[TileIndex, LoadedTile] = {}
         self._store, self._objects = store, world._shared_scenery(Objects)
+        self._terrains = world._shared_scenery(PlacedTerrains)
         self._day_night = day_night
         self._transform, self._inverse = transform, np.linalg.inv(transform)
         self._indices = list(indices)
@@ -57,6 +59,7 @@ class PlacedTerrain(Scenery):
         self._steps: Iterator[None] | None = None
         self._ground: Ground | None = None
         self._liquids = PlacedLiquids([])
+        self._terrains.add(self)
 
     def _locate(self, frame: Frame) -> None:
         location, eye = frame.location, self._eye(frame.camera)
@@ -97,6 +100,7 @@ class PlacedTerrain(Scenery):
         return np.asarray(points @ self._transform[:3, :3].T + self._transform[:3, 3])
 
     def _leave(self) -> None:
+        self._terrains.remove(self)
         self._steps, self._wanted, self._in_reach = None, [], set()
         for _ in self._loading():
             pass

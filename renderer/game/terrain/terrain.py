@@ -18,7 +18,7 @@ from renderer.game.model.instancing import fade
 from renderer.game.sky.day_night import DayNight
 from renderer.game.sky.daylight import NOON
 from renderer.game.sky.light_tables import map_id
-from renderer.game.terrain import framing
+from renderer.game.terrain import framing, ray_cast
 from renderer.game.terrain.loaded_tile import LoadedTile
 from renderer.game.terrain.map_files import MapFiles, wdt_of
 from renderer.game.terrain.objects import Matrix, TileReference, references_of
@@ -92,6 +92,12 @@ class Terrain(validate.ReadOnly):
         column, row = in_tiles(validate.number("x", x), validate.number("y", y))
         tile = self._store.get((math.floor(column), math.floor(row)))
         return None if tile is None else tile.height(x, y)
+
+    def cast_ray(self, start: validate.Floats, direction: validate.Floats) -> gx.Pick | None:
+        """Where a ray first meets the ground from above, or None. It goes through holes."""
+        return ray_cast.cast_ray(
+            self._store, self.tiles, np.eye(4), ray_cast.checked_ray(start, direction), None
+        )
 
     def scene(
         self,

@@ -29,6 +29,7 @@ class TileContents:
 
     def __init__(self, tile: LoadedTile, assets: Assets, objects: Objects, transform: Matrix) -> None:
         self._tile, self._assets, self._objects = tile, assets, objects
+        self._origin = objects.origin_of(tile, assets, transform)
         self._buildings = references_of(tile.buildings, transform)[::-1]
         self._unmeasured = references_of(tile.doodads, transform) if assets.doodads else []
         self._distant: dict[int, tuple[TileReference, Matrix]] = {}  # with the rows of `fades_of`
@@ -84,5 +85,5 @@ class TileContents:
 
     def _add(self, reference: TileReference) -> None:
         if (thing := self._tile.opened[reference.name]) is not None:
-            self._objects.add(reference, thing)
+            self._objects.add(reference, thing, self._origin)
             self._added.append(reference)

@@ -13,7 +13,7 @@ from renderer.files.file import File
 from renderer.formats.adt.grid import TILES, TileIndex
 from renderer.formats.adt.liquid_layers import OLD_MAGMA
 from renderer.formats.adt.tile import Tile
-from renderer.game.assets import Assets
+from renderer.game.assets import Assets, whole_name
 from renderer.game.in_use import InUse
 from renderer.game.terrain.loaded_tile import LoadedTile
 from renderer.game.terrain.map_files import MapFiles
@@ -65,6 +65,13 @@ class TileStore:
         if index in self._damaged and self._damaged[index][1] != self._files.found_now(index):
             del self._damaged[index]
         return index in self._damaged
+
+    def is_open(self, index: TileIndex) -> bool:
+        return index in self._open
+
+    def name_of(self, index: TileIndex) -> str:
+        """The whole name of the tile's root file."""
+        return whole_name(self._files.lone or self._files.roots[index])
 
     def get_in_steps(self, index: TileIndex) -> Generator[None, None, LoadedTile | None]:
         """As `get`, for a frame that may be live."""

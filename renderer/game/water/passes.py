@@ -85,6 +85,11 @@ def draw_with_water(device: gx.Device, scene: gx.Scene, frame: Frame, layers: Se
         gx.draw_layers(device, blended)
 
 
+def surface_for_picking(water: gx.Water, frame: Frame) -> gx.Layer:
+    """A Water as old water. It writes depth, so it needs no place among the layers, and can come first."""
+    return _surface(water, frame, reflects=False)
+
+
 def _liquids(layers: Sequence[gx.Layer]) -> list[LiquidLayer]:
     return [layer for layer in layers if isinstance(layer, LiquidLayer)]
 

@@ -11,6 +11,7 @@ from renderer.game.water.liquid_layer import Level, LiquidLayer
 from renderer.game.water.liquids import LiquidMesh
 from renderer.scene.frame import Frame
 from renderer.scene.frustum import box_columns, box_depths, depths_inside
+from renderer.scene.layer import LIQUID
 from renderer.scene.templates import Templates
 
 _SAME_LEVEL = 0.5  # yards
@@ -44,7 +45,7 @@ class PlacedLiquids:
             data = np.array([self._meshes[number].data(sky.daylight) for number in numbers], np.float32)
             draws, fog = self._templates.take(templates, data=data), indoors if in_a_room else ...
             if molten:
-                layers.append(gx.Layer(draws, fog=fog, phase="opaque"))
+                layers.append(gx.Layer(draws, fog=fog, phase="opaque", source=LIQUID))
             else:
                 level, from_below = partial(self._main_level, numbers, frame), frame.location.liquid_type > 0
                 layers.append(LiquidLayer(draws, fog=fog, from_below=from_below, main_level=level))

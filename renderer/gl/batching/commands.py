@@ -25,6 +25,8 @@ def raster_under(raster: RasterState, probing: Probing | None) -> RasterState:
     """A probe that reads a fragment's values draws with no test, culling or blending."""
     if probing in (Probing.COVERAGE, Probing.VALUES):
         return CLEARING._replace(polygon_offset=raster.polygon_offset)
+    if probing is Probing.SURFACES:
+        return raster._replace(blend_factors=None, color_mask=(any(raster.color_mask[:3]),) * 4)
     return raster
 
 

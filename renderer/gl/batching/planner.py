@@ -35,10 +35,9 @@ class Planner:
         resources, catalog, count = self._resources, draws._catalog, len(draws)
         if not count:
             return
-        most = resources.context.limits["GL_MAX_TEXTURE_BUFFER_SIZE"] // max(4, draws.data.shape[1])
-        if count > most:  # their transforms or data would not fit in a table
-            for start in range(0, count, most):
-                self.draw(draws.take(np.arange(start, min(start + most, count))), frame, target)
+        if len(parts := self.parts_of(draws)) > 1:
+            for part in parts:
+                self.draw(part, frame, target)
             return
         prepared: PreparedCatalog = resources.derived.get(catalog) or resources.derived.put(
             catalog, PreparedCatalog(resources)
@@ -49,6 +48,13 @@ class Planner:
             self._uniforms = frame, target.size, frame.uniforms(target.size)
         plan.run(draws, self._uniforms[2], frame.constants)
         resources.state.counters.draws += count
+
+    def parts_of(self, draws: DrawList) -> list[DrawList]:
+        """The list, cut up if its transforms or its data would not fit in a table."""
+        most = self._resources.context.limits["GL_MAX_TEXTURE_BUFFER_SIZE"] // max(4, draws.data.shape[1])
+        if (count := len(draws)) <= most:
+            return [draws]
+        return [draws.take(np.arange(start, min(start + most, count))) for start in range(0, count, most)]
 
     def release(self) -> None:
         """There is nothing to free, since a plan ends with its list."""

@@ -89,7 +89,7 @@ class PreparedCatalog:
         geometry, shader = part.geometry, material.key.shader
         own_bones = material.key.skins_itself(geometry.format)
         mesh = MeshKey(geometry.format, own_bones or bool(part.bones), geometry.extra_coords is not None)
-        instanced = several or bool(shader and shader.vertex_names("draw_data"))
+        instanced = several or conditions.frame.surfaces or bool(shader and shader.vertex_names("draw_data"))
         way = mesh, conditions, instanced
         if (state := material.draw_states.get(way)) is None:
             state = material.draw_states[way] = self._state(material, *way)

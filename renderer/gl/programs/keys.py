@@ -27,11 +27,12 @@ class Drawing(Enum):
 
 
 class Probing(Enum):
-    """What a probe is drawing for."""
+    """What a probe or a pick is drawing for."""
 
     COVERAGE = auto()  # which primitives cover the pixel, with no test, culling or blending
     VALUES = auto()  # one of a fragment's values, likewise
     EFFECT = auto()  # what one fragment does to the framebuffer
+    SURFACES = auto()  # each pixel's draw, depth and normal, with no blending
 
 
 class FrameKey(NamedTuple):
@@ -43,6 +44,7 @@ class FrameKey(NamedTuple):
     clipped: bool = False
     probed: bool = False
     coverage_only: bool = False
+    surfaces: bool = False
 
 
 class MeshKey(NamedTuple):
@@ -207,7 +209,7 @@ def program_key(
         sources = {source for s in material.stages for op in s.color_ops + s.alpha_ops for source in op.args}
         sets = {coord for coord in coords if coord.startswith("TexCoord")}
         read |= {
-            EGxVertexAttrib.Normal: frame.lights is not None or bool(coords & _BY_NORMAL),
+            EGxVertexAttrib.Normal: frame.lights is not None or frame.surfaces or bool(coords & _BY_NORMAL),
             EGxVertexAttrib.Color1: material.specular or GL.SECONDARY_COLOR in sources,
             EGxVertexAttrib.TexCoord0: bool(sets),
             EGxVertexAttrib.TexCoord1: bool(sets - {"TexCoord0"}),

@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 
 from renderer.gl.programs import glsl
-from renderer.gl.programs.keys import Drawing, OutputKey, ProgramKey, StageKey
+from renderer.gl.programs.keys import Drawing, ProgramKey, StageKey
 from renderer.gl.programs.uniforms import ROWS_A_STAGE, STAGE_REPORTS, Report, Row, row_count
 from renderer.gl.state import SLOT_BITS, TEXTURE_SLOTS
 from renderer.gl.translate import tex_op_call, tex_op_snippets, vertex_layout
+from renderer.gx.blend import EGxBlend
 from renderer.gx.enums import GL
 from renderer.gx.vertex import STAND_INS, EGxVertexAttrib, EGxVertexBufferFormat
 from renderer.limits import MAX_LIGHTS, MAX_SHADER_TEXTURES, MAX_STAGES
@@ -36,6 +37,10 @@ FACTORS: dict[int, str] = {
     GL.CONSTANT_ALPHA: "constant",
     GL.ONE_MINUS_CONSTANT_ALPHA: "(1.0 - constant)",
 }
+
+MIN_STRENGTH = (
+    0.25  # a blended fragment is picked if it hides this much of what is behind it, or adds as much
+)
 
 _POINTERS = {p.attribute: p for format in EGxVertexBufferFormat for p in vertex_layout(format)}
 
@@ -95,8 +100,8 @@ def fragment_shader(key: ProgramKey) -> str:
             f"color = combine{n}(color, texel{n}, stage_constant({n}));{_report(key, n, 'result')}"
             for n in combined
         ),
-        src_factor=_factor(key.output, 0),
-        dst_factor=_factor(key.output, 1),
+        src_factor=_factor(key, 0),
+        dst_factor=_factor(key, 1),
     )
 
 
@@ -120,6 +125,8 @@ def _defines(key: ProgramKey) -> dict[str, object]:
         "PROBE": key.frame.probed,
         "COVERAGE_ONLY": key.frame.coverage_only,
         **{f"REPORT_{each.name}": each for each in Report if key.frame.probed},
+        "SURFACES": key.frame.surfaces,
+        **(_surface_defines(key) if key.frame.surfaces else {}),
         "ALPHA_TEST": key.alpha_test,
         "INSTANCED": key.drawing is Drawing.INSTANCED,
         "MERGED": key.drawing is Drawing.MERGED,
@@ -130,6 +137,15 @@ def _defines(key: ProgramKey) -> dict[str, object]:
         "TESTS_DEPTH": key.output.tests_depth,
         "CULLS": key.output.culls,
         **dict(key.shader.defines if key.shader else ()),
+    }
+
+
+def _surface_defines(key: ProgramKey) -> dict[str, object]:
+    makes_normals = key.shader is not None and key.shader.vertex_names("normal")
+    return {
+        "HAS_NORMALS": EGxVertexAttrib.Normal in key.attributes or makes_normals,
+        "LAST_UNBLENDED": float(EGxBlend.AlphaKey),
+        "MIN_STRENGTH": MIN_STRENGTH,
     }
 
 
@@ -241,8 +257,9 @@ def _combiner(n: int, stage: StageKey) -> str:
     )
 
 
-def _factor(output: OutputKey, side: int) -> str:
-    options = [f"vec4({FACTORS[row[side]]}.rgb, {FACTORS[row[side + 2]]}.a)" for row in output.blends]
+def _factor(key: ProgramKey, side: int) -> str:
+    rows = [blend.row[1:] for blend in EGxBlend] if key.frame.surfaces else key.output.blends
+    options = [f"vec4({FACTORS[row[side]]}.rgb, {FACTORS[row[side + 2]]}.a)" for row in rows]
     return glsl.choice("blend_option()", options or [FACTORS[GL.ZERO]])
 
 

@@ -73,7 +73,7 @@ _BLANK = np.vstack([np.zeros((Row.STAGES, 4)), *[_PLAIN_STAGE] * MAX_SHADER_TEXT
 def material_rows(material: Material, alpha_ref: int) -> NDArray[np.float32]:
     rows = _BLANK[: row_count(len(material.stages))].copy()
     neutral = NEUTRAL_FOG.get(material.blend)
-    rows[Row.OUTPUT] = alpha_ref, 0, material.constant_alpha, 0
+    rows[Row.OUTPUT] = alpha_ref, material.blend, material.constant_alpha, 0
     rows[Row.FOG] = (neutral or 0) / 255, neutral is None, material.fogged, 0
     rows[Row.COLOR : Row.STAGES] = (
         material.color,
@@ -106,13 +106,14 @@ class FrameSettings(NamedTuple):
     time: float = 0.0
     constants: Constants = NO_CONSTANTS
     probing: Probing | None = None
-    probed: tuple[int, int, int] = (-1, 0, 0)  # as probe.frag takes it
+    probed: tuple[int, int, int] = (-1, 0, 0)  # as probe.frag or surface.frag takes it
 
     @property
     def key(self) -> FrameKey:
         lights = None if self.lights is None else tuple([light.direction is None for light in self.lights])
         fog = self.fog
-        probed = self.probing is not None, self.probing is Probing.COVERAGE
+        surfaces = self.probing is Probing.SURFACES
+        probed = self.probing is not None and not surfaces, self.probing is Probing.COVERAGE, surfaces
         fogs = fog is not None, fog is not None and fog.rate != 1
         return FrameKey(lights, *fogs, self.clip_plane is not None, *probed)
 

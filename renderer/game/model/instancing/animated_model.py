@@ -124,9 +124,6 @@ class AnimatedModel(Prototype):
             "tracks": self.values.tracks,
         }
 
-    def draws_mesh(self, mesh: gx.Mesh) -> bool:
-        return mesh is self.skinned.mesh or any(mesh is draw.mesh for draw, _ in self.effects.draws)
-
     def new_draw(self, part: int, variant: int, frame_table: gx.Buffer) -> tuple[Any, ...]:
         if self.parts[part].is_effect:
             draw, _ = self.effects.draws[part - len(self.batches)]

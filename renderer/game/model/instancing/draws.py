@@ -100,6 +100,7 @@ class FrameDraws:
             constants=frame.constants if frame else {},
             phase=phase,
             ids=self._table.ids.take(self._visible.rows.take(owners)),
+            source=self._table,
         )
 
     def standalone(self, frame: Frame) -> Iterator[gx.Draw]:

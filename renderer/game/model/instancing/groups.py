@@ -22,11 +22,6 @@ class Groups:
         self._watched: list[dict[Placements, bytearray]] = [{} for _ in STORES]
         self._seen: list[dict[Placements, bytes]] = [{} for _ in STORES]
 
-    def group_of(self, row: int) -> tuple[Placements, int] | None:
-        """The group that a row belongs to, and its index there."""
-        found = ((group, (rows == row).nonzero()[0]) for group, rows in self.rows.items())
-        return next(((group, int(places[0])) for group, places in found if len(places)), None)
-
     def follow_resizes(self) -> None:
         """Give new rows to the groups that are new or have lost placements, and forget the empty ones."""
         resized, self.pending.resized = self.pending.resized, {}

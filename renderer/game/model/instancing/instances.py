@@ -1,7 +1,7 @@
 """All that is placed in a world, and the steps that take it to a frame's draws: cull, pose, sort."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Unpack
 
 import numpy as np
@@ -136,16 +136,11 @@ class Instances:
         self._refresh(frame.time)
         return self._frame_draws(self.table.visible.nonzero()[0], frame, bakes=False, exact=True)
 
-    @np.errstate(all="ignore")
-    def find(self, draw: gx.Draw, time: float, camera: gx.Camera) -> tuple[Placements, int] | None:
-        """The placement that a draw of that frame belongs to. An attached model's is its holder."""
-        table, bakes = self.table, self._refresh(time)
-        rows = (table.visible & ~table.is_scenery).nonzero()[0]
-        visible, _ = posed(self.library, *at_time(self.library, table, rows, time), camera, bake=bakes)
-        for n in np.flatnonzero((visible.matrices == draw.transform).all(axis=(1, 2)))[::-1]:
-            if self.library.model(visible.prototypes[n]).draws_mesh(draw.mesh):
-                return self._groups.group_of(visible.rows[n])
-        return None
+    def placements_at(self, wanted: Array) -> Iterator[tuple[int, Placements, int]]:
+        """Each of a user's placements among the rows that a mask has: its row, its group and its index."""
+        for group, rows in self._groups.rows.items():
+            for index in wanted.take(rows).nonzero()[0].tolist():
+                yield int(rows[index]), group, index
 
     @np.errstate(all="ignore")
     def points(self, time: float) -> Array:
@@ -178,6 +173,8 @@ class Instances:
             nearby = self._nearby[mirrored] = Nearby.of(table, key)
         indoors = frame.lighting.interior_fog is not ... and table.interiors
         view, key = self._views.get(mirrored), (key, indoors, mirrored or self._occlusions, frame.software)
+        if frame.is_pick:  # its narrow view must not take the place of the picture's
+            return StaticView(self.library, table, nearby, frame, key, None, bakes=bakes)
         if view is None or view.key != key or not view.holds_for(frame.planes):
             view = self._views[mirrored] = StaticView(
                 self.library, table, nearby, frame, key, view, bakes=bakes

@@ -137,4 +137,6 @@ class _StaticList:
                 data[:, PLACE_ROW:LIGHT_ROW] = frames.take(owners, axis=0)
                 draws = draws.with_data(data)
             fog = frame.lighting.interior_fog if layer.fog is _INDOORS else ...
-            yield gx.Layer(draws, fog=fog, constants=frame.constants, phase="opaque", ids=layer.ids)
+            yield gx.Layer(
+                draws, fog=fog, constants=frame.constants, phase="opaque", ids=layer.ids, source=table
+            )

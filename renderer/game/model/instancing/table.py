@@ -23,7 +23,9 @@ from renderer.game.model.skeleton import mirrors
 MAX_STATIC_EDITS = 4  # an instance that has been edited so often is culled and sorted anew in each frame
 
 _FIRST_SCENERY_ID = 1 << 38
-_MIXERS = np.array([1_000_003, 805_306_457, 402_653_189, 201_326_611])
+_MIXERS = np.array(
+    [0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB, 0xD6E8FEB86659FD93], np.uint64
+)
 
 # A prototype's number in the library, whether it stops at its end, and how far it is ahead of the time.
 PLAYING = np.dtype([("prototype", "i4"), ("once", "?"), ("offset", "f8")], align=True)
@@ -80,10 +82,8 @@ def new_settings(count: int) -> Array:
 
 def scenery_ids(name: str, places: Array) -> Array:
     """Ids for (n, k) places of one file, which are the same whenever it is loaded, and above any user's."""
-    mixed = (
-        np.nan_to_num(places, posinf=0, neginf=0).clip(-1e9, 1e9).round().astype(np.int64)
-        @ _MIXERS[: places.shape[1]]
-    )
+    whole = np.nan_to_num(places, posinf=0, neginf=0).clip(-1e10, 1e10).round().astype(np.int64)
+    mixed = (whole.astype(np.uint64) @ _MIXERS[: places.shape[1]] >> np.uint64(26)).astype(np.int64)
     ids: Array = (mixed + zlib.crc32(name.encode())) % _FIRST_SCENERY_ID + _FIRST_SCENERY_ID
     return ids
 
