@@ -31,7 +31,7 @@ drivers:
 windows:
 	@bash .ci/setup windows
 	$(WINDOWS_PYTEST) --numprocesses 2 --dist loadfile -m "not window"
-	CI= $(WINDOWS_PYTEST) -m window  # under Wine there is no Qt, which CI would insist on
+	$(WINDOWS_PYTEST) -m window
 
 # The part of that which meets Windows most: the device, the console, files and one window.
 windows-quick:

@@ -26,7 +26,7 @@ def shared_device():
     try:
         opened = gx.Device.offscreen(SIZE)
     except gx.GxError as error:
-        missing(f"OpenGL ({error})")
+        missing(f"OpenGL ({error})", on_windows_too=True)
     with opened:
         yield opened
 
@@ -50,7 +50,7 @@ def mesa(shared_device):
 
         judge = FixedFunction(SIZE)
     except Exception as error:
-        missing(f"Mesa's fixed-function pipeline ({error})")
+        missing(f"Mesa's fixed-function pipeline ({error})", on_windows_too=True)
     yield judge
     judge.close()
 

@@ -50,7 +50,8 @@ def test_the_command_and_a_folder_draw_what_the_library_does(gxr, tmp_path):
 
 
 def test_a_folder_goes_on_past_failures_and_lists_them_last(gxr, tmp_path):
-    write_example(tmp_path / "in").rename(tmp_path / "in" / "MODEL.M2")
+    moved = write_example(tmp_path / "in").rename(tmp_path / "moved")  # Wine ignores a change of case alone
+    moved.rename(tmp_path / "in" / "MODEL.M2")
     (tmp_path / "in" / "bad.m2").write_bytes(b"MD20")
     M2File(emitters=[Emitter()], quads=[Quad([Layer([])])]).write(tmp_path / "in", "fire")
     status, _, err = gxr("render in -o out")

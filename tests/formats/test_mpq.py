@@ -18,7 +18,7 @@ from renderer.formats.mpq.patches import apply_patches
 from renderer.formats.mpq.pkware import explode
 from tests.support import mpq_files as built
 from tests.support import storm as stormlib
-from tests.support.environment import WINDOWS, game_tree, missing
+from tests.support.environment import game_tree, missing
 from tests.support.mpq_files import Entry, mpq, write_mpq
 
 NOISE = random.Random(1).randbytes(700)
@@ -36,8 +36,6 @@ KEYS = st.integers(0, 2**32 - 1)
 
 @pytest.fixture
 def storm():
-    if WINDOWS:
-        pytest.skip("StormLib, the reference for archives, is installed on Linux alone")
     return stormlib.Storm if stormlib.library() else missing("StormLib (libstorm9)")
 
 

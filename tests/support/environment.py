@@ -14,8 +14,9 @@ ROOT = Path(__file__).resolve().parents[2]
 DATA = Path(os.environ.get("GXR_TEST_DATA", ROOT.parent / "shared" / "data"))
 
 
-def missing(what):
-    if os.environ.get("CI"):
+def missing(what, on_windows_too=False):
+    """CI installs the tools that the tests compare with on Linux alone, so on Windows their absence skips."""
+    if os.environ.get("CI") and (on_windows_too or not WINDOWS):
         pytest.fail(f"CI needs {what}")
     pytest.skip(f"needs {what}")
 
