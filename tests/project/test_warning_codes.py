@@ -40,7 +40,7 @@ def test_the_manual_lists_every_code_and_no_other():
     given |= {f"missing-{kind.replace(' ', '-')}" for kind in get_args(MissingKind)}
     page = (ROOT / "docs" / "warnings.md").read_text(encoding="utf-8")
     listed = re.findall(f"`({CODE})`", " ".join(re.findall(r"^\| (.*?) \|", page, re.M)))
-    assert sorted(listed) == sorted(given), "give each code a row in docs/warnings.md"
+    assert given ^ set(listed) == set(), "each code needs a row in docs/warnings.md"
 
 
 def test_no_message_of_the_library_names_an_option():
