@@ -1,7 +1,8 @@
 """One file to one picture, as a job for any pool of processes or threads, and for `gxr render`."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from inspect import signature
 from typing import Any
 
@@ -63,10 +64,8 @@ def thumbnail(
         scene, file = scene_with(source, {**options, "size": size}), None
     else:
         search = Search.of(source, options.pop("data", ()))
-        scene, file = (
-            _scene_of(search, time, {**options, "size": SIZE if size is None else size}),
-            search.file,
-        )
+        options["size"] = SIZE if size is None else size
+        scene, file = _scene_of(search, time, options), search.file
     refuse_an_input(output, scene.files)
     write_image(output, picture_of(scene, file, time or 0.0, transparent, samples))
 
@@ -82,8 +81,13 @@ def picture_of(
 
 def _scene_of(search: Search, time: float | None, options: dict[str, Any]) -> gx.Scene:
     kind = class_of(search.file)
-    opening = {name: options.pop(name) for name in signature(kind.open).parameters if name in options}
-    if "still" in signature(kind.scene).parameters:  # a model is framed for the moment that is shown
+    opening = {name: options.pop(name) for name in _keywords(kind.open) if name in options}
+    if "still" in _keywords(kind.scene):  # a model is framed for the moment that is shown
         options = {"still": True, "time": time, **options}
     scene: gx.Scene = kind.open(search, **opening).scene(**options)
     return scene
+
+
+@cache
+def _keywords(function: Callable[..., Any]) -> list[str]:
+    return list(signature(function).parameters)

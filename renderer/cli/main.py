@@ -101,6 +101,8 @@ def command() -> NoReturn:
         for text in (sys.stdout, sys.stderr):  # or a pipe or a file gets a code page that lacks most letters
             if isinstance(text, io.TextIOWrapper):
                 text.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Our matrices are small, and a batch has a process on every core, so numpy's own threads only waste time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Until numpy has loaded there is nothing to clear up, and it would turn Ctrl-C into an ImportError.
     interrupt = signal.signal(signal.SIGINT, signal.SIG_DFL)
     importlib.import_module("numpy")

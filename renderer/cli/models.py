@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import renderer as gx
-from renderer.errors import warn
+from renderer.errors import collecting_warnings, give_warning, warn
 from renderer.files.file import File
 
 CHOICES = "skin_color", "face", "hair_style", "hair_color", "facial_style"  # of a gx.Appearance
@@ -49,7 +49,7 @@ def default_source(args: argparse.Namespace) -> str | None:
 
 def open_scene(path: File, args: argparse.Namespace) -> gx.Scene:
     options, client = _opening(args), None if args.client is None else gx.Client.of(args.client)
-    model = gx.Model.open(path, **options)
+    model = _open(path, **options)
     types = {"": set(model.texture_types)}  # that a --texture can fill, by the point that it names
     for point, attached in _attached(args):
         model = model.with_attached(attached, point)
@@ -82,6 +82,17 @@ def check_options(args: argparse.Namespace) -> None:
     _attached(args)
 
 
+def _open(source: File | str, **options: Any) -> "gx.Model":
+    """A --texture is offered to several models, so one that has no use for it gives no warning."""
+    problems: list[gx.GxWarning] = []
+    with collecting_warnings(problems.append):
+        model = gx.Model.open(source, **options)
+    for each in problems:
+        if each.code != "unused-texture":
+            give_warning(each)
+    return model
+
+
 def _opening(args: argparse.Namespace) -> dict[str, Any]:
     """The arguments of `Model.open`."""
     return {
@@ -97,7 +108,7 @@ def _attached(args: argparse.Namespace) -> list[tuple[str, "gx.Model"]]:
     """Each point with its model. A --texture that names the point outranks one for every model."""
     given = _textures(args)
     return [
-        (point, gx.Model.open(file, data=args.data, textures=given[""] | given[point.lower()]))
+        (point, _open(file, data=args.data, textures=given[""] | given[point.lower()]))
         for point, file in _pairs(args.attach, ATTACH_FORM)
     ]
 

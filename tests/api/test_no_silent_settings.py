@@ -40,6 +40,7 @@ def test_framing_is_refused_beside_a_camera(path, framing):
 @pytest.mark.parametrize(
     ("mistake", "message"),
     [
+        (lambda paths: gx.load(paths["Model"]).with_textures({3: paths["Texture"]}), "its types are 11"),
         (lambda paths: gx.Sky(map_id=1), "no data is given"),
         (lambda paths: gx.Device.offscreen(samples=4, max_samples=2), "only one of the two"),
         (lambda paths: gx.load(paths["Terrain"], doodads=False).minimap(doodads=True), "without doodads"),
@@ -48,6 +49,12 @@ def test_framing_is_refused_beside_a_camera(path, framing):
 def test_a_setting_that_could_have_no_effect_is_refused(paths, mistake, message):
     with pytest.raises(gx.GxError, match=message):
         mistake(paths)
+
+
+def test_opening_a_model_with_a_texture_that_it_cannot_use_is_a_warning(paths):
+    with pytest.warns(gx.GxWarning) as caught:
+        gx.load(paths["Model"], textures=dict.fromkeys((3, 11), paths["Texture"]))
+    assert [(each.message.code, each.message.subject) for each in caught] == [("unused-texture", "3")]
 
 
 def test_a_sky_that_is_given_to_a_scene_is_the_one_drawn(path):

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -51,7 +52,7 @@ def survey(
     """
     vertices = PosedVertices(drawn.skinned)
     seen_from = angle or _best_angle(drawn.skinned)
-    towards = facing(gx.Camera.framing([], *seen_from).view)
+    towards = facing_at(*seen_from)
     for count in (MOMENTS, FLASH_MOMENTS)[: 1 + thorough] if animation.reshapes else (1,):
         times = np.append(animation.duration * np.arange(count) / count, [time] * animation.reshapes)
         opacities = _opacities(drawn, animation.material_values(times))
@@ -71,6 +72,12 @@ def survey(
             close_up = clouds[lit.searchsorted(shown)].T if roams else None
             return Survey(points.T, seen_from, float(times[shown]), close_up)
     return Survey(np.empty((0, 3), np.float32), seen_from, 0.0)
+
+
+@lru_cache(maxsize=16)
+def facing_at(azimuth: float, elevation: float) -> Array:
+    """The axes that billboards take for a camera at this angle."""
+    return facing(gx.Camera.framing([], azimuth, elevation).view)
 
 
 def _size(cloud: Array) -> float:

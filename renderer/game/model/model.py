@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 import renderer as gx
 from renderer import records, validate
 from renderer.caches import BoundedCache
-from renderer.errors import naming
+from renderer.errors import naming, warn
 from renderer.files.lookup import DataLike
 from renderer.files.search import Search, SourceLike
 from renderer.formats.m2.arrays import Array
@@ -38,7 +38,6 @@ from renderer.game.model.textures import Supplied, opened
 from renderer.gx.m2_materials import M2Blend
 from renderer.scene_options import SceneFields
 
-ClientLike = gx.Client | int | str | None  # None: the model's own
 FRONT = gx.Camera((100.0, 0.0, 0.0))
 _MAX_KEPT = 32
 
@@ -93,7 +92,10 @@ class Model(validate.ReadOnly):
             raise validate.wrong("geosets", "a list of ids", geosets)
         chosen = frozenset(validate.integer("a geoset", id, 0) for id in geosets)
         definition = Definition(ModelFiles.open(search), Choices(display, appearance, given, chosen))
-        return cls(assemble(definition), worn_models(definition))
+        model = cls(assemble(definition), worn_models(definition))
+        for unused in sorted(given.keys() - model.texture_types):
+            warn("unused-texture", f"it has no texture of type {unused}", search.file, unused)
+        return model
 
     @property
     def batches(self) -> tuple[records.Batch, ...]:
@@ -160,6 +162,9 @@ class Model(validate.ReadOnly):
     def with_textures(self, textures: Supplied) -> Self:
         """The same model with other textures of some types. The two share their mesh and animations."""
         given = opened(textures, self._search.data)
+        if unused := given.keys() - self.texture_types:
+            own = ", ".join(map(str, sorted(self.texture_types))) or "none"
+            raise gx.GxError(f"it has no texture of type {min(unused)}; its types are {own}", self.path)
         return self._with_choices(textures={**self._assembly.definition.choices.textures, **given})
 
     def _with_stand_ins(self) -> Self:

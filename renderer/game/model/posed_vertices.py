@@ -56,11 +56,13 @@ class PosedVertices:
         # The last row is spare, so it carries the bone's scale to its vertices. A broken bone hides its own.
         matrices[..., 3, 3] = np.abs(matrices[..., :3, :3]).reshape(*matrices.shape[:2], 9).sum(axis=2)
         matrices[~(np.abs(matrices).reshape(*matrices.shape[:2], 16).sum(axis=2) < FARTHEST)] = 0
-        rows = matrices.swapaxes(1, 2).reshape(4 * len(poses), -1, 4)
-        posed = np.empty((len(rows), len(self.sections)), np.float32)
+        rows = np.ascontiguousarray(matrices.swapaxes(1, 2))
+        moments = np.empty((len(poses), 4, len(self.sections)), np.float32)
+        # Each moment has a product of its own. For one large product, BLAS would start threads that cost more
+        # time than they save.
         for n, (bones, table) in enumerate(self._blocks):
-            posed[:, n * _BLOCK : (n + 1) * _BLOCK] = rows.take(bones, axis=1).reshape(len(rows), -1) @ table
-        moments = posed.reshape(len(poses), 4, -1)
+            own = rows.take(bones, axis=2).reshape(len(poses), 4, -1)
+            moments[..., n * _BLOCK : (n + 1) * _BLOCK] = own @ table
         points, seen = moments[:, :3], shown.take(self.sections, axis=1) & (moments[:, 3] > COLLAPSED)
         low, high = points.min(axis=2, initial=FARTHEST), points.max(axis=2, initial=-FARTHEST)
         if not ((low > -FARTHEST) & (high < FARTHEST)).all():

@@ -15,7 +15,6 @@ from renderer.game.model import cameras, framing, lights
 from renderer.game.model.attachments import swept
 from renderer.game.model.effects.survey import FROM_THE_SIDE, with_effects
 from renderer.game.model.instancing.single import SingleModel
-from renderer.game.model.skeleton import facing
 from renderer.scene_options import (
     SceneFields,
     checked_angle,
@@ -195,7 +194,7 @@ def _clips(model: "gx.Model", playing: int, start: float, speed: float | None = 
 
 def _with_attached_points(model: "gx.Model", number: int, survey: framing.Survey, time: float) -> Array:
     """The survey's points and those of the attached models, at the model's scale."""
-    clouds, towards = [survey.points], facing(gx.Camera.framing([], *survey.angle).view)
+    clouds, towards = [survey.points], framing.facing_at(*survey.angle)
     for other, point, _ in model.attached:
         own = other._animation_number(None)
         seen = _survey_of(other, own, survey.angle, time, 0.0, thorough=False)

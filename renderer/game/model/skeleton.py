@@ -31,8 +31,8 @@ _SQUARES = np.eye(4).ravel()  # and to its squared length
 def about(pivots: Array, rotations: Array, scales: Array) -> Array:
     """(..., 4, 4) matrices that scale and then turn about the pivots."""
     shape = rotations.shape[:-1]
-    products = (rotations[..., None] * rotations[..., None, :].astype(np.float64)).reshape(-1, 16)
-    products[:, 15] += 1e-30  # so that a quaternion of zeros is no rotation
+    products = (rotations[..., None] * rotations[..., None, :].astype(np.float64)).reshape(*shape, 16)
+    products[..., 15] += 1e-30  # so that a quaternion of zeros is no rotation
     turns = (products @ _ROTATION_TERMS).reshape(*shape, 3, 3)
     turns *= (scales / (products @ _SQUARES).reshape(*shape, 1))[..., None, :]
     matrices = np.zeros((*shape, 4, 4))
