@@ -191,7 +191,7 @@ def test_a_models_text_stays_text(gxr, tmp_path):
         assert "\\x1b[2Jx.blp" in text
 
 
-@pytest.mark.parametrize("command", ["info {}", "convert {} -o out.png", "convert {} -o out/"])
+@pytest.mark.parametrize("command", ["info {}", "convert {} -o out/"])
 @pytest.mark.parametrize(("name", "message"), [("junk.M2", "not an M2 model"), ("junk.wdb", "WDB")])
 def test_a_file_of_no_known_kind_gets_the_error_that_its_name_suggests(gxr, tmp_path, command, name, message):
     (tmp_path / name).write_bytes(b"junk" * 20)

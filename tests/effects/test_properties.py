@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from renderer.game.model.effects.placed import Trails
+from renderer.game.model.effects.instances import Trails
 from renderer.game.model.effects.schedule import Schedule
 from renderer.game.model.instancing.trails import History, Sighting
 

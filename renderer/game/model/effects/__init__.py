@@ -1,5 +1,8 @@
 """A model's particles and ribbons.
 
-Nothing is stepped. numpy works out once what happens in one loop, and the vertex shaders in glsl/particles
-look any moment up in those tables.
+There is no frame-by-frame simulation. numpy precomputes tables for one loop of the animation, and the vertex
+shaders in glsl/particles evaluate any moment from them.
+
+A "space" here is a coordinate system, such as an emitter's. A "slot" is one quad of an effect's mesh, which
+shows a different particle as time goes on.
 """

@@ -1,4 +1,4 @@
-"""Where each of an emitter's particles starts, and everything else about it that is random."""
+"""The initial state of each of an emitter's particles: position, velocity, size and other random values."""
 
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from renderer.limits import MAX_PARTICLE_SECONDS
 UP = np.array([0.0, 0.0, 1.0])
 TWINKLE_CHANCES = np.random.default_rng(0).random(128)  # as many as in the client's table
 
-# One particle, as emitter.vert reads it. Position and velocity are in the emitter's frame.
+# One particle, as emitter.vert reads it. Position and velocity are in the emitter's space.
 BIRTH = np.dtype(
     [
         ("position", "f4", 3), ("time", "f4"),
@@ -71,9 +71,9 @@ def births_of(emitter: Emitter, tracks: TrackValues, randoms: Randoms) -> Array:
     sizes = np.maximum(1 + randoms.signed(2) * fields["size_variation"], 0.0001)
     births["size"] = sizes if Flag.VARIES_X_AND_Y in flags else sizes[:, :1]
     if fields["spin"] or fields["spin_variation"]:
-        way = np.sign(randoms.signed()) if Flag.SPINS_BOTH_WAYS in flags else 1
+        sense = np.sign(randoms.signed()) if Flag.SPINS_BOTH_WAYS in flags else 1
         for name in ("angle", "spin"):
-            births[name] = way * (fields[name] + randoms.signed() * fields[f"{name}_variation"])
+            births[name] = sense * (fields[name] + randoms.signed() * fields[f"{name}_variation"])
     if Flag.CELL_OFFSET in flags or (Flag.RANDOM_CELL in flags and not emitter.life_tracks.head_cell.keyed):
         births["cell"] = np.floor(randoms.unit() * emitter.grid[0] * emitter.grid[1])
     births["twinkle"] = np.floor(randoms.unit() * len(TWINKLE_CHANCES))
@@ -82,21 +82,21 @@ def births_of(emitter: Emitter, tracks: TrackValues, randoms: Randoms) -> Array:
 
 
 def scrolls_of(emitter: Emitter, randoms: Randoms) -> Array:
-    """(particles, 2, 4): where the second and third textures start, and how fast they move."""
+    """(particles, 2, 4): the initial offset and the scroll speed of the second and third textures."""
     mean, spread = emitter.scroll
     return np.concatenate([randoms.unit(2, 2), mean + randoms.signed(2, 1) * spread], axis=2)
 
 
 def ages_of_leaving(emitter: Emitter, births: Array, gravity: Array, wind: Array) -> Array:
-    """When each particle first moves away from the centre. Gravity and wind are in the emitter's frame."""
+    """When each particle first moves away from the centre. Gravity and wind are in the emitter's space."""
     ages = np.linspace(0, float(births["life"].max()), 129)
-    way = travel(ages, float(emitter.fields["drag"]), float(emitter.fields["wind_time"]))
+    moves = travel(ages, float(emitter.fields["drag"]), float(emitter.fields["wind_time"]))
     forces = np.stack(np.broadcast_arrays(births["velocity"], gravity, wind), axis=1)
     # The dot product of position and velocity is a sum over pairs of forces, which are the same at all ages.
     starts, pairs = np.einsum("ni,nfi->nf", births["position"], forces), forces @ forces.transpose(0, 2, 1)
     deaths, before = births["life"].astype(np.float64), np.zeros(len(births))
-    for n, (age, moved, pace) in enumerate(zip(ages, way, np.gradient(way, ages, axis=0), strict=True)):
-        outward = starts @ pace + pairs.reshape(-1, 9) @ np.outer(moved, pace).ravel()
+    for n, (age, moved, speeds) in enumerate(zip(ages, moves, np.gradient(moves, ages, axis=0), strict=True)):
+        outward = starts @ speeds + pairs.reshape(-1, 9) @ np.outer(moved, speeds).ravel()
         turning = outward > 0
         overshoot = outward[turning] / (outward - before.clip(max=0))[turning] * ages[1] if n else 0
         deaths[turning], before = np.minimum(deaths[turning], age - overshoot), outward
@@ -125,12 +125,12 @@ def _spline(emitter: Emitter, tracks: TrackValues, randoms: Randoms) -> tuple[Ar
     points = _along_beziers(emitter.spline)
     lengths = np.pad(np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1)), (1, 0))
     first, last = tracks.size_a.clip(0, 1), tracks.size_b.clip(0, 1)
-    shares = first + randoms.unit() * (last - first)
-    # While the curve is being drawn out, the first particle of each of the client's frames is at its tip.
+    fractions = first + randoms.unit() * (last - first)
+    # While the curve's end is animated, the client puts each frame's first particle exactly at that end.
     changes = np.diff([last, tracks.time // CLIENT_FRAME], prepend=np.array([last[-1:], tracks.time[:1] - 1]))
-    shares = np.where(changes.all(axis=0), last, shares)
+    fractions = np.where(changes.all(axis=0), last, fractions)
     position, tangent = (
-        np.stack([np.interp(shares * lengths[-1], lengths, column) for column in values.T], axis=1)
+        np.stack([np.interp(fractions * lengths[-1], lengths, column) for column in values.T], axis=1)
         for values in (points, np.gradient(points, axis=0))
     )
     tangent, angle = unit(tangent), (randoms.signed() * tracks.vertical_range)[:, None]
@@ -141,7 +141,7 @@ def _spline(emitter: Emitter, tracks: TrackValues, randoms: Randoms) -> tuple[Ar
 
 
 def _along_beziers(controls: Array) -> Array:
-    """Points close together on a chain of cubic curves."""
+    """Closely spaced points on a chain of cubic Bezier curves."""
     curves = (len(controls) - 1) // 3
     if curves < 1:
         return np.tile(controls[:1].sum(axis=0), (2, 1))

@@ -1,4 +1,4 @@
-"""Where an emitter's or a ribbon's frame is in the model, at any moment."""
+"""The transform of an emitter or a ribbon within its model, sampled over time."""
 
 from typing import NamedTuple
 
@@ -9,8 +9,8 @@ from renderer.formats.m2.model import M2
 from renderer.game.model.animation import Animation, milliseconds, moment_in
 from renderer.game.model.curves import SEQUENCE
 from renderer.game.model.effects.births import unit
+from renderer.game.model.effects.instances import EffectInstances
 from renderer.game.model.effects.loops import common_period, divides, fitted
-from renderer.game.model.effects.placed import Placed
 from renderer.game.model.effects.tracks import seconds_of
 from renderer.game.model.skeleton import LOCKS, SPHERICAL, Skeleton
 
@@ -21,22 +21,23 @@ BILLBOARDS = SPHERICAL | sum(LOCKS)
 
 
 class BoneSamples(NamedTuple):
-    """A bone at even steps from the start of its period to just before the end. Billboards face +X."""
+    """A bone's poses at the `sample_times` of its period. Billboard bones are posed as if seen from +X."""
 
     period: float  # 0 for a bone that stands still, which has one sample
     poses: Array  # (samples, 3, 4)
-    billboard: Array | None  # (samples, 4, 4): the nearest one's pivot and its axes, each with its flags
+    # (samples, 4, 4): the nearest billboard ancestor's pivot and axes. The last column has its flags.
+    billboard: Array | None
 
 
 class Bounds(NamedTuple):
-    """All that an effect draws in a model that stands still, however the model is turned."""
+    """The bounds of an effect in a model that does not move, valid for any rotation of the model."""
 
     box: Array  # (2, 3) corners
     radius: float  # of a sphere about the box's centre, which is far tighter than one round the box
 
 
 class BoneChain:
-    """One bone with its ancestors. `cycles` are the seconds in which its tracks repeat."""
+    """One bone with its ancestors. `cycles` are the periods of their tracks, in seconds."""
 
     def __init__(self, m2: M2, animation: Animation, bone: int) -> None:
         self._m2, self._animation, numbers = m2, animation, list[int]()
@@ -52,7 +53,10 @@ class BoneChain:
         self._sampled: dict[float, BoneSamples] = {}
 
     def sampled(self, loop: float) -> BoneSamples:
-        """The bone through its period. Global sequences are fitted to the loop, unless the mesh uses them."""
+        """The bone's poses over its period.
+
+        Global sequences are stretched to fit the loop, except those that also move the mesh.
+        """
         if loop not in self._sampled:
             paces, periods = np.ones(self._seconds.shape), []
             for cycle in self.cycles:
@@ -75,7 +79,7 @@ class BoneChain:
         return False
 
     def _poses(self, period: float, paces: Array) -> Array:
-        """(samples, bones, 4, 4), with each track played at its own pace."""
+        """(samples, bones, 4, 4), with each track's time multiplied by its entry in `paces`."""
         count, animation = len(self._bones), self._animation
         times = sample_times(period, min(MAX_SAMPLES, MAX_POSES // count))
         tracks, moments = np.tile(self._numbers, len(times))[:, None], milliseconds(times).repeat(count)
@@ -101,22 +105,23 @@ class BoneChain:
 
 
 class BonePath:
-    """A frame that rides on a bone."""
+    """A space that is fixed to a bone. `matrices` are its (samples, 3, 4) transforms to the model's space."""
 
     def __init__(self, bone: BoneSamples, position: Array, turn: Array) -> None:
         on_bone = np.eye(4)
         on_bone[:3, :3], on_bone[:3, 3] = turn, position
-        self.frames = bone.poses @ on_bone  # (samples, 3, 4)
+        self.matrices = bone.poses @ on_bone
         self.period, self.billboard = bone.period, bone.billboard
-        self.sweep = float(np.linalg.norm(np.ptp(self.frames[..., 3], axis=0)))  # the distance that it covers
-        self.largest_scale = float(np.linalg.norm(self.frames[..., :3], axis=1).max())
+        # The diagonal of the box in which its origin moves.
+        self.sweep = float(np.linalg.norm(np.ptp(self.matrices[..., 3], axis=0)))
+        self.largest_scale = float(np.linalg.norm(self.matrices[..., :3], axis=1).max())
 
     def bounds(self, points: Array, margin: float) -> Bounds:
-        """The bounds of these points of the frame wherever it goes, with a margin round them."""
+        """The bounds, over all time, of points that are given in this space, grown by a margin."""
         low, high = points.min(axis=0), points.max(axis=0)
-        middle, axes = (low + high) / 2, self.frames[..., :3]
-        centres, halves = axes @ middle + self.frames[..., 3], np.abs(axes) @ (high - middle)
-        # This is an upper bound on how much each frame lengthens a vector.
+        middle, axes = (low + high) / 2, self.matrices[..., :3]
+        centres, halves = axes @ middle + self.matrices[..., 3], np.abs(axes) @ (high - middle)
+        # This is an upper bound on how much each matrix lengthens a vector.
         stretches = np.sqrt(np.abs(axes.swapaxes(1, 2) @ axes).sum(axis=1).max(axis=1))
         radii = stretches * np.linalg.norm(points - middle, axis=1).max()
         if self.billboard is not None:
@@ -127,27 +132,30 @@ class BonePath:
         return Bounds(np.nan_to_num(box).clip(-1e12, 1e12), float(np.fmin(radius, 1e12)))
 
     def nearest_samples(self, clocks: Array) -> Array:
-        """The numbers of the frames that are nearest to these times."""
+        """The indices of the samples that are nearest to these times."""
         return self._places(clocks).round().astype(np.intp)
 
-    def in_world(self, placed: Placed, ages: Array) -> Array:
-        """(placements, ages or 1, 3, 4): the frame as it was, measured from where each placement is now."""
+    def in_world(self, instances: EffectInstances, ages: Array) -> Array:
+        """(instances, ages or 1, 3, 4): its past transforms, relative to each instance's position now."""
         on_bone = (
-            between(self.frames, self._places(placed.clocks[:, None] - np.maximum(ages, placed.ages[:, :1])))
+            interpolated(
+                self.matrices,
+                self._places(instances.clocks[:, None] - np.maximum(ages, instances.ages[:, :1])),
+            )
             if self.period
-            else self.frames
+            else self.matrices
         )
-        placements = placed.frames(ages)
-        frames: Array = placements[..., :3] @ on_bone
-        frames[..., 3] += placements[..., 3]
-        return frames
+        transforms = instances.matrices(ages)
+        matrices: Array = transforms[..., :3] @ on_bone
+        matrices[..., 3] += transforms[..., 3]
+        return matrices
 
     def rows(self, follow: Array | None = None) -> Array:
-        """The table that frame.glsl reads. `follow` is two pairs of a speed and a share of the movement."""
-        rows = np.zeros((len(self.frames), 4 if self.billboard is None else 8, 4))
-        rows[:, :3] = self.frames
+        """The table that frame.glsl reads. `follow` is as for `follow_line`."""
+        rows = np.zeros((len(self.matrices), 4 if self.billboard is None else 8, 4))
+        rows[:, :3] = self.matrices
         if follow is not None and self.period:
-            moves = np.diff(self.frames[:, :, 3], axis=0)
+            moves = np.diff(self.matrices[:, :, 3], axis=0)
             speeds = np.linalg.norm(moves, axis=1, keepdims=True) * len(moves) / self.period
             slope, start = follow_line(follow)
             rows[1:, 3, :3] = np.cumsum(moves * (slope * speeds + start).clip(0, 1), axis=0)
@@ -156,7 +164,7 @@ class BonePath:
         return rows
 
     def _places(self, clocks: Array) -> Array:
-        return clocks / (self.period or 1) % 1 * (len(self.frames) - 1)
+        return clocks / (self.period or 1) % 1 * (len(self.matrices) - 1)
 
 
 def sample_times(period: float, most: int = MAX_SAMPLES) -> Array:
@@ -166,7 +174,10 @@ def sample_times(period: float, most: int = MAX_SAMPLES) -> Array:
 
 
 def follow_line(follow: Array) -> tuple[float, float]:
-    """The slope and start of the line that gives, for an emitter's speed, the share that particles follow."""
+    """The slope and intercept of the line from an emitter's speed to how far its particles follow it.
+
+    `follow` is two points on that line. A value of 1 means that particles take all of the emitter's movement.
+    """
     (slow, least), (fast, most) = follow.tolist()
     if slow == fast:
         return 0.0, 0.0
@@ -174,8 +185,8 @@ def follow_line(follow: Array) -> tuple[float, float]:
     return slope, least - slope * slow
 
 
-def between(samples: Array, places: Array) -> Array:
-    """The samples along the first axis, read in straight lines at places that need not be whole."""
+def interpolated(samples: Array, places: Array) -> Array:
+    """Interpolate linearly along the first axis, at fractional indices."""
     before = places.astype(np.intp).clip(0, len(samples) - 2)
     part = (places - before).reshape(places.shape + (1,) * (samples.ndim - 1))
     mixed: Array = samples[before] + (samples[before + 1] - samples[before]) * part

@@ -1,4 +1,4 @@
-"""What emitters and ribbons share on their way to the device: the quads, the table and the shaders."""
+"""The mesh, the lookup table and the shader, which emitters and ribbons build in the same way."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -27,11 +27,11 @@ class EffectDraw(NamedTuple):
     material: gx.Material
     priority: int
     is_ribbon: bool
-    centre: Array  # in the model, for the sort
+    centre: Array  # in the model's space, for depth sorting
     solid: bool  # whether it goes with the opaque draws
 
     def material_for(self, frame_table: gx.Buffer, own_light: bool = False) -> gx.Material:
-        """The material that finds its trail and order in this table, and can take a placement's own light."""
+        """The material that reads trails and sort orders from this table, and maybe a per-instance light."""
         constants = {"frame_table": frame_table, "has_own_light": own_light and self.material.lit}
         return replace(self.material, constants=Constants(constants))
 
@@ -40,7 +40,7 @@ def quads(count: int, box: Array) -> gx.Mesh:
     """Quads for a shader to place. Their stored positions are corners of the (2, 3) box, for framing."""
     corners = box_corners(box)
     indices = 4 * np.arange(count, dtype=np.uint32)[:, None] + np.array([0, 1, 2, 3, 2, 1], np.uint32)
-    # The corners go in an order in which even one quad has two opposite ones.
+    # Opposite corners come in pairs, so that even a single quad spans the box.
     positions = np.resize(corners[[0, 7, 1, 6, 2, 5, 3, 4]].astype(np.float32), (4 * count, 3))
     return gx.Mesh.from_arrays(positions, indices=indices.ravel())
 
@@ -48,9 +48,10 @@ def quads(count: int, box: Array) -> gx.Mesh:
 def table_constants(
     schedule: Schedule, slots: int, path: BonePath, follow: Array | None, over_time: Array, births: Array
 ) -> dict[str, Any]:
-    """One effect's table, and the constants with which frame.glsl and schedule.glsl find their way in it.
+    """One effect's table, and the constants with which frame.glsl and schedule.glsl index it.
 
-    `over_time` is the effect's own samples. `births` has rows for each birth; the first ends in its time.
+    `over_time` is the effect's sampled tracks. `births` has some rows for each birth, and the last number of
+    the first row is the time of that birth.
     """
     slices = np.zeros((SLICES, 4))
     slices[:, 0] = schedule.last_births()
@@ -61,7 +62,7 @@ def table_constants(
         "effect_table": gx.Buffer(np.concatenate(parts, dtype=np.float32)),
         "table_starts": (*starts[:3], len(parts[3]) // len(schedule.times)),
         "schedule": (schedule.period, len(schedule.times), slots, SLICES),
-        "bone_path": (path.period or 1, len(path.frames) - 1),
+        "bone_path": (path.period or 1, len(path.matrices) - 1),
     }
 
 
@@ -74,9 +75,9 @@ def effect_shader(
     *,
     many: bool = False,
 ) -> gx.Shader:
-    """An effect's shader. The GLSL knows each of `flags` by its name, and most effects share a program.
+    """An effect's shader. Each of `flags` is a macro that tests a uniform, so most effects share a program.
 
-    On a software rasteriser the costly flags are compiled in, and with `many` particles all of them.
+    On a software rasteriser the costly flags become compile-time constants, and with `many` all of them do.
     """
     flags = {"BONE_MOVES": path.period > 0, "ON_BILLBOARD": path.billboard is not None, **flags}
     bits = {flag: 1 << n for n, flag in enumerate(flags)}

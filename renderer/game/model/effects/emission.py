@@ -1,4 +1,4 @@
-"""What one emitter gives birth to in one animation."""
+"""The particles that one emitter emits in one animation."""
 
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from renderer.game.model.animation import Animation
 from renderer.game.model.effects.births import UP, Randoms, TrackValues, ages_of_leaving, births_of
 from renderer.game.model.effects.bone_path import BonePath
 from renderer.game.model.effects.motion import travel
-from renderer.game.model.effects.schedule import Flow, Schedule
+from renderer.game.model.effects.schedule import BirthRate, Schedule
 from renderer.game.model.effects.tracks import EffectTracks
 from renderer.limits import MAX_PARTICLE_SECONDS
 
@@ -24,11 +24,11 @@ class Emitted(NamedTuple):
     emitter: Emitter
     schedule: Schedule
     births: Array  # a BIRTH for each of the schedule's times
-    local: bool  # whether they stay in the emitter's frame
+    local: bool  # whether they move with the emitter after their birth
 
 
 class Emission:
-    """An emitter's tracks, and the flow of births that they make."""
+    """An emitter's tracks, and the birth rate that they give."""
 
     def __init__(self, emitter: Emitter, animation: Animation) -> None:
         gravity = KeyType.COMPRESSED_VECTOR if Flag.COMPRESSED_GRAVITY in emitter.flags else KeyType.FLOAT
@@ -40,26 +40,26 @@ class Emission:
         if emitter.type == EmitterType.SPLINE:
             rates *= values["size_b"].clip(0, 1)
         self.first_rate = max(float(rates[0]), 0.0)
-        self.flow = Flow(rates, self.tracks.period, bursts=Flag.BURSTS in emitter.flags)
+        self.rate = BirthRate(rates, self.tracks.period, bursts=Flag.BURSTS in emitter.flags)
         longest = values["life"].max() + abs(float(emitter.fields["life_variation"]))
         self.life = float(np.clip(longest, 0.001, MAX_PARTICLE_SECONDS))
 
-    def emit(self, loop: float, path: BonePath, share: float) -> Emitted:
-        """The particles of the loop, at this share of the rate."""
-        schedule, track_times = self.flow.schedule(loop, self.life, share)
+    def emit(self, loop: float, path: BonePath, factor: float) -> Emitted:
+        """The particles of one loop, with the rate multiplied by `factor`."""
+        schedule, track_times = self.rate.schedule(loop, self.life, factor)
         local = Flag.LOCAL in self.emitter.flags
         births = self._births(schedule.times, track_times, path, local, self.emitter.number)
         return Emitted(self.emitter, schedule, births, local)
 
-    def demand_as_child(self, parent: "Emission", loop: float) -> tuple[float, float]:
-        """The counts of `Flow.demand`, where each of the parent's particles carries this emitter."""
-        total = parent.flow.demand(loop, parent.life)[0] * self._children_each(parent.life)
-        return total, total * np.ceil(self.life / parent.flow.span(loop, parent.life)[0])
+    def counts_as_child(self, parent: "Emission", loop: float) -> tuple[float, float]:
+        """As `BirthRate.counts`, for an emitter that is attached to each of the parent's particles."""
+        total = parent.rate.counts(loop, parent.life)[0] * self._children_each(parent.life)
+        return total, total * np.ceil(self.life / parent.rate.span(loop, parent.life)[0])
 
-    def children(self, parents: Emitted, path: BonePath, share: float) -> Emitted:
+    def children(self, parents: Emitted, path: BonePath, factor: float) -> Emitted:
         """The particles that it emits from each of the parents. Its tracks stay at their first keys."""
-        count = int(self._children_each(float(parents.births["death"].max())) * share + 0.5)
-        ages = (np.arange(count) + 0.5) / max(self.first_rate * share, 1e-30)
+        count = int(self._children_each(float(parents.births["death"].max())) * factor + 0.5)
+        ages = (np.arange(count) + 0.5) / max(self.first_rate * factor, 1e-30)
         ages *= Flag.BURSTS not in self.emitter.flags
         numbers, turns = np.nonzero(ages < parents.births["death"][:, None])
         times = (parents.schedule.times[numbers] + ages[turns]) % parents.schedule.period
@@ -94,9 +94,9 @@ class Emission:
 
 
 def _forces(emitter: Emitter, births: Array, path: BonePath, local: bool) -> tuple[Array, Array]:
-    """Gravity and the wind in the emitter's frame at each birth, for a model that stands upright."""
+    """Gravity and the wind in the emitter's space at each birth, for a model that stands upright."""
     gravity, wind = births["gravity"], emitter.fields["wind"]
     if local:
         return gravity, wind
-    to_frame = np.linalg.pinv(path.frames[..., :3])[path.nearest_samples(births["time"])]
-    return np.einsum("nij,nj->ni", to_frame, gravity), to_frame @ wind
+    to_emitter = np.linalg.pinv(path.matrices[..., :3])[path.nearest_samples(births["time"])]
+    return np.einsum("nij,nj->ni", to_emitter, gravity), to_emitter @ wind

@@ -9,7 +9,7 @@ from renderer.game.model.effects.births import Randoms, scrolls_of
 from renderer.game.model.effects.bone_path import follow_line
 from renderer.game.model.effects.particles import Particles
 
-MANY_SLOTS = 4096  # an emitter with more is worth a program that holds only what it uses
+MANY_SLOTS = 4096  # an emitter with more gets a program that is specialised for its flags
 _SHADER_FLAGS = (
     Flag.HEAD,
     Flag.TAIL,
@@ -41,7 +41,7 @@ def emitter_draws(particles: Particles) -> list[drawing.EffectDraw]:
     )
     quads_each = (emitter.flags & (Flag.HEAD | Flag.TAIL)).bit_count()
     mesh = drawing.quads(particles.slots * quads_each, particles.bounds.box)
-    priority, centre = int(emitter.fields["priority"]), particles.path.frames[:, :, 3].mean(axis=0)
+    priority, centre = int(emitter.fields["priority"]), particles.path.matrices[:, :, 3].mean(axis=0)
     return [drawing.EffectDraw(mesh, material, priority, False, centre, solid)]
 
 

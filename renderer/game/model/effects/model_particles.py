@@ -7,8 +7,8 @@ import numpy as np
 from renderer.formats.m2.arrays import Array
 from renderer.formats.m2.emitters import Flag
 from renderer.game.model.effects.births import Randoms, unit
+from renderer.game.model.effects.instances import EffectInstances
 from renderer.game.model.effects.particles import Particles
-from renderer.game.model.effects.placed import Placed
 from renderer.game.model.skeleton import about, unit_axes
 
 
@@ -18,30 +18,29 @@ class ModelCopies(NamedTuple):
     transforms: Array
     tints: Array
     ages: Array  # each plays its own animation from its birth
-    owners: Array  # the number of the placement that it came from
+    owners: Array  # the index of the instance that it came from
 
 
-def model_copies(particles: Particles, placed: Placed) -> ModelCopies:
-    """Where the copies of an emitter's model are, for all the placements."""
-    states = particles.states(placed)
+def model_copies(particles: Particles, instances: EffectInstances) -> ModelCopies:
+    """Where the copies of an emitter's model are, for all the instances."""
+    states = particles.states(instances)
     shown, owners = states.shown, states.shown.nonzero()[0]
     spins, ages, sizes = _spins(particles)[states.numbers[shown]], states.ages[shown], states.sizes[shown]
     halves = np.linalg.norm(spins, axis=1, keepdims=True) * ages[:, None] / 2
     rotations = np.hstack([unit(spins) * np.sin(halves), np.cos(halves)])
     transforms = about(np.zeros(3), rotations, np.column_stack([sizes, sizes.mean(axis=1)]))
-    axes = np.broadcast_to(states.frames[..., :3], (*shown.shape, 3, 3))[shown]
+    axes = np.broadcast_to(states.matrices[..., :3], (*shown.shape, 3, 3))[shown]
     transforms[:, :3, :3] = (axes if particles.emitted.local else unit_axes(axes)) @ transforms[:, :3, :3]
-    transforms[:, :3, 3] = states.places[shown] + placed.transforms[owners, :3, 3]
-    return ModelCopies(transforms, states.colors[shown] * placed.tints[owners], ages, owners)
+    transforms[:, :3, 3] = states.places[shown] + instances.transforms[owners, :3, 3]
+    return ModelCopies(transforms, states.colors[shown] * instances.tints[owners], ages, owners)
 
 
 def _spins(particles: Particles) -> Array:
-    """For each birth, the axis that it turns about, as long as its radians a second."""
+    """For each birth, its angular velocity: the axis, scaled by the speed in radians per second."""
     emitter = particles.emitter
     least, greatest = emitter.fields["tumble"]
     randoms = Randoms(len(particles.emitted.births), emitter.number, 0, 1)
-    # The client means to start y and z at their least too, but starts them at the width of their range.
-    spins: Array = np.where([True, False, False], least, greatest - least) + randoms.unit(3) * (
-        greatest - least
-    )
+    # As in the client, which has a bug here, y and z start at the width of their range and not its minimum.
+    width = greatest - least
+    spins: Array = np.where([True, False, False], least, width) + randoms.unit(3) * width
     return spins * np.sign(randoms.signed(3)) if Flag.SPINS_BOTH_WAYS in emitter.flags else spins

@@ -8,7 +8,7 @@ CLIENT_FRAME = 1 / 60  # the client's result depends on its frame rate, so one i
 
 
 def travel(ages: Array, drag: float, wind_time: float) -> Array:
-    """(ages, 3): what to multiply the first velocity, gravity and the wind by, to get the way travelled."""
+    """(ages, 3): the factors of initial velocity, gravity and wind whose sum is the displacement."""
     coasting, falling, blown = _sums(ages, drag)
     windy_frames = max(np.ceil(wind_time / CLIENT_FRAME) - 1, 0)
     after_the_wind = _sums((ages - windy_frames * CLIENT_FRAME).clip(0), drag)[2]

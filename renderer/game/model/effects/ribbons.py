@@ -11,9 +11,9 @@ from renderer.formats.m2.tracks import KeyType
 from renderer.game.model.animation import Animation
 from renderer.game.model.effects import drawing
 from renderer.game.model.effects.bone_path import BonePath, Bounds, sample_times
+from renderer.game.model.effects.instances import EffectInstances
 from renderer.game.model.effects.loops import fitted
-from renderer.game.model.effects.placed import Placed
-from renderer.game.model.effects.schedule import Flow, Schedule
+from renderer.game.model.effects.schedule import BirthRate, Schedule
 from renderer.game.model.effects.sources import RibbonSource
 from renderer.game.model.effects.tracks import EffectTracks
 from renderer.gx.m2_materials import M2MaterialFlag
@@ -30,14 +30,14 @@ _TRACKS = {
 
 
 class RibbonTracks:
-    """A ribbon's tracks, and the flow of edges that they make."""
+    """A ribbon's tracks, and the rate at which they add edges to its strip."""
 
     def __init__(self, source: RibbonSource, animation: Animation) -> None:
         self.source, self._animation, ribbon = source, animation, source.ribbon
         moving_texture = animation.value_curves if ribbon.transform is not None else ()
         self.tracks = EffectTracks(animation, ribbon.tracks, _TRACKS, moving_texture)
         rate = math.ceil(ribbon.fields["rate"])
-        self.flow = Flow(rate * (self.tracks.throughout()["enabled"] > 0), self.tracks.period)
+        self.rate = BirthRate(rate * (self.tracks.throughout()["enabled"] > 0), self.tracks.period)
         self.life = float(np.clip(ribbon.fields["life"], SHORTEST_LIFE, MAX_PARTICLE_SECONDS))
 
     def rows(self) -> Array:
@@ -59,18 +59,18 @@ class Strip:
         self._source, self._schedule, self.path, self.life = tracks.source, schedule, path, tracks.life
         self._rows, self._fields = tracks.rows(), tracks.source.ribbon.fields
         self._period = fitted(tracks.tracks.period or loop, loop)
-        self.memory, self.periods = self.life, (path.period, schedule.period, self._period)
+        self.history_seconds, self.periods = self.life, (path.period, schedule.period, self._period)
         self._slots = schedule.slots(self.life)
 
-    def outline(self, placed: Placed) -> tuple[Array, Array]:
-        """Points that hold the strip, and for each placement how much of it there is."""
-        _, ages = self._schedule.recent(placed.clocks, self._slots, -(-self._slots // 64))
-        shown = placed.shows(ages) & (ages < self.life)
+    def outline(self, instances: EffectInstances) -> tuple[Array, Array]:
+        """Points whose hull holds the strip, and for each instance its area weighted by opacity."""
+        _, ages = self._schedule.recent(instances.clocks, self._slots, -(-self._slots // 64))
+        shown = instances.shows(ages) & (ages < self.life)
         ages = ages.clip(0, self.life)
-        phases = (placed.clocks[:, None] - ages) / self._period % 1
+        phases = (instances.clocks[:, None] - ages) / self._period % 1
         rows = self._rows[(phases * (len(self._rows) - 1)).astype(np.intp)]
-        frames, heights = self.path.in_world(placed, ages), rows[..., 1, :2] * (1, -1)
-        edges = frames[..., None, :, 3] + heights[..., None] * frames[..., None, :, 1]
+        matrices, heights = self.path.in_world(instances, ages), rows[..., 1, :2] * (1, -1)
+        edges = matrices[..., None, :, 3] + heights[..., None] * matrices[..., None, :, 1]
         edges[..., 2] += self._fields["gravity"] * ages[..., None] ** 2
         # Half the cross product of a quad's diagonals is its area.
         diagonals = edges[:, 1:, 0] - edges[:, :-1, 1], edges[:, 1:, 1] - edges[:, :-1, 0]
@@ -82,7 +82,7 @@ class Strip:
 
     @property
     def needs_movement(self) -> bool:
-        """Whether the strip has next to no length while the model stands still."""
+        """Whether the strip has almost no length while the model stands still."""
         width = np.abs(self._rows[:, 1, :2].sum(axis=1)).max() * self.path.largest_scale
         return bool(self.path.sweep + abs(self._fields["gravity"]) * self.life**2 < width / 4)
 

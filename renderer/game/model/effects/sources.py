@@ -30,7 +30,7 @@ class EmitterSource(NamedTuple):
 
 
 class RibbonLayer(NamedTuple):
-    """One of the times that a ribbon's strip is drawn."""
+    """One pass of a ribbon, with its own texture and blend mode."""
 
     stage: gx.Stage
     flags: int
@@ -54,7 +54,7 @@ class EffectSources:
     all_emitters: list[Emitter]
     emitters: list[Emitter]  # those that are shown
     ribbons: list[Ribbon]
-    damage: list[str]  # what to tell the user about those that could not be read
+    damage: list[str]  # a warning's text for each that could not be read
     models: dict[str, "gx.Model | None"] = field(default_factory=dict)
     textures: Mapping[int, gx.Texture] = field(default_factory=dict)
     stand_ins: bool = False  # whether an effect that lacks its texture is drawn with a grey one
@@ -105,7 +105,7 @@ class EffectSources:
         return replace(self, models=self.models | opened)
 
     def omissions(self) -> Iterator[str]:
-        """What to tell the user about the emitters and ribbons that cannot be drawn."""
+        """A warning's text for each emitter and ribbon that cannot be drawn."""
         yield from self.damage
         for each in self.emitters:
             if each.type not in KNOWN_TYPES:

@@ -1,4 +1,4 @@
-"""What a model's effects show over their loop, and whether it must move for them to show."""
+"""Where a model's effects reach during their loop, for framing, and whether they need the model to move."""
 
 import re
 from collections.abc import Collection
@@ -7,14 +7,14 @@ import numpy as np
 
 from renderer.formats.m2.arrays import Array
 from renderer.game.model.effects.effects import Effects
-from renderer.game.model.effects.placed import Placed, Trails
+from renderer.game.model.effects.instances import EffectInstances, Trails
 from renderer.game.model.effects.ribbons import Strip
 from renderer.game.model.framing import Survey
 
 MOMENTS = 48
 TRAIL_LENGTH = 4  # in sizes of the effect at rest. At a real missile's speed its head would be a speck.
 FASTEST = 40.0
-FROM_THE_SIDE = 70, 25  # the angle for what flies
+FROM_THE_SIDE = 70, 25  # the azimuth and elevation for a missile
 
 
 def with_effects(survey: Survey, effects: Effects, speed: float, time: float) -> Survey:
@@ -24,21 +24,21 @@ def with_effects(survey: Survey, effects: Effects, speed: float, time: float) ->
     points, times, areas = survey_effects(effects, speed, time)
     fullest, peak = survey.fullest, int(np.argmax(areas))
     mesh_area = np.ptp(survey.points, axis=0).max() ** 2 / 4 if len(survey.points) else 0.0
-    if effects.comes_and_goes and areas[0] < areas[peak] * 0.7 and areas[peak] > mesh_area / 4:
+    if effects.is_animated and areas[0] < areas[peak] * 0.7 and areas[peak] > mesh_area / 4:
         fullest = float(times[peak])
     return Survey(np.concatenate([survey.points, points]), survey.angle, fullest)
 
 
 @np.errstate(all="ignore")
 def survey_effects(effects: Effects, speed: float, time: float) -> tuple[Array, Array, Array]:
-    """Points that hold all that is seen in the loop and at `time`; some times; and the area seen at each."""
+    """Points whose hull holds all that shows in the loop and at `time`; sample times; the area at each."""
     times = np.arange(MOMENTS) * effects.loop / MOMENTS
-    past = Trails.sample_times(0, effects.memory)
-    trails = Trails.through(flight(speed, past)[None], past) if speed and effects.memory else None
-    placed = Placed.alike(np.eye(4), np.append(times, time), trails=trails)
+    past = Trails.sample_times(0, effects.history_seconds)
+    trails = Trails.through(flight(speed, past)[None], past) if speed and effects.history_seconds else None
+    instances = EffectInstances.over_time(np.eye(4), np.append(times, time), trails=trails)
     clouds, areas = [np.empty((0, 3))], np.zeros(MOMENTS + 1)
     for part in effects.parts:
-        points, area = part.outline(placed)
+        points, area = part.outline(instances)
         clouds.append(points[np.abs(points).max(axis=1) < 1e9])
         areas += np.nan_to_num(area)
     return np.concatenate(clouds), times, areas[:-1]
@@ -63,4 +63,4 @@ def flying_speed(effects: Effects, name: str, animations: Collection[str]) -> fl
         return 0.0
     points = survey_effects(effects, 0.0, 0.0)[0]
     size = float(np.ptp(points, axis=0).max()) if len(points) else 0.0
-    return min(TRAIL_LENGTH * (size or 1.0) / max(part.memory for part in left_behind), FASTEST)
+    return min(TRAIL_LENGTH * (size or 1.0) / max(part.history_seconds for part in left_behind), FASTEST)

@@ -15,9 +15,9 @@ MAX_STEPS = 1 << 14
 
 
 class EffectTracks:
-    """`wanted` maps a kind of key and the value of a track without keys to the fields that are read so.
+    """Some of a record's tracks. `period` is the time after which they, and the curves in `also`, all repeat.
 
-    `period` also covers the curves in `also`.
+    `wanted` maps a key type and a default value to the names of the tracks that have them.
     """
 
     def __init__(
@@ -52,7 +52,7 @@ class EffectTracks:
         return values
 
     def throughout(self) -> dict[str, Array]:
-        """The values at even steps through the period: at every millisecond, as keys are, if it is short."""
+        """The values at even steps through the period: every millisecond, unless the period is very long."""
         steps = min(max(round(self.period * 1000), 1), MAX_STEPS)
         return self.at(np.arange(steps) * (self.period / steps))
 

@@ -114,7 +114,7 @@ class AnimatedModel(Prototype):
             "sort_particles": effects.sorts,
             "clock_periods": effects.clock_period,
             # Trails are kept in a few lengths, so that a short one is not as coarse as the longest.
-            "memories": effects.memory and 2 ** np.ceil(np.log2(max(effects.memory, 0.25))),
+            "memories": effects.history_seconds and 2 ** np.ceil(np.log2(max(effects.history_seconds, 0.25))),
         }
 
     def part_columns(self) -> dict[str, Any]:

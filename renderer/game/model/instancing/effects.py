@@ -8,8 +8,8 @@ import renderer as gx
 from renderer.formats.m2.arrays import Array
 from renderer.game.model.animation import milliseconds, moment_in
 from renderer.game.model.batch_material import FULL
+from renderer.game.model.effects.instances import FOR_EVER, EffectInstances, FrameTable, Trails
 from renderer.game.model.effects.model_particles import model_copies
-from renderer.game.model.effects.placed import FOR_EVER, FrameTable, Placed, Trails
 from renderer.game.model.instancing.draw_data import (
     COLOR_ROW,
     CPU_POSED,
@@ -101,7 +101,7 @@ class FrameEffects:
             timings[once, 1], timings[once, 2] = (times[once] - ends).clip(0), times[once]
         return timings
 
-    def _placed(self, members: Array) -> Iterator[tuple[Array, Placed]]:
+    def _placed(self, members: Array) -> Iterator[tuple[Array, EffectInstances]]:
         """These visible instances, in sets that have the same trails or none."""
         visible, sources = self.visible, np.zeros(len(self.timings), np.intp)
         numbers = sources.copy()
@@ -112,4 +112,9 @@ class FrameEffects:
             transforms = rejoined(visible.matrices[some], visible.data[some, PLACE_ROW, :3])
             timings = self.timings[some].astype(np.float64)
             own = trails and trails._replace(samples=trails.samples[numbers[some]])
-            yield some, Placed(transforms, timings[:, 0], timings[:, 1:3], visible.data[some, COLOR_ROW], own)
+            yield (
+                some,
+                EffectInstances(
+                    transforms, timings[:, 0], timings[:, 1:3], visible.data[some, COLOR_ROW], own
+                ),
+            )
