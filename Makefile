@@ -17,8 +17,8 @@ test:
 # A quick part of the drawing tests, on the code that a GPU takes.
 desktop:
 	@bash .ci/setup test
-	.ci/driver desktop $(PYTEST) tests/gl tests/world \
-		-k "(random_frame or merging or pooling or shaders or drivers) and not opengl_3_3"
+	.ci/driver desktop $(PYTEST) tests/gl tests/world tests/picking \
+		-k "(surfaces or random_frame or merging or pooling or shaders or drivers) and not opengl_3_3"
 
 # All the tests that draw offscreen, on three more drivers.
 drivers:
@@ -68,6 +68,8 @@ bench:
 	.ci/driver amd $(BIN)/python -m benchmarks.buildings
 	$(BIN)/python -m benchmarks.terrain
 	.ci/driver amd $(BIN)/python -m benchmarks.terrain
+	$(BIN)/python -m benchmarks.picking
+	.ci/driver amd $(BIN)/python -m benchmarks.picking
 	$(BIN)/python -m benchmarks.archives
 	$(BIN)/python -m benchmarks.casc
 	$(BIN)/python -m benchmarks.check

@@ -1,7 +1,7 @@
 // A material's values by name. `material(row)` reads a uniform, or for merged and pooled draws a table.
 
 float alpha_ref()       { return material(ROW_OUTPUT).x; }  // 0 to 255
-float blend_option()    { return material(ROW_OUTPUT).y; }
+float blend_option()    { return material(ROW_OUTPUT).y; }  // its EGxBlend, or a merged program's own number
 float constant_alpha()  { return material(ROW_OUTPUT).z; }
 float culled_facing()   { return material(ROW_OUTPUT).w; }  // -1 the front, 1 the back, 0 neither
 vec4  depth_rule()      { return material(ROW_DEPTH); }     // passes when less, equal, greater; writes

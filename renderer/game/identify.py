@@ -57,7 +57,8 @@ def _placed(world: "World", rows: Array) -> Iterator[tuple[int, Found]]:
     for row in rows.tolist():
         if handle := handles.get(row):
             yield row, (Thing("doodad", handle.file, handle, None, handle.unique_id, handle.tile), None)
-    for building in buildings._placed.values() if (buildings := world._shared.get(PlacedBuildings)) else ():
+    buildings = world._shared.get(PlacedBuildings)
+    for building in buildings.perhaps_owning(table.ids[rows]) if buildings else ():
         if not len(places := wanted[building._rows].nonzero()[0]):
             continue
         handle, groups = handles.get(building), len(building._groups)

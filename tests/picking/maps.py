@@ -1,5 +1,7 @@
 """Small maps with a doodad and a building that are easy to find from above."""
 
+import struct
+
 import numpy as np
 
 import renderer as gx
@@ -24,7 +26,11 @@ def files(roof=(200, 100, 50), rug=(40, 80, 240), blend=0):
         groups, [wmo_files.Material(["Textures/Roof.blp"], blend=blend, flags=0x3)], doodads=[on_top] * 2
     )
     textures = {"Textures/Rug.blp": plain_texture(*rug), "Textures/Roof.blp": plain_texture(*roof)}
-    return model.files(RUG[:-3]) | hut.files(HUT[:-4]) | textures
+    model_files = model.files(RUG[:-3])
+    # With a bounding box in its header, it is opened only when the camera comes near.
+    box = struct.pack("<7f", 0, -1, -1, 0, 1, 1, 1.5)
+    model_files[RUG] = model_files[RUG][:0xA0] + box + model_files[RUG][0xA0 + len(box) :]
+    return model_files | hut.files(HUT[:-4]) | textures
 
 
 def rug(x, y, unique_id=7, **options):

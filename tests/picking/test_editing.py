@@ -146,6 +146,7 @@ def test_what_was_never_opened_shows_where_it_is_moved_to_however_far(device, y,
     scene = on_the_ground(world, y)
     assert gx.pick(device, scene, 32, 32).kind == "ground"
     (handle,) = world.tile_objects((32, 32))
+    assert handle._placed is None or (kind, y) == ("buildings", -400)
     handle.transform = moved(handle.transform, -10, y)
     assert gx.pick(device, scene, 32, 32).placed is handle
     assert gx.pick(device, on_the_ground(world, -10), 32, 32).kind == "ground"

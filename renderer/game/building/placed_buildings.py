@@ -67,6 +67,12 @@ class PlacedBuildings(Scenery):
             wanted += _MAX_ROWS
         return wanted
 
+    def perhaps_owning(self, ids: Array) -> list[PlacedBuilding]:
+        """Those buildings whose rows may have any of these ids."""
+        firsts, ordered = np.fromiter(self._placed, np.int64), np.sort(ids)
+        within = ordered.searchsorted(firsts) < ordered.searchsorted(firsts + _MAX_ROWS)
+        return [self._placed[first] for first in firsts[within].tolist()]
+
     def add(self, building: PlacedBuilding) -> None:
         self._placed[building._first_id] = building
         self.note_change()

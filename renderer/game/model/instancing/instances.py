@@ -138,9 +138,13 @@ class Instances:
 
     def placements_at(self, wanted: Array) -> Iterator[tuple[int, Placements, int]]:
         """Each of a user's placements among the rows that a mask has: its row, its group and its index."""
-        for group, rows in self._groups.rows.items():
-            for index in wanted.take(rows).nonzero()[0].tolist():
-                yield int(rows[index]), group, index
+        groups, rows = list(self._groups.rows), list(self._groups.rows.values())
+        starts, every = np.cumsum([0, *map(len, rows)]), np.concatenate([np.empty(0, np.intp), *rows])
+        places = wanted.take(every).nonzero()[0]
+        for place, number in zip(
+            places.tolist(), (starts.searchsorted(places, "right") - 1).tolist(), strict=True
+        ):
+            yield int(every[place]), groups[number], place - int(starts[number])
 
     @np.errstate(all="ignore")
     def points(self, time: float) -> Array:
