@@ -37,5 +37,7 @@ MAX_BUILDING_GROUPS = 512
 MAX_BUILDING_RECORDS = 2**16  # in one of a building's tables, whose indexes are 16 bits
 MAX_BUILDING_DOODADS = 2**17
 MAX_BUILDING_INDICES = 2**25  # of all batches together; they can overlap in the file
+MAX_VIEW_DISTANCE = 10_000  # in yards
+MAX_CLUTTER_DISTANCE = 500  # in yards
 MAX_TILE_TEXTURES = 1024  # 256 chunks of 4 layers can use no more
 MAX_LIQUID_LAYERS = 2**14  # in one tile; a layer covers some cells of one chunk

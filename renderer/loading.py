@@ -1,6 +1,9 @@
-"""Slow work that a scene does as it is drawn, such as loading tiles: whole for a picture, piecemeal live."""
+"""Slow work that a scene does as it is drawn, such as loading tiles.
 
-from collections.abc import Callable, Generator, Iterator
+A single picture waits for all of it. A live frame, which is one of many, does a few short steps.
+"""
+
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -8,9 +11,13 @@ from dataclasses import dataclass
 from queue import SimpleQueue
 from threading import Thread
 from time import perf_counter
-from typing import TypeVar
+from typing import Any, TypeVar
 
 T = TypeVar("T")
+# A piece of work: a key that names it, and a function that begins its steps. One with no key is not resumed.
+Job = tuple[tuple[Any, ...] | None, Callable[[], Iterator[None]]]
+
+_AHEAD_SECONDS = 0.1  # the most that a frame spends on work that its picture does not need
 
 
 @dataclass
@@ -18,16 +25,19 @@ class Allowance:
     """The time that one frame may still spend on slow work."""
 
     seconds: float
+    interrupted: Callable[[], bool] | None = None  # asked after each step; True ends the time early
+    spent: float = 0.0  # in seconds
     work_left: bool = False  # whether some was put off, so that another frame should follow
+    incomplete: bool = False  # whether some of that would have shown in this frame's picture
 
 
 _allowance: ContextVar[Allowance | None] = ContextVar("allowance", default=None)
 
 
 @contextmanager
-def loading_for(seconds: float) -> Iterator[Allowance]:
+def loading_for(seconds: float, interrupted: Callable[[], bool] | None = None) -> Iterator[Allowance]:
     """Scenes drawn inside load for about this long, draw what they have, and go on in the next frame."""
-    token = _allowance.set(allowance := Allowance(seconds))
+    token = _allowance.set(allowance := Allowance(seconds, interrupted))
     try:
         yield allowance
     finally:
@@ -39,21 +49,68 @@ def is_live() -> bool:
     return _allowance.get() is not None
 
 
-def work_off(steps: Iterator[object]) -> bool:
-    """Take steps for as long as the frame allows, and tell whether they came to an end."""
+def work_off(steps: Iterator[object], *, shows: bool = True) -> bool:
+    """Take steps for as long as the frame allows, and tell whether they came to an end.
+
+    `shows` says that the frame's picture needs the work.
+    """
     allowance, end = _allowance.get(), object()
     while allowance is None or allowance.seconds > 0:
         start = perf_counter()
         if next(steps, end) is end:
             return True
         if allowance:
-            allowance.seconds -= perf_counter() - start
-    allowance.work_left = True
+            allowance.seconds -= (seconds := perf_counter() - start)
+            allowance.spent += seconds
+            if allowance.interrupted and allowance.interrupted():
+                allowance.seconds = 0.0
+    ask_for_another_frame(shows=shows)
     return False
 
 
+def ask_for_another_frame(*, shows: bool = True) -> None:
+    """Say that a live frame has put off some work."""
+    if allowance := _allowance.get():
+        allowance.work_left, allowance.incomplete = True, allowance.incomplete or shows
+
+
+class Jobs:
+    """Work that has been begun. Each frame lists what it needs, and takes up a job where it was left."""
+
+    def __init__(self) -> None:
+        self._begun: dict[tuple[Any, ...], Iterator[None]] = {}
+
+    def work_off(self, needed: Iterable[Job], ahead: Iterable[Job] = ()) -> bool:
+        """Do what the picture needs and then what later ones may, and tell whether both are done."""
+        allowance, began = _allowance.get(), perf_counter()
+        if not work_off(self.steps(needed)):
+            return False
+        # A picture that has taken long is shown now, and does not wait for work that it has no use for.
+        if allowance:
+            allowance.seconds = min(allowance.seconds, _AHEAD_SECONDS - (perf_counter() - began))
+        return work_off(self.steps(ahead), shows=False)
+
+    def steps(self, jobs: Iterable[Job]) -> Iterator[None]:
+        """The steps of these jobs in turn. Leaving them unfinished does not end the job that is under way."""
+        for key, begin in jobs:
+            steps = (self._begun.pop(key, None) if key else None) or begin()
+            while next(steps, self) is not self:  # one that raises an error is forgotten, and so begins again
+                if key:
+                    self._begun[key] = steps
+                yield
+                self._begun.pop(key or (), None)
+
+    def cancel(self, is_needless: Callable[[tuple[Any, ...]], bool]) -> None:
+        """End the jobs whose keys pass the test."""
+        self._begun = {key: steps for key, steps in self._begun.items() if not is_needless(key)}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy begins its work again."""
+        return Jobs, ()
+
+
 class _Abandoned(BaseException):
-    """Unwinds work whose steps nobody takes any longer."""
+    """Raised inside work whose steps have been dropped, so that its thread ends."""
 
 
 _pause: ContextVar[Callable[[], None] | None] = ContextVar("pause", default=None)

@@ -31,6 +31,8 @@ class SceneFields(TypedDict, total=False):
     water: gx.Water | None
     water_detail: gx.WaterDetail | int | str | None
     doodad_distance: float
+    view_distance: float | None
+    clutter_distance: float
     backdrop: Varying[Drawn | None]
     labels: gx.DrawList | None
     effects: Sequence[Effect]

@@ -96,5 +96,6 @@ Shaded water_surface() {
 #if ABOVE
     color += sun_color * smoothstep(0.9985, 0.9998, dot(bounced, to_sun)) * smoothstep(0.0, 0.05, to_sun.z);
 #endif
+    end_at_the_disc();
     return Shaded(vec3(0.0), color, cover);
 }

@@ -9,8 +9,9 @@ import renderer as gx
 from renderer.cli import options
 from renderer.errors import warn
 from renderer.files.file import File
+from renderer.limits import MAX_CLUTTER_DISTANCE, MAX_VIEW_DISTANCE
 
-_DISTANCES = ("doodad_distance",)  # options that are fields of the scene
+_DISTANCES = ("view_distance", "doodad_distance", "clutter_distance")  # options that are fields of the scene
 _EXCLUDES = {
     "minimap": ("angle", "eye", "target", "turntable", "gps", "fov", *_DISTANCES),
     "gps": ("angle", "eye", "target"),
@@ -29,6 +30,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action=argparse.BooleanOptionalAction,
         help="draw them or not (default: not on a minimap)",
     )
+    about = "how far a map is drawn in full detail (default: 777)"
+    add("--view-distance", type=options.number_from(1, MAX_VIEW_DISTANCE), metavar="YARDS", help=about)
+    about = "how far grass and pebbles are drawn (default: 70); 0 leaves them out"
+    add("--clutter-distance", type=options.number_from(0, MAX_CLUTTER_DISTANCE), metavar="YARDS", help=about)
     about = "multiplies the distances at which doodads fade out; with inf, none fade"
     add("--doodad-distance", type=_doodad_distance, metavar="FACTOR", help=about)
 

@@ -42,3 +42,7 @@ class Scenery(Placed):
     def _layers(self, frame: Frame) -> Sequence[gx.Layer]:
         """Its draws that are not in the world's table of instances, each with its phase."""
         return ()
+
+    def _late_layers(self, frame: Frame) -> Sequence[gx.Layer]:
+        """Likewise, those that must follow the instances of their phase, since their edges blend."""
+        return ()

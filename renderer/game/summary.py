@@ -5,7 +5,9 @@ from typing import Literal
 from renderer.errors import GxError, GxWarning, give_warning
 from renderer.files.file import base_name
 
-MissingKind = Literal["texture", "doodad", "building", "group", "skybox", "tile", "tile part"]
+MissingKind = Literal[
+    "texture", "doodad", "building", "group", "skybox", "clutter model", "tile", "tile part"
+]
 
 _MAX_NAMED = 3  # of each kind
 _MISSING = "missing-"  # the start of the code of every file that is not found

@@ -206,6 +206,7 @@ class World(validate.FixedAttributes):
         if hidden := [_HIDEABLE[kind] for kind in self._hidden if _HIDEABLE[kind]]:
             layers = [layer for layer in layers if layer.source not in hidden]
         layers += self._instances.layers(frame)
+        layers += [layer for each in self._scenery for layer in each._late_layers(frame)]
         return [layer for phase in PHASES for layer in layers if layer.phase == phase]
 
     def _client(self) -> gx.Client | None:

@@ -24,6 +24,7 @@ if TYPE_CHECKING:  # a frame only carries these, from one part of the game to an
     from renderer.game.sky.sky_draws import SkyState
 
 BACKGROUND = (0.11, 0.12, 0.15, 1.0)
+CLUTTER_DISTANCE = 70.0  # in yards: the client's `groundEffectDist`, at its default
 
 
 @dataclass
@@ -41,8 +42,9 @@ class Location:
     under_water: bool = False  # whether that liquid is the scene's own Water
     ground: Sequence[float] | None = None  # the terrain's nearest point
     ground_distance: float = 0.0  # from the eye to that point
-    drop: float = math.inf  # how far below the eye the terrain is. It keeps the camera out of rooms beneath.
-    sight: float = math.inf  # how far one can see before the loaded tiles end
+    height_above_ground: float = math.inf  # below 0 under the terrain, and infinite over a hole or none
+    in_building: bool = False  # whether the camera is in a room, which can be open to the sky
+    sight: float = math.inf  # how far from the eye, on the level, a map's doodads are drawn
 
     def note_ground(self, eye: Sequence[float], point: Sequence[float]) -> None:
         """Name a point of the ground. The nearest one counts."""
@@ -69,6 +71,9 @@ class Frame:
     size: tuple[int, int] | None = None  # None: what is drawn must serve a picture of any shape
     software: bool = False  # whether the driver rasterises on the CPU, where pixels cost more than draws
     doodad_distance: float = 1.0  # as in `Scene`
+    view_distance: float | None = None  # likewise
+    clutter_distance: float = CLUTTER_DISTANCE  # likewise
+    may_reflect: bool = False  # whether water may have the scene drawn again, mirrored
     max_buffer_rows: float = math.inf  # the driver's limit for a Buffer
     is_mirrored: bool = False  # whether this is the picture's reflection in water
     is_pick: bool = False  # whether only one pixel is wanted, and `planes` hold no more than its surroundings

@@ -15,11 +15,11 @@ from renderer import validate
 from renderer.errors import GxError
 from renderer.gx.client import Client
 from renderer.gx.liquid import WaterDetail
-from renderer.limits import MAX_TEXTURE_SIDE
+from renderer.limits import MAX_CLUTTER_DISTANCE, MAX_TEXTURE_SIDE, MAX_VIEW_DISTANCE
 from renderer.scene.camera import Camera
 from renderer.scene.draw_list import DrawList
 from renderer.scene.fog import Fog, FogInfo
-from renderer.scene.frame import BACKGROUND, Frame, FrameSource, Lighting
+from renderer.scene.frame import BACKGROUND, CLUTTER_DISTANCE, Frame, FrameSource, Lighting
 from renderer.scene.layer import Layer
 from renderer.scene.light import Light
 from renderer.scene.water import Water
@@ -101,6 +101,10 @@ class Scene(validate.FixedAttributes):
     sky: "Sky | None" = None  # supplies the fields that follow the hour; see `under_sky`
     world: "World | None" = None  # that it shows, which knows where the camera is; see `World.scene`
     doodad_distance: float = 1.0  # multiplies the distances at which doodads fade; with math.inf, none fade
+    view_distance: float | None = (
+        None  # yards of a map that are drawn in detail; None: 777, or all of a small one
+    )
+    clutter_distance: float = CLUTTER_DISTANCE  # yards within which grass and pebbles are drawn; 0 for none
     backdrop: Varying[Drawn | None] = None  # drawn first; left out of a transparent picture
     labels: DrawList | None = None  # drawn last. The viewer's keys change neither of the two.
     effects: Sequence[Effect] = ()  # each is called after the draws and before the labels
@@ -159,7 +163,14 @@ class Scene(validate.FixedAttributes):
     def _new_frame(self, time: float, camera: Camera) -> Frame:
         if (distance := self.doodad_distance) != math.inf:
             distance = validate.positive("doodad_distance", distance)
-        return Frame(time, camera, camera.picture, camera.software, distance)
+        frame = Frame(time, camera, camera.picture, camera.software, distance)
+        if self.view_distance is not None:
+            frame.view_distance = validate.number("view_distance", self.view_distance, 1, MAX_VIEW_DISTANCE)
+        frame.clutter_distance = validate.number(
+            "clutter_distance", self.clutter_distance, 0, MAX_CLUTTER_DISTANCE
+        )
+        frame.may_reflect = self.water is not None or bool(self.water_detail)
+        return frame
 
     def _locate(self, frame: Frame) -> None:
         location = frame.location

@@ -7,6 +7,8 @@ import numpy as np
 
 from tests.support.blp_files import bgra_blp
 from tests.support.chunk_files import chunk
+from tests.support.dbc_files import dbc
+from tests.support.m2_files import M2File
 
 TILE = 1600 / 3
 CHUNK, CELL, CORNER = TILE / 16, TILE / 128, 32 * TILE
@@ -68,6 +70,7 @@ class Placed:
     scale: float = 1.0
     doodad_set: int = 0
     referenced: bool = True
+    radius: float = 0.0  # of a building's stored box; with 0 that is left empty
 
     def start(self, names, origin=CORNER):
         x, y, z = self.position
@@ -82,7 +85,13 @@ class Placed:
     def modf(self, names, origin=CORNER):
         flags = 0x4 * (self.scale != 1) | 0x8 * isinstance(self.name, int)
         scale = round(1024 * self.scale) * (self.scale != 1)
-        return self.start(names, origin) + bytes(24) + struct.pack("<4H", flags, self.doodad_set, 0, scale)
+        place = np.frombuffer(self.start(names, origin), "<f4", 3, 8)
+        box = np.concatenate([place - self.radius, place + self.radius]) * bool(self.radius)
+        return (
+            self.start(names, origin)
+            + box.astype("<f4").tobytes()
+            + struct.pack("<4H", flags, self.doodad_set, 0, scale)
+        )
 
 
 def wdt(tiles=(), flags=0, building=None, file_ids=None):
@@ -295,6 +304,32 @@ def example_map():
     """A map of one sloping tile, with all that it needs, so that it opens with no warning."""
     files = map_files({(32, 32): adt(height=lambda x, y: 0.1 * x)})
     return files | {"Tileset/0.blp": plain_texture(90, 140, 60)}
+
+
+def clutter_files(*, old=False, weights=(3, 1, 0, 0), density=8, flags=0):
+    """Effect 5 has a red plant and a blue one, which are squares that face north. `old` is 1.12's layout."""
+    if old:
+        effects, doodads = [[5, 0, 1, -1, -1, density, 0]], [[7, 0, "Red.mdl"], [8, 1, "Blue.mdl"]]
+    else:
+        effects, doodads = (
+            [[5, 7, 8, 0, 0, *weights, density, 0]],
+            [[7, "Red.mdx", flags], [8, "Blue.mdx", flags]],
+        )
+    files = {
+        "DBFilesClient/GroundEffectTexture.dbc": dbc(effects),
+        "DBFilesClient/GroundEffectDoodad.dbc": dbc(doodads),
+    }
+    for name, color in ("Red", (200, 0, 0)), ("Blue", (0, 0, 200)):
+        files |= M2File(textures=[(0, 0, f"{name}.blp")]).files(f"World/NoDXT/Detail/{name}")
+        files[f"World/NoDXT/Detail/{name}.blp"] = plain_texture(*color)
+    return files
+
+
+def lawn(*, old=False):
+    """A map of one tile with clutter, and a horizon that has two more."""
+    files = map_files({(32, 32): adt(ground=Ground([Layer(0, ground_effect=5)]))}) | clutter_files(old=old)
+    hills = dict.fromkeys([(32, 32), (33, 33), (34, 34)], lambda x, y: -x / 9)
+    return files | {"World/Maps/Isle/Isle.wdl": wdl(hills), "Tileset/0.blp": plain_texture(0, 90, 0)}
 
 
 def samples():

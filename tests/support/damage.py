@@ -157,6 +157,11 @@ def use_terrain(path, device):
     gx.photograph(device, gx.Terrain.open(path).scene(size=device.size, samples=0), 0.3)
 
 
+def use_map_from_the_ground(path, device):
+    scene = gx.Terrain.open(path).scene(gx.Gps(-20, -20, 0, 4).camera(), view_distance=300)
+    gx.photograph(device, scene)
+
+
 def use_camera_path(path, device):
     way = gx.CameraPath.open(path)
     for time in np.linspace(way.start, way.end, 9):
@@ -179,6 +184,11 @@ def _maps():
     tile = adt_files.adt()[".adt"]
     listed = (adt_files.wdt([(32, 32)], 0x84, file_ids=ids) for ids in (None, {(32, 32): (1, 2, 3)}))
     return [({"a.wdt": data, "a_32_32.adt": tile}, "a.wdt") for data in listed]
+
+
+def _surroundings(*suffixes):
+    worlds = [adt_files.lawn(old=old) for old in (False, True)]
+    return [(files, name) for files in worlds for name in files if name.endswith(suffixes)]
 
 
 def _buildings():
@@ -243,6 +253,8 @@ FORMATS = {
     "adt": (lambda: [(files, name) for files in adt_files.samples() for name in files], use_terrain),
     "wmo": (_buildings, use_building),
     "wdt": (_maps, lambda path, device: gx.Terrain.open(path).tiles),
+    "wdl": (lambda: _surroundings(".wdl"), use_map_from_the_ground),
+    "clutter": (lambda: _surroundings(".dbc"), use_map_from_the_ground),
     "path": (lambda: [({"a.csv": data}, "a.csv") for data in CAMERA_PATHS], use_camera_path),
     "light": (_light_tables, use_light_tables),
     "m2": (lambda: _models(".m2"), use_model),

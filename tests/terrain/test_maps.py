@@ -251,6 +251,9 @@ def test_a_large_building_is_opened_over_many_live_frames(device):
     camera, threads = from_above(-60, -60, 80), threading.active_count()
     for finish in (True, False):
         scene = open_map(tiles, files).scene(camera, lights=WHITE_LIGHT, **PLAIN)
+        while not scene.world._scenery[0].tiles:
+            with loading_for(1e-9):
+                gx.draw_scene(device, scene)
         for _ in range(12):  # one group a frame
             with loading_for(1e-9) as allowance:
                 gx.draw_scene(device, scene)

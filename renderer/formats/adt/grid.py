@@ -23,6 +23,11 @@ def tile_corner(index: TileIndex) -> tuple[float, float]:
     return MAP_CORNER - index[1] * TILE, MAP_CORNER - index[0] * TILE
 
 
+def corner_in_cells(index: TileIndex) -> tuple[int, int]:
+    """The same corner, in cells north and west of the world's origin."""
+    return (TILES // 2 - index[1]) * 128, (TILES // 2 - index[0]) * 128
+
+
 def in_tiles(x: float, y: float) -> tuple[float, float]:
     """A place in the world as a column and a row of tiles, with their fractions."""
     return (MAP_CORNER - y) / TILE, (MAP_CORNER - x) / TILE

@@ -27,9 +27,18 @@ class TileObjects:
     unique_ids: list[int]
     transforms: NDArray[np.float64]  # (n, 4, 4), into the world
     doodad_sets: list[tuple[int, ...]]  # of buildings only
+    boxes: NDArray[
+        np.float64
+    ]  # of buildings only: (n, 2, 3) corners in the world, or NaN where none is stored
 
     def __len__(self) -> int:
         return len(self.names)
+
+    def one_by_one(self) -> "list[TileObjects]":
+        """Each placement by itself."""
+        columns = self.names, self.unique_ids, self.transforms, self.doodad_sets, self.boxes
+        rows: list[Any] = [[column[n : n + 1] for column in columns] for n in range(len(self))]
+        return [TileObjects(*row) for row in rows]
 
 
 def read_doodads(chunks: Chunks, referenced: NDArray[Any]) -> TileObjects:
@@ -37,7 +46,11 @@ def read_doodads(chunks: Chunks, referenced: NDArray[Any]) -> TileObjects:
     rows = _drawn(chunks.array("MDDF", MDDF), referenced)
     names = placed_names(rows, DOODAD_BY_ID, chunks["MMDX"], chunks.array("MMID", "<u4"))
     return TileObjects(
-        names, rows["unique_id"].tolist(), placed_transforms(rows, rows["scale"], MAP_CORNER), []
+        names,
+        rows["unique_id"].tolist(),
+        placed_transforms(rows, rows["scale"], MAP_CORNER),
+        [],
+        np.empty((0, 2, 3)),
     )
 
 
@@ -60,7 +73,21 @@ def read_buildings(chunks: Chunks, referenced: NDArray[Any], *, whole_map: bool 
             sets.append((number,))
     names = placed_names(rows, BUILDING_BY_ID, chunks["MWMO"], offsets)
     transforms = placed_transforms(rows, scales, 0.0 if whole_map else MAP_CORNER)
-    return TileObjects(names, rows["unique_id"].tolist(), transforms, sets)
+    return TileObjects(names, rows["unique_id"].tolist(), transforms, sets, _boxes(rows))
+
+
+@np.errstate(all="ignore")
+def _boxes(rows: NDArray[Any]) -> NDArray[np.float64]:
+    """Editors can leave a box empty, or where the building used to stand. Such a box is not believed."""
+    corners = rows["box"].reshape(-1, 2, 3).astype(np.float64)
+    low, high = corners[:, 0], corners[:, 1]
+    holds = (low - 1 <= rows["position"]) & (rows["position"] <= high + 1)
+    believed = (holds & (high - low > 1) & (high - low < FARTHEST))[:, ::2].all(axis=1)
+    believed &= (low[:, 1] < high[:, 1]) & (abs(corners) < FARTHEST).all(axis=(1, 2))
+    east, up, south = np.moveaxis(corners, 2, 0)
+    boxes = np.sort(np.stack([MAP_CORNER - south, MAP_CORNER - east, up], axis=2), axis=1)
+    boxes[~believed] = np.nan
+    return boxes
 
 
 def _drawn(rows: NDArray[Any], referenced: NDArray[Any]) -> NDArray[Any]:

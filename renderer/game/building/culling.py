@@ -41,7 +41,9 @@ class Culling:
         location = self._floors.locate(eye)
         if room := location.room:
             floor = room.floor / glm.length(self.from_world[2].xyz)  # in the world's yards
-            if floor > frame.location.drop:  # the ground lies between the camera and that room
+            if (
+                0 <= frame.location.height_above_ground < floor
+            ):  # the ground lies between the camera and that room
                 return OUTSIDE
             return Location(room._replace(floor=floor), location.behind_walls)
         return location

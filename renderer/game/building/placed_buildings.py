@@ -111,7 +111,7 @@ class PlacedBuildings(Scenery):
             building, room, eye = self._room
             contents, sight = building._contents, building._culling.look(frame, self._locations[building])
             self._show(building, sight.groups)
-            location.interior = contents.wmo.indoor[room.group]
+            location.in_building, location.interior = True, contents.wmo.indoor[room.group]
             location.outdoors_seen, location.sky_seen = sight.outdoors is not None, sight.sky
             if any(n == room.group or sight.groups[n] >= IN_EXTERIOR_FOG for n in contents.skybox_groups):
                 location.skybox = contents.skybox

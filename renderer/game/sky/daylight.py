@@ -10,6 +10,7 @@ from renderer.game.sky.bands import Color, SkyModel
 NOON = 12.0
 FAR_CLIP = 777.0  # the farthest that Wrath's settings let a player see, in yards
 PLAYER_HEIGHT = 100.0  # a camera farther than this from the ground is no player's, and sees farther
+FOG_A_YARD_OF_LIFT = 6  # the yards by which its fog ends later, for each yard that it is higher than that
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,12 +49,12 @@ class Daylight:
         )
         return (light,)
 
-    def from_the_air(self, lift: float, sight: float) -> "Daylight":
+    def from_the_air(self, lift: float) -> "Daylight":
         """With its fog pushed back for a camera that is `lift` yards higher than a player's would be.
 
-        The client's fog is made for the ground, and would hide all from the air. It still ends by `sight`.
+        The client's fog is made for the ground, and would hide all from the air.
         """
-        end = min(self.fog.end + 6 * lift, max(sight, self.fog.end))
+        end = self.fog.end + FOG_A_YARD_OF_LIFT * lift
         start = min(self.fog.start + 2.5 * lift, max(0.6 * end, self.fog.start))
         return replace(self, fog=replace(self.fog, start=start, end=end), far_clip=max(self.far_clip, end))
 

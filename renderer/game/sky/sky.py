@@ -8,7 +8,7 @@ import renderer as gx
 from renderer import validate
 from renderer.files.lookup import DataLike
 from renderer.game.sky.day_night import DayNight
-from renderer.game.sky.daylight import NOON, PLAYER_HEIGHT, Daylight
+from renderer.game.sky.daylight import FAR_CLIP, NOON, PLAYER_HEIGHT, Daylight
 from renderer.game.sky.discs import brightest
 from renderer.game.sky.screen_effects import ScreenEffect
 from renderer.game.sky.sky_draws import SkyState
@@ -106,15 +106,17 @@ class Sky:
         lift = 0.0 if location.interior else distance - PLAYER_HEIGHT
         if lift > 0 and location.ground:
             eye = [a + (b - a) * PLAYER_HEIGHT / distance for a, b in zip(location.ground, eye, strict=True)]
-        daylight = self._at(eye, day_night)
-        if self.visibility != 1:
-            start, end = (self.visibility * each for each in (daylight.fog.start, daylight.fog.end))
+        # The tables' fog is made for the client's distances, so it is stretched for a longer view.
+        distance = frame.view_distance or FAR_CLIP
+        daylight = self._at(eye, day_night, far_clip=min(distance, FAR_CLIP))
+        if (stretch := self.visibility * max(distance / FAR_CLIP, 1.0)) != 1:
+            start, end = stretch * daylight.fog.start, stretch * daylight.fog.end
             daylight = replace(daylight, fog=replace(daylight.fog, start=start, end=end))
-        return daylight.from_the_air(lift, location.sight) if lift > 0 else daylight
+        return daylight.from_the_air(lift) if lift > 0 else daylight
 
-    def _at(self, point: Sequence[float], day_night: DayNight, **liquid: Any) -> Daylight:
+    def _at(self, point: Sequence[float], day_night: DayNight, **options: Any) -> Daylight:
         on_the_map = [a + b for a, b in zip(self.place, point, strict=True)]
-        return day_night.at(on_the_map, self.hour, dead=self.effect == "death", **liquid)
+        return day_night.at(on_the_map, self.hour, dead=self.effect == "death", **options)
 
 
 def under_sky(scene: gx.Scene, hour: float | None = None, *, sky: Sky | None = None) -> gx.Scene:

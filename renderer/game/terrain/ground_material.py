@@ -138,19 +138,21 @@ def _two_height_maps(first: gx.Texture, second: gx.Texture) -> gx.Texture:
 def _shader(slots: int, features: _Features) -> gx.Shader:
     """The slots' colours follow the alpha maps, and their heights follow those."""
     heights = [(1 + slots + n, _ALPHA) if 1 + slots + n <= SLOTS else (SLOTS, _RED) for n in range(slots)]
-    defines = {
+    defines: dict[str, int | str] = {
         **{name.upper(): int(value) for name, value in features._asdict().items()},
         "ADD_COLORS": " ".join(f"add_color({n}, texture{1 + n});" for n in range(slots)),
         "ADD_HEIGHTS": " ".join(
             f"add_height({n}, texture{k}, {channel});" for n, (k, channel) in enumerate(heights)
         ),
     }
-    source = (
-        "".join(f"#define {name} {value}\n" for name, value in defines.items())
-        + '#include "terrain/ground.frag"'
-    )
     constants = {"ground_vertices": gx.Buffer(np.zeros((1, 4))), **_slot_constants([])}
-    return gx.Shader(source, "Terrain", vertex='#include "terrain/ground.vert"', constants=constants)
+    return gx.Shader(
+        '#include "terrain/ground.frag"',
+        "Terrain",
+        vertex='#include "terrain/ground.vert"',
+        constants=constants,
+        defines=defines,
+    )
 
 
 def _slot_constants(filled: Sequence[tuple[OpenTileset, int]]) -> dict[str, object]:

@@ -1,6 +1,5 @@
 """One tile, ready to draw and to be asked about."""
 
-import math
 from collections import defaultdict
 from typing import Any, NamedTuple
 
@@ -12,8 +11,10 @@ from renderer.formats.adt.grid import CELL, OUTER, TileIndex, tile_corner
 from renderer.formats.adt.liquid_layers import liquids_of
 from renderer.formats.adt.tile import Tile
 from renderer.game.assets import Assets
+from renderer.game.terrain.ground import TileChunks
 from renderer.game.terrain.ground_material import Painting
-from renderer.game.terrain.tilesets import open_tileset
+from renderer.game.terrain.tilesets import OpenTileset
+from renderer.loading import pause
 
 _ABOVE_THE_SURFACE = 0.01  # a camera this far above a liquid is still in it
 
@@ -26,21 +27,28 @@ class Immersion(NamedTuple):
 
 
 class LoadedTile:
-    """Places are in the map's space. Of the file's arrays, it keeps only those that it is asked about."""
+    """Places are in the map's space. It keeps only those of the file's arrays that are needed later."""
 
     def __init__(
-        self, tile: Tile, index: TileIndex, name: str, assets: Assets, flags: int, *, specular: bool
+        self,
+        tile: Tile,
+        index: TileIndex,
+        name: str,
+        assets: Assets,
+        tilesets: dict[int, OpenTileset],
+        flags: int,
     ) -> None:
         self.index, self.corner = index, tile_corner(index)
         self.heights, self.holes = _welded(tile.heights), tile.holes
         self.doodads, self.buildings = tile.doodads, tile.buildings
         self.opened: dict[Any, Any] = {}  # its models and buildings, which stay open for as long as it does
-        by_height = bool(flags & wdt.HEIGHT_TEXTURING)
-        tilesets = {
-            number: open_tileset(tile.tilesets[number], assets, specular=specular, by_height=by_height)
-            for number in sorted(set(tile.layer_tilesets.ravel().tolist()) - {-1})
-        }
+        self.is_ceiling = bool(flags & wdt.CEILING)  # then it is seen from below
+        self.colors, self.ground_effects = tile.colors, tile.ground_effects
+        self.has_clutter = bool(tile.ground_effects.any())
+        self._shadows = np.packbits(tile.planes[3], axis=1)
+        self._chunks: dict[bool, TileChunks] = {}
         self.painting = Painting(tile, self.heights, tilesets, flags, name)
+        pause()
         self.liquids = [assets.liquids.mesh(liquid) for liquid in liquids_of(tile.liquids)]
         self._liquid_layers = defaultdict(list)
         for layer in tile.liquids:
@@ -62,10 +70,18 @@ class LoadedTile:
         )
         return start * (1 - along - inward) + end * (along - inward) + middle * 2 * inward
 
-    def drop(self, x: float, y: float, z: float) -> float:
-        """How far a point over the tile is above the ground. It is infinite over a hole and underground."""
-        height = self.height(x, y)
-        return z - height if z >= height and not self.holes[self._cell(x, y)[:3]] else math.inf
+    def chunks(self, software: bool) -> TileChunks:
+        """Its ground's draws, for a software rasteriser or for a GPU."""
+        if software not in self._chunks:
+            self._chunks[software] = TileChunks.of(self, software)
+        return self._chunks[software]
+
+    def has_hole(self, x: float, y: float) -> bool:
+        return bool(self.holes[self._cell(x, y)[:3]])
+
+    def is_shaded(self, rows: NDArray[np.intp], columns: NDArray[np.intp]) -> NDArray[np.bool_]:
+        """Whether these texels, of the tile's 1024 by 1024, lie in its baked shadow."""
+        return np.asarray(self._shadows[rows, columns >> 3] << (columns & 7) & 0x80 > 0)
 
     def immersion(self, x: float, y: float, z: float) -> Immersion | None:
         """The liquid at a point over the tile: that of the nearest surface above it."""
@@ -101,7 +117,7 @@ class LoadedTile:
 
 
 def _welded(heights: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Each chunk counts heights from a base of its own, so neighbours round a shared vertex differently."""
+    """The heights with shared vertices made equal. Chunks count from their own bases, which rounds."""
     grid = heights.reshape(16, 16, -1).copy()
     for own, edge, neighbours, far_edge in (
         (grid[:, 1:], OUTER[:, 0], grid[:, :-1], OUTER[:, 8]),

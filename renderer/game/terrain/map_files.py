@@ -12,12 +12,13 @@ from renderer.errors import MissingFileError, naming
 from renderer.files.file import File
 from renderer.files.lookup import Files
 from renderer.formats.adt.grid import TILES, TileIndex
-from renderer.formats.adt.tile import AdtFile, Tile, read_tile
+from renderer.formats.adt.tile import AdtFile, Tile, read_heights, read_tile
 from renderer.formats.adt.wdl import read_wdl
 from renderer.formats.adt.wdt import HEIGHT_TEXTURING, Wdt, is_wdt, read_wdt
 from renderer.formats.signatures import HEAD_BYTES, MAP_PART_SUFFIX, TILE_PART_SUFFIX
 from renderer.game.assets import Assets
 from renderer.game.sky.light_tables import map_folder
+from renderer.loading import pause
 
 _TILE_NAME = re.compile(r"(.+)_(\d{1,2})_(\d{1,2})")
 _PART_NAME = re.compile(f"(.+){TILE_PART_SUFFIX}", re.IGNORECASE)
@@ -91,11 +92,20 @@ class MapFiles:
         root = self._search.note(file).parse(AdtFile)
         files = self.parts(index) if root.split else [None, None]
         tex, obj = (self._search.note(part).parse(AdtFile) if part else None for part in files)
+        pause()
         with naming(file):
             tile = read_tile(root, tex, obj, self.wdt.flags if self.wdt else 0)
         for text in tile.damage:
             self._assets.summary.add(gx.GxWarning("damaged-tile", text, file))
         return tile
+
+    def heights(self, index: TileIndex) -> NDArray[np.float32]:
+        """`Tile.heights` alone."""
+        return self._search.note(self.root_now(index)).parse(lambda data: read_heights(AdtFile(data)))
+
+    def root_now(self, index: TileIndex) -> File:
+        """A tile's root file as it is now."""
+        return self.lone or self._find(index, self.stem_of(index), 0) or self.roots[index]
 
     def found_now(self, index: TileIndex) -> list[File | None]:
         """The root, _tex0 and _obj0 files of a map's tile as they are now. A file equals no later version."""

@@ -66,7 +66,7 @@ class Objects(Scenery):
         self.edited: dict[Key, TileObject] = {}
         self._in_world: dict[Key, TileObject] = {}
         self._absent: InUse[Key, TileObject] = InUse()  # those that a user may still hold
-        self._shows_doodads = True
+        self.shows_doodads = True
         self.changes = 0  # counts the edits, and the changes of which tiles list what was edited
 
     # Tiles
@@ -112,9 +112,9 @@ class Objects(Scenery):
         self._apply(handle)
 
     def _hide(self, kinds: frozenset[str]) -> None:
-        self._shows_doodads = "doodads" not in kinds
+        self.shows_doodads = "doodads" not in kinds
         doodads = {row: each._visible for row, each in self.handles.items() if isinstance(row, int)}
-        visible = np.array(list(doodads.values()), bool) & self._shows_doodads
+        visible = np.array(list(doodads.values()), bool) & self.shows_doodads
         self._instances.table.show(np.array(list(doodads), np.intp), visible)
 
     def _apply(self, handle: TileObject) -> None:
@@ -128,7 +128,7 @@ class Objects(Scenery):
             settings = table.settings[rows := np.array([placed])]
             settings["tint"] = handle.tint
             table.edit(rows, transforms=handle.transform, settings=settings)
-            table.show(rows, np.array([handle.visible and self._shows_doodads]))
+            table.show(rows, np.array([handle.visible and self.shows_doodads]))
 
     # Coming and going
 
@@ -173,7 +173,7 @@ class Objects(Scenery):
         settings["id"] = scenery_ids(str(handles[0]._key[0]), np.array([each._key[1] for each in handles]))
         transforms = np.array([each._reference.transforms[each._number] for each in handles])
         rows = self._instances.add_scenery(transforms, settings)
-        self._instances.table.visible[rows] = self._shows_doodads
+        self._instances.table.visible[rows] = self.shows_doodads
         for handle in handles:
             handle._model = model
         numbers: list[int] = rows.tolist()

@@ -1,99 +1,112 @@
 """Terrain in a world: the tiles that the camera needs are loaded, and those that it has left are dropped."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 
 import renderer as gx
-from renderer.formats.adt.grid import TILE, TileIndex, in_tiles, tile_corner
-from renderer.game.model.instancing.fade import fade_scale
+from renderer.errors import warn
+from renderer.formats.adt.grid import TILE, TileIndex, in_tiles
+from renderer.game.model.instancing import fade
 from renderer.game.scenery import Scenery
 from renderer.game.sky.day_night import DayNight
-from renderer.game.sky.daylight import FAR_CLIP, PLAYER_HEIGHT
-from renderer.game.terrain.ground import Ground
 from renderer.game.terrain.loaded_tile import LoadedTile
 from renderer.game.terrain.objects import Matrix, Objects
 from renderer.game.terrain.placed_terrains import PlacedTerrains
-from renderer.game.terrain.tile_contents import TileContents, Viewpoint, viewpoint
+from renderer.game.terrain.terrain_draws import TerrainDraws
+from renderer.game.terrain.tile_contents import TileContents, Viewpoint
 from renderer.game.terrain.tile_store import FEW_TILES, TileStore
-from renderer.game.water.placed import PlacedLiquids
-from renderer.loading import is_live, work_off
+from renderer.game.terrain.view import OVERLAP, STEP, Disc, View, tile_boxes
+from renderer.loading import Job, Jobs, ask_for_another_frame, is_live
 from renderer.scene.frame import Frame
-from renderer.scene.frustum import box_columns, box_depths
+from renderer.scene.frustum import box_depths
 
-_MAX_EXTRA_REACH = 300.0  # for a camera high in the air
-_SPARE_TILES = 4  # that have gone out of reach are kept open, in case the camera turns back
+_SPARE_TILES = 4  # that have just gone out of reach are kept open, in case the camera turns back
 # Until a tile is read its heights are unknown. They are taken to be within this of the ground by the camera.
 _RELIEF = 1800.0
 
 
 class PlacedTerrain(Scenery):
-    """What `World.add` gives for a Terrain. `tiles` are those that are in the world now."""
+    """What `World.add` gives for a Terrain. `tiles` are those that are in the world now, in full detail."""
 
     def __init__(
         self,
         store: TileStore,
         world: "gx.World",
         transform: Matrix,
-        indices: Sequence[TileIndex],
+        indices: Sequence[TileIndex] | None,
         day_night: DayNight,
     ) -> None:
+        """With no `indices`, it is the whole map."""
         self.tiles: dict[TileIndex, LoadedTile] = {}
-        self._store, self._objects = store, world._shared_scenery(Objects)
-        self._terrains = world._shared_scenery(PlacedTerrains)
-        self._day_night = day_night
+        self._store, self._objects, self._day_night = store, world._shared_scenery(Objects), day_night
         self._transform, self._inverse = transform, np.linalg.inv(transform)
-        self._indices = list(indices)
-        self._numbers = {index: number for number, index in enumerate(indices)}
-        self._middles = np.reshape([tile_corner(index) for index in indices], (-1, 2)) - TILE / 2
-        halves = np.tile((TILE / 2, TILE / 2, _RELIEF), (len(indices), 1))
-        self._boxes = box_columns(np.pad(self._middles, ((0, 0), (0, 1))), halves)
+        self._indices = list(store.indices if indices is None else indices)
+        self._numbers = {index: number for number, index in enumerate(self._indices)}
+        self._boxes = tile_boxes(self._indices)
+        self._draws = TerrainDraws(store, self.tiles, transform, self._indices, is_whole=indices is None)
         self._contents: dict[TileIndex, TileContents] = {}
         self._unreadable: set[TileIndex] = set()
-        self._viewpoint: Viewpoint = ()
         self._spare: list[LoadedTile] = []
-        self._wanted: list[TileIndex] = []
-        self._in_reach: set[TileIndex] = set()
-        self._steps: Iterator[None] | None = None
-        self._ground: Ground | None = None
-        self._liquids = PlacedLiquids([])
+        self._jobs = Jobs()
+        # What the last frame found.
+        self._view: View | None = None
+        self._in_reach: dict[TileIndex, None] = {}  # from near to far
+        self._reach_boxes = self._boxes
+        self._nearest_tile: LoadedTile | None = None
+        self._ground: tuple[float, float, float] | None = None  # its nearest point, in the map's space
+        self._is_under_ground = self._has_warned = False
+        self._complete_for: object = None
+        self._terrains = world._shared_scenery(PlacedTerrains)
         self._terrains.add(self)
 
     def _locate(self, frame: Frame) -> None:
-        location, eye = frame.location, self._eye(frame.camera)
-        location.day_night = self._day_night
-        nearest = self._nearest(eye)
-        x, y = eye[:2]
-        if nearest:
-            x = min(max(x, nearest.corner[0] - TILE), nearest.corner[0])
-            y = min(max(y, nearest.corner[1] - TILE), nearest.corner[1])
-        ground = x, y, min(nearest.height(x, y), eye[2]) if nearest else eye[2]
-        distance = math.dist(eye, ground)
-        if nearest:
-            location.note_ground(frame.camera.eye, (self._transform[:3] @ (*ground, 1.0)).tolist())
-        if nearest and [x, y] == eye[:2]:
-            location.drop = min(location.drop, nearest.drop(*eye))
-            if found := nearest.immersion(*eye):
-                location.liquid_type, location.liquid_depth = found
-        if len(self._indices) <= FEW_TILES:
-            self._wanted, self._in_reach = self._indices, set(self._indices)
-        else:
-            location.sight = min(location.sight, self._choose_tiles(frame, eye, ground[2], distance))
-        self._viewpoint = viewpoint(tuple(frame.camera.eye), fade_scale(frame))
-        self._catch_up()
+        location, camera = frame.location, frame.camera
+        location.day_night, eye = self._day_night, self._in_map(camera.eye)
+        nearest = self._nearest_index(eye)
+        height = self._find_ground(frame, eye, nearest)
+        disc = Disc.of(frame, self._in_map(camera.target) if camera.orthographic else eye, height)
+        is_cut = len(self._indices) > FEW_TILES or frame.view_distance is not None
+        view = self._view
+        if view is None or view.is_cut != is_cut or not view.holds_for(frame, disc):
+            self._view = view = View(frame, self._transform, eye, disc, height, is_cut=is_cut)
+            self._find_tiles_in_reach(view)
+        if is_cut:
+            aside = math.dist(camera.eye[:2], camera.target[:2]) if camera.orthographic else 0.0
+            location.sight = min(location.sight, (disc.radius - STEP) * view.scale + aside)
+
+        wanted = list(self._in_reach)
+        if is_cut and wanted:
+            seen = box_depths(frame.planes @ self._transform, self._reach_boxes).min(axis=0) >= 0
+            wanted = list(compress(wanted, seen.tolist()))
+        # What is behind the camera can show in a reflection.
+        seen_from = Viewpoint(view, fade.Distances.of(frame).rounded_up(), all_round=frame.may_reflect)
+        if mended := [index for index in self._unreadable if not self._store.is_damaged(index)]:
+            self._unreadable, self._complete_for = self._unreadable.difference(mended), None
+        needs = seen_from, wanted, nearest, frame.clutter_distance, is_live()
+        if needs != self._complete_for:
+            self._complete_for = None
+            if self._jobs.work_off(self._needed(frame, seen_from, wanted, nearest), self._ahead(seen_from)):
+                self._complete_for = needs
+                self._store.assets.summary.tell()
 
     def _layers(self, frame: Frame) -> Sequence[gx.Layer]:
-        if not self.tiles or not frame.location.outdoors_seen:
+        if self._view is None or not frame.location.outdoors_seen:
             return ()
-        if self._ground is None or self._ground.software != frame.software:
-            tiles = [self.tiles[index] for index in sorted(self.tiles)]
-            self._ground = Ground(tiles, frame.software)
-            self._liquids = PlacedLiquids([(mesh, self._at(tile)) for tile in tiles for mesh in tile.liquids])
-        planes = frame.planes @ self._transform
-        ground = self._ground.layer(planes, self._eye(frame.camera), self._transform)
-        return [ground, *self._liquids.layers(frame)]
+        if self._is_under_ground and not (frame.location.in_building or self._has_warned):
+            self._has_warned, depth = True, -frame.location.height_above_ground
+            text = f"the camera is {depth:.1f} yards under the ground, which cannot be seen from below"
+            warn("camera-under-ground", text, self._store.assets.search.file)
+        return self._draws.layers(frame, self._view)
+
+    def _late_layers(self, frame: Frame) -> Sequence[gx.Layer]:
+        if self._view is None or not (frame.location.outdoors_seen and self._objects.shows_doodads):
+            return ()
+        return self._draws.clutter_layers(frame, self._view)
 
     def _points(self) -> NDArray[np.float64]:
         points = self._store.points(self._indices)
@@ -101,94 +114,125 @@ class PlacedTerrain(Scenery):
 
     def _leave(self) -> None:
         self._terrains.remove(self)
-        self._steps, self._wanted, self._in_reach = None, [], set()
-        for _ in self._loading():
-            pass
+        self._jobs, self._view, self._complete_for = Jobs(), None, None
+        for index in list(self.tiles):
+            self._drop(index)
 
-    def _at(self, tile: LoadedTile) -> Matrix:
-        """From a tile's corner to the world."""
-        return np.column_stack([self._transform[:, :3], self._transform @ (*tile.corner, 0.0, 1.0)])
+    # Where the camera is
 
-    def _eye(self, camera: gx.Camera) -> list[float]:
-        eye: list[float] = (self._inverse[:3] @ (*camera.eye, 1.0)).tolist()
-        return eye
+    def _in_map(self, point: Sequence[float]) -> list[float]:
+        in_map: list[float] = (self._inverse[:3] @ (*point, 1.0)).tolist()
+        return in_map
 
-    def _nearest(self, eye: list[float]) -> LoadedTile | None:
+    def _nearest_index(self, eye: list[float]) -> TileIndex | None:
         """The tile under the eye, or else the one nearest to it."""
         if len(self._indices) <= 1:
-            return self._store.get(self._indices[0]) if self._indices else None
+            return self._indices[0] if self._indices else None
         column, row = in_tiles(eye[0], eye[1])
-        if (index := (math.floor(column), math.floor(row))) not in self._numbers:
-            index = self._indices[int(self._distances(eye).argmin())]
-        return self._store.get(index)
+        if (index := (math.floor(column), math.floor(row))) in self._numbers:
+            return index
+        return self._indices[int(Disc(eye[0], eye[1], 0).distances(self._boxes).argmin())]
 
-    def _distances(self, place: Sequence[float]) -> NDArray[np.float64]:
-        """From a place to the square of each tile, on the level."""
-        return np.asarray(np.hypot(*(abs(self._middles - place[:2]) - TILE / 2).clip(0).T))
-
-    def _choose_tiles(self, frame: Frame, eye: list[float], ground: float, distance: float) -> float:
-        """Decide which tiles belong in the world, and return how far one can see before they end.
-
-        Those in reach are a circle round the eye. As the eye rises, the circle moves to where it looks.
-        """
-        lift, height = max(distance - PLAYER_HEIGHT, 0.0), eye[2] - ground
-        x, y, z = (self._inverse[:3, :3] @ np.subtract(frame.camera.target, frame.camera.eye)).tolist()
-        level = math.hypot(x, y) or 1e-9
-        ahead = min(2 * lift, height * level / -z if z < 0 else math.inf)
-        radius = FAR_CLIP + min(lift, _MAX_EXTRA_REACH)
-        distances = self._distances((eye[0] + x / level * ahead, eye[1] + y / level * ahead))
-        near = np.flatnonzero(distances < radius)
-        near = near[np.argsort(distances[near], kind="stable")]
-        boxes = self._boxes.take(near, axis=1)
-        boxes[2] = ground
-        seen = box_depths(frame.planes @ self._transform, boxes).min(axis=0) >= 0
-        # A live camera may turn at any moment, so the tiles behind it are loaded too, after the others.
-        self._wanted = [self._indices[n] for n in [*near[seen], *(near[~seen] if is_live() else ())]]
-        self._in_reach = {self._indices[number] for number in near}
-        return math.hypot(ahead + radius, height)
-
-    def _catch_up(self) -> None:
-        if self._steps is None:
-            self._unreadable = set(filter(self._store.is_damaged, self._unreadable))
-            if self._in_reach.issuperset(self.tiles) and not self._incomplete():
-                return
-            self._steps = self._loading()
-        steps, self._steps = self._steps, None
-        if work_off(steps):
-            self._store.assets.summary.tell()
+    def _find_ground(self, frame: Frame, eye: list[float], index: TileIndex | None) -> float:
+        """Tell the frame of the ground and the liquid at the eye, and give the distance to the ground."""
+        location, (x, y, z), tile = frame.location, eye, None
+        self._is_under_ground = False
+        # A live frame does not wait for the tile. Until it is read, the ground is as high as it last was.
+        if index and (self._ground is None or not is_live() or self._store.is_open(index)):
+            tile = self._nearest_tile = self._store.get(index)
+        elif index and not self._store.is_damaged(index):
+            ask_for_another_frame()
+        if tile:
+            x = min(max(x, tile.corner[0] - TILE), tile.corner[0])
+            y = min(max(y, tile.corner[1] - TILE), tile.corner[1])
+            self._ground = x, y, tile.height(x, y)
         else:
-            self._steps = steps
+            last = self._ground if is_live() else None
+            self._ground = x, y, last[2] if last else self._rough_height(index, z)
+        if tile and [x, y] == eye[:2]:
+            if not tile.has_hole(x, y):
+                location.height_above_ground = min(location.height_above_ground, z - self._ground[2], key=abs)
+                is_seen_from_above = not (tile.is_ceiling or frame.camera.orthographic)
+                self._is_under_ground = is_seen_from_above and z < self._ground[2]
+            if found := tile.immersion(*eye):
+                location.liquid_type, location.liquid_depth = found
+        nearest = x, y, min(self._ground[2], z)
+        if index:
+            location.note_ground(frame.camera.eye, (self._transform[:3] @ (*nearest, 1.0)).tolist())
+        return math.dist(eye, nearest)
 
-    def _incomplete(self) -> list[TileIndex]:
-        """The wanted tiles that have yet to be read, or whose buildings and doodads are not all there."""
-        contents, readable = (
-            self._contents,
-            (index for index in self._wanted if index not in self._unreadable),
-        )
-        return [
-            index
-            for index in readable
-            if index not in contents or not contents[index].is_complete(self._viewpoint)
-        ]
+    def _rough_height(self, index: TileIndex | None, eye_height: float) -> float:
+        """Of a tile that cannot be read: what the WDL says, or else sea level."""
+        outline = self._store.stored_outlines.get(index) if index else None
+        return min(eye_height, 0.0) if outline is None else float(outline.mean())
 
-    def _loading(self) -> Iterator[None]:
-        """Small steps toward the tiles that are wanted, which may be others after any of them."""
-        while True:
-            incomplete = self._incomplete()
-            if left := next((index for index in self.tiles if index not in self._in_reach), None):
-                self._contents.pop(left).leave()
-                self._spare, self._ground = [self.tiles.pop(left), *self._spare][:_SPARE_TILES], None
-                yield
-            elif unread := next((index for index in incomplete if index not in self.tiles), None):
-                if tile := (yield from self._store.get_in_steps(unread)):
-                    self._contents[unread] = TileContents(
-                        tile, self._store.assets, self._objects, self._transform
-                    )
-                    self.tiles[unread], self._ground = tile, None
-                else:
-                    self._unreadable.add(unread)
-                yield
-            elif incomplete:
-                yield from self._contents[incomplete[0]].steps(self._viewpoint)
-            else:
-                return
+    def _find_tiles_in_reach(self, view: View) -> None:
+        distances = view.disc.distances(self._boxes)
+        reach = view.disc.radius and view.disc.radius + OVERLAP if view.is_cut else math.inf
+        near = np.flatnonzero(distances < reach)
+        near = near[np.argsort(distances[near], kind="stable")]
+        self._in_reach = dict.fromkeys(self._indices[number] for number in near.tolist())
+        self._reach_boxes = self._boxes.take(near, axis=1)
+        self._reach_boxes[2::4] = [[self._ground[2] if self._ground else 0.0], [_RELIEF]]
+
+    # Loading
+
+    def _needed(
+        self, frame: Frame, seen_from: Viewpoint, wanted: list[TileIndex], nearest: TileIndex | None
+    ) -> Iterator[Job]:
+        """What the frame's picture lacks, with the most important first."""
+        for index in [index for index in self.tiles if index not in self._in_reach]:
+            yield None, partial(_one_step, self._drop, index)
+        if self._spare:
+            disc = seen_from.view.disc
+            near = disc.distances(tile_boxes([tile.index for tile in self._spare])) < disc.radius + TILE
+            self._spare = list(compress(self._spare, near))
+        self._jobs.cancel(lambda key: key[1] != nearest if key[0] == "open" else key[1] not in self._in_reach)
+        while nearest and not self._store.is_open(nearest) and not self._store.is_damaged(nearest):
+            yield ("open", nearest), partial(self._open_nearest, nearest)
+        yield from self._reading(wanted)
+        if is_live():  # a still picture does this when it knows its fog
+            yield from self._draws.far_jobs()
+        yield None, partial(self._draws.clutter_steps, frame, seen_from.view)
+        yield from self._filling(seen_from)
+
+    def _ahead(self, seen_from: Viewpoint) -> Iterator[Job]:
+        """A live camera may turn at any moment, so what is behind it is loaded too."""
+        if is_live():
+            yield from self._reading(list(self._in_reach))
+            yield from self._filling(seen_from._replace(all_round=True))
+
+    def _reading(self, indices: list[TileIndex]) -> Iterator[Job]:
+        for index in indices:
+            while index not in self.tiles and index not in self._unreadable:
+                yield ("read", index), partial(self._read, index)
+
+    def _filling(self, seen_from: Viewpoint) -> Iterator[Job]:
+        for index in self._in_reach:
+            # A job that an earlier frame began is for that frame's viewpoint, so another may have to follow.
+            while (contents := self._contents.get(index)) and not contents.is_complete(seen_from):
+                yield ("fill", index), partial(contents.steps, seen_from)
+
+    def _open_nearest(self, index: TileIndex) -> Iterator[None]:
+        self._nearest_tile = yield from self._store.get_in_steps(index)
+
+    def _read(self, index: TileIndex) -> Iterator[None]:
+        if (tile := (yield from self._store.get_in_steps(index))) is None:
+            self._unreadable.add(index)
+            return
+        yield
+        self._contents[index] = TileContents(tile, self._store.assets, self._objects, self._transform)
+        self.tiles[index] = tile
+        self._draws.note_new_tiles()
+        yield
+
+    def _drop(self, index: TileIndex) -> None:
+        self._jobs.cancel(lambda key: key[1] == index)
+        self._contents.pop(index).leave()
+        self._spare = [self.tiles.pop(index), *self._spare][:_SPARE_TILES]
+        self._draws.note_new_tiles()
+
+
+def _one_step(work: Callable[[TileIndex], None], index: TileIndex) -> Iterator[None]:
+    work(index)
+    yield

@@ -198,7 +198,7 @@ class Terrain(validate.ReadOnly):
             )
         if self._one_building:
             return PlacedOneBuilding(self._one_building, world, transform, self._day_night)
-        indices = self.tiles if tiles is None else list(dict.fromkeys(map(self._index, tiles)))
+        indices = None if tiles is None else list(dict.fromkeys(map(self._index, tiles)))
         day_night = self._day_night if zones else self._day_night.without_zones()
         return PlacedTerrain(self._store, world, transform, indices, day_night)
 

@@ -1,27 +1,41 @@
-"""Bringing one tile's buildings and doodads into a world. A doodad's model is opened when it can be seen."""
+"""Bringing one tile's buildings and doodads into a world. A file is opened only when it can be seen."""
 
 import math
 from collections.abc import Iterator
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 import renderer as gx
 from renderer.game.assets import Assets
 from renderer.game.model.instancing import fade
 from renderer.game.terrain.loaded_tile import LoadedTile
 from renderer.game.terrain.objects import Matrix, Objects, TileReference, references_of
-from renderer.loading import in_steps, is_live
+from renderer.game.terrain.view import STEP, View
+from renderer.loading import in_steps
+from renderer.scene.frustum import box_columns
 
-_CELL = 16.0  # yards. What is near enough to be opened is decided for a cube of this side round the eye.
-_AHEAD_WHEN_LIVE = 50.0  # yards, so that a moving camera finds its doodads ready
-_NEVER_FADES = 0, 0, 0, math.inf, 1  # as a row of `fades_of`
-
-Viewpoint = tuple[float, ...]  # the middle of the eye's cell, and the scale of the fade's distances
+_AHEAD = 50.0  # yards by which a live camera opens doodads early, so that it finds them ready
+_OVERHANG = 40.0  # yards by which particles, animation and a building's doodads may leave a stored box
+_BOUNDLESS = 1e9
 
 
-def viewpoint(eye: tuple[float, ...], fade_scale: float) -> Viewpoint:
-    return *[(place // _CELL + 0.5) * _CELL for place in eye], fade_scale
+class Viewpoint(NamedTuple):
+    """What decides which of a tile's objects are needed."""
+
+    view: View
+    distances: fade.Distances
+    all_round: bool  # whether those in every direction are needed, and some that are a little too far
+
+
+class _Doodads(NamedTuple):
+    """The placements of one model, before it is opened."""
+
+    reference: TileReference
+    fades: Matrix  # rows of `fades_of`
+    radii: Matrix  # of their bounding spheres, in the world
 
 
 class TileContents:
@@ -30,60 +44,103 @@ class TileContents:
     def __init__(self, tile: LoadedTile, assets: Assets, objects: Objects, transform: Matrix) -> None:
         self._tile, self._assets, self._objects = tile, assets, objects
         self._origin = objects.origin_of(tile, assets, transform)
-        self._buildings = references_of(tile.buildings, transform)[::-1]
+        self._inverse = np.linalg.inv(transform)
+        self._buildings = [references_of(each, transform)[0] for each in tile.buildings.one_by_one()]
+        low, high = np.nan_to_num(tile.buildings.boxes).swapaxes(0, 1)
+        halves = np.where(np.isnan(tile.buildings.boxes[:, 0]), _BOUNDLESS, (high - low) / 2)
+        self._building_boxes = box_columns((low + high) / 2, halves)
+        self._standing = np.zeros(len(self._buildings), bool)  # which of the buildings are in the world
         self._unmeasured = references_of(tile.doodads, transform) if assets.doodads else []
-        self._distant: dict[int, tuple[TileReference, Matrix]] = {}  # with the rows of `fades_of`
-        self._fades: tuple[Matrix, Matrix] | None = None  # all their rows, and the key of each
+        self._waiting: dict[int, _Doodads] = {}
+        self._joined: tuple[Matrix, Matrix, Matrix] | None = None  # their fades, boxes and keys
         self._added: list[TileReference] = []
         self._complete_for: Viewpoint | None = None
 
     def is_complete(self, seen_from: Viewpoint) -> bool:
-        return self._complete_for is not None and (not self._distant or self._complete_for == seen_from)
+        """Whether all that can be seen from there is in the world."""
+        done = self._complete_for
+        return done is not None and done[:2] == seen_from[:2] and done.all_round >= seen_from.all_round
 
     def steps(self, seen_from: Viewpoint) -> Iterator[None]:
-        """Add all that can be seen from there."""
+        """Add all that can be seen from there, and take out the buildings that cannot."""
         opened, assets = self._tile.opened, self._assets
-        while self._buildings:
-            reference = self._buildings[-1]
+        if not self.is_complete(seen_from._replace(all_round=False)):
+            self._complete_for = None
+        for number in self._sort_buildings(seen_from):
+            reference = self._buildings[number]
             if reference.name not in opened:
                 read = partial(assets.building, reference.stored_name, gx.Building)
                 opened[reference.name] = yield from in_steps(read)
-            self._add(self._buildings.pop())
+            self._add(reference)
+            self._standing[number] = True
             yield
         while self._unmeasured:
-            reference = self._unmeasured[-1]
-            box = assets.model_box(reference.stored_name)
-            fades = (
-                np.array([_NEVER_FADES]) if box is None else fade.fades_of(box[None], reference.transforms)
-            )
-            self._distant[len(self._unmeasured)], self._fades = (self._unmeasured.pop(), fades), None
+            measured = _measured(self._unmeasured[-1], assets)
+            self._unmeasured.pop()
+            self._waiting[len(self._unmeasured)], self._joined = measured, None
             yield
-        for key in self._near(seen_from):
-            reference = self._distant[key][0]
+        for key in self._near_doodads(seen_from):
+            reference = self._waiting[key].reference
             if reference.name not in opened:
                 opened[reference.name] = assets.model(reference.stored_name)
                 yield
             self._add(reference)
-            del self._distant[key]
+            self._added.append(self._waiting.pop(key).reference)
             yield
         self._complete_for = seen_from
 
     def leave(self) -> None:
         added, self._added = self._added, []
-        self._objects.remove(added)
+        self._take_out(self._standing)
+        self._remove(added)
 
-    def _near(self, seen_from: Viewpoint) -> list[int]:
-        if not self._distant:
+    def _sort_buildings(self, seen_from: Viewpoint) -> list[int]:
+        """Take out those beyond the disc, and give the numbers of those that should be added."""
+        if not self._buildings:
             return []
-        if self._fades is None:
-            rows = [fades for _, fades in self._distant.values()]
-            self._fades = np.concatenate(rows), np.repeat(list(self._distant), list(map(len, rows)))
-        (fades, keys), (*eye, scale) = self._fades, seen_from
-        reach = _CELL * math.sqrt(3) / 2 + _AHEAD_WHEN_LIVE * is_live()
-        near = np.unique(keys[~(fade.margins(fades, np.array(eye), scale) + reach <= 0)]).tolist()
-        return [key for key in near if key in self._distant]
+        boxes, view = self._building_boxes, seen_from.view
+        near = view.disc.distances(boxes) < (view.disc.radius if view.is_cut else math.inf)
+        self._take_out(self._standing & ~near)
+        near &= ~self._standing
+        if near.any() and not seen_from.all_round:
+            near &= view.sees(boxes + np.reshape([0, 0, 0, 0, *[_OVERHANG] * 3], (7, 1)))
+        numbers: list[int] = near.nonzero()[0].tolist()
+        return numbers
+
+    def _take_out(self, which: NDArray[np.bool_]) -> None:
+        if numbers := which.nonzero()[0].tolist():
+            self._standing[numbers] = False
+            self._remove([self._buildings[number] for number in numbers])
+
+    def _near_doodads(self, seen_from: Viewpoint) -> list[int]:
+        if not self._waiting:
+            return []
+        if self._joined is None:
+            _, fades, radii = zip(*self._waiting.values(), strict=True)
+            rows, halves = np.concatenate(fades), np.concatenate(radii) * np.linalg.norm(self._inverse[:3, 0])
+            middles = rows[:, :3] @ self._inverse[:3, :3].T + self._inverse[:3, 3]
+            boxes = box_columns(middles, np.tile(halves[:, None] + _OVERHANG, 3))
+            self._joined = rows, boxes, np.repeat(list(self._waiting), list(map(len, fades)))
+        (rows, boxes, keys), (view, distances, all_round) = self._joined, seen_from
+        slack = STEP * view.scale + _AHEAD * all_round
+        near = np.flatnonzero(~(fade.margins(rows, np.array(view.world_eye), distances) + slack <= 0))
+        if len(near) and not all_round:
+            near = near[view.sees(boxes.take(near, axis=1))]
+        if needed := [key for key in np.unique(keys[near]).tolist() if key in self._waiting]:
+            self._joined = None
+        return needed
 
     def _add(self, reference: TileReference) -> None:
         if (thing := self._tile.opened[reference.name]) is not None:
             self._objects.add(reference, thing, self._origin)
-            self._added.append(reference)
+
+    def _remove(self, references: list[TileReference]) -> None:
+        self._objects.remove([each for each in references if self._tile.opened[each.name] is not None])
+
+
+def _measured(reference: TileReference, assets: Assets) -> _Doodads:
+    """From the box in the model's header. A model that has none is needed from anywhere."""
+    if (box := assets.model_box(reference.stored_name)) is None:
+        return _Doodads(reference, np.array([(0, 0, 0, math.inf, 1)]), np.array([_BOUNDLESS]))
+    scales = np.linalg.norm(reference.transforms[:, :3, 0], axis=1)
+    return _Doodads(reference, fade.fades_of(box[None], reference.transforms), scales * math.dist(*box) / 2)

@@ -2,8 +2,9 @@
 
 import math
 from collections import deque
-from collections.abc import Generator, Sequence
-from functools import partial
+from collections.abc import Callable, Generator, Sequence
+from functools import cached_property, partial
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,11 +14,17 @@ from renderer.files.file import File
 from renderer.formats.adt.grid import TILES, TileIndex
 from renderer.formats.adt.liquid_layers import OLD_MAGMA
 from renderer.formats.adt.tile import Tile
+from renderer.formats.adt.wdl import outline_of
+from renderer.formats.adt.wdt import HEIGHT_TEXTURING
 from renderer.game.assets import Assets, whole_name
 from renderer.game.in_use import InUse
+from renderer.game.terrain.far_tile import FarTile
 from renderer.game.terrain.loaded_tile import LoadedTile
 from renderer.game.terrain.map_files import MapFiles
+from renderer.game.terrain.tilesets import OpenTileset, open_tileset
 from renderer.loading import in_steps, pause
+
+T = TypeVar("T")
 
 FEW_TILES = 9  # a map with no more than this is kept open and drawn whole, from any distance
 
@@ -44,21 +51,32 @@ class TileStore:
         """One of `indices`. It raises a GxError if the tile is damaged."""
         if tile := self._open.get(index):
             return tile
-        root = self._files.found_now(index)[0] or self._files.roots[index]
-        return self._loaded(self._files.read(root, index), index)
+        return self._loaded(self._files.read(self._files.root_now(index), index), index)
 
     def get(self, index: TileIndex) -> LoadedTile | None:
         """As `read`, but a tile that is absent or damaged gives None. The damage goes into the summary."""
-        if tile := self._open.get(index):
-            return tile
-        if index in self.indices and not self.is_damaged(index):
-            files = self._files.found_now(index)  # before the reading, during which they may change
-            try:
-                return self.read(index)
-            except gx.GxError as error:
-                self._damaged[index] = str(error), files
-                self.assets.summary.add_error(error)
-        return None
+        return self._open.get(index) or self._unless_damaged(index, partial(self.read, index))
+
+    @cached_property
+    def stored_outlines(self) -> dict[TileIndex, NDArray[np.int16]]:
+        """Those of the map's WDL."""
+        return self._files.stored_outlines()
+
+    def outline(self, index: TileIndex) -> NDArray[np.int16] | None:
+        """A tile's heights as the WDL has them. If it has none, they are derived from the tile."""
+        if index in self.stored_outlines:
+            return self.stored_outlines[index]
+        tile = self._open.get(index)
+        heights = tile.heights if tile else self._unless_damaged(index, partial(self._files.heights, index))
+        return None if heights is None else outline_of(heights).clip(-(2**15), 2**15 - 1).astype(np.int16)
+
+    def far_tile(self, index: TileIndex, side: int) -> FarTile | None:
+        """A tile as it looks from afar, or None if it is absent or damaged."""
+        tile = self._unless_damaged(index, lambda: self._files.read(self._files.root_now(index), index))
+        if tile is None:
+            return None
+        tilesets = self._prepare(tile, by_height=False)
+        return FarTile.colored(tile, tilesets, self.assets.liquids, side, self._files.stem_of(index))
 
     def is_damaged(self, index: TileIndex) -> bool:
         """Whether a tile could not be read, and has not changed since. An editor may have been saving it."""
@@ -88,11 +106,31 @@ class TileStore:
         together = len(indices) <= FEW_TILES and np.ptp(indices, axis=0).max() < _WIDEST_VIEW
         return np.concatenate([tile.points() for tile in (first, *(tiles if together else ()))])
 
-    def _loaded(self, tile: Tile, index: TileIndex) -> LoadedTile:
+    def _unless_damaged(self, index: TileIndex, read: Callable[[], T]) -> T | None:
+        if index in self.indices and not self.is_damaged(index):
+            files = self._files.found_now(index)  # before the reading, during which they may change
+            try:
+                return read()
+            except gx.GxError as error:
+                self._damaged[index] = str(error), files
+                self.assets.summary.add_error(error)
+        return None
+
+    def _prepare(self, tile: Tile, *, by_height: bool) -> dict[int, OpenTileset]:
+        """Give its liquids their types on this map, and open the tilesets that its layers use."""
         pause()
         if self._map_id == _OUTLAND:
             tile.liquids["type"][tile.liquids["old"] & (tile.liquids["type"] == OLD_MAGMA)] = _GREEN_MAGMA
-        name, flags = self._files.stem_of(index), self._files.flags_for(tile)
-        loaded = LoadedTile(tile, index, name, self.assets, flags, specular=self._specular)
+        return {
+            number: open_tileset(
+                tile.tilesets[number], self.assets, specular=self._specular, by_height=by_height
+            )
+            for number in sorted(set(tile.layer_tilesets.ravel().tolist()) - {-1})
+        }
+
+    def _loaded(self, tile: Tile, index: TileIndex) -> LoadedTile:
+        flags = self._files.flags_for(tile)
+        tilesets = self._prepare(tile, by_height=bool(flags & HEIGHT_TEXTURING))
+        loaded = LoadedTile(tile, index, self._files.stem_of(index), self.assets, tilesets, flags)
         self._recent.append(self._open.setdefault(index, loaded))
         return self._recent[-1]

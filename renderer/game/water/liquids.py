@@ -39,6 +39,13 @@ class LiquidMaterials:
         self._flipbook = flipbooks.find(search, row.flipbook, stand_in)
         self._materials: dict[tuple[int, bool], gx.Material] = {}
 
+    def along_ramp(self, depths: NDArray[np.uint8]) -> NDArray[np.floating]:
+        """Where these stored depths lie between the shore's colour, at 0, and the deepest, at 1."""
+        if self.molten:
+            return depths / np.float32(255)
+        shares = depths / np.float32(255) if self.row.deep_ramp else np.minimum(depths / np.float32(42), 1)
+        return np.asarray(shares * self.row.floats[2])
+
     def material(self, time: float, *, indoors: bool) -> gx.Material:
         """The material at a moment. In a room, water has white light."""
         length = self._flipbook.length
@@ -58,11 +65,15 @@ class LiquidMeshes:
         self._looks: dict[int, LiquidMaterials] = {}
 
     def mesh(self, liquid: Liquid) -> "LiquidMesh":
-        """A liquid with its look. A type that no table has is drawn as a lake."""
-        if liquid.type not in self._looks:
-            row = self._rows.get(liquid.type, self._rows[_UNKNOWN_TYPE_IS])
-            self._looks[liquid.type] = LiquidMaterials(liquid.type, row, self._search)
-        return LiquidMesh(liquid, self._looks[liquid.type])
+        """A liquid with its look."""
+        return LiquidMesh(liquid, self.look(liquid.type))
+
+    def look(self, type: int) -> LiquidMaterials:
+        """A type that no table has is drawn as a lake."""
+        if type not in self._looks:
+            row = self._rows.get(type, self._rows[_UNKNOWN_TYPE_IS])
+            self._looks[type] = LiquidMaterials(type, row, self._search)
+        return self._looks[type]
 
 
 class LiquidMesh:
@@ -72,14 +83,13 @@ class LiquidMesh:
         self.look, self.indoors, self._liquid = look, liquid.indoor_color is not None, liquid
         finite = np.asarray(np.isfinite(liquid.positions).all(axis=1))
         self._triangles = liquid.triangles[finite[liquid.triangles].all(axis=1)]
-        row, coords, along_ramp = look.row, liquid.coords, liquid.depths / np.float32(255)
+        coords = liquid.coords
         if not look.molten:
-            scale, turn, depth_scale = row.floats
+            scale, turn, _ = look.row.floats
             # The client takes the turn for radians, converts it to degrees, and uses those as radians.
             cos, sin = (scale * part(math.degrees(turn)) for part in (math.cos, math.sin))
             coords = coords @ np.array([[cos, sin], [-sin, cos]])
-            along_ramp = (along_ramp if row.deep_ramp else np.minimum(liquid.depths / 42, 1)) * depth_scale
-        self.mesh = surface_mesh(liquid.positions, coords, along_ramp, self._triangles)
+        self.mesh = surface_mesh(liquid.positions, coords, look.along_ramp(liquid.depths), self._triangles)
         points = liquid.positions[finite] if finite.any() else np.zeros((1, 3))
         self.box = np.stack([points.min(axis=0), points.max(axis=0)]).astype(np.float64)
 

@@ -29,8 +29,13 @@ class PlacedLiquids:
         self._boxes = box_columns(middles, np.einsum("nij,nj->ni", abs(axes), (high - low) / 2))
         self._templates = Templates()
 
-    def layers(self, frame: Frame, shown: NDArray[np.bool_] | None = None) -> list[gx.Layer]:
-        """Magma and slime are opaque, and water is a liquid. `shown` can leave out some meshes."""
+    def layers(
+        self, frame: Frame, shown: NDArray[np.bool_] | None = None, disc: Sequence[float] | None = None
+    ) -> list[gx.Layer]:
+        """Magma and slime are opaque, and water is a liquid. `shown` can leave out some meshes.
+
+        With a `disc`, which is an X, a Y and a radius in the world, the liquids end at its edge.
+        """
         if not self._meshes or (sky := frame.lighting.sky) is None:
             return []
         seen = box_depths(frame.planes, self._boxes).min(axis=0) >= 0
@@ -42,7 +47,10 @@ class PlacedLiquids:
         layers: list[gx.Layer] = []
         for (molten, in_a_room), numbers in alike.items():
             templates = [self._template(number, frame.time) for number in numbers]
-            data = np.array([self._meshes[number].data(sky.daylight) for number in numbers], np.float32)
+            cut = (disc[0], disc[1], 1 / max(disc[2], 1e-3), 0) if disc else (0, 0, 0, 0)
+            data = np.array(
+                [(*self._meshes[number].data(sky.daylight), cut) for number in numbers], np.float32
+            )
             draws, fog = self._templates.take(templates, data=data), indoors if in_a_room else ...
             if molten:
                 layers.append(gx.Layer(draws, fog=fog, phase="opaque", source=LIQUID))

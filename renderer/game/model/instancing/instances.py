@@ -1,6 +1,5 @@
 """All that is placed in a world, and the steps that take it to a frame's draws: cull, pose, sort."""
 
-import math
 from collections.abc import Iterator, Sequence
 from typing import Any, Unpack
 
@@ -111,8 +110,8 @@ class Instances:
         """
         library, table, time, camera = self.library, self.table, frame.time, frame.camera
         alphas = None
-        if table.any_fade and (scale := fade.fade_scale(frame)) < math.inf:
-            alphas = fade.alphas(table.fades.take(rows, axis=0), np.array(camera.eye), scale)
+        if table.any_fade and not (distances := fade.Distances.of(frame)).are_endless:
+            alphas = fade.alphas(table.fades.take(rows, axis=0), np.array(camera.eye), distances)
             rows, alphas = rows[alphas > 0], alphas[alphas > 0]
         visible, blends = at_time(library, table, rows, time)
         if alphas is not None:

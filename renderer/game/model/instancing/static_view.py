@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from types import EllipsisType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,6 +22,7 @@ from renderer.scene.frustum import depths_inside
 # that many radians. A software rasteriser pays more for each further vertex.
 SPARE, SPARE_IN_SOFTWARE = 0.1, 0.03
 CELL = 4.0  # yards. What has faded out, and what has not begun to, is decided for a cube of this side.
+CELL_IN_THE_AIR = 32.0  # there, doodads fade only where the detailed ground ends
 _INDOORS = gx.Fog(0, 1)  # stands for whichever fog is indoors when the lists are drawn
 
 
@@ -34,16 +35,17 @@ class Nearby(NamedTuple):
 
     @staticmethod
     def key_for(table: InstanceTable, frame: Frame) -> tuple[object, ...]:
-        if not table.any_fade or (scale := fade.fade_scale(frame)) == math.inf:
+        if not table.any_fade or (distances := fade.Distances.of(frame)).are_endless:
             return (table.changes,)
-        return table.changes, scale, *[(place // CELL + 0.5) * CELL for place in frame.camera.eye]
+        cell = CELL if distances.scale < math.inf else CELL_IN_THE_AIR
+        return table.changes, distances, cell, *[(place // cell + 0.5) * cell for place in frame.camera.eye]
 
     @classmethod
-    def of(cls, table: InstanceTable, key: tuple[object, ...]) -> "Nearby":
+    def of(cls, table: InstanceTable, key: tuple[Any, ...]) -> "Nearby":
         kept, whole = table.visible & ~table.restless, np.ones(len(table), bool)
         if len(key) > 1:
-            margins = fade.margins(table.fades, np.array(key[2:]), np.array(key[1]).item())
-            reach = CELL * math.sqrt(3) / 2
+            margins = fade.margins(table.fades, np.array(key[3:]), key[1])
+            reach = key[2] * math.sqrt(3) / 2
             kept, whole = kept & (margins + reach > 0), margins - reach >= table.fades[:, 4]
         rows = kept.nonzero()[0]
         rows = rows.take(table.ids.take(rows).argsort(kind="stable"))
