@@ -1,4 +1,4 @@
-"""A table of what is open, which keeps nothing open by itself."""
+"""A cache whose entries last only as long as something else refers to them."""
 
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary

@@ -36,7 +36,7 @@ class Summary:
         )
 
     def add_error(self, error: GxError) -> None:
-        """Note a file that could not be read, and that the picture does without."""
+        """Note a file that could not be read, and that is left out of the picture."""
         self.add(GxWarning("damaged-file", error.text, error.file, error.file))
 
     def tell(self) -> None:
@@ -46,9 +46,8 @@ class Summary:
         others = []
         for each in details:
             if each.code.startswith(_MISSING) and each.subject:
-                missing.setdefault(each.code.removeprefix(_MISSING).replace("-", " "), []).append(
-                    each.subject
-                )
+                kind = each.code.removeprefix(_MISSING).replace("-", " ")
+                missing.setdefault(kind, []).append(each.subject)
             else:
                 others.append(each.text if each.file == str(self._file) else str(each))
         clauses = others[:_MAX_NAMED]

@@ -14,7 +14,7 @@ from renderer.files.versions import HAS_CHANGE_TIME
 class TextureCache:
     """Gives one texture for one file while it is in use, and keeps the last opened up to a size.
 
-    A device keeps its copies for as long. A texture that was edited no longer stands for its file.
+    A device keeps its copy for as long as the texture lives. One that was edited is read again.
     """
 
     def __init__(self, most_bytes: int = 64 << 20) -> None:
@@ -25,7 +25,7 @@ class TextureCache:
 
     def open(self, file: File) -> gx.Texture:
         """The texture in a file."""
-        # Where a copy can set every time of a file back, only its content shows that it was replaced.
+        # On Windows, a copy can restore all of a file's timestamps, so the key includes a checksum.
         key = file.key if HAS_CHANGE_TIME or not file.path else (file.key, zlib.crc32(file.read()))
         texture = self._in_use.get(key)
         if texture is None or texture._revision:
@@ -41,7 +41,7 @@ class TextureCache:
 
 
 def _cost(texture: gx.Texture) -> int:
-    """Decoded, with its mips; and a driver spends some kilobytes on even the smallest."""
+    """Its bytes when decoded, with mips, plus a driver's overhead for each texture."""
     return 16 * texture.width * texture.height // 3 + (16 << 10)
 
 

@@ -14,7 +14,7 @@ from renderer import validate
 from renderer.errors import GxError
 from renderer.limits import MAX_TEXTURE_SIDE
 
-_POINTS_AT_ONCE = 4096  # which fit the cache
+_POINTS_AT_ONCE = 4096  # so that the products fit in the CPU's cache
 _STEEPEST = 89.5  # degrees; at the pole, left and right have no meaning
 
 
@@ -28,12 +28,12 @@ class Camera:
     up: Sequence[float] = (0.0, 0.0, 1.0)
     fov: float = 40.0  # degrees, from top to bottom
     aspect: float = 0.0  # a narrower picture than this widens the view, so that nothing leaves its sides
-    orthographic: bool = False  # shows at every depth what the perspective camera shows at the target
+    orthographic: bool = False  # its extent is that of the perspective view at the target
     near: float | None = None  # None: a fiftieth of the distance to the target
     far: float | None = None  # None: 200 times that distance
     # The width and height of the picture being drawn. `draw_scene` sets it for the scene's functions.
     picture: tuple[int, int] | None = field(default=None, compare=False, repr=False)
-    # Likewise: whether a software rasteriser draws it, on which pixels cost much and draws little.
+    # Whether a software rasteriser draws it, where pixels are costly and draws are cheap. It is set likewise.
     software: bool = field(default=False, compare=False, repr=False)
     # The scene's own camera, where this one is its image in water. Light and fog follow that one.
     mirror_of: "Camera | None" = field(default=None, compare=False, repr=False)
@@ -66,7 +66,7 @@ class Camera:
             raise GxError(f"points must be rows of x, y, z, not an array of shape {cloud.shape}")
         axes = np.array(cls(_heading(azimuth, elevation)).view[:3, :3], np.float64)
         slope = math.tan(math.radians(fov) / 2) / margin
-        # In eye space: the axes, and then how far back each side of the picture needs the eye for a point.
+        # In eye space: the three axes, and four directions that give the eye distance each side needs.
         sides = np.array([(1 / aspect, 0), (-1 / aspect, 0), (0, 1), (0, -1)]) / slope
         directions = np.vstack([np.eye(3), np.hstack([sides, np.ones((4, 1))])])
         low, high = _extremes(cloud.reshape(-1, 3), directions @ axes)
@@ -99,7 +99,7 @@ class Camera:
 
     @cached_property
     def precise_view(self) -> validate.Matrix:
-        """The same in float64, which a device needs to hold still far from the origin."""
+        """The same in float64, which keeps the picture from jittering far from the origin."""
         eye, target = glm.dvec3(*self.eye), glm.dvec3(*self.target)
         # Where the camera looks straight along its up, another axis has to serve.
         ups = (glm.dvec3(*up) for up in (self.up, (0, 1, 0), (0, 0, 1)))
@@ -197,7 +197,7 @@ def _sides(size: Sequence[int]) -> tuple[int, ...]:
 
 
 def _extremes(points: NDArray[Any], directions: NDArray[np.float64]) -> tuple[NDArray[Any], NDArray[Any]]:
-    """How far the finite points reach against each direction and along it. With none, the origin counts."""
+    """The least and the greatest dot product of the finite points with each direction; 0 for no points."""
     ends = []
     for start in range(0, len(points), _POINTS_AT_ONCE):
         some = points[start : start + _POINTS_AT_ONCE].T

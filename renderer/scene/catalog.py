@@ -19,7 +19,7 @@ class MeshRange(NamedTuple):
     mesh: Mesh
     first: int
     length: int | None
-    bones: bytes | None  # float32 4x4 matrices; as bytes, so that equal poses are one
+    bones: bytes | None  # float32 4x4 matrices; as bytes, so that equal poses compare equal
 
     @classmethod
     def of(cls, mesh: Mesh, first: int, length: int | None, bones: ArrayLike | None) -> "MeshRange":
@@ -54,7 +54,7 @@ class MeshRange(NamedTuple):
 
 
 class Catalog:
-    """It only grows, so a code keeps its meaning, and a device can keep what it has prepared for each."""
+    """Gives each mesh range and material a code. Codes never change, so a device can cache by them."""
 
     SHIFT = 28  # a code is a range's number, shifted by this, plus a material's
     MASK = (1 << SHIFT) - 1
@@ -63,7 +63,7 @@ class Catalog:
         self.ranges: list[MeshRange] = []
         self.materials: list[Material] = []
         self.has_fixed_function = False  # whether any material is without a shader
-        self._range_codes: dict[Mesh | MeshRange, int] = {}  # a whole mesh stands for itself
+        self._range_codes: dict[Mesh | MeshRange, int] = {}  # a whole mesh is keyed by the Mesh
         # Names are not compared in a Material, but a probe must give each draw its own.
         self._material_codes: dict[tuple[Material, str], int] = {}
 

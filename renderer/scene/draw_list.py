@@ -31,7 +31,7 @@ class Draw(NamedTuple):
 
 
 class _Frozen:
-    """It stands for the arrays of a frozen list. A device keeps its copies for as long as this lives."""
+    """A cache key for a frozen list's arrays. A device keeps its copies for as long as this lives."""
 
 
 class DrawList:
@@ -67,7 +67,7 @@ class DrawList:
         return self.take(np.arange(len(self)))
 
     def __getstate__(self) -> tuple[None, dict[str, object]]:
-        """A pickled list is not frozen, and has no room to spare."""
+        """A pickled list is not frozen, and its arrays have no spare capacity."""
         arrays = {"_codes": self._codes, "_transforms": self.transforms.copy(), "_data": self.data.copy()}
         return None, {"_catalog": self._catalog, "frozen": None, **arrays}
 

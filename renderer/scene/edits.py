@@ -1,4 +1,4 @@
-"""A log of which meshes, textures and buffers were updated, so that a device looks at those alone."""
+"""A log of which meshes, textures and buffers were updated, so that a device need check only those."""
 
 import threading
 from collections import deque

@@ -47,7 +47,7 @@ class Location:
     sight: float = math.inf  # how far from the eye, on the level, a map's doodads are drawn
 
     def note_ground(self, eye: Sequence[float], point: Sequence[float]) -> None:
-        """Name a point of the ground. The nearest one counts."""
+        """Offer a point of the ground. The one nearest to the eye is kept."""
         if (distance := math.dist(eye, point)) < self.ground_distance or self.ground is None:
             self.ground, self.ground_distance = point, distance
 
@@ -68,7 +68,7 @@ class Frame:
 
     time: float
     camera: Camera
-    size: tuple[int, int] | None = None  # None: what is drawn must serve a picture of any shape
+    size: tuple[int, int] | None = None  # None if it is not known, and the sides then cull nothing
     software: bool = False  # whether the driver rasterises on the CPU, where pixels cost more than draws
     doodad_distance: float = 1.0  # as in `Scene`
     view_distance: float | None = None  # likewise
@@ -106,7 +106,7 @@ class Frame:
 
 
 class FrameSource(ABC):
-    """Draws that take all that a frame knows, where a function gets only the time and the camera."""
+    """A value for `Scene.draws` that is given the whole Frame, and not only the time and the camera."""
 
     @abstractmethod
     def layers(self, frame: Frame) -> Sequence[Layer]:

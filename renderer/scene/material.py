@@ -35,7 +35,7 @@ Choice = int | str  # a member of an enum, or its index or name
 
 @dataclass(frozen=True)
 class Stage:
-    """One texture, and how it meets the colour so far. With no texture the texel is white."""
+    """One texture, and how it is combined with the previous colour. With no texture the texel is white."""
 
     texture: Texture | None
     blend: Converted[Choice, EGxTexBlend] = default(EGxTexBlend.Mod)
@@ -167,7 +167,7 @@ class Material:
 
     @cached_property
     def _hash(self) -> int:
-        """Kept, because every draw asks; not pickled, because it depends on the textures' addresses."""
+        """It is cached because every draw needs it. It depends on addresses, so it is not pickled."""
         return hash(_field_values(self))
 
     def __hash__(self) -> int:

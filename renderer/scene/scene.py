@@ -49,17 +49,17 @@ def as_layers(drawn: Drawn) -> Sequence[Layer]:
 
 
 class FallbackLights(tuple[Light, ...]):
-    """Lights that a scene has for as long as it is under no sky."""
+    """Lights that apply only while the scene has no sky, as a world of models alone has none."""
 
     lamps = ()
 
 
 @dataclass(frozen=True)
 class FromSky:
-    """It stands in a scene's field, or among its effects, for what the scene's sky supplies.
+    """A placeholder in a scene's field, or among its effects, for a value that the sky supplies.
 
-    `draw_scene` takes the value from the frame. Called like any other function in that field, it works the
-    value out for the sky and the world that it has.
+    `draw_scene` takes the value from the frame. Called like any other function in that field, it computes the
+    value from its own `sky` and `world`.
     """
 
     field: str
@@ -99,7 +99,7 @@ class Scene(validate.FixedAttributes):
     water: Water | validate.MaybeNone = None
     water_detail: WaterDetail | int | str | None = None  # None: a Water's own, and OldWater for liquids
     sky: "Sky | None" = None  # supplies the fields that follow the hour; see `under_sky`
-    world: "World | None" = None  # that it shows, which knows where the camera is; see `World.scene`
+    world: "World | None" = None  # the world that it shows, if any; see `World.scene`
     doodad_distance: float = 1.0  # multiplies the distances at which doodads fade; with math.inf, none fade
     view_distance: float | None = (
         None  # yards of a map that are drawn in detail; None: 777, or all of a small one
@@ -117,7 +117,7 @@ class Scene(validate.FixedAttributes):
     clips: Sequence[Clip] = ()
     variant: str = ""  # which of `variants` it is
     variants: Mapping[str, Callable[[], "Scene"]] = field(default_factory=dict)  # such as other displays
-    files: Collection[Path] = ()  # that it was made from; the viewer reloads when one changes
+    files: Collection[Path] = ()  # its source files; the viewer reloads when one changes
 
     def layers_at(self, time: float, camera: Camera) -> Sequence[Layer]:
         """The scene's draws at that moment. A plain list is one layer."""
@@ -126,7 +126,7 @@ class Scene(validate.FixedAttributes):
         return self._layers(Frame(time, camera))
 
     def draws_at(self, time: float, camera: Camera) -> DrawList:
-        """The draws of all the layers as one list, to be looked at."""
+        """The draws of all the layers as one list, for inspection."""
         layers = self.layers_at(time, camera)
         return layers[0].draws if len(layers) == 1 else DrawList.joined(layer.draws for layer in layers)
 
@@ -191,12 +191,10 @@ class Scene(validate.FixedAttributes):
         lights: Sequence[Light] | None
         if state and isinstance(self.lights, FromSky | FallbackLights):
             lights = (*state.daylight.lights, *self.lights.lamps)
+        elif isinstance(self.lights, FromSky):
+            lights = self.lights.lamps or None
         else:
-            lights = (
-                self.lights.lamps or None
-                if isinstance(self.lights, FromSky)
-                else value_at(self.lights, time, camera)
-            )
+            lights = value_at(self.lights, time, camera)
         fog = (state and state.fogs) if isinstance(self.fog, FromSky) else value_at(self.fog, time, camera)
         indoors: Fog | EllipsisType | None = ...
         if isinstance(fog, FogInfo):
@@ -240,7 +238,7 @@ class Scene(validate.FixedAttributes):
         """Makes a notebook show the scene as a picture."""
         from PIL import Image
 
-        from renderer import render  # the one import against the flow: a notebook asks the value itself
+        from renderer import render  # not at the top, since rendering imports this module
 
         file = io.BytesIO()
         Image.fromarray(render(self)).save(file, "PNG")

@@ -67,9 +67,9 @@ class Texture(validate.ReadOnly):
         chain = [] if data is None else list(data) if isinstance(data, list | tuple) else [data]
         self._check(len(chain))
         self._levels = [self._blocks_of(stored, self._whole(n)) for n, stored in enumerate(chain)]
-        self._has_mips = len(chain) > 1  # stays true when an update hands the smaller levels to the device
+        self._has_mips = len(chain) > 1  # stays true after an update, when the device generates them
         self._revision = 0
-        self._recent: deque[Region | None] = deque(maxlen=64)  # None: the format or the chain changed
+        self._recent: deque[Region | None] = deque(maxlen=64)  # None: the format or the levels changed
         self._is_made = True
 
     def _check(self, levels: int) -> None:
@@ -192,7 +192,7 @@ class Texture(validate.ReadOnly):
         """Write an array, as `from_array` takes it, with its top left at (x, y).
 
         With `size`, `pixels` is bytes in the texture's own format. With no `level`, the largest is written
-        and the stored smaller ones, now stale, give way to generated ones.
+        and the stored smaller ones, now stale, are replaced by generated ones.
         """
         number = self._stored_level(level or 0)
         if size is None:
@@ -224,7 +224,7 @@ class Texture(validate.ReadOnly):
         edits.note(self)
 
     def _snapshot(self) -> Self:
-        """A texture that keeps these pixels. They are copied only if this one is updated."""
+        """A copy-on-write copy: the pixels are shared until this texture is updated."""
         for level in self._levels:
             level.flags.writeable = False
         frozen = object.__new__(type(self))

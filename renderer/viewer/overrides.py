@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 import renderer as gx
+from renderer.scene.templates import Restyler
 from renderer.viewer.listing import Handle, Listing
 from renderer.viewer.messages import Messages
 from renderer.viewer.stepping import stepped
-from renderer.viewer.styles import Restyler, Style, tex_blend_of
+from renderer.viewer.styles import Style, tex_blend_of
 
 
 class Overrides:
@@ -18,7 +19,7 @@ class Overrides:
         self.selected: Handle | None = None  # None: all the draws
         self.alone = False
         self._styles: dict[Handle | None, Style] = {}  # that of None lies under the others
-        self._restyler = Restyler()
+        self._restyler = Restyler(Style.on)
 
     def number(self, draws: Listing) -> int | None:
         """Of the selected draw, if there is one and the frame has it."""
@@ -74,7 +75,7 @@ class Overrides:
             mine = {
                 n - start: self._over(style) for n, style in own.items() if 0 <= n - start < len(layer.draws)
             }
-            shown = self._restyler.draws(layer.draws, self._over(None), mine)
+            shown = self._restyler.draws(layer.draws, self._over(None), mine) if self._styles else layer.draws
             if lacking := _lacking(shown, client):
                 for blend in lacking:
                     lacks = f"the {client.name.title()} client has no {blend.client_name}"

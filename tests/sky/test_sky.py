@@ -118,7 +118,7 @@ def test_a_disc_is_a_tinted_square_that_is_added(device, name, hour, azimuth, el
     files["Environments/Stars/stars.m2"] = b"damaged"
     sky = sky_of(weather({9: 0xFF8000} | dict.fromkeys(range(2, 8), 0x101010)), files)
     fov = math.degrees(2 * math.atan(side / 12))  # at which it fills the middle half
-    with pytest.warns(gx.GxWarning, match="stars.m2.*does without") if hour == 0 else nullcontext():
+    with pytest.warns(gx.GxWarning, match="stars.m2.*drawn without") if hour == 0 else nullcontext():
         picture = gx.photograph(device, view(sky, hour, azimuth, elevation, fov))[..., :3]
     disc = np.pad(np.full((32, 32, 3), (100, 50, 0)), ((16, 16), (16, 16), (0, 0)))
     assert (abs(picture - (16 + disc)).max(axis=2) <= 2).mean() > (
@@ -160,7 +160,9 @@ def test_the_glare_is_added_as_far_as_the_sun_is_in_sight(device):
 def test_clouds_are_their_formula(device, monkeypatch, cover):
     """On even vapour, straight up, with the sun 5 degrees from there."""
     thickness = 140
-    monkeypatch.setattr(dome, "_vapour", lambda: np.full((256, 256, 4), (128, 128, 255, thickness), np.uint8))
+    monkeypatch.setattr(
+        dome, "_cloud_texels", lambda: np.full((256, 256, 4), (128, 128, 255, thickness), np.uint8)
+    )
     monkeypatch.setattr(dome, "clouds", dome.clouds.__wrapped__)
     row = weather({10: 0x640000, 11: 0x00C800, 12: 0x000064} | dict.fromkeys(range(2, 8), 0x202020), cover)
     alpha = 1 - 0.96 ** (0.6 * max(thickness - 255 * (1 - cover), 0))

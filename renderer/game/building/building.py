@@ -141,7 +141,7 @@ class Building(validate.ReadOnly):
         return f"<Building {self.path.name!r}, {len(self.groups)} groups>"
 
     def _lit_as_in(self, client: gx.Client) -> "Building":
-        """1.12 treats vertex colours differently as it loads them, so to cross that line it is read again."""
+        """The building for a client. 1.12 loads vertex colours differently, so it may be read again."""
         if client is self.client or (client is gx.Client.VANILLA) == (self._wmo.client is gx.Client.VANILLA):
             return self
         return Building(self._wmo.search, Assets(self._wmo.search, client))
@@ -162,7 +162,7 @@ class Building(validate.ReadOnly):
         return inside or framing.from_outside(self._contents, number, sets, angle, aspect, turntable)
 
     def _set_numbers(self, chosen: DoodadSets) -> set[int]:
-        """With set 0, which is always shown."""
+        """The numbers of the chosen doodad sets, and 0, which is always shown."""
         known = {name.lower(): number for number, name in enumerate(self.doodad_sets)}
         known |= {str(number): number for number in range(len(self.doodad_sets) or 1)}
         wanted = [chosen] if isinstance(chosen, str) or not isinstance(chosen, Iterable) else list(chosen)

@@ -13,7 +13,7 @@ _MAX_PAIRS = 2**20  # of a vertex and a portal's edge, in one array
 
 
 def light_colors(wmo: Wmo, number: int) -> Array:
-    """Colour set 0 as the shaders read it. Its alpha is the share of outdoor light, where that is mixed."""
+    """Colour set 0 as the shaders read it. Where two lights mix, alpha is the weight of outdoor light."""
     group, flags, modern = wmo.groups[number], wmo.root_flags, wmo.client is gx.Client.LEGION
     if (baked := wmo.baked_light(number)) is None:
         grey = 0 if modern or flags & WmoRootFlag.UNIFIED else _NEUTRAL
@@ -28,7 +28,7 @@ def light_colors(wmo: Wmo, number: int) -> Array:
         colors[transition:, 3] = 0
     if transition and not flags & WmoRootFlag.NO_PORTAL_FADE:
         slope = _MODERN_FADE_PER_YARD if modern else _FADE_PER_YARD
-        _fade(colors[:transition], _outdoor_share(wmo, number, group.positions[:transition], slope))
+        _fade(colors[:transition], _outdoor_weights(wmo, number, group.positions[:transition], slope))
     if modern and not (wmo.indoor[number] and group.flags & WmoGroupFlag.INTERIOR):
         colors[:, 3] = 255
     return colors
@@ -42,7 +42,7 @@ def _fix_wrath(colors: Array, transition: int) -> None:
 
 
 def _fix_modern(colors: Array, transition: int, ambient: Array | int) -> None:
-    """It takes the ambient out, because the later light formula adds it back."""
+    """Subtract the ambient light, because the later light formula adds it back."""
     rgb, alpha = colors[:, :3].astype(np.float32), colors[:, 3:].astype(np.float32)
     fixed = rgb + rgb * alpha / 64 - ambient
     fixed[:transition] = (rgb[:transition] - ambient) * (1 - alpha[:transition] / 255)
@@ -50,20 +50,20 @@ def _fix_modern(colors: Array, transition: int, ambient: Array | int) -> None:
 
 
 @np.errstate(all="ignore")
-def _outdoor_share(wmo: Wmo, number: int, positions: Array, slope: float) -> Array:
-    """1 in a doorway that leads outdoors, falling with the distance; 0 in one that leads further in."""
-    share, further_in = np.zeros(len(positions)), np.zeros(len(positions), bool)
+def _outdoor_weights(wmo: Wmo, number: int, positions: Array, slope: float) -> Array:
+    """Each vertex's weight of outdoor light. It is 1 at a door to the outside, and 0 at one to a room."""
+    weights, at_inner_door = np.zeros(len(positions)), np.zeros(len(positions), bool)
     for portal, beyond, side in wmo.doorways[number]:
         pieces = np.array_split(positions, len(positions) * len(portal.corners) // _MAX_PAIRS + 1)
         distances = np.concatenate([portal.distances(piece, side) for piece in pieces])
         if wmo.indoor[beyond]:
-            further_in |= abs(distances) < 1
+            at_inner_door |= abs(distances) < 1
         else:
-            share += np.fmax(1 - slope * np.maximum(distances, 0), 0)
-    return np.where(further_in, 0, np.minimum(share, 1))
+            weights += np.fmax(1 - slope * np.maximum(distances, 0), 0)
+    return np.where(at_inner_door, 0, np.minimum(weights, 1))
 
 
-def _fade(colors: Array, share: Array) -> None:
-    """Without this, doorways are black: the baked colour there was meant to be replaced."""
-    colors[:, :3] = np.rint(colors[:, :3] + (float(_NEUTRAL) - colors[:, :3]) * share[:, None])
-    colors[:, 3] = np.rint(255 * share)
+def _fade(colors: Array, weights: Array) -> None:
+    """Fade toward neutral grey near doors, as the client does. The baked colour there is often black."""
+    colors[:, :3] = np.rint(colors[:, :3] + (float(_NEUTRAL) - colors[:, :3]) * weights[:, None])
+    colors[:, 3] = np.rint(255 * weights)

@@ -29,9 +29,7 @@ class Contents:
         self.geometry = Geometry(wmo, Materials(wmo, assets))
         self.doodads = Doodads(wmo, assets)
         self.skybox = assets.model(wmo.root.skybox, "skybox")
-        self.skybox_groups = (
-            wmo.having(WmoGroupFlag.SHOWS_SKYBOX).nonzero()[0].tolist() if self.skybox else []
-        )
+        self.skybox_groups = wmo.groups_with(WmoGroupFlag.SHOWS_SKYBOX) if self.skybox else []
         self.visibility, self.fogs, self.liquids = Visibility(wmo), RoomFogs(wmo), Liquids(wmo)
         self.pools = [
             (assets.liquids.mesh(pool.liquid), pool.groups)
@@ -48,6 +46,6 @@ class Contents:
         return max([0.0, *loops, *(min(1 / speed, _LONGEST_SCROLL) for speed in speeds if speed > 0)])
 
     def floors(self, up: glm.dvec3) -> Floors:
-        """For a placement in whose own space this is the way up. Those that stand upright share one."""
+        """The floors of a placement in whose own space the world's +Z is `up`. Upright ones share them."""
         key = tuple(round(value, 4) for value in glm.normalize(up))
         return self._floors.get(key) or self._floors.put(key, Floors(self.wmo, glm.dvec3(*key)))

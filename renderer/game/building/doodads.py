@@ -17,7 +17,7 @@ _BRIGHTEST_AMBIENT, _DIMMEST_DIFFUSE = 96 / 255, 112 / 255
 
 
 def listings(wmo: Wmo) -> tuple[Array, Array]:
-    """Each doodad that a group lists, and that group. No other doodad is ever shown."""
+    """The (doodad, group) pairs of the groups' doodad lists. A doodad that no group lists is never drawn."""
     lists = {number: np.unique(group.doodads) for number, group in wmo.drawn_groups.items()}
     doodads = np.concatenate([np.empty(0, np.intp), *lists.values()])
     groups = np.repeat(np.array(list(lists), np.intp), [len(each) for each in lists.values()])
@@ -39,7 +39,7 @@ class Doodads:
         self._wmo = wmo
         self.listed, self.listing_groups = listings(wmo)
         self.transforms = _transforms(wmo.root.doodads)
-        self.indoors = np.ones(len(self.transforms), bool)  # whether rooms alone list it
+        self.indoors = np.ones(len(self.transforms), bool)  # whether only indoor groups list it
         self.indoors[self.listed[~np.array(wmo.indoor)[self.listing_groups]]] = False
         self._lights = self._own_lights()
         names = model_names(wmo.root)
@@ -63,20 +63,20 @@ class Doodads:
         return {model: numbers[chosen[numbers]] for model, numbers in every.items() if chosen[numbers].any()}
 
     def placed(self, numbers: Array, transform: Array) -> tuple[Array, Array]:
-        """Their transforms and lights in a building with this transform. Wrath's lights do not turn."""
+        """Their transforms and lights in a building with this transform. Wrath rotates no lights."""
         lights = self._lights[numbers]
         if self._wmo.client is gx.Client.LEGION:
             lights[:, 2] = unit_axes(transform[:3, :3] @ lights[:, 2].T).T
         return transform @ self.transforms[numbers], lights
 
-    def best_ways(self, ways: Array) -> Array:
-        """For each doodad, the best of the `ways` in which the groups that list it are seen."""
+    def highest_states(self, states: Array) -> Array:
+        """For each doodad, the highest visibility state among the groups that list it."""
         best = np.zeros(len(self.transforms), np.uint8)
-        np.maximum.at(best, self.listed, ways[self.listing_groups])
+        np.maximum.at(best, self.listed, states[self.listing_groups])
         return best
 
     def _own_lights(self) -> Array:
-        """(n, 3, 3): ambient, diffuse and direction. It is all 0 for those that the sun lights."""
+        """(n, 3, 3): ambient, diffuse and direction. All are 0 for a doodad that the sun lights."""
         wmo, records = self._wmo, self._wmo.root.doodads
         indoors, color = self.indoors.copy(), rgb(records["color"])
         direction = np.tile(INDOOR_LIGHT_DIRECTION, (len(records), 1))

@@ -1,4 +1,4 @@
-"""Which group the camera is in: the one whose floor is straight below it."""
+"""Finding the group that the camera is in, which is the one whose floor is straight below it."""
 
 from functools import cached_property
 from typing import NamedTuple
@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from pyglm import glm
 
+from renderer.caches import BoundedCache
 from renderer.formats.wmo.root import Array
 from renderer.game.building.loading import Wmo
 from renderer.game.building.portals import axes_round
@@ -16,7 +17,8 @@ _DEEPEST = 1760.0  # how far down the client looks, in yards
 _HEADROOM = 10.0  # a camera that is further above a roofless group than this has flown out of it
 _CELL, _MAX_CELLS = 2.0, 1024
 _EDGE = 1e-6  # so that no ray slips between two triangles
-_LIFT = 1e-3  # a floor wins a tie with the ceiling under it, and a portal wins one with a floor
+# Floors are raised by this to win ties with the ceilings under them, and portals to win ties with floors.
+_LIFT = 1e-3
 
 
 class Room(NamedTuple):
@@ -27,20 +29,20 @@ class Room(NamedTuple):
     roofed: bool  # whether any of the building is above the eye
 
 
-class Location(NamedTuple):
+class CameraPlace(NamedTuple):
     """Where a camera is in one building."""
 
     room: Room | None  # None is outside
-    behind_walls: bool = False  # whether it is where no player can be, such as in a wall or under a floor
+    behind_walls: bool = False  # whether it sees back faces, as it does in a wall or under a floor
 
 
-OUTSIDE = Location(None)
+OUTSIDE = CameraPlace(None)
 
 
 class _Triangles(NamedTuple):
     corners: Array  # (n, 3, 3), turned so that Z is up
     groups: Array
-    solid: Array  # False for the detail that the camera passes through
+    solid: Array  # False for detail triangles, which the camera passes through
 
 
 class _Cell(NamedTuple):
@@ -53,10 +55,10 @@ class _Cell(NamedTuple):
 
 
 class Floors:
-    """A building's triangles, sorted into squares of the ground as the camera comes to them.
+    """A horizontal grid of a building's triangles. Each cell is built when the camera first enters it.
 
-    `up` is the world's +Z in the building's own space. The work is the same at every frame, however large
-    the building, and does not rest on the BSP trees, which editors leave coarse or stale.
+    `up` is the world's +Z in the building's own space. A lookup takes the same time however large the
+    building is, and does not use the BSP trees, which editors leave coarse or stale.
     """
 
     def __init__(self, wmo: Wmo, up: glm.dvec3) -> None:
@@ -64,9 +66,9 @@ class Floors:
         self._axes = axes_round(up)
         self._turn = glm.dmat3(*self._axes.ravel().tolist())
         self._groups: dict[int, tuple[_Triangles, Array]] = {}
-        self._cells: dict[tuple[float, float], _Cell] = {}
+        self._cells = BoundedCache[tuple[float, float], _Cell](_MAX_CELLS)
 
-    def locate(self, eye: glm.dvec3) -> Location:
+    def locate(self, eye: glm.dvec3) -> CameraPlace:
         """For an eye in the building's own space."""
         x, y, z = self._turn * eye
         left, near, right, far = self._extent
@@ -74,24 +76,24 @@ class Floors:
             return OUTSIDE
         cell = self._cell(x // _CELL, y // _CELL)
         values = (cell.rows @ (x, y, 1.0)).reshape(4, -1)
-        met = (values[:3].min(axis=0) >= -_EDGE).nonzero()[0]
-        hits = sorted(zip((z - values[3, met]).tolist(), met.tolist(), strict=True))
+        covering = (values[:3].min(axis=0) >= -_EDGE).nonzero()[0]
+        hits = sorted(zip((z - values[3, covering]).tolist(), covering.tolist(), strict=True))
         above, below = [hit for hit in hits if hit[0] < 0], [hit for hit in hits if 0 <= hit[0] <= _DEEPEST]
-        over_a_back = bool(below) and not cell.faces_up[below[0][1]]
+        over_a_back_face = bool(below) and not cell.faces_up[below[0][1]]
         depth, floor = next((hit for hit in below if cell.solid[hit[1]]), (0.0, None))
         if floor is None or self._is_exterior(cell, floor):
-            # Where no player can walk, a room may have nothing but detail. A free camera can still go there.
+            # A part of a room that no player can reach may have only detail triangles, and no solid floor.
             in_rooms = [not self._is_exterior(cell, face) for _, face in below[:1] + above[-1:]]
             if in_rooms != [True, True]:
-                under_a_back = bool(above and cell.faces_up[above[-1][1]])
-                return Location(None, over_a_back or under_a_back or any(in_rooms))
+                under_a_back_face = bool(above and cell.faces_up[above[-1][1]])
+                return CameraPlace(None, over_a_back_face or under_a_back_face or any(in_rooms))
             depth, floor = below[0]
         group = int(cell.groups[floor])
-        # In the client the ground keeps a camera from above a cave. Here it can see the back of the ceiling.
-        if not above and (over_a_back or z > self._boxes[group, 1, 2] + _HEADROOM):
-            return Location(None, over_a_back)
-        over_another = int(cell.groups[below[0][1]]) != group  # such as its roof, if that is all detail
-        return Location(Room(group, depth, roofed=bool(above)), over_a_back or over_another)
+        # A camera above a cave is outside it. In the client, the terrain keeps cameras from there.
+        if not above and (over_a_back_face or z > self._boxes[group, 1, 2] + _HEADROOM):
+            return CameraPlace(None, over_a_back_face)
+        over_another = int(cell.groups[below[0][1]]) != group  # such as a roof of detail triangles
+        return CameraPlace(Room(group, depth, roofed=bool(above)), over_a_back_face or over_another)
 
     def _is_exterior(self, cell: _Cell, face: int) -> bool:
         return bool(self._wmo.flags[cell.groups[face]] & _EXTERIOR)
@@ -105,7 +107,7 @@ class Floors:
     @cached_property
     def _extent(self) -> list[float]:
         """The least and the greatest x and y of the rooms, with the walls round them."""
-        rooms = self._boxes[~self._wmo.having(WmoGroupFlag.EXTERIOR)]
+        rooms = self._boxes[np.bitwise_and(self._wmo.flags, _EXTERIOR) == 0]
         low, high = np.fmin.reduce(rooms[:, 0], initial=np.inf), np.fmax.reduce(rooms[:, 1], initial=-np.inf)
         return [*(low[:2] - _CELL).tolist(), *(high[:2] + _CELL).tolist()]
 
@@ -118,8 +120,8 @@ class Floors:
         limits = np.concatenate([high, -low], dtype=np.float32)[:, None]
         over = (self._boxes[:, 0, :2] <= high) & (self._boxes[:, 1, :2] >= low)
         for number in np.flatnonzero(over.all(axis=1)).tolist():
-            triangles, sides = self._group(number)
-            chosen = np.flatnonzero((sides <= limits).all(axis=0))
+            triangles, bounds = self._group(number)
+            chosen = np.flatnonzero((bounds <= limits).all(axis=0))
             found.append(_Triangles(*(array[chosen] for array in triangles)))
         corners, groups, solid = map(np.concatenate, zip(*found, strict=True))
         x, y, z = corners.T
@@ -131,14 +133,11 @@ class Floors:
         weights, z = edges / areas[:, None], z + _LIFT * (areas > 0)
         rows = np.concatenate([weights, (weights * z[..., None]).sum(axis=0, keepdims=True)])
         kept = (abs(areas) > 1e-9) & np.isfinite(rows).all(axis=(0, 2))
-        if len(self._cells) >= _MAX_CELLS:
-            self._cells.clear()
         cell = _Cell(rows[:, kept].reshape(-1, 3), groups[kept], solid[kept], areas[kept] > 0)
-        self._cells[column, row] = cell
-        return cell
+        return self._cells.put((column, row), cell)
 
     def _group(self, number: int) -> tuple[_Triangles, Array]:
-        """A group's triangles, and for each its least x and y and its greatest x and y, negated."""
+        """A group's triangles, and their bounds as four rows: min x, min y, -max x and -max y."""
         if number not in self._groups:
             group, turn = self._wmo.groups[number], self._axes.astype(np.float32)
             hatches = self._hatches(number, turn)
@@ -147,8 +146,8 @@ class Floors:
             )
             solid = np.pad(~group.is_detail, (0, len(hatches)), constant_values=True)
             flat = np.ascontiguousarray(corners[..., :2].transpose(1, 2, 0))
-            sides = np.concatenate([flat.min(axis=0), -flat.max(axis=0)])
-            self._groups[number] = _Triangles(corners, np.full(len(corners), number), solid), sides
+            bounds = np.concatenate([flat.min(axis=0), -flat.max(axis=0)])
+            self._groups[number] = _Triangles(corners, np.full(len(corners), number), solid), bounds
         return self._groups[number]
 
     def _hatches(self, number: int, turn: Array) -> Array:

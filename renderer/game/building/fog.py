@@ -12,10 +12,11 @@ from renderer.game.building.loading import Wmo
 from renderer.game.building.portals import Portal
 from renderer.game.sky.daylight import Daylight, curved_fog_rate
 
-_FADE_YARDS, _FADE_GROUPS = 25.0, 3  # the way out counts within this distance, and through so many rooms
+# Indoor fog fades toward a door to the outside that is within this distance and this many rooms.
+_FADE_YARDS, _FADE_GROUPS = 25.0, 3
 _NEAREST_END = 30.0
 _IGNORED = 0x1
-# A liquid with one of these flags has the building's fog only where that has the flag beside it.
+# A liquid whose flags have one of these keys takes the building's fog only if that has the value's flag.
 _NEEDED_FOG_FLAGS = {0x20: 0x100, 0x100: 0x10}
 _FOGS_ALL = 0x40  # a liquid's flag: the building's fog then holds outdoors too
 
@@ -38,13 +39,13 @@ class RoomFogs:
     def __bool__(self) -> bool:
         return len(self._flags) > 1
 
-    def depth_indoors(self, group: int, eye: glm.dvec3) -> float:
+    def _indoor_weight(self, group: int, eye: glm.dvec3) -> float:
         """0 at a door that leads outdoors, and 1 well away from any."""
         if not self._wmo.indoor[group]:
             return 0.0
         nearest = _FADE_YARDS
         for portal in self._exits_of(group):
-            if portal.gap(eye) < nearest:
+            if portal.box_distance(eye) < nearest:
                 nearest = min(nearest, abs(float(portal.distances(np.array([eye]))[0])))
         return nearest / _FADE_YARDS
 
@@ -53,7 +54,7 @@ class RoomFogs:
     ) -> gx.FogInfo:
         """The outdoor slots, changed by the fog of the camera's place. `liquid_flags` are its liquid's."""
         values, flags = self._mixed(group, eye)
-        weight = self.depth_indoors(group, eye)
+        weight = self._indoor_weight(group, eye)
         in_air = _two_slots(outdoors.exterior, _own_fog(values[:5], daylight), weight)
         if any(liquid_flags & kind and not flags & needed for kind, needed in _NEEDED_FOG_FLAGS.items()):
             return gx.FogInfo(*in_air, *outdoors[2:])
@@ -68,9 +69,8 @@ class RoomFogs:
             if 0 < number < len(self._flags) and not self._flags[number] & _IGNORED:
                 position, inner, outer = self._spheres[number]
                 if (distance := math.dist(position, eye)) < outer < math.inf:
-                    near.append(
-                        (distance, number, (outer - distance) / (outer - inner) if distance > inner else 1)
-                    )
+                    weight = (outer - distance) / (outer - inner) if distance > inner else 1
+                    near.append((distance, number, weight))
         for _, number, weight in sorted(near, reverse=True):
             values, flags = _mix(values, self._values[number], weight), self._flags[number]
         return values, flags
@@ -79,15 +79,17 @@ class RoomFogs:
         if group not in self._exits:
             doorways, indoor, rooms = self._wmo.doorways, self._wmo.indoor, {group}
             for _ in range(_FADE_GROUPS):
-                rooms |= {way.beyond for room in rooms for way in doorways[room] if indoor[way.beyond]}
+                rooms |= {
+                    doorway.beyond for room in rooms for doorway in doorways[room] if indoor[doorway.beyond]
+                }
             self._exits[group] = [
-                way.portal for room in rooms for way in doorways[room] if not indoor[way.beyond]
+                doorway.portal for room in rooms for doorway in doorways[room] if not indoor[doorway.beyond]
             ]
         return self._exits[group]
 
 
 def _own_fog(half: Sequence[float], daylight: Daylight) -> list[float]:
-    """Start, end, rate and colour, from half of a record."""
+    """Start, end, rate and colour, from the air half or the underwater half of a record."""
     end, fraction, *color = half
     end = min(end, daylight.far_clip)
     start, end = min(fraction, 0.999) * end, max(end, _NEAREST_END)

@@ -1,4 +1,4 @@
-"""Where to stand to show a building from outside, or one of its rooms from within."""
+"""Choosing a camera that shows a building from outside, or one of its rooms from inside."""
 
 import math
 from collections.abc import Collection, Iterator, Sequence
@@ -10,6 +10,7 @@ from pyglm import glm
 import renderer as gx
 from renderer.formats.wmo.root import Array
 from renderer.game.building.contents import Contents
+from renderer.game.building.culling import as_glm
 from renderer.game.building.loading import Wmo
 from renderer.game.building.visibility import IN_EXTERIOR_FOG
 from renderer.game.model.boxes import box_corners
@@ -20,15 +21,16 @@ from renderer.gx.wmo import WmoGroupFlag
 _ASIDE, _SUN_AZIMUTH = 35.0, 45.0  # in degrees
 _ELEVATION, _CUTAWAY_ELEVATION = 20.0, 45.0
 _MARGIN = 1.08
-# A group is a backdrop if it reaches this many times as far as those that hold this share of the vertices.
+# The core is the groups nearest the middle that have this fraction of the vertices. A group that reaches this
+# many times as far as the core is a backdrop.
 _BACKDROP_GAP, _CORE_SHARE = 2.0, 0.9
 _SAMPLED_POINTS = 4096
 _DOODAD_REACH = 1.0  # how far beyond the building a doodad is still framed, in the building's longest sides
 _EYE_HEIGHT, _INDOOR_FOV = 2.0, 65.0
-_DARKNESS = 0.05  # what an unlit wall counts for, where a white one is 1
-_PLACES, _HEADINGS = 24, 48  # that are tried in a room
+_DARKNESS = 0.05  # the score of a black wall; a white one scores 1 more
+_EYES, _HEADINGS = 24, 48  # how many eye positions and directions are tried in a room
 _TURNS = np.linspace(0, 2 * math.pi, _HEADINGS, endpoint=False)
-# For each heading, those that are in the picture with it. The middle ones count most.
+# For each heading, the neighbouring headings that are within the field of view, and their weights.
 _FAN, _FAN_WEIGHTS = (np.arange(_HEADINGS)[:, None] + np.arange(-5, 6)) % _HEADINGS, np.hanning(13)[1:-1]
 _MAX_WALLS = 20_000
 
@@ -43,7 +45,7 @@ def from_outside(
 ) -> gx.Camera:
     """A camera that shows one group, or all. By default it looks at the front door, or down into a cave."""
     wmo = contents.wmo
-    angle = angle or (_beside(_front(wmo)), _CUTAWAY_ELEVATION if wmo.is_cutaway else _ELEVATION)
+    angle = angle or (_three_quarter_view(_front(wmo)), _CUTAWAY_ELEVATION if wmo.is_cutaway else _ELEVATION)
     by_group = {n: wmo.points(n, drawn=True) for n in (wmo.drawn_groups if group is None else [group])}
 
     def camera_on(groups: Collection[int]) -> gx.Camera:
@@ -56,16 +58,16 @@ def from_outside(
     camera = camera_on(by_group)
     # Rooms with no outside, such as a deep cellar, are hidden unless a portal shows them.
     if group is None and not (turntable or wmo.is_cutaway) and len(wmo.groups) == len(wmo.flags):
-        to_clip = glm.dmat4(*(camera.projection(aspect) @ camera.precise_view).T.ravel().tolist())
-        ways = contents.visibility.through_portals(to_clip, glm.dvec3(*camera.eye), None).groups
-        seen = [number for number in by_group if ways[number] >= IN_EXTERIOR_FOG]
+        to_clip = as_glm(camera.projection(aspect) @ camera.precise_view)
+        states = contents.visibility.through_portals(to_clip, glm.dvec3(*camera.eye), None).groups
+        seen = [number for number in by_group if states[number] >= IN_EXTERIOR_FOG]
         if seen and not np.array_equal(wmo.box_of(np.array(seen)), wmo.box_of()):
             return camera_on(seen)
     return camera
 
 
 def _without_backdrop(groups: list[Array]) -> Array:
-    """The groups' points, less far scenery of few vertices beside which the building would be small."""
+    """The groups' points, without distant backdrops that would make the building tiny in the picture."""
     groups = [points for points in groups if len(points)]
     every = np.concatenate([np.empty((0, 3), np.float32), *groups])
     if not groups:
@@ -82,36 +84,33 @@ def _without_backdrop(groups: list[Array]) -> Array:
 def _doodad_corners(
     contents: Contents, groups: Collection[int], sets: Collection[int], points: Array
 ) -> Iterator[Array]:
-    """The box corners of the groups' outdoor doodads, less any that would dwarf the points."""
+    """The box corners of the groups' outdoor doodads, except those that reach far beyond the points."""
     doodads, (low, high) = contents.doodads, (points.min(axis=0), points.max(axis=0))
     listed = doodads.listed[np.isin(doodads.listing_groups, list(groups))]
     outdoors = listed[~doodads.indoors[listed]]
-    spare = _DOODAD_REACH * (high - low).max()
+    margin = _DOODAD_REACH * (high - low).max()
     for model, numbers in doodads.of_sets(sets).items():
         if len(transforms := doodads.transforms[np.intersect1d(numbers, outdoors)]):
-            corners = (
-                box_corners(model.bounds()) @ transforms[:, :3, :3].swapaxes(1, 2)
-                + transforms[:, None, :3, 3]
-            )
-            yield corners[((corners > low - spare) & (corners < high + spare)).all(axis=(1, 2))].reshape(
-                -1, 3
-            )
+            corners = box_corners(model.bounds()) @ transforms[:, :3, :3].swapaxes(1, 2)
+            corners += transforms[:, None, :3, 3]
+            is_near = ((corners > low - margin) & (corners < high + margin)).all(axis=(1, 2))
+            yield corners[is_near].reshape(-1, 3)
 
 
 def _moved_in(camera: gx.Camera, points: Array) -> gx.Camera:
-    """Perspective leaves room on the far side of a long building. This centres it, and steps closer."""
+    """Centre the points and move closer, since perspective leaves the far side of the picture empty."""
     axes = camera.precise_view[:3, :3]
     fov = 2 * math.degrees(math.atan(math.tan(math.radians(camera.fov) / 2) / _MARGIN))
     right, up, depth = tightest_eye(points, axes, camera.aspect, fov)
     middle = camera.target @ axes[2]
     depth = max(depth, middle + _MARGIN * ((points @ axes[2]).max() - middle))
-    if depth <= middle:  # all the points are one
+    if depth <= middle:  # all the points coincide
         return camera
     return replace(camera, eye=tuple((right, up, depth) @ axes), target=tuple((right, up, middle) @ axes))
 
 
-def _beside(front: float) -> float:
-    """A little to the sunnier side of an azimuth, so that two walls show."""
+def _three_quarter_view(front: float) -> float:
+    """An azimuth a little to the sunlit side of `front`, so that two walls show."""
     return front + math.copysign(_ASIDE, math.sin(math.radians(_SUN_AZIMUTH - front)))
 
 
@@ -119,7 +118,7 @@ def _front(wmo: Wmo) -> float:
     """The azimuth that the largest upright portal between a room and the outside faces."""
     doors = [
         (float(np.ptp(portal.corners, axis=0) @ np.ptp(portal.corners, axis=0)), side * portal.plane)
-        for number in wmo.having(WmoGroupFlag.EXTERIOR).nonzero()[0]
+        for number in wmo.groups_with(WmoGroupFlag.EXTERIOR)
         for portal, beyond, side in wmo.doorways[number]
         if wmo.indoor[beyond] and abs(portal.plane.z) < 0.5
     ]
@@ -134,14 +133,14 @@ def from_inside(wmo: Wmo, number: int, angle: Sequence[float] | None) -> gx.Came
     indices = group.batch_indices()
     corners = group.positions[indices].reshape(-1, 3, 3).astype(np.float64)
     light = np.zeros(len(group.positions)) if group.light is None else group.light[:, :3].max(axis=1) / 255
-    sound = np.isfinite(corners).all(axis=(1, 2))
-    corners, light = corners[sound], light[indices].reshape(-1, 3).mean(axis=1)[sound] + _DARKNESS
+    is_finite = np.isfinite(corners).all(axis=(1, 2))
+    corners, light = corners[is_finite], light[indices].reshape(-1, 3).mean(axis=1)[is_finite] + _DARKNESS
     # The headings go round from the one that was asked for, if any.
     headings = -np.exp(1j * (math.radians(angle[0] if angle else 0) + _TURNS))
     views = []
-    for eye, share, floor in _places(corners, wmo.boxes[number, 1, 2]):
+    for eye, share, floor in _eye_positions(corners, wmo.boxes[number, 1, 2]):
         free, walls = _free_distances(corners, eye, headings)
-        # The square root counts one near obstacle for more than a little extra depth elsewhere.
+        # With the square root, one near obstacle outweighs a little extra depth elsewhere.
         scores = np.sqrt(free * (light[walls] + light[floor]))[_FAN] @ _FAN_WEIGHTS * share**0.25
         best = 0 if angle else int(scores.argmax())
         views.append((scores[best], eye, headings[best], free[_FAN[best]].mean()))
@@ -154,25 +153,25 @@ def from_inside(wmo: Wmo, number: int, angle: Sequence[float] | None) -> gx.Came
     return gx.Camera(tuple(eye), tuple(target), fov=_INDOOR_FOV, near=0.1, far=2000.0)
 
 
-def _places(corners: Array, top: float) -> list[tuple[Array, float, int]]:
-    """Eyes spread evenly over the floors, each with the share of all floor at its level, and its triangle."""
+def _eye_positions(corners: Array, top: float) -> list[tuple[Array, float, int]]:
+    """Random eyes over the floors, each with the fraction of floor at its level and its triangle."""
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     floors = np.flatnonzero(normals[:, 2] > 0.7 * np.linalg.norm(normals, axis=1))
     areas = normals[floors, 2]
     if not len(floors):
         return []
     rng = np.random.default_rng(0)
-    chosen = rng.choice(floors, _PLACES, p=areas / areas.sum())
-    feet = np.einsum("nc,ncx->nx", rng.dirichlet((1, 1, 1), _PLACES), corners[chosen])
+    chosen = rng.choice(floors, _EYES, p=areas / areas.sum())
+    feet = np.einsum("nc,ncx->nx", rng.dirichlet((1, 1, 1), _EYES), corners[chosen])
     shares = (abs(feet[:, None, 2] - feet[:, 2]) < 1).mean(axis=1)
     feet[:, 2] += np.clip((top - feet[:, 2]) / 2, 0.1, _EYE_HEIGHT)
     return list(zip(feet, shares.tolist(), chosen.tolist(), strict=True))
 
 
 def _free_distances(corners: Array, eye: Array, headings: Array) -> tuple[Array, Array]:
-    """How far each level ray goes, and the triangle that it meets. It is 0 at a back, and with no wall.
+    """The distance that each horizontal ray travels, and the triangle that it hits.
 
-    Points and headings on the level plane are complex numbers here.
+    The distance is 0 for a back face or no hit. Horizontal points and headings are complex numbers here.
     """
     above = corners[..., 2] > eye[2]
     cut = (above.sum(axis=1) % 3 > 0).nonzero()[0][:_MAX_WALLS]

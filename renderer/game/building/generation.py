@@ -1,4 +1,4 @@
-"""Choosing whether a building follows 1.12's rules for vertex colours. Its version does not tell."""
+"""Choosing whether a building follows 1.12's rules for vertex colours. Its version field does not say."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -31,7 +31,7 @@ def open_wmo(search: Search, client: gx.Client | None = None) -> Wmo:
 
 
 def _is_for_vanilla(wmo: Wmo) -> bool:
-    """Models have versions, so its doodads decide first, then the data's models, and last its colours."""
+    """Go by the versions of its doodads, else by those of the data's models, else by its vertex colours."""
     colored_outside = any(
         group.light is not None and not wmo.indoor[number] for number, group in wmo.groups.items()
     )

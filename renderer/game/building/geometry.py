@@ -62,7 +62,7 @@ class Geometry:
 
 
 class GroupPrototype(Prototype):
-    """`room_ambient` takes the place of the building's own, as some doodad sets ask."""
+    """A group's solid or blended batches. `room_ambient` is that of a doodad set that has its own."""
 
     def __init__(self, geometry: Geometry, group: GroupRanges, room_ambient: Array | None) -> None:
         super().__init__()
@@ -72,7 +72,7 @@ class GroupPrototype(Prototype):
     def new_draw(self, part: int, variant: int, frame_table: gx.Buffer) -> tuple[Any, ...]:
         own, first, length = self._ranges[part]
         material = fading(own.material) if variant & FADING else own.material
-        if variant & MIRRORED and material.cull:  # such a transform turns every triangle's winding round
+        if variant & MIRRORED and material.cull:  # such a transform reverses every triangle's winding
             material = replace(material, cull=gx.EGxCull.Clockwise)
         if self._room_ambient is not None:
             material = replace(

@@ -19,8 +19,8 @@ class BatchLight(NamedTuple):
     transition: bool = False  # whether it fades from `mode` to the light of its room
 
 
-class BatchPlace(NamedTuple):
-    """All that a batch's light takes from its group."""
+class BatchContext(NamedTuple):
+    """The facts about a batch's group on which its lighting depends."""
 
     kind: WmoBatchKind
     indoor: bool
@@ -28,10 +28,10 @@ class BatchPlace(NamedTuple):
     ambient: tuple[float, ...]  # the group's own, with an alpha of 0 if it has none
 
 
-def batch_light(wmo: Wmo, place: BatchPlace, flags: WmoMaterialFlag) -> BatchLight:
+def batch_light(wmo: Wmo, context: BatchContext, flags: WmoMaterialFlag) -> BatchLight:
     """The client's choice, from the batch's place in its group and from its material's flags."""
     fogged, unlit = WmoMaterialFlag.UNFOGGED not in flags, WmoMaterialFlag.UNLIT in flags
-    window, transition = WmoMaterialFlag.WINDOW in flags, place.kind is WmoBatchKind.TRANSITION
+    window, transition = WmoMaterialFlag.WINDOW in flags, context.kind is WmoBatchKind.TRANSITION
     plain = WmoLightMode.UNLIT if unlit else WmoLightMode.OUTDOOR
     daylit = WmoLightMode.WINDOW if window else WmoLightMode.OUTDOOR
     if wmo.client is gx.Client.LEGION:
@@ -39,16 +39,16 @@ def batch_light(wmo: Wmo, place: BatchPlace, flags: WmoMaterialFlag) -> BatchLig
     if WmoRootFlag.UNIFIED in wmo.root_flags:
         if transition:
             return BatchLight(plain if unlit else daylit, fogged, transition=True)
-        if place.indoor:
+        if context.indoor:
             return BatchLight(WmoLightMode.WINDOW if window else WmoLightMode.ROOM, fogged=True)
         return BatchLight(plain, fogged=True, interior_fog=False)
-    if not place.has_colors:
+    if not context.has_colors:
         return BatchLight(plain, fogged, interior_fog=False)
-    if place.kind is WmoBatchKind.INTERIOR:
+    if context.kind is WmoBatchKind.INTERIOR:
         return BatchLight(WmoLightMode.UNLIT, fogged)
     return BatchLight(daylit, fogged, transition=transition)
 
 
 def room_ambient(wmo: Wmo, doodad_set: int = 0) -> Array:
-    """The value of the shaders' constant of that name."""
+    """The `room_ambient` shader constant: the ambient colours from the sky, the horizon and the ground."""
     return np.pad(rgb(wmo.root.ambients(doodad_set)), ((0, 0), (0, 1)))

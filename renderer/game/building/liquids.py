@@ -47,9 +47,8 @@ def liquid_type(wmo: Wmo, number: int) -> int:
     if type == _WATER and WmoGroupFlag.OCEAN in group.flags:
         type = _OCEAN
     row = LIQUID_TYPES.get(type, LIQUID_TYPES[_WATER])
-    return (
-        _INDOOR_WATER if wmo.indoor[number] and row.kind == WATER and not row.flags & _SAME_INDOORS else type
-    )
+    is_indoor_water = wmo.indoor[number] and row.kind == WATER and not row.flags & _SAME_INDOORS
+    return _INDOOR_WATER if is_indoor_water else type
 
 
 class Liquids:
@@ -87,7 +86,7 @@ class Liquids:
             if number == room:
                 depth = _depth(group.liquid, eye) if group.liquid else float(group.box[1, 2]) - eye.z
             elif group.liquid and (not len(group.indices) or (room is None and not wmo.indoor[number])):
-                # No floor of its own puts the camera in such a group, so its box says where the liquid ends.
+                # The camera is never located in such a group, so the liquid ends at the bottom of its box.
                 depth = _depth(group.liquid, eye) * (eye.z >= min(group.box[0, 2], wmo.boxes[number, 0, 2]))
             else:
                 continue
@@ -99,10 +98,10 @@ class Liquids:
         materials = self._wmo.root.materials
         if not self._wmo.indoor[number]:
             return None
-        red, green, blue = (
-            rgb(materials["diffuse"][grid.material]) if grid.material < len(materials) else (1, 1, 1)
-        )
-        return float(red), float(green), float(blue)
+        if grid.material >= len(materials):
+            return 1.0, 1.0, 1.0
+        red, green, blue = rgb(materials["diffuse"][grid.material]).tolist()
+        return red, green, blue
 
 
 def _liquid(type: int, color: Color | None, grids: list[tuple[LiquidGrid, Array]]) -> Liquid:
@@ -114,19 +113,16 @@ def _liquid(type: int, color: Color | None, grids: list[tuple[LiquidGrid, Array]
         laid_flat = (positions - grid.corner)[:, :2] * _REPEATS_A_YARD
         columns.append((positions, vertices["depth"], vertices["coordinates"] / 256 if molten else laid_flat))
     positions, depths, coords = map(np.concatenate, zip(*columns, strict=True))
-    triangles = (
-        (np.arange(0, len(positions), 4)[:, None] + [0, 1, 2, 0, 2, 3]).reshape(-1, 3).astype(np.uint32)
-    )
+    quads = np.arange(0, len(positions), 4)[:, None] + [0, 1, 2, 0, 2, 3]
+    triangles = quads.reshape(-1, 3).astype(np.uint32)
     return Liquid(type, positions.astype(np.float32), depths, coords.astype(np.float32), triangles, color)
 
 
 def _depth(grid: LiquidGrid, eye: glm.dvec3) -> float:
     """How far an eye is below the surface. It is 0 over a dry tile."""
     x, y, _ = grid.corner.tolist()
-    (column, across), (row, along) = (
-        divmod((eye.x - x) / LIQUID_TILE, 1),
-        divmod((eye.y - y) / LIQUID_TILE, 1),
-    )
+    column, across = divmod((eye.x - x) / LIQUID_TILE, 1)
+    row, along = divmod((eye.y - y) / LIQUID_TILE, 1)
     rows, columns = grid.tiles.shape
     if not (0 <= row < rows and 0 <= column < columns and grid.wet[int(row), int(column)]):
         return 0.0

@@ -21,7 +21,7 @@ from renderer.loading import pause
 
 LATER_LIGHT_FLAGS = WmoRootFlag.UNIFIED | WmoRootFlag.NO_COLOR_FIX  # 1.12 ignores them
 
-_FARTHEST = 1e7  # yards; a vertex beyond this is junk, and counts for no box
+_FARTHEST = 1e7  # yards; a vertex beyond this is junk, and is left out of bounding boxes
 
 
 class Wmo:
@@ -42,7 +42,7 @@ class Wmo:
                     raise UnsupportedError(
                         f"it has over {MAX_BUILDING_INDICES:,} indices, the limit", search.file
                     )
-        # By number, for missing groups too.
+        # These lists have an entry for every group, even for one whose file is missing.
         self.flags: list[int] = root.groups["flags"].tolist()
         self.names = [name_at(root.group_names, offset) for offset in root.groups["name"].tolist()]
         ranges = [range(0)] * len(self.flags)
@@ -56,7 +56,7 @@ class Wmo:
 
     @cached_property
     def drawn_groups(self) -> dict[int, Group]:
-        """All but the antiportals, which only tell the client what they hide."""
+        """All but the antiportals, which are occluders for the client's culling and are never drawn."""
         return {
             number: group
             for number, group in self.groups.items()
@@ -70,13 +70,12 @@ class Wmo:
 
     def baked_light(self, number: int) -> Array | None:
         """A group's colour set 0, if its client reads it. 1.12 reads it only indoors."""
-        return (
-            self.groups[number].light if self.indoor[number] or self.client is not gx.Client.VANILLA else None
-        )
+        is_read = self.indoor[number] or self.client is not gx.Client.VANILLA
+        return self.groups[number].light if is_read else None
 
     @cached_property
     def boxes(self) -> Array:
-        """(groups, 2, 3): the corners of what each group holds, or NaN. The stored boxes can be stale."""
+        """(groups, 2, 3): each group's bounding box, or NaN. The boxes in the files can be stale."""
         boxes = np.full((len(self.flags), 2, 3), np.nan)
         for number in self.drawn_groups:
             if (points := self.points(number)).size:
@@ -85,7 +84,7 @@ class Wmo:
 
     @cached_property
     def is_cutaway(self) -> bool:
-        """Whether most of it has no outside, as in a cave. Its rooms then show through their ceilings."""
+        """Whether exterior groups enclose less than half of it, as in a cave, whose rooms are then drawn."""
         boxes = self.box_of(), self.box_of(~np.array(self.indoor))
         whole, outside = ((high - low + 1).prod() for low, high in boxes)
         return not outside > whole / 2
@@ -94,7 +93,7 @@ class Wmo:
     def roofless(self) -> list[int]:
         """The rooms that have far more floor than ceiling, as a city's streets do.
 
-        Nobody in the client looks down into them, so they have no portal toward the sky.
+        No player looks down into them, so they have no portal toward the sky.
         """
         rooms = (number for number in self.drawn_groups if self.indoor[number])
         return [number for number in rooms if _lacks_ceiling(self.groups[number])]
@@ -108,9 +107,9 @@ class Wmo:
             used[group.batch_indices()] = True
             positions = positions.compress(used, axis=0)
         wet = [group.liquid.positions(group.liquid.wet)] if group.liquid else []
-        points = np.asfortranarray(np.concatenate([positions, *wet]))  # whose columns reduce far faster
-        sound = abs(points) < _FARTHEST
-        return points if sound.all() else points[sound.all(axis=1)]
+        points = np.asfortranarray(np.concatenate([positions, *wet]))  # for a quicker min and max
+        is_sane = abs(points) < _FARTHEST
+        return points if is_sane.all() else points[is_sane.all(axis=1)]
 
     def box_of(self, groups: Array | slice = slice(None)) -> Array:
         """(2, 3): the corners of the box round some groups, or NaN if they hold nothing."""
@@ -119,9 +118,9 @@ class Wmo:
             [np.fmin.reduce(boxes[:, 0], initial=np.nan), np.fmax.reduce(boxes[:, 1], initial=np.nan)]
         )
 
-    def having(self, flags: int) -> Array:
-        """For each group, whether it has any of these flags."""
-        return np.bitwise_and(self.flags, int(flags)) > 0
+    def groups_with(self, flags: int) -> list[int]:
+        """The numbers of the groups that have any of these flags."""
+        return [number for number, own in enumerate(self.flags) if own & int(flags)]
 
     def group_name(self, number: int) -> str:
         """The name of a group's file."""

@@ -12,7 +12,7 @@ import renderer as gx
 from renderer.formats.chunks import Reference
 from renderer.formats.wmo.root import rgb
 from renderer.game.assets import Assets
-from renderer.game.building.lighting import BatchLight, BatchPlace, batch_light, room_ambient
+from renderer.game.building.lighting import BatchContext, BatchLight, batch_light, room_ambient
 from renderer.game.building.loading import Wmo
 from renderer.game.model.batch_material import STAND_IN
 from renderer.gx.wmo import (
@@ -91,11 +91,11 @@ def needed_textures(wmo: Wmo, material: int) -> tuple[WmoShader, list[Reference]
 
 
 class Materials:
-    """Makes each material once. A building has one for each way in which each of its own is lit."""
+    """Makes each material once. One in the file gives several if its batches are lit differently."""
 
     def __init__(self, wmo: Wmo, assets: Assets) -> None:
         self._wmo, self._assets, self._ambient = wmo, assets, room_ambient(wmo)
-        self._by_place: dict[BatchPlace, dict[int, WmoMaterial | None]] = defaultdict(dict)
+        self._by_context: dict[BatchContext, dict[int, WmoMaterial | None]] = defaultdict(dict)
         self._shared: dict[tuple[gx.Material, bool], WmoMaterial] = {}
 
     def of_group(self, number: int) -> Iterator[WmoMaterial | None]:
@@ -106,22 +106,22 @@ class Materials:
         ends = 0, group.transition_batches, group.transition_batches + group.interior_batches, len(materials)
         has_colors = self._wmo.baked_light(number) is not None
         for kind, (start, end) in zip(WmoBatchKind, pairwise(ends), strict=True):
-            place = BatchPlace(kind, self._wmo.indoor[number], has_colors, ambient)
-            known = self._by_place[place]
+            context = BatchContext(kind, self._wmo.indoor[number], has_colors, ambient)
+            known = self._by_context[context]
             for material in materials[start:end]:
                 if material not in known:
-                    known[material] = self._batch_material(material, place)
+                    known[material] = self._batch_material(material, context)
                 yield known[material]
 
-    def _batch_material(self, number: int, place: BatchPlace) -> WmoMaterial | None:
+    def _batch_material(self, number: int, context: BatchContext) -> WmoMaterial | None:
         rows = self._wmo.root.materials
         if number >= len(rows):
             self._warn(
                 "batch-left-out", f"a batch is left out: it has material {number}, of {len(rows)}", number
             )
             return None
-        light = batch_light(self._wmo, place, WmoMaterialFlag(int(rows["flags"][number])))
-        if (material := self._material(number, light, place.ambient)) is None:
+        light = batch_light(self._wmo, context, WmoMaterialFlag(int(rows["flags"][number])))
+        if (material := self._material(number, light, context.ambient)) is None:
             return None
         made = WmoMaterial(material, light.interior_fog, material.blend in _SOLID_BLENDS, number)
         return self._shared.setdefault((material, light.interior_fog), made)
@@ -139,7 +139,7 @@ class Materials:
             )
         blend = gx.EGxBlend.Opaque if light.transition else gx.EGxBlend(int(row["blend"]))
         shader, textures = self._textures(number)
-        if textures[0] is _NOT_FOUND and blend not in _SOLID_BLENDS:  # a glow has no shape but its texture's
+        if textures[0] is _NOT_FOUND and blend not in _SOLID_BLENDS:  # a grey glow would be a plain square
             return None
         first_wrap = WmoMaterialFlag.CLAMP_U not in flags, WmoMaterialFlag.CLAMP_V not in flags
         scroll = wmo.root.scrolls[number] if number < len(wmo.root.scrolls) else np.zeros(4)

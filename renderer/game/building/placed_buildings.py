@@ -9,7 +9,7 @@ from pyglm import glm
 import renderer as gx
 from renderer.formats.liquids import LIQUID_TYPES
 from renderer.formats.wmo.root import Array
-from renderer.game.building.floors import OUTSIDE, Location, Room
+from renderer.game.building.floors import OUTSIDE, CameraPlace, Room
 from renderer.game.building.placement import PlacedBuilding
 from renderer.game.building.visibility import IN_EXTERIOR_FOG, OUT_OF_VIEW
 from renderer.game.scenery import Scenery
@@ -20,8 +20,8 @@ from renderer.scene.constants import Constants
 from renderer.scene.frame import Frame
 from renderer.scene.frustum import depths_inside
 
-# From farther than this many radii, a building's portals are walked from a point of a grid near the eye, and
-# the result holds until the eye leaves that point's cell. The cell's side is at most this share of the gap.
+# For a building more than _FAR radii away, the eye is snapped to a grid, so that one walk of its portals
+# serves many frames. A cell's side is at most _CELL_SHARE of the distance to the building.
 _FAR, _CELL_SHARE = 1.6, 1 / 48
 _DOODADS_REACH = 20.0  # yards by which a building's doodads are taken to reach beyond it
 _MAX_ROWS = MAX_BUILDING_DOODADS + 2 * MAX_BUILDING_GROUPS
@@ -35,8 +35,8 @@ class _Room(NamedTuple):
     eye: glm.dvec3  # in the building's own space
 
 
-class _Arrays:
-    """What a frame asks of all the buildings at once."""
+class _BuildingArrays:
+    """All the buildings' bounds and liquids as arrays, so that a frame needs no Python loop over them."""
 
     def __init__(self, placed: list[PlacedBuilding]) -> None:
         self.placed, self.spheres = placed, np.array([each._culling.sphere for each in placed])
@@ -53,9 +53,9 @@ class PlacedBuildings(Scenery):
         self.last_frame: Frame | None = None
         self.hidden = frozenset[str]()
         self._placed: dict[int, PlacedBuilding] = {}  # by the first of its ids
-        self._arrays: _Arrays | None = None
+        self._arrays: _BuildingArrays | None = None
         # What `_locate` found, for the calls that follow it in the same frame.
-        self._locations: dict[PlacedBuilding, Location] = {}
+        self._locations: dict[PlacedBuilding, CameraPlace] = {}
         self._room: _Room | None = None
 
     def __contains__(self, building: PlacedBuilding) -> bool:
@@ -94,7 +94,7 @@ class PlacedBuildings(Scenery):
         """Find the camera's room. Its portals are walked now, since they can hide all else."""
         self._locations, self._room = {}, None
         if self._arrays is None and (shown := [each for each in self._placed.values() if each._is_shown]):
-            self._arrays = _Arrays(shown)
+            self._arrays = _BuildingArrays(shown)
         if (arrays := self._arrays) is None:
             return
         location, away = frame.location, arrays.spheres[:, :2] - frame.camera.eye[:2]
@@ -109,13 +109,13 @@ class PlacedBuildings(Scenery):
                 self._room = _Room(building, room, eye)
         if self._room:
             building, room, eye = self._room
-            contents, sight = building._contents, building._culling.look(frame, self._locations[building])
-            self._show(building, sight.groups)
+            contents, visible = building._contents, building._culling.look(frame, self._locations[building])
+            self._show(building, visible.groups)
             location.in_building, location.interior = True, contents.wmo.indoor[room.group]
-            location.outdoors_seen, location.sky_seen = sight.outdoors is not None, sight.sky
-            if any(n == room.group or sight.groups[n] >= IN_EXTERIOR_FOG for n in contents.skybox_groups):
+            location.outdoors_seen, location.sky_seen = visible.outdoors is not None, visible.sky
+            if any(n == room.group or visible.groups[n] >= IN_EXTERIOR_FOG for n in contents.skybox_groups):
                 location.skybox = contents.skybox
-        if liquid or location.interior:  # a room keeps out the sea of the tile that it lies under
+        if liquid or location.interior:  # the terrain's liquid does not reach into a room
             location.liquid_type, location.liquid_depth = liquid or (0, 0.0)
 
     def _fogs(self, frame: Frame, daylight: Daylight, fogs: gx.FogInfo) -> gx.FogInfo:
@@ -145,14 +145,13 @@ class PlacedBuildings(Scenery):
             arrays.pools_shown = np.array(shown, bool)
         return arrays.liquids.layers(frame, arrays.pools_shown)
 
-    def _walk_portals(self, arrays: _Arrays, frame: Frame) -> None:
+    def _walk_portals(self, arrays: _BuildingArrays, frame: Frame) -> None:
         spheres, eye = arrays.spheres.take(arrays.with_rooms, axis=0), np.array(frame.camera.eye)
         in_view = depths_inside(frame.planes, spheres) >= -_DOODADS_REACH
         distances = np.linalg.norm(spheres[:, :3] - eye, axis=1)
         is_far = (distances > _FAR * spheres[:, 3]) & (not frame.camera.orthographic)
-        sides = np.exp2(np.floor(np.log2(np.where(is_far, (distances - spheres[:, 3]) * _CELL_SHARE, 1))))[
-            :, None
-        ]
+        widest = np.where(is_far, (distances - spheres[:, 3]) * _CELL_SHARE, 1)
+        sides = np.exp2(np.floor(np.log2(widest)))[:, None]
         cells = np.where(is_far[:, None], (eye // sides + 0.5) * sides, np.nan)
         for number in (in_view & (cells != arrays.cells).any(axis=1)).nonzero()[0].tolist():
             building = arrays.placed[arrays.with_rooms[number]]

@@ -60,8 +60,8 @@ class PlacedBuilding(Placed, validate.FixedAttributes):
         settings["id"] = self._first_id + np.arange(len(settings))
         settings["interior"][len(groups) :] = contents.doodads.indoors[self._doodads]
         settings["fades"][len(groups) :] = doodads_fade
-        self._seen: bytes | None = None  # what a `Sight` last said of each group
-        self._rows = self._instances.add_scenery(self._stand_at(transform), settings)
+        self._seen: bytes | None = None  # each group's visibility state in the last frame
+        self._rows = self._instances.add_scenery(self._set_transform(transform), settings)
         self._tint, self._visible = WHITE, True
         buildings.add(self)
         self._hide()
@@ -74,7 +74,7 @@ class PlacedBuilding(Placed, validate.FixedAttributes):
     @transform.setter
     def transform(self, value: Any) -> None:
         validate.matrix("transform", value)
-        self._edit(transforms=self._stand_at(value))
+        self._edit(transforms=self._set_transform(value))
         self._buildings.note_change()
 
     @property
@@ -127,11 +127,11 @@ class PlacedBuilding(Placed, validate.FixedAttributes):
             table.edit(self._rows, settings=self._settings, **columns)
 
     def _show(self, seen: bytes) -> bool:
-        """Take what a `Sight` says of each group, and say whether that is news."""
+        """Set each group's visibility state, and return whether any has changed."""
         if seen == self._seen:
             return False
-        self._seen, ways, doodads = seen, np.frombuffer(seen, np.uint8), self._contents.doodads
-        of_groups, of_doodads = ways[self._groups], doodads.best_ways(ways)[self._doodads]
+        self._seen, states, doodads = seen, np.frombuffer(seen, np.uint8), self._contents.doodads
+        of_groups, of_doodads = states[self._groups], doodads.highest_states(states)[self._doodads]
         occluded = np.concatenate([of_groups < OUT_OF_VIEW, of_doodads == HIDDEN])
         interior = np.concatenate([of_groups, of_doodads]) == IN_INTERIOR_FOG
         self._instances.occlude(self._rows, occluded, interior)
@@ -150,8 +150,8 @@ class PlacedBuilding(Placed, validate.FixedAttributes):
         for owner in self._held:
             self._instances.library.release(owner)
 
-    def _stand_at(self, transform: Any) -> Array:
-        """Gives the transforms of its rows, and writes its doodads' lights into their settings."""
+    def _set_transform(self, transform: Any) -> Array:
+        """Set its transform and its doodads' lights, and return the transform of each of its rows."""
         self._transform = np.array(transform, np.float64)
         self._transform.flags.writeable = False
         self._culling = Culling(self._contents, self._transform, **self._culling_options)

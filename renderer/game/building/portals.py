@@ -10,9 +10,9 @@ from pyglm import glm
 from renderer.errors import GxError
 from renderer.formats.wmo.root import Array, Root
 
-# A rectangle of the picture: left, bottom, right and top, from -1 to 1.
-Window = tuple[float, float, float, float]
-WHOLE_PICTURE: Window = (-1.0, -1.0, 1.0, 1.0)
+# Left, bottom, right and top, in normalised device coordinates.
+ScreenRect = tuple[float, float, float, float]
+WHOLE_PICTURE: ScreenRect = (-1.0, -1.0, 1.0, 1.0)
 
 _PLANE_FOR_NAN = (0.0, 0.0, 1.0, 800_000.0)  # what the client puts in its place
 _NEAREST_DEPTH = 1e-4
@@ -32,13 +32,13 @@ class Portal:
         """(n, 3)"""
         return np.array(self._points)[:, :3]
 
-    def gap(self, point: glm.dvec3) -> float:
+    def box_distance(self, point: glm.dvec3) -> float:
         """How far a point is from the box round the portal. The portal itself is never nearer."""
         return glm.distance(point, glm.clamp(point, self._low, self._high))
 
     def distances(self, points: Array, side: int = 1) -> Array:
         """How far (n, 3) points are from the polygon. It is negative straight behind it, seen from `side`."""
-        axes, origin, starts, edges = self._frame
+        axes, origin, starts, edges = self._plane_coordinates
         flat = points @ axes + origin
         # As complex numbers, in which each edge runs from 0 to 1.
         along = (flat[:, :1] + 1j * flat[:, 1:2] - starts) / edges
@@ -47,10 +47,10 @@ class Portal:
         distances: Array = np.where(enclosed, side * flat[:, 2], np.hypot(beside, flat[:, 2]))
         return distances
 
-    def window(self, to_clip: glm.dmat4) -> Window | None:
+    def rect(self, to_clip: glm.dmat4) -> ScreenRect | None:
         """The rectangle round the portal in the picture, or None if it is all behind the eye.
 
-        The near plane does not cut it, since what lies beyond a portal that near is still seen.
+        It is not clipped to the near plane, since the room beyond a portal that close is still visible.
         """
         seen = [to_clip * point for point in self._points]
         ahead = [point for point in seen if point.w > _NEAREST_DEPTH]
@@ -65,8 +65,8 @@ class Portal:
         return min(xs), min(ys), max(xs), max(ys)
 
     @cached_property
-    def _frame(self) -> tuple[Array, Array, Array, Array]:
-        """What takes a point to (u, v, height), and each edge's start and direction as u + iv."""
+    def _plane_coordinates(self) -> tuple[Array, Array, Array, Array]:
+        """The rotation and offset to (u, v, height), and each edge's start and direction as u + iv."""
         axes = axes_round(self.plane.xyz)
         starts = self.corners @ axes @ [1, 1j, 0]
         edges = np.roll(starts, -1) - starts
@@ -75,7 +75,7 @@ class Portal:
 
 
 class Doorway(NamedTuple):
-    """A portal as one group has it. That group lies where `side` times the height is not negative."""
+    """A portal as one group has it. `side` is the sign of that group's heights over the portal's plane."""
 
     portal: Portal
     beyond: int  # the group on the other side
@@ -101,7 +101,7 @@ def doorways(root: Root, ranges: list[range]) -> list[list[Doorway]]:
         else None
         for number, beyond, side, _ in root.portal_references.tolist()
     ]
-    # Groups do not share references. Where damage makes them, the work would grow as the square.
+    # Groups do not share references. In a damaged file where they do, the work would be quadratic.
     if sum(len(every[own.start : own.stop]) for own in ranges) > 2 * len(every):
         raise GxError(f"damaged: its groups claim far more than its {len(every)} references to portals")
     return [[doorway for doorway in every[own.start : own.stop] if doorway] for own in ranges]
@@ -115,12 +115,12 @@ def axes_round(direction: glm.dvec3) -> Array:
     return np.stack([across, np.cross(along, across), along], axis=1)
 
 
-def overlap(a: Window, b: Window) -> Window | None:
+def overlap(a: ScreenRect, b: ScreenRect) -> ScreenRect | None:
     """What two rectangles have in common, if anything."""
     left, bottom, right, top = max(a[0], b[0]), max(a[1], b[1]), min(a[2], b[2]), min(a[3], b[3])
     return (left, bottom, right, top) if left < right and bottom < top else None
 
 
-def union(a: Window | None, b: Window) -> Window:
+def union(a: ScreenRect | None, b: ScreenRect) -> ScreenRect:
     """The smallest rectangle that holds both."""
     return b if a is None else (min(a[0], b[0]), min(a[1], b[1]), max(a[2], b[2]), max(a[3], b[3]))

@@ -13,11 +13,12 @@ from renderer.game.sky.day_night import DayNight
 from renderer.game.sky.daylight import Daylight
 from renderer.scene.frame import Frame
 
-_PUSH = 3.0  # times the camera's distance, which clears the far side of a building that fills the picture
+# The fog recedes by this many times the camera's distance, which keeps the building's far side clear of it.
+_PUSH = 3.0
 
 
 class Surroundings(Scenery):
-    """The default light of the building's data, with a fog that draws back as the camera does."""
+    """The default light of the building's data, with a fog that recedes as the camera moves away."""
 
     def __init__(self, wmo: Wmo) -> None:
         self._day_night = DayNight(wmo.search)
@@ -30,7 +31,7 @@ class Surroundings(Scenery):
         frame.location.day_night = self._day_night
 
     def _fogs(self, frame: Frame, daylight: Daylight, fogs: gx.FogInfo) -> gx.FogInfo:
-        """A city that is seen whole is further away than the client ever draws."""
+        """A camera that shows a whole city is beyond the client's fog, so the fog is pushed back."""
         eye, fog = glm.dvec3(*frame.camera.eye), fogs.exterior
         if fog and (push := _PUSH * glm.distance(eye, glm.clamp(eye, self._low, self._high))) > 0:
             fog = replace(fog, start=fog.start + push, end=fog.end + push)

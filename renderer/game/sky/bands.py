@@ -27,7 +27,7 @@ class SkyModel(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class LightParams:
-    """A row of LightParams.dbc with its bands: one kind of weather in one place, over a whole day."""
+    """A row of LightParams.dbc with its bands: the light of one place in one weather, over a whole day."""
 
     colors: Sequence[ColorBand]
     floats: Sequence[Band]  # the first, the fog's end, is in yards
@@ -39,22 +39,22 @@ class LightParams:
 
 def value_at(band: Band, hour: float) -> float:
     """The band's value at an hour from 0 to 24. It is linear between keys, and wraps at midnight."""
-    before, after, share = _keys_round(band, hour)
-    return before + (after - before) * share
+    before, after, fraction = _enclosing_keys(band, hour)
+    return before + (after - before) * fraction
 
 
 def color_at(band: ColorBand, hour: float) -> Color:
     """Like `value_at`, for each channel. The result runs from 0 to 1."""
-    before, after, share = _keys_round(band, hour)
+    before, after, fraction = _enclosing_keys(band, hour)
     red, green, blue = (
-        ((int(before) >> shift & 0xFF) * (1 - share) + (int(after) >> shift & 0xFF) * share) / 255
+        ((int(before) >> shift & 0xFF) * (1 - fraction) + (int(after) >> shift & 0xFF) * fraction) / 255
         for shift in (16, 8, 0)
     )
     return red, green, blue
 
 
-def _keys_round(band: Band, hour: float) -> tuple[float, float, float]:
-    """The first pair of values whose times hold the hour, and how far between them it lies.
+def _enclosing_keys(band: Band, hour: float) -> tuple[float, float, float]:
+    """The values of the first two keys that enclose the hour, and the fraction of the way between them.
 
     Some bands of 1.12 are not in order of time. The client does not sort them, so neither do we.
     """

@@ -24,14 +24,14 @@ from renderer.game.sky.sky_draws import SkyDraws
 _CLEAR, _UNDER_WATER, _DEATH = 0, 1, 4  # slots of a light; 2 and 3 are for storms, which are not drawn
 _FIRST_MAP_WITH_CURVED_FOG = 530
 _MAX_SKY_MODELS = 3
-_CELL = 256.0  # the lights that reach a square of this side are looked up once
+_CELL = 256.0  # the side of a grid cell, for which the nearby lights are cached
 
 # The light does not follow the visible sun. It always travels south-east, at these degrees from straight up.
 _LIGHT_POLAR_ANGLE = ((0, 127), (6, 110), (12, 127), (18, 110))
 _LIGHT_AZIMUTH = 225
 _NIGHT = ((6, 1), (7, 0), (20.5, 0), (21.5, 1))
 
-# Lights are blended as one row of numbers: 18 colours, and then these.
+# Lights are blended as one vector, which has 18 RGB colours and then the values at these indices.
 _FOG_END, _FOG_FRACTION, _FOG_RATE, _CLOUD_COVER, _HIGHLIGHT, _GLOW, _WATER_ALPHAS = range(54, 61)
 
 
@@ -79,7 +79,7 @@ class DayNight:
         dead: bool = False,
         far_clip: float = FAR_CLIP,
     ) -> Daylight:
-        """The light at a place in the world. While nothing that counts changes, it is the same object.
+        """The light at a place in the world. Recent results are cached, and come back as the same object.
 
         With `underwater`, the camera is `depth` yards down in that type of liquid.
         """
@@ -106,12 +106,13 @@ class DayNight:
         found: list[tuple[float, float, LightZone, float]] = []
         for zone in near:
             if (distance := math.dist(zone.center, position)) < zone.outer:
-                weight = (
-                    1.0 if distance <= zone.inner else (zone.outer - distance) / (zone.outer - zone.inner)
-                )
+                is_inside = distance <= zone.inner
+                weight = 1.0 if is_inside else (zone.outer - distance) / (zone.outer - zone.inner)
                 # The farthest goes first. Lights with one centre count as equally far: the wider goes first.
-                twins = (far for far, _, other, _ in found if math.dist(other.center, zone.center) <= 1 / 3)
-                found.append((next(twins, -distance), -zone.inner, zone, weight))
+                concentric = (
+                    far for far, _, other, _ in found if math.dist(other.center, zone.center) <= 1 / 3
+                )
+                found.append((next(concentric, -distance), -zone.inner, zone, weight))
         return tuple((zone, weight) for *_, zone, weight in sorted(found))
 
     def _params(self, zone: LightZone | None, slot: int) -> LightParams:
@@ -179,7 +180,7 @@ class DayNight:
             glow=numbers[_GLOW],
             night=value_at(_NIGHT, hour),
             underwater=liquid is not None,
-            sky_models=_listed(skies),
+            sky_models=_merged_sky_models(skies),
         )
 
 
@@ -199,8 +200,8 @@ def _sample(params: LightParams, hour: float, far_clip: float, curved: bool) -> 
     )
 
 
-def _listed(skies: list[tuple[SkyModel | None, float]]) -> tuple[SkyModel, ...]:
-    """Sky models are not mixed but listed. One that is named twice adds its weights."""
+def _merged_sky_models(skies: list[tuple[SkyModel | None, float]]) -> tuple[SkyModel, ...]:
+    """The sky models to draw, in order. One that several lights name gets the sum of their weights."""
     listed: dict[str, SkyModel] = {}
     for sky, weight in skies:
         if sky and sky.name:

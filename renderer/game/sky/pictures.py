@@ -1,4 +1,4 @@
-"""The sky's textures: the game's where the data has them, or else pictures of our own."""
+"""The sky's textures: the game's where the data has them, or else generated ones."""
 
 from collections.abc import Callable
 from functools import cache
@@ -15,7 +15,7 @@ _SIDE = 128
 
 
 def picture(find: Find, name: str) -> gx.Texture | None:
-    """The game's texture of this name, or ours. We have none for the second moon."""
+    """The game's texture of this name, or a generated one. The second moon has none of those."""
     if file := find(f"Textures/{name}.blp"):
         try:
             return shared_texture(file)
@@ -26,7 +26,7 @@ def picture(find: Find, name: str) -> gx.Texture | None:
 
 @cache
 def built_in(name: str) -> gx.Texture:
-    """One of our own, painted when it is first asked for."""
+    """A generated texture, which is made on first use."""
     x, y = np.meshgrid(*[(np.arange(_SIDE) + 0.5) / _SIDE * 2 - 1] * 2)
     grey, alpha = np.broadcast_arrays(*_PAINTERS[name](np.hypot(x, y)))
     texture = gx.Texture.from_array(np.dstack([grey, grey, grey, alpha]).clip(0, 1))
@@ -35,7 +35,7 @@ def built_in(name: str) -> gx.Texture:
 
 
 def value_noise(side: int, cells: int, octaves: int, seed: int) -> NDArray[np.float64]:
-    """A square that wraps. The first octave runs from -1 to 1, and each further one is half as strong."""
+    """Noise that tiles. The first octave runs from -1 to 1, and each further one is half as strong."""
     random, total = np.random.default_rng(seed), np.zeros((side, side))
     for octave in range(octaves):
         count = cells << octave

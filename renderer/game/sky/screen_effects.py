@@ -10,8 +10,8 @@ from renderer import validate
 from renderer.caches import BoundedCache
 from renderer.gx.screen import SCREEN_EFFECTS
 
-_SHRINK = 4
-_MAX_KEPT = 16  # last passes, each with its own amounts
+_DOWNSCALE = 4
+_MAX_KEPT = 16  # final passes that are cached, one for each amount of glow and blur
 
 _WHOLE_VIEWPORT = gx.Mesh.from_arrays([(-1, -1, 0), (3, -1, 0), (-1, 3, 0)])
 _VERTEX = "void end_vertex(Vertex v) { gl_Position = vec4(position, 1.0); }"
@@ -21,7 +21,7 @@ _VERTEX = "void end_vertex(Vertex v) { gl_Position = vec4(position, 1.0); }"
 class ScreenEffect:
     """For `Scene.effects`. `glow` is how much of the blurred picture's square is added to the picture.
 
-    `blur`, from 0 to 1, mixes the blurred picture in, as drink does in the client.
+    `blur`, from 0 to 1, mixes the blurred picture in, as drunkenness does in the client.
     """
 
     NAMES: ClassVar[tuple[str, ...]] = tuple(SCREEN_EFFECTS)
@@ -55,7 +55,7 @@ class ScreenEffect:
                 device.submit(passes.box)
                 device.capture(passes.blur)
                 device.submit(passes.gauss)
-            device.submit(passes.last(shader, self.glow, self.blur))
+            device.submit(passes.final(shader, self.glow, self.blur))
 
 
 class _Passes:
@@ -63,9 +63,9 @@ class _Passes:
 
     def __init__(self, size: tuple[int, int], viewport: tuple[int, ...], scissor: tuple[int, ...]) -> None:
         self.picture = gx.Texture(gx.EGxTexFormat.Abgr8888, size)
-        small = [max(math.ceil(side / _SHRINK), 1) for side in viewport[2:]]
+        small = [max(math.ceil(side / _DOWNSCALE), 1) for side in viewport[2:]]
         self.blur = gx.Texture(gx.EGxTexFormat.Abgr8888, small)
-        # As GL counts them: left, bottom, right and top. What lies outside either is another picture's.
+        # The boxes are left, bottom, right and top, as in GL. The blur must not read outside either of them.
         boxes = [
             (x, size[1] - y - height, x + width, size[1] - y) for x, y, width, height in (viewport, scissor)
         ]
@@ -74,11 +74,11 @@ class _Passes:
         region = *low, max(min(right) - 0.5, low[0]), max(min(top) - 0.5, low[1])
         self._place = {"origin": boxes[0][:2], "region": region}
         self.box, self.gauss = self._draws("FFXBox4"), self._draws("FFXGauss4")
-        self._last = BoundedCache[tuple[str, float, float], gx.DrawList](_MAX_KEPT)
+        self._finals = BoundedCache[tuple[str, float, float], gx.DrawList](_MAX_KEPT)
 
-    def last(self, name: str, glow: float, blur: float) -> gx.DrawList:
+    def final(self, name: str, glow: float, blur: float) -> gx.DrawList:
         """The pass that writes the picture, by the name of its shader."""
-        return self._last.get((name, glow, blur)) or self._last.put(
+        return self._finals.get((name, glow, blur)) or self._finals.put(
             (name, glow, blur), self._draws(name, glow, blur)
         )
 

@@ -33,7 +33,7 @@ class Sky:
     visibility: float
     wind: float
     _day_night: DayNight | None
-    _needs_scenery: bool  # whether a world has it only while that has terrain or buildings
+    _needs_scenery: bool  # for a world's default sky, which applies only while it has terrain or buildings
 
     def __init__(
         self,
@@ -97,9 +97,9 @@ class Sky:
         return SkyState(day_night.sky_draws, daylight, fogs, background, seen, self.wind, self.effect)
 
     def _in_air(self, frame: Frame, day_night: DayNight) -> Daylight:
-        """The light of a player at the camera, or of one as near to it as the ground allows.
+        """The light above water. A high camera takes that of the ground below, with the fog pushed back.
 
-        A camera that is far from the ground, or without scenery from its target, must not lose it in the fog.
+        Otherwise the fog would hide the ground. With no scenery, the camera's target counts as the ground.
         """
         location, eye = frame.location, frame.camera.eye
         distance = location.ground_distance if location.in_scenery else frame.camera.distance
@@ -157,7 +157,7 @@ def with_effect(scene: gx.Scene, name: str) -> gx.Scene:
 
 
 def sky_fields(sky: Sky | None, world: "gx.World | None", lamps: tuple[gx.Light, ...] = ()) -> dict[str, Any]:
-    """The fields of a scene that takes all that it can from its sky."""
+    """The values for a scene's fields that make it take its light, fog, backdrop and effects from a sky."""
     whole = {name: FromSky(name, sky, world, lamps) for name in ("lights", "fog", "background", "backdrop")}
     return {**whole, "effects": (FromSky("effects", sky, world),)}
 

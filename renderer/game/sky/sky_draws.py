@@ -24,8 +24,8 @@ from renderer.scene.templates import Templates
 if TYPE_CHECKING:  # a model's scene can have a sky, so the sky gets its models through `gx.load`
     from renderer.game.model.as_sky import SkyModelDraws
 
-_DRIFT = 0.002  # of the clouds' picture in a second
-_SPANS_THE_DAY = 0x1
+_DRIFT = 0.002  # the clouds' speed, in texture widths per second
+_SPANS_THE_DAY = 0x1  # a flag of LightSkybox: the model's animation plays once in a day
 _DATA_ROWS = 6
 _GLARE_BEGINS = 0.7  # the cosine of the angle between the view and the disc
 
@@ -54,7 +54,7 @@ class SkyState(NamedTuple):
             self.draws.draw_glare(device, frame, self.daylight, self.wind)
         if self.effect != "none" and not any(isinstance(each, ScreenEffect) for each in scene.effects):
             name = "underwater" if self.daylight.underwater and self.effect == "glow" else self.effect
-            # In whole steps of a byte, the glow stays the same for many frames on the way between two lights.
+            # The glow is rounded to 1/255, so that the cached effect serves many frames as lights blend.
             _screen_effect(name, glow=round(self.daylight.glow * 255) / 255)(device, frame.time, frame.camera)
 
 
@@ -69,7 +69,7 @@ class SkyDraws:
         self._models: dict[str, SkyModelDraws | None] = {}
         self._skybox: tuple[object, SkyModelDraws] | None = None  # the last model shown, and its draws
         self._pictures: dict[str, gx.Texture | None] = {}
-        self._made_for: object = None
+        self._layers_key: object = None
         self._layers: list[gx.Layer] = []
 
     def layers(self, frame: Frame, daylight: Daylight, wind: float) -> list[gx.Layer]:
@@ -113,7 +113,7 @@ class SkyDraws:
         """One layer, or two where the game's stars go between the dome and the rest."""
         colors = daylight.sky, daylight.sun, daylight.cloud_base, daylight.cloud_shade, daylight.cloud_sunlit
         key = colors, daylight.hour, daylight.highlight, daylight.cloud_cover, closed, wind
-        if key == self._made_for:
+        if key == self._layers_key:
             return self._layers
         hour = daylight.hour
         parts = [(self._templates.number(closed, lambda: dome.dome(closed=closed)), dome.dome_data(daylight))]
@@ -125,17 +125,13 @@ class SkyDraws:
             place, side = [discs.DISTANCE * part for part in disc.direction(hour)], value_at(disc.size, hour)
             # A corner of the disc can reach above the horizon while its middle is below.
             if place[2] > -0.75 * side and (picture := self._picture(disc.texture)):
-                parts.append(
-                    (
-                        self._templates.number(disc.texture, _disc, picture),
-                        [(*place, side), (*daylight.sun, 1.0)],
-                    )
-                )
+                number = self._templates.number(disc.texture, _disc, picture)
+                parts.append((number, [(*place, side), (*daylight.sun, 1.0)]))
         if daylight.cloud_cover > 0:
             to_light = discs.brightest(hour).direction(hour)
             rows = dome.cloud_data(daylight, to_light, _DRIFT * wind)
             parts.append((self._templates.number("clouds", dome.clouds), rows))
-        self._made_for, self._layers = key, []
+        self._layers_key, self._layers = key, []
         for drawn in (parts[:1], parts[1:]) if star_model else (parts,):
             data = np.zeros((len(drawn), _DATA_ROWS, 4), np.float32)
             for own, (_, rows) in zip(data, drawn, strict=True):
@@ -150,7 +146,7 @@ class SkyDraws:
         return self._pictures[name]
 
     def _sky_models(self, frame: Frame, daylight: Daylight) -> list[tuple[SkyModel, "SkyModelDraws"]]:
-        """Those that could be opened. One that could not hides nothing."""
+        """The sky models to draw. One that could not be opened is left out, and so hides nothing."""
         if skybox := frame.location.skybox:
             if not self._skybox or self._skybox[0] is not skybox:
                 self._skybox = skybox, skybox._as_sky()
@@ -174,7 +170,7 @@ class SkyDraws:
 
 
 def _disc(picture: gx.Texture) -> tuple[gx.Mesh, gx.Material]:
-    return discs.square(), discs.added(picture)
+    return discs.quad(), discs.additive_material(picture)
 
 
 def _sees_above_the_horizon(frame: Frame) -> bool:
@@ -185,7 +181,7 @@ def _sees_above_the_horizon(frame: Frame) -> bool:
 
 
 def _slopes(frame: Frame) -> tuple[float, float]:
-    """Half the picture's width and height, at a depth of 1."""
+    """The tangents of half the horizontal and half the vertical field of view."""
     projection = frame.camera.projection(frame.aspect)
     return 1 / projection.item(0, 0), 1 / projection.item(1, 1)
 
@@ -194,5 +190,5 @@ def _slopes(frame: Frame) -> tuple[float, float]:
 def _glare(picture: gx.Texture, size: tuple[int, int]) -> tuple[gx.Texture, gx.DrawList]:
     """The texture that takes the picture's depth, and the draw that reads it."""
     depth = gx.Texture(gx.EGxTexFormat.D24X8, size)
-    draw = gx.Draw(discs.square(), discs.added(picture, depth, hook="glare"), validate.IDENTITY)
+    draw = gx.Draw(discs.quad(), discs.additive_material(picture, depth, hook="glare"), validate.IDENTITY)
     return depth, gx.DrawList([draw])

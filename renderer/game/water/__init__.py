@@ -1,1 +1,1 @@
-"""Water and the other liquids: their looks, and the passes that reflect. A dry scene never imports them."""
+"""Water and the other liquids: their materials and reflections. A scene with no water imports none of it."""

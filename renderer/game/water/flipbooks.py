@@ -1,4 +1,4 @@
-"""The frames that a liquid shows in turn: the game's where the data has them, or else ours."""
+"""A liquid's animated texture: the game's frames where the data has them, or else generated ones."""
 
 from collections.abc import Callable
 from functools import cache, partial
@@ -14,7 +14,7 @@ from renderer.files.search import Search
 from renderer.game.textures import shared_texture
 from renderer.game.water.ripples import waves
 
-FRAMES = 30  # of ours, and the most that the client looks for
+FRAMES = 30  # in a generated flipbook, and the most that the client looks for
 
 Pattern = Literal["ripples", "water", "magma", "slime"]
 
@@ -36,7 +36,7 @@ class Flipbook(NamedTuple):
 
 
 def built_in(pattern: Pattern) -> Flipbook:
-    """One of our own."""
+    """A generated flipbook, for data that lacks the game's."""
     return Flipbook(FRAMES, partial(_painted, pattern))
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import renderer as gx
 from renderer.scene.layer import LIQUID, Phase
 
-# The liquids of terrain and buildings ripple as this water does. Its period is four turns of their flipbooks.
+# The liquids of terrain and buildings ripple as this water does. Its period is four flipbook loops.
 _RIPPLES = gx.Water(ripples=0.025, ripple_size=10.0, period=5.0)
 
 

@@ -25,7 +25,7 @@ _MOLTEN = gx.Material(
 _UNKNOWN_TYPE_IS = 1
 _ONE_COLOR_TYPES = (13, 17)  # a building's water has a ramp of alpha alone
 _SHEEN = 0.25
-_OCEANS_LAST_STEP = 0.9
+_OCEANS_LAST_STEP = 0.9  # the client darkens the deepest texel of the ocean's ramp by this factor
 _PATCH = (16.0, 16.0, 0.5)  # the size of a patch, in yards
 
 
@@ -109,7 +109,7 @@ class LiquidMesh:
 
     @cached_property
     def patches(self) -> NDArray[np.float64]:
-        """(n, 4): a point and the area of each small piece. What has no depth is under the land."""
+        """(n, 4): a point and the area of each small patch. Liquid of depth 0 barely counts."""
         liquid = self._liquid
         corners = liquid.positions[self._triangles].astype(np.float64)
         areas = abs(np.linalg.det(corners[:, 1:, :2] - corners[:, :1, :2])) / 2

@@ -1,4 +1,4 @@
-"""Detail 0: the client's old water. It is an ordinary draw, of a depth ramp with a flipbook over it."""
+"""Detail 0: the client's old water. It is one ordinary draw: a colour by depth, plus an animated texture."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -61,7 +61,7 @@ def showing(material: gx.Material, frame: gx.Texture) -> gx.Material:
 
 
 def phase_at(water: gx.Water, time: float) -> float:
-    """The share of the period that has passed."""
+    """The fraction of the period that has passed."""
     return round(time / water.period % 1, 9) % 1
 
 
@@ -70,7 +70,7 @@ def draws_at(water: gx.Water, time: float, *, lit: bool) -> gx.DrawList:
     mesh, frames = _frames.get(water) or _frames.setdefault(water, (_mesh(water), {}))
     own = water.flipbook or ([] if water.ripples else [_BLACK])
     book = flipbooks.Flipbook(len(own), own.__getitem__) if own else flipbooks.built_in("ripples")
-    # A whole number of runs through the flipbook in a period, so that the water repeats as the others do.
+    # A whole number of runs through the flipbook in a period, so that the water repeats as at other details.
     runs = max(1, round(water.period / (book.length * FRAME_SECONDS)))
     number = round(phase_at(water, time) * runs * book.length) % book.length
     if (draws := frames.get((number, lit))) is None:

@@ -33,7 +33,7 @@ def draw_with_water(device: gx.Device, scene: gx.Scene, frame: Frame, layers: Se
     if not water and not (surfaces and reflects):
         gx.draw_layers(device, layers)
         return
-    # Marching works at any height. A mirror has one, so it serves the water that shows most.
+    # Ray marching works at any height. A mirrored pass has one plane, that of the most prominent water.
     height = max(layer.main_level() for layer in surfaces).height
     mirrored = frame.mirrored(_mirrored(camera, height))
     near = _near_half(camera, height, _side(camera, height))
@@ -41,10 +41,10 @@ def draw_with_water(device: gx.Device, scene: gx.Scene, frame: Frame, layers: Se
 
     def begin_reflection() -> None:
         draw_backdrop(device, scene, mirrored)
-        _draw_murk(device, water, camera)
+        _draw_underwater_backdrop(device, water, camera)
 
     with device.preserved():
-        _draw_murk(device, water, camera)
+        _draw_underwater_backdrop(device, water, camera)
         if reflections and detail is MIRRORED:
             reflections.mirror_height = height
             with reflections.drawing(MIRRORED, mirrored.camera):
@@ -62,7 +62,7 @@ def draw_with_water(device: gx.Device, scene: gx.Scene, frame: Frame, layers: Se
             device.clip_plane = -near
         gx.draw_layers(device, opaque)
         if reflections:
-            reflections.capture("bed", depth=True)  # now, because a blended draw that writes depth is no bed
+            reflections.capture("bed", depth=True)  # before blended draws can write theirs
         gx.draw_layers(device, blended if water else ())
         if reflections:
             reflections.capture("bed", depth=False)
@@ -72,7 +72,7 @@ def draw_with_water(device: gx.Device, scene: gx.Scene, frame: Frame, layers: Se
 
         if reflections and (detail is MARCHED or not water):
             marched: Role = "frame" if water else "bed"
-            if water:  # the bed's captures lack what stands before the surface
+            if water:  # the bed's captures lack what is on the camera's side of the surface
                 reflections.capture(marched, depth=True)
                 reflections.capture(marched, depth=False)
             with reflections.drawing(MARCHED, mirrored.camera):
@@ -103,9 +103,8 @@ def _phases(layers: Sequence[gx.Layer], with_liquids: bool) -> tuple[list[gx.Lay
         elif layer.phase is None:
             solid = _solid_draws(layer.draws)
             opaque.append(replace(layer, draws=layer.draws.take(solid)))
-            blended.append(
-                replace(layer, draws=layer.draws.take(np.delete(np.arange(len(layer.draws)), solid)))
-            )
+            others = np.delete(np.arange(len(layer.draws)), solid)
+            blended.append(replace(layer, draws=layer.draws.take(others)))
         elif with_liquids or not isinstance(layer, LiquidLayer):
             blended.append(layer)
     return opaque, blended
@@ -122,10 +121,10 @@ def _solid_draws(draws: gx.DrawList) -> NDArray[np.intp]:
 
 def _surface(water: gx.Water, frame: Frame, reflects: bool) -> LiquidLayer:
     """A Water as a liquid. A reflecting one needs just one quad, since it reads the depth buffer."""
-    lit = frame.lighting.sky is not None  # or it would shine at night
+    lit = frame.lighting.sky is not None  # unlit water would glow at night
     if reflects:
         material, data = old.LIT_SURFACE if lit else old.SURFACE, old.surface_data(water.shallow, water.deep)
-        (draws := gx.DrawList()).add(_SQUARE, material, _over(water, 1.0), data=data)
+        (draws := gx.DrawList()).add(_SQUARE, material, _box_on(water, 1.0), data=data)
     else:
         draws = old.draws_at(water, frame.time, lit=lit)
     from_below = _side(frame.camera, water.height) < 0
@@ -138,35 +137,35 @@ def _side(camera: gx.Camera, height: float) -> int:
 
 
 def _near_half(camera: gx.Camera, height: float, side: int) -> NDArray[np.float64]:
-    """A clip plane a hair beyond the surface, so that what lies exactly in it belongs to one half alone."""
+    """A clip plane that keeps the camera's side. It is offset slightly, so nothing is in both halves."""
     return np.array([0, 0, side, 1e-6 * (camera.distance + abs(height)) - side * height])
 
 
 def _mirrored(camera: gx.Camera, height: float) -> gx.Camera:
-    """Kept upright, so that windings and billboards are as usual. Its picture is therefore upside down."""
+    """The camera reflected in the surface. It stays right-handed, so its picture is upside down."""
     eye, target = ((x, y, 2 * height - z) for x, y, z in (camera.eye, camera.target))
     up = tuple(camera.view[1, :3] * (-1, -1, 1))
     return replace(camera, eye=eye, target=target, up=up, mirror_of=camera)
 
 
-def _over(water: gx.Water, rise: float) -> NDArray[np.float64]:
-    """From the unit cube to a box that stands on the surface."""
+def _box_on(water: gx.Water, rise: float) -> NDArray[np.float64]:
+    """The transform from the unit cube to a box of height `rise` on the water's surface."""
     west, south, east, north = water.bounds
     transform = np.diag([east - west, north - south, rise, 1])
     transform[:3, 3] = west, south, water.height
     return transform
 
 
-def _draw_murk(device: gx.Device, water: gx.Water | None, camera: gx.Camera) -> None:
-    """Walls and a floor of the fog's colour: under water, where nothing is in sight, there is no sky."""
+def _draw_underwater_backdrop(device: gx.Device, water: gx.Water | None, camera: gx.Camera) -> None:
+    """Under water, cover the sky below the surface with walls and a floor in the fog's colour."""
     if not water or (fog := device.fog) is None or device.wireframe or not water.covers(camera.eye):
         return
-    paint = gx.Material(color=fog.color, depth_test=False, cull=gx.EGxCull.Off, lit=False, fogged=False)
-    device.draw(_tub(), paint, _over(water, camera.eye[2] - camera.distance - water.height))
+    material = gx.Material(color=fog.color, depth_test=False, cull=gx.EGxCull.Off, lit=False, fogged=False)
+    device.draw(_open_box(), material, _box_on(water, camera.eye[2] - camera.distance - water.height))
 
 
 @cache
-def _tub() -> gx.Mesh:
+def _open_box() -> gx.Mesh:
     """The unit cube, open at z = 0."""
     corners = [(x, y, z) for z in (0, 1) for y in (0, 1) for x in (0, 1)]
     faces = np.array([(4, 5, 6, 7), (0, 1, 4, 5), (2, 3, 6, 7), (0, 2, 4, 6), (1, 3, 5, 7)])

@@ -67,7 +67,7 @@ class PlacedLiquids:
         )
 
     def _main_level(self, numbers: Sequence[int], frame: Frame) -> Level:
-        """The height whose water takes up the widest angle before the camera."""
+        """The height of the water that covers the largest solid angle in the camera's view."""
         patches = [(self._meshes[number].patches, self._transforms[number]) for number in numbers]
         points = np.concatenate([each[:, :3] @ to[:3, :3].T + to[:3, 3] for each, to in patches])
         areas = np.concatenate([each[:, 3] for each, _ in patches])

@@ -14,18 +14,19 @@ from renderer.game.water import ripples
 from renderer.game.water.liquid_layer import LiquidLayer
 from renderer.game.water.old import RAMP_VERTEX, phase_at
 
+# What a capture shows: all that is beyond the surface, or the whole picture so far.
 Role = Literal["bed", "frame"]
 
 MARCHED, MIRRORED = gx.WaterDetail.ScreenSpaceReflection, gx.WaterDetail.DynamicReflection
-_SHRINK = {MARCHED: 2, MIRRORED: 1}  # a reflection has one pixel for this many along each side
+_DOWNSCALE = {MARCHED: 2, MIRRORED: 1}  # a reflection has one pixel for this many along each side
 _MIRROR_REACH = 1.0  # liquids within this of the mirror's height use its picture
 
-_FOUR = (0.0, 0.0, 0.0, 0.0)
-_FRAME = {"screen": _FOUR, "mirror_plane": (0.0, 0.0)}
+_ZEROS = (0.0, 0.0, 0.0, 0.0)
+_FRAME = {"screen": _ZEROS, "mirror_plane": (0.0, 0.0)}
 _MARCH = gx.Shader(
     '#include "water/march.frag"',
     "water_march",
-    # Upside down, a point of any level surface is where the camera that is mirrored in that surface sees it.
+    # Flipped vertically, a point of a horizontal surface lands where the mirrored camera would see it.
     vertex="void end_vertex(Vertex v) { gl_Position.y = -gl_Position.y; }",
     constants=_FRAME,
 )
@@ -34,9 +35,9 @@ _MARCH = gx.Shader(
 @cache
 def _surface_shader(detail: gx.WaterDetail, above: bool, liquids: bool) -> gx.Shader:
     constants = {
-        **dict.fromkeys(("reflection_view", "mirror_view"), _FOUR),
+        **dict.fromkeys(("reflection_view", "mirror_view"), _ZEROS),
         **dict.fromkeys(("deep_at", "ripple_tiles", "ripple_slope", "ripple_angle"), 0.0),
-        **dict.fromkeys(("to_sun", "sun_color"), _FOUR[:3]),
+        **dict.fromkeys(("to_sun", "sun_color"), _ZEROS[:3]),
     }
     defines = {"ABOVE": above, "LIQUIDS": liquids, "DETAIL": detail.value * liquids}
     source = '#include "water/surface.frag"'
@@ -45,14 +46,14 @@ def _surface_shader(detail: gx.WaterDetail, above: bool, liquids: bool) -> gx.Sh
     )
 
 
-class _Pictures:
+class _Targets:
     """The textures that one size of framebuffer needs, with the materials that read them."""
 
     def __init__(self, size: tuple[int, int]) -> None:
         # They are sized by the framebuffer, so that viewports of any size can share them.
         self.reflections = {
-            detail: gx.Texture(gx.EGxTexFormat.Abgr8888, [math.ceil(side / shrink) for side in size])
-            for detail, shrink in _SHRINK.items()
+            detail: gx.Texture(gx.EGxTexFormat.Abgr8888, [math.ceil(side / downscale) for side in size])
+            for detail, downscale in _DOWNSCALE.items()
         }
         self.captured = {
             (role, depth): gx.Texture(gx.EGxTexFormat.D24X8 if depth else gx.EGxTexFormat.Abgr8888, size)
@@ -63,7 +64,7 @@ class _Pictures:
         self._surfaces: dict[object, gx.Material] = {}
 
     def surface(self, old: gx.Material, detail: gx.WaterDetail, above: bool, liquids: bool) -> gx.Material:
-        """What takes the place of a material of old water."""
+        """The reflecting material that replaces a material of old water."""
         key = old.lit, old.depth_write, detail, above, liquids
         if key not in self._surfaces:
             self._surfaces[key] = self._surface(old, detail, above, liquids)
@@ -86,7 +87,7 @@ class _Pictures:
         return replace(old, stages=stages, shader=_surface_shader(detail, above, liquids), alpha_ref=0)
 
 
-_pictures_for = lru_cache(maxsize=2)(_Pictures)
+_targets_for = lru_cache(maxsize=2)(_Targets)
 
 
 class Reflections:
@@ -99,30 +100,34 @@ class Reflections:
     def __init__(self, device: gx.Device, detail: gx.WaterDetail, sky: "gx.Sky | None", *, cut: bool) -> None:
         self._sky, self._cut = sky, cut
         self._device, self.detail, self._view, size = device, detail, device.view, device.size
-        self._pictures = _pictures_for(size)
+        self._targets = _targets_for(size)
         viewport = device.viewport or (0, 0, *size)
         self._viewports = {
-            detail: (0, 0, *(math.ceil(min(pair) / shrink) for pair in zip(viewport[2:], size, strict=True)))
-            for detail, shrink in _SHRINK.items()
+            detail: (
+                0,
+                0,
+                *(math.ceil(min(pair) / downscale) for pair in zip(viewport[2:], size, strict=True)),
+            )
+            for detail, downscale in _DOWNSCALE.items()
         }
-        self._screen = _window(viewport, size)
+        self._screen = _viewport_in_texture(viewport, size)
         self.mirror_height: float | None = None
 
     def capture(self, role: Role, *, depth: bool) -> None:
         """Keep the colour or the depth of what has been drawn."""
-        self._device.capture(self._pictures.captured[role, depth])
+        self._device.capture(self._targets.captured[role, depth])
 
     @contextmanager
     def drawing(self, detail: gx.WaterDetail, mirrored: gx.Camera) -> Iterator[None]:
         """Draws inside the block land in that detail's reflection, as the mirrored camera sees them."""
         device = self._device
-        with device.preserved(), device.render_to(self._pictures.reflections[detail]):
+        with device.preserved(), device.render_to(self._targets.reflections[detail]):
             device.view, device.viewport = mirrored.precise_view, self._viewports[detail]
             yield
 
     def draw_marched(self, layers: Sequence[gx.Layer], role: Role) -> None:
-        """Inside `drawing`: what each ray that the surfaces reflect meets in the captures of that role."""
-        material = self._pictures.marches[role]
+        """Ray-march the surfaces' reflections through one role's captures. Call it inside `drawing`."""
+        material = self._targets.marches[role]
         with self._device.preserved(view=self._view, clip_plane=None, constants=self._constants({})):
             for layer in layers:
                 self._device.submit(layer.draws.with_materials(lambda _: material))
@@ -131,8 +136,8 @@ class Reflections:
         """A layer of old water as a reflecting surface."""
         water, above, liquids = layer.ripples, not layer.from_below, not self._cut
         views = {
-            detail: _window(self._viewports[detail], texture.size)
-            for detail, texture in self._pictures.reflections.items()
+            detail: _viewport_in_texture(self._viewports[detail], texture.size)
+            for detail, texture in self._targets.reflections.items()
         }
         constants: dict[str, object] = {
             "reflection_view": views[MARCHED if liquids else self.detail],
@@ -147,7 +152,7 @@ class Reflections:
             to_sun = np.array(self._sky.to_disc) if self._sky else -np.array(suns[0].direction)
             constants |= {"to_sun": to_sun / np.linalg.norm(to_sun), "sun_color": suns[0].specular}
         draws = layer.draws.with_materials(
-            lambda old: self._pictures.surface(old, self.detail, above, liquids)
+            lambda old: self._targets.surface(old, self.detail, above, liquids)
         )
         return replace(layer, draws=draws, constants=self._constants(constants))
 
@@ -156,7 +161,7 @@ class Reflections:
         return {"screen": self._screen, "mirror_plane": plane, **more}
 
 
-def _window(viewport: tuple[int, ...], size: tuple[int, ...]) -> tuple[float, ...]:
+def _viewport_in_texture(viewport: tuple[int, ...], size: tuple[int, ...]) -> tuple[float, ...]:
     """A viewport's centre and half its size, in the coordinates of a texture whose bottom row is first."""
     (x, y, width, height), (columns, rows) = viewport, size
     return (x + width / 2) / columns, 1 - (y + height / 2) / rows, width / 2 / columns, height / 2 / rows

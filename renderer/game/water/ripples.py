@@ -1,4 +1,4 @@
-"""One tile of waves, from which all three levels and the built-in flipbooks take their pattern."""
+"""One tile of waves, from which all three water details and the built-in flipbooks take their pattern."""
 
 from functools import cache
 
@@ -7,14 +7,14 @@ from numpy.typing import NDArray
 
 import renderer as gx
 
-SLOPE_RANGE = 3.0  # a byte's full swing either side of 128, in typical slopes
+SLOPE_RANGE = 3.0  # the slope that a texel of 255 stands for, in standard deviations
 
 
 @cache
 def waves(side: int, longest: float) -> NDArray[np.complex128]:
     """The height, and its slope along x and y, of waves of which about `longest` fit into the tile.
 
-    They are complex: multiplying by exp(i * angle) and taking the real part moves each along its own way.
+    They are complex: multiplying by exp(i * angle) and taking the real part moves each wave in its direction.
     """
     kx, ky = np.meshgrid(*[np.fft.fftfreq(side, 1 / side)] * 2)
     k = np.maximum(np.hypot(kx, ky), 1e-3)
