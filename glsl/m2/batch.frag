@@ -12,7 +12,7 @@ Shaded shade_batch() {
     if (is_opaque > 0.0) shaded.alpha = 1.0;
 #if M2_KEYED
     // The pipeline's own test comes after a fade, and would eat the batch away.
-    if (keys_before_fade > 0.0 && shaded.alpha < alpha_key - 0.5 / 255.0) discard;
+    if (keys_before_fade > 0.0 && shaded.alpha < alpha_key - 0.5 / 255.0) drop_fragment();
 #endif
     return shaded;
 }

@@ -20,6 +20,14 @@ uniform vec4 u_material[MATERIAL_ROWS];
 #include "pipeline/output.frag"
 #include "pipeline/probe.frag"
 
+#if MASKS_SAMPLES
+// Under multisampling, llvmpipe takes three times as long to compile a shader that has a discard.
+int kept_samples = -1;
+void drop_fragment() { kept_samples = 0; }
+#else
+void drop_fragment() { discard; }
+#endif
+
 // What a stage's op or a Shader can name.
 vec4 color0, color1;
 vec3 fragment_fog_color;
@@ -73,7 +81,10 @@ void main() {
     REPORT(REPORT_SOURCE, color)
 #if ALPHA_TEST
     // The test is made on alpha as the framebuffer would store it: rounded to a byte.
-    if (color.a * 255.0 < alpha_ref() - 0.5) discard;
+    if (color.a * 255.0 < alpha_ref() - 0.5) drop_fragment();
+#endif
+#if MASKS_SAMPLES
+    gl_SampleMask[0] = kept_samples;
 #endif
     REPORT(REPORT_KEPT, color)
 #if SURFACES

@@ -58,7 +58,8 @@ def raster_calls(gl: RawGL, old: RasterState | None, new: RasterState) -> Iterat
         yield partial(gl.BlendFuncSeparate, *map(int, new.blend_factors))
     if new.blend_color and (old is None or new.blend_color != old.blend_color):
         yield partial(gl.BlendColor, *new.blend_color)
-    yield from switch(glenum.DEPTH_TEST, lambda state: state.depth_write or state.depth_func is not GL.ALWAYS)
+    # With the test off, llvmpipe compiles and draws more slowly than with one that always passes.
+    yield from switch(glenum.DEPTH_TEST, lambda _: True)
     if old is None or new.depth_func != old.depth_func:
         yield partial(gl.DepthFunc, int(new.depth_func))
     if old is None or new.depth_write != old.depth_write:

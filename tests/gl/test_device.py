@@ -347,3 +347,13 @@ def test_a_texture_past_the_drivers_limit(device, monkeypatch):
         monkeypatch.setitem(resources.context.limits, "GL_MAX_TEXTURE_SIZE", 8)
     with pytest.raises(gx.GxError, match="whose limit is 8 a side"):
         device.draw(quad(), gx.Material(stages=[nearest(solid(0, 0, 0, 0, side=9))]))
+
+
+@pytest.mark.parametrize(("alpha", "kept"), [(127, False), (128, True)])
+def test_the_alpha_test_keeps_colour_and_depth_from_every_sample(shared_device, alpha, kept):
+    material = gx.Material("AlphaKey", [gx.Stage(solid(255, 0, 0, alpha))], alpha_ref=128)
+    with gx.Device.offscreen((8, 8), max_samples=4) as device:
+        device.clear((0, 0, 1, 1))
+        device.draw(quad(), material)
+        assert device.read()[4, 4, :3].tolist() == ([255, 0, 0] if kept else [0, 0, 255])
+        assert (device.read_depth()[4, 4] < 1) == kept

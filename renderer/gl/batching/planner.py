@@ -13,6 +13,7 @@ from renderer.gl.merging import overdraw, stream
 from renderer.gl.merging.groups import MergeCaps
 from renderer.gl.merging.merger import Merger
 from renderer.gl.pooling.multi_draw import PooledCatalog, gains_from_pools
+from renderer.gl.programs.source import SAMPLE_MASK
 from renderer.gl.programs.uniforms import FrameSettings
 from renderer.gl.resources.framebuffers import RenderTarget
 from renderer.gl.resources.store import Resources
@@ -63,10 +64,10 @@ class Planner:
         self, prepared: PreparedCatalog, draws: DrawList, frame: FrameSettings, target: RenderTarget
     ) -> Plan:
         context, catalog, codes = self._resources.context, draws._catalog, draws._code_array
-        dual_source = target.holds_bytes and frame.probing is None
-        conditions = Conditions(
-            frame.client, frame.key, tuple(frame.constants.stored), frame.probing, dual_source
-        )
+        key, dual_source = frame.key, target.holds_bytes and frame.probing is None
+        if target.samples and context.software and SAMPLE_MASK in context.extensions:
+            key = key._replace(masks_samples=True)
+        conditions = Conditions(frame.client, key, tuple(frame.constants.stored), frame.probing, dual_source)
         caps = None
         # In wireframe, a line has no back for a merged shader to cull. A probe tells draws apart.
         mergeable = len(codes) >= stream.FEWEST_DRAWS and catalog.has_fixed_function

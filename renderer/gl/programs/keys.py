@@ -45,6 +45,7 @@ class FrameKey(NamedTuple):
     probed: bool = False
     coverage_only: bool = False
     surfaces: bool = False
+    masks_samples: bool = False  # whether the alpha test clears the sample mask, in place of a discard
 
 
 class MeshKey(NamedTuple):
@@ -90,6 +91,10 @@ class ShaderKey(NamedTuple):
         """The constants that are uniforms, with their types."""
         others = {*self.in_table, *dict(self.compiled_in)}
         return {name: glsl_type for name, glsl_type in self.constants if name not in others}
+
+    @property
+    def define_words(self) -> frozenset[str]:
+        return _words("", "", self.defines)
 
     def vertex_names(self, word: str) -> bool:
         return word in glsl.words(self.vertex)
@@ -201,6 +206,8 @@ def program_key(
 ) -> ProgramKey:
     if not material.lit:
         frame = frame._replace(lights=None)
+    if not material.alpha_test:
+        frame = frame._replace(masks_samples=False)
     if not material.fogged:
         frame = frame._replace(fog=False, fog_rate=False)
     read = dict.fromkeys((EGxVertexAttrib.BlendWeight, EGxVertexAttrib.BlendIndices), mesh.skinned)

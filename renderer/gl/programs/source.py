@@ -14,6 +14,7 @@ from renderer.limits import MAX_LIGHTS, MAX_SHADER_TEXTURES, MAX_STAGES
 
 FETCH_COLOR = "GL_EXT_shader_framebuffer_fetch"
 FETCH_DEPTH = "GL_ARM_shader_framebuffer_fetch_depth_stencil"
+SAMPLE_MASK = "GL_ARB_sample_shading"
 
 # A target's GLSL type, and the coordinates that it takes.
 SAMPLERS = {
@@ -87,6 +88,7 @@ def fragment_shader(key: ProgramKey) -> str:
         *(_combiner(n, stage) for n, stage in combined.items()),
     ]
     extensions = [FETCH_COLOR] * key.output.by_fetch + [FETCH_DEPTH] * key.output.tests_depth
+    extensions += [SAMPLE_MASK] * key.frame.masks_samples
     return glsl.header(_defines(key) | {"IS_VERTEX_SHADER": 0}, extensions) + glsl.assembled(
         "pipeline/gx.frag",
         texels="\n".join(
@@ -135,6 +137,7 @@ def _defines(key: ProgramKey) -> dict[str, object]:
         "BLEND_BY_DUAL_SOURCE": bool(key.output.blends) and not key.output.by_fetch,
         "BLEND_IN_BYTES": key.output.in_bytes,
         "TESTS_DEPTH": key.output.tests_depth,
+        "MASKS_SAMPLES": key.frame.masks_samples,
         "CULLS": key.output.culls,
         **dict(key.shader.defines if key.shader else ()),
     }
@@ -153,7 +156,9 @@ def _constants(key: ProgramKey, source: str) -> str:
     """A Shader's constants for one of its sources, and `load_constants`, which fills those of the table."""
     assert key.shader is not None
     shader, words = key.shader, glsl.words(source)
-    lines, loads, row = [f"const float {name} = {value!r};" for name, value in shader.compiled_in], [], 0
+    # A driver can share the code of sources that are equal, so each gets only the switches that it names.
+    switches = [pair for pair in shader.compiled_in if pair[0] in words | shader.define_words]
+    lines, loads, row = [f"const float {name} = {value!r};" for name, value in switches], [], 0
     for name, glsl_type in shader.uniforms.items():
         # A driver can count a sampler that is only declared against the 16 that each shader may have.
         if glsl_type != "samplerBuffer" or not words.isdisjoint({name, f"{name}_row", "##"}):
