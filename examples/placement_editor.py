@@ -1,6 +1,6 @@
 """Move a map's doodads and buildings: python placement_editor.py MAP.wdt GAME_FOLDER edits.json
 
-A click selects, and a drag moves along the ground. R turns, Delete removes and U undoes. The arrows move the
+A click selects, and a drag moves the selection. R turns, Delete removes and U undoes. The arrows move the
 camera, and 1 to 4 hide a kind of scenery. Escape saves the edits, which the next start reads back.
 """
 
