@@ -168,7 +168,7 @@ class World(validate.FixedAttributes):
             scenery._hide(self._hidden)
 
     def cast_ray(self, start: validate.Floats, direction: validate.Floats) -> gx.Pick | None:
-        """Where a ray first meets the ground of any terrain from above, or None. It goes through holes."""
+        """Where a ray first meets the visible side of the ground, or None. It goes through holes."""
         return self._terrains.cast_ray(start, direction) if self._terrains else None
 
     def _shared_scenery(self, kind: Callable[["World"], S]) -> S:

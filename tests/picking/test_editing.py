@@ -64,14 +64,14 @@ def test_a_move_draws_as_a_tile_that_says_so(device):
 
 @pytest.mark.parametrize("blend", [0, 1, 2])
 @pytest.mark.parametrize("alpha", [1, 0.4])
-def test_a_tint_draws_as_textures_of_that_colour(any_device, blend, alpha):
+def test_a_tint_draws_as_textures_of_that_colour(device, blend, alpha):
     objects = {"doodads": [rug(-5, -5)], "buildings": [hut(-12, -12)]}
     world = one_tile(files(blend=blend), **objects)
     for handle in world.tile_objects((32, 32)):
         handle.tint = 0.5, 1, 0.2, alpha
     roof, cloth = (100, 100, 10, round(255 * alpha)), (20, 80, 48, round(255 * alpha))
     built = one_tile(files(roof, cloth, blend if alpha == 1 else 2), **objects)
-    tinted, expected = (shown(any_device, each, -10, -10) for each in (world, built))
+    tinted, expected = (shown(device, each, -10, -10) for each in (world, built))
     assert_close(tinted[36:], expected[36:])  # below the hut's own rug, whose order of blending can differ
     assert_close(tinted[:30], expected[:30])
     assert_close(tinted[44, 40], np.multiply(roof[:3], alpha) + 100 * (1 - alpha))
@@ -150,7 +150,8 @@ def test_what_was_never_opened_shows_where_it_is_moved_to_however_far(device, y,
     handle.transform = moved(handle.transform, -10, y)
     assert gx.pick(device, scene, 32, 32).placed is handle
     assert gx.pick(device, on_the_ground(world, -10), 32, 32).kind == "ground"
-    assert gx.pick(device, scene, 32, 32).placed is handle
+    from_high_up = gx.Camera((-10, y, 5000), (-10, y, 0), fov=0.2, orthographic=True)
+    assert gx.pick(device, world.scene(from_high_up), 32, 32).placed is handle
     world.remove(placed)
     assert gx.pick(device, scene, 32, 32) is None
 

@@ -105,3 +105,9 @@ def test_a_ray_has_the_slopes_normal_and_misses_holes_the_underside_and_the_sky(
     assert gx.World().cast_ray((0, 0, 0), (0, 0, 1)) is None
     with pytest.raises(gx.GxError, match="direction must be other than"):
         slope.cast_ray((0, 0, 0), (0, 0, 0))
+
+
+def test_ground_that_is_a_ceiling_is_met_from_below():
+    cave = open_map({(32, 32): adt()}, flags=0x20)
+    assert cave.cast_ray((-5, -6, -9), (0, 0, 1)).normal == (0, 0, -1)
+    assert cave.cast_ray((-5, -6, 9), (0, 0, -1)) is None

@@ -25,7 +25,7 @@ class PlacedTerrains(Scenery):
 
     def __init__(self, world: "gx.World") -> None:
         self.objects, self.placed = world._shared_scenery(Objects), list["PlacedTerrain"]()
-        self._moved, self._places = list[TileObject](), np.empty((0, 3))
+        self._moved, self._places = list[TileObject](), np.empty((0, 2))
         self._changes = self.objects.changes  # when those two were made
         self._in_sight: dict[TileObject, bool] = {}  # False for one whose file could not be opened
         world._terrains = self
@@ -66,7 +66,7 @@ class PlacedTerrains(Scenery):
             self._find_moved()
         if not self._moved and not self._in_sight:
             return
-        in_sight = np.linalg.norm(self._places - frame.camera.eye, axis=1) < frame.location.sight + TILE
+        in_sight = np.hypot(*(self._places - frame.camera.eye[:2]).T) < frame.location.sight + TILE
         self._keep_only(near := [self._moved[number] for number in in_sight.nonzero()[0].tolist()])
         for handle in (each for each in near if each not in self._in_sight):
             assets, name = handle._origins[-1].assets, handle._reference.stored_name
@@ -80,7 +80,7 @@ class PlacedTerrains(Scenery):
         """What was moved comes and goes with its terrain."""
         moved = (each for each in self.objects.edited.values() if each._moved_to is not None)
         self._moved = [each for each in moved if any(_lists(terrain, each) for terrain in self.placed)]
-        self._places = np.reshape([each.transform[:3, 3] for each in self._moved], (-1, 3))
+        self._places = np.reshape([each.transform[:2, 3] for each in self._moved], (-1, 2))
         self._changes = self.objects.changes
 
     def _keep_only(self, wanted: list[TileObject]) -> None:

@@ -42,7 +42,7 @@ def checked_ray(start: Any, direction: Any) -> tuple[Array, Array]:
 def cast_ray(
     store: TileStore, indices: Sequence[TileIndex], transform: Array, ray: tuple[Array, Array], placed: object
 ) -> Pick | None:
-    """The first ground of these tiles that the ray meets from above. `transform` is the map's."""
+    """The first ground of these tiles that the ray meets on its visible side. `transform` is the map's."""
     inverse = np.linalg.inv(transform)
     start, direction = inverse[:3] @ (*ray[0], 1.0), inverse[:3, :3] @ ray[1]
     corners = np.reshape([tile_corner(index) for index in indices], (-1, 2))
@@ -98,8 +98,9 @@ def _first_triangle(
     tile: LoadedTile, chunks: Array, start: Array, direction: Array
 ) -> tuple[float, Array] | None:
     """How far along the ray it is, and its normal. This is Möller and Trumbore's test."""
+    triangles, places = (each[:, ::-1] if tile.is_ceiling else each for each in (_TRIANGLES, _PLACES))
     for chunk in chunks.tolist():
-        points = np.dstack([_PLACES + _CHUNK_CORNERS[chunk], tile.heights[chunk][_TRIANGLES]])
+        points = np.dstack([places + _CHUNK_CORNERS[chunk], tile.heights[chunk][triangles]])
         first, second, away = points[:, 1] - points[:, 0], points[:, 2] - points[:, 0], start - points[:, 0]
         normals, turned = np.cross(first, second), np.cross(away, direction)
         facing = -normals @ direction

@@ -94,7 +94,7 @@ class Terrain(validate.ReadOnly):
         return None if tile is None else tile.height(x, y)
 
     def cast_ray(self, start: validate.Floats, direction: validate.Floats) -> gx.Pick | None:
-        """Where a ray first meets the ground from above, or None. It goes through holes."""
+        """Where a ray first meets the visible side of the ground, or None. It goes through holes."""
         return ray_cast.cast_ray(
             self._store, self.tiles, np.eye(4), ray_cast.checked_ray(start, direction), None
         )
