@@ -36,6 +36,7 @@ _MODULES = {
     "kinds": "describe load",
     "layers": "draw_layers",
     "game.model.dressing.appearance": "Appearance",
+    "game.model.dressing.equipment": "Item",
     "game.model.model": "Model",
     "game.model.shaders": "m2_shader",
     "picking": "pick surfaces",
@@ -74,6 +75,7 @@ if TYPE_CHECKING:  # the same, for editors and type checkers
     from renderer.game.building.placement import PlacedBuilding
     from renderer.game.model.attachments import Attached, AttachmentPoint
     from renderer.game.model.dressing.appearance import Appearance
+    from renderer.game.model.dressing.equipment import Item
     from renderer.game.model.instancing.placements import Placements
     from renderer.game.model.model import Model
     from renderer.game.model.shaders import m2_shader
@@ -180,6 +182,7 @@ __all__ = [
     "GxError",
     "GxWarning",
     "Hit",
+    "Item",
     "Layer",
     "Light",
     "M2Blend",

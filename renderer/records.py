@@ -20,7 +20,7 @@ from renderer.scene.texture import Texture
 Vector = tuple[float, ...]
 Floats = NDArray[np.floating[Any]]
 
-# For a field that `gx.describe` leaves out, since it needs decoded textures or is no plain value.
+# For a field that `gx.describe` leaves out, since it needs decoded textures or would not fit a table.
 _NOT_DESCRIBED = {"described": False}
 
 
@@ -142,6 +142,7 @@ class Emitter:
     """A source of particles. A pair of numbers is the least and the most in the model's first sequence."""
 
     number: int
+    visible: bool
     type: str
     blend: M2Blend
     textures: tuple[int, ...]  # places in `model.textures`
@@ -152,7 +153,12 @@ class Emitter:
     bursts: bool
     life: Vector
     speed: Vector
+    gravity: Vector  # downward, in yards a second squared
     flags: int
+    # These three are a particle's at its birth, at the middle key of its life, and at its death.
+    color: tuple[Vector, ...] = field(metadata=_NOT_DESCRIBED)
+    alpha: Vector = field(metadata=_NOT_DESCRIBED)
+    size: Vector = field(metadata=_NOT_DESCRIBED)  # half its width
 
 
 @dataclass(frozen=True)
@@ -160,6 +166,7 @@ class Ribbon:
     """A strip that a bone leaves behind. It is drawn once for each of its textures."""
 
     number: int
+    visible: bool
     blends: tuple[M2Blend, ...]
     textures: tuple[int, ...]
     bone: int

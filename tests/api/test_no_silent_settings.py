@@ -40,7 +40,7 @@ def test_framing_is_refused_beside_a_camera(path, framing):
 @pytest.mark.parametrize(
     ("mistake", "message"),
     [
-        (lambda paths: gx.load(paths["Model"]).with_textures({3: paths["Texture"]}), "its types are 11"),
+        (lambda paths: gx.load(paths["Model"]).with_textures({3: paths["Texture"]}), "slot0 is type 11"),
         (lambda paths: gx.Sky(map_id=1), "no data is given"),
         (lambda paths: gx.Device.offscreen(samples=4, max_samples=2), "only one of the two"),
         (lambda paths: gx.load(paths["Terrain"], doodads=False).minimap(doodads=True), "without doodads"),

@@ -108,15 +108,20 @@ def test_a_chunk_multiplies_and_cuts_off(middle, tmp_path):
 
 def test_a_creatures_particle_colours_replace_those_of_their_index():
     m2 = read_m2(M2File(emitters=[single(color_index=12), single()]).files()["model.m2"])
-    sources = EffectSources.read(m2, "model.m2", (), {12: np.eye(3)})
+    sources = EffectSources.read(m2, "model.m2").recolored({12: np.eye(3)})
     replaced, kept = (each.life_tracks.color.at(np.array([0, 0.75])).tolist() for each in sources.emitters)
     assert (replaced, kept) == ([[1, 0, 0], [0, 0.5, 0.5]], [[1, 1, 1]] * 2)
 
 
-def test_an_emitter_is_shown_with_its_geoset():
-    data = M2File(274, chunked=True, emitters=[single()] * 3).files()["model.m2"]
-    m2 = read_m2(data + b"PGD1" + struct.pack("<3I3H", 14, 3, 8, 0, 101, 102))
-    assert [each.number for each in EffectSources.read(m2, "model.m2", {102}, {}).emitters] == [0, 2]
+@pytest.mark.filterwarnings("ignore::renderer.GxWarning")
+def test_an_emitter_is_shown_with_its_geoset(tmp_path):
+    path = M2File(274, [Quad(geoset=101), Quad(geoset=102)], chunked=True, emitters=[single()] * 3).write(
+        tmp_path
+    )
+    path.write_bytes(path.read_bytes() + b"PGD1" + struct.pack("<3I3H", 14, 3, 8, 0, 101, 102))
+    model = gx.Model.open(path, geosets=[102])
+    assert [each.visible for each in model.emitters] == [True, False, True]
+    assert [each.visible for each in model.with_geosets([101]).emitters] == [True, True, False]
 
 
 def test_a_texture_with_no_name_hides_an_emitter_without_a_warning(effect, middle):

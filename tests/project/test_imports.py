@@ -33,7 +33,7 @@ ALLOWED = {
     "picking": BASE | {"scene", "gl", "layers", "rendering", "game"},
     "thumbnails": BASE | {PUBLIC, "blank", "kinds", "rendering", "scene_options"},
     "sheets": BASE | {PUBLIC, "scene_options"},
-    "game": BASE | {PUBLIC, "gx", "formats", "scene", "layers", "scene_options", "records", "kinds"},
+    "game": BASE | {PUBLIC, "gx", "formats", "scene", "layers", "scene_options", "records", "wdb", "kinds"},
     "records": {PUBLIC, "gx", "scene"},
     "lint": BASE | {"gx", "formats"},
     "samples": {PUBLIC, "sheets"},

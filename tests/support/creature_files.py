@@ -58,11 +58,15 @@ def write_wolf(tree, rows, old=False, model_scale=1.0):
     return built.write(tree / "Creature/Wolf", "Wolf")
 
 
-def write_orc(tree, old=False, npcs=()):
-    """Its draws are its body, its hair and its cape. NPC n has display n; `npcs` is rows of their table."""
+def write_orc(tree, old=False, npcs=(), points=()):
+    """Its draws are its body, its hair and its cape. NPC n has display n; `npcs` is rows of their table.
+
+    Beside its helm's and shoulders', it has the attachment `points`, each in a place of its own.
+    """
     slots = {2: 1, 3: 1, 1502: 2}
     quads = [Quad([Layer([slots.get(id, 0)])], geoset=id) for id in GEOSETS]
-    points = [Point(11, 0, (0, 0, 2)), Point(5, 0, (0, -1, 1)), Point(6, 0, (0, 1, 1))]
+    points = [Point(id, 0, (1, id % 4 - 1.5, id // 4 / 4 - 1)) for id in points]
+    points += [Point(11, 0, (0, 0, 2)), Point(5, 0, (0, -1, 1)), Point(6, 0, (0, 1, 1))]
     M2File(264, quads, [(1, 0, ""), (6, 0, ""), (2, 0, "")], attachments=points).write(
         tree / "Character/Orc/Male", "OrcMale"
     )

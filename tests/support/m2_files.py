@@ -135,6 +135,7 @@ class M2File:
     emitters: Sequence[Any] = ()
     ribbons: Sequence[Any] = ()
     attachments: Sequence[Point] = ()
+    key_bones: Sequence[int] = ()  # the lookup: a bone for each id
     chunked: bool = False  # texture n is then 100 + n, the skin 200 and the anim of sequence n 300 + n
 
     def write(self, folder: Path, stem: str = "model") -> Path:
@@ -183,7 +184,7 @@ class M2File:
             heap.of("I", self.loops),
             heap.array([self._sequence(n, clip) for n, clip in enumerate(self.clips)]),
             nothing * (1 + old),
-            heap.array([self._bone(bone) for bone in self.bones]) + nothing,
+            heap.array([self._bone(bone) for bone in self.bones]) + heap.of("h", self.key_bones),
             heap.array([vertex for quad in self.quads for vertex in _vertices(quad)]),
             heap.array([self._view(heap)]) if old else struct.pack("<I", 1),
             heap.array([self._track(rgb, "3f") + self._track(alpha, "h") for rgb, alpha in self.colors]),

@@ -8,7 +8,7 @@ from renderer.files.file import File
 from renderer.files.search import Search
 from renderer.formats.m2.model import M2
 from renderer.game.model.dressing.displays import display_ids
-from renderer.game.model.dressing.dress import dress
+from renderer.game.model.dressing.dress import Dressing, dress
 
 Display = int | None  # None is the look that a model has by default
 
@@ -36,7 +36,7 @@ def changed_displays(m2: M2, old: Search, new: Search, changed: Collection[str])
 def _outfit(m2: M2, search: Search, display: Display, label: Callable[[File], str]) -> tuple[object, float]:
     """A display's outfit without its scale, and that scale."""
     try:
-        outfit = dress(m2, search, display)
+        outfit = dress(m2, search, Dressing(display))
     except GxError:  # as for a display that this version lacks
         return None, 1.0
     for item in outfit.worn:

@@ -1,8 +1,8 @@
 """A model's particle emitters and ribbons, in one form for every version."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum, IntFlag
 from typing import Any, NamedTuple
 
@@ -95,6 +95,7 @@ class Emitter:
     multipliers: tuple[float, float]  # of the fragment's colour and alpha
     cutoff: LifeTrack  # the least alpha that a texel needs to be drawn
     geoset: int  # it is shown only with this geoset, or always for 0
+    constants: Mapping[str, float] = field(default_factory=dict)  # values that take the place of some tracks
 
 
 @dataclass(frozen=True, eq=False)

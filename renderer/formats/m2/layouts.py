@@ -30,7 +30,7 @@ BATCH = _record(
 )
 # The first fields of a .skel file's chunks, under the names that a model's header gives them.
 SKELETON_SEQUENCES = _record((ARRAY, "loops sequences"))
-SKELETON_BONES = _record((ARRAY, "bones"))
+SKELETON_BONES = _record((ARRAY, "bones key_bones"))
 SKELETON_ATTACHMENTS = _record((ARRAY, "attachments attachment_lookup"))
 SKELETON_PARENT = _record(("V8", "_spare"), ("<u4", "file"))
 

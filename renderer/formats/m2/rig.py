@@ -109,7 +109,14 @@ def _sequences(records: Array, old: bool) -> list[Sequence]:
 
 
 def _bones(data: bytes, header: Any, version: int) -> Array:
-    return table(data, header["bones"], layouts.layouts(version).bone, "bones", MAX_MODEL_BONES)
+    """A bone stores its own key bone id, but the client goes by the lookup, so that outranks it."""
+    bones = table(data, header["bones"], layouts.layouts(version).bone, "bones", MAX_MODEL_BONES)
+    lookup = table(data, header["key_bones"], "<i2", "key bones")
+    ids = np.flatnonzero((lookup >= 0) & (lookup < len(bones)))
+    if (bones["key_bone"][lookup[ids]] != ids).any():
+        bones = bones.copy()
+        bones["key_bone"][lookup[ids]] = ids
+    return bones
 
 
 def _attachments(data: bytes, header: Any, version: int) -> Array:

@@ -1,6 +1,6 @@
 """One sequence of a model, ready to be asked for any moment."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -43,18 +43,30 @@ class MaterialValues(NamedTuple):
         return cls(colors.clip(0, 16), alphas[..., 0], weights[..., 0], matrices.clip(-1e30, 1e30))
 
 
+class HeldBones(NamedTuple):
+    """Bones that keep one pose whatever plays, as the fingers round a weapon do."""
+
+    bones: Array  # a mask
+    values: list[Array]  # the translations, rotations and scales of all bones
+
+
 class Animation:
     """A `time` is in seconds. Where it is an array, the result has its axes in front.
 
     With `once`, the sequence stops at its end, while global sequences run on.
     """
 
-    def __init__(self, m2: M2, skeleton: Skeleton, number: int, search: Search) -> None:
+    def __init__(
+        self, m2: M2, skeleton: Skeleton, number: int, search: Search, held: HeldBones | None = None
+    ) -> None:
         self._keys, self.path = Keyframes(m2, number, search), search.file
         self.period = self._keys.sequence.duration  # in milliseconds
         # A sequence that is borrowed from a parent skeleton turns the bones about the parent's pivots.
         self.skeleton = Skeleton(self._keys.bones, m2.depths) if self._keys.sequence.inherited else skeleton
-        self.bone_curves = _movement(self._keys.of_bones, bone_rotation(m2))
+        self.bone_curves: tuple[Curves, ...] = _movement(self._keys.of_bones, bone_rotation(m2))
+        if held:
+            pairs = zip(self.bone_curves, held.values, strict=True)
+            self.bone_curves = tuple(curves.held(held.bones, values) for curves, values in pairs)
         self.value_curves = (
             self.curves(m2.colors["color"], KeyType.VECTOR, ONE),
             self.curves(m2.colors["alpha"], KeyType.FRACTION, [1]),
@@ -81,7 +93,7 @@ class Animation:
             or (scales.constant != 1).any()
         )
 
-    def curves(self, tracks: Array, kind: KeyType, default: Sequence[float]) -> Curves:
+    def curves(self, tracks: Array, kind: KeyType, default: ArrayLike) -> Curves:
         return Curves(self._keys.of_model(tracks, kind), default)
 
     def sample(self, curves: Curves, time: ArrayLike, once: bool = False) -> Array:

@@ -58,12 +58,11 @@ class Assembly:
         definition, loaded = self.definition, {}
         supplies = definition.outfit.textures
         if earlier:
-            before, types = earlier.definition.outfit.textures, [slot.type for slot in self.m2.textures]
-            loaded = {
-                n: each
-                for n, each in earlier._loaded.items()
-                if before.get(types[n]) == supplies.get(types[n])
-            }
+            before, slots = earlier.definition.outfit.textures, definition.files.m2.textures
+            unchanged = (
+                n for n, slot in enumerate(slots) if before.get(slot.type) == supplies.get(slot.type)
+            )
+            loaded = {n: earlier._loaded[n] for n in unchanged if n in earlier._loaded}
         wanted = sorted(definition.used_slots - definition.given.keys() - loaded.keys())
         return loaded | load(self.m2, wanted, supplies, definition.search)
 

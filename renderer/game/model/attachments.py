@@ -32,11 +32,17 @@ class AttachmentPoint(NamedTuple):
 
 
 class Attached(NamedTuple):
-    """A model on a point of another. It plays its own default animation."""
+    """A model on a point of another."""
 
     model: "gx.Model"
     point: AttachmentPoint
-    worn: bool = False  # whether the parent's display brought it
+    worn: bool = False  # whether the holder's display or items brought it
+    animation: int | None = None  # the number of the sequence that it plays; None is its default
+    keeps_size: bool = False  # as a rider does. Otherwise it takes its holder's scale as well as its own.
+
+    def scale_on(self, holder: "gx.Model") -> float:
+        """Its scale in the space of its holder, before the holder's own scale."""
+        return self.model.scale / holder.scale if self.keeps_size else self.model.scale
 
 
 def attachment_points(m2: M2) -> list[AttachmentPoint]:

@@ -1,6 +1,6 @@
 """The material of one batch, which never changes, and the animated values that its shader reads."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
@@ -62,10 +62,20 @@ class Tracks(NamedTuple):
         return values
 
 
-def batch_materials(m2: M2, view: View, name: str = "") -> list["BatchMaterial"]:
-    """One for each of the view's batches. `name` is the model's, for the materials' labels."""
-    pairs = zip(view.batches, shadings(m2, view.batches, client_of(m2)), strict=True)
-    return [BatchMaterial(m2, number, *pair, name) for number, pair in enumerate(pairs)]
+def batch_materials(
+    m2: M2, view: View, name: str = "", hidden: Collection[int] = ()
+) -> list["BatchMaterial"]:
+    """One for each of the view's batches. `name` is the model's, for the materials' labels.
+
+    A layer whose number is `hidden` is not merged into the batch beneath it.
+    """
+    client, batches = client_of(m2), view.batches
+    kept = [n for n, batch in enumerate(batches) if not (batch.layer and n in hidden)]
+    shading = dict(zip(kept, shadings(m2, [batches[n] for n in kept], client), strict=True))
+    return [
+        BatchMaterial(m2, n, batch, shading.get(n) or shadings(m2, [batch], client)[0], name)
+        for n, batch in enumerate(batches)
+    ]
 
 
 class BatchMaterial:

@@ -88,12 +88,11 @@ class Contents:
 
     @cached_property
     def emitters(self) -> tuple[records.Emitter, ...]:
-        emitters = self.definition.effects.all_emitters
-        return tuple(emitter_records(emitters, self.definition.sequences[0])) if emitters else ()
+        return tuple(emitter_records(self.definition))
 
     @cached_property
     def ribbons(self) -> tuple[records.Ribbon, ...]:
-        return tuple(ribbon_records(self._m2, self.definition.effects.ribbons))
+        return tuple(ribbon_records(self.definition))
 
     @cached_property
     def missing_files(self) -> tuple[records.MissingFile, ...]:
@@ -152,8 +151,9 @@ class Contents:
             ("model", name) for name in definition.effects.model_names if not find_model(name, search)
         )
         for worn in definition.outfit.worn:
-            if not search.find(worn.model):
-                yield "model", worn.model
+            yield from (
+                ("model", name) for name in (worn.model, *worn.glows) if name and not search.find(name)
+            )
             if worn.texture and not search.texture(worn.texture):
                 yield "texture", worn.texture
 

@@ -49,6 +49,12 @@ class Curves:
         keys = Keys(*map(np.concatenate, zip(*(part.keys for part in parts), strict=True)))
         return cls(keys, np.concatenate([part.constant for part in parts]))
 
+    def held(self, tracks: Array, values: Array) -> "Curves":
+        """The same tracks, but those that a mask picks stay at their rows of `values`."""
+        keys, kept = self.keys, ~tracks[self._track_of]
+        keys = keys._replace(counts=keys.counts * ~tracks, times=keys.times[kept], values=keys.values[kept])
+        return Curves(keys, np.where(tracks[:, None], values, self.constant))
+
     def widened(self, components: int) -> "Curves":
         """The same tracks with zeros in further components, so that they can be joined with wider ones."""
         more = (0, 0), (0, components - self.constant.shape[1])

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping
 
+from renderer import validate
 from renderer.formats.m2.model import M2
 
 CHARACTER_TEXTURES = {1, 6}  # body and hair
@@ -23,6 +24,19 @@ def shown(
     chosen = set(chosen)
     replaced = {id // 100 for id in chosen}
     return {0, *chosen, *(id for group in groups.keys() - replaced for id in groups[group])}
+
+
+def geoset_ids(ids: Iterable[int]) -> frozenset[int]:
+    """The ids that a user gave."""
+    if not isinstance(ids, Iterable):
+        raise validate.wrong("geosets", "a list of ids", ids)
+    return frozenset(validate.integer("a geoset", id, 0) for id in ids)
+
+
+def chosen_after(earlier: frozenset[int], later: frozenset[int]) -> frozenset[int]:
+    """A later choice takes the place of the earlier ones in its group. The body, 0, is in no group."""
+    groups = {id // 100 for id in later if id}
+    return frozenset(id for id in earlier if id // 100 not in groups) | later - {0}
 
 
 def _default(group: int, members: list[int]) -> list[int]:

@@ -26,30 +26,43 @@ from renderer.game.model.contents import Contents, bone_tracks
 from renderer.game.model.definition import Choices, Definition, ModelFiles
 from renderer.game.model.dressing.appearance import Appearance
 from renderer.game.model.dressing.displays import model_of
+from renderer.game.model.dressing.dress import Dressing
+from renderer.game.model.dressing.equipment import Item, as_items
+from renderer.game.model.dressing.outfit import listed
+from renderer.game.model.edit_options import BatchChanges, EmitterChanges, RibbonChanges, added
+from renderer.game.model.edits import Edits
 from renderer.game.model.effects.effects import Effects
 from renderer.game.model.effects.survey import flying_speed
+from renderer.game.model.geosets import chosen_after, geoset_ids
 from renderer.game.model.instancing.instances import Instances
 from renderer.game.model.instancing.single import SingleModel
 from renderer.game.model.loading import client_of
 from renderer.game.model.opening import assemble, worn_models
+from renderer.game.model.sequences import MOUNT
 from renderer.game.model.showcase import showcase
 from renderer.game.model.skeleton import facing
-from renderer.game.model.textures import Supplied, opened
+from renderer.game.model.textures import Supplied, by_slot, opened
 from renderer.gx.m2_materials import M2Blend
 from renderer.scene_options import SceneFields
 
 FRONT = gx.Camera((100.0, 0.0, 0.0))
 _MAX_KEPT = 32
+_SADDLE = 0  # the attachment point of a rider
 
 
 class Model(validate.ReadOnly):
     """Made by `Model.open`. An animation is a name, or the number of a sequence; None is the first Stand."""
 
     def __init__(self, assembly: Assembly, attached: Iterable[Attached] = ()) -> None:
+        """Of two models that are `attached` to one point, the later is kept."""
         definition = assembly.definition
         m2, outfit = definition.m2, definition.outfit
         self._assembly, self._contents = assembly, Contents(definition, assembly)
-        self._search, self._sequences = definition.search, definition.sequences
+        self._search, self._choices = definition.search, definition.choices
+        self.attached: Final[tuple[Attached, ...]] = tuple(
+            {each.point.id: each for each in attached}.values()
+        )
+        self._sequences = definition.sequences.holding(each.point.id for each in self.attached)
         self._loaded_effects: dict[int, Effects] = {}
         self._singles = BoundedCache[tuple[int, int], SingleModel](_MAX_KEPT)  # for `add_to`, by thread
         self._framings = BoundedCache[object, Any](_MAX_KEPT)  # for `scene`
@@ -59,14 +72,18 @@ class Model(validate.ReadOnly):
         self.mesh: Final[gx.Mesh] = assembly.drawn.skinned.mesh  # all its vertices, at rest
         self.animations: Final[tuple[str, ...]] = definition.sequences.names
         self.texture_types: Final = frozenset(slot.type for slot in m2.textures) - {0}
-        self.geosets: Final = definition.geosets
+        self.geosets: Final = definition.geosets  # those that are shown
+        self.all_geosets: Final = definition.geoset_ids
+        self.appearance: Final = Appearance(**outfit.appearance) if outfit.appearance else None
+        self.appearance_choices: Final = dict(outfit.appearance_choices)
+        self.items: Final = definition.choices.dressing.items
+        self.sheathed: Final = definition.choices.dressing.sheathed
         self.particle_colors: Final = outfit.particle_colors
         self.display: Final = outfit.display
         self.displays: Final = outfit.displays
         self.scale: Final = outfit.scale
         self.opacity: Final = outfit.opacity
         self.attachment_points: Final = tuple(map(attachment_name, m2.attachments["id"].tolist()))
-        self.attached: Final[tuple[Attached, ...]] = tuple(attached)
         self._is_made = True
 
     @classmethod
@@ -79,21 +96,24 @@ class Model(validate.ReadOnly):
         appearance: Appearance | None = None,
         textures: Supplied | None = None,
         geosets: Iterable[int] = (),
+        items: Iterable[Item | int] = (),
+        sheathed: bool = False,
     ) -> Self:
         """Read a model from disk or from `data`, and dress it as the game's tables say.
 
         `display` is a creature's display id, which needs no `source`; 0 leaves the creature tables out.
-        `appearance` is a character's choices. `textures`, by type, and `geosets` outrank the tables.
+        `appearance` is a character's choices, and `items` are as in `with_items`. `textures`, as in
+        `with_textures`, and `geosets` outrank the tables.
         """
         data = gx.Files.of(data)
         search = Search.of(model_of(display, data) if source is None else source, data)
-        given = opened(textures or {}, search.data, search.note)
-        if not isinstance(geosets, Iterable):
-            raise validate.wrong("geosets", "a list of ids", geosets)
-        chosen = frozenset(validate.integer("a geoset", id, 0) for id in geosets)
-        definition = Definition(ModelFiles.open(search), Choices(display, appearance, given, chosen))
+        given, files = opened(textures or {}, search.data, search.note), ModelFiles.open(search)
+        with naming(search.file):
+            slots = by_slot(files.m2, given, any_type=True)
+        dressing = Dressing(display, appearance, as_items(items), bool(sheathed))
+        definition = Definition(files, Choices(dressing, slots, geoset_ids(geosets)))
         model = cls(assemble(definition), worn_models(definition))
-        for unused in sorted(given.keys() - model.texture_types):
+        for unused in sorted({key for key in given if isinstance(key, int)} - model.texture_types):
             warn("unused-texture", f"it has no texture of type {unused}", search.file, unused)
         return model
 
@@ -110,7 +130,7 @@ class Model(validate.ReadOnly):
     @property
     def sequences(self) -> tuple[records.Sequence, ...]:
         """A record for each of `animations`."""
-        return self._sequences.records
+        return self._assembly.definition.sequences.records
 
     @property
     def bones(self) -> tuple[records.Bone, ...]:
@@ -153,23 +173,77 @@ class Model(validate.ReadOnly):
 
     def with_display(self, display: int) -> Self:
         """The same model as another of its `displays`. All else that was chosen or attached stays."""
-        own = self._assembly.definition
-        definition = Definition(own.files, replace(own.choices, display=display))
-        by_user = {each.point.id: each for each in self.attached if not each.worn}
-        attached = {each.point.id: each for each in worn_models(definition)} | by_user
-        return type(self)(assemble(definition, self._assembly), attached.values())
+        return self._dressed(display=display)
+
+    def with_appearance(self, appearance: Appearance) -> Self:
+        """The same character with the choices that `appearance` makes. Its earlier choices stay."""
+        chosen = validate.instance("appearance", appearance, Appearance)._chosen()
+        return self._dressed(appearance=replace(self._choices.dressing.appearance or Appearance(), **chosen))
+
+    def with_items(self, items: Iterable[Item | int], *, sheathed: bool | None = None) -> Self:
+        """The same model with these in place of its `items`. A plain number is an item id."""
+        return self._dressed(
+            items=as_items(items), sheathed=self.sheathed if sheathed is None else bool(sheathed)
+        )
 
     def with_textures(self, textures: Supplied) -> Self:
-        """The same model with other textures of some types. The two share their mesh and animations."""
-        given = opened(textures, self._search.data)
-        if unused := given.keys() - self.texture_types:
-            own = ", ".join(map(str, sorted(self.texture_types))) or "none"
-            raise gx.GxError(f"it has no texture of type {min(unused)}; its types are {own}", self.path)
-        return self._with_choices(textures={**self._assembly.definition.choices.textures, **given})
+        """The same model with other textures. A key is a type, a slot such as "slot2", or a file name."""
+        given = opened(textures, self._search.data, self._search.note)
+        with naming(self.path):
+            slots = by_slot(self._assembly.definition.files.m2, given)
+        return self._with_choices(textures={**self._choices.textures, **slots})
+
+    def with_geosets(self, show: Iterable[int] = (), *, hide: Iterable[int] = ()) -> Self:
+        """The same model with other geosets. Each of `show` takes the place of the others of its group."""
+        shown, hidden, choices = geoset_ids(show), geoset_ids(hide), self._choices
+        if unknown := (shown | hidden) - self.all_geosets:
+            known = listed(self.all_geosets, most=200)
+            raise gx.GxError(f"there is no geoset {listed(unknown)}; it has {known}", self.path)
+        return self._with_choices(
+            geosets=chosen_after(choices.geosets, shown),
+            hidden_geosets=choices.hidden_geosets - shown | hidden,
+        )
+
+    def with_batch(self, number: int, **changes: Unpack[BatchChanges]) -> Self:
+        """The same model with one of its `batches` changed, which draws as if its file said so."""
+        return self._with_edits(batches={number: changes})
+
+    def with_emitter(self, number: int, **changes: Unpack[EmitterChanges]) -> Self:
+        """The same model with one of its `emitters` changed. A value holds through every animation."""
+        return self._with_edits(emitters={number: changes})
+
+    def with_ribbon(self, number: int, **changes: Unpack[RibbonChanges]) -> Self:
+        """The same model with one of its `ribbons` changed."""
+        return self._with_edits(ribbons={number: changes})
+
+    def with_attached(self, model: "Model", point: int | str, *, animation: int | str | None = None) -> Self:
+        """The same model with another on an attachment point, in place of any that hung there."""
+        number = validate.instance("model", model, Model)._animation_number(animation)
+        return self._with_attached(
+            Attached(model, self._point(point), animation=None if animation is None else number)
+        )
+
+    def with_rider(self, rider: "Model") -> Self:
+        """The same model as a mount. The rider sits, keeps its own size, and sheathes its weapons."""
+        if validate.instance("rider", rider, Model).items and not rider.sheathed:
+            rider = rider._dressed(sheathed=True)
+        ids = rider._sequences.ids
+        sitting = ids.index(MOUNT) if MOUNT in ids else None
+        return self._with_attached(Attached(rider, self._point(_SADDLE), animation=sitting, keeps_size=True))
+
+    def _with_attached(self, attached: Attached) -> Self:
+        return type(self)(self._assembly, (*self.attached, attached))
 
     def _with_stand_ins(self) -> Self:
         """The same model with grey shapes for the glows, particles and ribbons that lack their textures."""
         return self._with_choices(stand_ins=True)
+
+    def _with_edits(self, **edits: Edits) -> Self:
+        """The same model with more edits to its "batches", "emitters" or "ribbons"."""
+        definition = self._assembly.definition
+        with naming(self.path):
+            changes: dict[str, Any] = {kind: added(definition, kind, each) for kind, each in edits.items()}
+        return self._with_choices(**changes)
 
     def _with_choices(self, *, stand_ins: bool = False, **changes: Any) -> Self:
         """The same model in the same outfit, with some of its `Choices` changed."""
@@ -177,12 +251,14 @@ class Model(validate.ReadOnly):
         definition = Definition(own.files, replace(own.choices, **changes), own.outfit)
         return type(self)(assemble(definition, self._assembly, stand_ins=stand_ins), self.attached)
 
-    def with_attached(self, model: "Model", point: int | str) -> Self:
-        """The same model with another on an attachment point, in place of any that hung there."""
-        other, attached = copy(self), Attached(validate.instance("model", model, Model), self._point(point))
-        kept = (each for each in self.attached if each.point.id != attached.point.id)
-        validate.set_fields(other, attached=(*kept, attached))
-        return other
+    def _dressed(self, **changes: Any) -> Self:
+        """The same model dressed anew from the tables. What the user attached outranks what it then wears."""
+        own = self._assembly.definition
+        definition = Definition(
+            own.files, replace(own.choices, dressing=own.choices.dressing._replace(**changes))
+        )
+        by_user = (each for each in self.attached if not each.worn)
+        return type(self)(assemble(definition, self._assembly), (*worn_models(definition), *by_user))
 
     def attachment(
         self,

@@ -9,9 +9,11 @@ from renderer.files.search import Search
 from renderer.game.model.assembly import Assembly
 from renderer.game.model.attachments import Attached, attachment_points
 from renderer.game.model.definition import Choices, Definition, ModelFiles
+from renderer.game.model.dressing.dress import Dressing
+from renderer.game.model.dressing.items import Worn
 from renderer.game.model.dressing.supply import ITEM
 from renderer.game.model.search import find_model
-from renderer.game.model.textures import open_texture
+from renderer.game.model.textures import by_slot, open_texture
 
 
 def assemble(definition: Definition, earlier: Assembly | None = None, *, stand_ins: bool = False) -> Assembly:
@@ -21,19 +23,32 @@ def assemble(definition: Definition, earlier: Assembly | None = None, *, stand_i
 
 
 def worn_models(definition: Definition) -> Iterator[Attached]:
-    """The models that the outfit hangs on a character."""
+    """The models that the outfit hangs on a character. One whose point the character lacks is left out."""
     search, worn = definition.search, definition.outfit.worn
     points = {point.id: point for point in attachment_points(definition.m2)} if worn else {}
-    for id, name, texture, particle_color in worn:
-        file, skin = search.find(name), search.texture(texture) if texture else None
-        if not file or (texture and not skin):
-            code, absent = ("missing-texture", texture) if file else ("missing-model", name)
-            warn(code, f"it wears {absent}, which is not found", search.file, absent)
-        if file and id in points:
-            skins = {ITEM: opened} if skin and (opened := open_texture(search, skin)) else {}
-            choices = Choices(display=0, textures=skins, item_particle_color=particle_color)
-            item = gx.Model(assemble(Definition(ModelFiles.open(search.at(file)), choices)))
-            yield Attached(item, points[id], worn=True)
+    for each in worn:
+        if (item := _item_model(search, each)) and each.point in points:
+            yield Attached(item, points[each.point], worn=True)
+
+
+def _item_model(search: Search, worn: Worn) -> "gx.Model | None":
+    """An item's model with its texture and its glows."""
+    if not (file := search.find(worn.model)):
+        warn("missing-model", f"it wears {worn.model}, which is not found", search.file, worn.model)
+        return None
+    skin = search.texture(worn.texture) if worn.texture else None
+    if worn.texture and not skin:
+        warn("missing-texture", f"it wears {worn.texture}, which is not found", search.file, worn.texture)
+    files, texture = ModelFiles.open(search.at(file)), open_texture(search, skin) if skin else None
+    textures = by_slot(files.m2, {ITEM: texture}, any_type=True) if texture else {}
+    assembly = assemble(
+        Definition(files, Choices(Dressing(0, item_particle_color=worn.particle_color), textures))
+    )
+    points = {point.id: point for point in attachment_points(files.m2)}
+    names = {n: name for n, name in enumerate(worn.glows) if name and n in points}
+    glows = {name: _item_model(search, Worn(0, name, "", 0)) for name in dict.fromkeys(names.values())}
+    attached = (Attached(glow, points[n], worn=True) for n, name in names.items() if (glow := glows[name]))
+    return gx.Model(assembly, attached)
 
 
 def _particle_model(search: Search, name: str) -> "gx.Model | None":
@@ -42,7 +57,7 @@ def _particle_model(search: Search, name: str) -> "gx.Model | None":
         warn("missing-model", f"its particles need {name}, which is not found", search.file, name)
         return None
     try:
-        definition = Definition(ModelFiles.open(search.at(file)), Choices(display=0))
+        definition = Definition(ModelFiles.open(search.at(file)), Choices(Dressing(display=0)))
         model = gx.Model(Assembly(definition, open_model=lambda _: None))
         model._animation(model._animation_number(None))
     except gx.GxError as error:

@@ -1,7 +1,11 @@
 """All of a model's animations: their names, how one is asked for, and their keys once they are played."""
 
+from collections.abc import Iterable
+from copy import copy
 from difflib import get_close_matches
 from functools import cached_property
+
+import numpy as np
 
 import renderer as gx
 from renderer.errors import warn
@@ -9,12 +13,13 @@ from renderer.files.search import Search
 from renderer.files.tables import find_table
 from renderer.formats.m2.model import M2
 from renderer.formats.m2.names import ANIMATIONS, sequence_names
-from renderer.game.model.animation import Animation
+from renderer.game.model.animation import Animation, HeldBones
 from renderer.game.model.search import missing_anim
 from renderer.game.model.skeleton import Skeleton
 from renderer.records import Sequence
 
-STAND = 0  # an animation id
+STAND, HANDS_CLOSED, MOUNT = 0, 15, 91  # animation ids
+FINGERS = {1: range(8, 13), 2: range(13, 18)}  # the key bones of each hand, by the hand's attachment point
 
 
 class Sequences:
@@ -26,11 +31,27 @@ class Sequences:
         self.names = tuple(sequence_names(self.ids, _names_by_id(search, set(self.ids))))
         self.skeleton = Skeleton(m2.bones, m2.depths)
         self._loaded: dict[int, Animation] = {}
+        self._held: HeldBones | None = None
+        self._by_closed_hands: dict[frozenset[int], Sequences] = {}
 
     def __getitem__(self, number: int) -> Animation:
         if number not in self._loaded:
-            self._loaded[number] = Animation(self._m2, self.skeleton, number, self._search)
+            self._loaded[number] = Animation(self._m2, self.skeleton, number, self._search, self._held)
         return self._loaded[number]
+
+    def holding(self, points: Iterable[int]) -> "Sequences":
+        """The same animations with each hand closed whose attachment point is among these."""
+        hands = frozenset(FINGERS.keys() & set(points))
+        if not hands or HANDS_CLOSED not in self.ids:
+            return self
+        if hands not in self._by_closed_hands:
+            fingers = np.isin(self._m2.bones["key_bone"], [key for hand in hands for key in FINGERS[hand]])
+            closed = [curves.at(0, 0) for curves in self[self.ids.index(HANDS_CLOSED)].bone_curves]
+            other = copy(self)
+            other._loaded, other._by_closed_hands = {}, {}
+            other._held = HeldBones(self.skeleton.with_descendants(fingers), closed)
+            self._by_closed_hands[hands] = other
+        return self._by_closed_hands[hands]
 
     @cached_property
     def records(self) -> tuple[Sequence, ...]:

@@ -77,7 +77,8 @@ def showcase(
         lights=lights.own_lights(m2, model._animation(number), moment, camera)
         if has_lights
         else lights.studio_lights(camera),
-        duration=effects.loop or max((other.duration() for other, *_ in model.attached), default=0.0),
+        duration=effects.loop
+        or max((each.model.duration(each.animation) for each in model.attached), default=0.0),
         bounds=partial(_unchanging, points)
         if effects and points is not None
         else partial(SingleModel(model, number, start, speed).points, camera),
@@ -195,11 +196,11 @@ def _clips(model: "gx.Model", playing: int, start: float, speed: float | None = 
 def _with_attached_points(model: "gx.Model", number: int, survey: framing.Survey, time: float) -> Array:
     """The survey's points and those of the attached models, at the model's scale."""
     clouds, towards = [survey.points], framing.facing_at(*survey.angle)
-    for other, point, _ in model.attached:
-        own = other._animation_number(None)
+    for each in model.attached:
+        other, own = each.model, each.model._animation_number(each.animation)
         seen = _survey_of(other, own, survey.angle, time, 0.0, thorough=False)
-        points = _with_attached_points(other, own, seen, time)
-        clouds += swept(point, points, model._animation(number), towards, time)
+        points = _with_attached_points(other, own, seen, time) * (each.scale_on(model) / other.scale)
+        clouds += swept(each.point, points, model._animation(number), towards, time)
     scaled: Array = np.concatenate(clouds) * model.scale
     return scaled
 

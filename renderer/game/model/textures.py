@@ -10,26 +10,57 @@ from renderer import validate
 from renderer.errors import warn
 from renderer.files.disk import StrPath
 from renderer.files.file import File
-from renderer.files.search import Search
+from renderer.files.search import PICTURE_SUFFIXES, Search
 from renderer.formats.m2.model import M2, TextureSlot
 from renderer.formats.m2.names import TEXTURE_TYPES
 from renderer.game.model.dressing.supply import Supply, composed
 from renderer.game.model.search import find_texture
 from renderer.game.textures import shared_texture
 
-Supplied = Mapping[Any, gx.Texture | StrPath | File]  # by a texture type's number or name
+TextureSource = gx.Texture | StrPath | File
+Supplied = Mapping[Any, TextureSource]  # by what `texture_key` takes
 
 
-def texture_type(name: int | str) -> int:
-    text = str(name).strip().lower()
+def texture_key(name: int | str) -> int | str:
+    """A texture type as its number. A slot, such as "slot2", or a texture's file name, in lower case."""
+    text = str(name).strip().lower().replace("\\", "/")
     if re.fullmatch("0*[1-9][0-9]{0,8}", text):
         return int(text)
+    if re.fullmatch("slot[0-9]+", text) or text.endswith(PICTURE_SUFFIXES):
+        return text
     for type, known in TEXTURE_TYPES.items():
         if text == known:
             return type
     raise gx.GxError(
-        f"{name!r} is no texture type; give a number from 1, or {', '.join(TEXTURE_TYPES.values())}"
+        f"{name!r} is no texture type; give a number from 1, or {', '.join(TEXTURE_TYPES.values())}, "
+        "or a slot such as slot0, or the name of one of the model's own, such as Glow.blp"
     )
+
+
+def by_slot(
+    m2: M2, textures: Mapping[int | str, gx.Texture], *, any_type: bool = False
+) -> dict[int, gx.Texture]:
+    """The textures for each slot that their keys stand for. With `any_type`, a type may be for no slot."""
+    found: dict[int, gx.Texture] = {}
+    for key, texture in textures.items():
+        slots = [number for number, slot in enumerate(m2.textures) if _is_key_of(key, number, slot)]
+        if not (slots or (any_type and isinstance(key, int))):
+            raise no_such_texture(m2, f"of type {key}" if isinstance(key, int) else repr(key))
+        found |= dict.fromkeys(slots, texture)
+    return found
+
+
+def _is_key_of(key: int | str, number: int, slot: TextureSlot) -> bool:
+    if isinstance(key, int):
+        return key == slot.type
+    name = slot.name.lower().replace("\\", "/")
+    return key == f"slot{number}" or f"/{name}".endswith(f"/{key}")
+
+
+def no_such_texture(m2: M2, wanted: str) -> gx.GxError:
+    """The error for a texture that a model does not have."""
+    known = ", ".join(f"slot{number} is {label(slot)}" for number, slot in enumerate(m2.textures[:32]))
+    return gx.GxError(f"there is no texture {wanted}; {known or 'it has none'}")
 
 
 def label(slot: TextureSlot) -> str:
@@ -48,16 +79,16 @@ def locate(m2: M2, number: int, search: Search, supplies: Mapping[int, Supply]) 
 
 def opened(
     supplied: Supplied, data: gx.Files, note: Callable[[File], File] = lambda file: file
-) -> dict[int, gx.Texture]:
-    """The textures that the user gave, by type. `note` is told of each file that is read."""
+) -> dict[int | str, gx.Texture]:
+    """The textures that the user gave, by their keys. `note` is told of each file that is read."""
     if not isinstance(supplied, Mapping):
-        raise validate.wrong("textures", "a dict of texture types and files", supplied)
-    return {
-        texture_type(type): (
-            source if isinstance(source, gx.Texture) else shared_texture(note(Search.of(source, data).file))
-        )
-        for type, source in supplied.items()
-    }
+        raise validate.wrong("textures", "a dict of texture types or names, and files", supplied)
+    return {texture_key(key): opened_source(source, data, note) for key, source in supplied.items()}
+
+
+def opened_source(source: TextureSource, data: gx.Files, note: Callable[[File], File]) -> gx.Texture:
+    """One texture that the user gave."""
+    return source if isinstance(source, gx.Texture) else shared_texture(note(Search.of(source, data).file))
 
 
 def open_texture(search: Search, file: File) -> gx.Texture | None:

@@ -1,6 +1,6 @@
 """Dressing a character: its body, hair and geosets, and what an NPC wears."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields, replace
 from typing import NamedTuple
 
@@ -10,10 +10,10 @@ from renderer.errors import GxError, warn
 from renderer.files.file import File, base_name
 from renderer.files.search import Search
 from renderer.files.tables import find_table
-from renderer.game.model.dressing import items as equipment
+from renderer.game.model.dressing import items as armor
 from renderer.game.model.dressing import supply
 from renderer.game.model.dressing.appearance import Appearance
-from renderer.game.model.dressing.items import SLOTS, Items
+from renderer.game.model.dressing.items import ARMOR_SLOTS, Items
 from renderer.game.model.dressing.outfit import Outfit, listed
 from renderer.game.model.dressing.sections import (
     DEATH_KNIGHT,
@@ -38,12 +38,17 @@ class Character(NamedTuple):
     race: int = 0
     sex: int = 0
     appearance: Appearance = Appearance()
-    items: tuple[int, ...] = ()  # display ids, in the order of SLOTS
+    items: tuple[int, ...] = ()  # display ids, in the order of ARMOR_SLOTS
     baked: str = ""  # the file with its whole body and clothes
 
 
-def dress_character(outfit: Outfit, search: Search, npc: int, choices: Appearance) -> None:
-    """Fill in the outfit of the NPC with this id, or with 0, of a player of the model's race."""
+def dress_character(
+    outfit: Outfit, search: Search, npc: int, choices: Appearance, worn: Mapping[str, int]
+) -> None:
+    """Fill in the outfit of the NPC with this id, or with 0, of a player of the model's race.
+
+    `worn` is the user's item displays by slot, which take the place of the NPC's.
+    """
     character = _read_npc(search, npc)
     if npc and not character:
         _warn_of_rows(search, "CreatureDisplayInfoExtra", f"its NPC {npc} is left undressed")
@@ -54,16 +59,20 @@ def dress_character(outfit: Outfit, search: Search, npc: int, choices: Appearanc
     guessed = not sections
     sections = sections or guessed_sections(search)
     hair_styles, facial_styles = _hair_geosets(search, character), _facial_geosets(search, character)
-    numbers = _completed(search, sections, character.appearance, choices, hair_styles, facial_styles)
+    numbers, outfit.appearance_choices = _completed(
+        search, sections, character.appearance, choices, hair_styles, facial_styles
+    )
+    outfit.appearance = numbers
     parts = _parts(sections, **numbers)
-    items, unknown = equipment.read_items(search, dict(zip(SLOTS, character.items, strict=False)))
+    items, unknown = armor.read_items(search, dict(zip(ARMOR_SLOTS, character.items, strict=False), **worn))
     if unknown:
         _warn_of_rows(search, "ItemDisplayInfo", f"its items {listed(unknown)} are left out")
     race = find_table(search, "ChrRaces").get(character.race)
     prefix, flags = (race["prefix"], race["flags"]) if race else ("", 0)
 
-    # A baked texture shows the NPC's own skin, face and hair, so it cannot serve once a choice is made.
-    body = _supply(search, "" if choices._chosen() else character.baked)
+    # A baked texture shows the NPC's own skin, face and clothes, so it cannot serve once they are changed.
+    is_repainted = choices._chosen() or worn.keys() - {"head", "shoulders", "cape"}
+    body = _supply(search, "" if is_repainted else character.baked)
     if not body.file:
         overlays = _overlays(parts, items, character.sex, bool(flags & BARE_FEET))
         plain = _supply(search, parts[Feature.SKIN].textures[0], overlays)
@@ -78,13 +87,13 @@ def dress_character(outfit: Outfit, search: Search, npc: int, choices: Appearanc
         supply.BODY: body,
         supply.HAIR: _supply(search, hair)._replace(guessed=guessed),
         supply.FUR: _supply(search, parts[Feature.SKIN].textures[1])._replace(guessed=guessed),
-        supply.ITEM: _supply(search, cape and equipment.component("Cape", f"{cape}.blp")),
+        supply.ITEM: _supply(search, cape and armor.component("Cape", f"{cape}.blp")),
     }
 
     groups = outfit.geosets
-    if character.race:
+    if character.race or worn:
         groups |= {group: {2 if group == EARS else 1} for group in range(4, 19)} | {19: set()}
-        equipment.wear_geosets(groups, items)
+        armor.wear_geosets(groups, items)
     if hair_styles:
         groups[0] = {hair_styles.get(numbers["hair_style"]) or 1}
     if facial_styles:
@@ -92,8 +101,8 @@ def dress_character(outfit: Outfit, search: Search, npc: int, choices: Appearanc
         groups |= {group: {variant} for group, variant in zip(FACIAL_GROUPS, variants, strict=False)}
     if parts[Feature.FACE].flags & DEATH_KNIGHT:
         groups[EYE_GLOW] = {3}
-    groups |= {group: {1} for group in equipment.hidden_by_helm(search, items, character.race, character.sex)}
-    outfit.worn += equipment.worn_models(items, f"_{prefix}{'MF'[character.sex]}")
+    groups |= {group: {1} for group in armor.hidden_by_helm(search, items, character.race, character.sex)}
+    outfit.worn += armor.worn_models(items, f"_{prefix}{'MF'[character.sex]}")
 
 
 def is_baked(search: Search, npc: int) -> bool:
@@ -141,11 +150,16 @@ def _completed(
     choices: Appearance,
     hair_styles: Iterable[int],
     facial_styles: Iterable[int],
-) -> dict[str, int]:
-    """A number for each of the appearance's choices: the user's, the NPC's, or the lowest that is found."""
+) -> tuple[dict[str, int], dict[str, tuple[int, ...]]]:
+    """A number for each of the appearance's choices, and all the numbers that each can be.
+
+    The number is the user's, the NPC's, or else the lowest whose file is found.
+    """
+    possible = {}
     asked, numbers = choices._chosen(), replace(npc, **choices._chosen())._chosen()
 
     def choose(name: str, offered: dict[int, str]) -> None:
+        possible[name] = tuple(sorted(offered))
         if name in asked and asked[name] not in offered:
             known = f"it has {listed(offered)}" if offered else "the tables that list them are not found"
             raise GxError(f"there is no {name.replace('_', ' ')} {asked[name]}; {known}")
@@ -168,7 +182,7 @@ def _completed(
         "facial_style",
         dict.fromkeys([*facial_styles, *(style for style, _, _ in of(Feature.FACIAL_HAIR))], ""),
     )
-    return numbers
+    return numbers, possible
 
 
 def _parts(
@@ -198,7 +212,7 @@ def _overlays(
     for (region, slots), name in zip(covers.items(), parts[Feature.UNDERWEAR].textures, strict=False):
         if not any(items[slot].overlay(region) for slot in slots):
             yield region, [name]
-    for region, name in equipment.item_overlays(items, bare_feet):
+    for region, name in armor.item_overlays(items, bare_feet):
         yield region, [f"{name}_U.blp", f"{name}_{'MF'[sex]}.blp"]
 
 

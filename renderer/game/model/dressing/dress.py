@@ -1,37 +1,46 @@
 """Choosing a model's outfit: from the tables, from an export's manifest, and last by guessing."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from operator import itemgetter
+from typing import NamedTuple
 
 from renderer import validate
 from renderer.errors import GxError, warn
 from renderer.files.search import Search
 from renderer.formats.m2.layouts import WRATH
 from renderer.formats.m2.model import M2
+from renderer.formats.m2.names import attachment_name
 from renderer.game.model.dressing import displays
 from renderer.game.model.dressing.appearance import Appearance
 from renderer.game.model.dressing.characters import dress_character, is_baked
 from renderer.game.model.dressing.displays import SKIN_TYPES, Display
+from renderer.game.model.dressing.equipment import Item, equip
 from renderer.game.model.dressing.guesses import guess
-from renderer.game.model.dressing.items import default_look
+from renderer.game.model.dressing.items import ARMOR_SLOTS, Worn, bare_name, default_look
 from renderer.game.model.dressing.outfit import Outfit, listed
 from renderer.game.model.dressing.supply import BODY, ITEM, Supply
+from renderer.game.model.dressing.weapons import held_models
 
 EXPORTED_TYPES = (2, 3, 4, *SKIN_TYPES)  # those that wow.export writes for the skin chosen in its viewer
 
 
-def dress(
-    m2: M2,
-    search: Search,
-    display: int | None = None,
-    appearance: Appearance | None = None,
-    item_particle_color: int | None = None,
-) -> Outfit:
-    """`display` is a display id; None takes the default one, and 0 none.
+class Dressing(NamedTuple):
+    """What the user has chosen from the game's tables."""
 
-    `item_particle_color` is a row of ParticleColor. None takes that of the item's default look.
-    """
+    display: int | None = None  # None takes the default one, and 0 none
+    appearance: Appearance | None = None
+    items: tuple[Item, ...] = ()
+    sheathed: bool = False
+    # For the model of an item, its row of ParticleColor. None takes that of the item's default look.
+    item_particle_color: int | None = None
+
+
+def dress(m2: M2, search: Search, dressing: Dressing) -> Outfit:
+    """All that the tables add to a model."""
+    display, appearance, items, sheathed, item_particle_color = dressing
     choices = validate.instance("appearance", appearance or Appearance(), Appearance)
+    equipped = equip(search, items)
+    armor = {slot: item.display for slot, item in equipped.items() if slot in ARMOR_SLOTS}
     types = {slot.type for slot in m2.textures} - {0}
     outfit = Outfit()
     # The creature tables also name some doodads and spells, which by default must not take their scale.
@@ -50,10 +59,10 @@ def dress(
             text = "it is a character, and the tables that dress those of clients from 6.0 on are not read"
             warn("unsupported-character", text, search.file)
             npc = 0
-        dress_character(outfit, search, npc, choices)
-    elif choices._chosen():
-        unused = ", ".join(choices._chosen()).replace("_", " ")
+        dress_character(outfit, search, npc, choices, armor)
+    elif unused := ", ".join([*choices._chosen(), *(f"{slot} slot" for slot in armor)]).replace("_", " "):
         warn("unused-choice", f"it is not a character, so it has no {unused}", search.file, unused)
+    outfit.worn += _with_points(m2, search, held_models(search, equipped, sheathed))
     if not is_creature and (ITEM in types or _has_colored_particles(m2)):
         skin, color = default_look(search)
         outfit.textures |= {ITEM: Supply(skin)} if skin else {}
@@ -64,6 +73,16 @@ def dress(
         if not (BODY in types and choices._chosen()):  # a guess would show another skin than the chosen one
             _fill_by_guessing(outfit, m2, search)
     return outfit
+
+
+def _with_points(m2: M2, search: Search, held: Iterable[Worn]) -> Iterator[Worn]:
+    """Those whose attachment point the model has."""
+    for each in held:
+        if each.point in m2.attachments["id"]:
+            yield each
+        else:
+            text = f"it has no point {attachment_name(each.point)}, so {bare_name(each.model)} is left out"
+            warn("item-not-shown", text, search.file, each.model)
 
 
 def _has_colored_particles(m2: M2) -> bool:

@@ -17,7 +17,19 @@ from renderer.game.model.dressing import supply
 from renderer.game.model.dressing.supply import BodyArea
 
 # In the order of CreatureDisplayInfoExtra's fields. 1.12 has no cape there.
-SLOTS = "head", "shoulders", "shirt", "chest", "belt", "legs", "boots", "wrists", "gloves", "tabard", "cape"
+ARMOR_SLOTS = (
+    "head",
+    "shoulders",
+    "shirt",
+    "chest",
+    "belt",
+    "legs",
+    "boots",
+    "wrists",
+    "gloves",
+    "tabard",
+    "cape",
+)
 HELM, RIGHT_SHOULDER, LEFT_SHOULDER = 11, 5, 6  # attachment points
 RACE_SUFFIX = re.compile(r"_[a-z]{2}_?[mf]$")  # of a helm's model, in lower case
 HELMET_GROUPS = 0, 1, 2, 3, 7, 16, 17  # the geoset groups of HelmetGeosetVisData's masks
@@ -36,8 +48,8 @@ PAINTED = {
 
 
 @dataclass(frozen=True)
-class Item:
-    """The default is an empty slot."""
+class ItemDisplay:
+    """A row of ItemDisplayInfo. The default values are those of an empty slot."""
 
     models: tuple[str, ...] = ("", "")
     textures: tuple[str, ...] = ("", "")
@@ -45,6 +57,7 @@ class Item:
     helmet_rules: tuple[int, ...] = (0, 0)  # by sex
     overlays: tuple[str, ...] = ("",) * len(PAINTED)
     particle_color: int = 0  # a row of ParticleColor
+    visual: int = 0  # a row of ItemVisuals
 
     def overlay(self, region: BodyArea) -> str:
         return self.overlays[list(PAINTED).index(region)]
@@ -57,31 +70,32 @@ class Worn(NamedTuple):
     model: str
     texture: str
     particle_color: int
+    glows: tuple[str, ...] = ()  # the model that hangs on each of its own points, from 0, or ""
 
 
-Items = Mapping[str, Item]  # every slot
+Items = Mapping[str, ItemDisplay]  # every slot
+
+
+def read_item_display(search: Search, id: int) -> ItemDisplay | None:
+    """The row with this id, if the table has one."""
+    if not id or not (row := find_table(search, "ItemDisplayInfo").get(id)):
+        return None
+    return ItemDisplay(
+        tuple(row["models"]),
+        tuple(row["textures"]),
+        tuple(row["geosets"]),
+        tuple(row["helmet_rules"]),
+        tuple(row["body_textures"]),
+        row.get("particle_color", 0),
+        row["visual"],
+    )
 
 
 def read_items(search: Search, ids: Mapping[str, int]) -> tuple[Items, list[int]]:
-    """The items in all slots, and the ids that the table lacks."""
-    items = dict.fromkeys(SLOTS, Item())
-    unknown: list[int] = []
-    if not any(ids.values()):
-        return items, unknown
-    table = find_table(search, "ItemDisplayInfo")
-    for slot, id in ids.items():
-        if id and (row := table.get(id)):
-            items[slot] = Item(
-                tuple(row["models"]),
-                tuple(row["textures"]),
-                tuple(row["geosets"]),
-                tuple(row["helmet_rules"]),
-                tuple(row["body_textures"]),
-                row.get("particle_color", 0),
-            )
-        elif id:
-            unknown.append(id)
-    return items, unknown
+    """The displays in all armour slots, and the ids that the table lacks."""
+    found = {slot: read_item_display(search, id) for slot, id in ids.items() if id}
+    items = {slot: found.get(slot) or ItemDisplay() for slot in ARMOR_SLOTS}
+    return items, [ids[slot] for slot, display in found.items() if display is None]
 
 
 def item_overlays(items: Items, bare_feet: bool) -> Iterator[tuple[BodyArea, str]]:
@@ -100,8 +114,10 @@ def item_overlays(items: Items, bare_feet: bool) -> Iterator[tuple[BodyArea, str
 
 def wear_geosets(groups: dict[int, set[int]], items: Items) -> None:
     """Change the variants that each geoset group shows. An item's value n stands for variant n + 1."""
-    shirt, chest, belt, legs, boots, _, gloves, tabard, cape = (items[slot].geosets for slot in SLOTS[2:])
-    has_tabard, robe = items["tabard"] != Item(), chest[2] or legs[2]
+    shirt, chest, belt, legs, boots, _, gloves, tabard, cape = (
+        items[slot].geosets for slot in ARMOR_SLOTS[2:]
+    )
+    has_tabard, robe = items["tabard"] != ItemDisplay(), chest[2] or legs[2]
 
     def show(group: int, value: int, alone: bool = False) -> bool:
         if value:

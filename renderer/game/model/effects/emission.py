@@ -34,7 +34,8 @@ class Emission:
         gravity = KeyType.COMPRESSED_VECTOR if Flag.COMPRESSED_GRAVITY in emitter.flags else KeyType.FLOAT
         wanted = {(KeyType.FLOAT, 0.0): _NUMBERS, (KeyType.FLAG, 1.0): "enabled"}
         wanted[gravity, 0.0] = f"gravity {wanted.get((gravity, 0.0), '')}"
-        self.emitter, self.tracks = emitter, EffectTracks(animation, emitter.tracks, wanted)
+        self.emitter = emitter
+        self.tracks = EffectTracks(animation, emitter.tracks, wanted, constants=emitter.constants)
         values = self.tracks.throughout()
         rates = values["rate"] * (values["enabled"] > 0)
         if emitter.type == EmitterType.SPLINE:

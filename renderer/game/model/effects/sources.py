@@ -1,6 +1,6 @@
 """A model's emitters and ribbons with their textures and models, whatever the animation."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -51,8 +51,7 @@ class EffectSources:
 
     m2: M2
     name: str
-    all_emitters: list[Emitter]
-    emitters: list[Emitter]  # those that are shown
+    emitters: list[Emitter]
     ribbons: list[Ribbon]
     damage: list[str]  # a warning's text for each that could not be read
     models: dict[str, "gx.Model | None"] = field(default_factory=dict)
@@ -60,13 +59,14 @@ class EffectSources:
     stand_ins: bool = False  # whether an effect that lacks its texture is drawn with a grey one
 
     @classmethod
-    def read(cls, m2: M2, name: str, geosets: Collection[int], colors: ParticleColors) -> "EffectSources":
-        """The effects that are shown with the geosets. `name` is the file's, to label the materials."""
+    def read(cls, m2: M2, name: str) -> "EffectSources":
+        """`name` is the file's, to label the materials."""
         damage: list[str] = []
-        emitters, ribbons = read_emitters(m2, damage.append), read_ribbons(m2, damage.append)
-        emitters = [_recolored(each, colors) for each in emitters]
-        shown = [each for each in emitters if not each.geoset or each.geoset in geosets]
-        return cls(m2, name, emitters, shown, ribbons, damage)
+        return cls(m2, name, read_emitters(m2, damage.append), read_ribbons(m2, damage.append), damage)
+
+    def recolored(self, colors: ParticleColors) -> "EffectSources":
+        """The same effects with the particle colours of a display."""
+        return replace(self, emitters=[_recolored(each, colors) for each in self.emitters])
 
     @property
     def model_names(self) -> list[str]:

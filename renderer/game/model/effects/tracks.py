@@ -18,6 +18,7 @@ class EffectTracks:
     """Some of a record's tracks. `period` is the time after which they, and the curves in `also`, all repeat.
 
     `wanted` maps a key type and a default value to the names of the tracks that have them.
+    A track that is named in `constants` has that value in place of its keys.
     """
 
     def __init__(
@@ -26,15 +27,17 @@ class EffectTracks:
         record: Array,
         wanted: Mapping[tuple[KeyType, float], str],
         also: Iterable[Curves] = (),
+        constants: Mapping[str, float] | None = None,
     ) -> None:
         self._animation, self.record = animation, record
-        self._groups = [
-            (
-                names.split(),
-                animation.curves(np.concatenate([record[n] for n in names.split()]), kind, [default]),
-            )
-            for (kind, default), names in wanted.items()
-        ]
+        self._groups: list[tuple[list[str], Curves]] = []
+        for (kind, default), fields in wanted.items():
+            names, defaults = fields.split(), np.full((len(fields.split()), 1), default)
+            tracks = np.concatenate([record[name] for name in names])
+            for n, name in enumerate(names):
+                if constants and name in constants:
+                    tracks["times"]["count"][n], defaults[n] = 0, constants[name]
+            self._groups.append((names, animation.curves(tracks, kind, defaults)))
         every = [*also, *(curves for _, curves in self._groups)]
         periods = np.concatenate([each.periods for each in every])
         self.period = common_period(set(seconds_of(animation, periods).tolist()) - {0})

@@ -34,7 +34,8 @@ class AnimatedModel(Prototype):
         self.animation_name = model.animations[sequence] if model.animations else None
         self.animation, self.effects = model._animation(sequence), model._effects(sequence)
         self.points: list[AttachmentPoint] = [each.point for each in model.attached]
-        self.child_numbers = [library.number_of(each.model) for each in model.attached]
+        self.child_numbers = [library.number_of(each.model, each.animation) for each in model.attached]
+        self.child_scales: list[float] = [each.scale_on(model) for each in model.attached]
         self.children = [library.model(number) for number in self.child_numbers]
         self.particle_models: list[tuple[Particles, int]] = [
             (particles, library.number_of(each)) for particles, each in self.effects.model_emitters()
@@ -60,7 +61,7 @@ class AnimatedModel(Prototype):
     @cached_property
     def child_transforms(self) -> Array:
         """(children, 4, 4): from each attached model, at its own scale, to the bone that it hangs on."""
-        matrices = np.array([child.model._scaling for child in self.children], np.float64)
+        matrices = np.array([np.diag([scale] * 3 + [1.0]) for scale in self.child_scales])
         matrices[:, :3, 3] = [point.position for point in self.points]
         return matrices
 

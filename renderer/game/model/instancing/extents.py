@@ -34,6 +34,7 @@ class Extents:
         self._effects, self._particle_models = model.effects, model.particle_models
         self._m2 = model.model._assembly.m2
         self._children, self._points, self._poses = model.children, model.points, poses
+        self._child_scales = model.child_scales
 
     @cached_property
     def boxes(self) -> Array:
@@ -102,7 +103,7 @@ class Extents:
         count, points = len(self._skinned.boxes), self._points
         if not self._animation.leaves_rest and not points:
             return self._skinned.boxes.take(self._sections, axis=0)
-        scaled = [box * each.model.scale for box, each in zip(attached, self._children, strict=True)]
+        scaled = [box * scale for box, scale in zip(attached, self._child_scales, strict=True)]
         low, high = np.reshape(scaled, (-1, 2, 3)).swapaxes(0, 1)
         hung = BoneBoxes(
             np.reshape([point.position for point in points], (-1, 3)) + (low + high) / 2,
