@@ -6,7 +6,9 @@ import time
 import tracemalloc
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import replace
 from functools import partial
+from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,7 +27,10 @@ TURNS = 7
 @contextmanager
 def gxrender(workload: Workload, one_call_each: bool = False) -> Iterator[Painter]:
     draws = gx.DrawList(workload.draws)
-    pairs = [(draw.mesh, draw.material) for draw in draws]
+    if workload.shader:
+        draws = draws.with_materials(lambda material: replace(material, shader=workload.shader))
+    pairs, frames = [(draw.mesh, draw.material) for draw in draws], count()
+    data = np.ones((len(draws), 1, 4), np.float32) if workload.shader else None
     with gx.Device.offscreen(SIZE) as device:
         device.lights, device.fog = workload.light and [workload.light], workload.fog
 
@@ -33,7 +38,9 @@ def gxrender(workload: Workload, one_call_each: bool = False) -> Iterator[Painte
             device.clear(CLEAR)
             if one_call_each:
                 for (mesh, material), transform in zip(pairs, transforms, strict=True):
-                    device.draw(mesh, material, transform)
+                    device.draw(mesh, material, transform, data=None if data is None else data[0])
+            elif workload.shader:  # each frame has a new list, in which every quad has another texture
+                device.submit(draws.take(np.roll(np.arange(len(draws)), next(frames)), transforms, data))
             else:
                 draws.transforms = transforms
                 device.submit(draws)
@@ -126,7 +133,7 @@ def main() -> None:
         ]
         print("|", title, "|", " | ".join(cells), "|", flush=True)
     if not args.only:
-        few, many = (peak_megabytes(small_draws(args.seed, count=count)) for count in (5000, 50_000))
+        few, many = (peak_megabytes(small_draws(args.seed, count=n)) for n in (5000, 50_000))
         print(
             f"\nPeak memory: {few:.1f} MB for 5,000 draws, {many:.1f} MB for 50,000 ({many / few:.1f} times)"
         )

@@ -33,6 +33,9 @@ class Workload:
     draws: gx.DrawList
     light: gx.Light | None = None
     fog: gx.Fog | None = None
+    shader: gx.Shader | None = (
+        None  # which gives the picture of the materials' stages, and takes a row of data
+    )
 
     def transforms(self, frame: int) -> NDArray[np.float32]:
         moved = self.draws.transforms.copy()
@@ -108,6 +111,25 @@ def small_draws(
     )
 
 
+def interface(seed: int) -> Workload:
+    """2,000 quads from 200 textures of 16 sizes, half of them DXT. One in ten adds its light."""
+    rng = np.random.default_rng(seed)
+    quad, materials = _mesh(rng, jitter=0), []
+    for number in range(200):
+        format, size = (
+            gx.EGxTexFormat.of("Dxt5" if number % 2 else "Abgr8888"),
+            (16 << rng.integers(4, size=2)).tolist(),
+        )
+        stage = gx.Stage(gx.Texture(format, size, rng.bytes(format.byte_size(*size))), filter="Linear")
+        materials.append(gx.Material("Alpha" if number % 10 else "Add", [stage], depth_write=False))
+    draws = gx.DrawList(
+        [gx.Draw(quad, materials[n], np.diag([0.02, 0.02, 1, 1])) for n in rng.integers(200, size=2000)]
+    )
+    draws.transforms[:, :2, 3] = rng.uniform(-0.95, 0.95, (2000, 2))
+    source = "Shaded shade() { return Shaded(texel0.rgb, vec3(0.0), texel0.a); }"
+    return Workload(draws, shader=gx.Shader(source, vertex="void begin_vertex() { color0 *= draw_data(0); }"))
+
+
 def layers(seed: int) -> Workload:
     rng = np.random.default_rng(seed)
     screen, large = _mesh(rng, jitter=0), np.diag([1.1, 1.1, 1, 1])
@@ -133,6 +155,7 @@ WORKLOADS: dict[str, Callable[[int], Workload]] = {
     "30% blended, the opaque first": partial(small_draws, opaque_first=True),
     "30% blended, interleaved": small_draws,
     "too large to merge": partial(small_draws, count=2000, quads=80),
+    "interface quads in one Shader": interface,
     "all opaque": partial(small_draws, blended=0),
     "all blended": partial(small_draws, blended=1),
     "mixed textures, two stages, light, fog": partial(small_draws, rich=True),

@@ -117,7 +117,7 @@ def _painter(
         with context.current():
             _set_frame(workload)
             upload = cache(_upload)
-            looks = [_look(material, workload, upload) for material in workload.draws.materials]
+            looks = [_look(material, workload, upload) for material in workload.draws._catalog.materials]
             loop = make([_array(part.mesh) for part in workload.draws._catalog.ranges], looks)
 
         def paint(transforms: NDArray[np.float32]) -> Pixels:

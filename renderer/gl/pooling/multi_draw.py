@@ -11,7 +11,7 @@ from renderer.gl.batching.commands import Command, DrawState, Run, raster_under
 from renderer.gl.batching.prepared import Conditions, PreparedCatalog
 from renderer.gl.context import glenum
 from renderer.gl.pooling.pools import Pools, SharedState, Way
-from renderer.gl.pooling.slots import Binding, Slots
+from renderer.gl.pooling.slots import Slots
 from renderer.gl.pooling.storage import INDEX_BYTES, MeshPool
 from renderer.gl.programs.keys import Drawing, MeshKey, program_key
 from renderer.gl.resources.store import Resources
@@ -66,8 +66,7 @@ class PooledCatalog:
         # By the conditions that they depend on: each material's first row, its state and its set of bindings.
         self._materials: dict[object, NDArray[np.int64]] = {}
         self._states: dict[int, SharedState] = {}
-        self._set_numbers: dict[tuple[Binding, ...], int] = {(): 0}
-        self._sets: dict[int, Sequence[Binding]] = {0: ()}
+        self._slots = Slots(resources.context.gl)
         self._commands: dict[Conditions, dict[int, Command]] = {}
 
     def runs(
@@ -87,23 +86,24 @@ class PooledCatalog:
         commands[:, 1], commands[:, 4] = lengths, starts
         rows[count:] = commands
 
-        cuts = np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1], [True]]))
-        known, runs = self._commands.setdefault(conditions, {}), list[Run]()
+        sets = np.where(keys < 0, 0, materials[:, 2]).tolist()
+        slots, calls_before = self._slots.fill(sets)
+        rows[:count, 3] = np.array(slots, np.int32).repeat(lengths)
+
+        is_cut = np.concatenate([[True], keys[1:] != keys[:-1], [True]])
+        is_cut[list(calls_before)] = True
+        cuts, known, runs = is_cut.nonzero()[0], self._commands.setdefault(conditions, {}), list[Run]()
         looped = None if self._resources.context.multi_draw else commands.tolist()
-        slots, sets = Slots(self._resources.context.gl, self._sets), materials[:, 2].tolist()
         for key, (first, end) in zip(keys.take(cuts[:-1]).tolist(), pairwise(cuts.tolist()), strict=True):
             if key < 0:
-                runs += prepared.runs(
-                    catalog, codes[edges[first] : edges[end]], conditions, int(edges[first])
-                )
-                slots.numbers += [0] * (end - first)
+                alone = codes[edges[first] : edges[end]]
+                runs += prepared.runs(catalog, alone, conditions, int(edges[first]))
                 continue
-            command, start = known.get(key) or known.setdefault(key, self._command(key, conditions)), first
-            for length, calls in slots.fill(sets[first:end]):
-                piece = (calls, looped[start : start + length]) if looped else (calls, length, count + start)
-                runs.append((command, 0, piece))
-                start += length
-        rows[:count, 3] = np.array(slots.numbers, np.int32).repeat(lengths)
+            command, calls = known.get(key) or self._command(key, conditions), calls_before.get(first, ())
+            known[key] = command
+            runs.append(
+                (command, 0, (calls, looped[first:end]) if looped else (calls, end - first, count + first))
+            )
         return runs, MultiDraws(self._resources, rows)
 
     def _look_up(
@@ -143,8 +143,8 @@ class PooledCatalog:
         for number, material in pooled.items():
             table[number] = _ALONE
             if material:
-                bindings = self._set_numbers.setdefault(material.bindings, len(self._set_numbers))
-                self._states[material.state.number], self._sets[bindings] = material.state, material.bindings
+                self._states[material.state.number] = material.state
+                bindings = self._slots.number(material.bindings)
                 table[number] = material.rows.start, material.state.number, bindings
         for number in {part for part, material in pairs if part not in alone and pooled[material]}:
             part = parts[number]
@@ -172,7 +172,7 @@ class PooledCatalog:
         return Command(state, partial(_draw_at_once, draw))
 
 
-def _draw_at_once(draw: Callable[[int, int], None], piece: tuple[list[GLCall], int, int]) -> None:
+def _draw_at_once(draw: Callable[[int, int], None], piece: tuple[Sequence[GLCall], int, int]) -> None:
     calls, count, first = piece
     for call in calls:
         call()
@@ -180,7 +180,7 @@ def _draw_at_once(draw: Callable[[int, int], None], piece: tuple[list[GLCall], i
 
 
 def _draw_each(
-    resources: Resources, pool: MeshPool, state: DrawState, piece: tuple[list[GLCall], list[list[int]]]
+    resources: Resources, pool: MeshPool, state: DrawState, piece: tuple[Sequence[GLCall], list[list[int]]]
 ) -> None:
     """The same commands one by one, for OpenGL before 4.3."""
     calls, commands = piece
