@@ -46,10 +46,14 @@ class LiquidMaterials:
         shares = depths / np.float32(255) if self.row.deep_ramp else np.minimum(depths / np.float32(42), 1)
         return np.asarray(shares * self.row.floats[2])
 
+    def frame_at(self, time: float) -> int:
+        """The number of the flipbook's frame."""
+        length = self._flipbook.length
+        return math.floor(time / self.row.period * length + 1e-9) % length
+
     def material(self, time: float, *, indoors: bool) -> gx.Material:
         """The material at a moment. In a room, water has white light."""
-        length = self._flipbook.length
-        key = math.floor(time / self.row.period * length + 1e-9) % length, indoors
+        key = self.frame_at(time), indoors
         if key not in self._materials:
             plain = _MOLTEN if self.molten else replace(_WATER, lit=not indoors)
             named = replace(plain, name=f"liquid type {self.number}")

@@ -2,11 +2,15 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 import renderer as gx
+from renderer.caches import BoundedCache
+from renderer.game.sky.daylight import Daylight
+from renderer.game.water.flipbooks import FRAMES
 from renderer.game.water.liquid_layer import Level, LiquidLayer
 from renderer.game.water.liquids import LiquidMesh
 from renderer.scene.frame import Frame
@@ -15,6 +19,16 @@ from renderer.scene.layer import LIQUID
 from renderer.scene.templates import Templates
 
 _SAME_LEVEL = 0.5  # yards
+
+
+class _List(NamedTuple):
+    """The meshes in view that can share a layer."""
+
+    molten: bool
+    in_a_room: bool
+    numbers: list[int]
+    data: NDArray[np.float32]
+    draws: BoundedCache[tuple[int, ...], gx.DrawList]  # by the frames of the flipbooks
 
 
 class PlacedLiquids:
@@ -27,7 +41,9 @@ class PlacedLiquids:
         axes = self._transforms[:, :3, :3]
         middles = np.einsum("nij,nj->ni", axes, (low + high) / 2) + self._transforms[:, :3, 3]
         self._boxes = box_columns(middles, np.einsum("nij,nj->ni", abs(axes), (high - low) / 2))
-        self._templates = Templates()
+        self._templates, self._looks = Templates(), list(dict.fromkeys(mesh.look for mesh in self._meshes))
+        self._lists: list[_List] = []
+        self._made_for: object = None
 
     def layers(
         self, frame: Frame, shown: NDArray[np.bool_] | None = None, disc: Sequence[float] | None = None
@@ -39,25 +55,34 @@ class PlacedLiquids:
         if not self._meshes or (sky := frame.lighting.sky) is None:
             return []
         seen = box_depths(frame.planes, self._boxes).min(axis=0) >= 0
-        indoors = frame.lighting.interior_fog
-        alike: dict[tuple[bool, bool], list[int]] = {}
-        for number in np.flatnonzero(seen if shown is None else seen & shown).tolist():
-            mesh = self._meshes[number]
-            alike.setdefault((mesh.look.molten, mesh.indoors and indoors is not ...), []).append(number)
-        layers: list[gx.Layer] = []
-        for (molten, in_a_room), numbers in alike.items():
-            templates = [self._template(number, frame.time) for number in numbers]
-            cut = (disc[0], disc[1], 1 / max(disc[2], 1e-3), 0) if disc else (0, 0, 0, 0)
-            data = np.array(
-                [(*self._meshes[number].data(sky.daylight), cut) for number in numbers], np.float32
-            )
-            draws, fog = self._templates.take(templates, data=data), indoors if in_a_room else ...
+        seen, indoors = seen if shown is None else seen & shown, frame.lighting.interior_fog
+        if (key := (seen.tobytes(), sky.daylight, indoors is ..., disc)) != self._made_for:
+            self._made_for, self._lists = key, self._sorted(seen, sky.daylight, indoors is not ..., disc)
+        frames, layers = tuple(look.frame_at(frame.time) for look in self._looks), list[gx.Layer]()
+        for molten, in_a_room, numbers, data, by_frames in self._lists:
+            if (draws := by_frames.get(frames)) is None:
+                templates = [self._template(number, frame.time) for number in numbers]
+                draws = by_frames.put(frames, self._templates.take(templates, data=data))
+            fog = indoors if in_a_room else ...
             if molten:
                 layers.append(gx.Layer(draws, fog=fog, phase="opaque", source=LIQUID))
             else:
                 level, from_below = partial(self._main_level, numbers, frame), frame.location.liquid_type > 0
                 layers.append(LiquidLayer(draws, fog=fog, from_below=from_below, main_level=level))
         return layers
+
+    def _sorted(
+        self, seen: NDArray[np.bool_], daylight: Daylight, rooms_apart: bool, disc: Sequence[float] | None
+    ) -> list[_List]:
+        alike: dict[tuple[bool, bool], list[int]] = {}
+        for number in np.flatnonzero(seen).tolist():
+            mesh = self._meshes[number]
+            alike.setdefault((mesh.look.molten, mesh.indoors and rooms_apart), []).append(number)
+        cut, lists = (disc[0], disc[1], 1 / max(disc[2], 1e-3), 0) if disc else (0, 0, 0, 0), []
+        for (molten, in_a_room), numbers in alike.items():
+            data = np.array([(*self._meshes[number].data(daylight), cut) for number in numbers], np.float32)
+            lists.append(_List(molten, in_a_room, numbers, data, BoundedCache(2 * FRAMES)))
+        return lists
 
     def _template(self, number: int, time: float) -> int:
         mesh = self._meshes[number]
