@@ -1,6 +1,7 @@
 """ADT: one tile of a map, in one file or split into three."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -107,9 +108,16 @@ def check_tile_whole(data: Bytes) -> None:
 
 
 def read_tile(
-    root: AdtFile, tex: Chunks | None = None, obj: Chunks | None = None, wdt_flags: int = 0
+    root: AdtFile,
+    tex: Chunks | None = None,
+    obj: Chunks | None = None,
+    wdt_flags: int = 0,
+    pause: Callable[[], None] = lambda: None,
 ) -> Tile:
-    """Raises a GxError if a file is damaged. A split tile without `tex` or `obj` lacks what they hold."""
+    """Raises a GxError if a file is damaged. A split tile without `tex` or `obj` lacks what they hold.
+
+    `pause` is called between the parts of the work.
+    """
     chunks = MapChunks(root, [part for part in (tex, obj) if part])
     tex, obj, flags = tex or root, obj or root, chunks.headers["flags"]
     tilesets = read_tilesets(tex)
@@ -122,7 +130,9 @@ def read_tile(
     if (highest := int(layers["texture"][present].max(initial=0))) >= len(tilesets) and present.any():
         raise GxError(f"damaged: a layer uses texture {highest}, but the tile names {len(tilesets)}")
     side = alpha.SIDE >> min(tex["MAMP"][0] if len(tex["MAMP"]) else 0, 4)
+    pause()
     planes, eight_bit = _planes(chunks, layers, counts, side, wdt_flags)
+    pause()
     liquids, faults = read_mh2o(root["MH2O"])
     if faults:
         others = f", and in {len(faults) - 1:,} more places" if len(faults) > 1 else ""
@@ -130,6 +140,7 @@ def read_tile(
     old_liquids = read_mclq(chunks.every("MCLQ"), flags.tolist())
     liquids = np.concatenate([liquids, old_liquids[~np.isin(old_liquids["chunk"], liquids["chunk"])]])
     drain_unusable(liquids)
+    pause()
     doodads, buildings = chunks.references()
     normals = chunks.vertex_array("MCNR", np.array([0, 0, 127], np.int8))
     holes = _holes(chunks.headers)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 import renderer as gx
 from renderer.errors import collecting_warnings
 from renderer.files.tables import find_table
+from renderer.formats.adt.grid import TILE
 from renderer.formats.table import Table
 from renderer.game.assets import Assets
 from renderer.game.terrain.clutter_places import PLANT, GroundEffects, plants_of
@@ -123,8 +124,10 @@ class Clutter:
 
 
 def _near_chunks(tile: LoadedTile, view: View, distance: float) -> NDArray[np.intp]:
-    if not tile.has_clutter:
+    reach = distance + STEP + _PLANT_RADIUS
+    aside = max(abs(corner - TILE / 2 - eye) for corner, eye in zip(tile.corner, view.eye, strict=False))
+    if not tile.has_clutter or aside > TILE / 2 + reach:
         return np.empty(0, np.intp)
     boxes = tile.chunks(view.software).boxes
     gaps = np.maximum(abs(boxes[:3] - np.reshape(view.eye, (3, 1))) - boxes[4:], 0)
-    return np.flatnonzero(np.linalg.norm(gaps, axis=0) < distance + STEP + _PLANT_RADIUS)
+    return np.flatnonzero(np.linalg.norm(gaps, axis=0) < reach)

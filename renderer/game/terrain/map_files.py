@@ -94,7 +94,7 @@ class MapFiles:
         tex, obj = (self._search.note(part).parse(AdtFile) if part else None for part in files)
         pause()
         with naming(file):
-            tile = read_tile(root, tex, obj, self.wdt.flags if self.wdt else 0)
+            tile = read_tile(root, tex, obj, self.wdt.flags if self.wdt else 0, pause)
         for text in tile.damage:
             self._assets.summary.add(gx.GxWarning("damaged-tile", text, file))
         return tile

@@ -1,7 +1,7 @@
 """Terrain in a world: the tiles that the camera needs are loaded, and those that it has left are dropped."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import compress
 
@@ -50,6 +50,7 @@ class PlacedTerrain(Scenery):
         self._boxes = tile_boxes(self._indices)
         self._draws = TerrainDraws(store, self.tiles, transform, self._indices, is_whole=indices is None)
         self._contents: dict[TileIndex, TileContents] = {}
+        self._leaving: list[TileContents] = []  # those of dropped tiles, whose objects are still in the world
         self._unreadable: set[TileIndex] = set()
         self._spare: list[LoadedTile] = []
         self._jobs = Jobs()
@@ -117,6 +118,8 @@ class PlacedTerrain(Scenery):
         self._jobs, self._view, self._complete_for = Jobs(), None, None
         for index in list(self.tiles):
             self._drop(index)
+        while self._leaving:
+            list(self._clear_away())
 
     # Where the camera is
 
@@ -182,7 +185,9 @@ class PlacedTerrain(Scenery):
     ) -> Iterator[Job]:
         """What the frame's picture lacks, with the most important first."""
         for index in [index for index in self.tiles if index not in self._in_reach]:
-            yield None, partial(_one_step, self._drop, index)
+            self._drop(index)
+        while self._leaving:
+            yield None, self._clear_away
         if self._spare:
             disc = seen_from.view.disc
             near = disc.distances(tile_boxes([tile.index for tile in self._spare])) < disc.radius + TILE
@@ -228,11 +233,12 @@ class PlacedTerrain(Scenery):
 
     def _drop(self, index: TileIndex) -> None:
         self._jobs.cancel(lambda key: key[1] == index)
-        self._contents.pop(index).leave()
+        self._leaving.append(self._contents.pop(index))
         self._spare = [self.tiles.pop(index), *self._spare][:_SPARE_TILES]
         self._draws.note_new_tiles()
 
-
-def _one_step(work: Callable[[TileIndex], None], index: TileIndex) -> Iterator[None]:
-    work(index)
-    yield
+    def _clear_away(self) -> Iterator[None]:
+        """Take the objects of a dropped tile out of the world."""
+        yield from self._leaving[-1].leaving()
+        self._leaving.pop()
+        yield

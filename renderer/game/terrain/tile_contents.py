@@ -19,6 +19,7 @@ from renderer.scene.frustum import box_columns
 
 _AHEAD = 50.0  # yards by which a live camera opens doodads early, so that it finds them ready
 _OVERHANG = 40.0  # yards by which particles, animation and a building's doodads may leave a stored box
+_LEAVING_AT_ONCE = 16  # models whose doodads are taken out in one step
 _BOUNDLESS = 1e9
 
 
@@ -50,7 +51,8 @@ class TileContents:
         halves = np.where(np.isnan(tile.buildings.boxes[:, 0]), _BOUNDLESS, (high - low) / 2)
         self._building_boxes = box_columns((low + high) / 2, halves)
         self._standing = np.zeros(len(self._buildings), bool)  # which of the buildings are in the world
-        self._unmeasured = references_of(tile.doodads, transform) if assets.doodads else []
+        self._transform = transform
+        self._unmeasured: list[TileReference] | None = None if assets.doodads else []  # None: not yet listed
         self._waiting: dict[int, _Doodads] = {}
         self._joined: tuple[Matrix, Matrix, Matrix] | None = None  # their fades, boxes and keys
         self._added: list[TileReference] = []
@@ -74,6 +76,9 @@ class TileContents:
             self._add(reference)
             self._standing[number] = True
             yield
+        if self._unmeasured is None:
+            self._unmeasured = references_of(self._tile.doodads, self._transform)
+            yield
         while self._unmeasured:
             measured = _measured(self._unmeasured[-1], assets)
             self._unmeasured.pop()
@@ -89,10 +94,13 @@ class TileContents:
             yield
         self._complete_for = seen_from
 
-    def leave(self) -> None:
-        added, self._added = self._added, []
+    def leaving(self) -> Iterator[None]:
+        """Take out all that it has added. It cannot be used afterwards."""
         self._take_out(self._standing)
-        self._remove(added)
+        while self._added:
+            leaving, self._added = self._added[-_LEAVING_AT_ONCE:], self._added[:-_LEAVING_AT_ONCE]
+            self._remove(leaving)
+            yield
 
     def _sort_buildings(self, seen_from: Viewpoint) -> list[int]:
         """Take out those beyond the disc, and give the numbers of those that should be added."""
