@@ -6,7 +6,7 @@
 
 in vec2 from_origin;
 in vec3 level_light, to_sun, to_eye;
-flat in vec3 limits;
+flat in vec2 limits;
 flat in uvec4 water_colors;
 
 vec4 unpacked(uint color) {
@@ -16,7 +16,7 @@ vec4 unpacked(uint color) {
 Shaded FarGround() {
     float away = length(from_origin);
     if (away < limits.x || away > limits.y) discard;
-    if (FOG == 1 && limits.z == 0.0) return Shaded(vec3(0.0), fog_color, 1.0);
+    if (FOG == 1 && colored == 0.0) return Shaded(vec3(0.0), fog_color, 1.0);
 
     vec2 slope = (texel1.xy * 255.0 - 128.0) / 127.0;
     vec3 up = vec3(slope, sqrt(max(1.0 - dot(slope, slope), 0.0)));

@@ -1,14 +1,13 @@
 // A tile of the far ground. Its mesh is in cells from the tile's corner, with heights in yards.
-// The first number of tc0 is the depth of any liquid over the vertex.
+// The first number of tc0 is the depth of any liquid over the vertex. Each chunk has five vertices of its own.
 //
 // draw_data(0): the tile's corner, in cells north and west of the transform's origin; the distances from that
 //               origin at which the far ground begins and ends
-// draw_data(1): 1 if the tile has colours, and 0 if it is only an outline
-// draw_data(2) to (5): the colours of a river's shore and depths, and then of the ocean's, from 0 to 255
+// draw_data(1) to (4): the colours of a river's shore and depths, and then of the ocean's, from 0 to 255
 
 out vec2 from_origin;
 out vec3 level_light, to_sun, to_eye;  // the two directions are in the map's space
-flat out vec3 limits;                  // the two distances, and whether the tile has colours
+flat out vec2 limits;                  // the two distances
 flat out uvec4 water_colors;           // each as four bytes, to keep within the 64 components that a driver must pass on
 
 void begin_vertex() {
@@ -21,9 +20,9 @@ void begin_vertex() {
 }
 
 void end_vertex(Vertex v) {
-    limits = vec3(draw_data(0).zw, draw_data(1).x);
+    limits = draw_data(0).zw;
     for (int n = 0; n < 4; n++) {
-        uvec4 bytes = uvec4(draw_data(2 + n)) << uvec4(0u, 8u, 16u, 24u);
+        uvec4 bytes = uvec4(draw_data(1 + n)) << uvec4(0u, 8u, 16u, 24u);
         water_colors[n] = bytes.r | bytes.g | bytes.b | bytes.a;
     }
     mat3 to_eye_space = mat3(view) * mat3(transform);
@@ -33,4 +32,7 @@ void end_vertex(Vertex v) {
     color0 = vec4(1.0);
     // As in the client, the horizon is drawn beyond the far plane.
     gl_Position.z = min(gl_Position.z, gl_Position.w * 0.999998);
+    // A chunk that lies wholly under the detailed ground shrinks to a point, so that it costs no pixels.
+    vec2 middle = draw_data(0).xy - 8.0 * vec2(vertex_number / 80, vertex_number / 5 % 16) - 4.0;
+    if (length(middle) * (25.0 / 6.0) < limits.x - 24.0) gl_Position = vec4(0.0, 0.0, 2.0, 1.0);
 }

@@ -24,6 +24,7 @@ _UNKNOWN_RELIEF = 5000.0  # a tile whose outline has not been read is taken to l
 _STALE_RELIEF = 100.0  # and a tile within this of its outline, which may be older than the tile
 _OUTLINE, _FEW_TEXELS = 0, 32  # sides of a tile's pictures, like CELLS
 _SPARE = 32  # tiles that are kept after they have left the view
+_FAINT = 0.02  # colours of which the fog leaves less than this are not worth reading
 _FAR_AWAY = 1e9
 
 
@@ -45,9 +46,10 @@ class Range(NamedTuple):
         lift = max(frame.location.ground_distance / scale - PLAYER_HEIGHT, 0.0)
         horizon = _HORIZON_SCALE * (frame.view_distance or FAR_CLIP) + 2 * FOG_A_YARD_OF_LIFT * lift
         # Fog goes by depth, so it hides less in the picture's corners than straight ahead.
-        colors = fog.end / scale * math.hypot(1, slope, slope * frame.aspect) if fog else horizon
+        corner = math.hypot(1, slope, slope * frame.aspect)
+        colors = (fog.end - _FAINT * (fog.end - fog.start)) / scale * corner if fog else horizon
         # Whole steps let a list be kept while the camera's height and the fog change a little.
-        return cls(*(math.ceil(each / 64) * 64.0 for each in (horizon, colors, fine)))
+        return cls(*(math.ceil(each / 16) * 16.0 for each in (horizon, colors, fine)))
 
 
 class FarGround:
@@ -116,14 +118,13 @@ class FarGround:
             self._tiles = dict(list(self._tiles.items())[-len(wanted) - _SPARE :])
             self._templates = Templates()
         indices = [self._indices[number] for number, _ in shown]
-        data = np.zeros((len(shown), 6, 4), np.float32)
+        data = np.zeros((len(shown), 5, 4), np.float32)
         data[:, 0, :2] = (
             np.reshape([corner_in_cells(index) for index in indices], (-1, 2)) - view.origin_cells
         )
         data[:, 0, 2:] = view.disc.radius, reach.horizon
-        data[:, 1, 0] = [tile.is_colored for tile in shown.values()]
-        data[:, 2:] = np.frombuffer(water, np.uint8).reshape(4, 4)
-        numbers = [self._templates.number(key, tuple, tile[:2]) for key, tile in shown.items()]
+        data[:, 1:] = np.frombuffer(water, np.uint8).reshape(4, 4)
+        numbers = [self._templates.number(key, tuple, tile) for key, tile in shown.items()]
         draws = self._templates.take(numbers, view.transforms(len(shown)), data)
         draws.freeze()
         return gx.Layer(

@@ -24,6 +24,7 @@ _SHADER = gx.Shader(
     "FarGround",
     vertex='#include "terrain/far.vert"',
     defines={"RIPPLES": 0.01},  # the light that a flipbook adds to water, on average
+    constants={"colored": 1.0},
 )
 _mean_colors = WeakKeyDictionary[gx.Texture, NDArray[np.float32]]()
 
@@ -31,12 +32,11 @@ _mean_colors = WeakKeyDictionary[gx.Texture, NDArray[np.float32]]()
 class FarTile(NamedTuple):
     mesh: gx.Mesh
     material: gx.Material
-    is_colored: bool
 
     @classmethod
     def outline(cls, heights: NDArray[Any]) -> "FarTile":
         """One with no colours, from the heights that a WDL has."""
-        return cls(_mesh(heights, np.zeros(OUTLINE_HEIGHTS)), _outline_material(), False)
+        return cls(_mesh(heights, np.zeros(OUTLINE_HEIGHTS)), _outline_material())
 
     @classmethod
     def colored(
@@ -49,7 +49,7 @@ class FarTile(NamedTuple):
         pictures = [_picture(each, side) for each in (colors, surface)]
         heights = outline_of(tile.heights)
         mesh = _mesh(heights, (_liquid_levels(tile) - heights).clip(0))
-        return cls(mesh, _material(pictures, f"{name} far ground"), True)
+        return cls(mesh, _material(pictures, f"{name} far ground", colored=True))
 
 
 def _ground_colors(tile: Tile, tilesets: dict[int, OpenTileset]) -> NDArray[np.float32]:
@@ -124,27 +124,36 @@ def _picture(cells: NDArray[np.float32], side: int) -> NDArray[np.uint8]:
 
 @cache
 def _outline_material() -> gx.Material:
-    return _material([np.full((1, 1, 4), each, np.uint8) for each in (_GREY, _LEVEL_AND_DRY)], "horizon")
+    """Its pictures have mips, as the others do, or llvmpipe would compile the program a second time."""
+    return _material(
+        [np.full((2, 2, 4), each, np.uint8) for each in (_GREY, _LEVEL_AND_DRY)], "horizon", colored=False
+    )
 
 
-def _material(pictures: list[NDArray[np.uint8]], name: str) -> gx.Material:
+def _material(pictures: list[NDArray[np.uint8]], name: str, *, colored: bool) -> gx.Material:
     """Its offset puts it in front of the detailed ground where the two overlap."""
     stages = [gx.Stage(gx.Texture.from_array(each), filter="LinearMipLinear") for each in pictures]
-    return gx.Material(stages=stages, cull=False, polygon_offset=(-1, -2), shader=_SHADER, name=name)
+    return gx.Material(
+        stages=stages,
+        cull=False,
+        polygon_offset=(-1, -2),
+        shader=_SHADER,
+        constants={"colored": float(colored)},
+        name=name,
+    )
 
 
 def _mesh(heights: NDArray[Any], liquid_depths: NDArray[Any]) -> gx.Mesh:
-    places, triangles = _grid()
-    depths = np.column_stack([liquid_depths, liquid_depths])
-    return gx.Mesh.from_arrays(np.column_stack([places, heights]), tc=depths, indices=triangles)
+    points, places, triangles = _grid()
+    depths = np.column_stack([liquid_depths, liquid_depths])[points]
+    return gx.Mesh.from_arrays(np.column_stack([places, heights[points]]), tc=depths, indices=triangles)
 
 
 @cache
-def _grid() -> tuple[NDArray[np.float64], NDArray[np.uint16]]:
-    """Each vertex's place in cells from the tile's corner, and four triangles round each chunk's middle."""
-    places = np.empty((OUTLINE_HEIGHTS, 2))
-    places[CORNERS] = -8 * np.moveaxis(np.indices((17, 17)), 0, -1)
-    places[MIDDLES] = places[CORNERS[:16, :16]] - 4
-    ring = [CORNERS[:16, :16], CORNERS[1:, :16], CORNERS[1:, 1:], CORNERS[:16, 1:]]
-    triangles = np.stack([np.stack([MIDDLES, ring[n - 1], ring[n]], axis=-1) for n in range(4)], axis=2)
-    return places, triangles.ravel().astype(np.uint16)
+def _grid() -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.intp]]:
+    """Each vertex's point of the outline and its place in cells, and four triangles for each chunk."""
+    points = np.dstack([CORNERS[:16, :16], CORNERS[1:, :16], CORNERS[1:, 1:], CORNERS[:16, 1:], MIDDLES])
+    corners = -8 * np.indices((16, 16)).reshape(2, -1, 1).transpose(1, 2, 0)
+    places = corners - np.array([(0, 0), (8, 0), (8, 8), (0, 8), (4, 4)], np.intp)
+    triangles = np.add.outer(5 * np.arange(256), (4, 0, 1, 4, 1, 2, 4, 2, 3, 4, 3, 0))
+    return points.ravel(), places.reshape(-1, 2), triangles

@@ -82,7 +82,9 @@ class Painting:
         if software not in self._made:
             slots = 0 if software else SLOTS // (1 + self._by_height)
             groups, numbers = _grouped(self._chunks, slots)
-            # Spare slots repeat a texture, so that the materials share one program.
+            # Spare slots repeat a texture, so that the materials share one program. In software that costs a
+            # frame of a richly painted tile about 2%, and saves compiling up to three programs.
+            slots = slots or (4 if max(map(len, groups)) > 2 else 0)
             materials = [self._material((group * SLOTS)[: max(slots, len(group))]) for group in groups]
             places = {
                 layers: [number, *(groups[number].index(paint) if paint >= 0 else -1 for paint in layers)]
