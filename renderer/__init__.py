@@ -22,6 +22,7 @@ _MODULES = {
     "gl.programs.standalone": "ProgramSource material_glsl",
     "gl.translate": "AttribPointer BlendState RasterState "
     "blend_state combiner_glsl raster_state tex_op_formula vertex_layout",
+    "gltf.export": "write_gltf",
     "gx.blend": "EGxBlend",
     "gx.client": "Client",
     "gx.combiner": "EGxTexBlend EGxTexGen EGxTexOp TexOpRow",
@@ -98,6 +99,7 @@ if TYPE_CHECKING:  # the same, for editors and type checkers
         tex_op_formula,
         vertex_layout,
     )
+    from renderer.gltf.export import write_gltf
     from renderer.gx.blend import EGxBlend
     from renderer.gx.client import Client
     from renderer.gx.combiner import EGxTexBlend, EGxTexGen, EGxTexOp, TexOpRow
@@ -233,4 +235,5 @@ __all__ = [
     "vertex_layout",
     "view",
     "with_effect",
+    "write_gltf",
 ]

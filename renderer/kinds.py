@@ -41,7 +41,7 @@ class Kind(NamedTuple):
 TEXTURE = Kind(
     "a texture file", rb"BLP\d", (".blp",), "textures", "Texture", converts_to=(".png", ".tga", ".blp")
 )
-MODEL = Kind("a model", b"|".join(M2_TAGS), (".m2", ".mdx"), "models", "Model")
+MODEL = Kind("a model", b"|".join(M2_TAGS), (".m2", ".mdx"), "models", "Model", converts_to=(".glb",))
 KINDS = (
     TEXTURE,  # and any other picture
     MODEL,
@@ -59,6 +59,7 @@ KINDS = (
         (".wmo",),
         "buildings",
         "Building",
+        converts_to=(".glb",),
         parts=GROUP_SUFFIX,
     ),
     Kind("a cache", rb"[A-Z]{3}W", (".wdb",), "caches", converts_to=(".json", ".csv")),

@@ -73,6 +73,14 @@ def only_strict_glsl(judged=set()):  # noqa: B006 (it is shared between the modu
         assert not strict_glsl.faults(compiled)
 
 
+@pytest.fixture
+def batches_in_one_process(monkeypatch):
+    """For tests that run many small batches, each of which would start new processes."""
+    monkeypatch.setattr(
+        "renderer.cli.batch._in_workers", lambda attempt, queue: (attempt(each) for each in queue)
+    )
+
+
 def pytest_configure(config):
     config.addinivalue_line("markers", "draws: the test uses OpenGL; `make drivers` runs these")
     config.addinivalue_line(

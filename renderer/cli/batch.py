@@ -18,11 +18,12 @@ from renderer.errors import GxError, GxWarning, NoDeviceError
 from renderer.files.disk import is_own_text, remove_partial_files
 from renderer.files.pictures import is_own_picture
 from renderer.files.textures import is_own_texture
+from renderer.gltf.glb import is_own_glb
 
 Job = Callable[[Input, Path], object]
 
 RENAMED = "renamed-output"  # the code of the warning that an output was numbered
-OWN_FILE_TESTS = is_own_picture, is_own_texture, is_own_text
+OWN_FILE_TESTS = is_own_glb, is_own_picture, is_own_texture, is_own_text
 MAX_WINDOWS_WORKERS = 61  # Windows waits on at most 63 handles at once
 
 

@@ -1,6 +1,7 @@
 """What the subcommands do with a WMO building. The building code is loaded on first use."""
 
 import argparse
+from pathlib import Path
 
 import renderer as gx
 from renderer.files.file import File
@@ -23,3 +24,8 @@ def open_scene(source: File, args: argparse.Namespace) -> gx.Scene:
         angle=args.angle,
         turntable=getattr(args, "turntable", False),
     )
+
+
+def convert(source: File, target: Path, args: argparse.Namespace) -> None:
+    """Write the building as glTF."""
+    gx.write_gltf(gx.Building.open(source, data=args.data), target, doodad_set=args.doodad_set or 0)

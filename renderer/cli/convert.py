@@ -1,14 +1,14 @@
-"""`gxr convert`: textures to PNG and back, and tables and caches to JSON or CSV."""
+"""`gxr convert`: textures to PNG and back, models and buildings to glTF, tables and caches to text."""
 
 import argparse
 from functools import partial
 from pathlib import Path
 
-from renderer.cli import inputs, options
+from renderer.cli import inputs, models, options
 from renderer.cli.batch import run_batch
 from renderer.cli.info import add_salvage
 from renderer.cli.inputs import Input
-from renderer.cli.kind_commands import commands_of, describe
+from renderer.cli.kind_commands import commands_of, describe, own_options
 from renderer.cli.report import report
 from renderer.cli.tasks import plan, plan_one
 from renderer.errors import GxError
@@ -19,14 +19,18 @@ from renderer.kinds import KINDS, TEXTURE, Kind, kind_named, kind_of
 
 FORMATS = list(dict.fromkeys(suffix for kind in KINDS for suffix in kind.converts_to))
 USUAL_INPUTS = (".blp", ".wdb", ".dbc")  # the files that a folder gives where no format is named
-TEXTURE_OPTIONS = ("level", "encoding", "resize")
+TEXTURE_OPTIONS = {"level": 0, "encoding": None, "resize": False}  # with their defaults
+EXPORTED = [
+    kind for kind in KINDS if ".glb" in kind.converts_to
+]  # their options choose a look, as for a picture
+CAMERA_OPTIONS = ("camera", "speed", "group")  # those of them that mean nothing without a picture
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add(
         "sources",
-        nargs="+",
+        nargs="*",
         metavar="SOURCE",
         help="a file, a folder or an archive; on disk, else in the data",
     )
@@ -40,11 +44,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     about = "of a BLP (default: DXT by the picture's alpha, and a palette for a part of a character)"
     add("--encoding", type=str.lower, choices=ENCODINGS, help=about)
     add("--resize", action="store_true", help="scale a picture to the nearest size that the client loads")
+    for kind in EXPORTED:
+        commands_of(kind).add_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     if args.level < 0:
         raise GxError(f"--level is {args.level}; levels count up from 0, the largest")
+    if option := next((name for name in CAMERA_OPTIONS if getattr(args, name) is not None), None):
+        raise GxError(f"--{option} is for a picture, which `gxr render` makes")
+    if not (sources := args.sources or list(filter(None, [models.default_source(args)]))):
+        raise GxError("name a source to convert; see `gxr convert --help`")
+    args.sources = sources
     out, to_file = Path(args.output), options.names_a_file(args.output)
     suffix = args.format and f".{args.format}"
     if to_file and len(args.sources) == 1 and (source := inputs.one_file(args.sources[0], args.data)):
@@ -78,11 +89,17 @@ def _convert(args: argparse.Namespace, input: Input, target: Path) -> None:
     if not kind.converts_to:
         describe(source, args)  # a file that only has such a name is told so
         raise GxError(f"this is {kind.name}; `gxr render` makes a picture of one", source)
-    if kind is not TEXTURE:
-        if option := next((name for name in TEXTURE_OPTIONS if getattr(args, name)), None):
-            raise GxError(f"--{option} is for a texture, and this is {kind.name}", source)
-        if target.suffix.lower() not in kind.converts_to:
-            raise GxError(f"{kind.name} converts to {' or '.join(kind.converts_to)}", target)
+    for other, defaults in (TEXTURE, TEXTURE_OPTIONS), *((each, own_options(each)) for each in EXPORTED):
+        given = [
+            name.replace("_", "-") for name, default in defaults.items() if getattr(args, name) != default
+        ]
+        # A folder can hold both models and buildings, and each takes its own options.
+        if given and other is not kind and not (args.format and {kind, other} <= set(EXPORTED)):
+            raise GxError(f"--{given[0]} is for {other.name}, and this is {kind.name}", source)
+    if kind is not TEXTURE and target.suffix.lower() not in kind.converts_to:
+        raise GxError(
+            f"{kind.name} converts to {' or '.join(kind.converts_to)}; `gxr render` makes pictures", target
+        )
     commands_of(kind).convert(source, target, args)
 
 

@@ -28,7 +28,7 @@ COMMANDS = {
     "info": "describe a file, folder or archive, or with none the GL device",
     "check": "find what in files, folders or archives would break or look wrong in the client",
     "diff": "draw two versions of a file or a patch, and show what differs",
-    "convert": "turn textures into PNG, pictures into BLP, and tables and caches into JSON or CSV",
+    "convert": "turn textures into PNG and back, models into glTF, and tables and caches into JSON or CSV",
 }
 
 

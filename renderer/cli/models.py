@@ -3,6 +3,7 @@
 import argparse
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import renderer as gx
@@ -64,9 +65,12 @@ def default_source(args: argparse.Namespace) -> str | None:
     return str(file.file_id or file.name)
 
 
-def open_scene(path: File, args: argparse.Namespace) -> gx.Scene:
-    options, client = _opening(args), None if args.client is None else gx.Client.of(args.client)
-    model = _open(path, **options)
+def convert(source: File, target: Path, args: argparse.Namespace) -> None:
+    gx.write_gltf(_dressed(source, args), target, animations=args.animation and [args.animation])
+
+
+def _dressed(path: File, args: argparse.Namespace) -> "gx.Model":
+    model = _open(path, **_opening(args))
     types = {"": set(model.texture_types)}  # that a --texture can fill, by the point that it names
     for point, attached, animation in _attached(args):
         model = model.with_attached(attached, point, animation=animation)
@@ -78,6 +82,11 @@ def open_scene(path: File, args: argparse.Namespace) -> gx.Scene:
             warn("unused-texture", f"{owner} has no texture of type {type} for --texture", path, type)
     if args.mount:
         model = _mount(args).with_rider(model)
+    return model
+
+
+def open_scene(path: File, args: argparse.Namespace) -> gx.Scene:
+    client, model = None if args.client is None else gx.Client.of(args.client), _dressed(path, args)
     turntable = getattr(args, "turntable", False)
     # With no time, a still picture is free to show the model where it is fullest.
     start = 0.0 if turntable or getattr(args, "frames", None) else None

@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from renderer.cli import batch
 from renderer.cli.diff import command, pictures
 from renderer.cli.main import main
 from tests.support import adt_files, light_files, m2_files, wmo_files
@@ -65,11 +64,9 @@ def stock(tmp_path_factory, shared_device):
 
 
 @pytest.fixture
-def diff(stock, tmp_path, monkeypatch, capsys):
+def diff(stock, tmp_path, monkeypatch, capsys, batches_in_one_process):
     """Makes old and new. The function gives the status, what differs, and how many were drawn."""
     monkeypatch.chdir(tmp_path)
-    # One process, since each of the others would have to start OpenGL.
-    monkeypatch.setattr(batch, "_in_workers", lambda attempt, queue: (attempt(task) for task in queue))
     for name in "old", "new":
         shutil.copytree(stock, name)
 

@@ -35,6 +35,7 @@ ALLOWED = {
     "sheets": BASE | {PUBLIC, "scene_options"},
     "game": BASE | {PUBLIC, "gx", "formats", "scene", "layers", "scene_options", "records", "wdb", "kinds"},
     "records": {PUBLIC, "gx", "scene"},
+    "gltf": BASE | {PUBLIC, "gx", "formats", "records"},
     "lint": BASE | {"gx", "formats"},
     "samples": {PUBLIC, "sheets"},
     "testing": BASE | {PUBLIC},
@@ -42,11 +43,11 @@ ALLOWED = {
     "kinds": BASE | {PUBLIC, "formats"},
     "cli": BASE
     | {PUBLIC, "gx", "gl", "formats", "rendering", "kinds", "sheets", "samples", "viewer", "lint"}
-    | {"blank", "thumbnails"}
+    | {"blank", "thumbnails", "gltf"}
     | {"scene_options"}
     | READERS,
     "__init__": BASE
-    | {"gx", "scene", "gl", "layers", "rendering", "picking", "viewer", "kinds", "thumbnails"}
+    | {"gx", "scene", "gl", "layers", "rendering", "picking", "viewer", "kinds", "thumbnails", "gltf"}
     | READERS,
     "__main__": {"cli"},
 }

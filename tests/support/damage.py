@@ -98,6 +98,7 @@ def use_model(path, device):
     model = gx.Model.open(path)
     for animation in range(min(len(model.animations), 3)) or [None]:
         gx.photograph(device, model.scene(animation, size=device.size), 0.3)
+    gx.write_gltf(model, path.with_suffix(".glb"), animations=model.animations[:2])
     world = gx.World()  # with enough placements that it bakes and culls
     world.add(model, np.tile(np.eye(4), (5, 1, 1)), offsets=np.arange(5) / 7)
     gx.photograph(device, world.scene(size=device.size), 0.3)
@@ -170,6 +171,7 @@ def use_camera_path(path, device):
 
 def use_building(path, device):
     building = gx.Building.open(path)
+    gx.write_gltf(building, path.with_suffix(".glb"))
     for options in ({}, {"group": 0, "doodad_set": max(len(building.doodad_sets) - 1, 0)}):
         gx.photograph(device, building.scene(size=device.size, **options), 0.3)
 

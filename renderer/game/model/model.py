@@ -8,7 +8,7 @@ from threading import get_ident
 from typing import Any, Final, Self, Unpack
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 import renderer as gx
 from renderer import records, validate
@@ -277,12 +277,17 @@ class Model(validate.ReadOnly):
         return self._effects(self._animation_number(animation)).loop
 
     def pose(
-        self, animation: int | str | None = None, time: float = 0.0, camera: gx.Camera = FRONT
+        self, animation: int | str | None = None, time: ArrayLike = 0.0, camera: gx.Camera = FRONT
     ) -> NDArray[np.float32]:
-        """(bones, 4, 4): where each bone takes the vertices that follow it. Billboards face the camera."""
+        """(bones, 4, 4): where each bone takes the vertices that follow it. Billboards face the camera.
+
+        An array of times gives a pose for each.
+        """
         towards = facing(validate.instance("camera", camera, gx.Camera).view)
         playing = self._animation(self._animation_number(animation))
-        return playing.bones(validate.number("time", time), towards)
+        return playing.bones(
+            validate.array("time", time) if np.ndim(time) else validate.number("time", time), towards
+        )
 
     def bounds(self, animation: int | str | None = None) -> NDArray[np.float64]:
         """(2, 3): the low and high corner of a box that holds all that it draws throughout an animation."""
