@@ -3,9 +3,11 @@
 from collections.abc import Callable
 
 import renderer as gx
-from renderer.viewer.events import Click, Close, Damage, Drag, Drop, Event, Key, Release, Wheel
+from renderer.viewer.entries import open_picker
+from renderer.viewer.events import Click, Close, Damage, Drag, Drop, Event, Key, Release, Text, Wheel
 from renderer.viewer.navigation import FLIGHT_KEYS
 from renderer.viewer.outline import frame
+from renderer.viewer.picker import Picker
 from renderer.viewer.picking import pick
 from renderer.viewer.screenshot import save_screenshot
 from renderer.viewer.state import Viewer
@@ -19,24 +21,26 @@ MOUSE = {
     "Click": "Select the draw there, and probe the pixel",
     "Drop a file": "Open it",
     "W A S D, Q E": "In flight: move, sink and rise",
+    "/": "Find an animation, display, geoset, look or doodad set",
 }
 
 # An action is given the viewer and a step: 1, or -1 with Shift.
 KEYS: dict[str, tuple[str, Callable[[Viewer, int], object]]] = {
     "M": ("Fly or orbit", lambda v, _: v.navigation.toggle_flying()),
     "Tab": ("Next sample, or next file of the folder", Viewer.step_source),
-    "B": ("Next blend mode", lambda v, n: v.overrides.step_blend(v.own_draws(), v.document.client_in_use, n)),
+    "B": ("Next blend mode", Viewer.step_blend),
     "T": ("Next texture blend, on the last stage", lambda v, n: v.overrides.step_tex_blend(v.own_draws(), n)),
     "D": ("Select the next draw, or all", Viewer.step_selection),
     "I": ("Show the selected draw alone", lambda v, _: v.overrides.isolate()),
     "C": ("Next client", Viewer.step_client),
     "A": ("Next animation", Viewer.step_clip),
-    "N": ("Next display of a creature", Viewer.step_variant),
+    "N": ("Next display of a creature, or doodad set", Viewer.step_variant),
     "K": ("An hour later", lambda v, n: v.settings.step_hour(n)),
     "X": ("Next screen effect", lambda v, n: v.settings.step_effect(n)),
     "V": ("Next fog", lambda v, n: v.settings.step_fog(n)),
     "L": ("Next water detail", lambda v, n: v.settings.step_water_detail(n)),
     "G": ("Next background", lambda v, n: v.settings.step_background(n)),
+    "J": ("Show bones and attachment points", lambda v, _: v.toggle_bones()),
     "W": ("Wireframe", lambda v, _: v.toggle("wireframe")),
     "Space": ("Pause", lambda v, _: v.toggle("paused")),
     "Right": ("Pause, and go forward a frame", lambda v, _: v.seek(STEP_SECONDS)),
@@ -67,6 +71,11 @@ def handle(viewer: Viewer, event: Event, device: gx.Device) -> None:
     """Change the viewer as the event asks. That the camera has moved is noticed at the next tick."""
     navigation, (width, height), camera = viewer.navigation, viewer.size, viewer.camera
     match event:
+        case Key() | Text() if viewer.picker:
+            _use_picker(viewer, viewer.picker, event)
+        case Text("/"):
+            viewer.dismiss()
+            open_picker(viewer)
         case Key(name, control=False) if name == "Shift" or (navigation.flying and name in FLIGHT_KEYS):
             navigation.press(name)
         case Key(name, shift, control) if name in KEYS and (not control or name in FLIGHT_KEYS):
@@ -94,3 +103,21 @@ def handle(viewer: Viewer, event: Event, device: gx.Device) -> None:
             viewer.stale = True
     if viewer.probe and (viewer.camera is not camera or navigation.under_way):  # the pixel is another now
         viewer.probe, viewer.touched = None, True
+
+
+def _use_picker(viewer: Viewer, picker: Picker, event: Key | Text) -> None:
+    """While the picker is open, it has all the keys."""
+    match event:
+        case Text(character):
+            picker.type(picker.query + character)
+        case Key("Backspace"):
+            picker.type(picker.query[:-1])
+        case Key("Up" | "Down" as name):
+            picker.move(1 if name == "Down" else -1)
+        case Key("Escape"):
+            viewer.picker = None
+        case Key("Enter", stays_open) if entry := picker.current:
+            viewer.dismiss()
+            viewer.picker = picker if stays_open else None
+            entry.pick()
+            picker.refresh()

@@ -5,8 +5,10 @@ from dataclasses import replace
 
 import renderer as gx
 from renderer.files.folder import noting_misses
+from renderer.scene.scene import FromSky
 from renderer.viewer.messages import Messages
 from renderer.viewer.opening import Opener, Source
+from renderer.viewer.settings import effect_of
 from renderer.viewer.watch import Watch
 
 
@@ -54,8 +56,18 @@ class Document:
             raise gx.GxError(f"the viewer needs a Scene, a name or a file, not a {type(scene).__name__}")
         if self.variant and self.variant in scene.variants and self.variant != scene.variant:
             self._messages.clear()  # they were about the first variant
-            other = scene.variants[self.variant]()
-            scene = replace(other, size=scene.size, samples=scene.samples, background=scene.background)
+            scene = _with_options_of(scene, scene.variants[self.variant]())
         scene = replace(scene)  # the caller's scene is not given a camera
         scene.camera_in_use()
         return scene
+
+
+def _with_options_of(first: gx.Scene, variant: gx.Scene) -> gx.Scene:
+    """A variant knows nothing of what was done to the first scene after it was made, as by the command."""
+    if first.sky:
+        variant = gx.under_sky(variant, first.sky.hour, sky=None if variant.sky else first.sky)
+    if effect_of(variant) != effect_of(first):
+        variant = gx.with_effect(variant, effect_of(first))
+    kept = "size", "samples", "water_detail", "background", "backdrop", *["camera"] * bool(first.fly_speed)
+    values = {name: getattr(first, name) for name in kept}
+    return replace(variant, **{name: each for name, each in values.items() if not isinstance(each, FromSky)})

@@ -9,6 +9,12 @@ class Key(NamedTuple):
     control: bool = False
 
 
+class Text(NamedTuple):
+    """A character that was typed, as the keyboard's layout gives it."""
+
+    character: str
+
+
 class Release(NamedTuple):
     name: str  # of a key
 
@@ -45,4 +51,4 @@ class Close(NamedTuple):
     """The window's close button."""
 
 
-Event = Key | Release | Click | Drag | Wheel | Drop | Damage | Close
+Event = Key | Text | Release | Click | Drag | Wheel | Drop | Damage | Close

@@ -18,7 +18,7 @@ class Handle(NamedTuple):
     mesh: gx.Mesh
     element: int  # a place among the mesh's indices that the draw covers
     id: int  # from its layer's `ids`
-    repeat: int  # how many draws that agree in all of those come before it
+    repeat: int  # how many draws that agree in all of those and in the name come before it
     name: str  # its material's, which serves once the mesh is gone, as after a reload
     number: int  # in the frame; it serves likewise where there is no name
 
@@ -65,25 +65,32 @@ class Listing:
         """`element` is the draw's first unless it is given."""
         draw, own_id = self[number], self._id(number)
         element = draw.first if element is None else element
-        repeat = self.covering(draw.mesh, element, own_id).index(number)
+        repeat = self.covering(draw.mesh, element, own_id, draw.material.name).index(number)
         return Handle(draw.mesh, element, own_id, repeat, draw.material.name, number)
 
     def find(self, handle: Handle) -> int | None:
         """The draw's number, or None if this frame does not have it."""
         for mesh in chain([handle.mesh], self._meshes_named(handle.name)):
-            if numbers := self.covering(mesh, handle.element, handle.id):
+            if numbers := self.covering(mesh, handle.element, handle.id, handle.name):
                 return numbers[handle.repeat] if handle.repeat < len(numbers) else None
         if handle.name or handle.number >= len(self) or self._id(handle.number) != handle.id:
             return None
         return None if any(handle.mesh in layer.draws.meshes for layer in self.layers) else handle.number
 
-    def covering(self, mesh: gx.Mesh, element: int, wanted_id: int | None = None) -> list[int]:
-        """The numbers of the draws that cover that place among a mesh's indices, with that id if given."""
+    def covering(
+        self, mesh: gx.Mesh, element: int, wanted_id: int | None = None, name: str | None = None
+    ) -> list[int]:
+        """The numbers of the draws that cover that place among a mesh's indices, with any id and name given.
+
+        A model's layers cover the same triangles and can change places, so only their names tell them apart.
+        """
         found = []
         for start, layer in self.numbered():
             places = layer.draws.numbers_of(mesh, element)
             if len(places) and wanted_id is not None:
                 places = places[_ids(layer)[places] == wanted_id]
+            if len(places) and name is not None:
+                places = np.intersect1d(places, layer.draws.numbers_where(lambda each: each.name == name))
             found += (places + start).tolist()
         return found
 

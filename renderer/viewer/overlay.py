@@ -47,7 +47,7 @@ class Overlay:
             )
             look = replace(look, stages=(replace(look.stages[0], blend=gx.EGxTexBlend.Opaque),))
             self._picture = {(picture, size): gx.DrawList([gx.Draw(self._card, look, placed(0, 0, *size))])}
-        _aim_at_pixels(device, size)
+        aim_at_pixels(device, size)
         device.submit(self._picture[picture, size])
 
     def draw_panels(
@@ -65,7 +65,7 @@ class Overlay:
             free = (
                 [free[0], min(free[1], laid.top)] if panel.corner[1] else [max(free[0], laid.bottom), free[1]]
             )
-        _aim_at_pixels(device, size)
+        aim_at_pixels(device, size)
         for laid in self._drawn.values():
             device.submit(laid.draws)
 
@@ -83,7 +83,7 @@ class Overlay:
         return _Laid(draws, y, y + text.height)
 
 
-def _aim_at_pixels(device: gx.Device, size: tuple[int, int]) -> None:
+def aim_at_pixels(device: gx.Device, size: tuple[int, int]) -> None:
     """Make the space of `placed` the window's."""
     device.view = np.eye(4)
     device.projection = np.array(

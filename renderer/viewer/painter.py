@@ -6,6 +6,7 @@ from time import perf_counter
 
 import renderer as gx
 from renderer.loading import loading_for
+from renderer.viewer.bones import draw_bones
 from renderer.viewer.outline import draw_outline
 from renderer.viewer.overlay import Overlay, Panel
 from renderer.viewer.panels import Panels
@@ -84,4 +85,7 @@ class Painter:
             if viewer.outlined and viewer.overlay:
                 with viewer.messages.guarded():
                     draw_outline(viewer, device)
+            if viewer.bones:
+                with viewer.messages.guarded():
+                    draw_bones(viewer, device, scale)
             self._overlay.draw_panels(device, panels, size, scale)

@@ -26,8 +26,8 @@ class Panels:
 
     def of(self, viewer: Viewer, now: float) -> list[Panel]:
         """Those at the top left are the last."""
-        lively = viewer.moving or viewer.navigation.in_motion or self._loading
-        if viewer.touched or now >= self._next_reading or not lively:
+        is_changing = viewer.moving or viewer.navigation.in_motion or self._loading
+        if viewer.touched or now >= self._next_reading or not is_changing:
             viewer.touched = False
             self._readings = self._read(viewer, now)
         panels = self._readings.copy() if viewer.overlay else []
@@ -37,6 +37,8 @@ class Panels:
         rows = [(kind, text) for text, kind in viewer.messages.items() if viewer.overlay or kind == "error"]
         if viewer.probe and viewer.overlay:
             panels.append(viewer.probe)
+        if viewer.picker:
+            panels.append(Panel(viewer.picker.rows(), (0, 0), DENSE_COLOR))
         if rows:
             panel = Panel(tuple(rows[-MESSAGES_SHOWN:]), (0, 0))
             panels.append(panel._replace(color=TROUBLE_COLOR) if "error" in dict(rows) else panel)

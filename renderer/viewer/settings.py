@@ -66,7 +66,10 @@ class Settings:
         if not clips:
             raise gx.GxError("this scene has no animations to choose from")
         current = next((n for n, clip in enumerate(clips) if clip is self.clip_in_use), None)
-        self.clip = stepped(range(len(clips)), current, step)
+        self.choose_clip(stepped(range(len(clips)), current, step))
+
+    def choose_clip(self, number: int) -> None:
+        self.clip = number
         self._apply_the_rest()
 
     def step_hour(self, step: int) -> None:

@@ -11,10 +11,12 @@ from renderer.scene.frame import Frame, FrameSource
 from renderer.viewer.document import Document
 from renderer.viewer.listing import Listing
 from renderer.viewer.messages import Echo, Messages, Wording
+from renderer.viewer.model_changes import Change, ModelChanges, shown_model
 from renderer.viewer.navigation import Navigation
 from renderer.viewer.opening import Opener, Source, open_source
 from renderer.viewer.overlay import Panel
 from renderer.viewer.overrides import Overrides
+from renderer.viewer.picker import Picker
 from renderer.viewer.settings import FOG_OFF, Settings
 from renderer.viewer.stepping import stepped
 
@@ -48,6 +50,7 @@ class Viewer:
         self._others, self._opener, self._start = list(others), opener, float(time)
         self.messages = Messages(echo, wording)
         self.overlay, self.help, self.paused, self.finished = True, False, False, False
+        self.bones = False  # whether a model's bones are marked
         self.stale = True  # whether the picture must be drawn again
         self.touched = True  # whether the overlay's text may be out of date by more than the clock
         self.probe: Panel | None = None  # what the last click found
@@ -118,8 +121,13 @@ class Viewer:
     def reload(self) -> None:
         """The changes stay, and so does the camera if it has been moved."""
         self.document.reload()
-        self.settings.apply_to(self.document.scene)
+        self._apply_changes()
         self.navigation.follow(self.scene)
+        if self.picker:
+            self.picker.refresh()
+
+    def _apply_changes(self) -> None:
+        self.settings.apply_to(self._model_changes.applied(self.document.scene, self.messages))
         self.stale = self.touched = True
 
     def step_source(self, step: int) -> None:
@@ -138,9 +146,11 @@ class Viewer:
             raise gx.MissingFileError(
                 "this scene has no displays to choose from; they need the game's tables"
             )
-        # It is noted first, so that a broken one can be passed.
         current = self.document.variant or self.scene.variant
-        self.document.variant = stepped(list(self.scene.variants), current, step)
+        self.choose_variant(stepped(list(self.scene.variants), current, step))
+
+    def choose_variant(self, name: str) -> None:
+        self.document.variant = name  # first, so that a broken one can be stepped past
         self.reload()
 
     def _open_first(self, sources: Sequence[Source]) -> None:
@@ -166,6 +176,29 @@ class Viewer:
         self.settings.step_clip(step)
         self.time = 0.0
 
+    def choose_clip(self, number: int) -> None:
+        self.settings.choose_clip(number)
+        self.time = 0.0
+
+    def change_model(self, subject: str, change: Change) -> None:
+        self._model_changes.choose(subject, change)
+        self._apply_changes()
+
+    def step_blend(self, step: int) -> None:
+        """A model's own scene is made again, since a batch's blend mode also decides its shader and order."""
+        own, now = shown_model(self.document.scene), shown_model(self.scene)
+        selected, client = self.overrides.selected, self.document.client_in_use
+        if own and now and (selected is None or selected.name in now.blends()):
+            self._model_changes.step_blend(own, now, selected.name if selected else None, client, step)
+            self._apply_changes()
+        else:
+            self.overrides.step_blend(self.own_draws(), client, step)
+
+    def toggle_bones(self) -> None:
+        if not shown_model(self.scene):
+            raise gx.GxError("this scene is not that of one model, so it has no bones to show")
+        self.bones = not self.bones
+
     def step_selection(self, step: int) -> None:
         self.overrides.step_selection(self.own_draws(), step)
         self.outlined = True
@@ -188,6 +221,9 @@ class Viewer:
     def _forget_changes(self) -> None:
         scene = self.document.scene
         self.settings, self.navigation, self.overrides = Settings(scene), Navigation(scene), Overrides()
+        self._model_changes = ModelChanges()
+        self.bones = False
+        self.picker: Picker | None = None  # while it is open
         self.time, self._clock = self._start, None
         self.listed = Listing()  # the scene's own draws in the last picture
         self.wireframe, self.outlined, self.probe = False, False, None

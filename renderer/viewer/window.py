@@ -10,7 +10,7 @@ import renderer as gx
 from renderer.errors import GxError
 from renderer.formats.pixels import check_size
 from renderer.gl.context.session import WindowSession
-from renderer.viewer.events import Click, Close, Damage, Drag, Drop, Event, Key, Release, Wheel
+from renderer.viewer.events import Click, Close, Damage, Drag, Drop, Event, Key, Release, Text, Wheel
 
 HINTS = {
     glfw.CONTEXT_VERSION_MAJOR: 3,
@@ -29,12 +29,17 @@ KEY_NAMES = {
     glfw.KEY_SPACE: "Space",
     glfw.KEY_LEFT: "Left",
     glfw.KEY_RIGHT: "Right",
+    glfw.KEY_UP: "Up",
+    glfw.KEY_DOWN: "Down",
+    glfw.KEY_ENTER: "Enter",
+    glfw.KEY_KP_ENTER: "Enter",
+    glfw.KEY_BACKSPACE: "Backspace",
     glfw.KEY_F12: "F12",
     glfw.KEY_ESCAPE: "Escape",
     glfw.KEY_LEFT_SHIFT: "Shift",
     glfw.KEY_RIGHT_SHIFT: "Shift",
 }
-REPEATING = ("Left", "Right", "K")
+REPEATING = ("Left", "Right", "K", "Up", "Down", "Backspace")
 CLICK_SLACK = 3  # a pointer that moves no further than this while its button is down has not been dragged
 
 
@@ -64,6 +69,7 @@ class Window:
         glfw.make_context_current(window)
         glfw.swap_interval(1)
         glfw.set_key_callback(window, self._on_key)
+        glfw.set_char_callback(window, lambda _, code: self._events.append(Text(chr(code))))
         glfw.set_mouse_button_callback(window, self._on_button)
         glfw.set_cursor_pos_callback(window, self._on_pointer)
         glfw.set_scroll_callback(window, lambda _, x, y: self._events.append(Wheel(y)))

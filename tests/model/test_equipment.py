@@ -97,6 +97,11 @@ def test_an_npc_keeps_what_is_not_replaced(orc):
     assert (hung(model), body(model)[0, -1, 0]) == ({1: "Blade"}, 71)
 
 
+def test_what_is_still_worn_is_not_opened_again(orc):
+    armed = orc.with_items([SWORD])
+    assert armed.with_items([ROBE, SWORD]).attached[0].model is armed.attached[0].model
+
+
 def test_new_clothes_take_the_place_of_a_baked_body(tmp_path):
     path = write_armory(tmp_path)
     write_dbc(tmp_path, "CreatureDisplayInfoExtra", [npc(7, "Baked.blp")], 21)

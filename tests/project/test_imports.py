@@ -54,6 +54,7 @@ ALLOWED = {
 EXCEPTIONS = {("scene/scene.py", PUBLIC)}  # Scene._repr_png_ renders, when a notebook asks
 EXCEPTIONS |= {("scene/texture.py", each) for each in (PUBLIC, "sheets", "scene_options")}
 EXCEPTIONS |= {("scene/frame.py", "game")}  # for the types of what a frame carries
+EXCEPTIONS |= {("viewer/model_changes.py", "game")}  # for the type of a model's draws
 EXCEPTIONS |= {("cli/signals.py", "ctypes")}  # Python has no call for how a Windows console hands down Ctrl-C
 LIBRARIES = {"moderngl": "gl", "glcontext": "gl", "ctypes": "gl", "glfw": "viewer", "OpenGL": None}
 PACKAGE = ROOT / "renderer"

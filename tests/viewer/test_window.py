@@ -112,6 +112,16 @@ def test_a_folders_models_with_their_animations_and_batches(display, tmp_path):
         viewer.until_it_shows(gx.render(second, time=0.25))
 
 
+def test_the_picker_is_typed_into(display, tmp_path):
+    model = gx.Model.open(write_example(tmp_path))
+    first = model.scene(size=SIZE, time=0.25)
+    with viewing(display, tmp_path, "model.m2", "--size", "400x300", "--time", "0.25") as viewer:
+        viewer.press("o", "space", "r")
+        viewer.until_it_shows(gx.render(first, time=0.25))
+        viewer.press("slash", "r", "u", "w", "BackSpace", "Return", "Right", "Right", "Right")
+        viewer.until_it_shows(gx.render(replace(first, draws=first.clips[1].draws), time=0.1))
+
+
 def test_b_and_t_step_the_blends_and_shift_goes_back(texture):
     for key, color in [
         ("b", BEHIND + TEXEL[:3] * ALPHA),  # Add

@@ -1,7 +1,7 @@
 """A WMO building with its groups, textures and doodads, ready to draw."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Self, Unpack
 
@@ -110,6 +110,8 @@ class Building(validate.ReadOnly):
             camera = self._camera(group, sets, checked_angle(angle), width / height, turntable)
         else:
             refuse_with_a_camera(group=group, angle=angle, turntable=turntable)
+        names = [f"Doodad set {number} {name}" for number, name in enumerate(self.doodad_sets)]
+        with_set = partial(self.scene, camera, size=size, portals=portals, **fields)
         world.add(Surroundings(self._wmo))
         world.add(self._lit_as_in(client), doodad_set=sets, portals=portals)
         defaults: SceneFields = {
@@ -118,6 +120,10 @@ class Building(validate.ReadOnly):
             "title": self.path.name,
             "fly_speed": _FLY_SPEED,
             "files": self._wmo.search.paths,
+            "variant": names[max(sets)] if len(names) > 1 else "",
+            "variants": {
+                name: partial(with_set, doodad_set=n) for n, name in enumerate(names) if len(names) > 1
+            },
         }
         options: Any = {**defaults, **fields, "client": client, "size": size}
         return world.scene(camera, **options)

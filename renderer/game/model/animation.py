@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 import renderer as gx
+from renderer.caches import BoundedCache
 from renderer.files.search import Search
 from renderer.formats.m2.arrays import Array
 from renderer.formats.m2.model import M2
@@ -75,6 +76,8 @@ class Animation:
                 lambda field, kind: self._keys.of_model(m2.transforms[field], kind), KeyType.QUATERNION
             ),
         )
+        # The paths of the bones that carry effects, by bone and loop. An edit of an effect finds them here.
+        self.bone_samples = BoundedCache[tuple[int, float], Any](64)
         every = (*self.bone_curves, *self.value_curves)
         self.reshapes = any(curves.moves for curves in (*self.bone_curves, *self.value_curves[:3]))
         # Where only global sequences move anything, the sequence's own length says nothing about the loop.

@@ -12,6 +12,7 @@ from renderer.formats.m2.model import M2
 from renderer.formats.m2.names import attachment_name
 from renderer.game.model.animation import Animation
 from renderer.game.model.boxes import box_corners
+from renderer.game.model.dressing.items import Worn
 from renderer.game.model.framing import MOMENTS
 
 
@@ -36,7 +37,7 @@ class Attached(NamedTuple):
 
     model: "gx.Model"
     point: AttachmentPoint
-    worn: bool = False  # whether the holder's display or items brought it
+    worn: Worn | None = None  # the entry of the holder's outfit that brought it, if one did
     animation: int | None = None  # the number of the sequence that it plays; None is its default
     keeps_size: bool = False  # as a rider does. Otherwise it takes its holder's scale as well as its own.
 

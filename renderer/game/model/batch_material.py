@@ -83,7 +83,7 @@ class BatchMaterial:
 
     def __init__(self, m2: M2, number: int, batch: Batch, shading: Shading, name: str) -> None:
         self.number, self.batch, self.shading, self.shaders = number, batch, shading, shading.shaders
-        self._name = f"{name} batch {number}".strip()
+        self.name = f"{name} batch {number}".strip()
         flags, mode = m2.materials[batch.material].tolist()
         if mode >= len(M2Blend):
             raise gx.GxError(f"material {batch.material} has blend mode {mode}; the modes are 0 to 7")
@@ -164,7 +164,7 @@ class BatchMaterial:
             cull=gx.EGxCull.Off if M2MaterialFlag.TwoSided in flags else front,
             depth_test=M2MaterialFlag.NoDepthTest not in flags,
             depth_write=self.writes_depth,
-            name=self._name,
+            name=self.name,
         )
 
     def standalone_material(self) -> gx.Material:

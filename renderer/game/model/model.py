@@ -249,7 +249,10 @@ class Model(validate.ReadOnly):
         """The same model in the same outfit, with some of its `Choices` changed."""
         own = self._assembly.definition
         definition = Definition(own.files, replace(own.choices, **changes), own.outfit)
-        return type(self)(assemble(definition, self._assembly, stand_ins=stand_ins), self.attached)
+        other = type(self)(assemble(definition, self._assembly, stand_ins=stand_ins), self.attached)
+        if changes.keys() == {"batches"}:
+            other._loaded_effects = self._loaded_effects
+        return other
 
     def _dressed(self, **changes: Any) -> Self:
         """The same model dressed anew from the tables. What the user attached outranks what it then wears."""
@@ -258,7 +261,9 @@ class Model(validate.ReadOnly):
             own.files, replace(own.choices, dressing=own.choices.dressing._replace(**changes))
         )
         by_user = (each for each in self.attached if not each.worn)
-        return type(self)(assemble(definition, self._assembly), (*worn_models(definition), *by_user))
+        return type(self)(
+            assemble(definition, self._assembly), (*worn_models(definition, self.attached), *by_user)
+        )
 
     def attachment(
         self,

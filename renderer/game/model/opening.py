@@ -1,6 +1,6 @@
 """Opening a model with the other models that it brings: a character's gear, and those of its particles."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 import renderer as gx
@@ -22,13 +22,14 @@ def assemble(definition: Definition, earlier: Assembly | None = None, *, stand_i
     return Assembly(definition, earlier, open_model=open_model, stand_ins=stand_ins)
 
 
-def worn_models(definition: Definition) -> Iterator[Attached]:
-    """The models that the outfit hangs on a character. One whose point the character lacks is left out."""
+def worn_models(definition: Definition, earlier: Iterable[Attached] = ()) -> Iterator[Attached]:
+    """The models that the outfit hangs on a character. Those that it wore `earlier` are not opened again."""
+    known = {each.worn: each.model for each in earlier}
     search, worn = definition.search, definition.outfit.worn
     points = {point.id: point for point in attachment_points(definition.m2)} if worn else {}
     for each in worn:
-        if (item := _item_model(search, each)) and each.point in points:
-            yield Attached(item, points[each.point], worn=True)
+        if (item := known.get(each) or _item_model(search, each)) and each.point in points:
+            yield Attached(item, points[each.point], each)
 
 
 def _item_model(search: Search, worn: Worn) -> "gx.Model | None":
@@ -47,7 +48,7 @@ def _item_model(search: Search, worn: Worn) -> "gx.Model | None":
     points = {point.id: point for point in attachment_points(files.m2)}
     names = {n: name for n, name in enumerate(worn.glows) if name and n in points}
     glows = {name: _item_model(search, Worn(0, name, "", 0)) for name in dict.fromkeys(names.values())}
-    attached = (Attached(glow, points[n], worn=True) for n, name in names.items() if (glow := glows[name]))
+    attached = (Attached(glow, points[n]) for n, name in names.items() if (glow := glows[name]))
     return gx.Model(assembly, attached)
 
 

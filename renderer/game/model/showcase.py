@@ -14,7 +14,7 @@ from renderer.formats.m2.arrays import Array
 from renderer.game.model import cameras, framing, lights
 from renderer.game.model.attachments import swept
 from renderer.game.model.effects.survey import FROM_THE_SIDE, with_effects
-from renderer.game.model.instancing.single import SingleModel
+from renderer.game.model.shown_model import ShownModel
 from renderer.scene_options import (
     SceneFields,
     checked_angle,
@@ -27,7 +27,7 @@ SCENE_SIZE = (1024, 768)  # the proportions that login scenes were painted for
 
 
 class _Framing(NamedTuple):
-    """What takes long to find out for a model's scene, and is kept for the next with the same arguments."""
+    """The slow part of making a model's scene. It is kept for the next scene with the same arguments."""
 
     stand_in: "gx.Model | None"  # the model to draw in its place
     number: int  # of the sequence
@@ -50,46 +50,66 @@ def showcase(
 ) -> gx.Scene:
     """What `Model.scene` gives."""
     same: dict[str, Any] = {"size": size, "angle": angle, "camera": camera, "time": time, "speed": speed}
-    asked = partial(gx.Model.scene, animation=animation, still=still, **same, **fields)
-    m2, number = model._assembly.m2, model._animation_number(animation)
+    scene_of = partial(gx.Model.scene, animation=animation, still=still, **same, **fields)
+    m2, number, shown = model._assembly.m2, model._animation_number(animation), model
     is_scene, angle = cameras.is_scene(m2), checked_angle(angle)
     width, height = size = checked_size(size, SCENE_SIZE if is_scene else gx.Scene.size)
-    moment, start, points = 0.0 if time is None else validate.number("time", time), 0.0, None
+    moment, start = 0.0 if time is None else validate.number("time", time), 0.0
     speed = None if speed is None else validate.number("speed", speed, -1e6, 1e6)
+    key = None if animation is None else number, angle, time, speed, still, width / height, turntable
     if isinstance(camera, gx.Camera):
         refuse_with_a_camera(angle=angle, turntable=turntable)
     if not is_scene and (camera is None or isinstance(camera, gx.Camera)):
-        key = None if animation is None else number, angle, time, speed, still, width / height, turntable
-        found = model._framings.get(key) or model._framings.put(key, _framed(model, *key))
-        model, number, start, points = found.stand_in or model, found.number, found.start, found.points
-        camera = camera or found.camera
+        # An editor makes a scene for each change. If it leaves nothing to choose, the model is not surveyed.
+        is_chosen = time is not None and (animation is not None or len(model.animations) < 2)
+        if not (camera and is_chosen and (model._assembly.drawn.batches or model._effects(number))):
+            found = _framing(model, key)
+            shown, number, start, camera = (
+                found.stand_in or model,
+                found.number,
+                found.start,
+                camera or found.camera,
+            )
     elif not isinstance(camera, gx.Camera):
         own = validate.integer("camera", camera or 0, 0)
         camera = cameras.own_camera(m2, own, model._animation(number), moment, width / height, model.scale)
         if angle:
             camera = camera.at_angles(*angle)
-    clips, effects = _clips(model, number, start, speed), model._effects(number)
-    has_lights = is_scene and len(m2.lights)
+    playing = partial(ShownModel, model, scene_of, shown, speed=speed)
+    draws, effects = playing(number, start), shown._effects(number)
+    clips = [
+        gx.Clip(each.name, effects.loop if effects else each.seconds, draws)
+        if each.number == number
+        else gx.Clip(each.name, each.seconds, playing(each.number, 0.0))
+        for each in model.sequences
+        if each.number == number or not each.missing_file
+    ]
     scene = gx.Scene(
-        clips[number].draws if clips else SingleModel(model, number, start, speed),
+        draws,
         camera,
-        client=model.client,
+        client=shown.client,
         lights=lights.own_lights(m2, model._animation(number), moment, camera)
-        if has_lights
+        if is_scene and len(m2.lights)
         else lights.studio_lights(camera),
         duration=effects.loop
         or max((each.model.duration(each.animation) for each in model.attached), default=0.0),
-        bounds=partial(_unchanging, points)
-        if effects and points is not None
-        else partial(SingleModel(model, number, start, speed).points, camera),
+        bounds=partial(_surveyed_points, model, key)
+        if effects and not is_scene
+        else partial(playing(number, start).points, camera),
         size=size,
         title=model.path.name,
-        clips=list(clips.values()),
+        clips=clips,
         files=_paths(model),
         variant=f"Display {model.display}" if model.display else "",
-        variants={f"Display {id}": partial(_variant, model, id, asked) for id in model.displays},
+        variants={f"Display {id}": partial(_variant, model, id, scene_of) for id in model.displays},
     )
     return scene_with(scene, fields) if fields else scene
+
+
+def _framing(model: "gx.Model", key: tuple[Any, ...]) -> _Framing:
+    """`key` is the arguments of `_framed`."""
+    found: _Framing = model._framings.get(key) or model._framings.put(key, _framed(model, *key))
+    return found
 
 
 def _framed(
@@ -102,7 +122,7 @@ def _framed(
     aspect: float,
     turntable: bool,
 ) -> _Framing:
-    shown, number, survey = _shown(model, animation if model.animations else None, angle, time, speed)
+    shown, number, survey = _what_to_show(model, animation if model.animations else None, angle, time, speed)
     if still and time is None and survey.close_up is not None:
         survey = survey._replace(points=survey.close_up)
     points = _with_attached_points(shown, number, survey, time or 0.0)
@@ -112,16 +132,16 @@ def _framed(
     )
 
 
-def _unchanging(points: Array, time: float) -> Array:
-    """A scene's bounds. Its draws do not tell where a shader puts the particles."""
-    return points
+def _surveyed_points(model: "gx.Model", key: tuple[Any, ...], time: float) -> Array:
+    """The bounds of a scene with effects, at any time. Its draws do not tell where the particles are."""
+    return _framing(model, key).points
 
 
 def _variant(model: "gx.Model", display: int, scene: Callable[["gx.Model"], gx.Scene]) -> gx.Scene:
     return scene(model.with_display(display))
 
 
-def _shown(
+def _what_to_show(
     model: "gx.Model",
     animation: int | str | None,
     angle: framing.Angle | None,
@@ -159,7 +179,8 @@ def _survey(
     survey = _survey_of(model, number, angle, time or 0.0, speed)
     if len(survey.points) or not (model._assembly.drawn.batches or model._assembly.effects.slots):
         return number, survey
-    for other in _clips(model, number, 0.0) if animation is None else ():
+    playable = (each.number for each in model.sequences if not each.missing_file)
+    for other in playable if animation is None else ():
         found = _survey_of(model, other, angle, time or 0.0, speed, thorough=False)
         if len(found.points):
             return other, found
@@ -178,19 +199,6 @@ def _survey_of(
     angle = angle or (FROM_THE_SIDE if flying else None)
     survey = framing.survey(model._assembly.drawn, model._animation(number), angle, time, thorough=thorough)
     return with_effects(survey, model._effects(number), flying, time)
-
-
-def _clips(model: "gx.Model", playing: int, start: float, speed: float | None = None) -> dict[int, gx.Clip]:
-    """The animations whose keyframes are in the model or in an .anim file that was found."""
-    return {
-        n: gx.Clip(
-            each.name,
-            model._effects(n).loop if n == playing and model._effects(n) else each.seconds,
-            SingleModel(model, n, start if n == playing else 0.0, speed),
-        )
-        for n, each in enumerate(model.sequences)
-        if n == playing or not each.missing_file
-    }
 
 
 def _with_attached_points(model: "gx.Model", number: int, survey: framing.Survey, time: float) -> Array:

@@ -40,7 +40,7 @@ class BoneChain:
     """One bone with its ancestors. `cycles` are the periods of their tracks, in seconds."""
 
     def __init__(self, m2: M2, animation: Animation, bone: int) -> None:
-        self._m2, self._animation, numbers = m2, animation, list[int]()
+        self._m2, self._animation, self._bone, numbers = m2, animation, bone, list[int]()
         while 0 <= bone < len(m2.bones):
             numbers.append(bone)
             bone = int(m2.bones["parent"][bone])
@@ -50,24 +50,26 @@ class BoneChain:
         periods = np.array([curves.periods[self._numbers] for curves in animation.bone_curves])
         self._seconds, self.follows_sequence = seconds_of(animation, periods), SEQUENCE in periods
         self.cycles = set(self._seconds.ravel().tolist()) - {0}
-        self._sampled: dict[float, BoneSamples] = {}
 
     def sampled(self, loop: float) -> BoneSamples:
         """The bone's poses over its period.
 
         Global sequences are stretched to fit the loop, except those that also move the mesh.
         """
-        if loop not in self._sampled:
-            paces, periods = np.ones(self._seconds.shape), []
-            for cycle in self.cycles:
-                tracks = self._seconds == cycle
-                kept = divides(cycle, loop) or self._moves_the_mesh(tracks.any(axis=0))
-                periods.append(cycle if kept else fitted(cycle, loop))
-                paces[tracks] = cycle / periods[-1]
-            period = common_period(periods)
-            poses = self._poses(period, paces) if len(self._bones) else np.eye(4)[None, None]
-            self._sampled[loop] = BoneSamples(period, poses[:, -1, :3], self._billboard(poses))
-        return self._sampled[loop]
+        known, key = self._animation.bone_samples, (self._bone, loop)
+        samples: BoneSamples = known.get(key) or known.put(key, self._sample(loop))
+        return samples
+
+    def _sample(self, loop: float) -> BoneSamples:
+        paces, periods = np.ones(self._seconds.shape), []
+        for cycle in self.cycles:
+            tracks = self._seconds == cycle
+            kept = divides(cycle, loop) or self._moves_the_mesh(tracks.any(axis=0))
+            periods.append(cycle if kept else fitted(cycle, loop))
+            paces[tracks] = cycle / periods[-1]
+        period = common_period(periods)
+        poses = self._poses(period, paces) if len(self._bones) else np.eye(4)[None, None]
+        return BoneSamples(period, poses[:, -1, :3].copy(), self._billboard(poses))
 
     def _moves_the_mesh(self, chosen: Array) -> bool:
         vertices, parents = self._m2.vertices, self._m2.bones["parent"]

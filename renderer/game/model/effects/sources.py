@@ -104,6 +104,10 @@ class EffectSources:
         opened = {name: open_model(name) for name in self.model_names if name not in self.models}
         return replace(self, models=self.models | opened)
 
+    def name_of(self, effect: Emitter | Ribbon) -> str:
+        """The label of an effect's materials."""
+        return f"{self.name} {'emitter' if isinstance(effect, Emitter) else 'ribbon'} {effect.number}"
+
     def omissions(self) -> Iterator[str]:
         """A warning's text for each emitter and ribbon that cannot be drawn."""
         yield from self.damage
@@ -121,7 +125,7 @@ class EffectSources:
         sources = [
             EmitterSource(
                 each,
-                f"{self.name} emitter {each.number}",
+                self.name_of(each),
                 self._emitter_stages(each),
                 self.models.get(each.model),
                 self.models.get(each.child_model),
@@ -133,10 +137,7 @@ class EffectSources:
 
     def ready_ribbons(self) -> list[RibbonSource]:
         """The ribbons that have a texture."""
-        sources = [
-            RibbonSource(each, f"{self.name} ribbon {each.number}", self._layers(each))
-            for each in self.ribbons
-        ]
+        sources = [RibbonSource(each, self.name_of(each), self._layers(each)) for each in self.ribbons]
         return [each for each in sources if each.layers]
 
     def _emitter_stages(self, emitter: Emitter) -> list[gx.Stage]:

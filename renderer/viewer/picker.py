@@ -1,0 +1,58 @@
+"""A list that is searched by typing."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from renderer.viewer.stepping import stepped
+
+ROWS = 12  # of entries, at one time
+MAX_QUERY = 60
+
+
+class Entry(NamedTuple):
+    """Something that can be picked."""
+
+    text: str
+    in_use: bool
+    pick: Callable[[], object]
+
+
+class Picker:
+    """`entries` gives the list anew, since picking one entry can change others."""
+
+    def __init__(self, entries: Callable[[], Sequence[Entry]]) -> None:
+        self._entries, self.query, self._place = entries, "", 0
+        self.refresh()
+
+    def refresh(self) -> None:
+        self._all = self._entries()
+        self._search()
+
+    def type(self, query: str) -> None:
+        self.query, self._place = query[:MAX_QUERY], 0
+        self._search()
+
+    def move(self, step: int) -> None:
+        if self.matches:
+            self._place = stepped(range(len(self.matches)), self._place, step)
+
+    @property
+    def current(self) -> Entry | None:
+        return self.matches[self._place] if self.matches else None
+
+    def rows(self) -> tuple[tuple[str, str], ...]:
+        """The query, and the entries round the current one."""
+        first = max(0, min(self._place - ROWS // 2, len(self.matches) - ROWS))
+        listed = [
+            (">" * (place == self._place), entry.text + "   (in use)" * entry.in_use)
+            for place, entry in enumerate(self.matches[first : first + ROWS], first)
+        ]
+        count = f"{len(self.matches)} of {len(self._all)}; Enter picks, Shift+Enter tries, Escape closes"
+        return ("Find", f"{self.query}_"), *listed, ("", count)
+
+    def _search(self) -> None:
+        """An entry must hold each word of the query. Those in which more are whole words come first."""
+        words = self.query.lower().split()
+        found = [entry for entry in self._all if all(word in entry.text.lower() for word in words)]
+        self.matches = sorted(found, key=lambda entry: len(set(words) - set(entry.text.lower().split())))
+        self._place = min(self._place, max(len(self.matches) - 1, 0))
