@@ -1,5 +1,7 @@
 """A character's items, against the NPC or the attachments that the same rows give, and against arithmetic."""
 
+import warnings
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -299,3 +301,21 @@ def test_the_command_mounts_and_animates_as_python_does(tmp_path, monkeypatch):
     for line, model in lines.items():
         wanted = gx.render(model.scene(size=(32, 32), time=0))
         assert np.array_equal(rendered(tmp_path, f"{line} --data ."), wanted[..., :3])
+
+
+@pytest.mark.parametrize("old", [False, True])
+def test_a_damaged_item_table_or_cache_is_used_or_refused(tmp_path, old):
+    path, rng, refused = write_armory(tmp_path, old), np.random.default_rng(26), 0
+    victims = sorted([*tmp_path.glob("DBFilesClient/*Item*"), *tmp_path.glob("WDB/*")])
+    items = [HELM, ROBE, gx.Item(SWORD, enchantment=803), gx.Item(display=100 + FLAMING, slot="off_hand")]
+    for victim in victims * 8:
+        sound = victim.read_bytes()
+        words = np.frombuffer(sound[: len(sound) // 4 * 4], "<u4").copy()
+        words[rng.choice(np.flatnonzero(words), 2)] = rng.choice([0, 3, 200, 2**31, 2**32 - 1], 2)
+        data = {victim.relative_to(tmp_path).as_posix(): words.tobytes() + sound[4 * len(words) :]}
+        try:
+            with warnings.catch_warnings(action="ignore", category=gx.GxWarning):
+                gx.Model.open(path.relative_to(tmp_path), data=[data, tmp_path], items=items, sheathed=old)
+        except gx.GxError:
+            refused += 1
+    assert 0 < refused < len(victims) * 8

@@ -1,4 +1,4 @@
-"""One sequence of a model, ready to be asked for any moment."""
+"""One sequence of a model, which gives its bones and its materials' values at any time."""
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
@@ -17,15 +17,15 @@ from renderer.game.model.curves import Curves
 from renderer.game.model.keyframes import Keyframes
 from renderer.game.model.skeleton import BILLBOARD, Skeleton, about
 
-ZERO, ONE, UNTURNED = (0.0, 0.0, 0.0), (1.0, 1.0, 1.0), (0.0, 0.0, 0.0, 1.0)
-VALUE_DEFAULTS = ONE, (1.0,), (1.0,), ZERO, UNTURNED, ONE  # for each of `Animation.value_curves`
+ZERO, ONE, IDENTITY_ROTATION = (0.0, 0.0, 0.0), (1.0, 1.0, 1.0), (0.0, 0.0, 0.0, 1.0)
+VALUE_DEFAULTS = ONE, (1.0,), (1.0,), ZERO, IDENTITY_ROTATION, ONE  # for each of `Animation.value_curves`
 TEXTURE_CENTRE = np.array([[0.5, 0.5, 0.0]])
 
 
 class MaterialValues(NamedTuple):
-    """All that a moment decides about materials, for each record of the model's tables.
+    """The model's animated colours, alphas, texture weights and texture matrices at one time.
 
-    For several moments, each array has their axes in front.
+    For an array of times, each of these has that array's shape as its leading axes.
     """
 
     colors: Array  # (n, 3)
@@ -52,7 +52,7 @@ class HeldBones(NamedTuple):
 
 
 class Animation:
-    """A `time` is in seconds. Where it is an array, the result has its axes in front.
+    """A `time` is in seconds. If it is an array, its shape gives the result's leading axes.
 
     With `once`, the sequence stops at its end, while global sequences run on.
     """
@@ -80,7 +80,7 @@ class Animation:
         self.bone_samples = BoundedCache[tuple[int, float], Any](64)
         every = (*self.bone_curves, *self.value_curves)
         self.reshapes = any(curves.moves for curves in (*self.bone_curves, *self.value_curves[:3]))
-        # Where only global sequences move anything, the sequence's own length says nothing about the loop.
+        # If only global sequences move anything, the longest of them is the loop.
         own = self.period if any(curves.follows_sequence for curves in every) else 0
         self.duration = (own or max(curves.longest_loop for curves in every)) / 1000
 
@@ -129,12 +129,12 @@ class Animation:
 def milliseconds(time: ArrayLike) -> Array:
     if not (farthest := np.abs(time).max(initial=0)) < 1e12:
         raise gx.GxError(f"times and offsets must be numbers of seconds below 1e12, not {farthest}")
-    clock: Array = np.rint(np.multiply(time, 1e7, dtype=float)) / 1e4  # or 1.001 would miss a key at 1001
+    clock: Array = np.rint(np.multiply(time, 1e7, dtype=float)) / 1e4  # rounded, so that 1.001 s is 1001 ms
     return clock
 
 
 def moment_in(period: ArrayLike, clock: Array, once: ArrayLike) -> Array:
-    """How far into a sequence a clock is, in milliseconds."""
+    """The time within a sequence, in milliseconds: wrapped to its period, or with `once` clamped to it."""
     length = np.maximum(period, 1)
     looped = clock - np.floor(clock / length) * length  # several times as fast as %
     return np.minimum(np.maximum(np.where(once, clock, looped), 0), period)
@@ -143,6 +143,6 @@ def moment_in(period: ArrayLike, clock: Array, once: ArrayLike) -> Array:
 def _movement(keys: Callable[[str, KeyType], Keys], rotation: KeyType) -> tuple[Curves, Curves, Curves]:
     return (
         Curves(keys("translation", KeyType.VECTOR), ZERO),
-        Curves(keys("rotation", rotation), UNTURNED),
+        Curves(keys("rotation", rotation), IDENTITY_ROTATION),
         Curves(keys("scale", KeyType.VECTOR), ONE),
     )

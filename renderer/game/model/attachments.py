@@ -21,12 +21,12 @@ class AttachmentPoint(NamedTuple):
 
     name: str
     id: int
-    number: int  # its place among the model's
+    number: int  # its index among the model's points
     bone: int  # -1: none
     position: Array
 
     def matrix(self, pose: Array) -> Array:
-        """From the space of what hangs here to that of the model, before the model's scale."""
+        """The transform from an attached model's space to its holder's, without the holder's scale."""
         matrix = np.eye(4, dtype=np.float32)
         matrix[:3, 3] = self.position
         return pose[self.bone] @ matrix if self.bone >= 0 else matrix
@@ -71,7 +71,7 @@ def find_point(m2: M2, wanted: int | str) -> AttachmentPoint:
 def swept(
     point: AttachmentPoint, points: Array, animation: Animation, facing: Array, time: float
 ) -> Iterator[Array]:
-    """Where the box round an attached model's points is at `time`, and all through its parent's animation."""
+    """The corners of an attached model's bounding box, at `time` and throughout its holder's animation."""
     if len(points):
         corners = box_corners(np.array([points.min(axis=0), points.max(axis=0)]))
         moments = np.array([time, *(animation.duration * np.arange(MOMENTS) / MOMENTS)])

@@ -22,14 +22,15 @@ from renderer.scene.constants import NO_CONSTANTS
 
 WRAP_U, WRAP_V = 0x1, 0x2  # of a texture's flags
 STAND_IN = (170, 170, 170, 255)  # for a first texture that is missing
-FAINTEST, FULL = 1e-4, 0.99999  # below the first alpha a batch is not drawn, and below the second it fades
+FAINTEST, FULL = 1e-4, 0.99999  # a batch is hidden below the first alpha, and blended below the second
 
-# Colour and alpha, the four weights, and two rows of each of the two texture matrices.
+# The values of a batch that has no tracks: colour and alpha, the four weights,
+# and two rows of each of the two texture matrices.
 STILL_VALUES = np.array([[1, 1, 1, 1]] * 2 + [[1, 0, 0, 0], [0, 1, 0, 0]] * 2, np.float32)
 
 
 class Tracks(NamedTuple):
-    """Where a batch's values are among the model's colours, weights and texture transforms. -1 is none."""
+    """A batch's indexes into the model's colours, weights and texture transforms. -1 means none."""
 
     color: int  # gives both colour and alpha
     fade: int  # the weight that multiplies alpha
@@ -102,15 +103,15 @@ class BatchMaterial:
         self.stages: list[gx.Stage] = []
 
     def set_textures(self, textures: Mapping[int, gx.Texture], *, stand_ins: bool = False) -> bool:
-        """Take the textures that were found, and say whether there is anything worth drawing.
+        """Make its stages from the textures that were found, and return whether it is to be drawn.
 
-        A solid surface that lacks its texture is grey. With `stand_ins`, so is any other.
+        Without its texture, a solid surface is grey and any other is left out, unless `stand_ins` is set.
         """
         self.stages = []
         if not self._slots:
             return True
         if self._slots[0] not in textures and not stand_ins:
-            # A glow, a reflection or a decal has no shape but its texture's.
+            # A glow, a reflection or a decal gets its shape from its texture, so in grey it is a square.
             glow = self.flags & (M2MaterialFlag.Unlit | M2MaterialFlag.NoDepthWrite)
             if not (self.solid or (self.mode is M2Blend.Alpha and not glow)) or self.batch.layer:
                 return False
@@ -131,14 +132,14 @@ class BatchMaterial:
         return int(self.flags & (flag.TwoSided | flag.NoDepthTest | flag.NoDepthWrite))
 
     def material(self, fading: bool, mirrored: bool, posing: Posing, more: Mapping[str, Any]) -> gx.Material:
-        """The material while the alpha is below FULL or not, and under a mirroring transform or not.
+        """Its material. `fading` means that its alpha is below FULL, and `mirrored` a mirroring transform.
 
-        `more` has the constants that say what else the shader finds in the draw's data, and its baked poses.
+        `more` is further shader constants, which describe the draw's data and the baked poses.
         """
         row, flags, (pixel, vertex) = self.mode.row, self.flags, self.shaders.rows
         fading, keyed = fading and self.solid, self.mode is M2Blend.AlphaKey
         keys_before_fade = keyed and (fading or vertex.edge_fade)
-        # Most batches have one texture that lies still, and the scene's light. Their shader can be short.
+        # Most batches have one unanimated texture and the scene's light. The shader has a fast path for them.
         is_plain = vertex.name == "Diffuse_T1" and pixel.name in ("Combiners_Opaque", "Combiners_Mod")
         constants = {
             **shader_numbers(self.shaders),

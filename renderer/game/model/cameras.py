@@ -1,4 +1,4 @@
-"""The cameras that a model brings."""
+"""A model's own cameras."""
 
 import math
 

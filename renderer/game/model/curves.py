@@ -24,7 +24,7 @@ class Curves:
     def __init__(self, keys: Keys, default: ArrayLike) -> None:
         ends = np.cumsum(keys.counts)
         self.keys, self._first, self._last = keys, ends - keys.counts, ends - 1
-        self.constant = np.empty((len(ends), keys.values.shape[1]), np.float32)  # or else the first key
+        self.constant = np.empty((len(ends), keys.values.shape[1]), np.float32)  # `default`, or its first key
         self.constant[:] = default
         self.periods = np.zeros(len(ends), np.int64)
         self._track_of = track_of = np.repeat(np.arange(len(ends)), keys.counts)
@@ -38,14 +38,14 @@ class Curves:
 
     @classmethod
     def still(cls, values: ArrayLike) -> "Curves":
-        """Tracks that keep these (tracks, components) values."""
+        """Constant tracks, from an array of (tracks, components) values."""
         rows = np.array(values, np.float32)
         none = np.zeros(len(rows), np.int64)
         return cls(Keys(none, none[:0], rows[:0], none > 0, none), rows)
 
     @classmethod
     def joined(cls, parts: Sequence["Curves"]) -> "Curves":
-        """The tracks of all the parts in turn."""
+        """The tracks of all the parts, concatenated."""
         keys = Keys(*map(np.concatenate, zip(*(part.keys for part in parts), strict=True)))
         return cls(keys, np.concatenate([part.constant for part in parts]))
 
@@ -71,7 +71,7 @@ class Curves:
 
     @property
     def longest_loop(self) -> int:
-        """Of the global sequences that change anything."""
+        """The length of the longest global sequence that changes any track."""
         return int(self.periods.max(initial=0))
 
     def largest(self) -> Array:
@@ -117,9 +117,9 @@ class Curves:
 
 
 def mixed(a: Array, b: Array, part: Array) -> Array:
-    """From `a` at 0 to `b` at 1.
+    """Interpolate from `a`, where `part` is 0, to `b`, where it is 1.
 
-    Rotations go the short way round; for half a turn, the way that the keys say. They come out at any length.
+    Quaternions take the shorter arc, or for half a turn the one their signs give, and are not normalised.
     """
     if a.shape[-1] != 4:
         between: Array = a + (b - a) * part

@@ -1,4 +1,4 @@
-"""Where to stand, and when to look, to show a model well."""
+"""Choosing the camera and the time that show a model best."""
 
 import math
 from collections.abc import Sequence
@@ -18,23 +18,23 @@ from renderer.game.model.skinned_mesh import SkinnedMesh
 
 Angle = Sequence[float]  # azimuth and elevation
 
-# A model faces +X. The other angles are for what is flat, or has one side, when seen from the first.
-# Each has how many times as much of the model it must show to be chosen.
+# A model faces +X. The other angles are for a model that looks flat or is culled from the first.
+# An angle's visible area is divided by its number here, so that the first is preferred.
 ANGLES = {(35, 15): 1.0, (70, 15): 1.5, (-70, 15): 1.55, (35, 55): 1.7, (-145, 15): 3.0, (35, -55): 4.0}
 VIEWS = np.array([gx.Camera.framing([], *angle).view[:3, :3] for angle in ANGLES])
 # How many moments of an animation are looked at. With 24, the tip of a fast swing can leave the picture.
 MOMENTS, FLASH_MOMENTS = 48, 240
 MOMENTS_AT_ONCE, RINGS = MOMENTS + 1, 64
-ROAMING = 0.4  # a model roams if at its largest it spans less than this share of all that it sweeps
+ROAMING = 0.4  # a model roams if its largest pose is smaller than this share of its whole path
 
 
 class Survey(NamedTuple):
     """What a model shows in one animation."""
 
-    points: Array  # all that is seen; none if the animation shows nothing
+    points: Array  # the visible vertices at every sampled time; empty if nothing is ever visible
     angle: Angle
-    fullest: float  # 0, unless there is next to nothing to see at that time
-    close_up: Array | None = None  # for a model that roams, all that is seen at that time
+    fullest: float  # the time to show: 0, or if almost nothing is visible then, when the most is
+    close_up: Array | None = None  # for a model that roams, the visible vertices at that time alone
 
 
 @np.errstate(all="ignore")
@@ -46,7 +46,7 @@ def survey(
     *,
     thorough: bool = True,
 ) -> Survey:
-    """Look at the whole animation, and at `time`. With no `angle`, choose the one that shows the most.
+    """Sample the whole animation, and `time`. With no `angle`, choose the one that shows the most.
 
     A `thorough` survey that finds nothing tries many more moments, so as not to miss a flash.
     """
@@ -56,20 +56,20 @@ def survey(
     for count in (MOMENTS, FLASH_MOMENTS)[: 1 + thorough] if animation.reshapes else (1,):
         times = np.append(animation.duration * np.arange(count) / count, [time] * animation.reshapes)
         opacities = _opacities(drawn, animation.material_values(times))
-        lit = np.flatnonzero(opacities.max(axis=1, initial=0) >= FAINTEST)
+        visible = np.flatnonzero(opacities.max(axis=1, initial=0) >= FAINTEST)
         sizes, clouds = np.zeros(len(times)), list[Array]()
-        for start in range(0, len(lit), MOMENTS_AT_ONCE):  # a few at a time, to bound the memory
-            some = lit[start : start + MOMENTS_AT_ONCE]
+        for start in range(0, len(visible), MOMENTS_AT_ONCE):  # a few at a time, to bound the memory
+            some = visible[start : start + MOMENTS_AT_ONCE]
             poses = animation.bones(times[some], towards)
             clouds += (found := vertices.clouds(poses, opacities[some] >= FAINTEST))
             sizes[some] = list(map(_size, found))
-        amounts = np.zeros(len(times))
-        amounts[lit] = opacities[lit].sum(axis=1) * sizes[lit]
-        if amounts.any():
-            peak, points = int(np.argmax(amounts[:count])), np.concatenate(clouds, axis=1)
-            shown = peak if amounts[0] < amounts[peak] / 4 else 0
-            roams = amounts[shown] and sizes.max() < ROAMING * _size(points)
-            close_up = clouds[lit.searchsorted(shown)].T if roams else None
+        prominence = np.zeros(len(times))
+        prominence[visible] = opacities[visible].sum(axis=1) * sizes[visible]
+        if prominence.any():
+            peak, points = int(np.argmax(prominence[:count])), np.concatenate(clouds, axis=1)
+            shown = peak if prominence[0] < prominence[peak] / 4 else 0
+            roams = prominence[shown] and sizes.max() < ROAMING * _size(points)
+            close_up = clouds[visible.searchsorted(shown)].T if roams else None
             return Survey(points.T, seen_from, float(times[shown]), close_up)
     return Survey(np.empty((0, 3), np.float32), seen_from, 0.0)
 
@@ -99,7 +99,7 @@ def _best_angle(skinned: SkinnedMesh) -> Angle:
     positions = skinned.mesh.vertices["position"]
     a, b, c = positions[skinned.corners.reshape(-1, 3).T]
     fronts = np.maximum(VIEWS[:, 2] @ np.cross(b - a, c - a).T, 0).sum(axis=1) / 2
-    # Triangles that hide each other cannot show more than fits in the outline.
+    # Triangles can hide each other, so the visible area is capped by the size of the silhouette.
     outlines = np.ptp(VIEWS[:, :2] @ positions[np.flatnonzero(np.bincount(skinned.corners))].T, axis=2)
     seen = np.nan_to_num(np.fmin(fronts, outlines.prod(axis=1) / 2))
     return list(ANGLES)[int(np.argmax(seen / list(ANGLES.values())))]
@@ -111,7 +111,7 @@ def camera_for(points: Array, angle: Angle, aspect: float, turntable: bool) -> g
         return gx.Camera.framing(points, *angle, aspect=aspect)
     axis = (points.min(axis=0) + points.max(axis=0))[:2] / 2
     camera = gx.Camera.framing(_swept(points, axis), *angle, aspect=aspect)
-    # A camera circles its target, so that slides along the line of sight until it is on the axis.
+    # A turntable orbits the camera's target, so move the target along the view until it is on the axis.
     back = camera.view[2, :3].astype(np.float64)
     slide = min((axis - camera.target[:2]) @ back[:2] / (back[:2] @ back[:2]), camera.distance / 2)
     return replace(camera, target=tuple(camera.target + slide * back))
@@ -131,7 +131,7 @@ def tightest_eye(points: Array, axes: Array, aspect: float, fov: float, cut_off:
 
 
 def _swept(points: Array, axis: Array) -> Array:
-    """Rings that hold the points however they are turned about the axis."""
+    """Points on a stack of circles that encloses these points at any rotation about the axis."""
     heights = np.linspace(points[:, 2].min(), points[:, 2].max(), RINGS)
     above, radii = np.searchsorted(heights, points[:, 2]).clip(1, RINGS - 1), np.zeros(RINGS)
     for ring in (above - 1, above):

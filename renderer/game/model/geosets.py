@@ -14,7 +14,7 @@ PREFERRED = {702, 3202}  # ears and face; 701 is for under a helmet, and 3201 on
 def shown(
     m2: M2, ids: Collection[int], dressed: Mapping[int, set[int]], chosen: Iterable[int] = ()
 ) -> set[int]:
-    """`dressed` is the variants that the tables give some groups. Each of `chosen` replaces its group's."""
+    """The geosets to draw. `dressed` has the tables' variants by group, and `chosen` outranks those."""
     groups: dict[int, list[int]] = {}
     for id in sorted(set(ids) - {0}):
         groups.setdefault(id // 100, []).append(id)
@@ -40,7 +40,7 @@ def chosen_after(earlier: frozenset[int], later: frozenset[int]) -> frozenset[in
 
 
 def _default(group: int, members: list[int]) -> list[int]:
-    """Without tables the lowest stands in, since a race may have no variant 1 of its nose or its hair."""
+    """Without tables a group shows its lowest variant, since some races lack variant 1 of a nose."""
     if group in WORN_GROUPS:
         return [id for id in members if id % 100 == 1]
     return [id for id in members if id in PREFERRED] or members[:1]

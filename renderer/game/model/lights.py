@@ -1,4 +1,4 @@
-"""The lights that a model brings, and the lights for one that brings none."""
+"""A model's own lights, and the default lights for a model's scene."""
 
 import numpy as np
 
@@ -18,7 +18,7 @@ AMBIENT = (0.6, 0.6, 0.62)
 
 @np.errstate(all="ignore")
 def own_lights(m2: M2, animation: Animation, time: float, camera: gx.Camera) -> list[gx.Light]:
-    """As many as a device has: the directional ones, and then the points nearest to what is looked at."""
+    """Up to MAX_LIGHTS of its own: the directional ones, then the point lights nearest the target."""
     records = m2.lights
 
     def values(field: str, kind: KeyType, *default: float) -> Array:
@@ -30,26 +30,26 @@ def own_lights(m2: M2, animation: Animation, time: float, camera: gx.Camera) -> 
         )
         for name in ("ambient", "diffuse")
     )
-    lit, points = values("visible", KeyType.FLAG, 1)[:, 0] > 0, records["type"] == POINT
+    is_on, points = values("visible", KeyType.FLAG, 1)[:, 0] > 0, records["type"] == POINT
     pose = animation.bones(time, facing(camera.view))
     bones = np.where(records["bone"] < len(pose), records["bone"].clip(-1), -1)
-    places, below = (
+    positions, below = (
         placed(Points(records["position"] - step, bones, bones), pose) for step in (0, np.eye(3)[2])
     )
-    lit &= np.isfinite(places + below).all(axis=1) & (points | (places != below).any(axis=1))
+    is_on &= np.isfinite(positions + below).all(axis=1) & (points | (positions != below).any(axis=1))
 
     # The game adds an ambient light of its own to a scene that has none.
-    total = ambient[lit & ~points].sum(axis=0)
-    surround = tuple(total) if total.any() else AMBIENT
-    distances = np.where(points, np.linalg.norm(places - camera.target, axis=1), -1)
-    order = [n for n in np.argsort(distances, kind="stable") if lit[n] and diffuse[n].any()]
-    suns = [(below[n] - places[n], diffuse[n]) for n in order if not points[n]] or [((0, 0, -1), ZERO)]
+    total = ambient[is_on & ~points].sum(axis=0)
+    scene_ambient = tuple(total) if total.any() else AMBIENT
+    distances = np.where(points, np.linalg.norm(positions - camera.target, axis=1), -1)
+    order = [n for n in np.argsort(distances, kind="stable") if is_on[n] and diffuse[n].any()]
+    suns = [(below[n] - positions[n], diffuse[n]) for n in order if not points[n]] or [((0, 0, -1), ZERO)]
     lights = [
-        gx.Light(direction=tuple(direction), diffuse=tuple(color), ambient=ZERO if n else surround)
+        gx.Light(direction=tuple(direction), diffuse=tuple(color), ambient=ZERO if n else scene_ambient)
         for n, (direction, color) in enumerate(suns[:MAX_LIGHTS])
     ]
     return lights + [
-        gx.Light(position=tuple(places[n]), diffuse=tuple(diffuse[n]), attenuation=POINT_ATTENUATION)
+        gx.Light(position=tuple(positions[n]), diffuse=tuple(diffuse[n]), attenuation=POINT_ATTENUATION)
         for n in [n for n in order if points[n]][: MAX_LIGHTS - len(lights)]
     ]
 

@@ -284,7 +284,7 @@ class Model(validate.ReadOnly):
     def pose(
         self, animation: int | str | None = None, time: ArrayLike = 0.0, camera: gx.Camera = FRONT
     ) -> NDArray[np.float32]:
-        """(bones, 4, 4): where each bone takes the vertices that follow it. Billboards face the camera.
+        """(bones, 4, 4): each bone's skinning matrix. Billboards face the camera.
 
         An array of times gives a pose for each.
         """
@@ -340,15 +340,16 @@ class Model(validate.ReadOnly):
         """The model, framed and lit. `angle` is azimuth and elevation; `camera=N` picks one of its own.
 
         Its own cameras and lights stand as they do at `time`. With no `time`, a model that has yet to fade in
-        or grow at 0 starts its loop where it is fullest. With no `animation`, a model whose Stand shows
+        or grow at 0 starts when most of it is visible. With no `animation`, a model whose Stand shows
         nothing plays the first animation that shows something. The model leaves the trail that it would
         at `speed`, in yards a second; by default only a missile does. A `still` scene with no `time` is
         for one picture, so a model that roams is framed where it is then, and not along its whole way.
+        Given a `camera`, a `time` and an `animation`, it is quickest, since nothing is left to choose.
         """
         return showcase(self, animation, size, angle, camera, turntable, time, speed, still, fields)
 
     def __getstate__(self) -> dict[str, Any]:
-        """A copy starts with none of what was kept for drawing this one."""
+        """A copy starts with empty caches."""
         return vars(self) | {"_singles": BoundedCache(_MAX_KEPT), "_framings": BoundedCache(_MAX_KEPT)}
 
     def __repr__(self) -> str:

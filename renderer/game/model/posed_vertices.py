@@ -17,7 +17,7 @@ _BLOCK, _SAMPLED = 256, 256
 
 
 class PosedVertices:
-    """The vertices of the drawn sections, skinned as the device skins them. Each section has its own."""
+    """The vertices of the drawn sections, skinned on the CPU. One that two sections share comes twice."""
 
     def __init__(self, skinned: SkinnedMesh) -> None:
         positions, bones, weights = skinned.influences()
@@ -39,7 +39,7 @@ class PosedVertices:
 
     @cached_property
     def triangles(self) -> Array:
-        """(n, 3) numbers of these vertices."""
+        """(n, 3): the drawn triangles, as indexes into these vertices."""
         skinned, numbers = self._skinned, self._skinned.centres.sections
         owners = numbers.repeat([skinned.view.sections[number].length for number in numbers])
         corners: Array = self._order.argsort()[skinned.pairs.searchsorted(owners << 16 | skinned.corners)]
@@ -51,9 +51,9 @@ class PosedVertices:
 
         `shown` is (moments, sections): whether each section is drawn then.
         """
-        # One more bone comes first, which stands still.
+        # An identity matrix comes first, for the vertices that follow no bone.
         matrices = np.concatenate([np.tile(np.eye(4, dtype="f4"), (len(poses), 1, 1, 1)), poses], axis=1)
-        # The last row is spare, so it carries the bone's scale to its vertices. A broken bone hides its own.
+        # The unused w gives each vertex its bones' scale. A bone with huge or NaN values gets a scale of 0.
         matrices[..., 3, 3] = np.abs(matrices[..., :3, :3]).reshape(*matrices.shape[:2], 9).sum(axis=2)
         matrices[~(np.abs(matrices).reshape(*matrices.shape[:2], 16).sum(axis=2) < FARTHEST)] = 0
         rows = np.ascontiguousarray(matrices.swapaxes(1, 2))

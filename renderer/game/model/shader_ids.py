@@ -19,9 +19,10 @@ from renderer.gx.m2_materials import M2Blend, M2MaterialFlag
 
 NONE, MAX_TEXTURES = 0xFFFF, 4
 T1, T2, LAST_SET = 0, 1, 2  # in the coordinate lookup; anything higher is the sphere map
-PLAINEST = ids.ShaderPair("Combiners_Opaque", "Diffuse_T1")
+FALLBACK_SHADERS = ids.ShaderPair("Combiners_Opaque", "Diffuse_T1")
 
-# What a base becomes under a shine of this blend mode, without and with a cover over the shine.
+# By a reflection layer's blend mode, the id of the base batch that it is merged into: first without a third
+# layer that covers the reflection, and then with one.
 MERGED_IDS = {M2Blend.Mod2x: (0x000E, 0x8001), M2Blend.Add: (0x8002, 0x8003)}
 
 
@@ -52,7 +53,7 @@ class Shading(NamedTuple):
     def shaders(self) -> ids.ShaderPair:
         """The id's shaders. An id that Wrath lacks was left by a converter, and keeps its later meaning."""
         pair = ids.shaders_for(self.id, len(self.slots), self.client) or ids.SPECIALS.get(self.id)
-        return pair if pair and self.slots else PLAINEST
+        return pair if pair and self.slots else FALLBACK_SHADERS
 
 
 def shadings(m2: M2, batches: Sequence[Batch], client: Client) -> list[Shading]:
@@ -99,7 +100,7 @@ def _derived(m2: M2, batch: Batch) -> Shading:
 def _merge_layers(m2: M2, batches: Sequence[Batch], derived: list[Shading]) -> None:
     """Fold the layers that Wrath draws in one pass into their bases, in place."""
     before = list(derived)
-    # A material's several sections are merged once, through the first of them.
+    # Of consecutive batches with one material, only the first is merged, and the others copy its result.
     repeats = {n for n in range(1, len(batches)) if batches[n].material == batches[n - 1].material}
     firsts = [n for n in range(len(batches)) if n not in repeats]
     for place, number in enumerate(firsts):
@@ -119,7 +120,7 @@ def _merge_layers(m2: M2, batches: Sequence[Batch], derived: list[Shading]) -> N
 
 
 def _merged(m2: M2, base: Batch, shading: Shading, above: list[tuple[Batch, Shading]]) -> tuple[Shading, int]:
-    """What a base becomes, and how many of the layers above it that absorbs."""
+    """A base batch's shading after merging, and how many of the layers above it were merged into it."""
 
     def is_simple(place: int, *modes: M2Blend) -> bool:
         if place >= len(above):
@@ -141,9 +142,9 @@ def _merged(m2: M2, base: Batch, shading: Shading, above: list[tuple[Batch, Shad
     if vertex == "Diffuse_T1_Env" and ids.ops_of(shading.id, 2)[1] in (Op.Mod2x, Op.Mod2xNA) and is_cover(0):
         return shading._replace(id=MERGED_IDS[M2Blend.Mod2x][True]), 1
     if vertex == "Diffuse_T1" and is_simple(0, *MERGED_IDS) and above[0][1].is_reflection:
-        (layer, shine), covered = above[0], is_cover(1)
+        (layer, reflection), covered = above[0], is_cover(1)
         id = MERGED_IDS[M2Blend(_blend(m2, layer))][covered]
-        slots, transforms = shading.slots + shine.slots, shading.transforms + shine.transforms
+        slots, transforms = shading.slots + reflection.slots, shading.transforms + reflection.transforms
         return Shading(id, Client.WRATH, slots, transforms), 1 + covered
     return shading, 0
 

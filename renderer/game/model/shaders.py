@@ -58,10 +58,10 @@ def m2_shader(pixel: int | str, vertex: str | None = None) -> gx.Shader:
 
 @cache
 def batch_shader(pixel: str, *, keyed: bool, only_vertex: str | None) -> gx.Shader:
-    """The shader of a batch. All that have as many textures share a program, and choose by their constants.
+    """The shader of a batch. Batches with equally many textures share a program, and branch on constants.
 
-    It supplies the bones itself, as `posing` says. With `only_vertex` the draw's own bones skin it, and it
-    has just that vertex shader and its own pixel shader, which makes it fit to export.
+    It reads the bones from where its `posing` constant says. With `only_vertex`, the draw's own `bones` skin
+    it, and it holds only that vertex shader and this pixel shader, so that it can be exported.
     """
     has_bones, textures = only_vertex is None, PIXEL_SHADERS[pixel].textures
     rows = [(n, row.name) for n, row in enumerate(PIXEL_SHADERS.values()) if row.textures == textures]
@@ -76,7 +76,7 @@ def batch_shader(pixel: str, *, keyed: bool, only_vertex: str | None) -> gx.Shad
     files = ["instances/placement.glsl", *["instances/bones.glsl"] * has_bones, "m2/batch.vert"]
     return gx.Shader(
         '#include "m2/batch.frag"',
-        pixel,  # which is for people to read, and stands for shade_batch
+        pixel,  # the name that users see; a define below makes it shade_batch
         vertex="\n".join(f'#include "{file}"' for file in files),
         constants=_BATCH_CONSTANTS | (_BONE_CONSTANTS if has_bones else {}),
         switches=["is_plain", "posing", *["has_palette"] * has_bones],

@@ -1,4 +1,4 @@
-"""The scene of one model alone: which animation, from where, and in what light."""
+"""The scene of one model alone: choosing its animation, its camera and its lights."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -29,7 +29,7 @@ SCENE_SIZE = (1024, 768)  # the proportions that login scenes were painted for
 class _Framing(NamedTuple):
     """The slow part of making a model's scene. It is kept for the next scene with the same arguments."""
 
-    stand_in: "gx.Model | None"  # the model to draw in its place
+    stand_in: "gx.Model | None"  # the model with grey for its missing textures, if it shows nothing without
     number: int  # of the sequence
     start: float
     points: Array
@@ -148,7 +148,7 @@ def _what_to_show(
     time: float | None,
     speed: float | None,
 ) -> tuple["gx.Model", int, framing.Survey]:
-    """The model to show, its sequence and what that shows. It gets stand-ins if nothing else would show."""
+    """The model to draw, its sequence and their survey. If it would be blank, it gets grey stand-ins."""
     number, survey = _survey(model, animation, angle, time, speed)
     if len(survey.points):
         return model, number, survey

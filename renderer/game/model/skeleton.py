@@ -1,4 +1,4 @@
-"""From each bone's own movement to its matrix in the model's space."""
+"""Posing a skeleton: from each bone's local transform to its matrix in the model's space."""
 
 import math
 
@@ -53,7 +53,7 @@ def facing(to_eye: Array) -> Array:
 
 
 def mirrors(transforms: Array) -> Array:
-    """Whether each of (..., 4, 4) transforms turns the winding of triangles round."""
+    """Whether each of (..., 4, 4) transforms reverses the winding of triangles."""
     (a, d, g), (b, e, h), (c, f, i) = transforms[..., :3, :3].T
     flipped: Array = (a * (e * i - f * h) + b * (f * g - d * i) + c * (d * h - e * g) < 0).T
     return flipped
@@ -79,7 +79,7 @@ class Skeleton:
         ]
 
     def local(self, translations: Array, rotations: Array, scales: Array) -> Array:
-        """(..., bones, 4, 4): each bone's own movement."""
+        """(..., bones, 4, 4): each bone's transform relative to its parent."""
         local = about(self.pivots, rotations, scales)
         local[..., :3, 3] += translations
         return local
@@ -101,7 +101,7 @@ class Skeleton:
         return result
 
     def with_descendants(self, bones: Array) -> Array:
-        """A mask of bones, widened to all that hang from them."""
+        """A mask of bones, with all their descendants added."""
         marked = np.pad(bones[self.order], (0, 1))
         for span, parents, _ in self._generations:
             marked[span] |= marked[parents]
@@ -123,7 +123,7 @@ def _inherited(flags: int, parents: Array, pivots: Array) -> Array:
 
 
 def posed_under(flags: int, parents: Array, local: Array, pivots: Array, facing: Array) -> Array:
-    """The poses of bones with these flags, from their parents' poses and their own movements."""
+    """The poses of bones with these flags, from their parents' poses and their local transforms."""
     pose: Array = _inherited(flags, parents, pivots) @ local
     lock = next((axes for flag, axes in LOCKS.items() if flags & flag), None)
     if flags & SPHERICAL:  # its own rotation still applies, so a billboard can spin
@@ -146,7 +146,7 @@ def _locked(axes: Array, kept: int, turned: int, to_camera: Array) -> Array:
 
 
 def _set_axes(matrices: Array, axes: Array, pivots: Array) -> None:
-    """Replace the rotation and scale, and leave each pivot where it was going."""
+    """Replace the rotation and scale, without changing where each matrix puts its pivot."""
     matrices[..., :3, 3] += np.einsum("...ij,...j->...i", matrices[..., :3, :3] - axes, pivots)
     matrices[..., :3, :3] = axes
 

@@ -41,7 +41,7 @@ class SkinnedMesh:
         whole_triangles = np.resize(view.indices, -(-len(view.indices) // 3) * 3)
         vertices, indices = m2.vertices, view.vertices[whole_triangles]
         if len(m2.bones) > MAX_BONES:
-            # A vertex's own indexes are bytes. As in the client, the view's take their place.
+            # A vertex's bone indexes are bytes. As the client does, use the view's, which index a palette.
             vertices, indices = _with_view_bones(m2, view), whole_triangles
             used = int(np.extract(vertices["blend_weight"], vertices["blend_indices"]).max(initial=0)) + 1
             check_indexes(m2.bone_lookup, len(m2.bones), "damaged: the bone lookup names bone", "bones")
@@ -63,7 +63,7 @@ class SkinnedMesh:
         positions, bones, weights = self.influences()
         starts, lengths = _runs(pairs >> 16)
         self.boxes = _boxes(positions, starts)
-        # The middle of each section, by which the blended ones are sorted, follows the vertex nearest to it.
+        # Blended sections are sorted by their centres. A centre moves with its nearest vertex's main bone.
         middles = self.boxes.mean(axis=1)
         distances = np.abs(positions - np.repeat(middles, lengths, axis=0)).sum(axis=1)
         nearest = np.lexsort((distances, pairs >> 16))[starts]
@@ -84,7 +84,7 @@ class SkinnedMesh:
         return pose[self.palettes[section]] if self.palettes else pose if len(pose) else None
 
     def influences(self) -> tuple[Array, Array, Array]:
-        """The positions, bones and weights of the vertices of `pairs`. A loose one follows bone -1."""
+        """The positions, bones and weights of the vertices of `pairs`. One with no weights gets bone -1."""
         vertices, sections = self.mesh.vertices.take(self.pairs & 0xFFFF), self.pairs >> 16
         bones, weights = vertices["blend_indices"].astype(np.int64), vertices["blend_weight"] * self._skinned
         for section, palette in self.palettes.items():

@@ -106,7 +106,7 @@ def dress_character(
 
 
 def is_baked(search: Search, npc: int) -> bool:
-    """Whether an NPC's ready-made body is found."""
+    """Whether an NPC's baked body texture is found."""
     character = _read_npc(search, npc)
     return bool(character and character.baked and search.texture(character.baked))
 

@@ -113,7 +113,7 @@ def model_of(id: int | None, files: Files) -> File:
 
 
 def display_ids(search: Search) -> list[int]:
-    """The displays of the search's model, in order. A copy outside its folder is known by its name."""
+    """The displays of the search's model, in order. A copy outside its folder is matched by name."""
     table = find_table(search, "CreatureModelData")
     if "file_id" in table.columns:
         models = table["id"][table["file_id"] == id].tolist() if (id := search.own_file_id()) else []
@@ -128,8 +128,8 @@ def display_ids(search: Search) -> list[int]:
 
 
 def is_of(display: Display, search: Search) -> bool:
-    """Whether a display is one of the model that is searched for, or of its namesake in another folder."""
-    if display.model_id:  # a loose model whose id is not known is taken at the user's word
+    """Whether a display is for the search's model, or for one with its name in another folder."""
+    if display.model_id:  # if a loose model's file id is not known, trust the user
         return search.own_file_id() in (display.model_id, None)
     return _game_name(base_name(display.model)) == _game_name(search.file.base_name)
 

@@ -25,7 +25,11 @@ def guess(m2: M2, search: Search, taken: Collection[str] = ()) -> dict[int, str]
     stem = search.file.stem.lower()
 
     def named_after(model: str) -> dict[str, str]:
-        return {name: rest for name, rest in _namesakes(search, model) if bare_name(name).lower() not in used}
+        return {
+            name: rest
+            for name, rest in _textures_named_after(search, model)
+            if bare_name(name).lower() not in used
+        }
 
     files = named_after(stem)
     if BODY in types:
@@ -35,11 +39,11 @@ def guess(m2: M2, search: Search, taken: Collection[str] = ()) -> dict[int, str]
             shared = next(filter(None, map(named_after, _originals_of(search))), {}).items()
             # RabbitGold2 takes RabbitSkin2_Gold before RabbitSkin2_Brown.
             files = dict(sorted(shared, key=lambda each: not any(word in stem for word in _words(each[1]))))
-        return _first(skins[0], list(files)) if len(skins) == 1 else _several(skins, files)
+        return _first(skins[0], list(files)) if len(skins) == 1 else _guess_several_skins(skins, files)
     return _first(ITEM, list(files)) if ITEM in types else {}
 
 
-def _several(types: list[int], files: dict[str, str]) -> dict[int, str]:
+def _guess_several_skins(types: list[int], files: dict[str, str]) -> dict[int, str]:
     """For a model with several skins. A file's name must say which it is: Wolf2Grey is the second."""
     numbered = {name: re.search(r"(?<!\d)0?([1-3])(?!\d)", rest) for name, rest in files.items()}
     skin_of = {name: SKIN_TYPES[int(match[1]) - 1] for name, match in numbered.items() if match}
@@ -47,12 +51,12 @@ def _several(types: list[int], files: dict[str, str]) -> dict[int, str]:
     for name in files.keys() - skin_of.keys():
         if name not in parts:
             skin_of[name] = SKIN_TYPES[0]
-        elif len(types) == 2 and len(set(parts.values())) == 1:  # one skin is left, and one kind of file
+        elif len(types) == 2 and len(set(parts.values())) == 1:  # so they must be the second skin
             skin_of[name] = types[1]
     guesses: dict[int, str] = {}
     for type in types:
         names = [name for name in files if skin_of.get(name) == type]
-        if guesses:  # a later skin takes the colour of the first
+        if guesses:  # prefer a file whose name has the same words, such as Grey, as the first skin's
             first = _words(files[next(iter(guesses.values()))])
             names.sort(key=lambda name: len(first ^ _words(files[name])))
         guesses |= _first(type, names)
@@ -75,7 +79,7 @@ def _originals_of(search: Search) -> Iterator[str]:
             yield model
 
 
-def _namesakes(search: Search, stem: str) -> Iterator[tuple[str, str]]:
+def _textures_named_after(search: Search, stem: str) -> Iterator[tuple[str, str]]:
     """The BLPs that are named after a model and not after a longer one, each with the rest of its name."""
     own = _spellings(stem)
     for start in own:

@@ -194,7 +194,7 @@ def default_look(search: Search) -> tuple[File | None, int]:
 
 @lru_cache(maxsize=4)
 def _model_offsets(table: Table) -> dict[str, list[int]]:
-    """Where the table's strings have each model's name. Thousands of rows share a few hundred of them."""
+    """The string offsets of each model's name. Thousands of rows share a few hundred names."""
     found: dict[str, list[int]] = {}
     for offset in np.unique(table["models"]).tolist():
         found.setdefault(bare_name(table.string(offset)).lower(), []).append(offset)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from renderer.formats.m2.arrays import Array
-from renderer.game.model.animation import ONE, UNTURNED, ZERO, Animation
+from renderer.game.model.animation import IDENTITY_ROTATION, ONE, ZERO, Animation
 from renderer.game.model.curves import CONSTANT, SEQUENCE
 from renderer.game.model.skeleton import BILLBOARD, DETACHED, SPHERICAL, about
 
@@ -95,7 +95,7 @@ class BoneChains:
             self._extend(chain, Factor.PARENT, bone, SEQUENCE)
         if flags & DETACHED:
             self._extend(chain, Factor.DETACHED, bone, CONSTANT)
-        for factor, rest in zip(Factor, (ZERO, UNTURNED, ONE), strict=False):
+        for factor, rest in zip(Factor, (ZERO, IDENTITY_ROTATION, ONE), strict=False):
             period = int(self._periods[factor, bone])
             if period or tuple(self._animation.bone_curves[factor].constant[bone]) != rest:
                 self._extend(chain, factor, bone, period)
