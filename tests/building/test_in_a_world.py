@@ -7,7 +7,7 @@ import pytest
 
 import renderer as gx
 from tests.building.looking import WALL, middle
-from tests.support.adt_files import Ground, adt, plain_texture
+from tests.support.adt_files import Ground, Water, adt, plain_texture
 from tests.support.drawing import assert_close, assert_probes_match, place
 from tests.support.m2_effects import Emitter
 from tests.support.m2_files import Layer, M2File, Quad
@@ -16,6 +16,7 @@ from tests.support.wmo_files import (
     INTERIOR,
     Doodad,
     Face,
+    Fog,
     Group,
     Material,
     WmoFile,
@@ -100,3 +101,71 @@ def test_a_scene_moved_far_from_the_origin_looks_the_same(device, built):
         pictures.append(gx.photograph(device, world.scene(camera, effect="none", backdrop=None)))
     assert np.ptp(pictures[0][..., 0]) > 50
     assert_close(*pictures, edge_pixels=4)
+
+
+CLOSED_ROOM = WmoFile([Group(walls((-20, -20, 1), (-4, -4, 9)))])
+IN_THE_ROOM = gx.Camera((-6, -10, 4), (-12, -10, 4), near=0.5, far=500)
+
+
+@pytest.mark.parametrize(
+    "outside",
+    [{"height": lambda x, y: np.where(x < -12, 7.0, 0.0)}, {"liquids": {0: [Water(1, 20.0)]}}],
+    ids=["a hill", "a lake"],
+)
+def test_the_terrain_does_not_reach_into_a_closed_room(device, built, outside):
+    pictures = []
+    for tile in (adt(), adt(**outside)):
+        world = gx.World()
+        world.add(open_map({(32, 32): tile}))
+        world.add(built(CLOSED_ROOM), in_terrain=True)
+        pictures.append(gx.photograph(device, world.scene(IN_THE_ROOM)))
+    assert np.array_equal(*pictures)
+
+
+def test_no_sky_is_drawn_from_a_closed_room(built):
+    world = gx.World()
+    world.add(built(CLOSED_ROOM), in_terrain=True)
+    backdrop = world.scene().backdrop
+    assert backdrop(0, replace(IN_THE_ROOM, eye=(30, -10, 4))) and not backdrop(0, IN_THE_ROOM)
+
+
+def test_an_orthographic_camera_is_in_no_room(built):
+    dense = Fog(((40, 0.5, (255, 0, 0)),) * 2)
+    fog = built(replace(CLOSED_ROOM, fogs=[dense, dense])).scene().fog
+    assert fog(0, IN_THE_ROOM).end == 40
+    assert fog(0, replace(IN_THE_ROOM, orthographic=True)).end > 400
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_of_two_buildings_the_camera_is_in_the_one_whose_floor_is_nearer(device, built, order):
+    floor = [Face(rectangle((0, 0, 0), (8, 8, 0), 2))]
+    sky = M2File(quads=[Quad([Layer(flags=0x7)], centre=(-20, 0, 0), half=5)], textures=[(0, 0, "B.blp")])
+    upper = WmoFile([Group(floor, INTERIOR | 0x40000)], skybox="Sky.mdx")
+    both = [(built(upper, {"B.blp": GREEN}, sky.files("sky")), 0), (built(WmoFile([Group(floor)])), -5)]
+    world = gx.World()
+    for building, z in both[::order]:
+        world.add(building, place(z=z))
+    assert tuple(as_shown(device, world.scene(effect="none"), gx.Camera((4, 4, 2), (0, 4, 2)))) == GREEN
+
+
+def test_a_doodad_shows_when_its_building_is_just_out_of_view(device, built):
+    """From the closed room, where the camera was before, the doodad was hidden."""
+    sign = M2File(quads=[Quad([Layer(flags=0x7)])], textures=[(0, 0, "B.blp")])
+    box = (0, 0, 0), (8, 8, 8)
+    groups = [Group(walls(*box)), Group(walls(*box, inward=False), EXTERIOR, doodads=[0])]
+    wmo = WmoFile(groups, doodads=[Doodad("sign.mdx", (20, 4, 4))])
+    scene = built(wmo, {"B.blp": GREEN}, sign.files("sign")).scene()
+    pixels = [tuple(as_shown(device, scene, gx.Camera((x, 4, 4), (20, 4, 4)))) for x in (4, 15)]
+    assert [each == GREEN for each in pixels] == [False, True]
+
+
+def test_a_mirrored_building_is_not_inside_out(device, built):
+    world = gx.World()
+    world.add(built(WmoFile([Group([Face(WALL)], EXTERIOR)], [Material(flags=1)])), place(scale=(1, -1, 1)))
+    assert middle(device, world.scene())[0] > 100
+
+
+def test_a_glow_without_its_texture_is_left_out(device, built):
+    with pytest.warns(gx.GxWarning, match="Gone.blp"):
+        building = built(WmoFile([Group([Face(WALL)], EXTERIOR)], [Material(["Gone.blp"], blend=3, flags=1)]))
+    assert_close(middle(device, building.scene(), background=(0, 0, 0)), 0)

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import renderer as gx
+from renderer.game.model.effects import effects
 from tests.effects.conftest import CAMERA, SIDE
 from tests.effects.test_against_stepping import (
     FOUNTAIN,
@@ -172,3 +173,13 @@ def test_many_additive_effects_are_one_draw_for_each_emitter(effect, shoot, devi
     device.reset_counters()
     assert_alike(shoot(world.scene(CAMERA)), wanted)
     assert device.counters.gl_draws == 2
+
+
+def test_where_not_all_can_be_sorted_the_nearest_is(effect, shoot, monkeypatch):
+    monkeypatch.setattr(effects, "MAX_SORTED", 0)  # which leaves room for one placement
+    model, pictures = effect(replace(FOUNTAIN, flags=FOUNTAIN.flags | fx.SORTED, blend=2, rate=200)), []
+    for transforms in ([np.eye(4)], [FAR, np.eye(4)]):
+        world = gx.World()
+        world.add(model, transforms)
+        pictures.append(shoot(world.scene(CAMERA), 0.4))
+    assert pictures[0].any() and np.array_equal(*pictures)

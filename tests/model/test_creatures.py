@@ -12,7 +12,7 @@ from renderer.viewer.status import status
 from tests.support.creature_files import REDS, WOLF, display, write_wolf
 from tests.support.dbc_files import write_dbc
 from tests.support.environment import game_tree
-from tests.support.m2_files import M2File, write_texture
+from tests.support.m2_files import M2File, Point, Quad, write_texture
 
 GREY, RED, GONE = ("WolfGrey", "Saddle"), ("WOLFRED", "saddle"), ("WolfGone", "Saddle")
 either_client = pytest.mark.parametrize("old", [False, True], ids=["3.3.5", "1.12"])
@@ -176,3 +176,18 @@ def test_real_creatures_take_their_skins(tree, name, id, scale, files):
     pictures = [path.stem for path in model.scene().files if path.suffix == ".blp"]
     assert (model.display, model.scale) == (id, scale)
     assert sorted(stem for stem in pictures if stem.startswith(name.lower()[:6])) == files
+
+
+def test_an_attached_model_keeps_its_own_opacity(tmp_path, shoot):
+    path = write_wolf(tmp_path, [display(1, 1, ["White"], alpha=51)])
+    M2File(textures=[(11, 0, "")]).write(path.parent, "Wolf")
+    write_texture(path.with_name("White.blp"), (255,) * 4)
+    write_texture(tmp_path / "Textures/A.blp", (255,) * 4)
+    holder = M2File(quads=[Quad(centre=(0, 0, 9))], attachments=[Point(1)]).write(tmp_path, "holder")
+    assert shoot(gx.load(holder).with_attached(gx.load(path), 1))[8, 8] == pytest.approx([51] * 3, abs=1)
+
+
+def test_the_camera_allows_for_a_displays_scale(tmp_path):
+    path = write_wolf(tmp_path, [display(1, 1, GREY), display(2, 1, GREY, scale=3.0)])
+    small, large = (gx.Model.open(path, display=id).scene().camera.distance for id in (1, 2))
+    assert large == pytest.approx(3 * small)

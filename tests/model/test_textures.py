@@ -159,3 +159,13 @@ def test_the_skin_is_the_most_detailed_there_is_in_any_case(tmp_path):
 def test_options_of_the_wrong_form_say_what_would_be_right(tmp_path, options):
     with pytest.raises(gx.GxError, match=r"must be a (dict|list) of"):
         gx.Model.open(M2File().write(tmp_path), **options)
+
+
+def test_an_edit_of_one_models_texture_does_not_reach_a_model_that_is_opened_later(opened):
+    def texture_of(model):
+        model.add_to(draws := gx.DrawList())
+        return draws[0].material.stages[0].texture
+
+    first = opened(M2File(), RED)
+    texture_of(first).update([[(0, 255, 0, 255)]])
+    assert tuple(texture_of(gx.load(first.path)).to_array()[0, 0]) == RED

@@ -166,3 +166,9 @@ def test_bad_input():
     del tables["DBFilesClient/LightIntBand.dbc"]
     with pytest.warns(gx.GxWarning, match=r"lacks LightIntBand\.dbc"):
         assert DayNight(tables).at() == DayNight().at()
+
+
+@pytest.mark.parametrize(("map", "factor"), [(530, 2), (529, 1)])
+def test_curved_fog_has_twice_the_rate_under_water(map, factor):
+    lights = DayNight(light_tables([light([1, 1])], [params()]), map)
+    assert lights.at(underwater=True).fog.rate == pytest.approx(factor * lights.at().fog.rate)

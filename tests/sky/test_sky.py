@@ -288,3 +288,18 @@ def test_the_command_takes_an_hour_and_an_effect_for_a_model(shared_device, tmp_
     )
     scene = gx.with_effect(gx.under_sky(gx.load(source).scene(size=(32, 32)), 19.5), "death")
     assert np.array_equal(gx.Texture.open(out).to_array(), gx.render(scene))
+
+
+def test_clouds_hide_the_glare(device):
+    files = NO_DISCS | {"Textures/sunGlare.blp": plain_texture(100, 100, 100)}
+    clear, overcast = (
+        seen(device, view(sky_of(weather(cover=cover), files), 5.5 + 6.4167 / 2, 45, 37.5, 70))[0]
+        for cover in (0.0, 1.0)
+    )
+    assert clear > 95 and overcast < 30
+
+
+def test_a_sky_model_that_spans_the_day_follows_a_change_of_the_hour_alone(device):
+    fade = m2_files.Track([(0, (0, 0, 0)), (1000, (1, 1, 1))])
+    sky = sky_of(weather(skybox=1), backcloth("cloth", (200,) * 3, colors=[(fade, None)]), [["cloth.m2", 1]])
+    assert_close([seen(device, view(sky, hour, 180, 0))[0] for hour in (18, 6)], [150, 50])

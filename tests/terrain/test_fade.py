@@ -8,6 +8,7 @@ import pytest
 import renderer as gx
 from tests.support.adt_files import Placed, adt, plain_texture
 from tests.support.m2_files import Layer, M2File, Quad
+from tests.support.wmo_files import Group, WmoFile, walls
 from tests.terrain.views import PLAIN, open_map
 
 PLACE = np.array([-500.0, -250.0, 60.0])
@@ -57,3 +58,12 @@ def test_a_model_that_a_user_places_does_not_fade(device):
     assert opacity(device, scene, 100) == 1
     group.fades[0] = True
     assert opacity(device, scene, 28) == pytest.approx(2 / 5, abs=0.01)
+
+
+def test_in_a_room_high_above_the_ground_doodads_fade_as_on_the_ground(device, tmp_path):
+    high, world = PLACE + np.array([0, 0, 90]), gx.World()
+    world.add(map_with_sign(0.9, high))
+    room = WmoFile([Group(walls(high - 50, high + 50, color=(0, 0, 0, 0)))]).write(tmp_path)
+    world.add(gx.load(room), portals=False)
+    scene = world.scene(gx.Camera((0, 0, 9)), **BLACK)
+    assert opacity(device, scene, 28, high) == pytest.approx(2 / 5, abs=0.01)

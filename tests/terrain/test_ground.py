@@ -236,3 +236,12 @@ def test_far_from_the_origin_nothing_jitters(device):
 def test_a_probe_ends_at_the_pixel(shared_device):
     terrain = open_map({(32, 32): adt(ground=Ground(layers(WEIGHTS)), textures=NAMES, height=hills)}, FILES)
     assert_probes_match(terrain.scene(size=(32, 32), **PLAIN))
+
+
+def test_neighbouring_chunks_are_welded_where_their_edges_differ_by_rounding():
+    rng = np.random.default_rng(0)
+    terrain = open_map({(32, 32): adt(height=lambda x, y: rng.uniform(0, 0.008, np.shape(x)))})
+    for along in -CELL * np.arange(1, 8):
+        sides = -CHUNK + 1e-4, -CHUNK - 1e-4
+        assert np.ptp([terrain.height(along, each) for each in sides]) < 1e-5
+        assert np.ptp([terrain.height(each, along) for each in sides]) < 1e-5

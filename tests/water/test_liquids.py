@@ -206,3 +206,25 @@ def test_a_height_that_is_no_number_costs_only_its_own_water(shared_device, deta
     scene = terrain.scene(over_chunk(0), lights=WHITE_LIGHT, water_detail=detail, **PLAIN)
     red, green, blue = gx.photograph(shared_device, scene)[32, 32, :3]
     assert max(red, green) < 30 < 150 < blue
+
+
+def test_the_mirror_is_at_the_height_of_the_water_that_shows_most(shared_device):
+    """The two waters are in different layers, since one is a building's."""
+    world, mirrored = gx.World(), []
+    world.add(tile({0: [Water(1, 2.0)]}))
+    pool = wmo_files.Group([], wmo_files.EXTERIOR, chunks=wmo_files.liquid((-18, -18, 5), [[0]]))
+    world.add(gx.load("house.wmo", data=wmo_files.WmoFile([pool]).files()))
+
+    def note(time, camera):
+        mirrored.extend([camera.eye[2]] if camera.mirror_of else [])
+
+    camera = gx.Camera((-2, -2, 20), (-16, -16, 2), fov=70)
+    gx.draw_scene(shared_device, world.scene(camera, water_detail=2, backdrop=note))
+    assert set(mirrored) == {2 * 2.0 - 20}
+
+
+@pytest.mark.parametrize(("height", "from_below"), [(9, False), (3, True)])
+def test_a_surface_is_shaded_as_seen_from_the_cameras_side(height, from_below):
+    camera = gx.Camera((-5, -5, height), (-15, -15, 6))
+    layers = tile({0: [Water(1, 6.0)]}).scene(camera).layers_at(0, camera)
+    assert [layer.from_below for layer in layers if layer.phase == "liquid"] == [from_below]

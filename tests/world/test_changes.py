@@ -11,9 +11,9 @@ from renderer.game.model.instancing import effects
 from tests.support import adt_files, wmo_files
 from tests.support.adt_files import Placed, Water, adt, map_files, plain_texture
 from tests.support.m2_effects import Emitter
-from tests.support.m2_files import Layer, M2File, Quad
+from tests.support.m2_files import Bone, Clip, Layer, M2File, Quad, Track
 from tests.terrain.views import open_map
-from tests.world.conftest import FRONT, at
+from tests.world.conftest import FRONT, at, crowded
 
 RED, BLUE = (255, 0, 0, 255), (0, 0, 255, 255)
 
@@ -107,3 +107,20 @@ def test_a_group_that_was_emptied_lets_go_of_its_model(opened, shoot):
     assert not shoot(world).any()
     gc.collect()
     assert held() is None
+
+
+@pytest.mark.parametrize(("eye", "target"), [((10, 50, 0), (0, 50, 0)), ((10, 0, 0), (0, 50, 0))])
+def test_what_was_culled_shows_once_the_camera_has_moved_or_turned(opened, shoot, eye, target):
+    model = opened(M2File(quads=[Quad(half=3)]), (255, 0, 0, 255))
+    world = crowded(gx.World(), model)
+    world.add(model, [at(), at(y=50)])
+    cameras = [gx.Camera(*ends, near=1, far=200) for ends in (((10, 0, 0), (0, 0, 0)), (eye, target))]
+    assert [shoot(world, camera=each)[31:33, 31:33, 0].max() for each in cameras] == [255, 255]
+
+
+def test_a_model_is_not_culled_between_two_animations_that_are_both_out_of_view(opened, shoot):
+    sides = Bone(translation=Track({0: [(0, (0, 30, 0))], 1: [(0, (0, -30, 0))]}))
+    model = opened(M2File(bones=[sides], clips=[Clip(0), Clip(5)]), (255, 0, 0, 255))
+    world = crowded(gx.World(), model)
+    world.add(model).play("Run", at=1, blend=1)
+    assert [shoot(world, time)[32, 32, 0] for time in (0.5, 1.5, 2.5)] == [0, 255, 0]

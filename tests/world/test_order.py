@@ -179,3 +179,11 @@ def test_parts_are_gathered_by_state_and_each_model_keeps_its_order(models):
     states, order = [each for own in models for each in own], np.concatenate([[], *keys]).argsort()
     # Each round has each state at most once, and no model needs more rounds than it has parts.
     assert len(list(groupby(states[part] for part in order))) <= 3 * max(map(len, models), default=0)
+
+
+def test_an_orthographic_camera_sorts_by_depth_and_not_by_distance(opened, world_for, shoot):
+    near, far = (pane(opened, color, flags=NO_DEPTH_WRITE) for color in (RED, BLUE))
+    world = world_for(near)
+    world.add(near, at(x=0.1, y=8, scale=10))
+    world.add(far)
+    assert shoot(world)[32, 32].tolist() == [255, 0, 0]

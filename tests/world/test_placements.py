@@ -348,3 +348,9 @@ def test_a_models_bounds_hold_it_all_through_its_animation(walker, opened):
     assert walker.with_attached(gem, 1).bounds("Run") == pytest.approx(
         np.array([(0, 0.5, -0.25), (0, 2, 1.5)])
     )
+
+
+def test_what_hangs_on_a_mirrored_holder_is_not_inside_out(walker, opened, world_for, shoot):
+    world = world_for(walker)
+    world.add(walker.with_attached(opened(M2File(quads=[Quad(half=0.25)]), BLUE), 1), at(scale=(1, -1, 1)))
+    assert shoot(world)[16, 32].tolist() == [0, 0, 255]
