@@ -20,9 +20,8 @@ from renderer.kinds import KINDS, TEXTURE, Kind, kind_named, kind_of
 FORMATS = list(dict.fromkeys(suffix for kind in KINDS for suffix in kind.converts_to))
 USUAL_INPUTS = (".blp", ".wdb", ".dbc")  # the files that a folder gives where no format is named
 TEXTURE_OPTIONS = {"level": 0, "encoding": None, "resize": False}  # with their defaults
-EXPORTED = [
-    kind for kind in KINDS if ".glb" in kind.converts_to
-]  # their options choose a look, as for a picture
+# Their options choose a look, as for a picture.
+EXPORTED = [kind for kind in KINDS if ".glb" in kind.converts_to]
 CAMERA_OPTIONS = ("camera", "speed", "group")  # those of them that mean nothing without a picture
 
 

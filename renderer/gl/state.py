@@ -89,10 +89,8 @@ class State:
         self._region: tuple[object, ...] = ()
         self._units: dict[int, tuple[int, int]] = {}  # of our own units; draws bind the others themselves
         self._active_unit = -1
-        for capability in (
-            glenum.PRIMITIVE_RESTART,
-            glenum.TEXTURE_CUBE_MAP_SEAMLESS,
-        ):  # moderngl turns them on
+        # moderngl turns them on.
+        for capability in (glenum.PRIMITIVE_RESTART, glenum.TEXTURE_CUBE_MAP_SEAMLESS):
             self._gl.Disable(capability)
         for alignment in (glenum.PACK_ALIGNMENT, glenum.UNPACK_ALIGNMENT):
             self._gl.PixelStorei(alignment, 1)

@@ -193,9 +193,8 @@ def _within(track: Track, seconds: float) -> Track:
     if values.shape[1] == 4:
         lengths = np.linalg.norm(values, axis=1, keepdims=True)
         values = np.where(lengths > 1e-9, values / lengths.clip(1e-9), PATHS["rotation"])
-        flips = (
-            np.einsum("ij,ij->i", values[1:], values[:-1]) < -1e-3
-        )  # not every program turns the short way
+        # Not every program turns the short way.
+        flips = np.einsum("ij,ij->i", values[1:], values[:-1]) < -1e-3
         values[1:] *= np.cumprod(1 - 2 * flips)[:, None]
     if len(times) == 1:
         return Track(np.zeros(1), values, False, None)

@@ -53,9 +53,8 @@ def check_texture(inspection: Inspection) -> None:
     if not (is_plain and header.end <= header.offsets[0] and first_end <= len(data)):
         read_blp(data)  # decoding is slow, and the reader has nothing to refuse in any other file
     if header.version == 2:
-        if (
-            depth := BLP2.unpack_from(data)[2]
-        ) not in ALPHA_DEPTHS and not depth & 8:  # 9 and 136 are ordinary
+        # 9 and 136 are ordinary.
+        if (depth := BLP2.unpack_from(data)[2]) not in ALPHA_DEPTHS and not depth & 8:
             inspection.report(
                 "odd-value", f"its alpha has {depth} bits, not 0, 1, 4 or 8", where="the header"
             )

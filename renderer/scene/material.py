@@ -44,9 +44,8 @@ class Stage:
     filter: Converted[Choice | None, EGxTexFilter | None] = default(None)
     # It takes one mode or one for each axis, and holds those of u, v and w.
     wrap: Converted[Choice | Sequence[Choice], tuple[EGxTexWrapMode, ...]] = default(EGxTexWrapMode.Clamp)
-    color_op: Converted[Choice | TexOpRow | None, EGxTexOp | TexOpRow | None] = default(
-        None
-    )  # None: the blend's
+    # For these two, None is the op of `blend`.
+    color_op: Converted[Choice | TexOpRow | None, EGxTexOp | TexOpRow | None] = default(None)
     alpha_op: Converted[Choice | TexOpRow | None, EGxTexOp | TexOpRow | None] = default(None)
     coord_set: int | None = None  # None: the stage's own number, or the last set that the format has
     texgen: Converted[Choice, EGxTexGen] = default(EGxTexGen.Off)

@@ -18,12 +18,10 @@ class Thing:
 
     kind: Kind
     file: str | None = None  # its name with all its folders
-    placed: Any = (
-        None  # what `World.add` gave for it, or its TileObject. A building's doodad has its building's.
-    )
-    index: int | None = (
-        None  # a model's among its Placements, a doodad's in its building, a draw's in the scene
-    )
+    # What `World.add` gave for it, or its TileObject. A building's doodad has its building's.
+    placed: Any = None
+    # The number of a model among its Placements, of a doodad in its building, or of a draw in the scene.
+    index: int | None = None
     unique_id: int | None = None  # of a tile's doodad or building
     tile: tuple[int, int] | None = None  # its column and row
 

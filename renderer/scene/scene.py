@@ -101,9 +101,8 @@ class Scene(validate.FixedAttributes):
     sky: "Sky | None" = None  # supplies the fields that follow the hour; see `under_sky`
     world: "World | None" = None  # the world that it shows, if any; see `World.scene`
     doodad_distance: float = 1.0  # multiplies the distances at which doodads fade; with math.inf, none fade
-    view_distance: float | None = (
-        None  # yards of a map that are drawn in detail; None: 777, or all of a small one
-    )
+    # The yards of a map that are drawn in detail. None is 777, or all of a small map.
+    view_distance: float | None = None
     clutter_distance: float = CLUTTER_DISTANCE  # yards within which grass and pebbles are drawn; 0 for none
     backdrop: Varying[Drawn | None] = None  # drawn first; left out of a transparent picture
     labels: DrawList | None = None  # drawn last. The viewer's keys change neither of the two.

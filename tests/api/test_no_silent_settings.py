@@ -57,6 +57,11 @@ def test_opening_a_model_with_a_texture_that_it_cannot_use_is_a_warning(paths):
     assert [(each.message.code, each.message.subject) for each in caught] == [("unused-texture", "3")]
 
 
+def test_placed_terrain_cannot_be_moved_by_assignment(paths):
+    with pytest.raises(AttributeError, match="no setting 'transform'"):
+        gx.World().add(gx.load(paths["Terrain"])).transform = None
+
+
 def test_a_sky_that_is_given_to_a_scene_is_the_one_drawn(path):
     thing = gx.load(path)
     scenes = (thing.scene(camera=CAMERA, hour=12, **more) for more in ({}, {"sky": gx.Sky(wind=50)}))

@@ -118,7 +118,7 @@ def test_the_terrain_does_not_reach_into_a_closed_room(device, built, outside):
         world = gx.World()
         world.add(open_map({(32, 32): tile}))
         world.add(built(CLOSED_ROOM), in_terrain=True)
-        pictures.append(gx.photograph(device, world.scene(IN_THE_ROOM)))
+        pictures.append(gx.photograph(device, world.scene(IN_THE_ROOM, effect="none")))
     assert np.array_equal(*pictures)
 
 

@@ -27,9 +27,8 @@ class TileObjects:
     unique_ids: list[int]
     transforms: NDArray[np.float64]  # (n, 4, 4), into the world
     doodad_sets: list[tuple[int, ...]]  # of buildings only
-    boxes: NDArray[
-        np.float64
-    ]  # of buildings only: (n, 2, 3) corners in the world, or NaN where none is stored
+    # Of buildings only: (n, 2, 3) corners in the world, or NaN where none is stored.
+    boxes: NDArray[np.float64]
 
     def __len__(self) -> int:
         return len(self.names)

@@ -42,9 +42,8 @@ class Culling:
         location = self._floors.locate(eye)
         if room := location.room:
             floor = room.floor / glm.length(self.from_world[2].xyz)  # in the world's yards
-            if (
-                0 <= frame.location.height_above_ground < floor
-            ):  # the ground lies between the camera and that room
+            # A room does not count if the ground lies between it and the camera.
+            if 0 <= frame.location.height_above_ground < floor:
                 return OUTSIDE
             return CameraPlace(room._replace(floor=floor), location.behind_walls)
         return location

@@ -108,9 +108,8 @@ def _liquid_levels(tile: Tile) -> NDArray[np.float64]:
 def mean_color(texture: gx.Texture) -> NDArray[np.float32]:
     """R, G, B and A, from 0 to 255."""
     if texture not in _mean_colors:
-        level = max(
-            min(texture.levels, max(texture.size).bit_length() - 4) - 1, 0
-        )  # the smallest are unreliable
+        # The smallest are unreliable.
+        level = max(min(texture.levels, max(texture.size).bit_length() - 4) - 1, 0)
         _mean_colors[texture] = texture.to_array(level).mean(axis=(0, 1), dtype=np.float32)
     return _mean_colors[texture]
 

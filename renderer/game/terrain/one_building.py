@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 import renderer as gx
+from renderer import validate
 from renderer.errors import MissingFileError
 from renderer.formats.adt.placements import TileObjects
 from renderer.game.assets import Assets
@@ -37,7 +38,7 @@ class OneBuilding:
         return camera.orbited(angle[0] - camera.angles[0], angle[1] - camera.angles[1]) if angle else camera
 
 
-class PlacedOneBuilding(Scenery):
+class PlacedOneBuilding(Scenery, validate.FixedAttributes):
     """What `World.add` gives for such a map: the building, under the map's lights."""
 
     def __init__(self, one: OneBuilding, world: "gx.World", transform: Matrix, day_night: DayNight) -> None:

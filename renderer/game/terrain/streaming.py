@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import renderer as gx
+from renderer import validate
 from renderer.errors import warn
 from renderer.formats.adt.grid import TILE, TileIndex, in_tiles
 from renderer.game.model.instancing import fade
@@ -30,7 +31,7 @@ _SPARE_TILES = 4  # that have just gone out of reach are kept open, in case the 
 _RELIEF = 1800.0
 
 
-class PlacedTerrain(Scenery):
+class PlacedTerrain(Scenery, validate.ReadOnly):
     """What `World.add` gives for a Terrain. `tiles` are those that are in the world now, in full detail."""
 
     def __init__(
@@ -64,6 +65,7 @@ class PlacedTerrain(Scenery):
         self._complete_for: object = None
         self._terrains = world._shared_scenery(PlacedTerrains)
         self._terrains.add(self)
+        self._is_made = True
 
     def _locate(self, frame: Frame) -> None:
         location, camera = frame.location, frame.camera

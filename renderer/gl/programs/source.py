@@ -39,9 +39,8 @@ FACTORS: dict[int, str] = {
     GL.ONE_MINUS_CONSTANT_ALPHA: "(1.0 - constant)",
 }
 
-MIN_STRENGTH = (
-    0.25  # a blended fragment is picked if it hides this much of what is behind it, or adds as much
-)
+# A blended fragment is picked if it hides this much of what is behind it, or adds as much.
+MIN_STRENGTH = 0.25
 
 _POINTERS = {p.attribute: p for format in EGxVertexBufferFormat for p in vertex_layout(format)}
 

@@ -93,7 +93,6 @@ def _groups(inspection: Inspection, root: Root, by_position: bool) -> Iterator[t
             with (group := inspection.at(file)).reading():
                 if not is_spare:
                     check_group(group, by_position=False)
-                elif file.path and wmo.is_group(
-                    file.read(HEAD_BYTES)
-                ):  # one in an archive may be the stock's
+                elif file.path and wmo.is_group(file.read(HEAD_BYTES)):
+                    # One in an archive may be the stock's.
                     group.report("no-owner", f"{search.file.base_name} has only {len(root.groups)} groups")

@@ -59,9 +59,8 @@ def compare_versions(assets: Iterable[MadeFor]) -> Iterator[Finding]:
         patches[_top_of(asset.file)].append(asset)
     for members in patches.values():
         counts = Counter(each.client for each in members if each.is_model)
-        usual = max(
-            counts, key=lambda client: (counts[client], client.value), default=None
-        )  # ties go to the older
+        # Ties go to the older.
+        usual = max(counts, key=lambda client: (counts[client], client.value), default=None)
         for file, own, sign, is_model in members:
             if usual is not None and not _reads(usual, own):
                 # Patches for later clients often hold the files that theirs were converted from.

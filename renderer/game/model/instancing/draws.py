@@ -108,9 +108,8 @@ class FrameDraws:
         table = self._finish_effects(frame.camera)
         frame_table = self._library.frame_table if table is None else gx.Buffer(table)
         opaque, blended = (np.concatenate([self._parts[:0], *lists]) for lists in self.sorted(frame))
-        by_model = np.lexsort(
-            (self.owners[opaque], self._keys[opaque] >> STAGE_SHIFT)
-        )  # a holder comes first
+        # A holder comes first.
+        by_model = np.lexsort((self.owners[opaque], self._keys[opaque] >> STAGE_SHIFT))
         draws = np.concatenate([opaque[by_model], blended])
         bones = {
             member: pose
