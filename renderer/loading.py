@@ -3,6 +3,7 @@
 A single picture waits for all of it. A live frame, which is one of many, does a few short steps.
 """
 
+import gc
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
@@ -42,6 +43,20 @@ def loading_for(seconds: float, interrupted: Callable[[], bool] | None = None) -
         yield allowance
     finally:
         _allowance.reset(token)
+
+
+@contextmanager
+def rare_collections() -> Iterator[None]:
+    """Make Python's full garbage collections rare. With a map open, each stops a frame for up to 200 ms.
+
+    Tiles and models are freed without the collector, so it has next to nothing to find.
+    """
+    young, middle, full = gc.get_threshold()
+    gc.set_threshold(young, middle, 30 * full)
+    try:
+        yield
+    finally:
+        gc.set_threshold(young, middle, full)
 
 
 def is_live() -> bool:

@@ -37,6 +37,7 @@ class Search:
         if data.prefer_png:
             self._tree = list(map(PaintedFolder, self._tree))
         self._paths: dict[Path, None] = {}
+        self._records: tuple[set[Path], ...] = ()
         self.note(file)
 
     @classmethod
@@ -71,6 +72,17 @@ class Search:
         vars(other).pop("manifest", None)
         return other
 
+    def recording(self, paths: set[Path]) -> "Search":
+        """The same search, which also adds to this set what it notes, and what those made from it note."""
+        other = copy(self)
+        other._records = (*self._records, paths)
+        return other
+
+    def record(self, paths: Iterable[Path]) -> None:
+        """Add to the sets of `recording`."""
+        for record in self._records:
+            record.update(paths)
+
     @property
     def paths(self) -> tuple[Path, ...]:
         """The files that were noted, or their archives, for the viewer to watch."""
@@ -85,6 +97,7 @@ class Search:
         """Add a file that is being read to `paths`, and give it back."""
         if file.holder:
             self._paths[file.holder] = None
+            self.record([file.holder])
         return file
 
     @property

@@ -3,6 +3,7 @@
 from collections.abc import Callable, MutableMapping
 from copy import copy
 from functools import cached_property
+from pathlib import Path
 from typing import Any, TypeVar
 
 import renderer as gx
@@ -34,6 +35,7 @@ class Assets:
         self._models: InUse[File, gx.Model] = InUse()
         self._buildings: InUse[File, Any] = InUse()
         self._boxes: dict[File, Array | None] = {}
+        self._sources: dict[File, set[Path]] = {}  # for each model and building, all that was read for it
 
     def without_doodads(self) -> "Assets":
         """Assets with the same summary that open no doodad, not even for a building."""
@@ -46,6 +48,28 @@ class Assets:
         other = copy(self)
         other.client, other._buildings = client, InUse()
         return other
+
+    def recording(self, paths: set[Path]) -> "Assets":
+        """The same assets, which add to this set the files that what they open is made from."""
+        other = copy(self)
+        other.search, other.liquids = self.search.recording(paths), self.liquids
+        return other
+
+    def sources(self) -> set[Path]:
+        """The files that models and buildings have been made from."""
+        return set().union(*self._sources.values())
+
+    def forget(self, changed: set[Path]) -> list[object]:
+        """Have all that rests on these files opened anew. It gives the old models and buildings.
+
+        None stands for one that could not be opened.
+        """
+        for key in [key for key, file in self._files.items() if file and file.holder in changed]:
+            del self._files[key]
+        stale = [file for file, paths in self._sources.items() if not paths.isdisjoint(changed)]
+        for file in stale:
+            del self._sources[file]
+        return [self._models.pop(file, None) or self._buildings.pop(file, None) for file in stale]
 
     def file(self, reference: Reference, suffix: str, kind: MissingKind | None = None) -> File | None:
         """The file for a reference. With a `kind`, it is noted as missing if there is none."""
@@ -86,7 +110,7 @@ class Assets:
     def model(self, reference: Reference, kind: MissingKind = "doodad") -> "gx.Model | None":
         """A model, which is the same object for as long as it is in use."""
         file = self.file(reference, ".m2", kind) if self.doodads or kind != "doodad" else None
-        return self._open(file, self._models, _open_model)
+        return self._open(file, self._models, lambda search, _: _open_model(search))
 
     def model_box(self, reference: Reference) -> Array | None:
         """(2, 3): the bounding box in a doodad's header, or None if only the opened model can tell."""
@@ -102,7 +126,7 @@ class Assets:
     def building(self, reference: Reference, read: Callable[[Search, "Assets"], T]) -> T | None:
         """What `read` makes of a building, which is the same object for as long as it is in use."""
         file = self.file(reference, ".wmo", "building")
-        building: T | None = self._open(file, self._buildings, lambda search: read(search, self))
+        building: T | None = self._open(file, self._buildings, read)
         return building
 
     @cached_property
@@ -111,17 +135,19 @@ class Assets:
         return LiquidMeshes(self.search, liquid_types(self.search))
 
     def _open(
-        self, file: File | None, cache: MutableMapping[File, T], read: Callable[[Search], T]
+        self, file: File | None, cache: MutableMapping[File, T], read: Callable[[Search, "Assets"], T]
     ) -> T | None:
         if file is None:
             return None
         if (opened := cache.get(file)) is None:
             pause()
+            own = self.recording(self._sources.setdefault(file, set()))
             try:
                 with collecting_warnings(self.summary.add):
-                    opened = cache[file] = read(self.search.at(file))
+                    opened = cache[file] = read(own.search.at(file), own)
             except gx.GxError as error:
                 self.summary.add_error(error)
+        self.search.record(self._sources.get(file, ()))
         return opened
 
 

@@ -1,6 +1,7 @@
 """How terrain and buildings take part in a World's frames."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,6 +22,10 @@ class Placed:
     def _points(self) -> NDArray[np.floating[Any]]:
         """(n, 3) points in the world whose hull holds it, for framing a camera."""
         return np.empty((0, 3))
+
+    def _reload(self, changed: set[Path]) -> bool:
+        """Read again what rests on these files. False means that all of it must be opened again."""
+        return False
 
     def _leave(self) -> None:
         """Take out all that it has put into the world."""

@@ -1,5 +1,6 @@
 """Placed things, kept from frame to frame."""
 
+import pathlib
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, Unpack, overload
 
@@ -170,6 +171,10 @@ class World(validate.FixedAttributes):
     def cast_ray(self, start: validate.Floats, direction: validate.Floats) -> gx.Pick | None:
         """Where a ray first meets the visible side of the ground, or None. It goes through holes."""
         return self._terrains.cast_ray(start, direction) if self._terrains else None
+
+    def _reload(self, changed: "set[pathlib.Path]") -> bool:
+        """For the viewer, whose world is one map. False means that the world must be made again."""
+        return len(self._placed) == 1 and next(iter(self._placed))._reload(changed)
 
     def _shared_scenery(self, kind: Callable[["World"], S]) -> S:
         """The one `kind(world)` of this world, such as the one that has all its buildings."""

@@ -42,6 +42,7 @@ class Location:
     under_water: bool = False  # whether that liquid is the scene's own Water
     ground: Sequence[float] | None = None  # the terrain's nearest point
     ground_distance: float = 0.0  # from the eye to that point
+    tile: tuple[int, int] | None = None  # the column and row of the tile that it is over
     height_above_ground: float = math.inf  # below 0 under the terrain, and infinite over a hole or none
     in_building: bool = False  # whether the camera is in a room, which can be open to the sky
     sight: float = math.inf  # how far from the eye, on the level, a map's doodads are drawn

@@ -4,11 +4,25 @@ from collections.abc import Callable
 
 import renderer as gx
 from renderer.viewer.entries import open_picker
-from renderer.viewer.events import Click, Close, Damage, Drag, Drop, Event, Key, Release, Text, Wheel
+from renderer.viewer.events import (
+    Click,
+    Close,
+    Damage,
+    Drag,
+    Drop,
+    Event,
+    Key,
+    Paste,
+    Release,
+    Repeat,
+    Text,
+    Wheel,
+)
 from renderer.viewer.navigation import FLIGHT_KEYS
 from renderer.viewer.outline import frame
 from renderer.viewer.picker import Picker
 from renderer.viewer.picking import pick
+from renderer.viewer.places import go_to
 from renderer.viewer.screenshot import save_screenshot
 from renderer.viewer.state import Viewer
 
@@ -21,7 +35,8 @@ MOUSE = {
     "Click": "Select the draw there, and probe the pixel",
     "Drop a file": "Open it",
     "W A S D, Q E": "In flight: move, sink and rise",
-    "/": "Find an animation, display, geoset, look or doodad set",
+    "/": "Find an animation, display, geoset, look, doodad set, tile or place",
+    "Ctrl V": "Go to the place that is on the clipboard",
 }
 
 # An action is given the viewer and a step: 1, or -1 with Shift.
@@ -71,7 +86,7 @@ def handle(viewer: Viewer, event: Event, device: gx.Device) -> None:
     """Change the viewer as the event asks. That the camera has moved is noticed at the next tick."""
     navigation, (width, height), camera = viewer.navigation, viewer.size, viewer.camera
     match event:
-        case Key() | Text() if viewer.picker:
+        case Key() | Text() | Paste() if viewer.picker:
             _use_picker(viewer, viewer.picker, event)
         case Text("/"):
             viewer.dismiss()
@@ -86,6 +101,11 @@ def handle(viewer: Viewer, event: Event, device: gx.Device) -> None:
             DRAWING_KEYS[name][1](viewer, device)
         case Release(name):
             navigation.release(name)
+        case Repeat(name):
+            navigation.repeat(name)
+        case Paste(text):
+            viewer.dismiss()
+            go_to(viewer, gx.Gps.parse(text))
         case Click(x, y, shift) if 0 <= x < width and 0 <= y < height:
             viewer.dismiss()
             pick(viewer, device, x, y, behind=shift)
@@ -105,11 +125,11 @@ def handle(viewer: Viewer, event: Event, device: gx.Device) -> None:
         viewer.probe, viewer.touched = None, True
 
 
-def _use_picker(viewer: Viewer, picker: Picker, event: Key | Text) -> None:
+def _use_picker(viewer: Viewer, picker: Picker, event: Key | Text | Paste) -> None:
     """While the picker is open, it has all the keys."""
     match event:
-        case Text(character):
-            picker.type(picker.query + character)
+        case Text(text) | Paste(text):
+            picker.type(picker.query + text.replace("\n", " "))
         case Key("Backspace"):
             picker.type(picker.query[:-1])
         case Key("Up" | "Down" as name):

@@ -2,6 +2,8 @@
 
 import os
 from dataclasses import replace
+from itertools import islice
+from pathlib import Path
 
 import renderer as gx
 from renderer.files.folder import noting_misses
@@ -9,7 +11,7 @@ from renderer.scene.scene import FromSky
 from renderer.viewer.messages import Messages
 from renderer.viewer.opening import Opener, Source
 from renderer.viewer.settings import effect_of
-from renderer.viewer.watch import Watch
+from renderer.viewer.watch import Watch, Watched
 
 
 class Document:
@@ -32,12 +34,20 @@ class Document:
     def client_in_use(self) -> gx.Client:
         return self.scene._client_or(gx.Client.LEGION) if self.client is None else self.client
 
-    def changed(self, now: float) -> bool:
-        """Whether it should be reloaded. A Scene that was given as it is cannot be."""
+    def changed(self, now: float) -> set[Watched]:
+        """The files that should be reloaded. A Scene that was given as it is cannot be."""
         if len(files := self.scene.files) != self._files_watched:  # a map has read more tiles
-            self._watch.add(files)
+            self._watch.add(islice(files, self._files_watched, None))
             self._files_watched = len(files)
-        return not isinstance(self.source, gx.Scene) and self._watch.changed(now)
+        return set() if isinstance(self.source, gx.Scene) else self._watch.changed(now)
+
+    def reload_parts(self, changed: set[Watched]) -> bool:
+        """Have a map read again only what rests on these files. It tells whether that was possible."""
+        paths, world = {each for each in changed if isinstance(each, Path)}, self.scene.world
+        if not (self.name and world and paths == changed):
+            return False
+        self._messages.clear()
+        return world._reload(paths)
 
     def reload(self) -> None:
         """If this fails, the scene stays as it was."""

@@ -8,12 +8,13 @@ from operator import methodcaller
 import renderer as gx
 from renderer.viewer.model_changes import shown_model
 from renderer.viewer.picker import Entry, Picker
+from renderer.viewer.places import tile_entries, typed_place
 from renderer.viewer.state import Viewer
 
 
 def open_picker(viewer: Viewer) -> None:
-    picker = Picker(lambda: list(_entries(viewer)))
-    if not picker.matches:
+    picker = Picker(lambda: [*_entries(viewer), *tile_entries(viewer)], partial(typed_place, viewer))
+    if not (picker.matches or viewer.is_map):
         raise gx.GxError("this scene has no animations, displays, geosets, looks or doodad sets to pick from")
     viewer.picker = picker
 

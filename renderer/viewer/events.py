@@ -19,6 +19,16 @@ class Release(NamedTuple):
     name: str  # of a key
 
 
+class Repeat(NamedTuple):
+    """The system's sign that a key is still held."""
+
+    name: str
+
+
+class Paste(NamedTuple):
+    text: str
+
+
 class Click(NamedTuple):
     """In pixels from the window's top left."""
 
@@ -51,4 +61,4 @@ class Close(NamedTuple):
     """The window's close button."""
 
 
-Event = Key | Text | Release | Click | Drag | Wheel | Drop | Damage | Close
+Event = Key | Text | Paste | Repeat | Release | Click | Drag | Wheel | Drop | Damage | Close

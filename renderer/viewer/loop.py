@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from time import perf_counter
 
 from renderer import samples
+from renderer.loading import rare_collections
 from renderer.viewer.controls import handle
 from renderer.viewer.messages import Echo, Wording
 from renderer.viewer.opening import Opener, Source, open_source
@@ -30,7 +31,7 @@ def view(
     `wording(problem)` gives the text for a GxError or a GxWarning.
     """
     viewer = Viewer(source, time=time, others=others, opener=opener, echo=echo, wording=wording)
-    with Window(viewer.scene.size) as window, window.open_device() as device:
+    with Window(viewer.scene.size) as window, window.open_device() as device, rare_collections():
         painter = Painter(device)
         while not viewer.finished:
             turn(viewer, window, painter)
@@ -48,4 +49,4 @@ def turn(viewer: Viewer, window: Window, painter: Painter) -> None:
         viewer.tick(perf_counter())
     window.name(viewer.title)
     if window.visible:
-        painter.paint(viewer, window.scale, window.swap)
+        painter.paint(viewer, window.scale, window.swap, window.has_events)

@@ -19,12 +19,14 @@ FLIGHT_KEYS = {
 }
 
 ORBIT_DEGREES, LOOK_DEGREES = 180, 90  # for a drag of one window height
-ZOOM_A_NOTCH, SPEED_A_NOTCH, FLIGHT_SECONDS_A_NOTCH = 0.85, 1.25, 0.25
-RANGE = 1000.0  # how many times the distance and the speed can exceed the scene's own, or fall short of them
-HURRY = 5.0  # with Shift
-FIRST_STEP_SECONDS, LONGEST_STEP_SECONDS = 1 / 30, 0.5
+ZOOM_PER_NOTCH, SPEED_PER_NOTCH, FLIGHT_SECONDS_PER_NOTCH = 0.85, 1.25, 0.25  # of the wheel
+RANGE = 1000.0  # the distance and the speed stay within this factor of the scene's own
+SHIFT_SPEED = 5.0
+TAP_SECONDS, LONGEST_STEP_SECONDS = 1 / 30, 5.0
+# A window's events carry no times. During a slow frame, a key's repeats show about how long it was held.
+REPEAT_DELAY, REPEAT_SECONDS = 0.5, 1 / 25
 REST_SECONDS = 0.25  # a camera that has not moved for this long is at rest
-NEAR_SECONDS = 0.01  # in flight, the near plane is what the scene's own speed covers in this time
+NEAR_SECONDS = 0.01  # in flight, the near plane is as far away as the scene's own speed goes in this time
 WIDEST_FOV = 60.0
 
 
@@ -35,8 +37,9 @@ class Navigation:
         self.speed = self._own_speed = scene.fly_speed or self.home.distance / 2
         self.in_motion = False
         self._held: set[str] = set()
-        self._unflown: set[str] = set()  # pressed since the last tick, so that the shortest tap moves too
-        self._flown_until: float | None = None
+        self._repeats: dict[str, int] = {}  # of the keys that were pressed since the last tick
+        self._held_at_last_tick: set[str] = set()
+        self._last_tick = -math.inf
         self._ticked, self._rests_at = self.camera, -math.inf
 
     @property
@@ -55,25 +58,36 @@ class Navigation:
 
     def press(self, key: str) -> None:
         self._held.add(key)
-        self._unflown.add(key)
+        self._repeats[key] = 0
+
+    def repeat(self, key: str) -> None:
+        if key in self._repeats:
+            self._repeats[key] += 1
 
     def release(self, key: str) -> None:
         self._held.discard(key)
 
     def tick(self, now: float) -> bool:
         """Fly on to this reading of the clock, and tell whether the camera has moved since the last."""
-        keys, self._unflown = self._held | self._unflown, set()
-        directions = [FLIGHT_KEYS[key] for key in keys if key in FLIGHT_KEYS and self.flying]
-        if directions:
-            seconds = FIRST_STEP_SECONDS if self._flown_until is None else now - self._flown_until
-            pace = min(seconds, LONGEST_STEP_SECONDS) * (HURRY if "Shift" in keys else 1)
-            self._fly(np.sum(directions, axis=0) * pace)
-        self._flown_until = now if directions else None
+        keys, seconds = (
+            self._held_at_last_tick | self._repeats.keys(),
+            min(now - self._last_tick, LONGEST_STEP_SECONDS),
+        )
+        steps = [
+            np.multiply(FLIGHT_KEYS[key], self._seconds_held(key, seconds))
+            for key in keys & FLIGHT_KEYS.keys()
+        ]
+        if steps and self.flying:
+            self._fly(np.sum(steps, axis=0) * (SHIFT_SPEED if "Shift" in keys else 1))
+        self._held_at_last_tick, self._repeats, self._last_tick = self._held.copy(), {}, now
         moved, self._ticked = self.camera is not self._ticked, self.camera
         if moved:
             self._rests_at = now + REST_SECONDS
         self.in_motion = now < self._rests_at
         return moved
+
+    def go_to(self, camera: gx.Camera) -> None:
+        self.camera, self.flying = camera, True
 
     def drag(self, right: float, down: float, pans: bool, aspect: float) -> None:
         """The distances are in heights of the window."""
@@ -90,12 +104,12 @@ class Navigation:
     def wheel(self, notches: float) -> None:
         notches = max(-20, min(20, notches))
         if not self.flying:
-            distance = _in_range(self.camera.distance * ZOOM_A_NOTCH**notches, self.home.distance)
+            distance = _in_range(self.camera.distance * ZOOM_PER_NOTCH**notches, self.home.distance)
             self.camera = self.camera.zoomed(distance / self.camera.distance)
         elif self.under_way:
-            self.speed = _in_range(self.speed * SPEED_A_NOTCH**notches, self._own_speed)
+            self.speed = _in_range(self.speed * SPEED_PER_NOTCH**notches, self._own_speed)
         else:
-            self._fly((0, notches * FLIGHT_SECONDS_A_NOTCH, 0))
+            self._fly((0, notches * FLIGHT_SECONDS_PER_NOTCH, 0))
 
     def frame(self, points: ArrayLike, aspect: float) -> None:
         """Show these points from the present direction."""
@@ -104,6 +118,12 @@ class Navigation:
         # The points can be a tiny part, and the rest of the scene must stay inside the far plane.
         far = max(new.depth_range[1], self.home.depth_range[1])
         self.camera = replace(new, orthographic=old.orthographic, far=far)
+
+    def _seconds_held(self, key: str, since_last_tick: float) -> float:
+        if key in self._held_at_last_tick:  # one that was released is taken to have been held half the time
+            return since_last_tick if key in self._held else since_last_tick / 2
+        repeats = self._repeats[key]
+        return min(REPEAT_DELAY + repeats * REPEAT_SECONDS, since_last_tick) if repeats else TAP_SECONDS
 
     def _fly(self, seconds: ArrayLike) -> None:
         """Fly for so long in each of the three directions of FLIGHT_KEYS."""
@@ -114,7 +134,7 @@ class Navigation:
         self.camera = replace(
             camera,
             eye=tuple(eye),
-            target=tuple(eye - back * min(camera.distance, self._own_speed)),  # what an orbit would go round
+            target=tuple(eye - back * min(camera.distance, self._own_speed)),  # the middle of a later orbit
             fov=max(camera.fov, self._fov_at(eye)),
             orthographic=False,
             near=min(near, self._own_speed * NEAR_SECONDS),
@@ -122,9 +142,9 @@ class Navigation:
         )
 
     def _fov_at(self, eye: ArrayLike) -> float:
-        """The lens that frames a building is too narrow for its rooms, so it widens on the way there.
+        """The field of view that frames a building is too narrow for its rooms, so it widens on the way in.
 
-        It does so slowly enough that what lies ahead still grows.
+        It widens so slowly that what lies ahead still grows in the picture.
         """
         left = float(np.linalg.norm(np.subtract(eye, self.home.target))) / self.home.distance
         half = math.atan2(math.tan(math.radians(self.home.fov) / 2), math.sqrt(left))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from renderer.viewer.stepping import stepped
 
 ROWS = 12  # of entries, at one time
-MAX_QUERY = 60
+MAX_QUERY, QUERY_SHOWN = 1000, 60  # letters; what `.gps` prints has about 400
 
 
 class Entry(NamedTuple):
@@ -18,9 +18,15 @@ class Entry(NamedTuple):
 
 
 class Picker:
-    """`entries` gives the list anew, since picking one entry can change others."""
+    """`entries` gives the list anew, since picking one entry can change others.
 
-    def __init__(self, entries: Callable[[], Sequence[Entry]]) -> None:
+    `typed` may make one more entry from the query itself.
+    """
+
+    def __init__(
+        self, entries: Callable[[], Sequence[Entry]], typed: Callable[[str], Entry | None] = lambda _: None
+    ) -> None:
+        self._typed = typed
         self._entries, self.query, self._place = entries, "", 0
         self.refresh()
 
@@ -48,11 +54,12 @@ class Picker:
             for place, entry in enumerate(self.matches[first : first + ROWS], first)
         ]
         count = f"{len(self.matches)} of {len(self._all)}; Enter picks, Shift+Enter tries, Escape closes"
-        return ("Find", f"{self.query}_"), *listed, ("", count)
+        return ("Find", f"{self.query[-QUERY_SHOWN:]}_"), *listed, ("", count)
 
     def _search(self) -> None:
         """An entry must hold each word of the query. Those in which more are whole words come first."""
         words = self.query.lower().split()
         found = [entry for entry in self._all if all(word in entry.text.lower() for word in words)]
         self.matches = sorted(found, key=lambda entry: len(set(words) - set(entry.text.lower().split())))
+        self.matches[:0] = filter(None, [self._typed(self.query)])
         self._place = min(self._place, max(len(self.matches) - 1, 0))

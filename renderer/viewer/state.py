@@ -7,7 +7,7 @@ from typing import Literal
 import renderer as gx
 from renderer import samples
 from renderer.loading import loading_for
-from renderer.scene.frame import Frame, FrameSource
+from renderer.scene.frame import Frame, FrameSource, Location
 from renderer.viewer.document import Document
 from renderer.viewer.listing import Listing
 from renderer.viewer.messages import Echo, Messages, Wording
@@ -30,6 +30,7 @@ class _ShownDraws(FrameSource):
         self._viewer = viewer
 
     def layers(self, frame: Frame) -> Sequence[gx.Layer]:
+        self._viewer.location = frame.location
         return self._viewer._changed(self._viewer.scene._layers(frame), is_mirrored=frame.is_mirrored)
 
     def __call__(self, time: float, camera: gx.Camera) -> Sequence[gx.Layer]:
@@ -72,6 +73,14 @@ class Viewer:
         return self.navigation.camera
 
     @property
+    def is_map(self) -> bool:
+        return self.location.day_night is not None
+
+    @property
+    def map_id(self) -> int | None:
+        return self.location.day_night.map_id if self.location.day_night else None
+
+    @property
     def title(self) -> str:
         name = self.scene.title or self.document.name
         return f"{name} - gxr" if name else "gxr"
@@ -107,8 +116,11 @@ class Viewer:
             self.time += now - self._clock
             self.stale = True
         self._clock = now if self.moving else None
-        if self.document.changed(now):
-            self.reload()
+        if changed := self.document.changed(now):
+            if self.document.reload_parts(changed):
+                self.stale = self.touched = True
+            else:
+                self.reload()
 
     # Sources
 
@@ -225,6 +237,7 @@ class Viewer:
         self.bones = False
         self.picker: Picker | None = None  # while it is open
         self.time, self._clock = self._start, None
+        self.location = Location()  # of the camera in the last picture
         self.listed = Listing()  # the scene's own draws in the last picture
         self.wireframe, self.outlined, self.probe = False, False, None
         self.stale = self.touched = True

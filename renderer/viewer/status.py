@@ -1,5 +1,6 @@
 """The viewer's state in words: rows of a label and a text."""
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import cache
 
@@ -37,6 +38,7 @@ def status(viewer: Viewer) -> Iterator[Row]:
     if viewer.navigation.flying:
         yield "Flying", f"W A S D Q E, at {viewer.navigation.speed:.3g} a second"
         yield "Eye", "{:.1f},{:.1f},{:.1f}".format(*viewer.camera.eye)
+    yield from _place(viewer)
 
 
 def clock(viewer: Viewer) -> str:
@@ -46,6 +48,18 @@ def clock(viewer: Viewer) -> str:
     duration = viewer.scene.duration
     text = f"{viewer.time % duration:.2f} of {duration:.2f} s" if duration else f"{viewer.time:.2f} s"
     return text + ", paused" * viewer.paused
+
+
+def _place(viewer: Viewer) -> Iterator[Row]:
+    """On a map: where a player with this view would stand, as `--gps` takes it."""
+    location = viewer.location
+    if viewer.is_map:
+        yield "Place", str(gx.Gps.of(viewer.camera, viewer.map_id))
+    if location.tile is not None:
+        text, height = "{}_{}".format(*location.tile), location.height_above_ground
+        if math.isfinite(height):
+            text += f", {abs(height):.0f} yards {'under' if height < 0 else 'above'} the ground"
+        yield "Tile", text
 
 
 def _settings(viewer: Viewer) -> Iterator[Row]:
@@ -88,7 +102,7 @@ def _blend(materials: Sequence[gx.Material], client: gx.Client) -> Iterator[Row]
 
 
 def _stages(materials: Sequence[gx.Material]) -> Iterator[Row]:
-    """Every stage where the materials agree in all; otherwise the last, which is the one that T changes."""
+    """All the stages if the materials have the same ones. Otherwise only the last, which T changes."""
     textured = [material.stages for material in materials if material.stages]
     if len({tuple(stage._ops for stage in stages) for stages in textured}) == 1:
         for number, stage in enumerate(textured[0]):

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from renderer.files.folder import Miss, listing
 from renderer.kinds import TEXTURE
 
-LOOK_SECONDS = 0.15
-FILES_A_LOOK = 300  # more than these, as a map has, are looked at less often
+LOOK_SECONDS = 0.15  # between two looks at the same file
+FILES_A_SECOND = 3000  # A map has thousands. Each frame looks at its share of them, so that none is late.
 
 
 class Awaited(NamedTuple):
@@ -20,34 +20,46 @@ class Awaited(NamedTuple):
 
 
 Watched = Path | Awaited
-Stamps = dict[Watched, object]
+Stamps = dict[Watched, object]  # a stamp changes when its file does
 
 
 class Watch:
-    def __init__(self, files: Iterable[Path], misses: Iterable[Miss] = ()) -> None:
-        self._reported = self._seen = _stamps([*map(Path, files), *_by_folder(misses)])
-        self._next_look = 0.0
+    """Looks at the files in rounds, a few at each call."""
 
-    def changed(self, now: float) -> bool:
-        """True once for each change, when the files have been the same for two looks: a save takes time."""
-        if now < self._next_look:
-            return False
-        self._next_look = now + LOOK_SECONDS * max(1, len(self._seen) / FILES_A_LOOK)
-        before, self._seen = self._seen, _stamps(self._seen)
-        if self._seen != before or self._seen == self._reported:
-            return False
-        self._reported = self._seen
-        return True
+    def __init__(self, files: Iterable[Path], misses: Iterable[Miss] = ()) -> None:
+        self._reported = _stamps([*map(Path, files), *_by_folder(misses)])
+        self._changing: Stamps = {}  # those that differed from what was reported, as they were when last seen
+        self._round: list[Watched] = []  # those that this round has yet to look at
+        self._next_round = self._next_check = self._last_call = 0.0
+
+    def changed(self, now: float) -> set[Watched]:
+        """Gives each change once. A save takes time, so the files must first stay the same for a moment."""
+        changed = set[Watched]()
+        if self._changing and now >= self._next_check:
+            stamps, self._next_check = _stamps(self._changing), now + LOOK_SECONDS
+            if stamps == self._changing:
+                changed = {each for each, stamp in stamps.items() if stamp != self._reported[each]}
+                self._reported.update(stamps)
+                stamps = {}
+            self._changing = stamps
+        if not self._round and now >= self._next_round:
+            self._round, self._next_round = list(self._reported), now + LOOK_SECONDS
+        share, self._last_call = max(round((now - self._last_call) * FILES_A_SECOND), 1), now
+        for each, stamp in _stamps(self._round[-share:]).items():
+            if stamp != self._reported[each] and each not in self._changing:
+                self._changing[each], self._next_check = stamp, now + LOOK_SECONDS
+        del self._round[-share:]
+        return changed
 
     def add(self, files: Iterable[Path]) -> None:
         """Watch these too, as they are now, unless they are watched already."""
-        new = _stamps(path for path in map(Path, files) if path not in self._seen)
-        self._reported, self._seen = self._reported | new, self._seen | new
+        self._reported |= _stamps(path for path in map(Path, files) if path not in self._reported)
 
     def follow(self, files: Iterable[Path], misses: Iterable[Miss] = ()) -> None:
-        """Watch these from now on. Known files keep their stamps, so a save during a reload is not missed."""
+        """Watch only these. Known files keep their stamps, so that a save during a reload is not missed."""
         stamps = _stamps([*map(Path, files), *_by_folder(misses)])
-        self._reported = self._seen = {path: self._reported.get(path, new) for path, new in stamps.items()}
+        self._reported = {path: self._reported.get(path, new) for path, new in stamps.items()}
+        self._changing, self._round = {}, []
 
 
 def _by_folder(misses: Iterable[Miss]) -> list[Awaited]:

@@ -10,7 +10,20 @@ import renderer as gx
 from renderer.errors import GxError
 from renderer.formats.pixels import check_size
 from renderer.gl.context.session import WindowSession
-from renderer.viewer.events import Click, Close, Damage, Drag, Drop, Event, Key, Release, Text, Wheel
+from renderer.viewer.events import (
+    Click,
+    Close,
+    Damage,
+    Drag,
+    Drop,
+    Event,
+    Key,
+    Paste,
+    Release,
+    Repeat,
+    Text,
+    Wheel,
+)
 
 HINTS = {
     glfw.CONTEXT_VERSION_MAJOR: 3,
@@ -86,13 +99,15 @@ class Window:
 
     def events(self, wait: float) -> list[Event]:
         """What has happened, waiting up to so many seconds for something to."""
-        try:
-            glfw.wait_events_timeout(wait) if wait else glfw.poll_events()
-        except UnicodeDecodeError:  # glfw's Python wrapper decodes dropped names strictly
-            self._events.append(Drop(None))
+        self._receive(0 if self._events else wait)
         self._measure()
         events, self._events = self._events, []
         return events
+
+    def has_events(self) -> bool:
+        """Whether `events` has anything to give."""
+        self._receive(0)
+        return bool(self._events)
 
     def name(self, title: str) -> None:
         if title != self._title:
@@ -111,6 +126,12 @@ class Window:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def _receive(self, wait: float) -> None:
+        try:
+            glfw.wait_events_timeout(wait) if wait else glfw.poll_events()
+        except UnicodeDecodeError:  # glfw's Python wrapper decodes dropped names strictly
+            self._events.append(Drop(None))
 
     def _fit_to_screen(self) -> None:
         size, monitor = glfw.get_window_size(self._window), glfw.get_primary_monitor()
@@ -131,8 +152,12 @@ class Window:
     def _on_key(self, _: object, key: int, scancode: int, action: int, mods: int) -> None:
         name = KEY_NAMES.get(key) or _letter(key, scancode)
         pressed = action == glfw.PRESS or (action == glfw.REPEAT and name in REPEATING)
-        if pressed and not mods & (glfw.MOD_ALT | glfw.MOD_SUPER):
+        if pressed and name == "V" and mods & (glfw.MOD_CONTROL | glfw.MOD_SUPER):
+            self._events.append(Paste(_text(glfw.get_clipboard_string(self._window) or "")))
+        elif pressed and not mods & (glfw.MOD_ALT | glfw.MOD_SUPER):
             self._events.append(Key(name, bool(mods & glfw.MOD_SHIFT), bool(mods & glfw.MOD_CONTROL)))
+        elif action == glfw.REPEAT:
+            self._events.append(Repeat(name))
         elif action == glfw.RELEASE:  # glfw reports this also when the window loses the focus
             self._events.append(Release(name))
 

@@ -52,6 +52,9 @@ class Screen:
         self.waits.append(wait)
         return self._events
 
+    def has_events(self):
+        return False
+
     def name(self, title):
         self.title = title
 

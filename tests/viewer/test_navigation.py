@@ -10,7 +10,7 @@ import renderer as gx
 from renderer.loading import work_off
 from renderer.viewer import loop, painter
 from renderer.viewer.controls import handle
-from renderer.viewer.events import Drag, Key, Release, Wheel
+from renderer.viewer.events import Drag, Key, Release, Repeat, Wheel
 from renderer.viewer.quality import FULL, GOAL_SECONDS, LADDER, Governor
 from renderer.viewer.state import Viewer
 from tests.viewer.driving import Screen, halves
@@ -33,12 +33,13 @@ def test_held_keys_fly_at_the_scenes_speed_whatever_the_frame_rate(keys, travel)
     viewer = flier(*map(Key, keys.split()))
     viewer.tick(7)
     start = viewer.camera.eye
-    for now in (7.01, 7.3, 7.5):
+    for now in (7.01, 7.3, 7.5, 9.4):
         viewer.tick(now)
     for key in keys.split():
         handle(viewer, Release(key), None)
-    viewer.tick(8)
-    assert np.subtract(viewer.camera.eye, start) == pytest.approx(np.multiply(travel, 5))
+    viewer.tick(9.6)  # the keys are taken to have been held for half of this frame
+    viewer.tick(11)
+    assert np.subtract(viewer.camera.eye, start) == pytest.approx(np.multiply(travel, 25))
     assert (viewer.camera.angles, viewer.wireframe, viewer.messages) == (NORTHWARD.angles, False, {})
 
 
@@ -48,6 +49,15 @@ def test_a_tap_between_two_frames_moves_and_the_wheel_sets_the_speed_under_way()
         viewer.tick(now)
     assert viewer.camera.eye == pytest.approx((12.5 / 30, 0, 0))
     assert flier(Wheel(2)).camera.eye == pytest.approx((5, 0, 0))
+
+
+def test_a_key_that_was_held_within_one_slow_frame_flies_for_as_long_as_its_repeats_show():
+    viewer = flier()
+    viewer.tick(1)
+    for event in Key("W"), *[Repeat("W")] * 25, Release("W"):
+        handle(viewer, event, None)
+    viewer.tick(4)
+    assert viewer.camera.eye == pytest.approx((15, 0, 0))
 
 
 def test_a_drag_turns_the_head_in_flight_and_m_goes_back_to_orbiting():
@@ -113,7 +123,7 @@ def test_only_a_software_rasteriser_draws_coarsely_and_only_in_motion(
 
 
 def test_frames_follow_until_all_is_loaded_and_keys_do_not_wait_for_it(device, slow_clock, monkeypatch):
-    monkeypatch.setattr("renderer.loading.perf_counter", itertools.count().__next__)
+    monkeypatch.setattr("renderer.loading.perf_counter", itertools.count(0, 9).__next__)
     done, still = [], halves()
     steps = (done.append(step) for step in range(4))
 

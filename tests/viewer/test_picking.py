@@ -163,9 +163,10 @@ def test_a_map_is_reloaded_when_a_tile_that_was_read_later_changes(device, tmp_p
     last, before = tmp_path / "World/Maps/Isle/Isle_9_32.adt", viewer.document.scene
     assert viewer.navigation.flying and last not in before.files
     viewer.navigation.camera = from_above(*np.subtract(adt_files.corner((9, 32)), 200), 64)
-    viewer.own_draws()
+    gx.draw_scene(device, viewer.shown())
     viewer.tick(0)
     last.write_bytes(adt_files.adt((9, 32), height=lambda x, y: 5.0)[".adt"])
     for now in range(1, 4):
         viewer.tick(now)
-    assert viewer.document.scene is not before
+    assert viewer.document.scene is before
+    assert before.world.cast_ray(viewer.camera.eye, (0, 0, -1)).position[2] == pytest.approx(5)

@@ -169,7 +169,7 @@ def test_the_status_names_a_draws_shader_in_place_of_its_stages(tmp_path):
 
 def test_a_scene_that_asks_for_more_samples_than_the_driver_has_is_shown(device):
     viewer = Viewer(replace(halves("Mod", "Add"), samples=999))
-    Painter(device).paint(viewer, 1, lambda: None)
+    Painter(device).paint(viewer, 1, lambda: None, lambda: False)
     assert (viewer.messages, len(viewer.listed)) == ({}, 2)
 
 
@@ -260,7 +260,7 @@ def test_a_file_that_is_still_being_written_is_waited_for(tmp_path):
     assert watch.changed(3)
     path.write_bytes(b"saved while it was being read")
     watch.follow([path])
-    assert [watch.changed(now) for now in range(4, 8)] == [False, True, False, False]
+    assert [bool(watch.changed(now)) for now in range(4, 8)] == [False, True, False, False]
 
 
 def test_a_still_scene_is_not_drawn_again_and_a_minimised_one_not_at_all(device):

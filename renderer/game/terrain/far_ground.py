@@ -97,9 +97,9 @@ class FarGround:
                 self.changes += 1
                 yield
 
-    def forget(self, indices: set[TileIndex] | None) -> None:
-        """Have these tiles read again, or with None all of them."""
-        gone = {n for n, index in enumerate(self._indices) if indices is None or index in indices}
+    def forget(self, indices: set[TileIndex]) -> None:
+        """Have these tiles read again."""
+        gone = {n for n, index in enumerate(self._indices) if index in indices}
         self._boxes[2::4, list(gone)] = [[0.0], [_UNKNOWN_RELIEF]]
         self._outlines = {number: each for number, each in self._outlines.items() if number not in gone}
         self._tiles = {key: each for key, each in self._tiles.items() if key[0] not in gone}

@@ -1,6 +1,7 @@
 """One tile, ready to draw and to be asked about."""
 
 from collections import defaultdict
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,6 +42,7 @@ class LoadedTile:
         self.index, self.corner = index, tile_corner(index)
         self.heights, self.holes = _welded(tile.heights), tile.holes
         self.doodads, self.buildings = tile.doodads, tile.buildings
+        self.texture_paths: set[Path] = set()  # the files that its ground is painted with
         self.opened: dict[Any, Any] = {}  # its models and buildings, which stay open for as long as it does
         self.is_ceiling = bool(flags & wdt.CEILING)  # then it is seen from below
         self.colors, self.ground_effects = tile.colors, tile.ground_effects

@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -102,6 +103,12 @@ class MapFiles:
     def heights(self, index: TileIndex) -> NDArray[np.float32]:
         """`Tile.heights` alone."""
         return self._search.note(self.root_now(index)).parse(lambda data: read_heights(AdtFile(data)))
+
+    def tile_of(self, path: Path) -> TileIndex | None:
+        """The tile that a file on disk is a part of, by its name."""
+        stem = part[1] if (part := _PART_NAME.fullmatch(path.stem)) else path.stem
+        named = _TILE_NAME.fullmatch(stem) if path.suffix.lower() == ".adt" else None
+        return (int(named[2]), int(named[3])) if named and named[1].lower() == self.name.lower() else None
 
     def root_now(self, index: TileIndex) -> File:
         """A tile's root file as it is now."""

@@ -7,7 +7,7 @@ import numpy as np
 
 import renderer as gx
 from renderer import validate
-from renderer.formats.adt.grid import TILE, TILES
+from renderer.formats.adt.grid import TILE, TILES, TileIndex
 from renderer.game.scenery import Scenery
 from renderer.game.terrain.objects import Objects
 from renderer.game.terrain.ray_cast import cast_ray, checked_ray
@@ -39,13 +39,18 @@ class PlacedTerrains(Scenery):
         self._find_moved()
         self._keep_only(self._moved)
 
+    @property
+    def indices(self) -> set[TileIndex]:
+        """Of all their tiles, loaded or not."""
+        return {index for each in self.placed for index in each._indices}
+
     def has(self, handle: object) -> TypeGuard[TileObject]:
         return isinstance(handle, TileObject) and handle._objects is self.objects
 
     def tile_objects(self, tile: Sequence[int]) -> list[TileObject]:
         column, row = validate.integers("a tile", tile, 2, 0, TILES - 1)
         if not (having := [each for each in self.placed if (column, row) in each._numbers]):
-            known = [f"{a}_{b}" for each in self.placed for a, b in each._numbers]
+            known = [f"{a}_{b}" for a, b in sorted(self.indices)]
             listed = ", ".join(known[:_MAX_LISTED]) + ", ..." * (len(known) > _MAX_LISTED)
             raise gx.GxError(f"the world has no tile {column}_{row}; it has {listed or 'none'}")
         handles: list[TileObject] = []

@@ -1,9 +1,11 @@
 """Terrain in a world: the tiles that the camera needs are loaded, and those that it has left are dropped."""
 
 import math
+from collections import deque
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import compress
+from itertools import chain, compress
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,6 +59,7 @@ class PlacedTerrain(Scenery, validate.ReadOnly):
         self._jobs = Jobs()
         # What the last frame found.
         self._view: View | None = None
+        self._seen_from: Viewpoint | None = None
         self._in_reach: dict[TileIndex, None] = {}  # from near to far
         self._reach_boxes = self._boxes
         self._nearest_tile: LoadedTile | None = None
@@ -88,6 +91,7 @@ class PlacedTerrain(Scenery, validate.ReadOnly):
             wanted = list(compress(wanted, seen.tolist()))
         # What is behind the camera can show in a reflection.
         seen_from = Viewpoint(view, fade.Distances.of(frame).rounded_up(), all_round=frame.may_reflect)
+        self._seen_from = seen_from
         if mended := [index for index in self._unreadable if not self._store.is_damaged(index)]:
             self._unreadable, self._complete_for = self._unreadable.difference(mended), None
         needs = seen_from, wanted, nearest, frame.clutter_distance, is_live()
@@ -115,13 +119,27 @@ class PlacedTerrain(Scenery, validate.ReadOnly):
         points = self._store.points(self._indices)
         return np.asarray(points @ self._transform[:3, :3].T + self._transform[:3, 3])
 
+    def _reload(self, changed: set[Path]) -> bool:
+        self._jobs, self._complete_for = Jobs(), None
+        if (changes := self._store.reload(changed)) is None:
+            return False
+        replaced = [index for index in changes.tiles if index in self.tiles]
+        for index in replaced:
+            self._drop(index)
+        self._spare = [tile for tile in self._spare if tile.index not in changes.tiles]
+        self._draws.note_saved(changes.far_tiles)
+        # This is done at once, so that no frame shows a hole.
+        filling = self._filling(replaced, self._seen_from) if self._seen_from else ()
+        deque(self._jobs.steps(chain([(None, self._clear_away)], self._reading(replaced), filling)), maxlen=0)
+        self._store.assets.summary.tell()
+        return True
+
     def _leave(self) -> None:
         self._terrains.remove(self)
         self._jobs, self._view, self._complete_for = Jobs(), None, None
         for index in list(self.tiles):
             self._drop(index)
-        while self._leaving:
-            list(self._clear_away())
+        deque(self._clear_away(), maxlen=0)
 
     # Where the camera is
 
@@ -155,6 +173,7 @@ class PlacedTerrain(Scenery, validate.ReadOnly):
             last = self._ground if is_live() else None
             self._ground = x, y, last[2] if last else self._rough_height(index, z)
         if tile and [x, y] == eye[:2]:
+            location.tile = tile.index
             if not tile.has_hole(x, y):
                 location.height_above_ground = min(location.height_above_ground, z - self._ground[2], key=abs)
                 is_seen_from_above = not (tile.is_ceiling or frame.camera.orthographic)
@@ -188,8 +207,7 @@ class PlacedTerrain(Scenery, validate.ReadOnly):
         """What the frame's picture lacks, with the most important first."""
         for index in [index for index in self.tiles if index not in self._in_reach]:
             self._drop(index)
-        while self._leaving:
-            yield None, self._clear_away
+        yield None, self._clear_away
         if self._spare:
             disc = seen_from.view.disc
             near = disc.distances(tile_boxes([tile.index for tile in self._spare])) < disc.radius + TILE
@@ -201,21 +219,22 @@ class PlacedTerrain(Scenery, validate.ReadOnly):
         if is_live():  # a still picture does this when it knows its fog
             yield from self._draws.far_jobs()
         yield None, partial(self._draws.clutter_steps, frame, seen_from.view)
-        yield from self._filling(seen_from)
+        # A tile out of view can still have a building that must go. A live frame leaves that for later.
+        yield from self._filling(wanted if is_live() else list(self._in_reach), seen_from)
 
     def _ahead(self, seen_from: Viewpoint) -> Iterator[Job]:
         """A live camera may turn at any moment, so what is behind it is loaded too."""
         if is_live():
             yield from self._reading(list(self._in_reach))
-            yield from self._filling(seen_from._replace(all_round=True))
+            yield from self._filling(list(self._in_reach), seen_from._replace(all_round=True))
 
     def _reading(self, indices: list[TileIndex]) -> Iterator[Job]:
         for index in indices:
             while index not in self.tiles and index not in self._unreadable:
                 yield ("read", index), partial(self._read, index)
 
-    def _filling(self, seen_from: Viewpoint) -> Iterator[Job]:
-        for index in self._in_reach:
+    def _filling(self, indices: list[TileIndex], seen_from: Viewpoint) -> Iterator[Job]:
+        for index in indices:
             # A job that an earlier frame began is for that frame's viewpoint, so another may have to follow.
             while (contents := self._contents.get(index)) and not contents.is_complete(seen_from):
                 yield ("fill", index), partial(contents.steps, seen_from)
@@ -240,7 +259,7 @@ class PlacedTerrain(Scenery, validate.ReadOnly):
         self._draws.note_new_tiles()
 
     def _clear_away(self) -> Iterator[None]:
-        """Take the objects of a dropped tile out of the world."""
-        yield from self._leaving[-1].leaving()
-        self._leaving.pop()
-        yield
+        """Take the objects of the dropped tiles out of the world."""
+        while self._leaving:
+            yield from self._leaving[-1].leaving()
+            self._leaving.pop()

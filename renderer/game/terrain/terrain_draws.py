@@ -49,6 +49,20 @@ class TerrainDraws:
         self._ground, self._liquids, self._kept = None, PlacedLiquids([]), {}
         self._clutter.keep_only(self._tiles.values())
 
+    def note_saved(self, far_tiles: set[TileIndex] | None) -> None:
+        """Make the clutter again, and these far tiles; with None, all of them."""
+        self._clutter, self._far_jobs, self._far_steps, self._kept = (
+            Clutter(self._store.assets),
+            Jobs(),
+            None,
+            {},
+        )
+        if far_tiles is None:
+            self._far = {}
+            vars(self).pop("_outlines_alone", None)
+        for far in self._far.values():
+            far.forget(far_tiles or set())
+
     def far_jobs(self) -> Iterator[Job]:
         """What the last frame's far ground lacked, so that a live frame can load it before the doodads."""
         if steps := self._far_steps:

@@ -4,7 +4,8 @@ import math
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from functools import cached_property, partial
-from typing import TypeVar
+from pathlib import Path
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,6 +33,13 @@ _WIDEST_VIEW = 4  # in tiles: how far apart a few may lie for a first look to sh
 _OUTLAND, _GREEN_MAGMA = 530, 15  # a map's id, and the LiquidType of its old magma
 
 
+class Changes(NamedTuple):
+    """What some saved files mean for a map."""
+
+    tiles: dict[TileIndex, LoadedTile]  # the open tiles that rest on them, as they are now
+    far_tiles: set[TileIndex] | None  # None: all of them
+
+
 class TileStore:
     """`indices` are the tiles whose files were found. A lone tile is read at once."""
 
@@ -39,6 +47,7 @@ class TileStore:
         self.assets, self._files, self._map_id, self._specular = assets, files, map_id, specular
         self._open: InUse[TileIndex, LoadedTile] = InUse()
         self._damaged: dict[TileIndex, tuple[str, list[File | None]]] = {}  # the error, and the files then
+        self._texture_paths: set[Path] = set()  # of the ground, near and far
         self.indices = () if files.lone else tuple(files.roots)
         self._recent: deque[LoadedTile] = deque(maxlen=FEW_TILES if len(self.indices) <= FEW_TILES else 2)
         if files.lone:
@@ -75,7 +84,7 @@ class TileStore:
         tile = self._unless_damaged(index, lambda: self._files.read(self._files.root_now(index), index))
         if tile is None:
             return None
-        tilesets = self._prepare(tile, by_height=False)
+        tilesets = self._prepare(tile, set(), by_height=False)
         return FarTile.colored(tile, tilesets, self.assets.liquids, side, self._files.stem_of(index))
 
     def is_damaged(self, index: TileIndex) -> bool:
@@ -94,6 +103,31 @@ class TileStore:
     def get_in_steps(self, index: TileIndex) -> Generator[None, None, LoadedTile | None]:
         """As `get`, for a frame that may be live."""
         return in_steps(partial(self.get, index))
+
+    def reload(self, changed: set[Path]) -> Changes | None:
+        """Read again the open tiles that rest on these files. With None, the whole map must be opened again.
+
+        If a tile is damaged now, the error goes into the summary, and the tile stays as it was.
+        """
+        saved = {index for index in map(self._files.tile_of, changed) if index}
+        wdl = {path for path in changed if path.suffix.lower() == ".wdl"}
+        textures, others = changed & self._texture_paths, changed & self.assets.sources()
+        if self._files.lone or any(
+            not self._files.tile_of(path) for path in changed - wdl - textures - others
+        ):
+            return None
+        if wdl:
+            vars(self).pop("stored_outlines", None)
+        stale, tiles = self.assets.forget(changed), {}
+        for index, old in list(self._open.items()):
+            kept = {name: thing for name, thing in old.opened.items() if thing not in stale}
+            if index in saved or len(kept) < len(old.opened) or old.texture_paths & changed:
+                del self._open[index]
+                if new := self.get(index):
+                    tiles[index], new.opened = new, kept
+                else:
+                    self._open[index] = old
+        return Changes(tiles, None if wdl or textures else saved)
 
     def points(self, indices: Sequence[TileIndex]) -> NDArray[np.float64]:
         """Points round what a first look at these tiles should show: all of a few, else the middle one."""
@@ -116,21 +150,24 @@ class TileStore:
                 self.assets.summary.add_error(error)
         return None
 
-    def _prepare(self, tile: Tile, *, by_height: bool) -> dict[int, OpenTileset]:
-        """Give its liquids their types on this map, and open the tilesets that its layers use."""
+    def _prepare(self, tile: Tile, paths: set[Path], *, by_height: bool) -> dict[int, OpenTileset]:
+        """Give its liquids their types on this map, and open the tilesets that its layers use.
+
+        Their files are added to `paths`.
+        """
         pause()
+        assets = self.assets.recording(self._texture_paths).recording(paths)
         if self._map_id == _OUTLAND:
             tile.liquids["type"][tile.liquids["old"] & (tile.liquids["type"] == OLD_MAGMA)] = _GREEN_MAGMA
         return {
-            number: open_tileset(
-                tile.tilesets[number], self.assets, specular=self._specular, by_height=by_height
-            )
+            number: open_tileset(tile.tilesets[number], assets, specular=self._specular, by_height=by_height)
             for number in sorted(set(tile.layer_tilesets.ravel().tolist()) - {-1})
         }
 
     def _loaded(self, tile: Tile, index: TileIndex) -> LoadedTile:
-        flags = self._files.flags_for(tile)
-        tilesets = self._prepare(tile, by_height=bool(flags & HEIGHT_TEXTURING))
+        flags, paths = self._files.flags_for(tile), set[Path]()
+        tilesets = self._prepare(tile, paths, by_height=bool(flags & HEIGHT_TEXTURING))
         loaded = LoadedTile(tile, index, self._files.stem_of(index), self.assets, tilesets, flags)
+        loaded.texture_paths = paths
         self._recent.append(self._open.setdefault(index, loaded))
         return self._recent[-1]
