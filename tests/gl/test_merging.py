@@ -270,7 +270,7 @@ def test_on_opengl_3_3_without_framebuffer_fetch(mesa):
     assert result.returncode == 0, result.stdout[-3000:]
 
 
-def test_a_gpu_gets_no_fetch_and_no_second_output_that_goes_unread(shared_device, rng):
+def test_a_gpu_gets_no_fetch_and_no_second_output_with_blending_off(shared_device, rng):
     looks = [gx.Material(), gx.Material("Alpha", depth_write=False), gx.Material("Add", depth_write=False)]
     with gx.Device.offscreen((64, 64)) as device:
         resources = device._session.resources
@@ -280,4 +280,4 @@ def test_a_gpu_gets_no_fetch_and_no_second_output_that_goes_unread(shared_device
         keys = {program: key for key, program in resources.programs._alive.items()}
         states = resources.spare_plans[-1]._states
         seen = {(bool(keys[each.program].output.blends), each.raster.blend_factors) for each in states}
-        assert seen == {(False, None), (True, DUAL_SOURCE)}
+        assert seen == {(True, DUAL_SOURCE)}

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from renderer.gl.batching.commands import Command, DrawState, GpuRange, Run
 from renderer.gl.merging import stream
-from renderer.gl.merging.groups import DUAL_SOURCE, MergeCaps, group
+from renderer.gl.merging.groups import MergeCaps, group
 from renderer.gl.merging.stream import Numbers
 from renderer.gl.programs.keys import Drawing, FrameKey, MeshKey, program_key
 from renderer.gl.programs.uniforms import Row, row_count
@@ -145,17 +145,11 @@ class Merger:
                 texture.upload()
             textures[unit] = texture, resources.samplers.get(filter, wraps)
         by_raster: dict[RasterState, Command] = {}
+        program = resources.programs.get(
+            program_key(material, MeshKey(stream.FORMAT), frame, Drawing.MERGED, output)
+        )
+        render = self._mesh.array(program, [(self._numbers, "2i4", "a_draw")]).mglo.render
         for raster in set(rasters.values()):
-            # Some drivers crash on a program with a second output that the blend does not read.
-            own = (
-                output
-                if output.by_fetch or raster.blend_factors == DUAL_SOURCE
-                else output._replace(blends=())
-            )
-            program = resources.programs.get(
-                program_key(material, MeshKey(stream.FORMAT), frame, Drawing.MERGED, own)
-            )
-            render = self._mesh.array(program, [(self._numbers, "2i4", "a_draw")]).mglo.render
             state = DrawState(program, raster, textures, {})
             by_raster[raster] = Command(state, partial(render, EGxPrim.Triangles.row.gl_mode))
         return {member: by_raster[raster] for member, raster in rasters.items()}
