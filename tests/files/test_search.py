@@ -204,8 +204,8 @@ def test_the_cache_drops_the_least_used_and_notices_a_change(tmp_path):
     a, b, c = (File.at(write_texture(tmp_path / name, [[RED] * 128] * 128)) for name in "abc")
     cache = TextureCache(most_bytes=250_000)
     for file in a, b, a, c:
-        cache.open(file).seen = True
-    assert [hasattr(cache.open(file), "seen") for file in (a, b)] == [True, False]
+        cache.open(file).name = "seen"
+    assert [cache.open(file).name == "seen" for file in (a, b)] == [True, False]
     assert cache.open(File.at(write_texture(b.path, RED))).size == (1, 1)
 
 

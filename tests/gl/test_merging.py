@@ -200,6 +200,7 @@ def test_a_very_long_list_merges_only_its_smallest_meshes(device, rng, monkeypat
 def test_nothing_is_merged_with_the_fewest_vertex_outputs_that_gl_allows(device, rng, monkeypatch):
     with device._bound() as resources:
         monkeypatch.setitem(resources.context.limits, "GL_MAX_VERTEX_OUTPUT_COMPONENTS", 64)
+        monkeypatch.setattr(resources.context, "pools", False)
     assert gl_draws_of(device, scattered(rng, [gx.Material(color=(n, 1, 1)) for n in (0, 1)])) > 100
 
 

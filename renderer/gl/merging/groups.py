@@ -134,9 +134,7 @@ class MergeGroup:
         in_shader = [len(blends_by_class[caps.left_to_gl(raster)]) > 1 for raster in own]
         output, rasters = OutputKey(), own
         if any(in_shader):
-            if (
-                not caps.fetch_color
-            ):  # some drivers crash on a program with a second output if blending is off
+            if not caps.fetch_color:  # some drivers crash on a second output while blending is off
                 in_shader = [mixed or not r.blend_factors for r, mixed in zip(own, in_shader, strict=True)]
             factors = [
                 (mixed and r.blend_factors) or REPLACE for r, mixed in zip(own, in_shader, strict=True)
