@@ -34,11 +34,14 @@ class Document:
     def client_in_use(self) -> gx.Client:
         return self.scene._client_or(gx.Client.LEGION) if self.client is None else self.client
 
-    def changed(self, now: float) -> set[Watched]:
-        """The files that should be reloaded. A Scene that was given as it is cannot be."""
-        if len(files := self.scene.files) != self._files_watched:  # a map has read more tiles
+    def watch_new_files(self) -> None:
+        """A map's files grow in number as it reads tiles."""
+        if len(files := self.scene.files) != self._files_watched:
             self._watch.add(islice(files, self._files_watched, None))
             self._files_watched = len(files)
+
+    def changed(self, now: float) -> set[Watched]:
+        """The files that should be reloaded. A Scene that was given as it is cannot be."""
         return set() if isinstance(self.source, gx.Scene) else self._watch.changed(now)
 
     def reload_parts(self, changed: set[Watched]) -> bool:

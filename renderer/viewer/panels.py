@@ -1,9 +1,9 @@
 """What the overlay says in each corner."""
 
 from renderer.viewer.controls import HELP
-from renderer.viewer.overlay import Panel
+from renderer.viewer.overlay import Panel, Row
 from renderer.viewer.state import Viewer
-from renderer.viewer.status import clock, status
+from renderer.viewer.status import camera_status, clock, status
 
 READING_SECONDS = 0.5  # while a scene moves, text changes no more often: it could not be read, and it costs
 MESSAGES_SHOWN = 6
@@ -13,6 +13,7 @@ DENSE_COLOR, TROUBLE_COLOR = (0.04, 0.05, 0.07, 0.94), (0.4, 0.06, 0.05, 0.92)
 class Panels:
     def __init__(self) -> None:
         self._readings: list[Panel] = []
+        self._draw_rows: tuple[Row, ...] = ()
         self._next_reading = 0.0
         self._seconds: list[float] = []  # of the frames since the last reading
         self._frame_time = self._draw_count = ""
@@ -28,8 +29,8 @@ class Panels:
         """Those at the top left are the last."""
         is_changing = viewer.moving or viewer.navigation.in_motion or self._loading
         if viewer.touched or now >= self._next_reading or not is_changing:
-            viewer.touched = False
             self._readings = self._read(viewer, now)
+            viewer.touched = False
         panels = self._readings.copy() if viewer.overlay else []
         if viewer.help:
             panels.append(Panel(HELP, (0, 1), DENSE_COLOR))
@@ -53,4 +54,8 @@ class Panels:
         parts = "loading" * self._loading, clock(viewer), self._frame_time, self._draw_count, "H: keys"
         # These corners are the emptiest in the samples. A probe needs the room of the status, and says more.
         meter = Panel((("", "     ".join(filter(None, parts))),), (1, 0))
-        return [meter] if viewer.probe else [Panel(tuple(status(viewer)), (1, 1)), meter]
+        if viewer.probe:
+            return [meter]
+        if viewer.touched or not viewer.navigation.in_motion:
+            self._draw_rows = tuple(status(viewer))
+        return [Panel((*self._draw_rows, *camera_status(viewer)), (1, 1)), meter]

@@ -116,7 +116,9 @@ class Viewer:
             self.time += now - self._clock
             self.stale = True
         self._clock = now if self.moving else None
-        if changed := self.document.changed(now):
+        self.document.watch_new_files()
+        # Looking at the files takes time, and nobody saves one while moving the camera.
+        if not self.navigation.in_motion and (changed := self.document.changed(now)):
             if self.document.reload_parts(changed):
                 self.stale = self.touched = True
             else:

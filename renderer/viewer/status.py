@@ -16,6 +16,7 @@ _formula = cache(gx.tex_op_formula)
 
 
 def status(viewer: Viewer) -> Iterator[Row]:
+    """The rows about the draws and the settings. In a map, they take some milliseconds to gather."""
     client, draws, overrides = viewer.document.client_in_use, viewer.listed, viewer.overrides
     yield "Client", client.title
     if overrides.selected is None:
@@ -35,6 +36,9 @@ def status(viewer: Viewer) -> Iterator[Row]:
     yield from _settings(viewer)
     if viewer.wireframe:
         yield "Polygons", "wireframe"
+
+
+def camera_status(viewer: Viewer) -> Iterator[Row]:
     if viewer.navigation.flying:
         yield "Flying", f"W A S D Q E, at {viewer.navigation.speed:.3g} a second"
         yield "Eye", "{:.1f},{:.1f},{:.1f}".format(*viewer.camera.eye)

@@ -9,7 +9,7 @@ from renderer import loading
 from renderer.viewer.events import Key, Paste, Text
 from renderer.viewer.quality import FULL
 from renderer.viewer.state import Viewer
-from renderer.viewer.status import status
+from renderer.viewer.status import camera_status
 from tests.support.adt_files import TILE, Placed, adt, map_files, plain_texture
 from tests.support.dbc_files import dbc
 from tests.support.mpq_files import write_loose
@@ -103,7 +103,7 @@ def test_a_place_is_typed_or_pasted_and_then_shown(device, game):
     viewer = session.viewer
     typing = [event for letter in "-9 -600 38 1.57w" for event in (Key(letter.upper()), Text(letter))]
     session.settle(Text("/"), *typing, Key("Backspace"), Key("Enter"))
-    rows = dict(status(viewer))
+    rows = dict(camera_status(viewer))
     assert (viewer.camera.eye, viewer.picker) == ((-9, -600, 40), None)
     assert rows["Place"] == "Map: 7 X: -9.0 Y: -600.0 Z: 38.0 O: 1.57"
     assert rows["Tile"] == "33_32, 40 yards above the ground"
@@ -112,7 +112,7 @@ def test_a_place_is_typed_or_pasted_and_then_shown(device, game):
     session.settle(Paste("Map: 1 X: 0 Y: 0 Z: 0"))
     assert (list(viewer.messages), viewer.finished) == (["that place is on map 1, and this is map 7"], False)
     session.settle(Paste("X: -5 Y: -5 Z: -9"))
-    assert dict(status(viewer))["Tile"] == "32_32, 7 yards under the ground"
+    assert dict(camera_status(viewer))["Tile"] == "32_32, 7 yards under the ground"
     assert "7.0 yards under the ground" in next(iter(viewer.messages))
 
 
