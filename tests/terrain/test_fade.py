@@ -1,12 +1,14 @@
 """Doodads fade with distance. The expected values are worked out here, from the client's table."""
 
 import math
+import struct
 
 import numpy as np
 import pytest
 
 import renderer as gx
-from tests.support.adt_files import Placed, adt, plain_texture
+from tests.support import wmo_files
+from tests.support.adt_files import Placed, adt, map_files, plain_texture
 from tests.support.m2_files import Layer, M2File, Quad
 from tests.support.wmo_files import Group, WmoFile, walls
 from tests.terrain.views import PLAIN, open_map
@@ -67,3 +69,21 @@ def test_in_a_room_high_above_the_ground_doodads_fade_as_on_the_ground(device, t
     world.add(gx.load(room), portals=False)
     scene = world.scene(gx.Camera((0, 0, 9)), **BLACK)
     assert opacity(device, scene, 28, high) == pytest.approx(2 / 5, abs=0.01)
+
+
+def test_a_buildings_doodad_is_opened_only_when_it_is_near_enough_to_show(device):
+    floor = wmo_files.Group(
+        [wmo_files.Face(wmo_files.rectangle((-2, -2, -9), (2, 2, -9), 2))], 0x8, doodads=[0]
+    )
+    files = FILES | wmo_files.WmoFile([floor], doodads=[wmo_files.Doodad("sign.m2", scale=0.9)]).files("hut")
+    files |= map_files({(n, 32): adt((n, 32), buildings=[Placed("hut.wmo", tuple(PLACE))]) for n in (32, 33)})
+    box = struct.pack("<6f", 0, -0.5, -0.5, 0, 0.5, 0.5)  # the header's, which tells the size class
+    files["sign.m2"] = files["sign.m2"][:0xA0] + box + files["sign.m2"][0xA0 + len(box) :]
+    files |= dict.fromkeys(["A.blp", "Tileset/0.blp"], plain_texture(0, 0, 0))
+    scene = gx.load("World/Maps/Isle/Isle.wdt", data=files).scene(gx.Camera((0, 0, 9)), **BLACK)
+
+    def models():
+        return len(scene.world._instances._models())
+
+    assert (opacity(device, scene, 200), models()) == (0, 0)
+    assert (opacity(device, scene, 28), models()) == (pytest.approx(2 / 5, abs=0.01), 1)

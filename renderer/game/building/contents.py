@@ -22,7 +22,7 @@ _LONGEST_SCROLL = 20.0  # seconds
 
 
 class Contents:
-    """A building's root and groups, made ready to draw. Its textures and doodads are opened here."""
+    """A building's root and groups, made ready to draw. Its textures are opened here."""
 
     def __init__(self, wmo: Wmo, assets: Assets) -> None:
         self.wmo = wmo

@@ -1,6 +1,7 @@
 """The models that furnish a building, and their light."""
 
-from collections.abc import Collection
+from collections import deque
+from collections.abc import Collection, Generator, Iterator
 
 import numpy as np
 
@@ -32,35 +33,64 @@ def model_names(root: Root) -> Array:
 
 
 class Doodads:
-    """All of a building's doodads, in its own space. Arrays have a row for each record of the root."""
+    """All of a building's doodads, in its own space. Arrays have a row for each record of the root.
+
+    A model is opened when it is first asked for, since most of those on a map are too far away to show.
+    """
 
     @np.errstate(all="ignore")
     def __init__(self, wmo: Wmo, assets: Assets) -> None:
-        self._wmo = wmo
+        self._wmo, self.assets = wmo, assets
         self.listed, self.listing_groups = listings(wmo)
         self.transforms = _transforms(wmo.root.doodads)
         self.indoors = np.ones(len(self.transforms), bool)  # whether only indoor groups list it
         self.indoors[self.listed[~np.array(wmo.indoor)[self.listing_groups]]] = False
         self._lights = self._own_lights()
-        names = model_names(wmo.root)
-        shown = np.zeros(len(names), bool)
-        shown[self.listed] = True
-        shown &= np.isfinite(self.transforms).all(axis=(1, 2))
-        self._by_model: dict[gx.Model, list[int]] = {}
-        models = {
-            name: assets.model(wmo.root.doodad_model(name)) for name in np.unique(names[shown]).tolist()
-        }
-        for number, name in zip(shown.nonzero()[0].tolist(), names[shown].tolist(), strict=True):
-            if model := models[name]:
-                self._by_model.setdefault(model, []).append(number)
+        self._names = model_names(wmo.root)
+        self._shown = np.zeros(len(self._names), bool)
+        self._shown[self.listed] = assets.doodads
+        self._shown &= np.isfinite(self.transforms).all(axis=(1, 2))
+        self._models: dict[int, gx.Model | None] = {}  # by name; None where it could not be opened
+        self._boxes: dict[int, Array] = {}
 
-    def of_sets(self, sets: Collection[int]) -> dict[gx.Model, Array]:
-        """The numbers of the doodads in these sets, by model."""
+    def in_sets(self, sets: Collection[int]) -> Array:
+        """The numbers of the doodads that these sets show."""
         chosen = np.zeros(len(self.transforms), bool)
         for number, (_, first, length) in enumerate(self._wmo.root.doodad_sets):
             chosen[first : first + length] |= number in sets
-        every = {model: np.array(numbers) for model, numbers in self._by_model.items()}
-        return {model: numbers[chosen[numbers]] for model, numbers in every.items() if chosen[numbers].any()}
+        return np.flatnonzero(chosen & self._shown)
+
+    def of_sets(self, sets: Collection[int]) -> dict[gx.Model, Array]:
+        """The same, by model."""
+        return self.by_model(self.in_sets(sets))
+
+    def by_model(self, numbers: Array) -> dict[gx.Model, Array]:
+        """These doodads by model, without those that have none."""
+        deque(self.opening(numbers), maxlen=0)
+        found: dict[gx.Model, list[int]] = {}
+        for number, name in zip(numbers.tolist(), self._names[numbers].tolist(), strict=True):
+            if model := self._models[name]:
+                found.setdefault(model, []).append(number)
+        return {model: np.array(own) for model, own in found.items()}
+
+    def opening(self, numbers: Array) -> Iterator[None]:
+        """Open the models of these doodads, one in each step."""
+        for name in sorted(set(self._names[numbers].tolist()) - self._models.keys()):
+            self._models[name] = self.assets.model(self._wmo.root.doodad_model(name))
+            yield
+
+    def sharing_models(self, numbers: Array, others: Array) -> Array:
+        """For each of these doodads, whether one of the others has its model."""
+        return np.isin(self._names[numbers], self._names[others])
+
+    def measuring(self, numbers: Array) -> Generator[None, None, Array]:
+        """(n, 2, 3): the box in the header of each one's model. It is NaN where only the model can tell."""
+        names = self._names[numbers].tolist()
+        for name in sorted(set(names) - self._boxes.keys()):
+            box = self.assets.model_box(self._wmo.root.doodad_model(name))
+            self._boxes[name] = np.full((2, 3), np.nan) if box is None else box
+            yield
+        return np.array([self._boxes[name] for name in names])
 
     def placed(self, numbers: Array, transform: Array) -> tuple[Array, Array]:
         """Their transforms and lights in a building with this transform. Wrath rotates no lights."""

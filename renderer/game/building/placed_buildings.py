@@ -1,6 +1,7 @@
 """All the buildings of a world. Python runs only for those that the camera is over, or sees into."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -12,10 +13,12 @@ from renderer.formats.wmo.root import Array
 from renderer.game.building.floors import OUTSIDE, CameraPlace, Room
 from renderer.game.building.placement import PlacedBuilding
 from renderer.game.building.visibility import IN_EXTERIOR_FOG, OUT_OF_VIEW
+from renderer.game.model.instancing import fade
 from renderer.game.scenery import Scenery
 from renderer.game.sky.daylight import Daylight
 from renderer.game.water.placed import PlacedLiquids
 from renderer.limits import MAX_BUILDING_DOODADS, MAX_BUILDING_GROUPS
+from renderer.loading import is_live, work_off
 from renderer.scene.constants import Constants
 from renderer.scene.frame import Frame
 from renderer.scene.frustum import depths_inside
@@ -24,6 +27,7 @@ from renderer.scene.frustum import depths_inside
 # serves many frames. A cell's side is at most _CELL_SHARE of the distance to the building.
 _FAR, _CELL_SHARE = 1.6, 1 / 48
 _DOODADS_REACH = 20.0  # yards by which a building's doodads are taken to reach beyond it
+_FURNISHING_CELL = 16.0  # yards. A live camera opens doodads a few cells early, so that it finds them ready.
 _MAX_ROWS = MAX_BUILDING_DOODADS + 2 * MAX_BUILDING_GROUPS
 
 
@@ -45,6 +49,7 @@ class _BuildingArrays:
         self.pools = [(each, mesh, groups) for each in placed for mesh, groups in each._contents.pools]
         self.liquids = PlacedLiquids([(mesh, each.transform) for each, mesh, _ in self.pools])
         self.pools_shown: Array | None = None
+        self.furnished_for: object = None
 
 
 class PlacedBuildings(Scenery):
@@ -117,6 +122,18 @@ class PlacedBuildings(Scenery):
                 location.skybox = contents.skybox
         if liquid or location.interior:  # the terrain's liquid does not reach into a room
             location.liquid_type, location.liquid_depth = liquid or (0, 0.0)
+        self._furnish(arrays, frame)
+
+    def _furnish(self, arrays: _BuildingArrays, frame: Frame) -> None:
+        """Add the doodads that are near enough to show, for all eyes in the same cell."""
+        eye = tuple([(place // _FURNISHING_CELL + 0.5) * _FURNISHING_CELL for place in frame.camera.eye])
+        wanted = eye, fade.Distances.of(frame).rounded_up(), _FURNISHING_CELL * (4 if is_live() else 1)
+        if wanted != arrays.furnished_for:
+            bare = [each for each in arrays.placed if len(each._waiting)]
+            if work_off(chain.from_iterable(each._furnishing(*wanted) for each in bare)):
+                arrays.furnished_for = wanted
+                for summary in {each._contents.doodads.assets.summary for each in bare}:
+                    summary.tell()
 
     def _fogs(self, frame: Frame, daylight: Daylight, fogs: gx.FogInfo) -> gx.FogInfo:
         """In a room, the building's own fog takes the place of the outdoor one."""

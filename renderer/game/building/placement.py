@@ -1,6 +1,7 @@
 """One building in its place in a World."""
 
-from collections.abc import Collection
+import math
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +15,7 @@ from renderer.game.building.geometry import GroupPrototype
 from renderer.game.building.lighting import room_ambient
 from renderer.game.building.visibility import HIDDEN, IN_INTERIOR_FOG, OUT_OF_VIEW
 from renderer.game.model.boxes import box_corners
+from renderer.game.model.instancing import fade
 from renderer.game.model.instancing.table import new_settings, scenery_ids
 from renderer.game.scenery import WHITE, Placed
 
@@ -39,10 +41,9 @@ class PlacedBuilding(Placed, validate.FixedAttributes):
     ) -> None:
         self._contents, self._buildings, self._culling_options = contents, buildings, culling
         self._instances, geometry = buildings.instances, contents.geometry
-        library, by_model = self._instances.library, contents.doodads.of_sets(sets)
-        self._held = [contents, *by_model]
-        for owner in self._held:
-            library.hold(owner)
+        library = self._instances.library
+        library.hold(contents)
+        self._held: list[object] = [contents]
         own = room_ambient(contents.wmo, max(sets))
         ambient = None if np.array_equal(own, room_ambient(contents.wmo)) else own
         groups = [
@@ -50,21 +51,20 @@ class PlacedBuilding(Placed, validate.FixedAttributes):
             for n, each in enumerate(geometry.groups)
         ]
         self._groups = np.array([each.group for each in geometry.groups], np.intp)
-        self._doodads = np.concatenate([np.empty(0, np.intp), *by_model.values()])
-        models = np.repeat(
-            [library.number_of(model) for model in by_model], list(map(len, by_model.values()))
-        )
-        self._settings = settings = new_settings(len(groups) + len(models))
-        settings["playing"]["prototype"] = np.concatenate([groups, models])
+        self._doodads = np.empty(0, np.intp)  # the numbers of those that have rows
+        self._waiting, self._doodads_fade = contents.doodads.in_sets(sets), doodads_fade
         self._first_id = buildings.free_id(int(scenery_ids(geometry.name, transform[:3, 3][None])[0]))
-        settings["id"] = self._first_id + np.arange(len(settings))
-        settings["interior"][len(groups) :] = contents.doodads.indoors[self._doodads]
-        settings["fades"][len(groups) :] = doodads_fade
+        self._settings = settings = new_settings(len(groups))
+        settings["playing"]["prototype"], settings["id"] = groups, self._first_id + np.arange(len(groups))
+        # The eye and the distances for which doodads were last added, and how far off the next one was.
+        self._last_look: tuple[Sequence[float], fade.Distances, float] | None = None
         self._seen: bytes | None = None  # each group's visibility state in the last frame
         self._rows = self._instances.add_scenery(self._set_transform(transform), settings)
         self._tint, self._visible = WHITE, True
         buildings.add(self)
         self._hide()
+        if not doodads_fade:
+            self._furnish(np.ones(len(self._waiting), bool))
 
     @property
     def transform(self) -> Array:
@@ -113,6 +113,43 @@ class PlacedBuilding(Placed, validate.FixedAttributes):
     def _is_shown(self) -> bool:
         return self._visible and "buildings" not in self._buildings.hidden
 
+    def _furnishing(self, eye: Sequence[float], distances: fade.Distances, reach: float) -> Iterator[None]:
+        """Add the doodads that can show from within `reach` of the eye. It can be begun again at any step."""
+        if (last := self._last_look) and last[1] == distances and math.dist(eye, last[0]) + reach < last[2]:
+            return
+        doodads, waiting = self._contents.doodads, self._waiting
+        boxes = yield from doodads.measuring(waiting)
+        fades = fade.fades_of(boxes, self._transform @ doodads.transforms[waiting])
+        gaps = -fade.margins(fades, np.array(eye), distances)  # how far the eye must move for each to show
+        near = doodads.sharing_models(waiting, waiting[~(gaps > reach)])
+        yield from doodads.opening(waiting[near])
+        if near.any():
+            self._furnish(near)
+        self._last_look = eye, distances, gaps[~near].min(initial=math.inf)
+        yield
+
+    def _furnish(self, which: Array) -> None:
+        """Give rows to those of the waiting doodads that a mask picks."""
+        doodads, library = self._contents.doodads, self._instances.library
+        by_model = doodads.by_model(self._waiting[which])
+        for model in by_model:
+            library.hold(model)
+            self._held.append(model)
+        numbers = np.concatenate([self._doodads[:0], *by_model.values()])
+        settings, counts = new_settings(len(numbers)), list(map(len, by_model.values()))
+        settings["playing"]["prototype"] = np.repeat(list(map(library.number_of, by_model)), counts)
+        settings["id"] = self._first_id + len(self._groups) + numbers
+        settings["interior"], settings["fades"] = doodads.indoors[numbers], self._doodads_fade
+        transforms, settings["light"] = doodads.placed(numbers, self._transform)
+        settings["tint"] = self._tint
+        self._rows = np.concatenate([self._rows, self._instances.add_scenery(transforms, settings)])
+        self._settings = np.concatenate([self._settings, settings], dtype=settings.dtype)
+        self._doodads, self._waiting = np.concatenate([self._doodads, numbers]), self._waiting[~which]
+        self._hide()
+        if seen := self._seen:
+            self._seen = None
+            self._show(seen)
+
     def _hide(self) -> None:
         """Hide those of its rows that it or the world leaves out, and show the others."""
         if self in self._buildings:
@@ -154,6 +191,7 @@ class PlacedBuilding(Placed, validate.FixedAttributes):
         """Set its transform and its doodads' lights, and return the transform of each of its rows."""
         self._transform = np.array(transform, np.float64)
         self._transform.flags.writeable = False
+        self._last_look = None
         self._culling = Culling(self._contents, self._transform, **self._culling_options)
         count = len(self._groups)
         doodads, self._settings["light"][count:] = self._contents.doodads.placed(

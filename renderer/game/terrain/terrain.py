@@ -208,7 +208,8 @@ class Terrain(validate.ReadOnly):
     def _open_objects(self, tile: LoadedTile) -> None:
         assets = self._assets
         for reference in references_of(tile.buildings, np.eye(4)):
-            tile.opened[reference.name] = assets.building(reference.stored_name, gx.Building)
+            building = assets.building(reference.stored_name, gx.Building)
+            tile.opened[reference.name] = building and building._furnished()
         for reference in references_of(tile.doodads, np.eye(4)) if assets.doodads else ():
             if model := tile.opened.setdefault(reference.name, assets.model(reference.stored_name)):
                 self._doodads.append((model, reference))
