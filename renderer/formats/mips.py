@@ -68,13 +68,13 @@ def resized(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
 def bled(pixels: np.ndarray) -> np.ndarray:
     """The picture with its colours spread a little way under zero alpha, where filtering picks them up."""
     pixels = pixels.copy()
-    words, known = pixels.view("<u4")[..., 0], pixels[..., 3] > 0
-    for _ in range(BLEED_TEXELS):
-        for turned_words, turned in (words, known), (words.T, known.T):
-            for into, source in (np.s_[1:], np.s_[:-1]), (np.s_[:-1], np.s_[1:]):
-                reached = turned[source] > turned[into]
-                np.bitwise_and(turned_words[source], 0xFFFFFF, out=turned_words[into], where=reached)
-                turned[into] |= reached
+    words = pixels.view("<u4").ravel()
+    known = words > 0xFFFFFF
+    # The rows are taken as one line, so a colour also spreads from one side of the picture to the other.
+    for step in (1, -1, pixels.shape[1], -pixels.shape[1]) * BLEED_TEXELS:
+        first, second = known[: -abs(step)], known[abs(step) :]
+        reached = np.flatnonzero(first > second) + step if step > 0 else np.flatnonzero(second > first)
+        words[reached], known[reached] = words[reached - step] & 0xFFFFFF, True
     return pixels
 
 
