@@ -198,7 +198,7 @@ def findings_page() -> str:
     parts = [
         "# The findings of `gxr check`",
         "`make docs` writes this page from [renderer/lint/rules.py](../renderer/lint/rules.py). "
-        "[Checking a patch](check.md) says how to run the check, and what a certainty means.",
+        "[Checking a patch](guides/gate-a-patch.md) says how to run the check, and what a certainty means.",
         *("## Errors", listed("error")),
         *("## Warnings", listed("warning")),
     ]

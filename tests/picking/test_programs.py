@@ -74,7 +74,7 @@ def test_a_click_says_the_same_also_when_the_draws_are_changed(device, game):
 @pytest.mark.parametrize("path", [EDITOR, SERVICE], ids=lambda path: path.stem)
 def test_an_example_is_short_and_uses_only_documented_names(path):
     code = path.read_text(encoding="utf-8")
-    manual = " ".join(page.read_text(encoding="utf-8") for page in (ROOT / "docs").glob("*.md"))
+    manual = " ".join(page.read_text(encoding="utf-8") for page in (ROOT / "docs").rglob("*.md"))
     names = re.findall(r"\b(?:gx|world|scene|camera|terrain|picked|found|selected|each|_files)\.(\w+)", code)
     assert len(code.splitlines()) < 100
     assert names and [name for name in names if not re.search(rf"[`.]{name}\b", manual)] == []

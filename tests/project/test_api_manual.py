@@ -46,7 +46,7 @@ def test_no_row_can_be_deleted_unnoticed(kind):
 
 
 def test_every_public_name_is_in_the_manuals_code_or_tables():
-    pages = "\n".join(page.read_text(encoding="utf-8") for page in (ROOT / "docs").glob("*.md"))
+    pages = "\n".join(page.read_text(encoding="utf-8") for page in (ROOT / "docs").rglob("*.md"))
     code = " ".join(re.findall(r"```.*?```|`[^`]+`|^#+ [^\n]*|^\| \w+ \|", pages, re.S | re.M))
     assert sorted(set(gx.__all__) - set(re.findall(r"\w+", code))) == []
 

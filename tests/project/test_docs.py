@@ -12,7 +12,7 @@ from tests.support.m2_files import write_example, write_texture
 from tests.support.mpq_files import write_client
 from tests.support.wmo_files import maze
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def write_game(folder):
@@ -57,7 +57,8 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_readme_lists_every_page():
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text("utf-8")] == []
+    names = [page.relative_to(ROOT).as_posix() for page in PAGES[1:]]
+    assert [name for name in names if f"({name})" not in PAGES[0].read_text("utf-8")] == []
 
 
 def test_the_tables_are_those_of_the_code():
