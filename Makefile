@@ -45,10 +45,12 @@ lint:
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+# For a real map: make bench MAP=FILE.wdt DATA=FOLDER
+MAP_OPTIONS = $(if $(MAP),--map "$(MAP)") $(if $(DATA),--data "$(DATA)")
 bench:
 	@bash .ci/setup bench
 	$(BIN)/python -m benchmarks.frames
-	.ci/driver amd $(BIN)/python -m benchmarks.frames --cpu blended merge
+	.ci/driver amd $(BIN)/python -m benchmarks.frames --cpu blended merge interface
 	.ci/driver desktop $(BIN)/python -m benchmarks.frames blended merge --seconds 1
 	$(BIN)/python -m benchmarks.commands
 	$(BIN)/python -m benchmarks.features
@@ -68,6 +70,9 @@ bench:
 	.ci/driver amd $(BIN)/python -m benchmarks.buildings
 	$(BIN)/python -m benchmarks.terrain
 	.ci/driver amd $(BIN)/python -m benchmarks.terrain
+	$(BIN)/python -m benchmarks.maps $(MAP_OPTIONS)
+	.ci/driver amd $(BIN)/python -m benchmarks.maps $(MAP_OPTIONS)
+	.ci/driver nvidia $(BIN)/python -m benchmarks.maps walk $(MAP_OPTIONS)
 	$(BIN)/python -m benchmarks.picking
 	.ci/driver amd $(BIN)/python -m benchmarks.picking
 	$(BIN)/python -m benchmarks.archives

@@ -19,9 +19,10 @@ from unittest.mock import patch
 import numpy as np
 
 import renderer as gx
+from benchmarks.racing import Painter, race
 from benchmarks.rivals.model_loop import Frame, c_loop
 from benchmarks.workloads import CLEAR, SIZE, Pixels, has_pixels
-from benchmarks.world import MAX_DIFFERING, NOTICED, Painter, race
+from benchmarks.world import MAX_DIFFERING, NOTICED
 from renderer.game import textures
 from renderer.game.model.lights import studio_lights
 from tests.support import wmo_files

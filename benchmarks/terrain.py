@@ -1,34 +1,27 @@
-"""A tile's frames beside a C loop, the time to open it, and memory on a flight over a built map.
+"""One tile's frames beside a C loop, and the time to open it.
 
-python -m benchmarks.terrain [frames] [opening] [flight] [--tile FILE.adt]
+python -m benchmarks.terrain [frames] [opening] [--tile FILE.adt]
 
-The default tile is the real one that the tests use. Without one, only the flight is measured.
+The default tile is the real one that the tests use.
 """
 
 import argparse
 import math
-import resource
-import statistics
 import time
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 import renderer as gx
+from benchmarks.racing import Painter, race_in_rounds
 from benchmarks.rivals.terrain_loop import c_loop
 from benchmarks.workloads import SIZE, Pixels
-from benchmarks.world import race
-from renderer.formats.adt.grid import TILE, TileIndex, tile_corner
-from renderer.formats.adt.liquid_layers import liquids_of
-from renderer.formats.adt.tile import Tile
+from renderer.formats.adt.grid import TILE, tile_corner
 from renderer.game import textures
-from renderer.game.terrain.objects import references_of
-from renderer.loading import loading_for
-from tests.support import adt_files, m2_files
-from tests.support.blp_files import noisy_dxt_blp
 from tests.support.environment import DATA
 
 TILE_FILE = DATA / "game/jadeforest/world/maps/jadeforest/jadeforest_33_30.adt"
@@ -55,99 +48,69 @@ def circling(terrain: gx.Terrain, degrees: Sequence[float]) -> list[gx.Camera]:
     return [camera.orbited(turn) for turn in degrees]
 
 
-def batches_on(terrain: gx.Terrain, stored: Tile) -> gx.DrawList:
-    """The batches of each doodad and building of the tile, and a plain draw for each liquid."""
-    tile, draws = terrain._store.read(terrain.tiles[0]), gx.DrawList()
-    camera = gx.Camera((*tile.corner, 3000), (*tile.corner, 0), fov=90)
-
-    def add_textured(own: gx.DrawList, mesh: gx.Mesh) -> None:
-        for draw in own:
-            if draw.mesh is mesh and draw.material.stages and draw.material.stages[0].texture:
-                draws.add(*draw[:5])
-
-    for reference in references_of(tile.doodads, np.eye(4)):
-        if model := terrain._assets.model(reference.name):
-            for transform in reference.transforms:
-                model.add_to(own := gx.DrawList(), transform)
-                add_textured(own, model.mesh)
-    for reference in references_of(tile.buildings, np.eye(4)):
-        if building := terrain._assets.building(reference.name, gx.Building):
-            for transform in reference.transforms:
-                (world := gx.World()).add(building, transform, in_terrain=True)
-                add_textured(world.scene(camera).draws_at(0.0, camera), building.mesh)
-    blue = gx.Stage(gx.Texture.from_array(np.full((1, 1, 3), (50, 110, 120), np.uint8)))
-    water, place = (
-        gx.Material("Alpha", [blue], color=(1, 1, 1, 0.8), cull=False, depth_write=False),
-        np.eye(4),
-    )
-    place[:2, 3] = tile.corner
-    for liquid in liquids_of(stored.liquids):
-        mesh = gx.Mesh.from_arrays(
-            liquid.positions, normal=(0, 0, 1), tc=liquid.coords, indices=liquid.triangles
-        )
-        draws.add(mesh, water, place)
-    return draws
+class Result(NamedTuple):
+    ours: float  # in milliseconds
+    loop: float
+    gl_draws: float
+    loop_draws: float
+    differing: float | None  # the share of the pixels, where there are any
 
 
-def against_c(title: str, terrain: gx.Terrain, tile: Tile, cameras: list[gx.Camera]) -> None:
-    """Ours is timed twice: as the C loop draws, with no sky and no glow, and whole."""
-    whole = terrain.scene(cameras[0], size=SIZE)
-    plain = terrain.scene(cameras[0], size=SIZE, backdrop=None, effects=())
-    with (
-        gx.Device.offscreen(SIZE) as device,
-        c_loop(terrain, tile, batches_on(terrain, tile)) as (prepare, counts),
-    ):
+def painter_of(
+    device: gx.Device, scene: gx.Scene, cameras: Sequence[gx.Camera], read: Sequence[int] | None = None
+) -> Painter:
+    """`read` is the rectangle that is read back, where a rival's picture is smaller."""
 
-        def ours(scene: gx.Scene) -> Callable[[int], Pixels]:
-            def paint(frame: int) -> Pixels:
-                scene.camera = cameras[frame % len(cameras)]
-                gx.draw_scene(device, scene, frame / 60)
-                return device.read()
+    def paint(frame: int) -> Pixels:
+        scene.camera = cameras[frame % len(cameras)]
+        gx.draw_scene(device, scene, frame / 60)
+        return device.read(read)
 
-            return paint
+    return paint
 
-        def in_rounds(paint: Callable[[int], Pixels]) -> Callable[[int], Pixels]:
-            return lambda number: [paint(number * len(cameras) + step) for step in range(len(cameras))][-1]
 
-        assert callable(plain.fog)
-        fogs = [plain.fog(0.0, camera) for camera in cameras]
+def batches_seen(scene: gx.Scene, cameras: Sequence[gx.Camera], size: tuple[int, int]) -> list[gx.Draw]:
+    """The batches of doodads and buildings that any of the cameras sees."""
+    formats, seen = (gx.EGxVertexBufferFormat.PBNT2, gx.EGxVertexBufferFormat.PNC2T2), {}
+    for camera in cameras[:: max(len(cameras) // 8, 1)]:
+        for draw in scene.draws_at(0.0, camera.for_picture(*size)):
+            if draw.mesh.format in formats and draw.material.stages and draw.material.stages[0].texture:
+                seen[draw.mesh, draw.first, draw.transform.tobytes()] = draw
+    return list(seen.values())
+
+
+def against_c(terrain: gx.Terrain, cameras: list[gx.Camera], size: tuple[int, int]) -> Result:
+    """Both draw the ground, liquids, buildings and all the doodads, with no sky, glow or clutter."""
+    scene = terrain.scene(cameras[0], backdrop=None, effects=(), doodad_distance=math.inf, clutter_distance=0)
+    batches = batches_seen(scene, cameras, size)
+    assert scene.world and scene.world._terrains and callable(scene.fog)
+    tiles = list(scene.world._terrains.placed[0].tiles)
+    with gx.Device.offscreen(size) as device, c_loop(terrain, tiles, batches, size) as (prepare, counts):
+        fogs = [scene.fog(0.0, camera) for camera in cameras]
         days = [replace(terrain._day_night.at(), fog=fog) for fog in fogs if isinstance(fog, gx.Fog)]
         frames = [prepare(camera, day) for camera, day in zip(cameras, days, strict=True)]
-        painters = [ours(plain), lambda frame: frames[frame % len(cameras)](), ours(whole)]
-        for paint in painters:
-            in_rounds(paint)(0)
-        while _busy():  # AMD's driver goes on optimising shaders on other threads
-            pass
-        compared = range(len(cameras) * device.software)
-        gaps = [abs(painters[0](n).astype(int) - painters[1](n))[..., :3].max(axis=2) for n in compared]
+        painters: list[Painter] = [painter_of(device, scene, cameras), lambda n: frames[n % len(cameras)]()]
+        ours, loop = race_in_rounds(painters, len(cameras))
         device.reset_counters()
-        in_rounds(painters[0])(0)
-        draws = f"{device.counters.gl_draws / len(cameras):.0f} | {statistics.mean(counts):.0f}"
-        times = race([*map(in_rounds, painters)], 1e-3, time.process_time)  # one round a turn
-    ms, loop, with_sky = (each / len(cameras) for each in times)
-    differing = f"{np.mean(np.array(gaps) > NOTICED):.1%}" if gaps else "no pixels"
-    print(
-        f"| {title} | {ms:.2f} | {loop:.2f} | {loop / ms:.2f} | {with_sky:.2f} | {draws} | {differing} |",
-        flush=True,
-    )
-
-
-def _busy() -> bool:
-    start = time.process_time()
-    time.sleep(0.3)
-    return time.process_time() - start > 0.01
+        gap = abs(painters[0](0).astype(int) - painters[1](0))[..., :3].max(axis=2)
+        differing = float((gap > NOTICED).mean()) if device.software else None
+        return Result(ours, loop, device.counters.gl_draws, counts[-1], differing)
 
 
 def frames(path: Path, degrees: Sequence[float]) -> None:
-    terrain = gx.Terrain.open(path)
-    assert terrain._files.lone
-    tile = terrain._files.read(terrain._files.lone, None)
-    print("| Camera | Ours | C loop | C loop / ours | With sky and glow | Draws | Its draws | Differing |")
-    print("|---" * 8 + "|")
-    against_c("Near the ground", terrain, tile, walking(terrain, degrees))
-    against_c("In the air", terrain, tile, circling(terrain, degrees))
-    bare = gx.Terrain.open(path, doodads=False)
-    against_c("In the air, no doodads", bare, tile, circling(bare, degrees))
+    print("| Camera | Ours | C loop | C loop / ours | GL draws | Its draws | Differing |")
+    print("|---" * 7 + "|")
+    terrain, bare = gx.Terrain.open(path), gx.Terrain.open(path, doodads=False)
+    for title, own, cameras in (
+        ("Near the ground", terrain, walking(terrain, degrees)),
+        ("In the air", terrain, circling(terrain, degrees)),
+        ("In the air, no doodads", bare, circling(bare, degrees)),
+    ):
+        ours, loop, gl_draws, loop_draws, differing = against_c(own, cameras, SIZE)
+        shown = "no pixels" if differing is None else f"{differing:.1%}"
+        print(
+            f"| {title} | {ours:.2f} | {loop:.2f} | {loop / ours:.2f} | {gl_draws} | {loop_draws} | {shown} |"
+        )
 
 
 def opening(path: Path) -> None:
@@ -184,54 +147,12 @@ def opening(path: Path) -> None:
     print(f"{drawn:.0f} ms ({drawn / floor:.1f} times).")
 
 
-def built_map(columns: int, rows: int) -> gx.Terrain:
-    """Each column of tiles has textures and a model of its own, and each tile 200 doodads."""
-    rng, files, tiles = np.random.default_rng(1), dict[str, bytes](), dict[TileIndex, object]()
-    painted = adt_files.Ground([adt_files.Layer(0), *(adt_files.Layer(n, 80) for n in (1, 2, 3))])
-    for column in range(columns):
-        names = [f"Tileset/{column}_{number}.blp" for number in range(4)]
-        files |= {name: noisy_dxt_blp(1, 256, 256) for name in names}
-        files |= m2_files.M2File(textures=[(0, 0, names[0])]).files(f"bush{column}")
-        for row in range(rows):
-            places = tile_corner((column, row)) - rng.uniform(0, TILE, (200, 2))
-            ids = range(200 * len(tiles), 200 * len(tiles) + 200)
-            bushes = [
-                adt_files.Placed(f"bush{column}.m2", (*xy, 1), n) for xy, n in zip(places, ids, strict=True)
-            ]
-            tiles[column, row] = adt_files.adt(
-                (column, row), painted, textures=names, doodads=bushes, encoding="runs"
-            )
-    return gx.Terrain.open("World/Maps/Isle/Isle.wdt", data=files | adt_files.map_files(tiles, 0x4))
-
-
-def flight() -> None:
-    """Along a map of 34 by 3 tiles and back, in frames that load as the viewer's do."""
-    scene, (north, west) = built_map(34, 3).scene(size=(64, 64)), tile_corner((0, 1))
-    way = np.linspace(0, 34 * TILE, 600)
-    memory, times = [], []
-    with gx.Device.offscreen(scene.size) as device:
-        for east in [*way, *way[::-1]]:
-            eye = north - TILE / 2, west - east, 30
-            scene.camera, start = (
-                gx.Camera(eye, np.add(eye, (0, -10, -2)).tolist(), near=1, far=1000),
-                time.process_time(),
-            )
-            with loading_for(0.008):
-                gx.draw_scene(device, scene)
-            device.read()
-            times.append(1000 * (time.process_time() - start))
-            memory.append(int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize() / 1e6)
-    sixths = ", ".join(f"{part.max():.0f}" for part in np.array_split(memory, 6))
-    print(f"\nOver 102 tiles and back, the process holds at most {sixths} MB in each sixth of the way.")
-    print(f"A frame takes {statistics.median(times):.1f} ms of CPU time, and at most {max(times[50:]):.0f}.")
-
-
 def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("only", nargs="*", help="any of frames, opening and flight")
+    parser.add_argument("only", nargs="*", help="any of frames and opening")
     parser.add_argument("--tile", type=Path, default=TILE_FILE)
     args = parser.parse_args(argv)
-    only = args.only or (["frames", "opening", "flight"] if args.tile.exists() else ["flight"])
+    only = args.only or ["frames", "opening"] * args.tile.exists()
     with gx.Device.offscreen((1, 1)) as device:
         print(f"{device.info['renderer']}; median ms of process CPU time a frame\n")
         degrees: Sequence[float] = SHORT_ROUND if device.software else SMOOTH_ROUND
@@ -240,8 +161,6 @@ def main(argv: Sequence[str] | None = None) -> None:
             frames(args.tile, degrees)
         if "opening" in only:
             opening(args.tile)
-        if "flight" in only:
-            flight()
 
 
 if __name__ == "__main__":

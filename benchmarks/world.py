@@ -6,7 +6,6 @@ FOLDER holds models; by default it is the real ones that the tests use, or else 
 """
 
 import argparse
-import statistics
 import tempfile
 import time
 import tracemalloc
@@ -21,18 +20,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 import renderer as gx
+from benchmarks.racing import MAX_FRAMES, Painter, race
 from benchmarks.rivals.model_loop import Frame, c_loop
 from benchmarks.workloads import CLEAR, SIZE, Pixels, has_pixels
 from renderer.game.model.lights import studio_lights
 from tests.support.environment import DATA
 from tests.support.m2_files import Bone, Clip, M2File, Quad, Track, turn, write_texture
 
-TURNS = 5
-MAX_FRAMES = 250  # of each contender in a race. A driver over no GPU keeps every picture that was read.
 HANDED_FRAMES = 3  # the C loop goes round these
 # The C loop has one texture a batch and its own texture filtering, and rounds positions differently.
 MAX_DIFFERING, NOTICED = 0.01, 24
-Painter = Callable[[int], Pixels]
 
 
 class Group(NamedTuple):
@@ -98,21 +95,6 @@ def posed_frames(field: Field) -> list[Frame]:
     return frames
 
 
-def race(painters: Sequence[Painter], seconds: float, clock: Callable[[], float]) -> list[float]:
-    """Each one's median milliseconds a frame. They take turns, so that all meet the same noise."""
-    times: list[list[float]] = [[] for _ in painters]
-    for _ in range(TURNS):
-        for paint, own in zip(painters, times, strict=True):
-            until = time.perf_counter() + seconds / TURNS / len(painters)
-            for _ in range(MAX_FRAMES // TURNS):
-                start = clock()
-                paint(len(own))
-                own.append(clock() - start)
-                if time.perf_counter() > until:
-                    break
-    return [1000 * statistics.median(own) for own in times]
-
-
 def against_c(title: str, field: Field, seconds: float) -> None:
     frames, lights = posed_frames(field), studio_lights(field.camera)
     with (
@@ -126,7 +108,7 @@ def against_c(title: str, field: Field, seconds: float) -> None:
         differing = (abs(picture - by_material(0))[..., :3].max(axis=2) > NOTICED).mean()
         if has_pixels() and differing > MAX_DIFFERING:
             raise SystemExit(f"{title}: the pictures differ in {differing:.1%} of the pixels")
-        world, *loops = race([ours, by_material, in_turn], seconds, time.process_time)
+        world, *loops = race([ours, by_material, in_turn], seconds)
     checked = f"{differing:.2%}" if has_pixels() else "no pixels"
     cells = " | ".join(f"{loop:.2f} ({loop / world:.2f} times)" for loop in loops)
     print(f"| {title} | {world:.2f} | {cells} | {first * 1000:.0f} | {checked} |", flush=True)
@@ -144,7 +126,7 @@ def tenfold(fields: Sequence[Field], seconds: float) -> None:
             painters[-1](0)
             peaks.append(tracemalloc.get_traced_memory()[1] / 1e6)
             tracemalloc.stop()
-        few, many = race(painters, seconds, time.process_time)
+        few, many = race(painters, seconds)
     print(f"\nTen times the crowd takes {many / few:.1f} times the time ({many:.1f} ms)", end=" ")
     print(f"and {peaks[1] / peaks[0]:.1f} times the memory ({peaks[1]:.1f} MB).")
 

@@ -1,4 +1,4 @@
-"""A C loop over a tile: it culls, and makes one draw for each visible chunk and batch, sorted by state.
+"""A C loop over tiles: it culls, and makes one draw for each visible chunk and batch, sorted by state.
 
 A chunk has the client's shader for its number of layers. Everything else is spared work: a batch has one
 texture and stands at rest, nothing is sorted by depth, a liquid is one plain draw, and particles are
@@ -8,6 +8,7 @@ left out.
 import ctypes
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -17,8 +18,9 @@ from numpy.typing import NDArray
 import renderer as gx
 from benchmarks.rivals.fixed_function import compiled
 from benchmarks.rivals.model_loop import linked, upload
-from benchmarks.workloads import SIZE, Pixels
-from renderer.formats.adt.grid import CELL, tile_corner
+from benchmarks.workloads import Pixels
+from renderer.formats.adt.grid import CELL, TileIndex, tile_corner
+from renderer.formats.adt.liquid_layers import liquids_of
 from renderer.formats.adt.tile import Tile
 from renderer.game.sky.daylight import Daylight
 from renderer.game.terrain.tilesets import open_tileset
@@ -89,17 +91,23 @@ class Painter(NamedTuple):
 
 
 @contextmanager
-def c_loop(terrain: gx.Terrain, tile: Tile, batches: gx.DrawList) -> Iterator[Painter]:
-    """`batches` is all that stands on the tile. The painter prepares a camera's frame, outside the timing."""
+def c_loop(
+    terrain: gx.Terrain, indices: list[TileIndex], batches: list[gx.Draw], size: tuple[int, int]
+) -> Iterator[Painter]:
+    """`batches` is all that stands on the tiles. The painter prepares a frame, outside the timing."""
     library, counts = compiled("terrain_loop.c"), list[int]()
-    origin = np.array([*tile_corner(terrain.tiles[0]), 0])
-    with closing(CompatibilityContext(SIZE)) as context:
+    origin = np.array([*tile_corner(indices[0]), 0])
+    files = terrain._files
+    tiles = {index: files.read(files.lone or files.root_now(index), index) for index in indices}
+    with closing(CompatibilityContext(size)) as context:
         with context.current():
             GL.glEnable(GL.GL_DEPTH_TEST)
             GL.glDepthFunc(GL.GL_LEQUAL)
             GL.glBindBufferBase(GL.GL_UNIFORM_BUFFER, 0, GL.glGenBuffers(1))
             program, texture = cache(_program), cache(upload)
-            rows = [*_chunks(terrain, tile, program, texture), *_batches(batches, origin, program, texture)]
+            rows = list(_batches([*batches, *_liquids(tiles)], origin, program, texture))
+            for index, tile in tiles.items():
+                rows += _chunks(terrain, tile, tile_corner(index) - origin[:2], program, texture)
         rows.sort(key=lambda row: (row[0][8], row[0]))  # what is blended goes last
         numbers = {state: number for number, state in enumerate(dict.fromkeys(row[0] for row in rows))}
         states = np.array(list(numbers), np.int32)
@@ -108,10 +116,11 @@ def c_loop(terrain: gx.Terrain, tile: Tile, batches: gx.DrawList) -> Iterator[Pa
         def prepare(camera: gx.Camera, day: Daylight) -> Callable[[], Pixels]:
             moved = np.eye(4)
             moved[:3, 3] = origin
-            planes = (camera.for_picture(*SIZE).frustum() @ moved).astype(np.float32)
+            camera = replace(camera, far=min(camera.depth_range[1], day.fog.end))  # the fog hides the rest
+            planes = (camera.for_picture(*size).frustum() @ moved).astype(np.float32)
             vectors = [camera.eye - origin, np.negative(day.direction), day.ambient, day.diffuse, day.sun]
             vectors += [day.fog.color, (day.fog.start, day.fog.end, 0)]
-            to_clip = camera.projection(SIZE[0] / SIZE[1]) @ camera.precise_view @ moved
+            to_clip = camera.projection(size[0] / size[1]) @ camera.precise_view @ moved
             block = np.concatenate([to_clip, np.pad(np.array(vectors), ((0, 0), (0, 1)))], dtype=np.float32)
 
             def paint() -> Pixels:
@@ -128,9 +137,24 @@ def c_loop(terrain: gx.Terrain, tile: Tile, batches: gx.DrawList) -> Iterator[Pa
         yield Painter(prepare, counts)
 
 
-def _chunks(terrain: gx.Terrain, tile: Tile, program: Any, texture: Any) -> Iterator[tuple[Any, ...]]:
+def _liquids(tiles: dict[TileIndex, Tile]) -> Iterator[gx.Draw]:
+    blue = gx.Stage(gx.Texture.from_array(np.full((1, 1, 3), (50, 110, 120), np.uint8)))
+    water = gx.Material("Alpha", [blue], color=(1, 1, 1, 0.8), cull=False, depth_write=False)
+    for index, tile in tiles.items():
+        place = np.eye(4, dtype=np.float32)
+        place[:2, 3] = tile_corner(index)
+        for each in liquids_of(tile.liquids):
+            mesh = gx.Mesh.from_arrays(
+                each.positions, normal=(0, 0, 1), tc=each.coords, indices=each.triangles
+            )
+            yield gx.Draw(mesh, water, place)
+
+
+def _chunks(
+    terrain: gx.Terrain, tile: Tile, corner: NDArray[Any], program: Any, texture: Any
+) -> Iterator[tuple[Any, ...]]:
     corners = np.stack(np.divmod(np.arange(256), 16), axis=1)[:, None] * 8
-    positions = np.dstack([(corners + VERTEX_CELLS) * -CELL, tile.heights])
+    positions = np.dstack([(corners + VERTEX_CELLS) * -CELL + corner, tile.heights])
     tints = np.ones((256, 145, 3)) if tile.colors is None else tile.colors[..., 2::-1] / 127
     cells = (145 * np.arange(256))[:, None, None] + 17 * np.arange(8)[:, None] + np.arange(8)
     indices = np.add.outer(cells[~tile.holes], (9, 0, 17, 9, 1, 0, 9, 18, 1, 9, 17, 18))
@@ -169,7 +193,7 @@ def _chunks(terrain: gx.Terrain, tile: Tile, program: Any, texture: Any) -> Iter
 
 
 def _batches(
-    batches: gx.DrawList, origin: NDArray[Any], program: Any, texture: Any
+    batches: list[gx.Draw], origin: NDArray[Any], program: Any, texture: Any
 ) -> Iterator[tuple[Any, ...]]:
     arrays = cache(
         lambda mesh: _array(mesh.indices, *(mesh.vertices[name] for name in ("position", "normal", "tc")))

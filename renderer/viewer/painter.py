@@ -17,7 +17,10 @@ from renderer.viewer.state import Viewer
 
 # The time that a frame may spend on loading: the least and the most seconds, and between them a multiple of
 # the time that drawing took. A still camera waits for what it lacks, and any input ends that wait.
-LOADING_IN_MOTION, LOADING_AT_REST = (0.004, 0.25, 0.5), (0.1, 5.0, 8.0)
+LOADING_IN_MOTION, LOADING_AT_REST = (0.002, 0.25, 0.5), (0.1, 5.0, 8.0)
+SMOOTH_FRAME = (
+    0.016  # seconds. The share is of the drawing time beyond this, so that a quick frame stays quick.
+)
 LOADING_SCALE = 0.35  # of each side of the pictures that a software rasteriser draws meanwhile
 POLL_SECONDS = 0.02  # between looks for input during that wait
 
@@ -89,7 +92,8 @@ class Painter:
             return has_events()
 
         return loading_for(
-            min(max(least, share * self._drawing_seconds), most), interrupted if waits else None
+            min(max(least, share * (self._drawing_seconds - SMOOTH_FRAME)), most),
+            interrupted if waits else None,
         )
 
     def _draw_scene(self, viewer: Viewer, quality: Quality, has_events: Callable[[], bool]) -> float:

@@ -136,6 +136,7 @@ class M2File:
     ribbons: Sequence[Any] = ()
     attachments: Sequence[Point] = ()
     key_bones: Sequence[int] = ()  # the lookup: a bone for each id
+    box: Sequence[float] = (0,) * 6  # the header's low and high corner
     chunked: bool = False  # texture n is then 100 + n, the skin 200 and the anim of sequence n 300 + n
 
     def write(self, folder: Path, stem: str = "model") -> Path:
@@ -195,7 +196,7 @@ class M2File:
             heap.of("H", [quad.bone for quad in self.quads]),
             lookup("textures") + lookup("coords"),
             lookup("weights") + lookup("transforms"),
-            bytes(56) + nothing * 3 + self._attachments() + nothing,
+            struct.pack("<6f32x", *self.box) + nothing * 3 + self._attachments() + nothing,
             heap.array([self._light(*light) for light in self.lights]),
             heap.array([self._camera(*camera) for camera in self.cameras]) + nothing,
             heap.array([ribbon.record(self) for ribbon in self.ribbons]),

@@ -1,7 +1,6 @@
 """Doodads fade with distance. The expected values are worked out here, from the client's table."""
 
 import math
-import struct
 
 import numpy as np
 import pytest
@@ -14,7 +13,7 @@ from tests.support.wmo_files import Group, WmoFile, walls
 from tests.terrain.views import PLAIN, open_map
 
 PLACE = np.array([-500.0, -250.0, 60.0])
-FILES = M2File(quads=[Quad([Layer(flags=0x7)], half=0.5)]).files("sign")
+FILES = M2File(quads=[Quad([Layer(flags=0x7)], half=0.5)], box=(0, -0.5, -0.5, 0, 0.5, 0.5)).files("sign")
 FILES["Textures/A.blp"] = plain_texture(255, 255, 255)
 BLACK = PLAIN | {"background": (0, 0, 0)}
 
@@ -77,8 +76,6 @@ def test_a_buildings_doodad_is_opened_only_when_it_is_near_enough_to_show(device
     )
     files = FILES | wmo_files.WmoFile([floor], doodads=[wmo_files.Doodad("sign.m2", scale=0.9)]).files("hut")
     files |= map_files({(n, 32): adt((n, 32), buildings=[Placed("hut.wmo", tuple(PLACE))]) for n in (32, 33)})
-    box = struct.pack("<6f", 0, -0.5, -0.5, 0, 0.5, 0.5)  # the header's, which tells the size class
-    files["sign.m2"] = files["sign.m2"][:0xA0] + box + files["sign.m2"][0xA0 + len(box) :]
     files |= dict.fromkeys(["A.blp", "Tileset/0.blp"], plain_texture(0, 0, 0))
     scene = gx.load("World/Maps/Isle/Isle.wdt", data=files).scene(gx.Camera((0, 0, 9)), **BLACK)
 
