@@ -16,7 +16,11 @@ vec4 unpacked(uint color) {
 Shaded FarGround() {
     float away = length(from_origin);
     if (away < limits.x || away > limits.y) discard;
-    if (FOG == 1 && colored == 0.0) return Shaded(vec3(0.0), fog_color, 1.0);
+    if (FOG == 1 && colored == 0.0) {
+        // In clear air, as from high up, a silhouette would only hide the tiles behind it.
+        if (fog_visibility(-eye_position.z) > 0.5) discard;
+        return Shaded(vec3(0.0), fog_color, 1.0);
+    }
 
     vec2 slope = (texel1.xy * 255.0 - 128.0) / 127.0;
     vec3 up = vec3(slope, sqrt(max(1.0 - dot(slope, slope), 0.0)));

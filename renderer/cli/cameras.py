@@ -26,7 +26,7 @@ def moved(scene: gx.Scene, eye: Point | None, target: Point | None) -> gx.Scene:
     target = target or old.target
     eye = eye or tuple(np.subtract(old.eye, old.target) + target)
     new = replace(old, eye=eye, target=target, near=None, far=None)
-    # A target close to the eye only gives a direction, and must not pull the far plane in.
+    # A target close to the eye is meant only as a direction, so it must not bring the far plane nearer.
     (near, far), (old_near, old_far) = new.depth_range, old.depth_range
     far = max(far, old_far + math.dist(eye, old.eye))
     return replace(scene, camera=replace(new, near=min(near, old_near), far=far))

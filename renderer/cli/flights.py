@@ -14,10 +14,11 @@ import renderer as gx
 from renderer.cli import options, sources
 from renderer.cli.inputs import Input
 from renderer.cli.terminal import progress
-from renderer.errors import naming, warn
+from renderer.errors import collecting_warnings, naming, warn
 from renderer.files.animations import write_animation
 from renderer.files.disk import refuse_an_input
 from renderer.files.pictures import is_own_picture, write_image
+from renderer.game.summary import Summary
 from renderer.limits import MAX_FLIGHT_FRAMES
 from renderer.rendering import device_for
 
@@ -79,6 +80,14 @@ def _frames(
 ) -> Iterator[NDArray[np.uint8]]:
     start = scene.camera_in_use()
     near, far = start.depth_range
+    summary = Summary(
+        scene.title or None
+    )  # or each frame that loads something would give a warning of its own
+
+    def note(warning: gx.GxWarning) -> None:
+        for each in warning.details or [warning]:
+            summary.add(each)
+
     with device_for(scene, samples=args.samples) as device:
         for time in progress(np.linspace(path.start, path.end, count).tolist(), count, "frame"):
             camera = path.camera(time, start)
@@ -87,4 +96,7 @@ def _frames(
                 camera, near=min(near, camera.distance / 50), far=far + math.dist(camera.eye, start.eye)
             )
             moved = replace(scene, camera=camera)
-            yield gx.photograph(device, moved, time + (args.time or 0.0), transparent=args.transparent)
+            with collecting_warnings(note):
+                pixels = gx.photograph(device, moved, time + (args.time or 0.0), transparent=args.transparent)
+            yield pixels
+    summary.tell()

@@ -94,7 +94,7 @@ def open_scene(source: File, args: argparse.Namespace) -> gx.Scene:
     camera = args.gps.camera() if args.gps else None
     if camera or (args.eye and args.target):
         _warn_if_far_away(terrain, source, [camera.eye] if camera else [args.eye, args.target])
-    if args.eye:  # it is no longer the first look, which shows every doodad
+    if args.eye:  # only the default view shows every doodad
         fields.setdefault("doodad_distance", 1.0)
     return terrain.scene(camera, hour=args.hour, size=args.size, angle=args.angle, **fields)
 

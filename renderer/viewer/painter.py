@@ -1,4 +1,4 @@
-"""Putting a viewer's state on the screen."""
+"""Drawing the viewer's scene and overlay into the window."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -16,11 +16,9 @@ from renderer.viewer.screenshot import drawing_into
 from renderer.viewer.state import Viewer
 
 # The time that a frame may spend on loading: the least and the most seconds, and between them a multiple of
-# the time that drawing took. A still camera waits for what it lacks, and any input ends that wait.
+# the time that drawing took beyond a smooth frame's. A still camera waits for what it lacks, until any input.
 LOADING_IN_MOTION, LOADING_AT_REST = (0.002, 0.25, 0.5), (0.1, 5.0, 8.0)
-SMOOTH_FRAME = (
-    0.016  # seconds. The share is of the drawing time beyond this, so that a quick frame stays quick.
-)
+SMOOTH_FRAME = 0.016  # in seconds
 LOADING_SCALE = 0.35  # of each side of the pictures that a software rasteriser draws meanwhile
 POLL_SECONDS = 0.02  # between looks for input during that wait
 

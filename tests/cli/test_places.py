@@ -14,6 +14,7 @@ from renderer.cli.main import main
 from tests.support import m2_files
 from tests.support.adt_files import TILE, Placed, Water, adt, map_files, plain_texture, wdl
 from tests.support.dbc_files import dbc
+from tests.support.environment import gxr
 from tests.support.mpq_files import write_loose
 
 SIGN = np.array([-200.0, -300.0, 2.0])  # a red square, 2 yards wide, that faces north
@@ -95,6 +96,16 @@ def test_any_text_is_a_place_or_an_error(text):
 def test_refusals(tree, tmp_path, capsys, words, message):
     assert render(tree, *words, "-o", tmp_path / "a.png") == 1
     assert message in capsys.readouterr().err
+
+
+def test_a_flight_sums_up_its_warnings_once(tmp_path, shared_device):
+    lost = [Placed(f"lost{x}.wmo", (x, -300, 0), x % 7, radius=5) for x in (-100, -400)]
+    write_loose(
+        tmp_path, map_files({(32, 32): adt(buildings=lost)}) | {"way": b"0 -250 -300 0 0\n1 -250 -300 0 3"}
+    )
+    words = "--path", "way", "--frames", 2, "--size", 16, "-o", "out"
+    result = gxr("render", "World/Maps/Isle/Isle.wdt", *words, cwd=tmp_path)
+    assert [line.count("lost-") for line in result.stderr.splitlines() if "lost-" in line] == [2]
 
 
 def test_the_doodad_distance(tree, tmp_path):

@@ -63,6 +63,15 @@ def test_a_small_map_has_the_horizon_of_tiles_that_it_lacks(shared_device):
     assert slope == pytest.approx(195 / (2.5 * TILE + 100), abs=0.0011)
 
 
+def test_from_the_air_a_tile_that_is_lacking_hides_nothing(device):
+    camera = gx.Camera((4 * TILE, Y, 3000), (-TILE / 2, Y, 0), fov=8)
+    plain, walled = (
+        gx.photograph(device, open_map({(32, 32): adt()}, files).scene(camera))
+        for files in ({}, {WDL: wdl({(32, 30): lambda x, y: 1400})})
+    )
+    assert (plain == walled).all()
+
+
 def test_a_real_wdl_is_its_tiles_heights_cut_to_whole_yards():
     folder = game_tree("jadeforest") / "world/maps/jadeforest"
     stored = read_wdl((folder / "jadeforest.wdl").read_bytes())
@@ -128,6 +137,15 @@ def test_from_high_up_the_map_has_the_colours_that_it_has_from_near(device, colu
             pictures.append(gx.photograph(device, world.scene(camera, effects=()))[..., :3].mean(axis=(0, 1)))
         assert_close(*pictures, 3)
         assert not placed.tiles
+
+
+def test_the_fog_does_not_jump_where_a_flight_passes_over_a_cliff(column):
+    mesa = adt((32, 31), height=lambda x, y: 400.0 * (abs(x - TILE / 2) < 100))
+    scene, ends = open_map(column | {(32, 31): mesa}).scene(gx.Camera()), []
+    for x in range(-300, 260, 10):
+        ends.append(scene._frame_at(0, looking_north(x, 480).for_picture(8, 8)).lighting.fog.end)
+    assert (ends[0], ends[-1]) == (750 + 6 * 380, 750)
+    assert abs(np.diff(ends)).max() < 6 * 10 * 2.1  # the skirt's steepest slope is about 2
 
 
 def test_water_ends_with_the_detailed_ground(device, column):

@@ -11,9 +11,10 @@ from PIL import Image
 
 import renderer as gx
 from renderer.samples import sample
-from tests.support import wmo_files
+from tests.support import adt_files, wmo_files
 from tests.support.environment import ROOT, gxr, missing, needs_mesa_variables, not_on_windows, python
 from tests.support.m2_files import write_example, write_texture
+from tests.support.mpq_files import write_loose
 
 SIZE = (400, 300)
 BEHIND, TEXEL = np.array([40, 120, 200]), np.array([200, 100, 0, 64])
@@ -363,3 +364,13 @@ with Window((200, 100)) as window, window.open_device() as device:
 """
     result = python("-c", script, cwd=ROOT, **display.variables)
     assert (result.stdout.split(), result.stderr) == (["True"], "")
+
+
+def test_a_place_that_is_typed_is_gone_to_and_an_empty_clipboard_is_a_message(display, tmp_path):
+    write_loose(tmp_path, adt_files.example_map())
+    with viewing(display, tmp_path, "World/Maps/Isle/Isle.wdt", "--size", "200x150") as viewer:
+        viewer.until(lambda: viewer.pixels().any(), "the map")
+        viewer.press("ctrl+v")
+        viewer.until_it_says("is not a place")
+        viewer.press("slash", *["0", "space", "minus", "9", "space", "minus", "9"], "Return")
+        viewer.until_it_says("7.0 yards under the ground")

@@ -22,7 +22,7 @@ class StoredMap(NamedTuple):
 
 
 def are_8_bit(maps: Sequence[StoredMap], side: int, wdt_says: bool) -> bool:
-    """The maps' sizes tell the encoding wherever they can, since tiles travel without their WDT."""
+    """The maps' sizes decide where they can, because a tile is often opened without its WDT."""
     if sizes := sorted(len(data) for data, compressed in maps if not compressed):
         return sizes[len(sizes) // 2] >= side * side
     # A map of 4-bit alphas ignores the flag that says "compressed".
@@ -48,7 +48,7 @@ def decode_shadows(maps: Sequence[Bytes]) -> NDArray[np.uint8]:
     return (bits * np.uint8(255)).reshape(-1, SIDE, SIDE)
 
 
-def complete(maps: NDArray[np.uint8], which: NDArray[np.bool_]) -> None:
+def fix_last_texels(maps: NDArray[np.uint8], which: NDArray[np.bool_]) -> None:
     """Old maps hold 63 by 63 texels, and junk in the last column and row. The client repeats the 63rd."""
     maps[which, :, -1] = maps[which, :, -2]
     maps[which, -1] = maps[which, -2]

@@ -159,8 +159,8 @@ def read_mclq(blocks: Sequence[Bytes], flags: Sequence[int]) -> NDArray[Any]:
     return layers
 
 
-def drain_unusable(layers: NDArray[Any]) -> None:
-    """A vertex that only dry cells use may hold any height. A cell that touches such a one is dry."""
+def dry_unusable_cells(layers: NDArray[Any]) -> None:
+    """Make dry each cell that has a junk height at a corner. Files leave junk where only dry cells meet."""
     with np.errstate(invalid="ignore"):
         usable = abs(layers["heights"]) < FARTHEST
     layers["heights"][~usable] = 0

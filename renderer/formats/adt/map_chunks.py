@@ -82,7 +82,7 @@ class MapChunks:
         ends = lengths.cumsum().reshape(lengths.shape)
         starts = ends - lengths
         stored = self._rows(starts[0], HEADER_BYTES)
-        # Split files are walked by size. Older ones have sizes that mislead, and offsets that do not.
+        # Split files have only sizes. In older files sizes are often wrong, so offsets then replace them.
         self._walk(starts[0] + HEADER_BYTES, ends[0])
         self._follow_offsets(stored.view("<u4").astype(np.int64), starts[0], ends[0])
         for own_starts, own_ends in zip(starts[1:], ends[1:], strict=True):

@@ -14,7 +14,7 @@ from PIL import Image
 from renderer.errors import GxError
 from renderer.formats.adt import alpha, wdt
 from renderer.formats.adt.grid import CHUNK, CHUNKS, FARTHEST, TILES, VERTICES, TileIndex, in_tiles
-from renderer.formats.adt.liquid_layers import drain_unusable, read_mclq, read_mh2o
+from renderer.formats.adt.liquid_layers import dry_unusable_cells, read_mclq, read_mh2o
 from renderer.formats.adt.map_chunks import MAX_LAYERS, MapChunks
 from renderer.formats.adt.placements import TileObjects, read_buildings, read_doodads
 from renderer.formats.chunks import Bytes, Chunks, check_whole, walk
@@ -139,7 +139,7 @@ def read_tile(
         damage.append(f"damaged: a liquid is left out: {faults[0]}{others}")
     old_liquids = read_mclq(chunks.every("MCLQ"), flags.tolist())
     liquids = np.concatenate([liquids, old_liquids[~np.isin(old_liquids["chunk"], liquids["chunk"])]])
-    drain_unusable(liquids)
+    dry_unusable_cells(liquids)
     pause()
     doodads, buildings = chunks.references()
     normals = chunks.vertex_array("MCNR", np.array([0, 0, 127], np.int8))
@@ -240,10 +240,10 @@ def _planes(
     partial = chunk_flags & _COMPLETE_MAPS == 0
     alphas = alpha.decode_alphas(stored, side, eight_bit)
     if not eight_bit and side == alpha.SIDE:
-        alpha.complete(alphas, partial[owner])
+        alpha.fix_last_texels(alphas, partial[owner])
     shaded, shadow_maps = np.flatnonzero(chunk_flags & HAS_SHADOW), chunks.every("MCSH")
     shadows = alpha.decode_shadows([shadow_maps[chunk] for chunk in shaded.tolist()])
-    alpha.complete(shadows, partial[shaded])
+    alpha.fix_last_texels(shadows, partial[shaded])
 
     planes = np.zeros((4, 4 * layers.shape[1], alpha.SIDE, 16, alpha.SIDE), np.uint8)
     planes[np.where(layer < 4, layer - 1, layer - 4), owner // 16 + 16 * (layer >= 4), :, owner % 16] = alphas

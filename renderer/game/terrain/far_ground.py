@@ -116,7 +116,7 @@ class FarGround:
                     shown[key] = tile
         if len(self._tiles) > 2 * (len(wanted) + _SPARE):
             self._tiles = dict(list(self._tiles.items())[-len(wanted) - _SPARE :])
-            self._templates = Templates()
+            self._templates, self.changes = Templates(), self.changes + 1
         indices = [self._indices[number] for number, _ in shown]
         data = np.zeros((len(shown), 5, 4), np.float32)
         data[:, 0, :2] = (

@@ -27,7 +27,7 @@ def from_the_air(
     angle: Sequence[float] | None,
     aspect: float,
 ) -> gx.Camera:
-    """A camera whose picture the ground fills. It cuts off corners and peaks, or the rest would be small.
+    """A camera so near that the ground fills its picture. For that it may cut off corners and peaks.
 
     With no angle it stands on the low side, so that hills and tall trees hide little.
     """
@@ -57,7 +57,7 @@ def _skyline(ground: Points, doodads: Iterable[tuple["gx.Model", TileReference]]
 
 
 def _low_side(points: Points) -> float:
-    """The azimuth, nearly, toward which a plane through the points slopes down."""
+    """Roughly the azimuth toward which the best plane through the points slopes down."""
     centred = points - points.mean(axis=0)
     north, west = np.linalg.lstsq(centred[:, :2], centred[:, 2])[0].tolist()
     downhill = math.degrees(math.atan2(-west, -north)) if math.hypot(north, west) > _LEVEL else 180.0

@@ -31,19 +31,19 @@ class TileChunks(NamedTuple):
 
     @classmethod
     def of(cls, tile: "LoadedTile", software: bool) -> "TileChunks":
-        painted, heights = tile.painting.materials(software), tile.heights
+        textured, heights = tile.textures.materials(software), tile.heights
         masks = np.packbits(tile.holes.reshape(CHUNKS, -1), axis=1).view(np.uint64)[:, 0].tolist()
-        of_chunks = list(zip(painted.material_of_chunk.tolist(), masks, strict=True))
+        of_chunks = list(zip(textured.material_of_chunk.tolist(), masks, strict=True))
         numbers = {kind: number for number, kind in enumerate(sorted(set(of_chunks)))}
         north, west = np.reshape(corner_in_cells(tile.index), (2, 1)) - [_ROWS * 8, _COLUMNS * 8]
         data = np.zeros((CHUNKS, 4, 4), np.float32)
         data[:, 0] = np.stack([north, west, np.arange(CHUNKS), heights[:, CHUNK_MIDDLE]], axis=1)
         data[:, 1] = heights[:, CHUNK_CORNERS]
-        data[:, 2 : 2 + tile.painting.layer_count // 4] = painted.layer_slots.reshape(CHUNKS, -1, 4)
+        data[:, 2 : 2 + tile.textures.layer_count // 4] = textured.layer_slots.reshape(CHUNKS, -1, 4)
         low, high = heights.min(axis=1), heights.max(axis=1)
         middles = np.stack([(north - 4) * CELL, (west - 4) * CELL, (low + high) / 2], axis=1)
         return cls(
-            [(_grid(holes), painted.materials[material]) for material, holes in numbers],
+            [(_grid(holes), textured.materials[material]) for material, holes in numbers],
             np.array([numbers[kind] for kind in of_chunks]),
             data,
             box_columns(middles, np.column_stack([np.full((CHUNKS, 2), CHUNK / 2), (high - low) / 2])),
@@ -61,7 +61,7 @@ class Ground:
             numbers.append(part.kind_numbers + len(self._templates))
             for kind in part.kinds:
                 self._templates.add(*kind)
-        rows = 2 + max(tile.painting.layer_count for tile in tiles) // 4
+        rows = 2 + max(tile.textures.layer_count for tile in tiles) // 4
         self._numbers, self._ids = np.concatenate(numbers), np.concatenate([part.ids for part in parts])
         self._data = np.concatenate([part.data[:, :rows] for part in parts])
         self._boxes = np.concatenate([part.boxes for part in parts], axis=1)

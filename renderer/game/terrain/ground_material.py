@@ -15,7 +15,7 @@ from renderer.game.terrain.tilesets import BARE, OpenTileset
 
 SLOTS = 15  # A material has 16 textures, and the first is the alpha maps. A height texture takes a slot too.
 
-Layers = tuple[int, ...]  # the paints of a chunk, with -1 for each layer that it lacks
+Layers = tuple[int, ...]  # the slot keys of a chunk, with -1 for each layer that it lacks
 
 _RED, _ALPHA = 0, 3
 _SCROLL_DIRECTIONS = ((0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1), (1, 0), (1, 1))
@@ -40,7 +40,7 @@ class _Features(NamedTuple):
     scrolls: bool
 
 
-class Painting:
+class GroundTextures:
     """What a tile's chunks are painted with. `tilesets` has those that its layers use, by number."""
 
     def __init__(
@@ -51,14 +51,14 @@ class Painting:
         wdt_flags: int,
         name: str,
     ) -> None:
-        # A paint fills a slot. It is a tileset with the flags of the layer, which can make it scroll or glow.
+        # A slot key says what a slot holds: a tileset, and the layer flags that make it scroll or glow.
         flags = np.where(tile.layer_flags & SCROLLS, tile.layer_flags & 0xFF, tile.layer_flags & UNLIT)
-        paints = np.where(tile.layer_tilesets < 0, -1, (tile.layer_tilesets + 1) << 8 | flags)
-        paints[:, 0] = paints[:, 0].clip(0)  # A chunk with no layers gets paint 0, the bare ground.
-        self._chunks = [tuple(each) for each in paints.tolist()]
+        slot_keys = np.where(tile.layer_tilesets < 0, -1, (tile.layer_tilesets + 1) << 8 | flags)
+        slot_keys[:, 0] = slot_keys[:, 0].clip(0)  # A chunk with no layers gets the bare ground.
+        self._chunks = [tuple(each) for each in slot_keys.tolist()]
         self._tilesets, self._name = tilesets, f"{name} ground"
         self._by_height = bool(wdt_flags & wdt.HEIGHT_TEXTURING)
-        self.layer_count: int = paints.shape[1]  # 4 or 8
+        self.layer_count: int = slot_keys.shape[1]  # 4 or 8
         self._features = _Features(
             self._by_height,
             tile.eight_bit_alpha,
@@ -87,15 +87,15 @@ class Painting:
             slots = slots or (4 if max(map(len, groups)) > 2 else 0)
             materials = [self._material((group * SLOTS)[: max(slots, len(group))]) for group in groups]
             places = {
-                layers: [number, *(groups[number].index(paint) if paint >= 0 else -1 for paint in layers)]
+                layers: [number, *(groups[number].index(key) if key >= 0 else -1 for key in layers)]
                 for layers, number in numbers.items()
             }
             table = np.array([places[layers] for layers in self._chunks])
             self._made[software] = GroundMaterials(materials, table[:, 0], table[:, 1:].astype(np.float32))
         return self._made[software]
 
-    def _material(self, paints: list[int]) -> gx.Material:
-        filled = [(self._tilesets.get((paint >> 8) - 1, BARE), paint & 0xFF) for paint in paints]
+    def _material(self, slot_keys: list[int]) -> gx.Material:
+        filled = [(self._tilesets.get((key >> 8) - 1, BARE), key & 0xFF) for key in slot_keys]
         textures = [each.texture for each, _ in filled] + [
             each.heights for each, _ in filled if self._by_height
         ]
@@ -106,14 +106,17 @@ class Painting:
         return gx.Material(
             stages=[self._maps, *map(self._stages.__getitem__, textures)],
             cull=self._cull,
-            shader=_shader(len(paints), self._features),
+            shader=_shader(len(slot_keys), self._features),
             constants={"ground_vertices": self._vertices, **_slot_constants(filled)},
             name=self._name,
         )
 
 
 def _grouped(chunks: Sequence[Layers], slots: int) -> tuple[list[list[int]], dict[Layers, int]]:
-    """Lists of paints, and the list that each chunk's are in. With no `slots`, equal sets alone share one."""
+    """Sort the chunks into groups whose keys fit so many slots. With 0 slots, only equal sets share a group.
+
+    It gives each group's keys, and each chunk's group.
+    """
     groups: list[set[int]] = []
     numbers = {}
     for layers in sorted(set(chunks)):
@@ -138,7 +141,7 @@ def _two_height_maps(first: gx.Texture, second: gx.Texture) -> gx.Texture:
 
 @cache
 def _shader(slots: int, features: _Features) -> gx.Shader:
-    """The slots' colours follow the alpha maps, and their heights follow those."""
+    """Its textures are the alpha maps, then each slot's colours, and then each slot's heights."""
     heights = [(1 + slots + n, _ALPHA) if 1 + slots + n <= SLOTS else (SLOTS, _RED) for n in range(slots)]
     defines: dict[str, int | str] = {
         **{name.upper(): int(value) for name, value in features._asdict().items()},

@@ -13,7 +13,7 @@ from renderer.formats.adt.liquid_layers import liquids_of
 from renderer.formats.adt.tile import Tile
 from renderer.game.assets import Assets
 from renderer.game.terrain.ground import TileChunks
-from renderer.game.terrain.ground_material import Painting
+from renderer.game.terrain.ground_material import GroundTextures
 from renderer.game.terrain.tilesets import OpenTileset
 from renderer.loading import pause
 
@@ -49,7 +49,7 @@ class LoadedTile:
         self.has_clutter = bool(tile.ground_effects.any())
         self._shadows = np.packbits(tile.planes[3], axis=1)
         self._chunks: dict[bool, TileChunks] = {}
-        self.painting = Painting(tile, self.heights, tilesets, flags, name)
+        self.textures = GroundTextures(tile, self.heights, tilesets, flags, name)
         pause()
         self.liquids = [assets.liquids.mesh(liquid) for liquid in liquids_of(tile.liquids)]
         self._liquid_layers = defaultdict(list)

@@ -66,7 +66,7 @@ class MapFiles:
 
     @cached_property
     def roots(self) -> dict[TileIndex, File]:
-        """The root file of each tile of a whole map. Those that it lists and lacks are noted."""
+        """The root file of each tile of a whole map. A listed tile that is not found is reported."""
         found = {}
         for index in self.wdt.tiles if self.wdt else ():
             if file := self._find(index, self.stem_of(index), 0):
@@ -115,11 +115,11 @@ class MapFiles:
         return self.lone or self._find(index, self.stem_of(index), 0) or self.roots[index]
 
     def found_now(self, index: TileIndex) -> list[File | None]:
-        """The root, _tex0 and _obj0 files of a map's tile as they are now. A file equals no later version."""
+        """The root, _tex0 and _obj0 files of a map's tile as they are now. After a save they are unequal."""
         return [self._find(index, self.stem_of(index), part) for part in range(len(_PARTS))]
 
     def parts(self, index: TileIndex | None) -> list[File | None]:
-        """The _tex0 and _obj0 files of a split tile. One that is not found is noted."""
+        """The _tex0 and _obj0 files of a split tile. One that is not found is reported."""
         stem, files = self.lone.stem if self.lone else self.stem_of(index or (0, 0)), []
         for number in 1, 2:
             files.append(self._find(index, stem, number))

@@ -17,9 +17,11 @@ from renderer.formats.adt.grid import TILE, TileIndex, in_tiles
 from renderer.game.model.instancing import fade
 from renderer.game.scenery import Scenery
 from renderer.game.sky.day_night import DayNight
+from renderer.game.sky.daylight import PLAYER_HEIGHT
 from renderer.game.terrain.loaded_tile import LoadedTile
 from renderer.game.terrain.objects import Matrix, Objects
 from renderer.game.terrain.placed_terrains import PlacedTerrains
+from renderer.game.terrain.relief import Relief
 from renderer.game.terrain.terrain_draws import TerrainDraws
 from renderer.game.terrain.tile_contents import TileContents, Viewpoint
 from renderer.game.terrain.tile_store import FEW_TILES, TileStore
@@ -56,13 +58,13 @@ class PlacedTerrain(Scenery, validate.ReadOnly):
         self._leaving: list[TileContents] = []  # those of dropped tiles, whose objects are still in the world
         self._unreadable: set[TileIndex] = set()
         self._spare: list[LoadedTile] = []
-        self._jobs = Jobs()
+        self._jobs, self._relief = Jobs(), Relief(store)
         # What the last frame found.
         self._view: View | None = None
         self._seen_from: Viewpoint | None = None
         self._in_reach: dict[TileIndex, None] = {}  # from near to far
         self._reach_boxes = self._boxes
-        self._nearest_tile: LoadedTile | None = None
+        self._nearest_tile: LoadedTile | None = None  # which this keeps open, even when it is not drawn
         self._ground: tuple[float, float, float] | None = None  # its nearest point, in the map's space
         self._is_under_ground = self._has_warned = False
         self._complete_for: object = None
@@ -74,9 +76,9 @@ class PlacedTerrain(Scenery, validate.ReadOnly):
         location, camera = frame.location, frame.camera
         location.day_night, eye = self._day_night, self._in_map(camera.eye)
         nearest = self._nearest_index(eye)
-        height = self._find_ground(frame, eye, nearest)
-        disc = Disc.of(frame, self._in_map(camera.target) if camera.orthographic else eye, height)
         is_cut = len(self._indices) > FEW_TILES or frame.view_distance is not None
+        height = self._find_ground(frame, eye, nearest, is_cut=is_cut)
+        disc = Disc.of(frame, self._in_map(camera.target) if camera.orthographic else eye, height)
         view = self._view
         if view is None or view.is_cut != is_cut or not view.holds_for(frame, disc):
             self._view = view = View(frame, self._transform, eye, disc, height, is_cut=is_cut)
@@ -84,9 +86,12 @@ class PlacedTerrain(Scenery, validate.ReadOnly):
         if is_cut:
             aside = math.dist(camera.eye[:2], camera.target[:2]) if camera.orthographic else 0.0
             location.sight = min(location.sight, (disc.radius - STEP) * view.scale + aside)
+        self._load(frame, view, nearest)
 
+    def _load(self, frame: Frame, view: View, nearest: TileIndex | None) -> None:
+        """Load what the frame needs, unless the last one needed the same."""
         wanted = list(self._in_reach)
-        if is_cut and wanted:
+        if view.is_cut and wanted:
             seen = box_depths(frame.planes @ self._transform, self._reach_boxes).min(axis=0) >= 0
             wanted = list(compress(wanted, seen.tolist()))
         # What is behind the camera can show in a reflection.
@@ -127,6 +132,7 @@ class PlacedTerrain(Scenery, validate.ReadOnly):
         for index in replaced:
             self._drop(index)
         self._spare = [tile for tile in self._spare if tile.index not in changes.tiles]
+        self._relief = Relief(self._store)
         self._draws.note_saved(changes.far_tiles)
         # This is done at once, so that no frame shows a hole.
         filling = self._filling(replaced, self._seen_from) if self._seen_from else ()
@@ -156,7 +162,7 @@ class PlacedTerrain(Scenery, validate.ReadOnly):
             return index
         return self._indices[int(Disc(eye[0], eye[1], 0).distances(self._boxes).argmin())]
 
-    def _find_ground(self, frame: Frame, eye: list[float], index: TileIndex | None) -> float:
+    def _find_ground(self, frame: Frame, eye: list[float], index: TileIndex | None, *, is_cut: bool) -> float:
         """Tell the frame of the ground and the liquid at the eye, and give the distance to the ground."""
         location, (x, y, z), tile = frame.location, eye, None
         self._is_under_ground = False
@@ -180,7 +186,10 @@ class PlacedTerrain(Scenery, validate.ReadOnly):
                 self._is_under_ground = is_seen_from_above and z < self._ground[2]
             if found := tile.immersion(*eye):
                 location.liquid_type, location.liquid_depth = found
-        nearest = x, y, min(self._ground[2], z)
+        level = self._ground[2]
+        if index and is_cut and z - level > PLAYER_HEIGHT:
+            level = min(max(level, self._relief.height(x, y, index)), z - PLAYER_HEIGHT)
+        nearest = x, y, min(level, z)
         if index:
             location.note_ground(frame.camera.eye, (self._transform[:3] @ (*nearest, 1.0)).tolist())
         return math.dist(eye, nearest)

@@ -1,4 +1,4 @@
-"""A map, or one of its tiles, with all that stands on it."""
+"""A map, or one of its tiles, with its doodads and buildings."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -136,7 +136,7 @@ class Terrain(validate.ReadOnly):
                     world.points(), self._doodads, checked_angle(angle), width / height
                 )
             if self._one_building or camera.eye[2] - world.points()[:, 2].max() < fade.IN_THE_AIR:
-                defaults["doodad_distance"] = math.inf  # a first look shows everything, even from low down
+                defaults["doodad_distance"] = math.inf  # the default view shows all, even from low down
         options: Any = {**defaults, **fields, "client": client, "size": size}
         return world.scene(camera, **options)
 
@@ -226,7 +226,7 @@ class Terrain(validate.ReadOnly):
 
 
 def minimap_size(size: Sequence[int] | None) -> tuple[int, ...]:
-    """The size, once it is checked, or the default."""
+    """The checked size, or the default one."""
     width, height = validate.integers(
         "the size", MINIMAP_SIZE if size is None else size, 2, 1, MAX_TEXTURE_SIDE
     )

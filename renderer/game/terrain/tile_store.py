@@ -29,7 +29,7 @@ T = TypeVar("T")
 
 FEW_TILES = 9  # a map with no more than this is kept open and drawn whole, from any distance
 
-_WIDEST_VIEW = 4  # in tiles: how far apart a few may lie for a first look to show them all
+_WIDEST_VIEW = 4  # in tiles: if a few lie farther apart than this, the default view shows only one
 _OUTLAND, _GREEN_MAGMA = 530, 15  # a map's id, and the LiquidType of its old magma
 
 
@@ -130,7 +130,7 @@ class TileStore:
         return Changes(tiles, None if wdl or textures else saved)
 
     def points(self, indices: Sequence[TileIndex]) -> NDArray[np.float64]:
-        """Points round what a first look at these tiles should show: all of a few, else the middle one."""
+        """Points round what the default view shows: all the tiles if they are few, else the middle one."""
         if not indices:
             return np.empty((0, 3))
         middle = np.mean(indices, axis=0)
@@ -142,7 +142,7 @@ class TileStore:
 
     def _unless_damaged(self, index: TileIndex, read: Callable[[], T]) -> T | None:
         if index in self.indices and not self.is_damaged(index):
-            files = self._files.found_now(index)  # before the reading, during which they may change
+            files = self._files.found_now(index)  # now, since they may change while they are read
             try:
                 return read()
             except gx.GxError as error:

@@ -13,7 +13,7 @@ from renderer.game.assets import Assets
 
 _PLAIN = 0x1  # the flag of a tileset that has no version with gloss and no heights
 
-# A texture that is missing is stood in for by a plain colour, so that the painting can still be made out.
+# A plain colour, chosen by a word in its name, replaces a missing texture, so that the layers still show.
 _STAND_INS = {
     "lava": (200, 80, 25),
     "snow": (215, 220, 228),
