@@ -80,11 +80,10 @@ def _frames(
 ) -> Iterator[NDArray[np.uint8]]:
     start = scene.camera_in_use()
     near, far = start.depth_range
-    summary = Summary(
-        scene.title or None
-    )  # or each frame that loads something would give a warning of its own
+    summaries: dict[str | None, Summary] = {}  # or each frame that loads something would give its own warning
 
     def note(warning: gx.GxWarning) -> None:
+        summary = summaries.setdefault(warning.file, Summary(warning.file))
         for each in warning.details or [warning]:
             summary.add(each)
 
@@ -99,4 +98,5 @@ def _frames(
             with collecting_warnings(note):
                 pixels = gx.photograph(device, moved, time + (args.time or 0.0), transparent=args.transparent)
             yield pixels
-    summary.tell()
+    for summary in summaries.values():
+        summary.tell()

@@ -105,7 +105,8 @@ def test_a_flight_sums_up_its_warnings_once(tmp_path, shared_device):
     )
     words = "--path", "way", "--frames", 2, "--size", 16, "-o", "out"
     result = gxr("render", "World/Maps/Isle/Isle.wdt", *words, cwd=tmp_path)
-    assert [line.count("lost-") for line in result.stderr.splitlines() if "lost-" in line] == [2]
+    lines = [line for line in result.stderr.splitlines() if "lost-" in line]
+    assert [(line.count("lost-"), line.count("Isle.wdt")) for line in lines] == [(2, 1)]
 
 
 def test_the_doodad_distance(tree, tmp_path):

@@ -116,7 +116,7 @@ def test_a_place_is_typed_or_pasted_and_then_shown(device, game):
     assert "7.0 yards under the ground" in next(iter(viewer.messages))
 
 
-@pytest.mark.parametrize(("has_input", "steps_done"), [(False, 104), (True, 5)])
+@pytest.mark.parametrize(("has_input", "steps_done"), [(False, 102), (True, 3)])
 def test_a_resting_camera_waits_for_its_picture_until_there_is_input(
     device, monkeypatch, has_input, steps_done
 ):
