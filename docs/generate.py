@@ -1,7 +1,10 @@
-"""Writes tables.md and findings.md from the code, and draws the pictures. Run it with `make docs`."""
+"""Writes api.md, tables.md and findings.md from the code, and draws the pictures. Run it with `make docs`."""
 
-from collections.abc import Iterable, Sequence
+import ast
+import inspect
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from enum import Enum
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +12,7 @@ import numpy as np
 from PIL import Image
 
 import renderer as gx
-from renderer import samples
+from renderer import samples, wdb
 from renderer.gx.enums import GxEnum
 from renderer.gx.fog import NEUTRAL_FOG
 from renderer.gx.wmo import LAST_WRATH_SHADER
@@ -17,11 +20,33 @@ from renderer.lint.rules import RULES
 
 DOCS = Path(__file__).parent
 PICTURES = ("blends.png", "combiners.png", "formats.png", "textures.png", "shaders.jpg")
+# The sections of the API page, and the public names in each. The enums are on the page of tables.
+API = {
+    "From a file to a picture": "load render thumbnail describe view write_gltf Files",
+    "What `load` gives": "Texture Model Building Terrain",
+    "Scenes": "Scene draw_scene photograph Camera CameraPath Gps Layer draw_layers Clip",
+    "Drawing": "Device DrawList Draw Mesh Material Stage TexOpRow Shader Buffer m2_shader",
+    "Light, sky and water": "Light Fog FogInfo under_sky with_effect Sky ScreenEffect Water",
+    "Worlds and outfits": "World Placements PlacedBuilding PlacedTerrain TileObject Appearance Item",
+    "Picking": "pick surfaces probe Surfaces",
+    "The translation alone": "blend_state raster_state combiner_glsl tex_op_formula vertex_layout "
+    "material_glsl tables",
+    "Errors and warnings": "GxError MissingFileError UnsupportedError GxWarning",
+}
+# Plain values that calls give back. The page lists only their attributes.
+RESULTS = (
+    "File Pick Thing Hit Attached AttachmentPoint Counters BlendState RasterState AttribPointer ProgramSource"
+)
+# Programs get these classes from a call and do not construct them, so their constructors are left out.
+NOT_CONSTRUCTED = (
+    "Model Building Terrain Device Placements PlacedBuilding PlacedTerrain TileObject Surfaces "
+    + API["Errors and warnings"]
+)
 
 
 def table(heading: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
-    lines = [heading, ["---"] * len(heading), *rows]
-    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
+    top, *body = (f"| {' | '.join(map(str, line))} |" for line in (heading, *rows))
+    return "\n".join([top, "|---" * len(heading) + "|", *body])
 
 
 def names(constants: Iterable[gx.GL | GxEnum]) -> list[str]:
@@ -116,7 +141,7 @@ def wmo_shaders() -> list[str]:
     ]
 
 
-def page() -> str:
+def tables_page() -> str:
     clients = [
         (
             c.name,
@@ -134,7 +159,7 @@ def page() -> str:
         (f.value, f.name, f.stride, ", ".join(f"{a.name} {offset}" for a, offset in f.offsets.items()))
         for f in gx.EGxVertexBufferFormat
     ]
-    attributes = [
+    vertex_attributes = [
         (
             a.value,
             a.name,
@@ -177,7 +202,7 @@ def page() -> str:
         "## EGxVertexBufferFormat and EGxVertexAttrib",
         "![One ball in each vertex format](pictures/formats.png)",
         table(["Idx", "Format", "Stride", "Attributes and offsets"], formats),
-        table(["Idx", "Attribute", "Bytes", "Field", "Stored as"], attributes),
+        table(["Idx", "Attribute", "Bytes", "Field", "Stored as"], vertex_attributes),
         "## EGxTexFormat and EGxTexTarget",
         "![One picture in each texture format and target](pictures/textures.png)",
         table(["Idx", "EGxTexFormat", "Bits a texel", "Oldest known support"], pixels),
@@ -198,11 +223,101 @@ def findings_page() -> str:
     parts = [
         "# The findings of `gxr check`",
         "`make docs` writes this page from [renderer/lint/rules.py](../renderer/lint/rules.py). "
-        "[Checking a patch](guides/gate-a-patch.md) says how to run the check, and what a certainty means.",
+        "[A guide](guides/gate-a-patch.md) says how to run the check.",
+        "An error is something that working files were never seen to do. Its effect is *certain* if it is "
+        "evident or several sources describe it, *likely* if one does or it follows from the format, and "
+        "*possible* if it is doubtful. None has been tried in a running client.",
+        "A file that the patch names is checked in turn, for errors only. Stock table rows name files that "
+        "no client has, so a row's missing file is an error only if the same table in `--data` lacks that "
+        "name. Sounds, scripts and the DB2 tables of Legion and later are not checked.",
         *("## Errors", listed("error")),
         *("## Warnings", listed("warning")),
     ]
     return "\n\n".join(parts) + "\n"
+
+
+def signature(function: Callable[..., Any]) -> str:
+    """Its arguments without their types. A default that is not a short plain value is shown as `...`."""
+    words: list[str] = []
+    for each in inspect.signature(function).parameters.values():
+        if each.name == "self" or each.name.startswith("_"):
+            continue
+        if each.kind is each.KEYWORD_ONLY and not any(word.startswith("*") for word in words):
+            words.append("*")
+        word = str(each.replace(annotation=each.empty, default=each.empty))
+        if each.default is not each.empty:
+            value = repr(each.default.name if isinstance(each.default, Enum) else each.default)
+            word += f"={value if len(value) < 32 and not {*value} & {*'<{'} else '...'}"
+        words.append(word.replace("Ellipsis", "...").replace("slice(None, None, None)", "slice(None)"))
+    return f"({', '.join(words)})"
+
+
+def summary(value: object) -> str:
+    """The first paragraph of its docstring."""
+    return " ".join((inspect.getdoc(value) or "").split("\n\n")[0].split())
+
+
+def call_entry(name: str, function: Callable[..., Any]) -> str:
+    return f"- `{name}{signature(function)}`: {summary(function)}"
+
+
+def methods(kind: type) -> dict[str, Callable[..., Any]]:
+    found = {name: getattr(kind, name) for name in vars(kind) if not name.startswith("_")}
+    return {name: each for name, each in found.items() if inspect.isfunction(each) or inspect.ismethod(each)}
+
+
+def attributes(kind: type) -> list[str]:
+    """Its fields, its properties, and what its methods store on `self`."""
+    found = [name for base in kind.__mro__[::-1] for name in inspect.get_annotations(base)]
+    found += [
+        node.attr
+        for node in ast.walk(ast.parse(inspect.getsource(kind)))
+        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
+        if ast.unparse(node.value) == "self"
+    ]
+    found += [name for name in vars(kind) if name not in methods(kind)]
+    return [name for name in dict.fromkeys(found) if not name.startswith("_")]
+
+
+def quoted(words: Iterable[str]) -> str:
+    return ", ".join(f"`{word}`" for word in words)
+
+
+def class_entry(name: str, kind: type) -> str:
+    arguments = "" if name in NOT_CONSTRUCTED.split() else signature(kind)
+    lines = [f"- **`{name}{arguments}`**: {summary(kind)}"]
+    taken = inspect.signature(kind).parameters if arguments else {}
+    if others := [each for each in attributes(kind) if each not in taken and f"`{each}`" not in lines[0]]:
+        lines[0] += f" Attributes: {quoted(others)}."
+    for each, method in methods(kind).items():
+        lines.append("  " + call_entry(f"{name}.{each}" if inspect.ismethod(method) else each, method))
+    return "\n".join(lines)
+
+
+def api_page() -> str:
+    def entries(module: object, listed: str, prefix: str = "") -> str:
+        values = {prefix + name: getattr(module, name) for name in listed.split()}
+        return "\n".join(
+            (class_entry if inspect.isclass(value) else call_entry)(name, value)
+            for name, value in values.items()
+        )
+
+    parts = [
+        "# The API",
+        "After `import renderer as gx`, each name here is an attribute of `gx`. `make docs` writes this page "
+        "from the code, and `help(gx.Model)` and the like give the types and the rest of each description. "
+        "[Drawing](drawing.md) has the conventions, and [The Gx tables](tables.md) the enums.",
+    ]
+    for heading, listed in API.items():
+        parts += [f"## {heading}", entries(gx, listed)]
+    results = (f"- **`{name}`**: {quoted(attributes(getattr(gx, name)))}" for name in RESULTS.split())
+    parts += ["## What calls give back", "\n".join(results)]
+    parts += ["## Caches", "These need `from renderer import wdb`; see [WDB caches](wdb.md)."]
+    parts += [entries(wdb, "read Cache write_json write_csv", "wdb.")]
+    return "\n\n".join(parts) + "\n"
+
+
+PAGES = {"api.md": api_page, "tables.md": tables_page, "findings.md": findings_page}
 
 
 def lake_pictures() -> dict[str, Any]:
@@ -217,8 +332,8 @@ def lake_pictures() -> dict[str, Any]:
 
 
 if __name__ == "__main__":
-    (DOCS / "tables.md").write_text(page(), encoding="utf-8")
-    (DOCS / "findings.md").write_text(findings_page(), encoding="utf-8")
+    for name, page in PAGES.items():
+        (DOCS / name).write_text(page(), encoding="utf-8")
     sheets = {name: gx.render(samples.sample(Path(name).stem)) for name in PICTURES}
     for name, pixels in (sheets | lake_pictures()).items():
         Image.fromarray(pixels[..., :3]).save(DOCS / "pictures" / name, optimize=True, quality=88)

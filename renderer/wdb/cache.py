@@ -129,9 +129,11 @@ class Cache:
         del self._index[key]
 
     def get(self, key: Key) -> Record | None:
+        """The last record with this key, or None."""
         return self._index[key][-1] if key in self._index else None
 
     def get_all(self, key: Key) -> list[Record]:
+        """Every record with this key, in file order."""
         return list(self._index.get(key, ()))
 
     def append(self, key: Key, payload: Payload) -> Record:
@@ -144,6 +146,7 @@ class Cache:
         return record
 
     def to_bytes(self) -> bytes:
+        """The bytes of the whole file."""
         size = self.key_size
         frames = [framing.frame(record.key, record.data, record.excess, size) for record in self._records]
         return b"".join([self.header.to_bytes(), *frames, framing.end_marker(size), self.trailing])

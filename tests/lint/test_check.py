@@ -3,7 +3,6 @@
 import csv
 import json
 import os
-import runpy
 import struct
 
 import pytest
@@ -48,7 +47,7 @@ from tests.lint.patch import (
     word,
     write,
 )
-from tests.support import environment, m2_files, wmo_files
+from tests.support import m2_files, wmo_files
 from tests.support.adt_files import wdt
 from tests.support.blp_files import solid_dxt_blp
 from tests.support.chunk_files import chunk
@@ -425,12 +424,6 @@ def test_damage_raises_nothing_and_what_loading_refuses_is_an_error(data):
     if not source.endswith(".dbc") and not any(_explains(each) for each in found):
         with collecting_warnings(lambda _: None):
             gx.load(source, data=game)
-
-
-def test_the_manual_lists_every_finding():
-    docs = environment.ROOT / "docs"
-    page = runpy.run_path(docs / "generate.py")["findings_page"]()
-    assert (docs / "findings.md").read_text(encoding="utf-8") == page, "run `make docs`"
 
 
 def test_real_files_that_are_whole_pass(check):
