@@ -30,11 +30,17 @@ class GxError(Exception):
 
 
 class UnsupportedError(GxError):
-    """The input may well be sound, but it is past one of our limits, or of a variety that we do not read."""
+    """The input may well be sound, but it is past one of our limits, or of a variety that we do not read.
+
+    `file` names the input, and `text` the limit or the variety.
+    """
 
 
 class MissingFileError(GxError):
-    """A file that was asked for, or that the source cannot be read without, is not found."""
+    """A file that was asked for, or that the source cannot be read without, is not found.
+
+    `file` is the one that was asked for, and `text` says what is missing.
+    """
 
 
 class SeveralGamesError(GxError):
@@ -52,9 +58,9 @@ class NoDeviceError(GxError):
 class GxWarning(UserWarning):
     """The work was done, but something that the input asks for is not in the result.
 
-    `code` names the kind of problem, and stays the same from release to release. `file` is the file that has
-    the problem. `subject` is the thing that it is about, such as the name of a texture that was not found.
-    A warning that sums up many has each of them in `details`.
+    `code` names the kind of problem, and stays the same from release to release. `text` describes it, and
+    `file` is the file that has it. `subject` is the thing that it is about, such as the name of a texture
+    that was not found. A warning that sums up many has each of them in `details`.
     """
 
     def __init__(

@@ -3,8 +3,8 @@
 import math
 import operator
 import reprlib
-from collections.abc import Iterable
-from typing import Any, Protocol, TypeAlias, TypeVar
+from collections.abc import Callable, Iterable
+from typing import Any, Protocol, TypeAlias, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from renderer.errors import GxError
 
 T = TypeVar("T")
+F = TypeVar("F", bound=Callable[..., None])
 In = TypeVar("In", contravariant=True)
 Out = TypeVar("Out", covariant=True)
 Matrix = NDArray[np.float32]
@@ -160,6 +161,24 @@ def _hint(name: str, known: Iterable[str]) -> str:
     from difflib import get_close_matches
 
     return "".join(f"; did you mean {near}?" for near in get_close_matches(name, list(known), 1))
+
+
+def made_by(maker: str) -> Callable[[F], F]:
+    """Marks the `__init__` of a public class that users get from `maker`, and whose arguments are internal.
+
+    `help` then leaves the arguments out, and a call such as `Model("Wolf.m2")` is told what to call instead.
+    """
+
+    def decorate(initialise: F) -> F:
+        def __init__(self: object, *arguments: object, **keywords: object) -> None:
+            if not (arguments and type(arguments[0]).__module__.startswith("renderer.")):
+                raise GxError(f"a {type(self).__name__} is made by {maker}, not by calling its class")
+            initialise(self, *arguments, **keywords)
+
+        __init__.__doc__ = f"Call {maker} instead."
+        return cast(F, __init__)
+
+    return decorate
 
 
 class ReadOnly:

@@ -9,7 +9,7 @@ from renderer.files.file import File
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """The options that only a building takes."""
-    add = parser.add_argument_group("buildings").add_argument
+    add = parser.add_argument_group("buildings (.wmo)").add_argument
     add("--group", type=int, metavar="N", help="look at one group, from inside if it is a room")
     add("--doodad-set", metavar="SET", help="a set of furnishings to show beside set 0, by number or name")
 

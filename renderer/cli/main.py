@@ -81,14 +81,25 @@ def _is_closed_pipe(error: OSError) -> bool:
 
 def _parse(words: list[str]) -> argparse.Namespace:
     parser = _Parser(prog="gxr", description="World of Warcraft's Gx layer, on OpenGL.")
+    parser.add_argument("--version", action="version", version=f"gxr {renderer.__version__}")
     subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         subparser = subparsers.add_parser(name, help=summary, description=summary)
         if words[:1] == [name]:  # importing the others would only slow the start
             command = importlib.import_module(f"renderer.cli.{name}")
             command.add_arguments(subparser)
+            subparser.usage = _short_usage(subparser)
             subparser.set_defaults(run=command.run)
     return parser.parse_args(words or ["--help"])
+
+
+def _short_usage(parser: argparse.ArgumentParser) -> str:
+    """The usual line would list some fifty options, which the help then lists again."""
+    needed = argparse.ArgumentParser(prog=f"{parser.prog} [OPTION ...]", add_help=False)
+    for action in parser._actions:
+        if action.required or not action.option_strings:
+            needed._add_action(action)
+    return needed.format_usage().removeprefix("usage: ").rstrip()
 
 
 def command() -> NoReturn:

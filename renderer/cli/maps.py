@@ -19,7 +19,7 @@ _EXCLUDES = {
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("maps").add_argument
+    add = parser.add_argument_group("maps (.wdt) and tiles (.adt)").add_argument
     add_map_id(add)
     about = "stand where a player does: X,Y,Z,FACING, or the text that a server's .gps prints"
     add("--gps", type=_gps, metavar="PLACE", help=about)

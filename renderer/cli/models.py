@@ -17,7 +17,7 @@ ANIMATION_FORM = "--attach-animation takes POINT=NAME, such as HandLeft=BowPull"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("models").add_argument
+    add = parser.add_argument_group("models (.m2)").add_argument
     many: dict[str, Any] = {"action": "append", "default": []}
     about = "a name such as Run, a sequence's number, or the game's id as id:69 (default: Stand)"
     add("--animation", metavar="NAME", help=about)

@@ -12,12 +12,15 @@ from renderer.errors import naming
 from renderer.formats.pixels import check_size
 
 
-def add_data(parser: argparse.ArgumentParser) -> None:
+def add_data(parser: argparse.ArgumentParser, *, prefer_png: bool = False) -> None:
     """Add --data. The command opens `args.places` once, as `args.data`."""
     about = "a game folder, an MPQ archive, an installed client, a listfile or a list of keys; repeatable"
-    parser.add_argument("--data", dest="places", action="append", default=[], metavar="PLACE", help=about)
-    parser.add_argument("--product", metavar="NAME", help="which game of a CASC install, such as wow_classic")
-    parser.add_argument("--locale", metavar="NAME", help="which language of a CASC install, such as deDE")
+    add = parser.add_argument_group("game data, for every source").add_argument
+    add("--data", dest="places", action="append", default=[], metavar="PLACE", help=about)
+    add("--product", metavar="NAME", help="which game of a CASC install, such as wow_classic")
+    add("--locale", metavar="NAME", help="which language of a CASC install, such as deDE")
+    if prefer_png:
+        add("--prefer-png", action="store_true", help="draw NAME.png for NAME.blp, as if it were compressed")
 
 
 def add_output(parser: argparse.ArgumentParser, about: str) -> None:

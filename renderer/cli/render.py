@@ -24,8 +24,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("sources", nargs="*", metavar="SOURCE", help=sources.SOURCE_HELP)
     options.add_output(parser, "a picture; for a folder or several sources, a folder")
     add("--transparent", action="store_true", help="leave the background out")
-    about = "of a --minimap: blp writes the tiles and the list that the game loads into a patch's folder"
+    about = "for --minimap: blp writes the tiles and the list that the game loads, into a patch's folder"
     add("--format", type=str.lower, choices=("png", "blp"), default="png", help=about)
+
+    add = parser.add_argument_group("animated pictures, of one source").add_argument
     add("--frames", type=int, metavar="N", help="write one loop as an animated .gif, .webp or .png")
     add(
         "--turntable", action="store_true", help="circle the camera once (36 frames unless --frames is given)"

@@ -22,22 +22,26 @@ SOURCE_HELP = (
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    options.add_data(parser)
-    add("--prefer-png", action="store_true", help="draw NAME.png for NAME.blp, as it will look compressed")
+    options.add_data(parser, prefer_png=True)
+
+    add = parser.add_argument_group("the picture, for every source").add_argument
     add("--size", type=options.size, metavar="WxH", help="in pixels (default: the source's own)")
     add("--client", metavar="NAME", help="legion (default, or a file's own), cataclysm, wrath, tbc, vanilla")
     add("--time", type=options.finite, metavar="SECONDS", help="the moment to show")
     add("--hour", type=options.hour, metavar="H", help="the time of day, 0 to 24; outdoors, noon by default")
     add("--effect", choices=SCREEN_EFFECTS, help="the screen effect; outdoors, glow by default")
-    stand = parser.add_mutually_exclusive_group().add_argument
+    add("--background", type=options.color, metavar="COLOR", help="a name or #RRGGBB")
+    add("--samples", type=int, metavar="N", help="samples a pixel for multisampling; 0 turns it off")
+    about = "0 is the old water, 1 adds screen-space reflection, and 2 dynamic reflection"
+    add("--water-detail", choices=("0", "1", "2"), help=about)
+
+    camera = parser.add_argument_group("the camera, for every source")
+    add, stand = camera.add_argument, camera.add_mutually_exclusive_group().add_argument
     stand("--angle", type=options.angle, metavar="AZ,EL", help="where the camera stands, in degrees")
     stand("--eye", type=options.point, metavar="X,Y,Z", help="where the camera stands, in the world")
     add("--target", type=options.point, metavar="X,Y,Z", help="the point that the camera looks at")
     add("--fov", type=options.number_from(0.01, 179), metavar="DEGREES", help="the vertical field of view")
-    add("--background", type=options.color, metavar="COLOR", help="a name or #RRGGBB")
-    add("--samples", type=int, metavar="N", help="of multisampling; 0 turns it off")
-    add("--water-detail", choices=("0", "1", "2"), help="old, screen-space reflection, dynamic reflection")
+
     for kind in DRAWABLE:
         commands_of(kind).add_arguments(parser)
 

@@ -13,10 +13,10 @@ from renderer.formats.picture import Picture
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("textures").add_argument
+    add = parser.add_argument_group("textures (.blp, .png and other pictures)").add_argument
     add("--blend", metavar="NAME", help="an EGxBlend (default Alpha), or `all` for a sheet of every mode")
     add("--stage", action="append", default=[], metavar="TEXBLEND:FILE", help="a further texture; repeatable")
-    add("--over", type=Path, metavar="IMAGE", help="the backdrop")
+    add("--over", type=Path, metavar="IMAGE", help="a picture to draw it over")
 
 
 def open_scene(source: File, args: argparse.Namespace) -> gx.Scene:

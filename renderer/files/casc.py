@@ -4,7 +4,6 @@ The root gives a file's content key, the encoding table the encoded key of a blo
 index where in the data files that blob lies.
 """
 
-import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -14,7 +13,7 @@ from pathlib import Path
 from renderer.errors import GxError, MissingFileError, UnsupportedError, naming
 from renderer.files.disk import read_file
 from renderer.files.file import as_text, starting_with
-from renderer.files.folder import Folder, listing
+from renderer.files.folder import Folder, listing, subfolder
 from renderer.files.versions import Version, read_part
 from renderer.formats.casc.blte import Blob, NotInstalledError
 from renderer.formats.casc.config import Game, Keys, read_build_config, read_keys
@@ -139,12 +138,6 @@ class Build:
             if (kept := self._indexes.get(bucket)) is None or kept[0] != state:
                 kept = self._indexes[bucket] = state, Index(read_file(path))
         return kept[1]
-
-
-def subfolder(folder: str, name: str) -> str | None:
-    """The folder of a lower-case name inside another, however it is spelt."""
-    paths = (f"{folder}/{each}" for each in listing(folder).get(name, ()))
-    return next(filter(os.path.isdir, paths), None)
 
 
 @contextmanager

@@ -2,7 +2,6 @@
 
 import json
 import os
-from abc import ABC, abstractmethod
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from pathlib import Path
@@ -55,7 +54,7 @@ def starting_with(ordered: Sequence[AnyStr], start: AnyStr) -> Sequence[AnyStr]:
     return ordered[bisect_left(ordered, start, key=head) : bisect_right(ordered, start, key=head)]
 
 
-class File(ABC):
+class File:
     """A file that was found. `str(file)` says where it is, for messages.
 
     `name` counts from the top of the place that has it, and has forward slashes. `path` is None unless the
@@ -99,8 +98,8 @@ class File(ABC):
         with naming(self):
             return parser(self._read(MAX_FILE_BYTES))
 
-    @abstractmethod
-    def _read(self, most: int) -> bytes: ...
+    def _read(self, most: int) -> bytes:
+        raise NotImplementedError
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, File) and self.key == other.key

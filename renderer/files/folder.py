@@ -122,6 +122,12 @@ def listing(folder: str) -> FolderEntries:
     return while_held(folder, lambda: _current_listing(folder))
 
 
+def subfolder(folder: str, name: str) -> str | None:
+    """The folder of a lower-case name inside another, however it is spelt."""
+    paths = (f"{folder}/{each}" for each in listing(folder).get(name, ()))
+    return next(filter(os.path.isdir, paths), None)
+
+
 def _current_listing(folder: str) -> FolderEntries:
     try:
         version = Version.of(os.stat(folder))  # noqa: PTH116 (making a Path takes longer than the call)

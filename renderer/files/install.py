@@ -6,16 +6,19 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from renderer.errors import GxError, SeveralGamesError, naming
-from renderer.files.casc import Build, subfolder
 from renderer.files.client import configured_locale
 from renderer.files.file import File, as_prefix, as_text, clean_name
-from renderer.files.folder import Folder, listing
+from renderer.files.folder import Folder, listing, subfolder
 from renderer.files.listfile import Listfile, open_listfile
 from renderer.files.versions import LatestVersions, Version
 from renderer.formats.casc.config import LOCALES, Game, Keys, read_build_info, read_keys
 from renderer.limits import MAX_FILE_BYTES
+
+if TYPE_CHECKING:  # every folder of data is asked whether it is an install, and few are
+    from renderer.files.casc import Build
 
 BUILD_INFO, FLAVOR_INFO = ".build.info", ".flavor.info"
 # For a game's folder that has lost its .flavor.info. Any other, such as _classic_era_, is wow_classic_era.
@@ -80,10 +83,12 @@ class Install:
         """Read the root now. Processes that are forked afterwards share it."""
         self.by_id(0, "")
 
-    def build(self) -> Build:
+    def build(self) -> "Build":
         """The build that is installed now."""
         games, builds = _games(self.top)
         if self.product not in builds:
+            from renderer.files.casc import Build
+
             game = next((game for game in games if game.product == self.product), None)
             if game is None or not (data := subfolder(self.top, "data")):
                 raise GxError("the game is no longer installed")
@@ -111,7 +116,7 @@ class CascFile(File):
 
     file_id: int
 
-    def __init__(self, install: Install, build: Build, id: int, name: str) -> None:
+    def __init__(self, install: Install, build: "Build", id: int, name: str) -> None:
         self._install, self.file_id, self.name, self.holder = install, id, name, Path(install.top)
         key_lists = tuple(File.at(path).key for path in install.key_lists)
         self.key: Hashable = install.top, build.name, id, install.locale, key_lists
@@ -186,13 +191,13 @@ def _locale(game: Game, chosen: str | None, folder: str) -> str:
     return spellings[chosen.lower()]
 
 
-def _games(top: str) -> tuple[list[Game], dict[str, Build]]:
+def _games(top: str) -> tuple[list[Game], dict[str, "Build"]]:
     """The rows of the install's .build.info, and the builds that have been opened since it was written."""
     path = f"{top}/{listing(top).get(BUILD_INFO, [BUILD_INFO])[0]}"
     with naming(path):
         return _build_infos.get(path, Version.of(Path(path).stat()))
 
 
-_build_infos = LatestVersions[tuple[list[Game], dict[str, Build]]](
+_build_infos = LatestVersions[tuple[list[Game], dict[str, "Build"]]](
     lambda path, _: (read_build_info(File.at(path).parse(as_text)), {}), 4
 )

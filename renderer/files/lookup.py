@@ -1,5 +1,7 @@
 """The one way to find a game file by its name."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -66,7 +68,7 @@ class Files(validate.ReadOnly):
         self._is_made = True
 
     @classmethod
-    def of(cls, data: DataLike) -> "Files":
+    def of(cls, data: DataLike) -> Files:
         """The `Files` for a `data=` argument: itself, or one or several places."""
         if isinstance(data, Files):
             return data

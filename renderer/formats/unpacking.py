@@ -2,7 +2,6 @@
 
 import zlib
 from collections.abc import Callable
-from hashlib import md5
 
 from renderer.errors import GxError, UnsupportedError
 from renderer.limits import MAX_FILE_BYTES, MAX_UNPACKED_GROWTH
@@ -35,4 +34,6 @@ def inflate(data: bytes | memoryview, size: int) -> bytes:
 
 def md5_of(data: bytes) -> bytes:
     """The 16 bytes by which both formats know a file's content."""
+    from hashlib import md5  # it loads OpenSSL, which most programs have no need of
+
     return md5(data, usedforsecurity=False).digest()

@@ -1,5 +1,7 @@
 """Placed things, kept from frame to frame."""
 
+from __future__ import annotations
+
 import pathlib
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, Unpack, overload
@@ -35,7 +37,7 @@ _HIDEABLE = {"ground": GROUND, "liquids": LIQUID, "doodads": None, "buildings": 
 class Placeable(Protocol[P]):
     """What `World.add` takes besides a Model: a Building or a Terrain."""
 
-    def _place_in(self, world: "World", transform: NDArray[np.float64], /) -> P: ...
+    def _place_in(self, world: World, transform: NDArray[np.float64], /) -> P: ...
 
 
 class World(validate.FixedAttributes):
@@ -52,7 +54,7 @@ class World(validate.FixedAttributes):
     @overload
     def add(
         self,
-        thing: "gx.Model",
+        thing: gx.Model,
         transforms: Transforms | Path | None = None,
         **options: Unpack[PlacementOptions],
     ) -> Placements: ...
@@ -99,7 +101,7 @@ class World(validate.FixedAttributes):
         self._scenery += [each for each in placed if isinstance(each, Scenery)]
         return placed if np.ndim(transforms) == 3 else placed[0]
 
-    def remove(self, placed: "Placements | Placed | TileObject | Sequence[Placed | TileObject]") -> None:
+    def remove(self, placed: Placements | Placed | TileObject | Sequence[Placed | TileObject]) -> None:
         """Take out what `add` gave, with all that belongs to it, or a doodad or building of a tile."""
         if isinstance(placed, list):
             for each in placed:
@@ -142,14 +144,14 @@ class World(validate.FixedAttributes):
         """(n, 3) points whose hull holds all that is placed, for `Camera.framing`."""
         return np.concatenate([self._instances.points(time), *(each._points() for each in self._placed)])
 
-    def tile_objects(self, tile: Sequence[int]) -> "list[TileObject]":
+    def tile_objects(self, tile: Sequence[int]) -> list[TileObject]:
         """The buildings and doodads of the tile with this column and row. It need not be loaded."""
         if self._terrains is None:
             raise gx.GxError("the world has no tiles")
         return self._terrains.tile_objects(tile)
 
     @property
-    def edited(self) -> "list[TileObject]":
+    def edited(self) -> list[TileObject]:
         """The doodads and buildings of tiles that have been moved, tinted or removed."""
         return list(self._terrains.objects.edited.values()) if self._terrains else []
 
@@ -172,11 +174,11 @@ class World(validate.FixedAttributes):
         """Where a ray first meets the visible side of the ground, or None. It goes through holes."""
         return self._terrains.cast_ray(start, direction) if self._terrains else None
 
-    def _reload(self, changed: "set[pathlib.Path]") -> bool:
+    def _reload(self, changed: set[pathlib.Path]) -> bool:
         """For the viewer, whose world is one map. False means that the world must be made again."""
         return len(self._placed) == 1 and next(iter(self._placed))._reload(changed)
 
-    def _shared_scenery(self, kind: Callable[["World"], S]) -> S:
+    def _shared_scenery(self, kind: Callable[[World], S]) -> S:
         """The one `kind(world)` of this world, such as the one that has all its buildings."""
         if kind not in self._shared:
             made = kind(self)  # which may ask for another kind, and that one must come first
@@ -201,7 +203,7 @@ class World(validate.FixedAttributes):
             return sky or _DEFAULT_SKY
         return None if sky and sky._needs_scenery else sky
 
-    def _fogs(self, frame: Frame, daylight: "Daylight", fogs: gx.FogInfo) -> gx.FogInfo:
+    def _fogs(self, frame: Frame, daylight: Daylight, fogs: gx.FogInfo) -> gx.FogInfo:
         for scenery in (*self._scenery, *self._shared.values()):
             fogs = scenery._fogs(frame, daylight, fogs)
         return fogs

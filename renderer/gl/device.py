@@ -1,5 +1,7 @@
 """The Gx device: the one object that turns values into pixels."""
 
+from __future__ import annotations
+
 import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
@@ -15,7 +17,6 @@ from renderer.errors import GxError
 from renderer.gl.batching.planner import Planner
 from renderer.gl.context import glenum
 from renderer.gl.context.session import OwnSession, Session
-from renderer.gl.merging.groups import MergeCaps
 from renderer.gl.programs.uniforms import FrameSettings
 from renderer.gl.resources import framebuffers
 from renderer.gl.resources.framebuffers import Framebuffer, RenderTarget
@@ -45,7 +46,21 @@ MAX_WAITING_BYTES = 32 << 20
 
 
 class Device(validate.FixedAttributes):
-    """Made by `Device.offscreen` or `Device.attach`, and used on the thread that made it."""
+    """Made by `Device.offscreen` or `Device.attach`, and used on the thread that made it.
+
+    Assign to a setting to change the draws that follow. Rectangles are x, y, width, height from the top left.
+
+    | Setting | Meaning |
+    |---|---|
+    | `client` | The client whose tables apply |
+    | `view`, `projection` | 4x4 matrices: from the world to the eye, and from there to clip space |
+    | `lights`, `fog` | Up to four Lights, and one Fog; None turns either off |
+    | `clip_plane` | (a, b, c, d) in the world, or None. Points with ax + by + cz + d below 0 are cut off. |
+    | `viewport`, `scissor` | A rectangle, or None for the whole framebuffer |
+    | `wireframe` | Whether triangles are drawn as lines |
+    | `time` | In seconds, for shaders |
+    | `constants` | Values that take the place of shaders' constants of the same names |
+    """
 
     client = Setting(lambda name, value: Client.of(value))
     view = Setting(lambda name, value: validate.matrix(name, value, precise=True))
@@ -59,6 +74,7 @@ class Device(validate.FixedAttributes):
     time = Setting(validate.number)
     constants = Setting(checked_constants)
 
+    @validate.made_by("Device.offscreen or Device.attach")
     def __init__(self, session: Session, client: Client) -> None:
         self._session = session
         self._frame = FrameSettings(client)
@@ -205,7 +221,7 @@ class Device(validate.FixedAttributes):
         return self._read(rectangle, depth=True)
 
     @contextmanager
-    def probing(self, x: int, y: int) -> "Iterator[list[Hit]]":
+    def probing(self, x: int, y: int) -> Iterator[list[Hit]]:
         """The list gains each fragment that the block's draws have at this pixel of the framebuffer."""
         from renderer.gl.probe import Probe
 
@@ -256,6 +272,8 @@ class Device(validate.FixedAttributes):
     @property
     def info(self) -> dict[str, object]:
         """The driver's name and limits."""
+        from renderer.gl.merging.groups import MergeCaps
+
         context = self._session.resources.context
         return context.info | {"merging": MergeCaps.of(context, RenderTarget(0, (1, 1))).description}
 

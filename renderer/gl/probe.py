@@ -11,7 +11,7 @@ import numpy as np
 
 from renderer.gl.batching.planner import Planner
 from renderer.gl.context import glenum
-from renderer.gl.merging.stream import FEWEST_DRAWS
+from renderer.gl.merging import FEWEST_DRAWS
 from renderer.gl.programs.keys import Probing
 from renderer.gl.programs.uniforms import STAGE_REPORTS, FrameSettings, Report, from_bottom
 from renderer.gl.resources import framebuffers

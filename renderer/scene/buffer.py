@@ -1,5 +1,7 @@
 """A table of numbers for a shader to look things up in."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 

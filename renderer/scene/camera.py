@@ -1,5 +1,7 @@
 """Where the picture is taken from. The world is right-handed with Z up."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
@@ -36,7 +38,7 @@ class Camera:
     # Whether a software rasteriser draws it, where pixels are costly and draws are cheap. It is set likewise.
     software: bool = field(default=False, compare=False, repr=False)
     # The scene's own camera, where this one is its image in water. Light and fog follow that one.
-    mirror_of: "Camera | None" = field(default=None, compare=False, repr=False)
+    mirror_of: Camera | None = field(default=None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         for name in ("eye", "target", "up"):

@@ -1,5 +1,7 @@
 """A camera that moves smoothly through given places at given times."""
 
+from __future__ import annotations
+
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
@@ -23,6 +25,7 @@ class CameraPath:
     """Each row is a time in seconds, and then either an eye and a target, or the four numbers of a `Gps`.
 
     The way is a curve that never overshoots a row, so two rows with the same place make a stop.
+    `start` and `end` are the times of the first row and of the last.
     """
 
     def __init__(self, rows: ArrayLike) -> None:
@@ -43,7 +46,7 @@ class CameraPath:
         self.start, self.end = float(self._times[0]), float(self._times[-1])
 
     @classmethod
-    def open(cls, path: "StrPath") -> Self:
+    def open(cls, path: StrPath) -> Self:
         """From a text file with a row on each line. Use commas or spaces, and # for a comment."""
         from renderer.files.file import File, as_text
 

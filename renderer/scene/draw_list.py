@@ -1,5 +1,7 @@
 """Many draws, in order."""
 
+from __future__ import annotations
+
 from array import array
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
@@ -38,6 +40,7 @@ class DrawList:
     """Draws that `Device.submit` makes in the order added, in as few GL calls as give the same pixels.
 
     A device prepares each distinct mesh range and material once for a list and all that `take` makes of it.
+    `frozen` is true once `freeze` has been called.
     """
 
     __slots__ = ("__weakref__", "_catalog", "_codes", "_data", "_transforms", "frozen")
@@ -52,7 +55,7 @@ class DrawList:
             self.add(*draw)
 
     @classmethod
-    def joined(cls, lists: Iterable["DrawList"]) -> "DrawList":
+    def joined(cls, lists: Iterable[DrawList]) -> DrawList:
         """A new list with the draws of each of these in turn."""
         whole, lists = cls(), [validate.instance("each list", each, DrawList) for each in lists]
         whole._transforms = np.concatenate([whole.transforms, *(each.transforms for each in lists)])
@@ -63,7 +66,7 @@ class DrawList:
             whole._codes += each._codes_in(whole._catalog)
         return whole
 
-    def __copy__(self) -> "DrawList":
+    def __copy__(self) -> DrawList:
         return self.take(np.arange(len(self)))
 
     def __getstate__(self) -> tuple[None, dict[str, object]]:
@@ -116,7 +119,7 @@ class DrawList:
 
     def take(
         self, numbers: ArrayLike, transforms: ArrayLike | None = None, data: ArrayLike | None = None
-    ) -> "DrawList":
+    ) -> DrawList:
         """A new list of the draws with these numbers, which may repeat, and which a device has prepared.
 
         `transforms` and `data` take the place of the draws' own. Arrays of float32 are not copied.
@@ -135,7 +138,7 @@ class DrawList:
         taken._data = _shaped("data", self.data.take(picks, axis=0) if data is None else data, count, None, 4)
         return taken
 
-    def with_data(self, data: ArrayLike) -> "DrawList":
+    def with_data(self, data: ArrayLike) -> DrawList:
         """A new list of the same draws with other data. It shares its transforms with this one."""
         return self.take(np.arange(len(self)), self.transforms, data)
 
@@ -145,7 +148,7 @@ class DrawList:
         self._transforms.flags.writeable = self._data.flags.writeable = False
         self.frozen = _Frozen()
 
-    def with_materials(self, change: Callable[[Material], Material]) -> "DrawList":
+    def with_materials(self, change: Callable[[Material], Material]) -> DrawList:
         """A new list in which each material is what `change` makes of it."""
         changed = self.__copy__()
         changed._catalog = self._catalog.with_materials(change, np.unique(self._material_numbers).tolist())
@@ -228,7 +231,7 @@ class DrawList:
     def __iter__(self) -> Iterator[Draw]:
         return map(self.__getitem__, range(len(self)))
 
-    def _codes_in(self, catalog: Catalog) -> "array[int]":
+    def _codes_in(self, catalog: Catalog) -> array[int]:
         """The draws' codes in another catalog, which gains the entries that it lacks."""
         used, of_draw = np.unique(self._code_array, return_inverse=True)
         codes = [catalog.code(*self._catalog.entry(code)) for code in used.tolist()]

@@ -1,5 +1,7 @@
 """Draws with their own light, fog and scissor."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from types import EllipsisType

@@ -1,5 +1,7 @@
 """Everything about a draw but its vertices and its place."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields
 from functools import cached_property

@@ -1,5 +1,7 @@
 """Vertices in one of the client's formats, with optional indices."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,5 +1,7 @@
 """All that a picture needs, for the window and for offscreen alike."""
 
+from __future__ import annotations
+
 import io
 import math
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -63,8 +65,8 @@ class FromSky:
     """
 
     field: str
-    sky: "Sky | None"
-    world: "World | None"
+    sky: Sky | None
+    world: World | None
     lamps: tuple[Light, ...] = ()  # the point lights that join the sky's own
 
     def __call__(self, *arguments: Any) -> Any:
@@ -98,8 +100,8 @@ class Scene(validate.FixedAttributes):
     interior: bool = False  # whether the camera is indoors, for a FogInfo
     water: Water | validate.MaybeNone = None
     water_detail: WaterDetail | int | str | None = None  # None: a Water's own, and OldWater for liquids
-    sky: "Sky | None" = None  # supplies the fields that follow the hour; see `under_sky`
-    world: "World | None" = None  # the world that it shows, if any; see `World.scene`
+    sky: Sky | None = None  # supplies the fields that follow the hour; see `under_sky`
+    world: World | None = None  # the world that it shows, if any; see `World.scene`
     doodad_distance: float = 1.0  # multiplies the distances at which doodads fade; with math.inf, none fade
     # The yards of a map that are drawn in detail. None is 777, or all of a small map.
     view_distance: float | None = None
@@ -115,7 +117,7 @@ class Scene(validate.FixedAttributes):
     fly_speed: float = 0.0  # in units a second; with one, the viewer flies and does not orbit
     clips: Sequence[Clip] = ()
     variant: str = ""  # which of `variants` it is
-    variants: Mapping[str, Callable[[], "Scene"]] = field(default_factory=dict)  # such as other displays
+    variants: Mapping[str, Callable[[], Scene]] = field(default_factory=dict)  # such as other displays
     files: Collection[Path] = ()  # its source files; the viewer reloads when one changes
 
     def layers_at(self, time: float, camera: Camera) -> Sequence[Layer]:

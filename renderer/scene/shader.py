@@ -1,5 +1,7 @@
 """GLSL that a material runs in place of the fixed-function stages."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from typing import Any

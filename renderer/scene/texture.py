@@ -1,5 +1,7 @@
 """Pixels in one of the client's formats."""
 
+from __future__ import annotations
+
 from collections import deque
 from collections.abc import Sequence
 from copy import deepcopy
@@ -45,12 +47,11 @@ class Texture(validate.ReadOnly):
 
     A cube map's level is its faces +X, -X, +Y, -Y, +Z, -Z in turn. A volume's `size` has three numbers.
     With no data, the texture is for a device to draw into. `opaque` makes alpha read as 1.
+    `format`, `size`, `target` and `opaque` can be read as attributes. `name` is a label, which can be set.
     """
 
     name = ""  # a label for the viewer and for probes, such as the file's name
     _SETTABLE = ("name",)
-    _paths: "tuple[Path, ...]" = ()  # the file on disk that it was read from, if any
-    _file_facts: dict[str, Any] | None = None  # for `gx.describe`, if it was opened from a file
 
     def __init__(
         self,
@@ -68,6 +69,8 @@ class Texture(validate.ReadOnly):
         self._check(len(chain))
         self._levels = [self._blocks_of(stored, self._whole(n)) for n, stored in enumerate(chain)]
         self._has_mips = len(chain) > 1  # stays true after an update, when the device generates them
+        self._paths: tuple[Path, ...] = ()  # the file on disk that it was read from, if any
+        self._file_facts: dict[str, Any] | None = None  # for `gx.describe`, if it was opened from a file
         self._revision = 0
         self._recent: deque[Region | None] = deque(maxlen=64)  # None: the format or the levels changed
         self._is_made = True
@@ -92,7 +95,7 @@ class Texture(validate.ReadOnly):
             )
 
     @classmethod
-    def open(cls, path: "SourceLike", *, data: "DataLike" = ()) -> Self:
+    def open(cls, path: SourceLike, *, data: DataLike = ()) -> Self:
         """A BLP with all its levels, or any picture that Pillow opens: on disk, else by name in `data`."""
         from renderer.files.file import File  # a program that makes its own textures need not load these
         from renderer.files.pictures import read_described_picture
@@ -142,7 +145,7 @@ class Texture(validate.ReadOnly):
         pixels = self._decoded(self._whole(self._stored_level(level)))
         return pixels if self._layered else pixels[0]
 
-    def save(self, path: "StrPath", *, encoding: str | None = None, resize: bool = False) -> None:
+    def save(self, path: StrPath, *, encoding: str | None = None, resize: bool = False) -> None:
         """Write a .blp file that the client loads, or the largest level as a .png or another picture.
 
         `encoding` is "dxt1", "dxt3", "dxt5", "palette" or "bgra"; by default the alpha and the path decide.
@@ -161,16 +164,16 @@ class Texture(validate.ReadOnly):
 
     def scene(
         self,
-        camera: "gx.Camera | None" = None,
+        camera: gx.Camera | None = None,
         *,
         size: Sequence[int] | None = None,
         angle: Sequence[float] | None = None,
         turntable: bool = False,
-        blend: "gx.EGxBlend | int | str" = "Alpha",
-        stages: "Sequence[gx.Stage]" = (),
-        over: "Texture | None" = None,
-        **fields: "Unpack[SceneFields]",
-    ) -> "gx.Scene":
+        blend: gx.EGxBlend | int | str = "Alpha",
+        stages: Sequence[gx.Stage] = (),
+        over: Texture | None = None,
+        **fields: Unpack[SceneFields],
+    ) -> gx.Scene:
         """The texture in one blend mode, over coloured bands or the picture `over`. `stages` follow its own.
 
         It fits the picture from every side, so the view is the same for a `turntable`.

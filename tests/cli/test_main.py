@@ -127,3 +127,13 @@ def test_piped_output_keeps_every_letter(tmp_path):
     unset = dict.fromkeys(("PYTHONUTF8", "PYTHONIOENCODING"))
     assert gxr("info", "--list", ".", cwd=tmp_path, **unset).stdout == f"{name}\n"
     assert f"{name}x: " in gxr("info", f"{name}x", cwd=tmp_path, **unset).stderr
+
+
+def test_the_help_of_render_groups_its_options_by_kind_of_source(capsys):
+    with pytest.raises(SystemExit):
+        main(["render", "--help"])
+    usage, *groups = capsys.readouterr().out.split("\n\n")
+    assert usage == "usage: gxr render [OPTION ...] -o OUT [SOURCE ...]"
+    homes = {"--blend": "textures", "--animation": "models", "--gps": "maps", "--group": "buildings"}
+    for option, title in (homes | {"--fov": "the camera", "--data": "game data"}).items():
+        assert [group.startswith(title) for group in groups if f"\n  {option} " in group] == [True]

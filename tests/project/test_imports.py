@@ -75,6 +75,27 @@ with gx.Device.offscreen((8, 8)) as device:
     ]
 
 
+def test_a_scene_of_quads_loads_none_of_the_game(shared_device):
+    code = """
+import sys, renderer as gx
+quad = gx.Mesh.from_arrays([(0, 0, 0), (1, 0, 0), (0, 0, 1), (1, 0, 1)], primitive="TriangleStrip")
+material = gx.Material("Alpha", [gx.Stage(gx.Texture.from_array([[(1.0, 0.0, 0.0, 1.0)]]))])
+scene = gx.Scene(gx.DrawList([(quad, material)] * 4), gx.Camera((0.5, -1, 0.5), (0.5, 0, 0.5)))
+print(gx.render(scene, (8, 8))[4, 4, 0] > 100, *sys.modules)
+"""
+    drawn, *loaded = python("-c", code).stdout.split()
+    needless = "game", "files", "kinds", "viewer", "gl.pooling", "gl.merging.groups"
+    assert drawn == "True"
+    assert not [name for name in loaded if name.startswith(tuple(f"renderer.{each}" for each in needless))]
+
+
+def test_the_names_that_type_checkers_see_are_those_that_load():
+    tree = ast.parse((PACKAGE / "__init__.py").read_text(encoding="utf-8"))
+    imports = [node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)]
+    declared = {each.asname: node.module for node in imports for each in node.names if each.asname}
+    assert declared == {name: f"renderer.{module}" for name, module in gx._MODULE_OF.items()}
+
+
 def imports_of(path):
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(node, ast.Import):

@@ -7,6 +7,7 @@ import zipfile
 import pytest
 from PIL import Image
 
+import renderer as gx
 from tests.support.environment import ROOT, python
 
 
@@ -28,6 +29,11 @@ def test_the_wheel_holds_one_package_with_its_shaders_and_types(installed):
         {p.relative_to(top) for p in top.rglob("*")} for top in (installed / "renderer/glsl", ROOT / "glsl")
     )
     assert shipped == written
+
+
+def test_the_wheel_and_the_command_have_the_packages_version(installed):
+    assert (installed / f"gxrender-{gx.__version__}.dist-info").is_dir()
+    assert python("-m", "renderer", "--version").stdout == f"gxr {gx.__version__}\n"
 
 
 @pytest.mark.parametrize("inside_the_checkout", [False, True])

@@ -1,5 +1,7 @@
 """A WMO building with its groups, textures and doodads, ready to draw."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
 from pathlib import Path
@@ -31,8 +33,17 @@ _FLY_SPEED = 10.0  # yards a second
 
 
 class Building(validate.ReadOnly):
-    """Made by `Building.open`. `groups` and `doodad_sets` are names, in the order of their numbers."""
+    """A WMO building, made by `Building.open`.
 
+    | Attribute | Meaning |
+    |---|---|
+    | `path` | Its root file |
+    | `client` | The client whose rules it follows |
+    | `mesh` | The vertices of all its groups |
+    | `groups`, `doodad_sets` | Their names, in the order of their numbers |
+    """
+
+    @validate.made_by("Building.open")
     @holding_listings()
     def __init__(self, search: Search, assets: Assets) -> None:
         """What is missing is noted in `assets`, which a map shares between its buildings."""
@@ -130,7 +141,7 @@ class Building(validate.ReadOnly):
 
     def _place_in(
         self,
-        world: "gx.World",
+        world: gx.World,
         transform: Array,
         /,
         *,
@@ -152,7 +163,7 @@ class Building(validate.ReadOnly):
         self._contents.doodads.of_sets(range(len(self.doodad_sets)))
         return self
 
-    def _lit_as_in(self, client: gx.Client) -> "Building":
+    def _lit_as_in(self, client: gx.Client) -> Building:
         """The building for a client. 1.12 loads vertex colours differently, so it may be read again."""
         if client is self.client or (client is gx.Client.VANILLA) == (self._wmo.client is gx.Client.VANILLA):
             return self

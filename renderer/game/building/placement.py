@@ -29,6 +29,7 @@ class PlacedBuilding(Placed, validate.FixedAttributes):
     Its groups and then its doodads are rows of the world's table of instances.
     """
 
+    @validate.made_by("World.add")
     def __init__(
         self,
         contents: Contents,

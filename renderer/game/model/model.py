@@ -1,5 +1,7 @@
 """An M2 model with its skin and textures, ready to draw."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import replace
@@ -51,8 +53,26 @@ _SADDLE = 0  # the attachment point of a rider
 
 
 class Model(validate.ReadOnly):
-    """Made by `Model.open`. An animation is a name, or the number of a sequence; None is the first Stand."""
+    """An M2 model, made by `Model.open`. It never changes: each `with_` method gives a new one.
 
+    Wherever an animation is asked for, give its name or the number of its sequence. None is the first Stand.
+
+    | Attribute | Meaning |
+    |---|---|
+    | `path`, `version` | Its file, and the version of that file's format |
+    | `client` | The client whose rules it follows |
+    | `mesh` | All its vertices, at rest |
+    | `animations` | The name of each sequence |
+    | `attachment_points`, `attached` | The names of its points, and the models that hang on them |
+    | `texture_types` | The types of the textures that the game supplies to it |
+    | `geosets`, `all_geosets` | The ids of those that are shown, and of all that it has |
+    | `display`, `displays` | Its display id or None, and all the ids that use its file |
+    | `scale`, `opacity`, `particle_colors` | What the tables give that display |
+    | `appearance`, `appearance_choices` | A character's choices or None, and the values that each can take |
+    | `items`, `sheathed` | What it wears and holds, and whether its weapons are put away |
+    """
+
+    @validate.made_by("Model.open")
     def __init__(self, assembly: Assembly, attached: Iterable[Attached] = ()) -> None:
         """Of two models that are `attached` to one point, the later is kept."""
         definition = assembly.definition
@@ -68,11 +88,11 @@ class Model(validate.ReadOnly):
         self._framings = BoundedCache[object, Any](_MAX_KEPT)  # for `scene`
         self.path: Final = Path(str(definition.search.file))
         self.version: Final = m2.version
-        self.client: Final = _client_for(assembly)  # whose rules it follows
-        self.mesh: Final[gx.Mesh] = assembly.drawn.skinned.mesh  # all its vertices, at rest
+        self.client: Final = _client_for(assembly)
+        self.mesh: Final[gx.Mesh] = assembly.drawn.skinned.mesh
         self.animations: Final[tuple[str, ...]] = definition.sequences.names
         self.texture_types: Final = frozenset(slot.type for slot in m2.textures) - {0}
-        self.geosets: Final = definition.geosets  # those that are shown
+        self.geosets: Final = definition.geosets
         self.all_geosets: Final = definition.geoset_ids
         self.appearance: Final = Appearance(**outfit.appearance) if outfit.appearance else None
         self.appearance_choices: Final = dict(outfit.appearance_choices)
@@ -89,7 +109,7 @@ class Model(validate.ReadOnly):
     @classmethod
     def open(
         cls,
-        source: "SourceLike | None" = None,
+        source: SourceLike | None = None,
         *,
         data: DataLike = (),
         display: int | None = None,
@@ -216,14 +236,14 @@ class Model(validate.ReadOnly):
         """The same model with one of its `ribbons` changed."""
         return self._with_edits(ribbons={number: changes})
 
-    def with_attached(self, model: "Model", point: int | str, *, animation: int | str | None = None) -> Self:
+    def with_attached(self, model: Model, point: int | str, *, animation: int | str | None = None) -> Self:
         """The same model with another on an attachment point, in place of any that hung there."""
         number = validate.instance("model", model, Model)._animation_number(animation)
         return self._with_attached(
             Attached(model, self._point(point), animation=None if animation is None else number)
         )
 
-    def with_rider(self, rider: "Model") -> Self:
+    def with_rider(self, rider: Model) -> Self:
         """The same model as a mount. The rider sits, keeps its own size, and sheathes its weapons."""
         if validate.instance("rider", rider, Model).items and not rider.sheathed:
             rider = rider._dressed(sheathed=True)
@@ -380,7 +400,7 @@ class Model(validate.ReadOnly):
     def _as_sky(self, *, additive: bool = False) -> SkyModelDraws:
         return SkyModelDraws(self, additive=additive)
 
-    def _dependents(self) -> list["Model"]:
+    def _dependents(self) -> list[Model]:
         """The models that are drawn because this one is."""
         return [
             *(each.model for each in self.attached),

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import renderer as gx
 from renderer import validate
@@ -32,8 +32,9 @@ class Sky:
     place: tuple[float, ...]
     visibility: float
     wind: float
-    _day_night: DayNight | None
-    _needs_scenery: bool  # for a world's default sky, which applies only while it has terrain or buildings
+    if TYPE_CHECKING:  # as fields, they would show in `repr` and `help`
+        _day_night: DayNight | None
+        _needs_scenery: bool  # a world's default sky applies only while it has terrain or buildings
 
     def __init__(
         self,
@@ -63,6 +64,9 @@ class Sky:
     def to_disc(self) -> Sequence[float]:
         """The unit vector toward the sun, or at night toward the moon. The light does not come from there."""
         return brightest(self.hour).direction(self.hour)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sky) and vars(self) == vars(other)
 
     def _changed(
         self, hour: float | None = None, effect: str | None = None, needs_scenery: bool | None = None

@@ -14,7 +14,11 @@ from renderer.game.in_use import InUse
 from renderer.game.model.instancing.table import new_settings, scenery_ids
 from renderer.game.scenery import Scenery
 from renderer.game.terrain.loaded_tile import LoadedTile
-from renderer.game.terrain.tile_object import Identity, Origin, TileObject
+from renderer.game.terrain.tile_object import (
+    Identity,
+    Origin,
+    TileObject,
+)
 from renderer.game.terrain.tile_object import Matrix as Matrix
 from renderer.game.terrain.tile_object import TileReference as TileReference
 

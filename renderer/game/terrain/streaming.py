@@ -38,6 +38,7 @@ _RELIEF = 1800.0
 class PlacedTerrain(Scenery, validate.ReadOnly):
     """What `World.add` gives for a Terrain. `tiles` are those that are in the world now, in full detail."""
 
+    @validate.made_by("World.add")
     def __init__(
         self,
         store: TileStore,

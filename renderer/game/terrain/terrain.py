@@ -38,9 +38,10 @@ _FLY_SPEED = 50.0  # yards a second
 class Terrain(validate.ReadOnly):
     """Made by `Terrain.open`. `tiles` is the column and row of each tile that it has, as in their names.
 
-    `map_id` is its row in Map.dbc, or None.
+    `name` is the map's, and `map_id` its row in Map.dbc, or None.
     """
 
+    @validate.made_by("Terrain.open")
     def __init__(self, assets: Assets, *, specular: bool = True) -> None:
         self._assets, self._specular = assets, bool(specular)
         self._files = files = MapFiles(assets)

@@ -53,6 +53,7 @@ class TileObject:
         *("_moved_to", "_tint", "_visible", "_holds", "_placed", "_model"),
     )
 
+    @validate.made_by("World.tile_objects")
     def __init__(self, objects: "Objects", reference: TileReference, number: int) -> None:
         self._objects, self._reference, self._number = objects, reference, number
         self._origins: tuple[Origin, ...] = ()  # the tiles that are known to list it

@@ -1,6 +1,7 @@
 """From a list of draws to GL draws: equal draws are instanced, small ones merged, and others multi-drawn."""
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -9,10 +10,7 @@ from numpy.typing import NDArray
 from renderer.gl.batching.commands import Run
 from renderer.gl.batching.plan import Plan
 from renderer.gl.batching.prepared import Conditions, PreparedCatalog
-from renderer.gl.merging import overdraw, stream
-from renderer.gl.merging.groups import MergeCaps
-from renderer.gl.merging.merger import Merger
-from renderer.gl.pooling.multi_draw import PooledCatalog, gains_from_pools
+from renderer.gl.merging import FEWEST_DRAWS
 from renderer.gl.programs.source import SAMPLE_MASK
 from renderer.gl.programs.uniforms import FrameSettings
 from renderer.gl.resources.framebuffers import RenderTarget
@@ -20,8 +18,14 @@ from renderer.gl.resources.store import Resources
 from renderer.scene.catalog import Catalog
 from renderer.scene.draw_list import DrawList
 
+if TYPE_CHECKING:  # a program with only short lists loads neither the merging code nor the pooling code
+    from renderer.gl.merging.groups import MergeCaps
+
 # A frame can draw one list several ways: in two halves, each mirrored and clipped for water, say.
 PLANS_A_CATALOG = 12
+# Pools gain nothing for a list that changes its mesh range or material less often than this, unless its
+# catalog is as long, so that other lists of it will.
+_FEWEST_CHANGES = 12
 
 
 class Planner:
@@ -70,10 +74,14 @@ class Planner:
         conditions = Conditions(frame.client, key, tuple(frame.constants.stored), frame.probing, dual_source)
         caps = None
         # In wireframe, a line has no back for a merged shader to cull. A probe tells draws apart.
-        mergeable = len(codes) >= stream.FEWEST_DRAWS and catalog.has_fixed_function
+        mergeable = len(codes) >= FEWEST_DRAWS and catalog.has_fixed_function
         mergeable = mergeable and not (frame.wireframe or frame.probing)
-        if mergeable and not (context.software and overdraw.is_heavy(prepared, draws, frame, target.size)):
-            caps = MergeCaps.of(context, target)
+        if mergeable:
+            from renderer.gl.merging import groups, overdraw
+
+            if not (context.software and overdraw.is_heavy(prepared, draws, frame, target.size)):
+                caps = groups.MergeCaps.of(context, target)
+
         wanted = codes.tobytes(), conditions, caps
         for made_for, known in prepared.plans:
             if made_for == wanted and known.is_fresh:
@@ -89,9 +97,11 @@ class Planner:
         self, prepared: PreparedCatalog, catalog: Catalog, codes: NDArray[np.int64], conditions: Conditions
     ) -> Plan:
         resources = self._resources
-        if not (resources.context.pools and gains_from_pools(catalog, codes)):
+        if not (resources.context.pools and _gains_from_pools(catalog, codes)):
             return Plan(resources, prepared.runs(catalog, codes, conditions))
         if prepared.pooled is None or prepared.pooled.edits != resources.first_edits:
+            from renderer.gl.pooling.multi_draw import PooledCatalog
+
             prepared.pooled = PooledCatalog(resources)
         return Plan(resources, *prepared.pooled.runs(prepared, catalog, codes, conditions))
 
@@ -101,7 +111,7 @@ class Planner:
         catalog: Catalog,
         codes: NDArray[np.int64],
         conditions: Conditions,
-        caps: MergeCaps | None,
+        caps: "MergeCaps | None",
     ) -> Plan:
         """The plan of any other list with the same draws, or else a new one."""
         resources = self._resources
@@ -113,6 +123,8 @@ class Planner:
         content = range_of.tobytes(), material_of.tobytes(), tuple(ranges), tuple(materials), conditions, caps
         plan = self._by_content.get(content)
         if plan is None or not plan.is_fresh:
+            from renderer.gl.merging.merger import Merger
+
             merger = caps and Merger.of(resources, ranges, materials, range_of, material_of, caps)
             if merger:
                 runs: list[Run] = []
@@ -128,6 +140,12 @@ class Planner:
             self._by_content[content] = plan
         resources.spare_plans.append(plan)
         return plan
+
+
+def _gains_from_pools(catalog: Catalog, codes: NDArray[np.int64]) -> bool:
+    if max(len(catalog.ranges), len(catalog.materials)) >= _FEWEST_CHANGES:
+        return True
+    return len(codes) > _FEWEST_CHANGES and int((codes[1:] != codes[:-1]).sum()) >= _FEWEST_CHANGES
 
 
 def _renumbered(numbers: NDArray[np.int64]) -> tuple[list[int], NDArray[np.intp]]:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from renderer.gl.batching.commands import Command, DrawState, GpuRange, Run
-from renderer.gl.merging import stream
+from renderer.gl.merging import FEWEST_DRAWS, stream
 from renderer.gl.merging.groups import MergeCaps, group
 from renderer.gl.merging.stream import Numbers
 from renderer.gl.programs.keys import Drawing, FrameKey, MeshKey, program_key
@@ -53,7 +53,7 @@ class Merger:
         parts, most = [stream.triangles_of(part) for part in ranges], stream.most_indices(len(range_of))
         small = np.array([part is not None and len(part.indices) <= most for part in parts])[range_of]
         small &= np.array([material.key.shader is None for material in materials])[material_of]
-        if small.sum() < stream.FEWEST_DRAWS:
+        if small.sum() < FEWEST_DRAWS:
             return None
         members = {n: materials[n] for n in np.flatnonzero(np.bincount(material_of[small])).tolist()}
         merger = cls(resources, members, material_of, caps)

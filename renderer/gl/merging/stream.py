@@ -17,7 +17,6 @@ FORMAT = EGxVertexBufferFormat.PNC2T2
 # Each merged vertex looks up its draw's matrix and material. Past these sizes that costs more than a GL draw.
 MAX_VERTICES = 128
 MAX_INDICES = 6 * MAX_VERTICES
-FEWEST_DRAWS = 128  # a shorter list is drawn sooner than it is merged
 INDICES_A_LIST = 1 << 22  # each draw's mesh is copied, so a very long list merges only its smaller ones
 
 Numbers = NDArray[np.intp]

@@ -20,20 +20,10 @@ from renderer.gl.vertex_arrays import refill
 from renderer.gx.enums import GL
 from renderer.scene.catalog import Catalog
 
-# Pools gain nothing for a list that changes its mesh range or material less often than this, unless its
-# catalog is as long, so that other lists of it will.
-_FEWEST_CHANGES = 12
-
 # In the column of pool numbers, and in that of state numbers.
 _ALONE, _UNKNOWN = -2, -1
 _POOL_BITS = 12
 _ROW_BYTES = 20
-
-
-def gains_from_pools(catalog: Catalog, codes: NDArray[np.int64]) -> bool:
-    if max(len(catalog.ranges), len(catalog.materials)) >= _FEWEST_CHANGES:
-        return True
-    return len(codes) > _FEWEST_CHANGES and int((codes[1:] != codes[:-1]).sum()) >= _FEWEST_CHANGES
 
 
 class MultiDraws:

@@ -1,5 +1,7 @@
 """A group of placed models, as arrays that are edited in place."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypedDict
@@ -44,8 +46,8 @@ class PlacementOptions(TypedDict, total=False):
 class PendingChanges:
     """What a world's groups have to tell it before the next frame."""
 
-    resized: dict["Placements", None] = field(default_factory=dict)  # those that are new, or have lost some
-    exposed_arrays: list[tuple["Placements", int]] = field(default_factory=list)  # which may now be edited
+    resized: dict[Placements, None] = field(default_factory=dict)  # those that are new, or have lost some
+    exposed_arrays: list[tuple[Placements, int]] = field(default_factory=list)  # which may now be edited
     next_id: int = 0
 
 
@@ -68,7 +70,7 @@ class _PathPast:
         return np.stack(list(known.values()), axis=1)[self.kept]
 
 
-class _Column:
+class InPlaceArray:
     """An attribute that is a view of one of a group's stores. Assigning to it fills the view."""
 
     def __init__(self, store: int, *fields: str) -> None:
@@ -77,7 +79,7 @@ class _Column:
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
 
-    def __get__(self, group: "Placements", owner: type) -> Array:
+    def __get__(self, group: Placements, owner: type) -> Array:
         if group is None:
             return self
         view: Array = np.frombuffer(group._stores[self._store], STORES[self._store])
@@ -88,7 +90,7 @@ class _Column:
             view = view[name]
         return view
 
-    def __set__(self, group: "Placements", values: Any) -> None:
+    def __set__(self, group: Placements, values: Any) -> None:
         view = self.__get__(group, type(group))
         try:
             if self._name == "tints" and np.shape(values)[-1:] == (3,):
@@ -113,22 +115,23 @@ class Placements:
     | `fades` | (n,) | Whether it fades out with distance, as a map's doodads do |
     """
 
-    transforms: _Column = _Column(_TRANSFORMS)
-    visible: _Column = _Column(_VISIBLE)
-    offsets: _Column = _Column(_SETTINGS, "playing", "offset")
-    tints: _Column = _Column(_SETTINGS, "tint")
-    lights: _Column = _Column(_SETTINGS, "light")
-    interior: _Column = _Column(_SETTINGS, "interior")
-    fades: _Column = _Column(_SETTINGS, "fades")
-    _settings: _Column = _Column(_SETTINGS)
+    transforms: InPlaceArray = InPlaceArray(_TRANSFORMS)
+    visible: InPlaceArray = InPlaceArray(_VISIBLE)
+    offsets: InPlaceArray = InPlaceArray(_SETTINGS, "playing", "offset")
+    tints: InPlaceArray = InPlaceArray(_SETTINGS, "tint")
+    lights: InPlaceArray = InPlaceArray(_SETTINGS, "light")
+    interior: InPlaceArray = InPlaceArray(_SETTINGS, "interior")
+    fades: InPlaceArray = InPlaceArray(_SETTINGS, "fades")
+    _settings = InPlaceArray(_SETTINGS)
 
     __slots__ = ("__weakref__", "_exposed", "_has_left", "_held", "_library", "_past", "_pending", "_stores")
 
+    @validate.made_by("World.add")
     def __init__(
         self,
         library: Library,
         pending: PendingChanges,
-        model: "gx.Model",
+        model: gx.Model,
         transforms: Transforms | Path | None = None,
         *,
         animation: AnimationLike | Iterable[AnimationLike] = None,
@@ -163,7 +166,7 @@ class Placements:
         self._exposed.clear()  # the world looks for edits only in a store whose view was handed out
 
     @property
-    def models(self) -> list["gx.Model"]:
+    def models(self) -> list[gx.Model]:
         """Each placement's model."""
         return [
             self._library.model(number).model for number in self._settings["playing"]["prototype"].tolist()
@@ -197,7 +200,7 @@ class Placements:
         playing["prototype"], playing["once"] = self._numbers(models, picks, animation), once
         self._settings[rows] = chosen
 
-    def set_model(self, model: "gx.Model", which: Which = ALL) -> None:
+    def set_model(self, model: gx.Model, which: Which = ALL) -> None:
         """Give some placements another model: another skin, say, or one with a weapon attached.
 
         Each goes on with the animation of the same name, or else with the model's default.
@@ -247,7 +250,7 @@ class Placements:
             raise validate.wrong("which", wanted, which) from None
 
     def _numbers(
-        self, models: list["gx.Model"], picks: Array, animation: AnimationLike | Iterable[AnimationLike]
+        self, models: list[gx.Model], picks: Array, animation: AnimationLike | Iterable[AnimationLike]
     ) -> Array:
         """The library's number for each of `models[picks]`, with one animation or with one each."""
         if isinstance(animation, str) or not isinstance(animation, Iterable):
