@@ -22,7 +22,7 @@ DOCS = Path(__file__).parent
 PICTURES = ("blends.png", "combiners.png", "formats.png", "textures.png", "shaders.jpg")
 # The sections of the API page, and the public names in each. The enums are on the page of tables.
 API = {
-    "From a file to a picture": "load render thumbnail describe view write_gltf Files",
+    "From a file to a picture": "load render thumbnail describe view write_gltf Files File",
     "What `load` gives": "Texture Model Building Terrain",
     "Scenes": "Scene draw_scene photograph Camera CameraPath Gps Layer draw_layers Clip",
     "Drawing": "Device DrawList Draw Mesh Material Stage TexOpRow Shader Buffer m2_shader",
@@ -35,13 +35,22 @@ API = {
 }
 # Plain values that calls give back. The page lists only their attributes.
 RESULTS = (
-    "File Pick Thing Hit Attached AttachmentPoint Counters BlendState RasterState AttribPointer ProgramSource"
+    "Pick Thing Hit Attached AttachmentPoint Counters BlendState RasterState AttribPointer ProgramSource"
 )
 # Programs get these classes from a call and do not construct them, so their constructors are left out.
 NOT_CONSTRUCTED = (
-    "Model Building Terrain Device Placements PlacedBuilding PlacedTerrain TileObject Surfaces "
+    "File Model Building Terrain Device Placements PlacedBuilding PlacedTerrain TileObject Surfaces "
     + API["Errors and warnings"]
 )
+# Members that serve our own code. They are no part of the API, and may change in any release.
+UNLISTED: dict[type, str] = {
+    gx.File: "key holder at parse read_around_locks",
+    gx.GxError: "within",
+    gx.Attached: "worn keeps_size",
+    gx.AttribPointer: "moderngl_format",
+    gx.RasterState: "ignores_clear_fragments",
+    wdb.Cache: "origin",
+}
 
 
 def table(heading: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
@@ -261,8 +270,12 @@ def call_entry(name: str, function: Callable[..., Any]) -> str:
     return f"- `{name}{signature(function)}`: {summary(function)}"
 
 
+def is_listed(kind: type, name: str) -> bool:
+    return not name.startswith("_") and name not in UNLISTED.get(kind, "").split()
+
+
 def methods(kind: type) -> dict[str, Callable[..., Any]]:
-    found = {name: getattr(kind, name) for name in vars(kind) if not name.startswith("_")}
+    found = {name: getattr(kind, name) for name in vars(kind) if is_listed(kind, name)}
     return {name: each for name, each in found.items() if inspect.isfunction(each) or inspect.ismethod(each)}
 
 
@@ -276,7 +289,7 @@ def attributes(kind: type) -> list[str]:
         if ast.unparse(node.value) == "self"
     ]
     found += [name for name in vars(kind) if name not in methods(kind)]
-    return [name for name in dict.fromkeys(found) if not name.startswith("_")]
+    return [name for name in dict.fromkeys(found) if is_listed(kind, name)]
 
 
 def quoted(words: Iterable[str]) -> str:

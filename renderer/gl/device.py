@@ -46,7 +46,7 @@ MAX_WAITING_BYTES = 32 << 20
 
 
 class Device(validate.FixedAttributes):
-    """Made by `Device.offscreen` or `Device.attach`, and used on the thread that made it.
+    """Draws with OpenGL. It is made by `Device.offscreen` or `Device.attach`, and used on that thread.
 
     Assign to a setting to change the draws that follow. Rectangles are x, y, width, height from the top left.
 

@@ -181,7 +181,10 @@ class AttribPointer(NamedTuple):
 
 
 def vertex_layout(format: EGxVertexBufferFormat | int | str) -> tuple[AttribPointer, ...]:
-    """A colour reaches the shader as stored, so read it as `.bgra`."""
+    """The arguments of glVertexAttribPointer for each attribute of a vertex format.
+
+    A colour reaches the shader as stored, so read it as `.bgra`.
+    """
     format = EGxVertexBufferFormat.of(format)
     pointers = []
     for attribute, offset in format.offsets.items():

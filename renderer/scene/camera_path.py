@@ -22,7 +22,9 @@ _FORMS = "a time and then either X Y Z and the facing, or the eye's X Y Z and th
 
 
 class CameraPath:
-    """Each row is a time in seconds, and then either an eye and a target, or the four numbers of a `Gps`.
+    """The way that a camera flies, through rows of times and places.
+
+    Each row is a time in seconds, and then either an eye and a target, or the four numbers of a `Gps`.
 
     The way is a curve that never overshoots a row, so two rows with the same place make a stop.
     `start` and `end` are the times of the first row and of the last.

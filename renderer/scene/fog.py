@@ -11,7 +11,7 @@ from renderer.gx.fog import FogSlot
 
 @dataclass(frozen=True)
 class Fog:
-    """visibility = clamp((end - depth) / (end - start), 0, 1) ** rate"""
+    """Fog that leaves `clamp((end - depth) / (end - start), 0, 1) ** rate` of a fragment's own colour."""
 
     start: float
     end: float
@@ -31,7 +31,7 @@ class Fog:
 
 
 class FogInfo(NamedTuple):
-    """ViewSettings::s_fogInfo, indexed by FogSlot. An empty slot has no fog."""
+    """The client's four fog slots, `s_fogInfo`, in the order of FogSlot. An empty slot has no fog."""
 
     exterior: Fog | None = None
     interior: Fog | None = None

@@ -66,7 +66,10 @@ class Geometry:
 
 
 class Mesh(validate.FixedAttributes):
-    """`data` is the client's bytes, so a colour in it is B, G, R, A."""
+    """Vertices in one of the client's formats, with optional indices.
+
+    `data` is the client's bytes, so a colour in it is B, G, R, A.
+    """
 
     def __init__(
         self,

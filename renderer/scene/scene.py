@@ -88,7 +88,10 @@ class Clip(NamedTuple):
 
 @dataclass
 class Scene(validate.FixedAttributes):
-    """All that a picture needs. A `Varying` field can be a function of the time in seconds and the camera."""
+    """All that a picture needs: its draws, camera, lights, fog and size.
+
+    A `Varying` field can be a function of the time in seconds and the camera.
+    """
 
     draws: Varying[Drawn] = field(default_factory=DrawList)
     camera: Camera | validate.MaybeNone = None  # None: one that shows all the draws at time 0

@@ -16,7 +16,9 @@ from renderer.validate import Converted, default
 
 @dataclass(frozen=True)
 class Shader:
-    """`source` defines `Shaded name()`, which gives a fragment's diffuse, emissive and alpha.
+    """GLSL that a material runs in place of its stages' ops.
+
+    `source` defines `Shaded name()`, which gives a fragment's diffuse, emissive and alpha.
 
     `vertex` may define the hooks `begin_vertex`, `bone_matrix` and `end_vertex`. Each of `constants` is a
     variable of that name in both, and each of `defines` a #define. Skinning, light, fog, the alpha test and

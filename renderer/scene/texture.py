@@ -43,7 +43,9 @@ class Region(NamedTuple):
 
 
 class Texture(validate.ReadOnly):
-    """`data` is one level's bytes, or a list of them, largest first; rows run from the top.
+    """A picture in one of the client's texture formats, with its mip levels.
+
+    `data` is one level's bytes, or a list of them, largest first; rows run from the top.
 
     A cube map's level is its faces +X, -X, +Y, -Y, +Z, -Z in turn. A volume's `size` has three numbers.
     With no data, the texture is for a device to draw into. `opaque` makes alpha read as 1.

@@ -19,7 +19,9 @@ _VERTEX = "void end_vertex(Vertex v) { gl_Position = vec4(position, 1.0); }"
 
 @dataclass(frozen=True)
 class ScreenEffect:
-    """For `Scene.effects`. `glow` is how much of the blurred picture's square is added to the picture.
+    """One of the client's full-screen effects, to put in `Scene.effects`.
+
+    `glow` is how much of the blurred picture's square is added to the picture.
 
     `blur`, from 0 to 1, mixes the blurred picture in, as drunkenness does in the client.
     """

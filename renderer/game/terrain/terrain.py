@@ -36,8 +36,9 @@ _FLY_SPEED = 50.0  # yards a second
 
 
 class Terrain(validate.ReadOnly):
-    """Made by `Terrain.open`. `tiles` is the column and row of each tile that it has, as in their names.
+    """One tile or a whole map, made by `Terrain.open`.
 
+    `tiles` is the column and row of each tile that it has, as in their names.
     `name` is the map's, and `map_id` its row in Map.dbc, or None.
     """
 

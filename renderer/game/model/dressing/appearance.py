@@ -7,7 +7,10 @@ from renderer import validate
 
 @dataclass(frozen=True, kw_only=True)
 class Appearance:
-    """Each choice counts from 0, as in the tables. None is the NPC's, or else the lowest that is found."""
+    """The choices that make up a character's look.
+
+    Each choice counts from 0, as in the tables. None is the NPC's, or else the lowest that is found.
+    """
 
     skin_color: int | None = None
     face: int | None = None
