@@ -116,6 +116,11 @@ def collecting_warnings(collect: Callable[[GxWarning], None]) -> Iterator[None]:
         _collector.reset(token)
 
 
+def counted(count: int, noun: str) -> str:
+    """For messages: "1 file", or "1,200 files"."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def cause_of(error: OSError) -> str:
     """The system's reason, without the file's name. An absent file is worded alike on every system."""
     return os.strerror(errno.ENOENT) if isinstance(error, FileNotFoundError) else str(error.strerror or error)

@@ -1,7 +1,7 @@
 """The keywords that `scene` takes for every kind of thing, and what they do to a scene."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypedDict
 
@@ -74,9 +74,7 @@ def refuse_with_a_camera(**framing: object) -> None:
 
 def scene_with(scene: gx.Scene, options: Mapping[str, Any]) -> gx.Scene:
     """The scene with those of `SceneOptions` that are given. A field that is given outranks the sky."""
-    known = {each.name for each in fields(gx.Scene)} & SceneOptions.__annotations__.keys()
-    if unknown := options.keys() - known - {"hour", "effect", "fov"}:
-        raise validate.no_such_keyword("scene", unknown.pop(), SceneOptions.__annotations__)
+    validate.refuse_other_keywords("scene", options, SceneOptions.__annotations__)
     given = {name: value for name, value in options.items() if value is not None or name not in _NONE_KEEPS}
     if not given:
         return scene

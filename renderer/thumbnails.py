@@ -1,18 +1,19 @@
 """One file to one picture, as a job for any pool of processes or threads, and for `gxr render`."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
-from inspect import signature
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 import renderer as gx
+from renderer import validate
 from renderer.blank import warn_if_blank
 from renderer.errors import NoDeviceError
 from renderer.files.disk import StrPath, checked_path, refuse_an_input
+from renderer.files.file import File
 from renderer.files.pictures import check_image_path, write_image
 from renderer.files.search import Search, SourceLike
 from renderer.kinds import class_of
@@ -42,10 +43,11 @@ class _Devices(threading.local):
 
 
 _devices = _Devices()
+_keywords = cache(validate.keywords_of)
 
 
 def thumbnail(
-    source: "SourceLike | gx.Scene",
+    source: "SourceLike | gx.Scene | gx.Texture | gx.Model | gx.Building | gx.Terrain",
     output: StrPath,
     *,
     size: Sequence[int] | None = None,
@@ -57,15 +59,18 @@ def thumbnail(
     """Draw a texture, model, building or terrain file, and save the picture as `output`.
 
     The picture is 256 pixels square by default. Further options are those of the `open` and the `scene` of
-    the file's kind, such as `data` and `angle`. The source can also be a Scene, which has a size of its own.
+    the file's kind, such as `data` and `angle`. The source can also be what `load` gave, or a Scene,
+    which has a size of its own.
     """
     check_image_path(checked_path(output))
     if isinstance(source, gx.Scene):
         scene, file = scene_with(source, {**options, "size": size}), None
     else:
-        search = Search.of(source, options.pop("data", ()))
-        options["size"] = SIZE if size is None else size
-        scene, file = _scene_of(search, time, options), search.file
+        thing, file = (source, None) if hasattr(source, "scene") else _opened(source, options)
+        if "still" in _keywords(type(thing).scene):  # a model is framed for the moment that is shown
+            options = {"still": True, "time": time, **options}
+        scene = thing.scene(size=SIZE if size is None else size, **options)
+
     refuse_an_input(output, scene.files)
     write_image(output, picture_of(scene, file, time or 0.0, transparent, samples))
 
@@ -79,15 +84,9 @@ def picture_of(
     return pixels if transparent else pixels[..., :3]
 
 
-def _scene_of(search: Search, time: float | None, options: dict[str, Any]) -> gx.Scene:
+def _opened(source: Any, options: dict[str, Any]) -> tuple[Any, File]:
+    """What the file holds, and the file. The options that are for opening it are taken out of the dict."""
+    search = Search.of(source, options.pop("data", ()))
     kind = class_of(search.file)
     opening = {name: options.pop(name) for name in _keywords(kind.open) if name in options}
-    if "still" in _keywords(kind.scene):  # a model is framed for the moment that is shown
-        options = {"still": True, "time": time, **options}
-    scene: gx.Scene = kind.open(search, **opening).scene(**options)
-    return scene
-
-
-@cache
-def _keywords(function: Callable[..., Any]) -> list[str]:
-    return list(signature(function).parameters)
+    return kind.open(search, **opening), search.file

@@ -3,7 +3,8 @@
 import math
 import operator
 import reprlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
+from inspect import signature
 from typing import Any, Protocol, TypeAlias, TypeVar, cast
 
 import numpy as np
@@ -27,7 +28,8 @@ IDENTITY.flags.writeable = False
 
 
 def wrong(name: str, wanted: str, value: object) -> GxError:
-    return GxError(f"{name} must be {wanted}, not {reprlib.repr(value)}")
+    advice = "; its scene() gives one" if wanted == "a Scene" and hasattr(value, "scene") else ""
+    return GxError(f"{name} must be {wanted}, not {reprlib.repr(value)}{advice}")
 
 
 def instance(name: str, value: object, kind: type[T]) -> T:
@@ -153,8 +155,16 @@ def no_such_setting(owner: object, name: str) -> NoSuchSetting:
     return NoSuchSetting(f"a {type(owner).__name__} has no setting {name!r}{_hint(name, dir(owner))}")
 
 
-def no_such_keyword(function: str, name: str, known: Iterable[str]) -> NoSuchKeyword:
-    return NoSuchKeyword(f"{function} takes no keyword {name!r}{_hint(name, known)}")
+def keywords_of(function: Callable[..., Any]) -> list[str]:
+    """The names of its keyword-only parameters."""
+    parameters = signature(function).parameters.values()
+    return [each.name for each in parameters if each.kind is each.KEYWORD_ONLY]
+
+
+def refuse_other_keywords(function: str, given: Iterable[str], known: Collection[str]) -> None:
+    for name in given:
+        if name not in known:
+            raise NoSuchKeyword(f"{function} takes no keyword {name!r}{_hint(name, known)}")
 
 
 def _hint(name: str, known: Iterable[str]) -> str:

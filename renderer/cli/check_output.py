@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from renderer.cli.terminal import printable
+from renderer.errors import counted
 from renderer.lint.findings import Finding
 
 LISTED = {"warning": 3, "error": 20}  # of each name, without --verbose
@@ -44,8 +45,8 @@ def as_lines(findings: Sequence[Finding], verbose: bool) -> Iterator[str]:
 def last_line(findings: Sequence[Finding], files: int, accepted: int) -> str:
     """The totals."""
     errors = sum(each.is_error for each in findings)
-    counts = {"file": files, "error": errors, "warning": len(findings) - errors}
-    line = "{} checked: {}, {}".format(*(f"{n:,} {noun}{'s' * (n != 1)}" for noun, n in counts.items()))
+    warnings = len(findings) - errors
+    line = f"{counted(files, 'file')} checked: {counted(errors, 'error')}, {counted(warnings, 'warning')}"
     return line + f"; {accepted:,} accepted by the baseline" * (accepted > 0)
 
 

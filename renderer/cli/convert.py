@@ -66,7 +66,8 @@ def run(args: argparse.Namespace) -> int:
     else:
         kinds = _kinds_for(suffix)
         if not (found := inputs.find(args.sources, args.data, kinds)):
-            raise inputs.nothing_found(args.sources, kinds)
+            advice = "; pictures need --format blp, and models and buildings --format glb"
+            raise GxError(inputs.nothing_found(args.sources, kinds).text + advice * (not suffix))
         tasks = plan(found, out, lambda each: suffix or _usual_suffix(each, args), overwrite=args.overwrite)
     if (args.encoding or args.resize) and suffix != ".blp":
         raise GxError("--encoding and --resize are for writing BLP; name a .blp file, or give --format blp")

@@ -17,7 +17,7 @@ import renderer
 from renderer.cli.advice import Adviser, advised
 from renderer.cli.signals import unwind_when_told_to_end
 from renderer.cli.terminal import complain
-from renderer.errors import GxError, cause_of
+from renderer.errors import GxError, MissingFileError, cause_of
 
 # Each is a module of this package with `add_arguments(parser)` and `run(args) -> int`.
 COMMANDS = {
@@ -52,12 +52,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             adviser = Adviser()
             warnings.showwarning = lambda message, *_, **__: complain("warning", adviser.advised(message))
             if "places" in args:
-                args.data = renderer.Files(
-                    *args.places,
-                    product=args.product,
-                    locale=args.locale,
-                    prefer_png=getattr(args, "prefer_png", False),
-                )
+                args.data = _data_of(args)
             status: int = args.run(args)
         print(end="", flush=True)
         return status
@@ -71,6 +66,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     return 1
+
+
+def _data_of(args: argparse.Namespace) -> "renderer.Files":
+    prefer_png = getattr(args, "prefer_png", False)
+    try:
+        return renderer.Files(*args.places, product=args.product, locale=args.locale, prefer_png=prefer_png)
+    except MissingFileError as error:  # whose usual advice, to give --data, has been followed
+        raise GxError(error.text, error.file) from None
 
 
 def _is_closed_pipe(error: OSError) -> bool:
@@ -90,6 +93,7 @@ def _parse(words: list[str]) -> argparse.Namespace:
             command.add_arguments(subparser)
             subparser.usage = _short_usage(subparser)
             subparser.set_defaults(run=command.run)
+            return subparser.parse_args(words[1:])  # so that an error points to this command's help
     return parser.parse_args(words or ["--help"])
 
 

@@ -5,6 +5,7 @@ import math
 import os
 import re
 from collections.abc import Callable
+from contextlib import suppress
 
 from PIL import ImageColor
 
@@ -53,9 +54,10 @@ def size(text: str) -> tuple[int, int]:
 
 
 def finite(text: str) -> float:
-    if not math.isfinite(value := float(text)):
-        raise ValueError(text)
-    return value
+    with suppress(ValueError):
+        if math.isfinite(value := float(text)):
+            return value
+    raise argparse.ArgumentTypeError(f"{text!r} is not a finite number")
 
 
 def positive(text: str) -> float:
@@ -77,7 +79,7 @@ def angle(text: str) -> tuple[float, float]:
     try:
         azimuth, _, elevation = text.partition(",")
         return finite(azimuth), finite(elevation or "15")
-    except ValueError:
+    except argparse.ArgumentTypeError:
         raise argparse.ArgumentTypeError(
             f"{text!r} is no angle; write AZIMUTH,ELEVATION in degrees"
         ) from None
@@ -86,7 +88,7 @@ def angle(text: str) -> tuple[float, float]:
 def point(text: str) -> tuple[float, ...]:
     try:
         x, y, z = map(finite, text.split(","))
-    except ValueError:
+    except (ValueError, argparse.ArgumentTypeError):
         raise argparse.ArgumentTypeError(f"{text!r} is no point; write X,Y,Z, such as 10,-2.5,3") from None
     return x, y, z
 
@@ -95,7 +97,7 @@ def hour(text: str) -> float:
     try:
         hours, _, minutes = text.partition(":")
         value = finite(hours) + finite(minutes or "0") / 60
-    except ValueError:
+    except argparse.ArgumentTypeError:
         value = math.nan
     if not 0 <= value <= 24:
         raise argparse.ArgumentTypeError(f"{text!r} is no time of day; write 0 to 24, such as 18.5 or 18:30")

@@ -66,6 +66,8 @@ def run(args: argparse.Namespace) -> int:
 
         return render_many(args)
     args.output = Path(args.output)
+    if (suffix := args.output.suffix.lower()) in (".blp", ".glb"):
+        raise gx.GxError(f"`gxr convert` writes a {suffix} file; `gxr render` makes pictures", args.output)
     sources.check_options(str(source), [sources.kind_of_source(source, args)], args)
     still = frames is None and args.output.suffix.lower() != ".gif"
     if still:

@@ -8,7 +8,7 @@ from renderer.cli.advice import Adviser
 from renderer.cli.batch import Outcome
 from renderer.cli.inputs import Input
 from renderer.cli.terminal import complain
-from renderer.errors import GxError, GxWarning
+from renderer.errors import GxError, GxWarning, counted
 
 # Without --verbose, this many messages of a group are printed one by one.
 MAX_WARNINGS_LISTED, MAX_ERRORS_LISTED = 3, 10
@@ -36,7 +36,7 @@ def report(outcomes: Sequence[Outcome], *, verbose: bool = False) -> int:
         else:
             files, subjects = len(dict(alike)), Counter(warning.subject for _, warning in alike)
             example = max(alike, key=lambda pair: subjects[pair[1].subject])  # of the commonest subject
-            tell("warning", *example, lead=f"{files:,} file{'s' * (files > 1)}, such as ")
+            tell("warning", *example, lead=f"{counted(files, 'file')}, such as ")
             left_out += len(alike) - 1
     for errors in by_class.values():  # errors of one class differ too much for one to stand for the rest
         listed = errors if verbose else errors[:MAX_ERRORS_LISTED]
@@ -47,7 +47,7 @@ def report(outcomes: Sequence[Outcome], *, verbose: bool = False) -> int:
     if left_out:
         warned = sum(bool(each.warnings) for each in outcomes)
         totals = f"{warned:,} of {len(outcomes):,} files have warnings; " if warned else ""
-        complain("note", f"{totals}--verbose prints {left_out:,} more message{'s' * (left_out > 1)}")
+        complain("note", f"{totals}--verbose prints {counted(left_out, 'more message')}")
     failed = sum(map(len, by_class.values()))
     if failed and len(outcomes) > 1:
         complain("error", f"{failed:,} of {len(outcomes):,} files failed")

@@ -60,6 +60,8 @@ def open_image(data: bytes) -> Iterator[Image.Image]:
     except (GxError, MemoryError):
         raise
     except UnidentifiedImageError:
+        if not data:
+            raise GxError("the file is empty") from None
         refuse_not_drawn(data)
         if claimed := _format_claimed(data):
             raise GxError(f"the {claimed}'s header is damaged, or of a variety that is not read") from None

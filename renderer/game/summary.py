@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from renderer.errors import GxError, GxWarning, give_warning
+from renderer.errors import GxError, GxWarning, counted, give_warning
 from renderer.files.file import base_name
 
 MissingKind = Literal[
@@ -55,13 +55,13 @@ class Summary:
             clauses.append(f"and {len(others) - _MAX_NAMED:,} more such faults")
         if missing:
             clauses.append(
-                f"not found: {', '.join(_counted(kind, names) for kind, names in missing.items())}"
+                f"not found: {', '.join(_some_of(kind, names) for kind, names in missing.items())}"
             )
         if details:
             code = "missing-files" if missing else details[0].code
             give_warning(GxWarning(code, "; ".join(clauses), self._file, details=details))
 
 
-def _counted(kind: str, names: list[str]) -> str:
+def _some_of(kind: str, names: list[str]) -> str:
     listed = ", ".join(map(base_name, names[:_MAX_NAMED])) + ", ..." * (len(names) > _MAX_NAMED)
-    return f"{len(names):,} {kind}{'s' * (len(names) > 1)} ({listed})"
+    return f"{counted(len(names), kind)} ({listed})"

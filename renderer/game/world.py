@@ -93,9 +93,14 @@ class World(validate.FixedAttributes):
         placement, or a list of them for (n, 4, 4).
         """
         if isinstance(thing, gx.Model):
+            validate.refuse_other_keywords("World.add for a Model", options, PlacementOptions.__annotations__)
             return self._instances.add(thing, transforms, **options)
         if not hasattr(thing, "_place_in"):
             raise validate.wrong("what is added to a World", "a Model, a Building or a Terrain", thing)
+        if options:
+            known = validate.keywords_of(thing._place_in)
+            validate.refuse_other_keywords(f"World.add for a {type(thing).__name__}", options, known)
+
         placed = [thing._place_in(self, transform, **options) for transform in as_stack(transforms)]
         self._placed.update(dict.fromkeys(placed))
         self._scenery += [each for each in placed if isinstance(each, Scenery)]

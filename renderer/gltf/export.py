@@ -8,7 +8,7 @@ import numpy as np
 
 import renderer as gx
 from renderer import records, validate
-from renderer.errors import naming, warn
+from renderer.errors import counted, naming, warn
 from renderer.files.disk import StrPath, checked_path, replacing
 from renderer.gltf.glb import INDICES, VERTICES, Document, Json, finite
 from renderer.gltf.materials import Materials, linear
@@ -57,7 +57,8 @@ def write_gltf(
 def _animation_numbers(model: "gx.Model", chosen: Iterable[int | str] | None) -> list[int]:
     if chosen is None:
         if missing := [each.missing_file for each in model.sequences if each.missing_file]:
-            text = f"{len(missing):,} animations are left out for lack of their files, such as {missing[0]}"
+            left_out = counted(len(missing), "animation")
+            text = f"it is written without {left_out}, for lack of files such as {missing[0]}"
             warn("missing-animation", text, model.path, missing[0])
         return [each.number for each in model.sequences if not each.missing_file]
     names = [chosen] if isinstance(chosen, str | int) else chosen

@@ -1,9 +1,13 @@
 """What differs between generations of the client."""
 
-from typing import NamedTuple
+import re
+from typing import NamedTuple, Self
 
 from renderer.gx.blend import EGxBlend
 from renderer.gx.enums import GxEnum
+
+_BY_MAJOR_VERSION = {"1": "vanilla", "2": "tbc", "3": "wrath", "4": "cataclysm", "7": "legion"}
+_NICKNAMES = {"wotlk": "wrath", "cata": "cataclysm"}
 
 
 class Client(GxEnum):
@@ -14,6 +18,13 @@ class Client(GxEnum):
     WRATH = 2
     TBC = 3  # 2.4.3
     VANILLA = 4  # 1.12
+
+    @classmethod
+    def of(cls, value: int | str) -> Self:
+        """The member for a member, an index, a name, or a version such as "3.3.5a"."""
+        if isinstance(value, str) and (version := re.fullmatch(r"(\d)\.\d[\d.]*[a-z]?", value)):
+            value = _BY_MAJOR_VERSION.get(version[1], value)
+        return super().of(_NICKNAMES.get(value.lower(), value) if isinstance(value, str) else value)
 
     def is_older_than(self, other: "Client") -> bool:
         """Whether this client came out before the other."""

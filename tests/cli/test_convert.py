@@ -208,7 +208,7 @@ def test_a_warning_names_its_file(convert):
         ("in/a.blp -o in/a.blp", "is an input"),
         ("gone.blp -o out", "gone.blp: No such file"),
         ("in/*.tga -o out", "in/*.tga: no file matches this pattern"),
-        ("in/notes.txt -o out", "notes.txt: not a BLP"),
+        ("in/notes.txt -o out", "notes.txt: the file is empty"),
     ],
 )
 def test_mistakes_get_one_line_and_no_file(convert, line, cause):

@@ -137,3 +137,23 @@ def test_the_help_of_render_groups_its_options_by_kind_of_source(capsys):
     homes = {"--blend": "textures", "--animation": "models", "--gps": "maps", "--group": "buildings"}
     for option, title in (homes | {"--fov": "the camera", "--data": "game data"}).items():
         assert [group.startswith(title) for group in groups if f"\n  {option} " in group] == [True]
+
+
+@pytest.mark.parametrize(
+    ("line", "ending"),
+    [
+        ("render a.blp -o a.png --transparant", "--transparant; see `gxr render --help`"),
+        ("render a.blp -o a.png --time abc", "'abc' is not a finite number; see `gxr render --help`"),
+        ("render a.blp -o a.png --eye 1,2,x", "write X,Y,Z, such as 10,-2.5,3; see `gxr render --help`"),
+        ("render a.blp -o a.png --data gone", "gone: no such folder or archive to look for files in"),
+        ("render a.blp -o b.blp", "b.blp: `gxr convert` writes a .blp file; `gxr render` makes pictures"),
+        ("render pictures/empty.png -o a.png", "empty.png: the file is empty"),
+        ("convert pictures -o out", "pictures need --format blp, and models and buildings --format glb"),
+    ],
+)
+def test_a_newcomers_mistake_is_told_what_would_be_right(capsys, line, ending):
+    Path("pictures").mkdir()
+    Path("pictures/empty.png").touch()
+    with pytest.raises(SystemExit, match=r"[12]"):
+        sys.exit(main(line.split()))
+    assert capsys.readouterr().err.endswith(f"{ending}\n")

@@ -50,7 +50,8 @@ class Building(validate.ReadOnly):
         self._wmo = wmo = open_wmo(search, assets.client)
         self.path = Path(str(wmo.search.file))
         if not wmo.groups:
-            raise gx.GxError(f"none of its groups, such as {wmo.group_name(0)}, is beside it", self.path)
+            text = f"none of its groups, such as {wmo.group_name(0)}, is beside it"
+            raise gx.MissingFileError(text, self.path)
         for number in sorted(set(range(len(wmo.flags))) - wmo.groups.keys()):
             assets.summary.add_missing("group", wmo.group_name(number))
         with naming(wmo.search.file):

@@ -68,8 +68,7 @@ def added(definition: Definition, kind: str, edits: Edits) -> Edits:
                 f"0 to {len(counts) - 1}" if len(counts) > 2 and max(counts) < len(counts) else listed(counts)
             )
             raise gx.GxError(f"there is no {part} {number}; it has {span}")
-        if unknown := changes.keys() - known.keys():
-            raise validate.no_such_keyword(f"with_{part}", unknown.pop(), known)
+        validate.refuse_other_keywords(f"with_{part}", changes, known)
         new = {name: _checked(name, value, definition) for name, value in changes.items()}
         if (count := len(new.get("textures", ()))) > counts[number]:
             raise gx.GxError(

@@ -73,6 +73,8 @@ class Sequences:
         """The sequence with this number or name, or with the game's id, as in "id:69". None is Stand."""
         if animation is None:
             return self.ids.index(STAND) if STAND in self.ids else 0
+        if isinstance(animation, gx.Camera):  # which the scenes of other kinds take first
+            raise gx.GxError("a model's first argument is its animation; give the camera as camera=")
         wanted = str(animation).strip().lower()
         for number, (name, id) in enumerate(zip(self.names, self.ids, strict=True)):
             if wanted in (name.lower(), str(number), f"id:{id}"):
