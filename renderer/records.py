@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import renderer as gx
+from renderer.arrays import finite
 from renderer.gx.blend import EGxBlend
 from renderer.gx.m2_materials import M2Blend, M2MaterialFlag
 from renderer.gx.wmo import WmoShader
@@ -235,8 +236,7 @@ class BuildingDoodad:
 
 def rounded(values: Any, digits: int = 4) -> Vector:
     """Numbers as they are shown to people. JSON has no NaN and no infinity, so those become 0."""
-    finite = np.nan_to_num(np.asarray(values, np.float64), posinf=0, neginf=0)
-    return tuple(round(value, digits) + 0.0 for value in finite.tolist())
+    return tuple(round(value, digits) + 0.0 for value in finite(np.asarray(values, np.float64)).tolist())
 
 
 def plain(value: Any) -> Any:

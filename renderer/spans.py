@@ -1,10 +1,6 @@
-"""Spans of consecutive rows in a table: handing them out, and listing their rows."""
+"""Spans of consecutive rows in a table, handed out and given back."""
 
 from bisect import bisect_left
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
 
 
 class SpanAllocator:
@@ -35,10 +31,3 @@ class SpanAllocator:
             self.end = start
         else:
             self._gaps.insert(place, (start, end))
-
-
-def rows_in_spans(starts: NDArray[Any] | int, counts: NDArray[Any]) -> NDArray[np.intp]:
-    """`range(start, start + count)` for each span, end to end."""
-    ends = counts.cumsum()
-    rows: NDArray[np.intp] = np.arange(ends[-1] if len(ends) else 0) + (starts - ends + counts).repeat(counts)
-    return rows

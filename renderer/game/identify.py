@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from renderer.arrays import Array, transformed
 from renderer.formats.adt.grid import TileIndex, in_tiles
-from renderer.formats.m2.arrays import Array
 from renderer.game.assets import whole_name
 from renderer.game.building.placed_buildings import PlacedBuildings
 from renderer.game.model.instancing.animated_model import AnimatedModel
@@ -94,7 +94,7 @@ def _tiles_under(
     terrains: list[PlacedTerrain], positions: Array
 ) -> Iterator[tuple[PlacedTerrain | None, TileIndex | None]]:
     """For each point, the tile that it lies over. Where terrains overlap, the nearest ground counts."""
-    in_maps = [(positions @ each._inverse[:3, :3].T + each._inverse[:3, 3]).tolist() for each in terrains]
+    in_maps = [transformed(positions, each._inverse).tolist() for each in terrains]
     for number in range(len(positions)):
         over = []
         for terrain, points in zip(terrains, in_maps, strict=True):

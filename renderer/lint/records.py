@@ -4,9 +4,8 @@ from collections.abc import Callable
 from typing import Any, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from renderer.arrays import Array
 
 
 class Report(Protocol):
@@ -76,24 +75,11 @@ def owners(lengths: Array) -> Array:
     return np.repeat(np.arange(len(lengths)), lengths)
 
 
-def runs(firsts: Array, lengths: Array) -> Array:
-    """The numbers `first` to `first + length - 1` of each run, laid end to end."""
-    lengths = lengths.astype(np.int64)
-    numbers: Array = np.repeat(firsts - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
-    return numbers
-
-
 def repeats(values: Array) -> Array:
     """For each value, whether an earlier one is equal to it."""
     repeated = np.ones(len(values), bool)
     repeated[np.unique(values, return_index=True)[1]] = False
     return repeated
-
-
-def box_of(points: Array) -> Array:
-    """(2, 3): the lowest and the highest corner of some points."""
-    columns = np.ascontiguousarray(points.T)  # whose rows reduce far faster
-    return np.array([columns.min(axis=1), columns.max(axis=1)])
 
 
 def overhang(inner: Array, outer: Array) -> Array:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from renderer.arrays import Array
 from renderer.errors import GxError
 from renderer.files.lookup import Files
 from renderer.files.tables import is_of_casc_client, open_table, table_file
@@ -9,7 +10,7 @@ from renderer.formats.liquids import LIQUID_TYPES
 from renderer.formats.table import Table
 from renderer.gx.client import Client
 from renderer.lint.inspection import Inspection
-from renderer.lint.records import Array, Records
+from renderer.lint.records import Records
 
 STOCK_LIQUID_TYPES = [*LIQUID_TYPES, 100]  # those of 3.3.5; the last is one that we do not draw
 

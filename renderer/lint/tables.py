@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from renderer.arrays import Array
 from renderer.errors import UnsupportedError
 from renderer.files.tables import open_table
 from renderer.formats.dbc import COUNTS, WDB2, WDBC, read_dbc
@@ -11,7 +12,7 @@ from renderer.formats.table_layouts import CLIENT_VERSIONS, LAYOUTS, table_name
 from renderer.gx.client import Client
 from renderer.lint.displays import check_changed_displays
 from renderer.lint.inspection import Inspection
-from renderer.lint.records import Array, Records, repeats
+from renderer.lint.records import Records, repeats
 from renderer.lint.row_files import check_named_files
 from renderer.lint.rows import check_ids, usable_table
 

@@ -1,11 +1,8 @@
 """Testing bounding spheres and boxes against a camera's planes, as `Camera.frustum` gives them."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from renderer.arrays import Array
 
 
 def depths_inside(planes: Array, spheres: Array) -> Array:

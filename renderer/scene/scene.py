@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from renderer import validate
+from renderer.arrays import box_corners, transformed
 from renderer.errors import GxError
 from renderer.gx.client import Client
 from renderer.gx.liquid import WaterDetail
@@ -156,10 +157,8 @@ class Scene(validate.FixedAttributes):
                 continue
             local = part.positions()
             if len(local) * len(transforms) > 100_000:
-                ends = np.nanmin(local, axis=0), np.nanmax(local, axis=0)
-                local = np.stack(np.meshgrid(*np.transpose(ends)), axis=-1).reshape(8, 3)
-            world = local @ transforms[:, :3, :3].transpose(0, 2, 1) + transforms[:, None, :3, 3]
-            clouds.append(world.reshape(-1, 3))
+                local = box_corners(np.array([np.nanmin(local, axis=0), np.nanmax(local, axis=0)]))
+            clouds.append(transformed(local, transforms).reshape(-1, 3))
         return np.concatenate(clouds)
 
     # The steps of a frame, which `draw_scene` takes in turn.

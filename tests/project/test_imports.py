@@ -8,12 +8,13 @@ import pytest
 import renderer as gx
 from tests.support.environment import ROOT, python
 
-BASE = {"errors", "limits", "loading", "spans", "caches", "files", "validate"}
+BASE = {"arrays", "errors", "limits", "loading", "spans", "caches", "files", "validate"}
 PUBLIC = ""  # `import renderer as gx`
 READERS = {"game", "wdb"}  # the command has a module for each
 
 # What each part of the package may import from the others.
 ALLOWED = {
+    "arrays": set(),
     "errors": set(),
     "limits": set(),
     "loading": set(),
@@ -23,7 +24,7 @@ ALLOWED = {
     "validate": BASE,
     "wdb": BASE,
     "gx": BASE,
-    "formats": {"errors", "limits", "gx"},
+    "formats": {"arrays", "errors", "limits", "gx"},
     "scene": BASE | {"gx", "formats"},
     "gl": BASE | {"gx", "scene"},
     "layers": BASE | {"scene", "gl"},
@@ -34,7 +35,7 @@ ALLOWED = {
     "thumbnails": BASE | {PUBLIC, "blank", "kinds", "rendering", "scene_options"},
     "sheets": BASE | {PUBLIC, "scene_options"},
     "game": BASE | {PUBLIC, "gx", "formats", "scene", "layers", "scene_options", "records", "wdb", "kinds"},
-    "records": {PUBLIC, "gx", "scene"},
+    "records": {PUBLIC, "arrays", "gx", "scene"},
     "gltf": BASE | {PUBLIC, "gx", "formats", "records"},
     "lint": BASE | {"gx", "formats"},
     "samples": {PUBLIC, "sheets"},

@@ -4,12 +4,11 @@ import struct
 from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import DTypeLike
 
+from renderer.arrays import Array
 from renderer.errors import GxError, UnsupportedError
 from renderer.limits import MAX_MODEL_RECORDS
-
-Array = NDArray[Any]
 
 
 def record(data: bytes, offset: int, dtype: DTypeLike, what: str) -> Any:

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from renderer.arrays import Array
 from renderer.errors import GxError
 from renderer.formats.m2 import layouts
-from renderer.formats.m2.arrays import Array, check_indexes, record, table, text
+from renderer.formats.m2.arrays import check_indexes, record, table, text
 from renderer.formats.m2.life_tracks import LifeTrack, old_cells, old_track, read_life_track
 from renderer.formats.m2.model import M2
 from renderer.gx.m2_materials import M2Blend

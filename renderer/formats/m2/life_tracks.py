@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from renderer.formats.m2.arrays import Array, table
+from renderer.arrays import Array
+from renderer.formats.m2.arrays import table
 
 # Before Wrath, each of the two parts of life uses this much of the way between its keys.
 _OLD_FIRST, _OLD_LAST = 0.005, 0.995

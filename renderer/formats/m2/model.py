@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from renderer.arrays import Array
 from renderer.errors import GxError
 from renderer.formats.m2 import layouts
-from renderer.formats.m2.arrays import Array, check_indexes, chunk_rows, chunks, record, table, text
+from renderer.formats.m2.arrays import check_indexes, chunk_rows, chunks, record, table, text
 from renderer.formats.m2.rig import MODEL_KEYS, Rig, Sequence, Timeline, anim_files, bone_depths, read_rig
 from renderer.formats.signatures import M2_TAGS
 from renderer.gx.combiner import EGxTexBlend

@@ -4,9 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from renderer.arrays import Array
 from renderer.errors import GxError
 from renderer.formats.m2 import layouts
-from renderer.formats.m2.arrays import Array, check_indexes, chunk_rows, chunks, record, table
+from renderer.formats.m2.arrays import check_indexes, chunk_rows, chunks, record, table
 from renderer.limits import MAX_MODEL_BONES
 
 INSIDE, OWN_KEYS, ALIAS = 0x130, 0x20, 0x40  # of a sequence's flags

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from renderer.arrays import Array
 from renderer.errors import GxError
 from renderer.formats.m2 import layouts
-from renderer.formats.m2.arrays import Array, chunks, gather
+from renderer.formats.m2.arrays import chunks, gather
 from renderer.formats.m2.model import M2
 from renderer.formats.m2.rig import ANIM_CHUNKS, MODEL_KEYS, Timeline
 from renderer.limits import MAX_MODEL_KEYS

@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from renderer.arrays import Array
 from renderer.errors import GxError, UnsupportedError
 from renderer.formats.m2 import layouts
-from renderer.formats.m2.arrays import Array, check_indexes, record, table
+from renderer.formats.m2.arrays import check_indexes, record, table
 from renderer.formats.m2.model import M2
 from renderer.limits import MAX_MODEL_BATCHES, MAX_MODEL_INDICES
 

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from renderer.arrays import Array
 from renderer.errors import GxError
 from renderer.formats.chunks import Bytes, Chunks, records
 from renderer.formats.m2.arrays import check_indexes
-from renderer.formats.wmo.root import BOX, COLOR, VECTOR, Array, checked_chunks, limited
+from renderer.formats.wmo.root import BOX, COLOR, VECTOR, checked_chunks, limited
 from renderer.gx.wmo import WmoGroupFlag
 
 # fmt: off

@@ -4,14 +4,12 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from renderer.arrays import Array
 from renderer.errors import GxError, UnsupportedError
 from renderer.formats.chunks import Bytes, Chunks, Reference, name_at
 from renderer.gx.wmo import WmoRootFlag
 from renderer.limits import MAX_BUILDING_DOODADS, MAX_BUILDING_GROUPS, MAX_BUILDING_RECORDS
-
-Array = NDArray[Any]
 
 VERSION = 17
 COLOR = ("u1", 4)  # B, G, R, A

@@ -11,11 +11,11 @@ from pyglm import glm
 
 import renderer as gx
 from renderer import records, validate
+from renderer.arrays import Array
 from renderer.errors import naming
 from renderer.files.folder import holding_listings
 from renderer.files.lookup import DataLike
 from renderer.files.search import Search, SourceLike
-from renderer.formats.wmo.root import Array
 from renderer.game.assets import Assets
 from renderer.game.building import describe, framing
 from renderer.game.building.contents import Contents

@@ -3,7 +3,7 @@
 import numpy as np
 
 import renderer as gx
-from renderer.formats.wmo.root import Array
+from renderer.arrays import Array
 from renderer.game.building.loading import Wmo
 from renderer.gx.wmo import WmoGroupFlag, WmoRootFlag
 

@@ -7,7 +7,7 @@ import numpy as np
 from pyglm import glm
 
 import renderer as gx
-from renderer.formats.wmo.root import Array
+from renderer.arrays import Array
 from renderer.game.building.contents import Contents
 from renderer.game.building.floors import OUTSIDE, CameraPlace
 from renderer.game.building.visibility import VisibleGroups

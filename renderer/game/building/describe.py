@@ -8,9 +8,10 @@ import numpy as np
 
 import renderer as gx
 from renderer import records
+from renderer.arrays import Array
 from renderer.files.search import Search
 from renderer.formats.chunks import Reference
-from renderer.formats.wmo.root import VERSION, Array
+from renderer.formats.wmo.root import VERSION
 from renderer.game.assets import Assets
 from renderer.game.building.contents import Contents
 from renderer.game.building.doodads import listings, model_names

@@ -6,7 +6,8 @@ from collections.abc import Collection, Generator, Iterator
 import numpy as np
 
 import renderer as gx
-from renderer.formats.wmo.root import Array, Root, rgb
+from renderer.arrays import Array
+from renderer.formats.wmo.root import Root, rgb
 from renderer.game.assets import Assets
 from renderer.game.building.loading import Wmo
 from renderer.game.model.skeleton import about, unit_axes

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from pyglm import glm
 
+from renderer.arrays import Array
 from renderer.caches import BoundedCache
-from renderer.formats.wmo.root import Array
 from renderer.game.building.loading import Wmo
 from renderer.game.building.portals import axes_round
 from renderer.gx.wmo import WmoGroupFlag

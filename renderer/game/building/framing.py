@@ -8,12 +8,11 @@ import numpy as np
 from pyglm import glm
 
 import renderer as gx
-from renderer.formats.wmo.root import Array
+from renderer.arrays import Array, box_corners, box_of, transformed
 from renderer.game.building.contents import Contents
 from renderer.game.building.culling import as_glm
 from renderer.game.building.loading import Wmo
 from renderer.game.building.visibility import IN_EXTERIOR_FOG
-from renderer.game.model.boxes import box_corners
 from renderer.game.model.framing import camera_for, tightest_eye
 from renderer.game.model.posed_vertices import STRAY_GAP
 from renderer.gx.wmo import WmoGroupFlag
@@ -85,14 +84,13 @@ def _doodad_corners(
     contents: Contents, groups: Collection[int], sets: Collection[int], points: Array
 ) -> Iterator[Array]:
     """The box corners of the groups' outdoor doodads, except those that reach far beyond the points."""
-    doodads, (low, high) = contents.doodads, (points.min(axis=0), points.max(axis=0))
+    doodads, (low, high) = contents.doodads, box_of(points)
     listed = doodads.listed[np.isin(doodads.listing_groups, list(groups))]
     outdoors = listed[~doodads.indoors[listed]]
     margin = _DOODAD_REACH * (high - low).max()
     for model, numbers in doodads.of_sets(sets).items():
         if len(transforms := doodads.transforms[np.intersect1d(numbers, outdoors)]):
-            corners = box_corners(model.bounds()) @ transforms[:, :3, :3].swapaxes(1, 2)
-            corners += transforms[:, None, :3, 3]
+            corners = transformed(box_corners(model.bounds()), transforms)
             is_near = ((corners > low - margin) & (corners < high + margin)).all(axis=(1, 2))
             yield corners[is_near].reshape(-1, 3)
 

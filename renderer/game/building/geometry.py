@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import renderer as gx
+from renderer.arrays import Array, box_round, boxes_of_runs, finite
 from renderer.formats.wmo.group import Group
-from renderer.formats.wmo.root import Array
 from renderer.game.building.colors import light_colors
 from renderer.game.building.loading import Wmo
 from renderer.game.building.materials import Materials, WmoMaterial, fading
-from renderer.game.model.instancing.bounds import sphere_of, union
+from renderer.game.model.instancing.bounds import sphere_of
 from renderer.game.model.instancing.draw_data import FADING, MIRRORED
 from renderer.game.model.instancing.prototypes import Part, Prototype, name_of, only_adds, state_of
 from renderer.gx.wmo import WmoShader
@@ -81,9 +81,8 @@ class GroupPrototype(Prototype):
         return self._mesh, material, None, first, length
 
     def spheres(self) -> Array:
-        points, starts = self._points(), [each.first - self._ranges[0].first for each in self._ranges]
-        boxes = np.stack([np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)], axis=1)
-        return sphere_of(np.concatenate([boxes, union(boxes)[None]]).astype(np.float64))
+        boxes = boxes_of_runs(self._points(), [each.first - self._ranges[0].first for each in self._ranges])
+        return sphere_of(np.concatenate([boxes, box_round(boxes)[None]]).astype(np.float64))
 
     def sort_centres(self) -> Array:
         """A group's blended batches are sorted as one, by the mean of their vertices."""
@@ -94,8 +93,7 @@ class GroupPrototype(Prototype):
         indices, last = self._mesh.indices, self._ranges[-1]
         assert indices is not None
         used = indices[self._ranges[0].first : last.first + last.length]
-        points: Array = np.nan_to_num(self._mesh.vertices["position"][used], posinf=0, neginf=0)
-        return points
+        return finite(self._mesh.vertices["position"][used])
 
 
 def _part(own: WmoMaterial) -> Part:

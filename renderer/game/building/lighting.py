@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 import renderer as gx
-from renderer.formats.wmo.root import Array, rgb
+from renderer.arrays import Array
+from renderer.formats.wmo.root import rgb
 from renderer.game.building.loading import Wmo
 from renderer.gx.wmo import WmoBatchKind, WmoLightMode, WmoMaterialFlag, WmoRootFlag
 

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from pyglm import glm
 
+from renderer.arrays import Array
 from renderer.formats.liquids import LIQUID_TYPES, MAGMA, WATER, Liquid
 from renderer.formats.wmo.group import LIQUID_TILE, LiquidGrid
-from renderer.formats.wmo.root import Array, rgb
+from renderer.formats.wmo.root import rgb
 from renderer.game.building.loading import Wmo
 from renderer.game.sky.bands import Color
 from renderer.gx.wmo import WmoGroupFlag, WmoRootFlag

@@ -7,13 +7,14 @@ from functools import cached_property
 import numpy as np
 
 import renderer as gx
+from renderer.arrays import Array, box_of
 from renderer.errors import MissingFileError, UnsupportedError, naming
 from renderer.files.file import File
 from renderer.files.search import Search
 from renderer.formats.chunks import name_at
 from renderer.formats.signatures import GROUP_SUFFIX
 from renderer.formats.wmo.group import Group, read_group
-from renderer.formats.wmo.root import Array, Root, is_group, read_root
+from renderer.formats.wmo.root import Root, is_group, read_root
 from renderer.game.building.portals import doorways
 from renderer.gx.wmo import LAST_WRATH_SHADER, WmoGroupFlag, WmoRootFlag, WmoShader
 from renderer.limits import MAX_BUILDING_INDICES
@@ -79,7 +80,7 @@ class Wmo:
         boxes = np.full((len(self.flags), 2, 3), np.nan)
         for number in self.drawn_groups:
             if (points := self.points(number)).size:
-                boxes[number] = points.min(axis=0), points.max(axis=0)
+                boxes[number] = box_of(points)
         return boxes
 
     @cached_property

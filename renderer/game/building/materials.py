@@ -9,6 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 import renderer as gx
+from renderer.arrays import finite
 from renderer.formats.chunks import Reference
 from renderer.formats.wmo.root import rgb
 from renderer.game.assets import Assets
@@ -159,7 +160,7 @@ class Materials:
                 "is_transition": light.transition,
                 "light_mode": light.mode.value,
                 "night_glow": rgb(row["sidn"]) * (WmoMaterialFlag.NIGHT_GLOW in flags),
-                "scroll": np.nan_to_num(scroll, posinf=0, neginf=0),
+                "scroll": finite(scroll),
                 "room_ambient": self._ambient,
                 "group_ambient": ambient,
             },

@@ -8,8 +8,8 @@ import numpy as np
 from pyglm import glm
 
 import renderer as gx
+from renderer.arrays import Array
 from renderer.formats.liquids import LIQUID_TYPES
-from renderer.formats.wmo.root import Array
 from renderer.game.building.floors import OUTSIDE, CameraPlace, Room
 from renderer.game.building.placement import PlacedBuilding
 from renderer.game.building.visibility import IN_EXTERIOR_FOG, OUT_OF_VIEW

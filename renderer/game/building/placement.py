@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from renderer import validate
-from renderer.formats.wmo.root import Array
+from renderer.arrays import Array, box_corners, transformed
 from renderer.game.building.contents import Contents
 from renderer.game.building.culling import Culling
 from renderer.game.building.geometry import GroupPrototype
 from renderer.game.building.lighting import room_ambient
 from renderer.game.building.visibility import HIDDEN, IN_INTERIOR_FOG, OUT_OF_VIEW
-from renderer.game.model.boxes import box_corners
 from renderer.game.model.instancing import fade
 from renderer.game.model.instancing.table import new_settings, scenery_ids
 from renderer.game.scenery import WHITE, Placed
@@ -179,8 +178,7 @@ class PlacedBuilding(Placed, validate.FixedAttributes):
         """The corners of its groups' boxes."""
         boxes = self._contents.wmo.boxes
         corners = box_corners(boxes[np.isfinite(boxes).all(axis=(1, 2))]).reshape(-1, 3)
-        placed: Array = corners @ self._transform[:3, :3].T + self._transform[:3, 3]
-        return placed
+        return transformed(corners, self._transform)
 
     def _leave(self) -> None:
         self._buildings.remove(self)

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from pyglm import glm
 
+from renderer.arrays import Array
 from renderer.errors import GxError
-from renderer.formats.wmo.root import Array, Root
+from renderer.formats.wmo.root import Root
 
 # Left, bottom, right and top, in normalised device coordinates.
 ScreenRect = tuple[float, float, float, float]

@@ -6,7 +6,7 @@ from typing import Self
 from pyglm import glm
 
 import renderer as gx
-from renderer.formats.wmo.root import Array
+from renderer.arrays import Array
 from renderer.game.building.loading import Wmo
 from renderer.game.scenery import Scenery
 from renderer.game.sky.day_night import DayNight

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from pyglm import glm
 
-from renderer.formats.wmo.root import Array
+from renderer.arrays import Array
 from renderer.game.building.floors import Room
 from renderer.game.building.loading import Wmo
 from renderer.game.building.portals import WHOLE_PICTURE, Portal, ScreenRect, overlap, union

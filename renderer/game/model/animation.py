@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import renderer as gx
+from renderer.arrays import Array
 from renderer.caches import BoundedCache
 from renderer.files.search import Search
-from renderer.formats.m2.arrays import Array
 from renderer.formats.m2.model import M2
 from renderer.formats.m2.tracks import Keys, KeyType, bone_rotation
 from renderer.game.model.curves import Curves

@@ -7,11 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 import renderer as gx
-from renderer.formats.m2.arrays import Array
+from renderer.arrays import Array, box_corners, box_of, finite, transformed
 from renderer.formats.m2.model import M2
 from renderer.formats.m2.names import attachment_name
 from renderer.game.model.animation import Animation
-from renderer.game.model.boxes import box_corners
 from renderer.game.model.dressing.items import Worn
 from renderer.game.model.framing import MOMENTS
 
@@ -50,7 +49,7 @@ def attachment_points(m2: M2) -> list[AttachmentPoint]:
     """All the points of a model, by rising id."""
     records = m2.attachments
     bones = np.where(records["bone"] < len(m2.bones), records["bone"].clip(-1), -1).tolist()
-    positions = np.nan_to_num(records["position"], posinf=0, neginf=0)
+    positions = finite(records["position"])
     return [
         AttachmentPoint(attachment_name(id), id, number, bones[number], positions[number])
         for number, id in enumerate(records["id"].tolist())
@@ -73,9 +72,8 @@ def swept(
 ) -> Iterator[Array]:
     """The corners of an attached model's bounding box, at `time` and throughout its holder's animation."""
     if len(points):
-        corners = box_corners(np.array([points.min(axis=0), points.max(axis=0)]))
+        corners = box_corners(box_of(points))
         moments = np.array([time, *(animation.duration * np.arange(MOMENTS) / MOMENTS)])
         shown = animation.attachments_shown(moments)[:, point.number]
         for pose in animation.bones(moments, facing)[shown]:
-            matrix = point.matrix(pose)
-            yield corners @ matrix[:3, :3].T + matrix[:3, 3]
+            yield transformed(corners, point.matrix(pose))

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import renderer as gx
-from renderer.formats.m2.arrays import Array
+from renderer.arrays import Array
 from renderer.formats.m2.layouts import WRATH
 from renderer.formats.m2.model import M2
 from renderer.formats.m2.view import Batch, View

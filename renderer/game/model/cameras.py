@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 import renderer as gx
-from renderer.formats.m2.arrays import Array
+from renderer.arrays import Array
 from renderer.formats.m2.layouts import WRATH
 from renderer.formats.m2.model import M2
 from renderer.formats.m2.tracks import KeyType

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from renderer.formats.m2.arrays import Array
+from renderer.arrays import Array
 from renderer.formats.m2.tracks import Keys
 
 CONSTANT, SEQUENCE = 0, -1  # in `periods`: a track that never changes, and one that follows the sequence

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 import renderer as gx
-from renderer.formats.m2.arrays import Array
+from renderer.arrays import Array
 from renderer.game.model.animation import Animation, MaterialValues
 from renderer.game.model.batch_material import FAINTEST, ModelBatches
 from renderer.game.model.posed_vertices import PosedVertices

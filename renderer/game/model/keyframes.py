@@ -2,9 +2,9 @@
 
 from functools import partial
 
+from renderer.arrays import Array
 from renderer.errors import naming, warn
 from renderer.files.search import Search
-from renderer.formats.m2.arrays import Array
 from renderer.formats.m2.model import M2
 from renderer.formats.m2.rig import Sequence, Timeline
 from renderer.formats.m2.tracks import Keys, KeyType, read_anim, read_keys

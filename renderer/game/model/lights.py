@@ -3,7 +3,7 @@
 import numpy as np
 
 import renderer as gx
-from renderer.formats.m2.arrays import Array
+from renderer.arrays import Array
 from renderer.formats.m2.model import M2
 from renderer.formats.m2.tracks import KeyType
 from renderer.game.model.animation import ONE, ZERO, Animation

@@ -14,11 +14,11 @@ from numpy.typing import ArrayLike, NDArray
 
 import renderer as gx
 from renderer import records, validate
+from renderer.arrays import Array, box_of
 from renderer.caches import BoundedCache
 from renderer.errors import naming, warn
 from renderer.files.lookup import DataLike
 from renderer.files.search import Search, SourceLike
-from renderer.formats.m2.arrays import Array
 from renderer.formats.m2.names import attachment_name
 from renderer.game.model.animation import Animation
 from renderer.game.model.as_sky import SkyModelDraws
@@ -318,8 +318,7 @@ class Model(validate.ReadOnly):
         """(2, 3): the low and high corner of a box that holds all that it draws throughout an animation."""
         instances = Instances()
         instances.add(self, animation=animation)
-        points = instances.points(0.0)
-        return np.array([points.min(axis=0), points.max(axis=0)]) if len(points) else np.zeros((2, 3))
+        return box_of(instances.points(0.0))
 
     def add_to(
         self,

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from renderer.formats.m2.arrays import Array
+from renderer.arrays import Array
 from renderer.game.model.skinned_mesh import SkinnedMesh
 
 COLLAPSED = 1e-5  # a bone that is scaled below this hides its vertices

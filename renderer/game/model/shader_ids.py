@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from renderer.formats.m2.arrays import Array
+from renderer.arrays import Array
 from renderer.formats.m2.layouts import WRATH
 from renderer.formats.m2.model import HAS_COMBINERS, M2
 from renderer.formats.m2.view import Batch

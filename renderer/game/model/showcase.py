@@ -9,8 +9,8 @@ import numpy as np
 
 import renderer as gx
 from renderer import validate
+from renderer.arrays import Array
 from renderer.errors import warn
-from renderer.formats.m2.arrays import Array
 from renderer.game.model import cameras, framing, lights
 from renderer.game.model.attachments import swept
 from renderer.game.model.effects.survey import FROM_THE_SIDE, with_effects

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 import numpy as np
 
 import renderer as gx
-from renderer.formats.m2.arrays import Array
+from renderer.arrays import Array
 from renderer.game.model.attachments import attachment_points
 from renderer.game.model.instancing.single import SingleModel
 from renderer.gx.m2_materials import M2Blend

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from renderer.formats.m2.arrays import Array
+from renderer.arrays import Array
 
 # A bone's flags: what it does not take from its parent, and how it turns to the camera.
 NO_TRANSLATION, NO_SCALE, NO_ROTATION = 0x1, 0x2, 0x4

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 import renderer as gx
-from renderer.formats.m2.arrays import Array, check_indexes
+from renderer.arrays import Array, boxes_of_runs, finite
+from renderer.formats.m2.arrays import check_indexes
 from renderer.formats.m2.model import M2
 from renderer.formats.m2.view import View
 from renderer.limits import MAX_BONES
@@ -62,7 +63,7 @@ class SkinnedMesh:
         self.pairs, self._skinned = pairs, bool(len(m2.bones))  # each is a section << 16 | a vertex
         positions, bones, weights = self.influences()
         starts, lengths = _runs(pairs >> 16)
-        self.boxes = _boxes(positions, starts)
+        self.boxes = boxes_of_runs(positions, starts)
         # Blended sections are sorted by their centres. A centre moves with its nearest vertex's main bone.
         middles = self.boxes.mean(axis=1)
         distances = np.abs(positions - np.repeat(middles, lengths, axis=0)).sum(axis=1)
@@ -77,7 +78,7 @@ class SkinnedMesh:
         keys = self.centres.sections.searchsorted(self.pairs[rows] >> 16) << 16 | bones[rows, places] + 1
         order = keys.argsort()
         starts, _ = _runs(keys[order])
-        (low, high), keys = _boxes(positions[rows[order]], starts).swapaxes(0, 1), keys[order[starts]]
+        (low, high), keys = boxes_of_runs(positions[rows[order]], starts).swapaxes(0, 1), keys[order[starts]]
         return BoneBoxes((low + high) / 2, (high - low) / 2, (keys & 0xFFFF) - 1, keys >> 16)
 
     def bones_for(self, section: int, pose: Array) -> Array | None:
@@ -92,7 +93,7 @@ class SkinnedMesh:
             bones[span] = palette.take(bones[span], mode="clip")
         loose = weights.view(np.uint32)[:, 0] == 0
         bones[loose, 0], weights[loose, 0] = -1, 1
-        return np.nan_to_num(vertices["position"], posinf=0, neginf=0), bones, weights
+        return finite(vertices["position"]), bones, weights
 
 
 def _with_view_bones(m2: M2, view: View) -> Array:
@@ -109,11 +110,6 @@ def _runs(values: Array) -> tuple[Array, Array]:
     """Where each run of equal values starts, and its length."""
     starts = np.flatnonzero(np.diff(values, prepend=-1))
     return starts, np.diff(starts, append=len(values))
-
-
-def _boxes(positions: Array, starts: Array) -> Array:
-    """(runs, 2, 3): the low and high corner of each run of positions."""
-    return np.stack([np.minimum.reduceat(positions, starts), np.maximum.reduceat(positions, starts)], axis=1)
 
 
 @np.errstate(all="ignore")

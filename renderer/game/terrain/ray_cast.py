@@ -7,8 +7,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from renderer import validate
+from renderer.arrays import Array
 from renderer.formats.adt.grid import CELL, CHUNK, CHUNKS, OUTER, TILE, TileIndex, tile_corner
-from renderer.formats.m2.arrays import Array
 from renderer.game.terrain.loaded_tile import LoadedTile
 from renderer.game.terrain.tile_store import TileStore
 from renderer.scene.pick import Pick

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import renderer as gx
+from renderer.arrays import box_of
 from renderer.files.search import Search
 from renderer.formats.liquids import MAGMA, OCEAN, SLIME, Liquid, LiquidType
 from renderer.game.water import flipbooks
@@ -94,8 +95,7 @@ class LiquidMesh:
             cos, sin = (scale * part(math.degrees(turn)) for part in (math.cos, math.sin))
             coords = coords @ np.array([[cos, sin], [-sin, cos]])
         self.mesh = surface_mesh(liquid.positions, coords, look.along_ramp(liquid.depths), self._triangles)
-        points = liquid.positions[finite] if finite.any() else np.zeros((1, 3))
-        self.box = np.stack([points.min(axis=0), points.max(axis=0)]).astype(np.float64)
+        self.box = box_of(liquid.positions[finite]).astype(np.float64)
 
     def data(self, daylight: "Daylight") -> tuple[Sequence[float], ...]:
         """Its draw data in this light."""

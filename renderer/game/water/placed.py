@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import renderer as gx
+from renderer.arrays import transformed
 from renderer.caches import BoundedCache
 from renderer.game.sky.daylight import Daylight
 from renderer.game.water.flipbooks import FRAMES
@@ -94,7 +95,7 @@ class PlacedLiquids:
     def _main_level(self, numbers: Sequence[int], frame: Frame) -> Level:
         """The height of the water that covers the largest solid angle in the camera's view."""
         patches = [(self._meshes[number].patches, self._transforms[number]) for number in numbers]
-        points = np.concatenate([each[:, :3] @ to[:3, :3].T + to[:3, 3] for each, to in patches])
+        points = np.concatenate([transformed(each[:, :3], to) for each, to in patches])
         areas = np.concatenate([each[:, 3] for each, _ in patches])
         if not len(areas):
             return Level(0.0, 0.0)

@@ -6,11 +6,11 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
+from renderer.arrays import rows_in_spans
 from renderer.gl.batching.commands import GpuRange
 from renderer.gx.raster import EGxPrim
 from renderer.gx.vertex import EGxVertexBufferFormat
 from renderer.scene.mesh import Geometry, pack
-from renderer.spans import rows_in_spans
 
 FORMAT = EGxVertexBufferFormat.PNC2T2
 

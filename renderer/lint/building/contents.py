@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from renderer.arrays import Array, box_round
 from renderer.formats.wmo.root import Root
 from renderer.gx.blend import EGxBlend
 from renderer.gx.client import Client
@@ -9,7 +10,7 @@ from renderer.gx.wmo import LAST_WRATH_SHADER, WmoShader
 from renderer.lint.findings import shown
 from renderer.lint.inspection import Inspection
 from renderer.lint.model.versions import MadeFor
-from renderer.lint.records import Array, overhang
+from renderer.lint.records import overhang
 
 LAST_LIGHT_TYPE = 3
 STRAY = 200  # yards
@@ -75,11 +76,7 @@ def check_doodads(inspection: Inspection, root: Root, lists: list[Array] | None)
     rows, doodads = root.doodads, inspection.records("doodad")
     if not doodads.finite_fields(rows, "position rotation scale"):
         doodads.forbid("odd-value", rows["scale"] <= 0, "its scale is {}", rows["scale"])
-        boxes = root.groups["box"]
-        beyond = overhang(
-            rows["position"][:, None].repeat(2, axis=1),
-            np.array([boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)]),
-        )
+        beyond = overhang(rows["position"][:, None].repeat(2, axis=1), box_round(root.groups["box"]))
         doodads.forbid("stray-placement", beyond > STRAY, "it lies {:.0f} yards outside the building", beyond)
         lengths = np.linalg.norm(rows["rotation"], axis=1)
         message = "its rotation is a quaternion of length {:.3g}, not 1"

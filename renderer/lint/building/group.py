@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from renderer.arrays import Array, box_of, rows_in_spans
 from renderer.errors import GxError, UnsupportedError
 from renderer.formats.chunks import Chunks, records
 from renderer.formats.wmo.group import LIQUID_VERTEX, MLIQ, MOBA, MOGP, WIDE_MATERIAL, group_body, read_group
@@ -14,7 +15,7 @@ from renderer.limits import MAX_BUILDING_INDICES
 from renderer.lint.building.collision import check_tree
 from renderer.lint.chunk_order import check_order, check_sizes
 from renderer.lint.inspection import Inspection
-from renderer.lint.records import Array, box_of, check_normals, overhang, runs
+from renderer.lint.records import check_normals, overhang
 from renderer.lint.rows import check_liquid_types
 
 FIRST_CHUNKS = ("MOPY", "MOVI", "MOVT", "MONR", "MOTV", "MOBA")
@@ -132,7 +133,7 @@ def _check_batch_contents(
     if not len(rows := rows[numbers]):
         return
     batches, lengths = inspection.records("batch").picked(numbers), rows["length"].astype(np.int64)
-    used, starts = indices[runs(rows["first"], lengths)], np.cumsum(lengths) - lengths
+    used, starts = indices[rows_in_spans(rows["first"], lengths)], np.cumsum(lengths) - lengths
     lowest, highest = np.minimum.reduceat(used, starts), np.maximum.reduceat(used, starts)
     outside = (lowest < rows["lowest"]) | (highest > rows["highest"])
     message = "it uses vertices {} to {}, but states {} to {}"

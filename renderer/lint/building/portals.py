@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from renderer.arrays import rows_in_spans
 from renderer.formats.wmo.root import Root
 from renderer.lint.building.group import GroupUse
 from renderer.lint.inspection import Inspection
-from renderer.lint.records import owners, runs
+from renderer.lint.records import owners
 
 OFF_PLANE = 1.0  # yards
 
@@ -47,7 +48,7 @@ def _check_polygons(inspection: Inspection, root: Root) -> None:
     lengths = np.linalg.norm(rows["plane"][:, :3], axis=1)
     portals.forbid("odd-value", abs(lengths - 1) > 0.1, "its plane's normal has length {:.3g}", lengths)
     own = owners(rows["count"])
-    corners, planes = root.portal_vertices[runs(rows["first"], rows["count"])], rows["plane"][own]
+    corners, planes = root.portal_vertices[rows_in_spans(rows["first"], rows["count"])], rows["plane"][own]
     distances = abs((corners * planes[:, :3]).sum(axis=1) + planes[:, 3])
     message = "one of its vertices lies {:.3g} yards off its plane"
     portals.picked(own).forbid("odd-value", distances > OFF_PLANE, message, distances)

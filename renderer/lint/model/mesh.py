@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from renderer.arrays import Array, box_of
 from renderer.formats.m2.arrays import table
 from renderer.formats.m2.model import M2
 from renderer.lint.inspection import Inspection
-from renderer.lint.records import Array, box_of, check_normals, overhang
+from renderer.lint.records import check_normals, overhang
 
 MAX_VERTICES = 65_535
 FULL_WEIGHT = 255

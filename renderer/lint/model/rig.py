@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 
+from renderer.arrays import Array
 from renderer.formats.m2 import layouts
 from renderer.formats.m2.arrays import table
 from renderer.formats.m2.model import M2
 from renderer.formats.m2.rig import ALIAS, OWN_KEYS
 from renderer.lint.inspection import Inspection
-from renderer.lint.records import Array, Records
+from renderer.lint.records import Records
 
 NONE = 0xFFFF  # in a lookup
 POINT_LIGHT = 1  # the other type is 0, directional

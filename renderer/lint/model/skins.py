@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from renderer.arrays import Array, rows_in_spans
 from renderer.errors import GxError, UnsupportedError
 from renderer.formats.m2 import layouts
 from renderer.formats.m2.arrays import record, table
@@ -17,7 +18,7 @@ from renderer.limits import MAX_MODEL_INDICES
 from renderer.lint.inspection import Inspection
 from renderer.lint.model.rig import NONE
 from renderer.lint.model.versions import check_blends, made_for
-from renderer.lint.records import Array, owners, runs
+from renderer.lint.records import owners
 
 MAX_LEVELS = 4
 MAX_SECTION_BONES = 75  # the vertex shader has constants for no more
@@ -144,12 +145,12 @@ class _Skin:
         if max(rows["length"].sum(), rows["vertices"].sum()) > MAX_MODEL_INDICES:  # their ranges can overlap
             raise UnsupportedError(f"its sections have over {MAX_MODEL_INDICES:,} indices, the limit")
         own = owners(rows["length"])
-        used = self.indices[runs(self._first_indices, rows["length"])]
+        used = self.indices[rows_in_spans(self._first_indices, rows["length"])]
         outside = (used - rows["first_vertex"][own]) >= rows["vertices"][own]  # unsigned, so below is above
         message = "a triangle uses vertex {}, which is not among the section's own"
         sections.picked(own).forbid("stray-vertex", outside, message, used)
 
-        own, members = owners(rows["vertices"]), runs(rows["first_vertex"], rows["vertices"])
+        own, members = owners(rows["vertices"]), rows_in_spans(rows["first_vertex"], rows["vertices"])
         slots, vertices = self.bones[members], self.vertices[members]
         weighted = self.m2.vertices["blend_weight"][vertices] > 0
         counts = np.broadcast_to(rows["bones"][own, None], slots.shape)
@@ -187,7 +188,7 @@ class _Skin:
                 batches.span(rows[field], counts, len(lookup), f"{field} lookup entries", "stale-index")
         weights = _entries(m2.weight_lookup, rows["weight"])
         batches.index(weights, len(m2.weights), "weight", (counts > 0) & (weights != NONE))
-        places = runs(rows["texture"], counts)
+        places = rows_in_spans(rows["texture"], counts)
         textures = _entries(m2.texture_lookup, places)
         batches.picked(owners(counts)).index(
             textures, len(m2.textures), "texture", places < len(m2.texture_lookup)

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from renderer.arrays import Array, rows_in_spans
 from renderer.errors import UnsupportedError
 from renderer.formats.m2 import layouts
 from renderer.formats.m2.arrays import gather, table
@@ -13,7 +14,7 @@ from renderer.formats.m2.tracks import KeyType, bone_rotation, read_anim
 from renderer.formats.signatures import LFS_POINTER, refuse_not_drawn
 from renderer.limits import MAX_MODEL_KEYS
 from renderer.lint.inspection import Inspection
-from renderer.lint.records import Array, Records, owners, runs
+from renderer.lint.records import Records, owners
 
 ABSURD = 1e6  # as a distance, a scale, a speed or a rate
 LAST_INTERPOLATION = 3  # none, linear, Bezier and Hermite
@@ -107,7 +108,7 @@ def _check_timeline(inspection: Inspection, timeline: Timeline, columns: list[_C
     if not columns:
         return
     lengths = np.array([len(column.tracks) for column in columns])
-    column_of, row_of = owners(lengths), runs(np.zeros_like(lengths), lengths)
+    column_of, row_of = owners(lengths), rows_in_spans(0, lengths)
 
     def label(track: int) -> str:
         return columns[int(column_of[track])].label.format(row_of[track])
@@ -181,7 +182,7 @@ def _lists_by_sequence(records: Records, timeline: Timeline, tracks: Array) -> t
     )
     _check_total(counts, timeline.data)
     track = owners(counts)
-    sequence = np.where(looped[track] | (not timeline.sequences), -1, runs(np.zeros_like(counts), counts))
+    sequence = np.where(looped[track] | (not timeline.sequences), -1, rows_in_spans(0, counts))
     times, values = (
         gather(timeline.data, offsets, counts, layouts.ARRAY, "track lists")
         for offsets in (time_offsets, value_offsets)

@@ -4,13 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from renderer.arrays import Array
 from renderer.formats.m2 import layouts
 from renderer.formats.m2.model import M2
 from renderer.gx.client import Client
 from renderer.gx.m2_materials import M2Blend
 from renderer.lint.findings import Finding, folded, game_name, shown
 from renderer.lint.inspection import Inspection
-from renderer.lint.records import Array, Records
+from renderer.lint.records import Records
 
 
 class MadeFor(NamedTuple):

@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from renderer.arrays import Array, rows_in_spans
 from renderer.formats.adt.alpha import SIDE
 from renderer.formats.adt.grid import CHUNK, CHUNKS, OUTER, TileIndex, tile_corner
 from renderer.formats.adt.map_chunks import MAX_LAYERS, MCLY, MapChunks
 from renderer.formats.adt.tile import COMPRESSED, HAS_ALPHA, Tile
 from renderer.formats.chunks import records
 from renderer.lint.inspection import Inspection
-from renderer.lint.records import Array, owners, runs
+from renderer.lint.records import owners
 from renderer.lint.rows import check_ids
 from renderer.lint.terrain.offsets import check_order_of_chunks, chunk_label
 
@@ -42,7 +43,7 @@ def check_layers(inspection: Inspection, chunks: MapChunks, is_split: bool, text
     each.forbid("stale-count", stated < counts, "it counts {} layers, but its MCLY has {}", stated, counts)
     counts = np.minimum(counts, stated)
     joined = b"".join(data[: n * MCLY.itemsize] for data, n in zip(stored, counts.tolist(), strict=True))
-    rows, own, depth = records(joined, MCLY), owners(counts), runs(np.zeros_like(counts), counts)
+    rows, own, depth = records(joined, MCLY), owners(counts), rows_in_spans(0, counts)
     layers = inspection.records(lambda n: f"{chunk_label(own[n])}, layer {depth[n]}")
     layers.index(rows["texture"], textures, "texture")
     effects = rows["ground_effect"].astype(np.int32)

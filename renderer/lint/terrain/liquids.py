@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from renderer.arrays import Array
 from renderer.formats.adt.grid import CHUNKS, FARTHEST
 from renderer.formats.adt.liquid_layers import chunk_headers, read_instances, read_mclq, read_mh2o
 from renderer.formats.adt.map_chunks import MapChunks
 from renderer.formats.chunks import Bytes
 from renderer.gx.client import Client
 from renderer.lint.inspection import Inspection
-from renderer.lint.records import Array
 from renderer.lint.rows import check_liquid_types
 from renderer.lint.terrain.offsets import HAS_LIQUID, chunk_label
 

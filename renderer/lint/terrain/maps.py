@@ -4,6 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from renderer.arrays import Array
 from renderer.errors import GxError
 from renderer.files.file import File
 from renderer.formats.adt.grid import TILES, TileIndex
@@ -13,7 +14,6 @@ from renderer.formats.chunks import Chunks, check_whole
 from renderer.gx.client import Client
 from renderer.lint.chunk_order import check_order
 from renderer.lint.inspection import Inspection
-from renderer.lint.records import Array
 from renderer.lint.terrain.placements import check_position
 
 MARE_BYTES = 2 * (17 * 17 + 16 * 16)

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from renderer.arrays import Array
 from renderer.files.file import base_name
 from renderer.formats.adt.grid import TileIndex
 from renderer.lint.findings import Finding
-from renderer.lint.records import Array
 from renderer.lint.terrain.ground import STEP
 from renderer.lint.terrain.placements import Placed
 

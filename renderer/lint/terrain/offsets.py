@@ -4,11 +4,12 @@ import struct
 
 import numpy as np
 
+from renderer.arrays import Array
 from renderer.formats.adt.grid import CHUNKS, VERTICES
 from renderer.formats.adt.map_chunks import HEADER_BYTES, OFFSET_WORDS
 from renderer.formats.adt.tile import HAS_SHADOW, MHDR_DATA, AdtFile
 from renderer.lint.inspection import Inspection
-from renderer.lint.records import Array, Records
+from renderer.lint.records import Records
 
 MHDR_TAGS = ("MCIN", "MTEX", "MMDX", "MMID", "MWMO", "MWID", "MDDF", "MODF", "MFBO", "MH2O", "MTXF")
 OPTIONAL = ("MH2O", "MTXF")  # their offset is 0 if the tile lacks them

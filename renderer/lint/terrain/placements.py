@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from renderer.arrays import Array
 from renderer.errors import GxError
 from renderer.files.file import File
 from renderer.formats.adt.grid import FARTHEST, MAP_CORNER, TILE, TileIndex
@@ -23,7 +24,7 @@ from renderer.formats.chunks import Chunks, Reference
 from renderer.formats.wmo.root import MODS, MOHD
 from renderer.gx.client import Client
 from renderer.lint.inspection import Inspection
-from renderer.lint.records import Array, Records, overhang
+from renderer.lint.records import Records, overhang
 from renderer.lint.stock import stock_name
 
 STRAY = 300  # yards outside a tile; a large doodad that reaches into the tile can stand nearer than that

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from renderer.arrays import Array
 from renderer.errors import GxError
 from renderer.files.file import File
 from renderer.formats.adt.grid import TILES, TileIndex
@@ -15,7 +16,7 @@ from renderer.formats.adt.wdt import BIG_ALPHA, HEIGHT_TEXTURING, Wdt, read_wdt
 from renderer.gx.client import Client
 from renderer.lint.findings import folded, shown
 from renderer.lint.inspection import Inspection, blp_name
-from renderer.lint.records import Array, owners
+from renderer.lint.records import owners
 from renderer.lint.terrain.ground import check_layers, check_places, check_surface, outer_heights
 from renderer.lint.terrain.liquids import check_liquids
 from renderer.lint.terrain.maps import horizon_corners

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from renderer.formats.m2.arrays import Array
+from renderer.arrays import Array, unit
 from renderer.formats.m2.emitters import Emitter, EmitterType, Flag
 from renderer.game.model.effects.motion import CLIENT_FRAME, travel
 from renderer.limits import MAX_PARTICLE_SECONDS
@@ -101,12 +101,6 @@ def ages_of_leaving(emitter: Emitter, births: Array, gravity: Array, wind: Array
         overshoot = outward[turning] / (outward - before.clip(max=0))[turning] * ages[1] if n else 0
         deaths[turning], before = np.minimum(deaths[turning], age - overshoot), outward
     return deaths
-
-
-def unit(vectors: Array) -> Array:
-    """The vectors at length 1. Zero stays zero."""
-    scaled: Array = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-30)
-    return scaled
 
 
 def _plane(emitter: Emitter, tracks: TrackValues, randoms: Randoms) -> tuple[Array, Array]:

@@ -4,20 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from renderer.formats.m2.arrays import Array
+from renderer.arrays import Array, box_of, unit
 from renderer.formats.m2.model import M2
 from renderer.game.model.animation import Animation, milliseconds, moment_in
 from renderer.game.model.curves import SEQUENCE
-from renderer.game.model.effects.births import unit
 from renderer.game.model.effects.instances import EffectInstances
 from renderer.game.model.effects.loops import common_period, divides, fitted
 from renderer.game.model.effects.tracks import seconds_of
-from renderer.game.model.skeleton import LOCKS, SPHERICAL, Skeleton
+from renderer.game.model.skeleton import BILLBOARD, Skeleton
 
 SAMPLES_A_SECOND, MIN_SAMPLES, MAX_SAMPLES = 240, 64, 4096
 MAX_POSES = 1 << 17  # of the chain's bones, at all the samples together
 QUARTER_TURN = np.array([[0, -1, 0], [1, 0, 0], [0, 0, 1]])  # an emitter is turned by this from its bone
-BILLBOARDS = SPHERICAL | sum(LOCKS)
 
 
 class BoneSamples(NamedTuple):
@@ -97,10 +95,10 @@ class BoneChain:
         return np.nan_to_num(poses).clip(-1e12, 1e12).astype(float)
 
     def _billboard(self, poses: Array) -> Array | None:
-        if not len(found := np.flatnonzero(self._bones["flags"] & BILLBOARDS)):
+        if not len(found := np.flatnonzero(self._bones["flags"] & BILLBOARD)):
             return None
         bone, poses = self._bones[found[-1]], poses[:, found[-1], :3]
-        rows = np.full((len(poses), 4, 4), float(bone["flags"] & BILLBOARDS))
+        rows = np.full((len(poses), 4, 4), float(bone["flags"] & BILLBOARD))
         rows[:, 0, :3] = poses @ np.pad(np.nan_to_num(bone["pivot"]), (0, 1), constant_values=1)
         rows[:, 1:, :3] = unit(poses[..., :3].swapaxes(1, 2))
         return rows
@@ -120,7 +118,7 @@ class BonePath:
 
     def bounds(self, points: Array, margin: float) -> Bounds:
         """The bounds, over all time, of points that are given in this space, grown by a margin."""
-        low, high = points.min(axis=0), points.max(axis=0)
+        low, high = box_of(points)
         middle, axes = (low + high) / 2, self.matrices[..., :3]
         centres, halves = axes @ middle + self.matrices[..., 3], np.abs(axes) @ (high - middle)
         # This is an upper bound on how much each matrix lengthens a vector.

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from renderer import records
-from renderer.formats.m2.arrays import Array
+from renderer.arrays import Array
 from renderer.formats.m2.emitters import Emitter, EmitterType, Flag, reading
 from renderer.game.model.animation import Animation
 from renderer.game.model.definition import Definition

@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import renderer as gx
-from renderer.formats.m2.arrays import Array
-from renderer.game.model.boxes import box_corners
+from renderer.arrays import Array, box_corners
 from renderer.game.model.effects.births import TWINKLE_CHANCES
 from renderer.game.model.effects.bone_path import BonePath
 from renderer.game.model.effects.motion import CLIENT_FRAME

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 import renderer as gx
+from renderer.arrays import Array
 from renderer.errors import warn
-from renderer.formats.m2.arrays import Array
 from renderer.formats.m2.emitters import reading
 from renderer.game.model.animation import Animation
 from renderer.game.model.curves import SEQUENCE

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from renderer.formats.m2.arrays import Array
+from renderer.arrays import Array
 from renderer.formats.m2.emitters import Emitter, EmitterType, Flag
 from renderer.formats.m2.tracks import KeyType
 from renderer.game.model.animation import Animation

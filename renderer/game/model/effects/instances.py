@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from renderer.formats.m2.arrays import Array
+from renderer.arrays import Array
 
 FOR_EVER = 1e30
 TRAIL_SAMPLES, SHORTEST_GAP = 48, 1 / 120

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from renderer.formats.m2.arrays import Array
+from renderer.arrays import Array, unit
 from renderer.formats.m2.emitters import Flag
-from renderer.game.model.effects.births import Randoms, unit
+from renderer.game.model.effects.births import Randoms
 from renderer.game.model.effects.instances import EffectInstances
 from renderer.game.model.effects.particles import Particles
 from renderer.game.model.skeleton import about, unit_axes

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from renderer.formats.m2.arrays import Array
+from renderer.arrays import Array
 
 CLIENT_FRAME = 1 / 60  # the client's result depends on its frame rate, so one is chosen
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from renderer.formats.m2.arrays import Array
+from renderer.arrays import Array, unit
 from renderer.formats.m2.emitters import Emitter, Flag
-from renderer.game.model.effects.births import TWINKLE_CHANCES, unit
+from renderer.game.model.effects.births import TWINKLE_CHANCES
 from renderer.game.model.effects.bone_path import BonePath, Bounds, interpolated
 from renderer.game.model.effects.emission import Emitted
 from renderer.game.model.effects.instances import EffectInstances

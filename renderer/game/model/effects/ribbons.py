@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 import renderer as gx
-from renderer.formats.m2.arrays import Array
+from renderer.arrays import Array
 from renderer.formats.m2.tracks import KeyType
 from renderer.game.model.animation import Animation
 from renderer.game.model.effects import drawing

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from renderer.formats.m2.arrays import Array
+from renderer.arrays import Array
 from renderer.game.model.effects.loops import divides, fitted
 from renderer.game.model.effects.motion import CLIENT_FRAME
 

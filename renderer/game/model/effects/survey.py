@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from renderer.formats.m2.arrays import Array
+from renderer.arrays import Array
 from renderer.game.model.effects.effects import Effects
 from renderer.game.model.effects.instances import EffectInstances, Trails
 from renderer.game.model.effects.ribbons import Strip

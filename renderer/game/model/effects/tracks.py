@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
+from renderer.arrays import Array
 from renderer.errors import warn
-from renderer.formats.m2.arrays import Array
 from renderer.formats.m2.tracks import KeyType
 from renderer.game.model.animation import Animation
 from renderer.game.model.curves import SEQUENCE, Curves

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 import renderer as gx
-from renderer.formats.m2.arrays import Array
+from renderer.arrays import Array
 from renderer.game.model.attachments import AttachmentPoint
 from renderer.game.model.batch_material import FAINTEST, FULL
 from renderer.game.model.effects.particles import Particles

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 import renderer as gx
-from renderer.formats.m2.arrays import Array
+from renderer.arrays import Array, box_of, finite
 from renderer.game.model.animation import Animation
 from renderer.game.model.curves import SEQUENCE
 from renderer.game.model.instancing.bone_chains import BoneChains
@@ -64,7 +64,7 @@ _baked: WeakKeyDictionary[Animation, BakedPoses | None] = WeakKeyDictionary()
 def baked(animation: Animation, mesh: gx.Mesh) -> BakedPoses | None:
     """Made once and freed with the animation. None where it is past the limits, or has no chains."""
     if animation not in _baked:
-        _baked[animation] = _bake(animation, np.nan_to_num(mesh.vertices["position"], posinf=0, neginf=0))
+        _baked[animation] = _bake(animation, finite(mesh.vertices["position"]))
     return _baked[animation]
 
 
@@ -73,9 +73,7 @@ def _bake(animation: Animation, positions: Array) -> BakedPoses | None:
     if not chains.possible:
         return None
     # A model of emitters alone has no vertices, and a yard stands for its size.
-    low, high = (
-        (positions.min(axis=0), positions.max(axis=0)) if len(positions) else np.eye(2, 1) * -np.ones(3)
-    )
+    low, high = box_of(positions) if len(positions) else np.eye(2, 1) * -np.ones(3)
     allowed = min(MAX_BAKED_ANIMATION_BYTES, MAX_BAKED_BYTES - skeleton.baked_bytes)
     clocks, tables, rows = [], [], 0
     for period in chains.clocks:

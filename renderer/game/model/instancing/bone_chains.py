@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from renderer.formats.m2.arrays import Array
+from renderer.arrays import Array
 from renderer.game.model.animation import IDENTITY_ROTATION, ONE, ZERO, Animation
 from renderer.game.model.curves import CONSTANT, SEQUENCE
 from renderer.game.model.skeleton import BILLBOARD, DETACHED, SPHERICAL, about

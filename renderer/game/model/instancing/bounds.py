@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from renderer.formats.m2.arrays import Array
+from renderer.arrays import Array
 from renderer.game.model.animation import Animation
 from renderer.game.model.instancing.baking import BakedPoses
 from renderer.game.model.skeleton import NO_SCALE, NO_TRANSLATION
@@ -37,13 +37,6 @@ def swept(boxes: BoneBoxes, count: int, animation: Animation, baked: BakedPoses 
     np.fmin.at(corners[:, 0], boxes.owners, low)
     np.fmax.at(corners[:, 1], boxes.owners, high)
     return corners.clip(-UNBOUNDED, UNBOUNDED)
-
-
-def union(corners: Array) -> Array:
-    """One box round (n, 2, 3) boxes."""
-    return (
-        np.array([corners[:, 0].min(axis=0), corners[:, 1].max(axis=0)]) if len(corners) else np.zeros((2, 3))
-    )
 
 
 def sphere_of(corners: Array) -> Array:

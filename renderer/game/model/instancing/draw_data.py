@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from renderer.formats.m2.arrays import Array
+from renderer.arrays import Array
 
 # Rows of a draw's data, as in glsl/instances/rows.glsl. A list has only as many as its draws read.
 COLOR_ROW, PLACE_ROW, CLOCKS_ROW, LIGHT_ROW, VALUES_ROW, BONES_ROW = 0, 1, 2, 3, 6, 11

@@ -7,7 +7,7 @@ from types import EllipsisType
 import numpy as np
 
 import renderer as gx
-from renderer.formats.m2.arrays import Array
+from renderer.arrays import Array, rows_in_spans
 from renderer.game.model.batch_material import FULL
 from renderer.game.model.instancing import draw_data as rows
 from renderer.game.model.instancing.bounds import UNBOUNDED
@@ -21,7 +21,6 @@ from renderer.game.model.instancing.table import InstanceTable, moved_spheres
 from renderer.game.model.skinned_mesh import placed
 from renderer.scene.frame import Frame
 from renderer.scene.layer import Phase
-from renderer.spans import rows_in_spans
 
 _SHORT_LIST = 1024  # of draws. Up to here, rows of data that go unread cost less than another list.
 _FEW_CHANGES = 96  # of state among blended draws. Up to here, regrouping them costs more than it saves.

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from renderer.formats.m2.arrays import Array
+from renderer.arrays import Array, box_of, box_round
 from renderer.formats.m2.tracks import Keys
 from renderer.game.model.curves import CONSTANT, Curves
 from renderer.game.model.effects.survey import survey_effects
@@ -44,7 +44,7 @@ class Extents:
         effects = [*(part for _, part in self._effects.draws), *(part for part, _ in self._particle_models)]
         own = np.reshape([part.bounds.box for part in effects], (-1, 2, 3))
         boxes = np.concatenate([batches, own, attached])
-        return np.concatenate([boxes[: len(batches) + len(self._effects.draws)], bounds.union(boxes)[None]])
+        return np.concatenate([boxes[: len(batches) + len(self._effects.draws)], box_round(boxes)[None]])
 
     @cached_property
     def spheres(self) -> Array:
@@ -60,15 +60,15 @@ class Extents:
         if (box := stored_box(self._m2.bounds)) is not None:
             return box
         effects = np.reshape([part.bounds.box for _, part in self._effects.draws], (-1, 2, 3))
-        return bounds.union(self._skinned.boxes if len(self._skinned.boxes) else effects)
+        return box_round(self._skinned.boxes if len(self._skinned.boxes) else effects)
 
     @cached_property
     def drawn_box(self) -> Array:
         """(2, 3) corners round it and what is attached. Its effects count only as far as they can be seen."""
         boxes = self._swept([each.extents.drawn_box for each in self._children])
         if self._effects and len(seen := survey_effects(self._effects, 0.0, 0.0)[0]):
-            boxes = np.concatenate([boxes, [[seen.min(axis=0), seen.max(axis=0)]]])
-        return bounds.union(boxes)
+            boxes = np.concatenate([boxes, [box_of(seen)]])
+        return box_round(boxes)
 
     @cached_property
     def rest_centres(self) -> Points:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from renderer.formats.m2.arrays import Array
+from renderer.arrays import Array
 from renderer.scene.frame import Frame
 
 # For each class: the longest side that it takes, the distance at which it is gone, and how long the fade is.

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from renderer.formats.m2.arrays import Array
+from renderer.arrays import Array
 from renderer.game.model.instancing.placements import STORES, PendingChanges, Placements
 from renderer.game.model.instancing.table import InstanceTable
 

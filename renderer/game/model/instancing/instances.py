@@ -6,9 +6,8 @@ from typing import Any, Unpack
 import numpy as np
 
 import renderer as gx
-from renderer.formats.m2.arrays import Array
+from renderer.arrays import Array, box_corners, transformed
 from renderer.game.model.batch_material import FULL
-from renderer.game.model.boxes import box_corners
 from renderer.game.model.instancing import fade
 from renderer.game.model.instancing.animated_model import AnimatedModel
 from renderer.game.model.instancing.bounds import UNBOUNDED
@@ -155,7 +154,7 @@ class Instances:
         library.bake(numbers)  # the boxes are tight only then
         boxes = np.reshape([library.model(number).extents.drawn_box for number in numbers], (-1, 2, 3))
         corners = box_corners(boxes)[which]
-        points = corners @ visible.matrices[:, :3, :3].swapaxes(1, 2) + visible.matrices[:, None, :3, 3]
+        points = transformed(corners, visible.matrices)
         kept: Array = points[(abs(corners) < UNBOUNDED).all(axis=2) & np.isfinite(points).all(axis=2)]
         return kept
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from renderer.formats.m2.arrays import Array
+from renderer.arrays import Array
 from renderer.game.model.curves import Curves
 
 

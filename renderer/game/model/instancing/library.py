@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 import renderer as gx
-from renderer.formats.m2.arrays import Array
+from renderer.arrays import Array
 from renderer.game.model.batch_material import STILL_VALUES
 from renderer.game.model.instancing import material_values
 from renderer.game.model.instancing.animated_model import AnimatedModel

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from renderer.formats.m2.arrays import Array
+from renderer.arrays import Array
 from renderer.game.model.animation import VALUE_DEFAULTS, Animation, MaterialValues
 from renderer.game.model.batch_material import STILL_VALUES, Tracks
 from renderer.game.model.curves import Curves

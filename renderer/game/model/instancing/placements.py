@@ -12,7 +12,7 @@ from pyglm import glm
 
 import renderer as gx
 from renderer import validate
-from renderer.formats.m2.arrays import Array
+from renderer.arrays import Array
 from renderer.game.model.instancing.library import Library
 from renderer.game.model.instancing.table import SETTINGS, new_settings
 

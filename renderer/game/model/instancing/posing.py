@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 import renderer as gx
-from renderer.formats.m2.arrays import Array
+from renderer.arrays import Array
 from renderer.game.model.animation import milliseconds, moment_in
 from renderer.game.model.batch_material import FULL
 from renderer.game.model.curves import mixed

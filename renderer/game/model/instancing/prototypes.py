@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import renderer as gx
-from renderer.formats.m2.arrays import Array
+from renderer.arrays import Array
 from renderer.game.model.batch_material import FAINTEST, FULL
 from renderer.gx.blend import SHARING_BLENDS
 

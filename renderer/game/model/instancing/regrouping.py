@@ -6,9 +6,8 @@ level that keeps it after all that it does not commute with, and the draws of a 
 
 import numpy as np
 
-from renderer.formats.m2.arrays import Array
+from renderer.arrays import Array, rows_in_spans
 from renderer.scene.frame import Frame
-from renderer.spans import rows_in_spans
 
 _MAX_CELLS = 64  # along a side of the grid in which overlaps are found
 _CELLS_A_DRAW = 5  # on average; the grid is made coarser until that holds

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 import renderer as gx
-from renderer.formats.m2.arrays import Array
+from renderer.arrays import Array
 from renderer.game.model.effects.survey import flight
 from renderer.game.model.instancing.instances import Instances
 from renderer.scene.frame import Frame, FrameSource

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import renderer as gx
-from renderer.formats.m2.arrays import Array
+from renderer.arrays import Array
 from renderer.game.model.instancing import fade
 from renderer.game.model.instancing.draw_data import LIGHT_ROW, PLACE_ROW
 from renderer.game.model.instancing.draws import FrameDraws

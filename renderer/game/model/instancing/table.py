@@ -4,7 +4,7 @@ import zlib
 
 import numpy as np
 
-from renderer.formats.m2.arrays import Array
+from renderer.arrays import Array, finite
 from renderer.game.model.batch_material import FULL
 from renderer.game.model.instancing import fade
 from renderer.game.model.instancing.columns import Columns
@@ -82,7 +82,7 @@ def new_settings(count: int) -> Array:
 
 def scenery_ids(name: str, places: Array) -> Array:
     """Ids for (n, k) places of one file, which are the same whenever it is loaded, and above any user's."""
-    whole = np.nan_to_num(places, posinf=0, neginf=0).clip(-1e10, 1e10).round().astype(np.int64)
+    whole = finite(places).clip(-1e10, 1e10).round().astype(np.int64)
     mixed = (whole.astype(np.uint64) @ _MIXERS[: places.shape[1]] >> np.uint64(26)).astype(np.int64)
     ids: Array = (mixed + zlib.crc32(name.encode())) % _FIRST_SCENERY_ID + _FIRST_SCENERY_ID
     return ids

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from renderer.formats.m2.arrays import Array
+from renderer.arrays import Array
 from renderer.game.model.effects.instances import Trails
 from renderer.game.model.instancing.draw_data import PLACE_ROW, rejoined, split
 from renderer.game.model.instancing.groups import Groups
