@@ -4,7 +4,9 @@
 flat out vec4 weights;
 out float edge_fade;
 
-vec4 T1, T2, Env;
+vec4 T1;   // the vertex's first set of coordinates
+vec4 T2;   // the vertex's second set of coordinates
+vec4 Env;  // the coordinates of a reflection
 
 void find_coordinates(Vertex v) {
     T1 = vec4(batch_uv(0, tc0), 0.0, 1.0);

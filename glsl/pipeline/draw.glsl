@@ -14,15 +14,15 @@ uniform samplerBuffer u_pool;
 #define draw_number() a_draw.x
 #define material(row) texelFetch(u_pool, a_draw.y + (row))
 #else
-uniform vec4 u_material[MATERIAL_ROWS];
-uniform int u_first_draw;
+uniform vec4 u_material[MATERIAL_ROWS];  // the material's values
+uniform int u_first_draw;  // the number of the first instance's draw, in u_transforms and u_data
 #define draw_number() (u_first_draw + gl_InstanceID)
 #define material(row) u_material[row]
 #endif
 
 #if MERGED || POOLED || INSTANCED
-uniform samplerBuffer u_transforms;
-uniform samplerBuffer u_data;
+uniform samplerBuffer u_transforms;  // the four rows of each draw's transform
+uniform samplerBuffer u_data;        // u_data_rows rows of each draw's data
 uniform int u_data_rows;
 
 mat4 draw_transform() {
@@ -37,7 +37,7 @@ vec4 draw_data(int row) {
     return given ? value : vec4(0.0);
 }
 #else
-uniform mat4 u_transform;
+uniform mat4 u_transform;  // from object space to world space. Unlike `view`, it is sent row by row.
 
 mat4 draw_transform() { return transpose(u_transform); }
 #endif

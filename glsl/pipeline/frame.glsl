@@ -1,7 +1,7 @@
 // The device's settings, which every draw of a frame shares.
 
-uniform mat4 view;
-uniform mat4 projection;
+uniform mat4 view;        // from world space to eye space
+uniform mat4 projection;  // from eye space to clip space
 uniform vec3 camera_position;
 uniform vec4 viewport;    // x, y, width and height, in the pixels that gl_FragCoord counts
 uniform float time;       // in seconds
@@ -18,7 +18,8 @@ float cycle_phase(float rate) {
 
 vec2 cycle_phase(vec2 rates) { return vec2(cycle_phase(rates.x), cycle_phase(rates.y)); }
 
-uniform vec4 u_lights[5 * MAX_LIGHTS];  // a light that is not there is black
+// Each light's direction, ambient, diffuse, specular and attenuation. A light that is not there is black.
+uniform vec4 u_lights[5 * MAX_LIGHTS];
 
 // In eye space: the unit vector towards a directional light, or where a point light is.
 vec3 light_direction(int n)   { return u_lights[5 * n].xyz; }
@@ -28,17 +29,20 @@ vec3 light_specular(int n)    { return u_lights[5 * n + 3].rgb; }
 vec3 light_attenuation(int n) { return u_lights[5 * n + 4].xyz; }
 
 uniform vec3 fog_color;
-uniform float u_fog_end;
+uniform float u_fog_end;    // the depth from which there is only fog
 uniform float u_fog_slope;  // 1 / (end - start)
 uniform float u_fog_rate;
 
 float fog_visibility(float depth) {
 #if FOG
     float visibility = clamp((u_fog_end - depth) * u_fog_slope, 0.0, 1.0);
-    return FOG_RATE == 1 ? pow(visibility, u_fog_rate) : visibility;
 #else
-    return 1.0;
+    float visibility = 1.0;
 #endif
+#if FOG_RATE
+    visibility = pow(visibility, u_fog_rate);
+#endif
+    return visibility;
 }
 
 // Zero stays zero, where normalize would give NaN.

@@ -11,7 +11,7 @@ flat in ivec2 v_draw;  // its material's first row, and its slots
 uniform samplerBuffer u_pool;
 #define material(row) texelFetch(u_pool, v_draw.x + (row))
 #else
-uniform vec4 u_material[MATERIAL_ROWS];
+uniform vec4 u_material[MATERIAL_ROWS];  // the material's values
 #define material(row) u_material[row]
 #endif
 
@@ -29,6 +29,7 @@ void drop_fragment() { discard; }
 #endif
 
 // What a stage's op or a Shader can name.
+
 vec4 color0, color1;
 vec3 fragment_fog_color;
 $texels
@@ -48,19 +49,30 @@ $constants
 $shader
 
 void main() {
-    KEEP_PROBED_PRIMITIVES;
+    KEEP_PROBED_PRIMITIVES
     REPORT(REPORT_FRAGMENT, vec4(gl_PrimitiveID >> 16, gl_PrimitiveID & 0xFFFF, gl_FragCoord.z, gl_FrontFacing))
-    if (COVERAGE_ONLY == 1) return;  // a probe asks this of every draw, so the rest is not compiled for it
+#if COVERAGE_ONLY
+    return;  // a probe asks this of every draw, so the rest is not compiled for it
+#endif
     // Under multisampling, a colour at a triangle's edge is taken outside it, where it can leave its range.
-    color0 = SHADER == 1 ? max(v_color0, 0.0) : clamp(v_color0, 0.0, 1.0);
+#if SHADER
+    color0 = max(v_color0, 0.0);
+#else
+    color0 = clamp(v_color0, 0.0, 1.0);
+#endif
     color1 = clamp(v_color1, 0.0, 1.0);
     fragment_fog_color = fog_color;
     REPORT(REPORT_LIGHT, vec4(v_light, 1.0))
     REPORT(REPORT_COLOR, color0)
     $sample_stages
-#if SHADER
+#if SHADER && POOLED
     load_constants();
-    position = v_position, normal = unit(v_normal), eye_position = v_eye, eye_normal = unit(v_eye_normal);
+#endif
+#if SHADER
+    position = v_position;
+    normal = unit(v_normal);
+    eye_position = v_eye;
+    eye_normal = unit(v_eye_normal);
     Shaded shaded = SHADE();
     REPORT(REPORT_DIFFUSE, vec4(shaded.diffuse, shaded.alpha))
     REPORT(REPORT_EMISSIVE, vec4(shaded.emissive, 1.0))

@@ -19,7 +19,7 @@ flat out vec4 v_material[FRAGMENT_ROWS];
 #endif
 uniform vec4 u_clip_plane;
 uniform vec3 u_anchor;      // a round point near the camera
-uniform vec4 u_anchor_eye;  // where that is in eye space. A renderer that sets neither gets the origin.
+uniform vec4 u_anchor_eye;  // u_anchor in eye space. A renderer that sets neither gets the origin.
 
 struct Vertex {
     vec4 object;
@@ -29,6 +29,7 @@ struct Vertex {
 };
 
 // What the hooks can read and change.
+
 int vertex_number;  // its place in its mesh
 vec3 position, normal;
 vec4 color0, color1, vertex_color, material_color;
@@ -60,14 +61,17 @@ void main() {
 #else
     vertex_number = gl_VertexID;
 #endif
-#if SHADER
+#if SHADER && POOLED
     load_constants();
 #endif
     position = a_position;
     normal = a_normal;
     color0 = a_color.bgra;
     color1 = a_color1.bgra;
-    tc0 = a_tc, tc1 = a_tc1, tc2 = a_tc2, tc3 = a_tc3;
+    tc0 = a_tc;
+    tc1 = a_tc1;
+    tc2 = a_tc2;
+    tc3 = a_tc3;
     transform = draw_transform();
     nudge = vec3(0.0);
     material_color = material(ROW_COLOR);

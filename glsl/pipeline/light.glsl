@@ -21,7 +21,11 @@ vec3 one_light(int n, bool point, Vertex v) {
 
 // The ambient and diffuse terms of all the lights. On a device with no lights it is white.
 vec3 lighting(Vertex v) {
-    vec3 sum = vec3(1 - LIT);
+#if LIT
+    vec3 sum = vec3(0.0);
     $each_light
     return sum;
+#else
+    return vec3(1.0);
+#endif
 }

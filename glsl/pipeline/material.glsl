@@ -6,8 +6,8 @@ float constant_alpha()  { return material(ROW_OUTPUT).z; }
 float culled_facing()   { return material(ROW_OUTPUT).w; }  // -1 the front, 1 the back, 0 neither
 vec4  depth_rule()      { return material(ROW_DEPTH); }     // passes when less, equal, greater; writes
 
-float neutral_grey()    { return material(ROW_FOG).x; }     // what the blend mode fades to in fog,
-float takes_fog_color() { return material(ROW_FOG).y; }     // unless this is 1
+float neutral_grey()    { return material(ROW_FOG).x; }     // what the blend mode fades to in fog
+float takes_fog_color() { return material(ROW_FOG).y; }     // 1 if it fades to the fog's colour instead
 float is_fogged()       { return material(ROW_FOG).z; }
 
 float color_option(int stage)   { return material(ROW_OPTIONS + stage).x; }

@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator
 
 import renderer as gx
-from renderer.cli import explain_programs, options
+from renderer.cli import explain_programs, explain_vectors, options
 from renderer.cli.explain_rows import described
 from renderer.gx.m2_ids import SPECIAL
 from renderer.gx.tables import TABLES, Row, rows_of
@@ -25,16 +25,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--client", metavar="NAME", help="legion (default, or a file's own), cataclysm, wrath, tbc, vanilla")
     add("--json", action="store_true", help="print data: the rows asked for, or with no NAME whole tables")
+    add(
+        "--vectors",
+        action="store_true",
+        help="print test vectors as JSON: inputs, and the RGBA that they give",
+    )
+    add(
+        "--es",
+        action="store_true",
+        help="print a material's or a batch's shaders as GLSL ES 3.00, for WebGL 2",
+    )
     add("--only", choices=("vertex", "fragment"), help="print one shader of a material or a batch")
     options.add_data(parser)
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.vectors:
+        return explain_vectors.run(args)
     word = args.words[0].lower().replace("-", "").replace("_", "") if args.words else ""
     if word in explain_programs.SUBJECTS:
         return explain_programs.run(word, args)
-    if args.only:
-        raise gx.GxError("--only is for `gxr explain material` and `gxr explain batch`")
+    if args.only or args.es:
+        option = "--only" if args.only else "--es"
+        raise gx.GxError(f"{option} is for `gxr explain material` and `gxr explain batch`")
     client = gx.Client.of(args.client or gx.Client.LEGION)
     chosen = [name for name, table in TABLES.items() if word in (name, table.title.lower())]
     names, tables = args.words[1:] if chosen else args.words, chosen or list(TABLES)

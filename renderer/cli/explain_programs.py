@@ -62,7 +62,7 @@ def _material(words: list[str], args: argparse.Namespace) -> "gx.ProgramSource":
         options = {"stages": stages, "shader": gx.m2_shader(*names)}
     else:
         options = {"stages": [gx.Stage(white, name) for name in names]}
-    return gx.material_glsl(gx.Material(blend, **options), format, client=client)
+    return gx.material_glsl(gx.Material(blend, **options), format, client=client, es=args.es)
 
 
 def _is_pixel_shader(name: str) -> bool:
@@ -80,4 +80,4 @@ def _batch(words: list[str], args: argparse.Namespace) -> "gx.ProgramSource":
 
     if len(words) != 2 or not words[1].isdecimal():
         raise gx.GxError("name a model and the number of a batch, which `gxr info MODEL` lists")
-    return batch_glsl(words[0], int(words[1]), data=args.data, client=args.client)
+    return batch_glsl(words[0], int(words[1]), data=args.data, client=args.client, es=args.es)

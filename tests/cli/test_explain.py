@@ -115,10 +115,10 @@ def model(tmp_path):
     [
         ("material Opaque", "void main"),
         ("material Alpha Mod AddNA PNCT2", "GxTexOp_Add(previous, texel, 1.0)"),
-        ("material AlphaKey Opaque_Alpha T1_Env PBNT2", "#define SHADE Combiners_Opaque_Alpha"),
-        ("material Add 0x8016", "#define SHADE Combiners_Mod_Masked_Dual_Crossfade"),
-        ("batch MODEL 0", "#define M2_PIXEL_SHADER Combiners_Opaque_AddAlpha()"),
-        ("batch MODEL 2", "#define M2_PIXEL_SHADER Combiners_Mod()"),
+        ("material AlphaKey Opaque_Alpha T1_Env PBNT2", "= Combiners_Opaque_Alpha();"),
+        ("material Add 0x8016", "= Combiners_Mod_Masked_Dual_Crossfade();"),
+        ("batch MODEL 0", "= Combiners_Opaque_AddAlpha();"),
+        ("batch MODEL 2", "= Combiners_Mod();"),
     ],
 )
 def test_whole_shaders_compile_alone(explain, device, model, words, calls):
@@ -127,6 +127,7 @@ def test_whole_shaders_compile_alone(explain, device, model, words, calls):
     assert calls in fragment
     assert json.loads(explain(*words, "--json"))["vertex"].strip() == vertex.strip()
     assert fragment in explain(*words)
+    assert explain(*words, "--es").count("#version 300 es\n") == 2
     with device._bound() as resources:
         resources.context.mgl.program(vertex, fragment).release()
 
@@ -139,6 +140,7 @@ def test_whole_shaders_compile_alone(explain, device, model, words, calls):
         ("m2id red", "'red' is no M2 shader id"),
         ("m2blend 8", "'8' is no row of m2blend"),
         ("Mod --only vertex", "--only is for"),
+        ("Mod --es", "--es is for"),
         ("material", "name a blend and its stages"),
         ("material Alpha Shiny", "'Shiny' is no texture blend and no M2 pixel shader"),
         ("batch MODEL", "name a model and the number of a batch"),

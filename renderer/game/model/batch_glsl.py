@@ -9,7 +9,9 @@ from renderer.game.model.loading import client_of, missing_skin, open_m2, open_v
 from renderer.game.model.shaders import Posing
 
 
-def batch_glsl(source: SourceLike, number: int, *, data: DataLike, client: str | None) -> "gx.ProgramSource":
+def batch_glsl(
+    source: SourceLike, number: int, *, data: DataLike, client: str | None, es: bool
+) -> "gx.ProgramSource":
     """The shaders that draw the batch with this number at full alpha."""
     search = Search.of(source, data)
     m2 = open_m2(search)
@@ -30,4 +32,5 @@ def batch_glsl(source: SourceLike, number: int, *, data: DataLike, client: str |
         format,
         client=client or newest,
         skinned=len(m2.bones) > 0,
+        es=es,
     )

@@ -15,8 +15,8 @@ FOLDER = _PACKAGE / "glsl" if (_PACKAGE / "glsl").is_dir() else _PACKAGE.parent 
 _INCLUDE = re.compile(r'\s*#\s*include\s+"(.*)"')
 _FILE_NAME = re.compile(r"(\w+/)*\w+\.\w+")
 # It is a comment, because #line can name a file only by a number, and drivers differ in reporting that.
-_MARK = re.compile(r'//#line (\d+) "(.*)"')
-_COMMENT = re.compile(r"//.*|/\*(?s:.*?)\*/")
+MARK = re.compile(r'//#line (\d+) "(.*)"')
+COMMENT = re.compile(r"//.*|/\*(?s:.*?)\*/")
 
 
 @cache
@@ -52,14 +52,14 @@ def assembled(file: str, /, **values: object) -> str:
 @lru_cache(maxsize=1024)
 def words(source: str) -> frozenset[str]:
     """The names in the source and in the files that it includes, outside comments. `##` counts as one."""
-    return frozenset(re.findall(r"\w+|##", _COMMENT.sub("", marked(source, ""))))
+    return frozenset(re.findall(r"\w+|##", COMMENT.sub("", marked(source, ""))))
 
 
 def origin(source: str, number: int) -> str:
     """Where the line of that number in an assembled shader came from, and what it says."""
     lines = source.split("\n")[:number]
     for place in reversed(range(len(lines) - 1)):
-        if mark := _MARK.fullmatch(lines[place].strip()):
+        if mark := MARK.fullmatch(lines[place].strip()):
             return f"{mark[2]}, line {int(mark[1]) + len(lines) - place - 2}: {lines[-1].strip()}"
     return f"line {number}: {lines[-1].strip()}"
 

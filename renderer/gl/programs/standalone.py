@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from renderer import validate
-from renderer.gl.programs import source
+from renderer.gl.programs import export
 from renderer.gl.programs.keys import Drawing, FrameKey, MeshKey, material_key, program_key
 from renderer.gl.programs.uniforms import material_rows
 from renderer.gl.translate import alpha_ref_in_force
@@ -36,10 +36,12 @@ def material_glsl(
     lights: Sequence[Light] | None = (_SUN,),
     fog: bool = True,
     skinned: bool = False,
+    es: bool = False,
 ) -> ProgramSource:
-    """The shaders that a device compiles to draw a mesh of this format with the material.
+    """The shaders that a device compiles for the material and a mesh of this format, less what is unused.
 
     Of the `lights`, only their number and kinds matter. None leaves lighting out, as on a device.
+    `es` gives GLSL ES 3.00, for WebGL 2, in place of GLSL 3.30.
     """
     validate.instance("material", material, Material)
     format, client = EGxVertexBufferFormat.of(format), Client.of(client)
@@ -66,4 +68,4 @@ def material_glsl(
     plain = {
         name: np.asarray(value).tolist() for name, value in uniforms.items() if not isinstance(value, Buffer)
     }
-    return ProgramSource(source.vertex_shader(key), source.fragment_shader(key), plain)
+    return ProgramSource(*export.exported(key, bool(es)), plain)
