@@ -3,7 +3,7 @@ BIN = .venv/bin
 PYTEST = $(BIN)/python -m pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
 WINDOWS_PYTEST = .ci/windows -m pytest -q -rsfE
 
-.PHONY: demo test desktop drivers windows windows-quick lint bench docs
+.PHONY: demo test desktop webgl drivers windows windows-quick lint bench docs
 
 demo:
 	@bash .ci/setup demo
@@ -19,6 +19,11 @@ desktop:
 	@bash .ci/setup test
 	.ci/driver desktop $(PYTEST) tests/gl tests/world tests/picking \
 		-k "(surfaces or random_frame or merging or pooling or shaders or drivers) and not opengl_3_3"
+
+# The test vectors and a skinned model, drawn by the exported shaders in headless Chromium.
+webgl:
+	@bash .ci/setup webgl
+	$(BIN)/python -m pytest -q tests/webgl/check_in_chromium.py
 
 # All the tests that draw offscreen, on three more drivers.
 drivers:

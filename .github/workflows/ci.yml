@@ -21,7 +21,15 @@ jobs:
       - name: Install Mesa's EGL
         run: sudo apt-get update && sudo apt-get install -y libegl1 libgl1-mesa-dri
       - name: Lint and test
-        run: make lint desktop test  # .ci/run, less the part under Wine, since the next job has Windows itself
+        run: make lint desktop test  # .ci/run, less what the next two jobs do
+
+  webgl:
+    runs-on: ubuntu-latest
+    container: python:3.12-bookworm  # for Debian's Chromium; Ubuntu has it only as a snap
+    steps:
+      - uses: actions/checkout@v4
+      - name: Draw the test vectors in WebGL 2
+        run: make webgl
 
   windows:
     runs-on: windows-latest
