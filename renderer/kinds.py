@@ -15,14 +15,7 @@ from renderer.files.file import File
 from renderer.files.lookup import DataLike
 from renderer.files.search import Search, SourceLike
 from renderer.formats.images import is_image
-from renderer.formats.signatures import (
-    GROUP_SUFFIX,
-    HEAD_BYTES,
-    M2_TAGS,
-    MAP_PART_SUFFIX,
-    TILE_PART_SUFFIX,
-    refuse_not_drawn,
-)
+from renderer.formats.signatures import HEAD_BYTES, M2_TAGS, refuse_not_drawn
 
 
 class Kind(NamedTuple):
@@ -34,8 +27,6 @@ class Kind(NamedTuple):
     command: str  # its module in renderer/cli; see `KindCommands` there
     value: str | None = None  # the public class whose `open` reads it; None if it cannot be drawn
     converts_to: tuple[str, ...] = ()  # the suffixes that `gxr convert --format` offers; the first is usual
-    # A file whose name is another's with this pattern added is a part of that one, and a folder skips it.
-    parts: str | None = None
 
 
 TEXTURE = Kind(
@@ -51,17 +42,8 @@ KINDS = (
         (".adt", ".wdt"),
         "maps",
         "Terrain",
-        parts=f"({TILE_PART_SUFFIX}|{MAP_PART_SUFFIX})",
     ),
-    Kind(
-        "a building",
-        rb"REVM.{8}(DHOM|PGOM|OMOM)",
-        (".wmo",),
-        "buildings",
-        "Building",
-        converts_to=(".glb",),
-        parts=GROUP_SUFFIX,
-    ),
+    Kind("a building", rb"REVM.{8}(DHOM|PGOM|OMOM)", (".wmo",), "buildings", "Building", (".glb",)),
     Kind("a cache", rb"[A-Z]{3}W", (".wdb",), "caches", converts_to=(".json", ".csv")),
     Kind("a DBC table", rb"WDBC", (".dbc",), "tables", converts_to=(".json", ".csv")),
     Kind("a DB2 table", rb"WDB[2-6]|WDC[1-5]|1SLC", (".db2",), "tables", converts_to=(".json", ".csv")),
@@ -87,7 +69,7 @@ def kind_of(file: File) -> Kind:
     return TEXTURE if named is TEXTURE or is_image(file.read()) else named
 
 
-def suffix_of(file: File) -> str:
+def suffix_for_content(file: File) -> str:
     """The suffix that suits a file's content; "" if it cannot be read, which its reader will explain."""
     from renderer.formats.adt.wdt import is_wdt
 

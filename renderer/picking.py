@@ -11,7 +11,6 @@ from renderer import validate
 from renderer.gl.device import Device
 from renderer.gl.surfaces import SurfacePixels
 from renderer.layers import draw_layers
-from renderer.limits import MAX_TEXTURE_SIDE
 from renderer.rendering import frame_settings, picture_size, prepare_frame
 from renderer.scene.frame import Frame
 from renderer.scene.layer import Layer
@@ -85,10 +84,7 @@ def surfaces(
 
 def _checked_size(device: Device, size: Sequence[int] | None) -> tuple[int, int]:
     validate.instance("device", device, Device)
-    width, height = validate.integers(
-        "the size", picture_size(device) if size is None else size, 2, 1, MAX_TEXTURE_SIDE
-    )
-    return width, height
+    return validate.size("the size", picture_size(device) if size is None else size)
 
 
 def _draw(

@@ -12,7 +12,6 @@ from renderer import validate
 from renderer.gl.device import Device
 from renderer.gl.settings import Settings, checked_rectangle
 from renderer.layers import draw_backdrop, draw_layers
-from renderer.limits import MAX_TEXTURE_SIDE
 from renderer.scene.frame import Frame
 from renderer.scene.layer import Layer
 from renderer.scene.scene import Effect, FromSky, Scene
@@ -137,8 +136,7 @@ def photograph(
     With a `size`, the picture is drawn beside the device's own framebuffer, with the same multisampling.
     """
     if size is not None:
-        sides = validate.integers("the size", size, 2, 1, MAX_TEXTURE_SIDE)
-        with validate.instance("device", device, Device)._beside((sides[0], sides[1])):
+        with validate.instance("device", device, Device)._beside(validate.size("the size", size)):
             return photograph(device, scene, time, transparent=transparent)
     if not transparent:
         draw_scene(device, scene, time)

@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 
 import renderer as gx
 from renderer import validate
-from renderer.limits import MAX_TEXTURE_SIDE
 from renderer.scene.scene import Drawn, Effect, Varying
 
 
@@ -57,8 +56,7 @@ _NONE_KEEPS = {"size", "client", "background", "fov"}  # for these, None stands 
 
 
 def checked_size(size: Sequence[int] | None, default: Sequence[int] = gx.Scene.size) -> tuple[int, int]:
-    width, height = validate.integers("the size", default if size is None else size, 2, 1, MAX_TEXTURE_SIDE)
-    return width, height
+    return validate.size("the size", default if size is None else size)
 
 
 def checked_angle(angle: Sequence[float] | None) -> tuple[float, ...] | None:
@@ -93,5 +91,7 @@ def scene_with(scene: gx.Scene, options: Mapping[str, Any]) -> gx.Scene:
         given["camera"] = replace(scene.camera_in_use(), fov=given.pop("fov"), aspect=0.0)
     if "client" in given:
         given["client"] = gx.Client.of(given["client"])
+    if given.get("water_detail") is not None:
+        given["water_detail"] = gx.WaterDetail.of(given["water_detail"])
     scene = replace(scene, **given)
     return scene if effect is None else gx.with_effect(scene, effect)

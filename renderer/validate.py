@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from renderer.errors import GxError
+from renderer.limits import MAX_TEXTURE_SIDE
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., None])
@@ -89,6 +90,12 @@ def numbers(name: str, values: Any, *lengths: int) -> tuple[float, ...]:
 def integers(name: str, values: Any, length: int, low: int, high: int) -> tuple[int, ...]:
     numbers(name, values, length)
     return tuple(integer(f"each number of {name}", value, low, high) for value in values)
+
+
+def size(name: str, values: Any) -> tuple[int, int]:
+    """The width and height of a picture."""
+    width, height = integers(name, values, 2, 1, MAX_TEXTURE_SIDE)
+    return width, height
 
 
 def rgba(name: str, values: Any) -> tuple[float, ...]:

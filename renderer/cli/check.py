@@ -13,12 +13,13 @@ from renderer.cli.inputs import Input
 from renderer.cli.terminal import printable
 from renderer.errors import GxError, collecting_warnings
 from renderer.files.disk import replacing
-from renderer.files.file import File
+from renderer.files.file import File, folded
 from renderer.files.folder import holding_listings
+from renderer.formats.parts import owner_name
 from renderer.gx.client import Client
 from renderer.lint import baseline
-from renderer.lint.assets import SUFFIXES, owner_name
-from renderer.lint.findings import Finding, folded, game_name
+from renderer.lint.assets import SUFFIXES
+from renderer.lint.findings import Finding, game_name
 from renderer.lint.inspection import Target
 from renderer.lint.patches import check_archive, check_names, left_out
 from renderer.lint.rules import CHECK_FAILED, RULES
@@ -87,7 +88,7 @@ def _print(findings: list[Finding], files: int, accepted: int, args: argparse.Na
 
 def _check_replaceable(path: str) -> None:
     """A slip in the order of the arguments must not cost the user an archive."""
-    if os.path.isfile(path):  # noqa: PTH113
+    if os.path.isfile(path):
         head = File.at(path).read(4096).replace(b"\0", b"")  # in UTF-16, every other byte is zero
         if Path(path).stat().st_size and baseline.FORMAT.encode() not in head:
             raise GxError("this file is not a baseline, so it is not replaced; name another", path)
@@ -113,7 +114,7 @@ def _sources(args: argparse.Namespace, client: Client | None) -> tuple[list[Inpu
             elif each.refusal or each.name.lower().endswith(SUFFIXES) or is_one_file:
                 yield each
 
-    found = inputs.distinct((each for name in args.paths for each in under(name)), ())
+    found = inputs.distinct(each for name in args.paths for each in under(name))
     if not found:
         raise GxError(f"found no {', '.join(SUFFIXES)} file in {', '.join(args.paths)}")
     names = {str(each).lower() for each in found}
@@ -125,7 +126,7 @@ def _sources(args: argparse.Namespace, client: Client | None) -> tuple[list[Inpu
 
 
 def _whole_path(path: str) -> str:
-    return folded(os.path.abspath(path)).rstrip("/")  # noqa: PTH100 (resolve() would follow a link away)
+    return folded(os.path.abspath(path)).rstrip("/")
 
 
 def _relative(tops: set[str], file: str) -> str:

@@ -14,11 +14,11 @@ from renderer.cli.inputs import Input
 from renderer.cli.terminal import progress
 from renderer.cli.workers import in_workers
 from renderer.errors import GxError
-from renderer.files.file import File
+from renderer.files.file import File, suffix_of
 from renderer.files.search import Search
 from renderer.lint.assets import compare, inspect
 from renderer.lint.findings import Finding, shown, shown_path
-from renderer.lint.inspection import Inspection, Target, suffix_of
+from renderer.lint.inspection import Inspection, Target
 from renderer.lint.rules import CHECK_FAILED
 
 FEW_FILES = 16  # so many are checked sooner than processes are started

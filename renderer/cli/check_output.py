@@ -62,7 +62,7 @@ def _line(finding: Finding) -> str:
 def _annotation(finding: Finding) -> str:
     """A workflow command, which attaches the line to the file, or to the archive that holds it."""
     path = Path(finding.file).absolute()
-    on_disk = next((each for each in (path, *path.parents) if os.path.isfile(each)), path)  # noqa: PTH113
+    on_disk = next((each for each in (path, *path.parents) if os.path.isfile(each)), path)
     top = Path(os.environ.get("GITHUB_WORKSPACE", "")).absolute()
     name = printable((on_disk.relative_to(top) if on_disk.is_relative_to(top) else on_disk).as_posix())
     file = name.replace("%", "%25").replace(":", "%3A").replace(",", "%2C")

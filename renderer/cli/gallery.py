@@ -47,7 +47,7 @@ def page(title: str, style: str, body: str) -> str:
 def write_index(folder: Path, text: str, *, overwrite: bool) -> None:
     """Save a page as the folder's index.html, unless somebody else's is there."""
     path = folder / "index.html"
-    if os.path.exists(path) and not overwrite and not _has_own_index(folder):  # noqa: PTH110
+    if os.path.exists(path) and not overwrite and not _has_own_index(folder):
         complain("warning", f"{path}: this is another page, so it is kept; --overwrite replaces it")
         return
     with replacing(path) as file:
@@ -67,7 +67,7 @@ def as_html(value: object) -> str:
 
 def _has_own_index(folder: Path) -> bool:
     with naming(path := folder / "index.html"):
-        exists = os.path.exists(path)  # noqa: PTH110 (Path raises on a name that is too long)
+        exists = os.path.exists(path)
         return exists and read_file(path, len(START)) == START.encode()
 
 

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import os
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
@@ -11,6 +10,7 @@ from renderer.cli import inputs, maps, options
 from renderer.cli.kind_commands import describe
 from renderer.cli.terminal import complain, printable
 from renderer.errors import GxError
+from renderer.files.file import suffix_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -51,7 +51,7 @@ def run(args: argparse.Namespace) -> int:
 def _describe_many(args: argparse.Namespace) -> int:
     found = inputs.under(args.source, args.data, lambda _: True)
     names = [each.name for each in found if not each.refusal]
-    suffixes = Counter(os.path.splitext(name)[1].lower() or "none" for name in names)  # noqa: PTH122
+    suffixes = Counter(suffix_of(name) or "none" for name in names)
     facts = {"source": args.source, "files": len(names), "suffixes": dict(suffixes.most_common())}
     if args.json:
         print(json.dumps(facts | ({"names": names} if args.list else {}), indent=2))

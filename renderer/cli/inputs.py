@@ -15,10 +15,11 @@ from typing import NamedTuple
 from renderer.errors import GxError, cause_of, give_warning, naming, warn
 from renderer.files.archives import is_archive
 from renderer.files.disk import identity
-from renderer.files.file import File, base_name, clean_name, is_sidecar
+from renderer.files.file import File, base_name, clean_name, is_sidecar, suffix_of
 from renderer.files.lookup import Files
 from renderer.files.search import Search, file_id_in
-from renderer.kinds import Kind, suffix_of
+from renderer.formats.parts import owner_name
+from renderer.kinds import Kind, suffix_for_content
 
 Wanted = Callable[[str], bool]  # whether to take the file of this name from a folder
 
@@ -45,17 +46,16 @@ class Input(NamedTuple):
             args = argparse.Namespace(**vars(args) | {"data": data})
         if not self.in_data:
             return File.at(self.name), args
-        suffix = os.path.splitext(self.name)[1].lower()  # noqa: PTH122 (Path refuses some names)
-        if (
-            file := args.data._by_id(self.file_id, suffix) if self.file_id else args.data.find(self.name)
-        ) is None:
+        data = args.data
+        file = data._by_id(self.file_id, suffix_of(self.name)) if self.file_id else data.find(self.name)
+        if file is None:
             raise GxError("the name is listed, but there is no such file", self)
         return file, args
 
 
 def one_file(name: str, data: Files) -> Input | None:
     """The input for a name that means one file; None for a folder, an archive or a pattern."""
-    if os.path.isdir(name) or _is_archive(name):  # noqa: PTH112 (Path raises on a name that is too long)
+    if os.path.isdir(name) or _is_archive(name):
         return None
     if os.path.lexists(name):
         return Input(name, Path(name).name)
@@ -68,7 +68,7 @@ def one_file(name: str, data: Files) -> Input | None:
             return None
         return Input(name, base_name(name), refusal=_absence(name, data))
     # A file that has only an id gets the suffix of its content, by which a batch tells its kind.
-    suffix = "" if not file.file_id or "." in file.base_name else suffix_of(file)
+    suffix = "" if not file.file_id or "." in file.base_name else suffix_for_content(file)
     return Input(file.name + suffix, file.base_name + suffix, in_data=True, file_id=file.file_id)
 
 
@@ -76,22 +76,22 @@ def find(names: Iterable[str], data: Files, kinds: Collection[Kind]) -> list[Inp
     """Each named file once, and each file of these kinds under a named folder or in a named archive."""
     suffixes = tuple(suffix for kind in kinds for suffix in kind.suffixes)
     found = (under(name, data, lambda file: file.lower().endswith(suffixes)) for name in names)
-    return distinct(chain.from_iterable(found), kinds)
+    return without_parts(distinct(chain.from_iterable(found)))
 
 
-def distinct(found: Iterable[Input], kinds: Iterable[Kind]) -> list[Input]:
-    """Without repeats, and without the files that are parts of others here, as a building's groups are."""
+def distinct(found: Iterable[Input]) -> list[Input]:
+    """Without repeats."""
     unique: dict[object, Input] = {}
     for each in found:
-        key = (each.archive, each.name.lower()) if each.in_data else os.path.abspath(each.name)  # noqa: PTH100
+        key = (each.archive, each.name.lower()) if each.in_data else os.path.abspath(each.name)
         unique.setdefault(key, each)
-    names = {each.name.lower() for each in unique.values()}
-    endings = [f"(?:{kind.parts})(?=\\{suffix}$)" for kind in kinds if kind.parts for suffix in kind.suffixes]
+    return list(unique.values())
 
-    def is_part(name: str) -> bool:
-        return any((whole := re.sub(ending, "", name)) != name and whole in names for ending in endings)
 
-    return [each for each in unique.values() if not is_part(each.name.lower())]
+def without_parts(found: list[Input]) -> list[Input]:
+    """Without the files that are parts of others here, as a building's groups are."""
+    names = {each.name.lower() for each in found}
+    return [each for each in found if owner_name(each.name.lower()) not in names]
 
 
 def under(name: str, data: Files, wanted: Wanted) -> list[Input]:
@@ -101,7 +101,7 @@ def under(name: str, data: Files, wanted: Wanted) -> list[Input]:
     if name == "/" and data:
         _warn_of_left_out(data)
         return list(_listed(_names(data, ""), 0, wanted))
-    if os.path.isdir(name):  # noqa: PTH112
+    if os.path.isdir(name):
         return list(_walk(Path(name), wanted))
     if os.path.lexists(name):
         if not (names := (archive := Files(name)).names()):
@@ -129,7 +129,7 @@ def _absence(name: str, data: Files) -> str:
     if id := file_id_in(name):
         return f"there is no such file, and as a file id {data._not_found(id).text}"
     try:
-        os.stat(name)  # noqa: PTH116
+        os.stat(name)
     except OSError as error:
         if archive := next((str(each) for each in Path(name).parents if _is_archive(str(each))), None):
             return f"give {archive} as --data, and as the source the file's name inside it"
@@ -166,7 +166,7 @@ def _literal_brackets(pattern: str) -> str:
 
 
 def _is_archive(name: str) -> bool:
-    if not os.path.isfile(name):  # noqa: PTH113
+    if not os.path.isfile(name):
         return False
     return name.lower().endswith(".mpq") or is_archive(name)
 
@@ -227,7 +227,7 @@ def _walk(root: Path, wanted: Wanted) -> Iterator[Input]:
                 continue
             if entry.is_dir(follow_symlinks=False):
                 folders.append((folder / entry.name, f"{way}{entry.name}/"))
-            elif entry.is_symlink() and os.path.isdir(entry):  # noqa: PTH112 (the entry's own test can raise)
+            elif entry.is_symlink() and os.path.isdir(entry):
                 # It waits until last, so that a folder that is also here keeps its own name.
                 folders.appendleft((folder / entry.name, f"{way}{entry.name}/"))
             elif wanted(entry.name):

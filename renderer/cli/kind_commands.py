@@ -60,13 +60,3 @@ def own_options(kind: Kind) -> dict[str, Any]:
     parser = argparse.ArgumentParser()
     commands_of(kind).add_arguments(parser)
     return vars(parser.parse_args([]))
-
-
-def options_given(args: argparse.Namespace) -> dict[str, list[Kind]]:
-    """Each option that the user gave and that only some kinds take, with those kinds."""
-    return {
-        name: [kind]
-        for kind in DRAWABLE
-        for name, default in own_options(kind).items()
-        if getattr(args, name) != default
-    }

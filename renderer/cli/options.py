@@ -40,7 +40,7 @@ def output(text: str) -> str:
 
 def names_a_file(output: str) -> bool:
     """Whether -o means one file: it has a suffix and no closing slash, and is no folder."""
-    return bool(os.path.splitext(output)[1]) and not os.path.isdir(output)  # noqa: PTH112, PTH122 (Path drops the slash)
+    return bool(os.path.splitext(output)[1]) and not os.path.isdir(output)
 
 
 def size(text: str) -> tuple[int, int]:

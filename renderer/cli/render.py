@@ -77,11 +77,9 @@ def run(args: argparse.Namespace) -> int:
     if args.water_detail is not None and not (scene.water or scene.sky):
         raise gx.GxError(f"{source} has no water for --water-detail to change")
     if still:
-        from renderer.blank import warn_if_blank
+        from renderer.thumbnails import picture_of
 
-        pixels = gx.render(scene, time=args.time or 0.0, transparent=args.transparent, samples=args.samples)
-        warn_if_blank(source, pixels, scene, args.time or 0.0)
-        write_image(args.output, pixels if args.transparent else pixels[..., :3])
+        write_image(args.output, picture_of(scene, source, args.time or 0.0, args.transparent, args.samples))
     else:
         from renderer.files.animations import write_animation
 

@@ -3,13 +3,12 @@
 import argparse
 import re
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
 
 import renderer as gx
 from renderer import samples
 from renderer.cli import cameras, inputs, options
 from renderer.cli.inputs import Input
-from renderer.cli.kind_commands import DRAWABLE, commands_of, options_given
+from renderer.cli.kind_commands import DRAWABLE, commands_of, own_options
 from renderer.files.lookup import Files
 from renderer.gx.screen import SCREEN_EFFECTS
 from renderer.kinds import TEXTURE, Kind, drawable_kind_of, kind_named
@@ -33,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--background", type=options.color, metavar="COLOR", help="a name or #RRGGBB")
     add("--samples", type=int, metavar="N", help="samples a pixel for multisampling; 0 turns it off")
     about = "0 is the old water, 1 adds screen-space reflection, and 2 dynamic reflection"
-    add("--water-detail", choices=("0", "1", "2"), help=about)
+    add("--water-detail", type=int, choices=(0, 1, 2), help=about)
 
     camera = parser.add_argument_group("the camera, for every source")
     add, stand = camera.add_argument, camera.add_mutually_exclusive_group().add_argument
@@ -79,7 +78,7 @@ def find(names: Sequence[str], data: Files) -> list[Input]:
             found |= dict.fromkeys(solid or inputs.find([name], data, [TEXTURE]))
     if not found:
         raise inputs.nothing_found(names, DRAWABLE)
-    return inputs.distinct(found, DRAWABLE)
+    return inputs.without_parts(inputs.distinct(found))
 
 
 def kind_of_source(source: Input, args: argparse.Namespace) -> Kind | None:
@@ -104,27 +103,23 @@ def open_scene(source: Input, args: argparse.Namespace) -> gx.Scene:
 
 def with_options(scene: gx.Scene, args: argparse.Namespace) -> gx.Scene:
     """The scene with those options applied that mean the same for every kind."""
-    scene = scene_with(cameras.moved(scene, args.eye, args.target), {"fov": args.fov})
-    if args.hour is not None:
-        scene = gx.under_sky(scene, args.hour, sky=None if scene.sky else gx.Sky(args.data))
-    if args.effect is not None:
-        scene = gx.with_effect(scene, args.effect)
-    if args.background is not None and scene.sky:
-        scene = replace(scene, backdrop=None)
-    if args.water_detail is not None:
-        scene = replace(scene, water_detail=gx.WaterDetail.of(args.water_detail))
-    chosen = {name: getattr(args, name) for name in ("size", "samples", "background")}
-    return replace(scene, **{name: value for name, value in chosen.items() if value is not None})
+    names = "fov", "hour", "effect", "size", "samples", "background", "water_detail"
+    fields = {name: value for name in names if (value := getattr(args, name)) is not None}
+    if args.hour is not None and not scene.sky:
+        fields["sky"] = gx.Sky(args.data)
+    elif not scene.sky:  # a background takes the place of a sky, but not of a sample's own backdrop
+        fields["backdrop"] = scene.backdrop
+    return scene_with(cameras.moved(scene, args.eye, args.target), fields)
 
 
 def check_options(
     source: str, kinds: Collection[Kind | None], args: argparse.Namespace, spared: Collection[str] = ()
 ) -> None:
     """Refuse an option that would do nothing to a source of these kinds."""
-    for name, takers in options_given(args).items():
-        if name not in spared and not set(takers) & set(kinds):
-            wanted = " or ".join(kind.name for kind in takers)
-            raise gx.GxError(f"--{name.replace('_', '-')} is for {wanted}, and {source} is not one")
+    for kind in DRAWABLE:
+        for name, default in own_options(kind).items():
+            if kind not in kinds and name not in spared and getattr(args, name) != default:
+                raise gx.GxError(f"--{name.replace('_', '-')} is for {kind.name}, and {source} is not one")
 
 
 def _is_sample(source: Input) -> bool:

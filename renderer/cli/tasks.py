@@ -34,11 +34,11 @@ def plan(
     tasks = [
         Task(each, out, each.refusal)
         if each.refusal
-        else Task(each, out / (os.path.splitext(each.relative)[0] + new_suffix(each)))  # noqa: PTH122
+        else Task(each, out / (os.path.splitext(each.relative)[0] + new_suffix(each)))
         for each in inputs
     ]
     return [
-        task._replace(guarded=not overwrite and os.path.isfile(task.target))  # noqa: PTH113
+        task._replace(guarded=not overwrite and os.path.isfile(task.target))
         for task in _sparing_inputs(_told_apart(tasks))
     ]
 

@@ -67,7 +67,7 @@ _open_archives = LatestVersions(OpenArchive, 256)
 
 
 def _current(path: str) -> OpenArchive:
-    status = os.stat(path)  # noqa: PTH116 (making a Path takes longer than the call)
+    status = os.stat(path)
     if not stat.S_ISREG(status.st_mode):  # opening a pipe would wait for ever
         raise GxError("this is a device, not an archive")
     return _open_archives.get(path, Version.of(status))

@@ -33,7 +33,7 @@ class FolderWithArchives(Folder):
 
 def archive_places(path: str, locale: str = DEFAULT_LOCALE) -> list[Place]:
     """The places for an archive, or for a folder that is named like one. An update of 4.0 gives two."""
-    if os.path.isdir(path):  # noqa: PTH112
+    if os.path.isdir(path):
         return [Folder(path)]
     whole = ArchivePlace(path)
     if whole.find(PREFIXED_MARK):

@@ -34,7 +34,7 @@ def checked_path(path: StrPath) -> str:
 
 def read_file(path: StrPath, most: int = MAX_FILE_BYTES) -> bytes:
     """The file's bytes, or the first `most` of them. Call it, and the parser, inside `naming(path)`."""
-    status = os.stat(path)  # noqa: PTH116 (making a Path takes as long as reading a small file)
+    status = os.stat(path)
     if not stat.S_ISREG(status.st_mode):  # opening a pipe would wait for ever
         raise GxError("this is a folder or a device, not a file")
     if status.st_size > MAX_FILE_BYTES:
@@ -46,7 +46,7 @@ def read_file(path: StrPath, most: int = MAX_FILE_BYTES) -> bytes:
 def identity(path: StrPath) -> Hashable | None:
     """The same for every name and link of one file or folder; None if there is none."""
     try:
-        status = os.stat(path)  # noqa: PTH116
+        status = os.stat(path)
     except OSError:
         return None
     # WebDAV and sshfs drives on Windows give every file the number 0.

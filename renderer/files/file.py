@@ -30,6 +30,16 @@ def base_name(name: str) -> str:
     return name.replace("\\", "/").rpartition("/")[2].rpartition(":")[2]
 
 
+def suffix_of(name: str) -> str:
+    """In lower case, with its dot."""
+    return os.path.splitext(name)[1].lower()
+
+
+def folded(name: str) -> str:
+    """A name as the client compares it: in lower case, with forward slashes."""
+    return name.lower().replace("\\", "/")
+
+
 def is_sidecar(name: str) -> bool:
     """Whether this is a ._NAME, in which macOS keeps a file's attributes on other systems' disks."""
     return name.startswith("._", name.rfind("/") + 1)
@@ -82,7 +92,7 @@ class File:
     @property
     def stem(self) -> str:
         """The name without its folders and suffix."""
-        return os.path.splitext(self.base_name)[0]  # noqa: PTH122 (Path refuses some names)
+        return os.path.splitext(self.base_name)[0]
 
     def read(self, most: int = MAX_FILE_BYTES) -> bytes:
         """The file's bytes, or the first `most` of them."""
@@ -119,7 +129,7 @@ class LooseFile(File):
     def __init__(self, name: str, path: Path, status: os.stat_result) -> None:
         self.name, self.path, self.holder = name, path, path
         # Some disks have no inode numbers, so the path is part of the key.
-        self.key = os.path.abspath(path), Version.of(status)  # noqa: PTH100
+        self.key = os.path.abspath(path), Version.of(status)
 
     def _read(self, most: int) -> bytes:
         return read_file(self.path, most)

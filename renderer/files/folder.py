@@ -130,7 +130,7 @@ def subfolder(folder: str, name: str) -> str | None:
 
 def _current_listing(folder: str) -> FolderEntries:
     try:
-        version = Version.of(os.stat(folder))  # noqa: PTH116 (making a Path takes longer than the call)
+        version = Version.of(os.stat(folder))
         if 0 <= time.time_ns() - max(version.modified_ns, version.changed_ns) < CLOCK_TICK_NS:
             return _list(folder, version)
         return _listings.get(folder, version)

@@ -41,7 +41,7 @@ class Install:
     @classmethod
     def at(cls, folder: str, product: str | None, locale: str | None) -> "Install | None":
         """The install whose top folder, Data folder or game's folder this is; otherwise None."""
-        top, name = folder, os.path.basename(os.path.normpath(folder)).lower()  # noqa: PTH119 (Path keeps "..")
+        top, name = folder, os.path.basename(os.path.normpath(folder)).lower()
         if not _is_top(top):
             top = os.path.normpath(f"{folder}/..")
             is_game = FLAVOR_INFO in listing(folder) or re.fullmatch("_.+_", name)

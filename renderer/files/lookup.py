@@ -182,7 +182,7 @@ class Files(validate.ReadOnly):
             self._listfiles += place.listfiles
         elif isinstance(place, str | os.PathLike):
             path = str(Path(place).absolute())
-            if os.path.isdir(path) and (install := Install.at(path, product, locale)):  # noqa: PTH112
+            if os.path.isdir(path) and (install := Install.at(path, product, locale)):
                 beside = dict.fromkeys([*_listfiles_in(path), *_listfiles_in(install.top)])
                 self._add(replace(install, listfiles=tuple(beside)), product, locale)
                 return True
@@ -197,7 +197,7 @@ class Files(validate.ReadOnly):
 
     def _add_path(self, path: Path) -> None:
         whole = path.absolute()
-        if os.path.isdir(path):  # noqa: PTH112 (Path raises on a name that is too long)
+        if os.path.isdir(path):
             self._stack.places.append(folder_place(str(whole)))
             self._listfiles += _listfiles_in(str(whole))
         elif not os.path.lexists(path):

@@ -55,14 +55,14 @@ class Search:
                 raise files._not_found(id)
             return cls(file, files)
         source = checked_path(cast(StrPath, source))
-        if files and not os.path.isfile(source):  # noqa: PTH113 (Path raises on a name that is too long)
+        if files and not os.path.isfile(source):
             if file := _first(map(files.find, _model_names(source))):
                 return cls(file, files)
             if not os.path.lexists(source):
                 if id := file_id_in(source):
                     return cls.of(id, files)
                 raise files._not_found(source, "on disk or in the data")
-        folder = Path(os.path.abspath(source)).parent  # noqa: PTH100 (resolve() would follow a link away)
+        folder = Path(os.path.abspath(source)).parent
         return cls(painted_file(Path(source)) if files.prefer_png else File.at(source), files, folder)
 
     def at(self, file: File) -> "Search":
@@ -131,7 +131,7 @@ class Search:
 
     def texture(self, stored: str) -> File | None:
         """As `find`, for a picture. The client reads the .blp file, whatever suffix the name has."""
-        stem, suffix = os.path.splitext(stored)  # noqa: PTH122 (Path refuses some names)
+        stem, suffix = os.path.splitext(stored)
         names = [stored] * (suffix.lower() in PICTURE_SUFFIXES[1:]) + [f"{stem}.blp"]
         return _first(map(self.find, names))
 
@@ -140,7 +140,7 @@ class Search:
 
         A source outside the game's folders is no part of a patch, so its textures may lie anywhere.
         """
-        name = clean_name(os.path.splitext(stored)[0] + os.path.splitext(found.name)[1])  # noqa: PTH122
+        name = clean_name(os.path.splitext(stored)[0] + os.path.splitext(found.name)[1])
         if not name or "/" not in name or found.name.lower() == name.lower():
             return
         in_game = GAME_FOLDERS.intersection(self.full_name.lower().split("/")[:-1])

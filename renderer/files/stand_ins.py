@@ -15,7 +15,7 @@ class StandIn(File):
 
     def __init__(self, png: File) -> None:
         self.png, self.holder = png, png.holder
-        self.name, self.key = f"{os.path.splitext(png.name)[0]}.blp", (png.key, "as a BLP")  # noqa: PTH122
+        self.name, self.key = f"{os.path.splitext(png.name)[0]}.blp", (png.key, "as a BLP")
 
     def _read(self, most: int) -> bytes:
         return _compressed(self.png, self.png.read())[:most]

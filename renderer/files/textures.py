@@ -25,7 +25,7 @@ _BODY_PIECE = re.compile(
 
 def encoding_for(picture: Picture, *names: StrPath) -> str | None:
     """The encoding that a texture's names call for: a palette for a part of a character, or else none."""
-    paths = [os.path.abspath(name).replace("\\", "/").lower() for name in names]  # noqa: PTH100
+    paths = [os.path.abspath(name).replace("\\", "/").lower() for name in names]
     if any(map(_BODY_PIECE.search, paths)):
         return "palette"
     # Tables can name any file of that folder as a piece, and a palette does no harm to the others.

@@ -4,9 +4,6 @@ import re
 
 from renderer.errors import GxError
 
-GROUP_SUFFIX = r"_\d{3}(_lod\d)?"  # what the name of a building's group adds to that of its root
-TILE_PART_SUFFIX = r"_(tex[01]|obj[01]|lod)"  # likewise for the other files of a split tile
-MAP_PART_SUFFIX = r"_(occ|lgt|fogs|mpv|preload)"  # and for those of a map, from Draenor on
 HEAD_BYTES = 64  # as much of a file as any signature needs
 LFS_POINTER = b"version https://git-lfs"
 ARCHIVE = rb"MPQ[\x1a\x1b]"

@@ -26,7 +26,7 @@ from renderer.gl.settings import Setting, Settings, checked_constants, checked_r
 from renderer.gl.state import Counters
 from renderer.gx.client import Client
 from renderer.gx.texture import EGxTexFormat
-from renderer.limits import MAX_LIGHTS, MAX_TEXTURE_SIDE
+from renderer.limits import MAX_LIGHTS
 from renderer.scene import edits
 from renderer.scene.draw_list import DEFAULT_MATERIAL, DrawList
 from renderer.scene.fog import Fog
@@ -100,12 +100,11 @@ class Device(validate.FixedAttributes):
         `adapter` is an EGL device's number or a part of its name. By default it is GXR_ADAPTER, or else the
         first that is hardware.
         """
-        width, height = validate.integers("the size", size, 2, 1, MAX_TEXTURE_SIDE)
-        client = Client.of(client)
+        sides, client = validate.size("the size", size), Client.of(client)
         if samples and max_samples is not None:
             raise GxError("max_samples takes the place of samples; give only one of the two")
         wanted = _samples(samples if max_samples is None else max_samples)
-        return cls(OwnSession((width, height), wanted, adapter, fewer=max_samples is not None), client)
+        return cls(OwnSession(sides, wanted, adapter, fewer=max_samples is not None), client)
 
     @classmethod
     def attach(cls, *, client: Client | int | str = Client.LEGION) -> Self:

@@ -5,22 +5,17 @@ from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
-from renderer.files.file import File
+from renderer.files.file import File, suffix_of
 from renderer.files.folder import holding_listings
 from renderer.files.search import Search
-from renderer.formats.signatures import (
-    GROUP_SUFFIX,
-    HEAD_BYTES,
-    MAP_PART_SUFFIX,
-    TILE_PART_SUFFIX,
-    refuse_not_drawn,
-)
+from renderer.formats.parts import owner_name
+from renderer.formats.signatures import HEAD_BYTES, refuse_not_drawn
 from renderer.formats.wmo.root import is_group
 from renderer.gx.client import Client
 from renderer.lint.building.group import check_group
 from renderer.lint.building.root import check_building
 from renderer.lint.findings import Finding
-from renderer.lint.inspection import Inspection, Target, suffix_of
+from renderer.lint.inspection import Inspection, Target
 from renderer.lint.model.model import check_model
 from renderer.lint.model.skins import check_magic
 from renderer.lint.model.versions import MadeFor, compare_versions
@@ -41,23 +36,8 @@ CHECKS: dict[str, Callable[[Inspection], None]] = {
     ".dbc": check_table,
     ".db2": check_table,
 }
-# The files that are checked with the one that they belong to: how their names end, and how that one's does.
-PARTS = {
-    r"(_lod)?\d\d\.skin|\d{4}-\d\d\.anim|\.skel": ".m2",
-    rf"{GROUP_SUFFIX}\.wmo": ".wmo",
-    rf"{TILE_PART_SUFFIX}\.adt": ".adt",
-    rf"{MAP_PART_SUFFIX}\.wdt": ".wdt",
-}
 PART_SUFFIXES = (".skin", ".anim", ".skel")
 SUFFIXES = (*CHECKS, *PART_SUFFIXES)
-
-
-def owner_name(name: str) -> str | None:
-    """The name of the file that one of this name would be a part of."""
-    for ending, suffix in PARTS.items():
-        if match := re.search(f"(?:{ending})$", name, re.IGNORECASE):
-            return name[: match.start()] + suffix
-    return None
 
 
 @np.errstate(all="ignore")  # damaged files hold any number

@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable
 
 from renderer.errors import GxError
-from renderer.lint.findings import Finding, folded
+from renderer.files.file import folded
+from renderer.lint.findings import Finding
 from renderer.lint.rules import CHECK_FAILED
 from renderer.lint.stock import stock_name
 

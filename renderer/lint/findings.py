@@ -4,7 +4,7 @@ import os
 from typing import NamedTuple
 
 from renderer.files.exports import GAME_FOLDERS
-from renderer.files.file import File
+from renderer.files.file import File, folded
 from renderer.lint.rules import RULES, Rule
 
 _TOP_FOLDERS = GAME_FOLDERS | {"dbfilesclient"}
@@ -39,13 +39,8 @@ def shown(file: File) -> str:
 
 def shown_path(path: str | os.PathLike[str]) -> str:
     """A path from the working folder if it lies under that, and otherwise the absolute path."""
-    absolute = os.path.abspath(path)  # noqa: PTH100 (resolve() would follow a link away)
-    return absolute.removeprefix(os.path.join(os.getcwd(), ""))  # noqa: PTH109, PTH118
-
-
-def folded(name: str) -> str:
-    """A name as the client compares it: in lower case, with one kind of slash."""
-    return name.lower().replace("\\", "/")
+    absolute = os.path.abspath(path)
+    return absolute.removeprefix(os.path.join(os.getcwd(), ""))
 
 
 def game_name(relative: str) -> str:

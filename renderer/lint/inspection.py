@@ -7,7 +7,7 @@ from copy import copy
 from typing import NamedTuple, Self, TypeVar
 
 from renderer.errors import GxError, GxWarning, UnsupportedError, collecting_warnings
-from renderer.files.file import File
+from renderer.files.file import File, suffix_of
 from renderer.files.lookup import Files
 from renderer.files.search import Search
 from renderer.formats.chunks import Reference
@@ -156,11 +156,6 @@ class Inspection:
             self.report("partly-read", warning.text)
 
 
-def suffix_of(name: str) -> str:
-    """In lower case, with its dot."""
-    return os.path.splitext(name)[1].lower()  # noqa: PTH122 (Path refuses some names)
-
-
 def blp_name(stored: str, ending: str = "") -> str:
     """The client reads the .blp file, whatever suffix a texture's stored name has."""
-    return f"{os.path.splitext(stored)[0]}{ending}.blp"  # noqa: PTH122 (Path refuses some names)
+    return f"{os.path.splitext(stored)[0]}{ending}.blp"

@@ -7,11 +7,12 @@ from functools import partial
 from pathlib import Path
 
 from renderer.errors import GxWarning
+from renderer.files.file import folded
 from renderer.files.load_order import FROM_CATACLYSM, NEVER_LOADED, UP_TO_WRATH
 from renderer.files.versions import read_part
 from renderer.formats.mpq.archive import Archive
 from renderer.gx.client import Client
-from renderer.lint.findings import Finding, folded, shown_path
+from renderer.lint.findings import Finding, shown_path
 
 
 def check_names(paths: Iterable[str]) -> Iterator[Finding]:

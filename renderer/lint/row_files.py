@@ -4,10 +4,9 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from renderer.files.file import base_name
+from renderer.files.file import base_name, folded, suffix_of
 from renderer.formats.table import Table
-from renderer.lint.findings import folded
-from renderer.lint.inspection import Inspection, blp_name, suffix_of
+from renderer.lint.inspection import Inspection, blp_name
 
 # Turns a stored name into the paths that it can mean, of which one must exist. The second argument is the
 # name's place in its column, where that is an array.

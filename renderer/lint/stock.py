@@ -2,8 +2,8 @@
 
 import codecs
 
+from renderer.files.file import folded
 from renderer.files.search import OLD_MODEL_SUFFIXES
-from renderer.lint.findings import folded
 
 
 def stock_name(reference: str | int) -> str:

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from renderer.errors import GxError
+from renderer.files.file import folded
 from renderer.formats.blp import (
     ALPHA_DEPTHS,
     BLP2,
@@ -18,7 +19,6 @@ from renderer.formats.images import is_image
 from renderer.formats.signatures import refuse_not_drawn
 from renderer.formats.table import Table
 from renderer.gx.client import Client
-from renderer.lint.findings import folded
 from renderer.lint.inspection import Inspection
 from renderer.lint.rows import usable_table
 

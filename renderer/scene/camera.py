@@ -14,7 +14,6 @@ from pyglm import glm
 
 from renderer import validate
 from renderer.errors import GxError
-from renderer.limits import MAX_TEXTURE_SIDE
 
 _POINTS_AT_ONCE = 4096  # so that the products fit in the CPU's cache
 _STEEPEST = 89.5  # degrees; at the pole, left and right have no meaning
@@ -148,7 +147,7 @@ class Camera:
 
         The pixel (0, 0) runs from 0 to 1. A point behind the camera has a negative depth.
         """
-        (width, height), world = _sides(size), validate.array("points", points)
+        (width, height), world = validate.size("the size", size), validate.array("points", points)
         if world.shape[-1:] != (3,):
             raise GxError(f"points must be rows of x, y, z, not an array of shape {world.shape}")
         eye = world @ self.precise_view[:3, :3].T + self.precise_view[:3, 3]
@@ -161,7 +160,7 @@ class Camera:
 
     def ray(self, x: float, y: float, size: Sequence[int]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """The start and unit direction of the ray through the middle of that pixel, from the top left."""
-        (width, height), (right, up, back) = _sides(size), self.precise_view[:3, :3]
+        (width, height), (right, up, back) = validate.size("the size", size), self.precise_view[:3, :3]
         x, y = validate.number("x", x) + 0.5, validate.number("y", y) + 0.5
         across = (x - width / 2) * right + (height / 2 - y) * up
         across *= 2 * self._slope(width / height) / height
@@ -192,10 +191,6 @@ class Camera:
         return math.tan(math.radians(self.fov) / 2) * max(
             1.0, self.aspect / validate.positive("aspect", aspect)
         )
-
-
-def _sides(size: Sequence[int]) -> tuple[int, ...]:
-    return validate.integers("the size", size, 2, 1, MAX_TEXTURE_SIDE)
 
 
 def _extremes(points: NDArray[Any], directions: NDArray[np.float64]) -> tuple[NDArray[Any], NDArray[Any]]:

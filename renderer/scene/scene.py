@@ -18,7 +18,7 @@ from renderer.arrays import box_corners, transformed
 from renderer.errors import GxError
 from renderer.gx.client import Client
 from renderer.gx.liquid import WaterDetail
-from renderer.limits import MAX_CLUTTER_DISTANCE, MAX_TEXTURE_SIDE, MAX_VIEW_DISTANCE
+from renderer.limits import MAX_CLUTTER_DISTANCE, MAX_VIEW_DISTANCE
 from renderer.scene.camera import Camera
 from renderer.scene.draw_list import DrawList
 from renderer.scene.fog import Fog, FogInfo
@@ -138,7 +138,7 @@ class Scene(validate.FixedAttributes):
     def camera_in_use(self) -> Camera:
         """The scene's camera. A scene without one is given one now."""
         if self.camera is None:
-            width, height = validate.integers("a scene's size", self.size, 2, 1, MAX_TEXTURE_SIDE)
+            width, height = validate.size("a scene's size", self.size)
             self.camera = Camera.framing(self.points(), aspect=width / height)
         return validate.instance("a scene's camera", self.camera, Camera)
 

@@ -206,7 +206,7 @@ class Texture(validate.ReadOnly):
             pixels = _rgba_layers(pixels)
             extent = pixels.shape[2::-1]
         else:
-            extent = (*validate.integers("size", size, 2, 1, MAX_TEXTURE_SIDE), 1)
+            extent = (*validate.size("size", size), 1)
         corner = (
             validate.integer("x", x, 0),
             validate.integer("y", y, 0),
@@ -303,7 +303,7 @@ def _rgba_layers(pixels: ArrayLike) -> NDArray[np.uint8]:
     values = validate.array("pixels", pixels)
     if values.ndim not in (3, 4) or values.shape[-1] not in (3, 4):
         raise GxError(f"pixels must have shape (height, width, 3 or 4), not {values.shape}")
-    validate.integers("a texture's size", values.shape[-2:-4:-1], 2, 1, MAX_TEXTURE_SIDE)
+    validate.size("a texture's size", values.shape[-2:-4:-1])
     values = validate.unit_bytes("pixels", values if values.ndim == 4 else values[None])
     if values.shape[-1] == 3:
         values = np.concatenate([values, np.full_like(values[..., :1], 255)], axis=-1)

@@ -101,7 +101,7 @@ def test_a_drive_that_numbers_every_file_0(monkeypatch):
 
 def test_a_part_of_another_file_is_left_out():
     make("in/Inn.wmo", "in/inn_000.WMO", "in/Tower_001.wmo", "in/Tower_001_000.wmo")
-    kind = Kind("a building", b"", (".wmo",), "", parts=r"_\d{3}")
+    kind = Kind("a building", b"", (".wmo",), "")
     assert [each.relative for each in inputs.find(["in"], Files(), [kind])] == ["Inn.wmo", "Tower_001.wmo"]
 
 

@@ -56,7 +56,9 @@ def test_a_cache_and_salvaging_it(info):
     assert json.loads(info(data[:-12], "--json", "--salvage")[1])["records"] == 1
 
 
-@pytest.mark.parametrize(("data", "cause"), [(GLOW[:1180], "truncated"), (b"", "not a"), (b"hello", "not a")])
+@pytest.mark.parametrize(
+    ("data", "cause"), [(GLOW[:1180], "truncated"), (b"", "the file is empty"), (b"hello", "not a")]
+)
 def test_a_bad_file_is_one_line(info, tmp_path, data, cause):
     status, out, errors = info(data)
     assert (status, out, errors.count("\n")) == (1, "", 1)

@@ -44,7 +44,7 @@ ALLOWED = {
     "kinds": BASE | {PUBLIC, "formats"},
     "cli": BASE
     | {PUBLIC, "gx", "gl", "formats", "rendering", "kinds", "sheets", "samples", "viewer", "lint"}
-    | {"blank", "thumbnails", "gltf"}
+    | {"thumbnails", "gltf"}
     | {"scene_options"}
     | READERS,
     "__init__": BASE

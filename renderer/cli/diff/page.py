@@ -70,7 +70,7 @@ def write_single_page(path: Path, outcomes: Sequence[Outcome], args: argparse.Na
 
 
 def _page(outcomes: Sequence[Outcome], args: argparse.Namespace, picture: Callable[[Path], str]) -> str:
-    old, new = (Path(os.path.abspath(name)).name for name in (args.old, args.new))  # noqa: PTH100
+    old, new = (Path(os.path.abspath(name)).name for name in (args.old, args.new))
     parts = [f"<p>{as_html(totals(outcomes))}</p>\n"]
     for outcome in outcomes:
         if outcome.error:

@@ -19,7 +19,7 @@ from renderer.files.lookup import Files
 from renderer.files.search import Search
 from renderer.formats.adt.wdt import read_wdt
 from renderer.formats.m2.model import read_m2
-from renderer.formats.signatures import GROUP_SUFFIX, TILE_PART_SUFFIX
+from renderer.formats.parts import TILE_STEM, owner_name
 from renderer.formats.table_layouts import LAYOUTS
 from renderer.game.model.dressing.supply import BODY
 from renderer.game.model.search import find_skin, find_texture
@@ -28,14 +28,8 @@ from renderer.game.sky.light_tables import map_id
 MODELS, OUTDOORS = (".m2", ".mdx"), (".wmo", ".adt", ".wdt")
 HEAD_BYTES = 2**18  # a tile names its files before its ground, which is most of it
 
-_PARTS = {  # a pattern for the end of a part's name, and what takes its place in its owner's
-    r"(\d\d|_lod\d+)\.skin$|\d{4}-\d\d\.anim$|\.skel$": ".m2",
-    rf"{GROUP_SUFFIX}\.wmo$": ".wmo",
-    rf"{TILE_PART_SUFFIX}\.adt$": ".adt",
-}
 _NAME_END = re.compile(rb"\.(?i:blp|tga|png|m2|mdx|mdl|wmo)\0")
 _FILE_ID_TAGS = b"DIFG", b"IDOM", b"DIDM"  # GFID, MODI and MDID, which name files by number
-_TILE = re.compile(r"(.+)_\d\d?_\d\d?\.adt")
 _BODY_FOLDERS = ("character/", "item/", "textures/bakednpctextures/")
 # These light or flood every building and tile. Which rows and files one of them uses is not worked out.
 _OUTDOOR_TABLES = ("light", "liquidtype", "groundeffect")
@@ -103,8 +97,7 @@ def reach(versions: Versions, changed: set[str], others: Iterable[str]) -> Reach
 
 def _owner_of(name: str, names: set[str]) -> str | None:
     """The file that this one is a part of, if that is among the names."""
-    owners = (re.sub(pattern, suffix, name) for pattern, suffix in _PARTS.items())
-    return next((owner for owner in owners if owner != name and owner in names), None)
+    return owner if (owner := owner_name(name)) in names else None
 
 
 def _spread(causes: dict[str, set[str]], names: set[str], scans: dict[str, _Scan]) -> None:
@@ -146,7 +139,7 @@ def _reached_outdoors(
             yield from ((name, cause) for cause in drawn)
     maps = defaultdict(list)
     for name in names:
-        if tile := _TILE.fullmatch(name):
+        if name.endswith(".adt") and (tile := TILE_STEM.fullmatch(name[:-4])):
             maps[tile[1]].append(name)
     map_tables = [name for name in changed if name.rpartition("/")[2] == "map.dbc"]
     for path, tiles in maps.items():

@@ -38,7 +38,7 @@ def open_versions(old: str, new: str, data: Files) -> Versions:
     names: dict[str, str] = {}
     for path, above in zip((old, new), _trees_above(old, new), strict=True):
         listed = _names_in(path)
-        if os.path.isdir(path) and (home := _home_of(listed)):  # noqa: PTH112
+        if os.path.isdir(path) and (home := _home_of(listed)):
             listed = _names_in(path := f"{path}/{home}")
         places.append(Files(path, *above, data))
         names |= {name.lower(): name for name in listed}
@@ -82,7 +82,7 @@ def _differs(versions: Versions, name: str) -> bool:
 
 def _names_in(path: str) -> list[str]:
     patch = Files(path)
-    if not os.path.isdir(path) and not patch.names():  # noqa: PTH112
+    if not os.path.isdir(path) and not patch.names():
         raise GxError("the archive lists no names, so there is no telling what it changes", path)
     found = inputs.under("/", patch, lambda name: name.lower().endswith(SUFFIXES))
     for each in found:
@@ -102,7 +102,7 @@ def _home_of(names: list[str]) -> str:
 
 def _trees_above(old: str, new: str) -> list[list[Path]]:
     """For the same game folder of two patches, such as v1/Creature and v2/Creature: the top of each."""
-    paths = [Path(os.path.abspath(path)) for path in (old, new)]  # noqa: PTH100
+    paths = [Path(os.path.abspath(path)) for path in (old, new)]
     tops: list[list[Path]] = [[], []]
     while paths[0].name and paths[0].name.lower() == paths[1].name.lower():
         if paths[0].name.lower() in GAME_FOLDERS:

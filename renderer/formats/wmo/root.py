@@ -12,6 +12,7 @@ from renderer.gx.wmo import WmoRootFlag
 from renderer.limits import MAX_BUILDING_DOODADS, MAX_BUILDING_GROUPS, MAX_BUILDING_RECORDS
 
 VERSION = 17
+DOODAD_NAME_BITS = 24  # the low bits of a doodad's first field; the rest are its flags
 COLOR = ("u1", 4)  # B, G, R, A
 VECTOR = ("<f4", 3)
 BOX = ("<f4", (2, 3))
@@ -81,8 +82,14 @@ class Root:
         names = self.texture_names
         return [field if names is None else name_at(names, field) for field in fields]
 
+    @property
+    def model_names(self) -> Array:
+        """For each doodad, what `doodad_model` takes."""
+        names: Array = self.doodads["name_and_flags"] & (1 << DOODAD_NAME_BITS) - 1
+        return names
+
     def doodad_model(self, name: int) -> Reference:
-        """The model that the low 24 bits of a doodad's first field stand for."""
+        """The model that one of `model_names` stands for."""
         if isinstance(self.doodad_names, np.ndarray):
             return int(self.doodad_names[name]) if name < len(self.doodad_names) else 0
         return name_at(self.doodad_names, name)

@@ -14,7 +14,7 @@ from renderer.formats.chunks import Reference
 from renderer.formats.wmo.root import VERSION
 from renderer.game.assets import Assets
 from renderer.game.building.contents import Contents
-from renderer.game.building.doodads import listings, model_names
+from renderer.game.building.doodads import listings
 from renderer.game.building.generation import open_wmo
 from renderer.game.building.liquids import liquid_type
 from renderer.game.building.loading import Wmo, search_for_root
@@ -34,7 +34,7 @@ def describe(building: "gx.Building | Search") -> dict[str, Any]:
 
     materials = material_records(wmo)
     textures = dict.fromkeys(name for material in materials for name in material.textures if name)
-    listed = model_names(wmo.root)[np.unique(listings(wmo)[0])]
+    listed = wmo.root.model_names[np.unique(listings(wmo)[0])]
     models = Counter(map(root.doodad_model, listed.tolist()))
     return {
         "file": str((building if isinstance(building, Search) else wmo.search).file),
@@ -90,7 +90,7 @@ def doodad_records(contents: Contents) -> Iterator[records.BuildingDoodad]:
             sets[doodad].append(number)
     by_model = doodads.of_sets(range(len(root.doodad_sets)))
     models = {number: model for model, numbers in by_model.items() for number in numbers.tolist()}
-    for n, name in enumerate(map(root.doodad_model, model_names(root).tolist())):
+    for n, name in enumerate(map(root.doodad_model, root.model_names.tolist())):
         transform = doodads.transforms[n].copy()
         yield records.BuildingDoodad(n, name, tuple(sets[n]), tuple(groups[n]), transform, models.get(n))
 

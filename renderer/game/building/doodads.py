@@ -7,13 +7,12 @@ import numpy as np
 
 import renderer as gx
 from renderer.arrays import Array
-from renderer.formats.wmo.root import Root, rgb
+from renderer.formats.wmo.root import DOODAD_NAME_BITS, rgb
 from renderer.game.assets import Assets
 from renderer.game.building.loading import Wmo
 from renderer.game.model.skeleton import about, unit_axes
 from renderer.gx.wmo import INDOOR_LIGHT_DIRECTION
 
-_NAME_BITS = 24
 _INTERIOR_LIGHT = 0x2
 _BRIGHTEST_AMBIENT, _DIMMEST_DIFFUSE = 96 / 255, 112 / 255
 
@@ -25,12 +24,6 @@ def listings(wmo: Wmo) -> tuple[Array, Array]:
     groups = np.repeat(np.array(list(lists), np.intp), [len(each) for each in lists.values()])
     known = doodads < len(wmo.root.doodads)
     return doodads[known], groups[known]
-
-
-def model_names(root: Root) -> Array:
-    """For each doodad, what `Root.doodad_model` takes."""
-    names: Array = root.doodads["name_and_flags"] & (1 << _NAME_BITS) - 1
-    return names
 
 
 class Doodads:
@@ -47,7 +40,7 @@ class Doodads:
         self.indoors = np.ones(len(self.transforms), bool)  # whether only indoor groups list it
         self.indoors[self.listed[~np.array(wmo.indoor)[self.listing_groups]]] = False
         self._lights = self._own_lights()
-        self._names = model_names(wmo.root)
+        self._names = wmo.root.model_names
         self._shown = np.zeros(len(self._names), bool)
         self._shown[self.listed] = assets.doodads
         self._shown &= np.isfinite(self.transforms).all(axis=(1, 2))
@@ -112,7 +105,7 @@ class Doodads:
         indoors, color = self.indoors.copy(), rgb(records["color"])
         direction = np.tile(INDOOR_LIGHT_DIRECTION, (len(records), 1))
         if wmo.client is gx.Client.LEGION:
-            indoors |= records["name_and_flags"] >> _NAME_BITS & _INTERIOR_LIGHT > 0
+            indoors |= records["name_and_flags"] >> DOODAD_NAME_BITS & _INTERIOR_LIGHT > 0
             self._modern_light(color, direction)
         brightest = color.max(axis=1, keepdims=True, initial=1 / 255)
         ambient = color * np.minimum(1, _BRIGHTEST_AMBIENT / brightest)

@@ -11,7 +11,6 @@ import renderer as gx
 from renderer.files.file import File
 from renderer.files.search import Search
 from renderer.formats.m2.layouts import BURNING_CRUSADE
-from renderer.game.building.doodads import model_names
 from renderer.game.building.loading import LATER_LIGHT_FLAGS, Wmo
 from renderer.gx.wmo import WmoRootFlag
 
@@ -53,7 +52,7 @@ def _is_for_vanilla(wmo: Wmo) -> bool:
 
 
 def _doodad_files(wmo: Wmo) -> Iterable[File | None]:
-    names = map(wmo.root.doodad_model, np.unique(model_names(wmo.root)).tolist())
+    names = map(wmo.root.doodad_model, np.unique(wmo.root.model_names).tolist())
     return (wmo.search.find(name) for name in names if name and isinstance(name, str))
 
 

@@ -12,7 +12,7 @@ from renderer.errors import MissingFileError, UnsupportedError, naming
 from renderer.files.file import File
 from renderer.files.search import Search
 from renderer.formats.chunks import name_at
-from renderer.formats.signatures import GROUP_SUFFIX
+from renderer.formats.parts import GROUP_SUFFIX
 from renderer.formats.wmo.group import Group, read_group
 from renderer.formats.wmo.root import Root, is_group, read_root
 from renderer.game.building.portals import doorways

@@ -52,10 +52,7 @@ class HeldBones(NamedTuple):
 
 
 class Animation:
-    """A `time` is in seconds. If it is an array, its shape gives the result's leading axes.
-
-    With `once`, the sequence stops at its end, while global sequences run on.
-    """
+    """A `time` is in seconds. If it is an array, its shape gives the result's leading axes."""
 
     def __init__(
         self, m2: M2, skeleton: Skeleton, number: int, search: Search, held: HeldBones | None = None
@@ -99,21 +96,24 @@ class Animation:
     def curves(self, tracks: Array, kind: KeyType, default: ArrayLike) -> Curves:
         return Curves(self._keys.of_model(tracks, kind), default)
 
-    def sample(self, curves: Curves, time: ArrayLike, once: bool = False) -> Array:
+    def sample(self, curves: Curves, time: ArrayLike) -> Array:
         clock = milliseconds(time)
-        return curves.at(moment_in(self.period, clock, once), clock)
+        return curves.at(moment_in(self.period, clock, once=False), clock)
 
     @np.errstate(all="ignore")
     def bones(self, time: ArrayLike, facing: Array, once: bool = False) -> Array:
-        """(..., bones, 4, 4). `facing` is one rotation for billboards, or one for each time."""
+        """(..., bones, 4, 4). `facing` is one rotation for billboards, or one for each time.
+
+        With `once`, the sequence stops at its end, while global sequences run on.
+        """
         clock = milliseconds(time)
         moment = moment_in(self.period, clock, once)
         local = self.skeleton.local(*(curves.at(moment, clock) for curves in self.bone_curves))
         return self.skeleton.pose(local, facing)
 
-    def material_values(self, time: ArrayLike, once: bool = False) -> MaterialValues:
+    def material_values(self, time: ArrayLike) -> MaterialValues:
         clock = milliseconds(time)
-        moment = moment_in(self.period, clock, once)
+        moment = moment_in(self.period, clock, once=False)
         return MaterialValues.of(curves.at(moment, clock) for curves in self.value_curves)
 
     def attachments_shown(self, time: ArrayLike) -> Array:

@@ -48,7 +48,7 @@ class Assembly:
         effects = (
             replace(definition.effects, models=earlier.effects.models) if earlier else definition.effects
         )
-        effects = effects.with_textures(self.textures).with_models(open_model)
+        effects = effects.completed(self.textures, open_model)
         self.effects: EffectSources = effects.with_stand_ins() if stand_ins else effects
         if earlier is None:
             _warn_of_omissions(definition)

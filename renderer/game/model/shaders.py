@@ -30,8 +30,8 @@ _BATCH_CONSTANTS: dict[str, object] = {
     **GAME_COLORS,
     **dict.fromkeys([*_FLAGS.split(), "pixel_shader", "vertex_shader", "posing"], 0),
 }
-_NO_ROWS = gx.Buffer(np.zeros((1, 4)))
-_BONE_CONSTANTS = {"poses": _NO_ROWS, "pose_rows": (0, 0), "palette": _NO_ROWS, "has_palette": 0}
+NO_ROWS = gx.Buffer(np.zeros((1, 4)))
+_BONE_CONSTANTS = {"poses": NO_ROWS, "pose_rows": (0, 0), "palette": NO_ROWS, "has_palette": 0}
 
 
 def m2_shader(pixel: int | str, vertex: str | None = None) -> gx.Shader:

@@ -9,7 +9,7 @@ import renderer as gx
 from renderer import validate
 from renderer.errors import warn
 from renderer.files.disk import StrPath
-from renderer.files.file import File
+from renderer.files.file import File, folded
 from renderer.files.search import PICTURE_SUFFIXES, Search
 from renderer.formats.m2.model import M2, TextureSlot
 from renderer.formats.m2.names import TEXTURE_TYPES
@@ -23,7 +23,7 @@ Supplied = Mapping[Any, TextureSource]  # by what `texture_key` takes
 
 def texture_key(name: int | str) -> int | str:
     """A texture type as its number. A slot, such as "slot2", or a texture's file name, in lower case."""
-    text = str(name).strip().lower().replace("\\", "/")
+    text = folded(str(name).strip())
     if re.fullmatch("0*[1-9][0-9]{0,8}", text):
         return int(text)
     if re.fullmatch("slot[0-9]+", text) or text.endswith(PICTURE_SUFFIXES):
@@ -53,8 +53,7 @@ def by_slot(
 def _is_key_of(key: int | str, number: int, slot: TextureSlot) -> bool:
     if isinstance(key, int):
         return key == slot.type
-    name = slot.name.lower().replace("\\", "/")
-    return key == f"slot{number}" or f"/{name}".endswith(f"/{key}")
+    return key == f"slot{number}" or f"/{folded(slot.name)}".endswith(f"/{key}")
 
 
 def no_such_texture(m2: M2, wanted: str) -> gx.GxError:

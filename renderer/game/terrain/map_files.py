@@ -16,12 +16,12 @@ from renderer.formats.adt.grid import TILES, TileIndex
 from renderer.formats.adt.tile import AdtFile, Tile, read_heights, read_tile
 from renderer.formats.adt.wdl import read_wdl
 from renderer.formats.adt.wdt import HEIGHT_TEXTURING, Wdt, is_wdt, read_wdt
-from renderer.formats.signatures import HEAD_BYTES, MAP_PART_SUFFIX, TILE_PART_SUFFIX
+from renderer.formats.parts import MAP_PART_SUFFIX, TILE_PART_SUFFIX, TILE_STEM
+from renderer.formats.signatures import HEAD_BYTES
 from renderer.game.assets import Assets
 from renderer.game.sky.light_tables import map_folder
 from renderer.loading import pause
 
-_TILE_NAME = re.compile(r"(.+)_(\d{1,2})_(\d{1,2})")
 _PART_NAME = re.compile(f"(.+){TILE_PART_SUFFIX}", re.IGNORECASE)
 _SIDE_FILE_NAME = re.compile(f"(.+){MAP_PART_SUFFIX}", re.IGNORECASE)
 _PARTS = ("", "_tex0", "_obj0")  # in the order of a WDT's file ids
@@ -54,7 +54,7 @@ class MapFiles:
             self.name, self.wdt = source.stem, source.parse(read_wdt)
             return
         self.lone = self._whole_of(source, _PART_NAME, "tile", ".adt")
-        named = _TILE_NAME.fullmatch(self.lone.stem)
+        named = TILE_STEM.fullmatch(self.lone.stem)
         self.name = named[1] if named else self.lone.stem
         if named and max(int(named[2]), int(named[3])) < TILES:
             self.lone_index = int(named[2]), int(named[3])
@@ -107,7 +107,7 @@ class MapFiles:
     def tile_of(self, path: Path) -> TileIndex | None:
         """The tile that a file on disk is a part of, by its name."""
         stem = part[1] if (part := _PART_NAME.fullmatch(path.stem)) else path.stem
-        named = _TILE_NAME.fullmatch(stem) if path.suffix.lower() == ".adt" else None
+        named = TILE_STEM.fullmatch(stem) if path.suffix.lower() == ".adt" else None
         return (int(named[2]), int(named[3])) if named and named[1].lower() == self.name.lower() else None
 
     def root_now(self, index: TileIndex) -> File:

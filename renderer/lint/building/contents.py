@@ -14,7 +14,6 @@ from renderer.lint.records import overhang
 
 LAST_LIGHT_TYPE = 3
 STRAY = 200  # yards
-NAME_BITS = 0xFFFFFF  # of a doodad's first field
 
 
 def _in_use(lists: list[Array] | None, count: int) -> Array:
@@ -81,7 +80,7 @@ def check_doodads(inspection: Inspection, root: Root, lists: list[Array] | None)
         lengths = np.linalg.norm(rows["rotation"], axis=1)
         message = "its rotation is a quaternion of length {:.3g}, not 1"
         doodads.forbid("odd-value", abs(lengths - 1) > 0.1, message, lengths)
-    names, count = rows["name_and_flags"] & NAME_BITS, len(root.doodad_names)
+    names, count = root.model_names, len(root.doodad_names)
     doodads.index(
         names, count, "the model at" if isinstance(root.doodad_names, np.ndarray) else "the name at byte"
     )

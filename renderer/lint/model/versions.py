@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from renderer.arrays import Array
+from renderer.files.file import folded
 from renderer.formats.m2 import layouts
 from renderer.formats.m2.model import M2
 from renderer.gx.client import Client
 from renderer.gx.m2_materials import M2Blend
-from renderer.lint.findings import Finding, folded, game_name, shown
+from renderer.lint.findings import Finding, game_name, shown
 from renderer.lint.inspection import Inspection
 from renderer.lint.records import Records
 

@@ -1,6 +1,5 @@
 """Checking a tile, with the other files of one that is split, and against its map's WDT and WDL."""
 
-import re
 from contextlib import suppress
 from functools import lru_cache
 
@@ -8,13 +7,14 @@ import numpy as np
 
 from renderer.arrays import Array
 from renderer.errors import GxError
-from renderer.files.file import File
+from renderer.files.file import File, folded
 from renderer.formats.adt.grid import TILES, TileIndex
 from renderer.formats.adt.map_chunks import MapChunks
 from renderer.formats.adt.tile import AdtFile, Tile, check_tile_whole, read_tile, read_tilesets
 from renderer.formats.adt.wdt import BIG_ALPHA, HEIGHT_TEXTURING, Wdt, read_wdt
+from renderer.formats.parts import TILE_STEM
 from renderer.gx.client import Client
-from renderer.lint.findings import folded, shown
+from renderer.lint.findings import shown
 from renderer.lint.inspection import Inspection, blp_name
 from renderer.lint.records import owners
 from renderer.lint.terrain.ground import check_layers, check_places, check_surface, outer_heights
@@ -24,14 +24,13 @@ from renderer.lint.terrain.neighbours import SIDES, TileSummary, edges_of
 from renderer.lint.terrain.offsets import check_offsets, chunk_label
 from renderer.lint.terrain.placements import BUILDINGS, DOODADS, check_placements
 
-TILE_NAME = re.compile(r"(.+)_(\d{1,2})_(\d{1,2})")
 STALE_HORIZON = 10  # yards
 
 
 def check_tile(inspection: Inspection) -> None:
     """Report what is wrong with the tile, and sum it up for the comparison with its neighbours."""
     file = inspection.search.file
-    named = TILE_NAME.fullmatch(file.stem)
+    named = TILE_STEM.fullmatch(file.stem)
     name = named[1] if named else file.stem
     index = (int(named[2]), int(named[3])) if named and max(int(named[2]), int(named[3])) < TILES else None
     wdt = _wdt(inspection, name)

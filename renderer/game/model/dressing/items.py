@@ -203,4 +203,4 @@ def _model_offsets(table: Table) -> dict[str, list[int]]:
 
 def bare_name(name: str) -> str:
     """A stored name without its folders and suffix."""
-    return os.path.splitext(base_name(name))[0]  # noqa: PTH122 (Path refuses some names)
+    return os.path.splitext(base_name(name))[0]

@@ -13,10 +13,10 @@ from renderer.game.model.effects.bone_path import BonePath
 from renderer.game.model.effects.motion import CLIENT_FRAME
 from renderer.game.model.effects.particles import LIFE_STEPS
 from renderer.game.model.effects.schedule import SLICES, Schedule
+from renderer.game.model.shaders import NO_ROWS
 from renderer.scene.constants import Constants
 
 _COSTLY_FLAGS = {"ON_BILLBOARD", "INHERITS_VELOCITY", "FOLLOWS"}
-NO_ROWS = gx.Buffer(np.zeros((1, 4)))
 
 
 class EffectDraw(NamedTuple):

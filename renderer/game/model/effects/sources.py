@@ -47,7 +47,7 @@ class RibbonSource(NamedTuple):
 
 @dataclass(frozen=True)
 class EffectSources:
-    """A model's effects. `read` gives them without textures, and `with_textures` makes them ready to draw."""
+    """A model's effects. `read` gives them without textures, and `completed` makes them ready to draw."""
 
     m2: M2
     name: str
@@ -90,19 +90,20 @@ class EffectSources:
             *self.m2.materials["blend"][materials].tolist(),
         }
 
-    def with_textures(self, textures: Mapping[int, gx.Texture]) -> "EffectSources":
-        """`textures` are by slot. An effect that lacks its texture is not drawn: it would be squares."""
-        return replace(self, textures=textures)
-
     def with_stand_ins(self) -> "EffectSources":
         """The same effects with grey dots and strips in place of the textures that are missing."""
         models = {name: model and model._with_stand_ins() for name, model in self.models.items()}
         return replace(self, stand_ins=True, models=models)
 
-    def with_models(self, open_model: Callable[[str], "gx.Model | None"]) -> "EffectSources":
-        """The same effects, with the models that the emitters name. None is opened twice."""
+    def completed(
+        self, textures: Mapping[int, gx.Texture], open_model: Callable[[str], "gx.Model | None"]
+    ) -> "EffectSources":
+        """The same effects with their textures, by slot, and with the models that the emitters name.
+
+        An effect that lacks its texture is not drawn, since it would be squares. No model is opened twice.
+        """
         opened = {name: open_model(name) for name in self.model_names if name not in self.models}
-        return replace(self, models=self.models | opened)
+        return replace(self, textures=textures, models=self.models | opened)
 
     def name_of(self, effect: Emitter | Ribbon) -> str:
         """The label of an effect's materials."""

@@ -9,9 +9,8 @@ from renderer.arrays import Array
 from renderer.game.model.effects.effects import Effects
 from renderer.game.model.effects.instances import EffectInstances, Trails
 from renderer.game.model.effects.ribbons import Strip
-from renderer.game.model.framing import Survey
+from renderer.game.model.framing import MOMENTS, Survey
 
-MOMENTS = 48
 TRAIL_LENGTH = 4  # in sizes of the effect at rest. At a real missile's speed its head would be a speck.
 FASTEST = 40.0
 FROM_THE_SIDE = 70, 25  # the azimuth and elevation for a missile

@@ -12,16 +12,12 @@ from renderer.game.model.effects.instances import FOR_EVER, EffectInstances, Fra
 from renderer.game.model.effects.model_particles import model_copies
 from renderer.game.model.instancing.draw_data import (
     COLOR_ROW,
-    CPU_POSED,
-    MIRRORED,
     PLACE_ROW,
     rejoined,
-    split,
 )
 from renderer.game.model.instancing.library import Library
-from renderer.game.model.instancing.posing import VisibleInstances, groups_of
+from renderer.game.model.instancing.posing import VisibleInstances, carried, groups_of
 from renderer.game.model.instancing.table import InstanceTable
-from renderer.game.model.skeleton import mirrors
 from renderer.limits import MAX_FRAME_MODEL_PARTICLES
 
 _BEFORE_THE_END = 1e-3  # an animation that is played once is held this long before it would start again
@@ -59,16 +55,9 @@ class FrameEffects:
             for some, placed in self._placed(hosts[members]):
                 for particles, emitted in self._library.model(number).particle_models:
                     transforms, tints, ages, owners = model_copies(particles, placed)
-                    copies = VisibleInstances(*(column.take(some[owners], axis=0) for column in visible))
-                    copies.matrices[:], copies.data[:, PLACE_ROW, :3] = split(transforms)
-                    copies.prototypes[:], copies.data[:, COLOR_ROW], copies.attachment_paths[:] = (
-                        emitted,
-                        tints,
-                        -1,
-                    )
+                    copies = carried(visible, some[owners], emitted, transforms)
+                    copies.data[:, COLOR_ROW], copies.attachment_paths[:] = tints, -1
                     copies.faded[:] = ~(tints[:, 3] >= FULL)
-                    copies.variants[:] &= ~np.uint8(MIRRORED | CPU_POSED)
-                    copies.variants[:] |= mirrors(copies.matrices) * np.uint8(MIRRORED)
                     copies.clocks[:] = milliseconds(ages)
                     copies.moments[:] = moment_in(prototypes.periods[emitted], copies.clocks, False)
                     yield copies

@@ -220,19 +220,28 @@ def _attached(
         transforms = holders[:, None] @ joints @ host.child_transforms
         switches = host.animation.attachment_curves.at(visible.moments[members], visible.clocks[members])
         which, point = ((switches[:, [point.number for point in points], 0] > 0.5) | (not hiding)).nonzero()
-        child = VisibleInstances(*(column.take(members[which], axis=0) for column in visible))
-        child.prototypes[:] = np.array(host.child_numbers)[point]
-        child.matrices[:], child.data[:, PLACE_ROW, :3] = split(transforms[which, point])
+        child = carried(
+            visible, members[which], np.array(host.child_numbers)[point], transforms[which, point]
+        )
         child.data[:, COLOR_ROW, 3] *= library.rows.opacities[child.prototypes]
         child.attachment_paths[:] = (
             child.attachment_paths * 128 + np.array([each.number + 1 for each in points])[point]
         )
         child.faded[:] = ~(child.data[:, COLOR_ROW, 3] >= FULL)
-        child.variants[:] = (
-            child.variants & ~np.uint8(MIRRORED | CPU_POSED) | mirrors(child.matrices) * MIRRORED
-        )
         child.moments[:] = moment_in(library.rows.periods[child.prototypes], child.clocks, False)
         yield child
+
+
+def carried(
+    visible: VisibleInstances, holders: Array, prototypes: Array | int, transforms: Array
+) -> VisibleInstances:
+    """Models that some visible instances bring with them. Each starts with all else that its holder has."""
+    copies = VisibleInstances(*(column.take(holders, axis=0) for column in visible))
+    copies.prototypes[:] = prototypes
+    copies.matrices[:], copies.data[:, PLACE_ROW, :3] = split(transforms)
+    copies.variants[:] &= ~np.uint8(MIRRORED | CPU_POSED)
+    copies.variants[:] |= mirrors(copies.matrices) * np.uint8(MIRRORED)
+    return copies
 
 
 def _joints(

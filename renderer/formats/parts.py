@@ -1,0 +1,24 @@
+"""The names of the files that a model, a building or a map is split into."""
+
+import re
+
+GROUP_SUFFIX = r"_\d{3}(_lod\d)?"  # what the name of a building's group adds to that of its root
+TILE_PART_SUFFIX = r"_(tex[01]|obj[01]|lod)"  # likewise for the other files of a split tile
+MAP_PART_SUFFIX = r"_(occ|lgt|fogs|mpv|preload)"  # and for those of a map, from Draenor on
+TILE_STEM = re.compile(r"(.+)_(\d{1,2})_(\d{1,2})")  # the map's name, and the tile's column and row
+
+# By the suffix of a main file, how the names of its parts end.
+_ENDINGS = {
+    ".m2": r"(_lod)?\d\d\.skin|\d{4}-\d\d\.anim|\.skel",
+    ".wmo": rf"{GROUP_SUFFIX}\.wmo",
+    ".adt": rf"{TILE_PART_SUFFIX}\.adt",
+    ".wdt": rf"{MAP_PART_SUFFIX}\.wdt",
+}
+
+
+def owner_name(name: str) -> str | None:
+    """The name of the main file that a file of this name would be a part of."""
+    for suffix, ending in _ENDINGS.items():
+        if match := re.search(f"(?:{ending})$", name, re.IGNORECASE):
+            return name[: match.start()] + suffix
+    return None
