@@ -8,12 +8,12 @@ from renderer.formats.adt.grid import TILE, tile_corner
 from tests.support import adt_files, wmo_files
 from tests.support.blp_files import noisy_dxt_blp
 from tests.support.m2_effects import Emitter
-from tests.support.m2_files import Bone, Layer, M2File, Quad, Track, turn
+from tests.support.m2_files import NONE, Bone, Layer, M2File, Quad, Track, turn
 from tests.support.mpq_files import write_loose
 
 COLUMNS, ROWS = range(26, 38), range(30, 35)
-MODELS, BUILDINGS, TEXTURES, TILESETS = 400, 40, 300, 24
-DOODADS_A_TILE, BUILDINGS_A_TILE, KINDS_A_TILE = 1300, 14, 80
+MODELS, BUILDINGS, TEXTURES, TILESETS = 1000, 100, 1200, 40
+DOODADS_A_TILE, BUILDINGS_A_TILE, KINDS_A_TILE = 2000, 20, 150
 
 
 def write_map(folder: Path) -> Path:
@@ -33,18 +33,22 @@ def write_map(folder: Path) -> Path:
 
 
 def _model(rng: np.random.Generator) -> M2File:
-    """Most are opaque or cut out. One in ten glows, one in ten sways, and one in thirty has particles."""
-    half = float(rng.choice([0.4, 1.5, 5, 12], p=[0.3, 0.4, 0.25, 0.05]))
+    """Most are opaque or cut out. Some have a second texture, glow, flow, sway or give off particles."""
+    half = float(rng.choice([0.4, 1.5, 5, 12], p=[0.2, 0.3, 0.3, 0.2]))
     layers = [Layer([n], int(rng.integers(2)), int(rng.choice([0, 4]))) for n in range(rng.integers(1, 4))]
-    if rng.random() < 0.1:
-        layers.append(Layer([0], int(rng.choice([2, 4])), 0x15, color=0))
+    if rng.random() < 0.2:
+        layers[0].textures, layers[0].coords = (0, 1), (0, int(rng.choice([1, NONE])), 0)
+    if rng.random() < 0.04:
+        flows = (0 if rng.random() < 0.5 else NONE, NONE, NONE, NONE)
+        layers.append(Layer([0], int(rng.choice([2, 2, 4, 4, 5])), 0x15, color=0, transforms=flows))
     sway = Track([(0, turn((1, 0, 0), 0)), (900, turn((1, 0, 0), 4)), (1800, turn((1, 0, 0), 0))])
     return M2File(
         quads=[Quad([layer], (n / 10, 0, half), half, copies=40) for n, layer in enumerate(layers)],
         textures=[(0, 3 * int(rng.random() < 0.7), f"t{n}.blp") for n in rng.integers(TEXTURES, size=3)],
         bones=[Bone(rotation=sway if rng.random() < 0.1 else None)],
         colors=[(None, Track([(0, 0.3), (500, 0.6), (1000, 0.3)]))],
-        emitters=[Emitter(rate=20, speed=1)] * (rng.random() < 1 / 30),
+        transforms=[Bone(translation=Track([(0, (0, 0, 0)), (1000, (0, 1, 0))]))],
+        emitters=[Emitter(blend=blend, rate=20, speed=1) for blend in (2, 4)] * (rng.random() < 0.015),
         box=(0, -half, 0, 0.3, half, 2 * half),
     )
 
@@ -55,7 +59,10 @@ def _building(rng: np.random.Generator, seed: int) -> wmo_files.WmoFile:
         for n in rng.integers(MODELS, size=20)
     ]
     house = wmo_files.maze((2, 1, 1), seed, materials=6, doodads=doodads)
-    house.materials = [wmo_files.Material([f"t{n}.blp"]) for n in rng.integers(TEXTURES, size=6)]
+    house.materials = [
+        wmo_files.Material([f"t{n}.blp"] * 2, int(rng.choice([0, 0, 0, 1, 3, 5])), int(rng.integers(2)))
+        for n in rng.integers(TEXTURES, size=6)
+    ]
     house.groups[0].doodads = list(range(len(doodads)))
     return house
 

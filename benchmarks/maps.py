@@ -68,6 +68,7 @@ def walk(terrain: gx.Terrain, tile: TileIndex) -> None:
         painters[0](0)
         cells = [
             f"{ours:.2f}",
+            f"{device.counters.draws:,}",
             str(device.counters.gl_draws),
             *(f"{each:.2f} ({each / ours:.2f})" for each in loops),
         ]
@@ -104,7 +105,7 @@ def flight(terrain: gx.Terrain) -> None:
     quick = np.mean(np.less(times, 16))
     print(f"\nOf {len(times):,} frames along {len(columns)} tiles and back, {quick:.1%} take under 16 ms.")
     print(f"The median is {median:.1f} ms, the 99th percentile {high:.1f} and the longest {max(times):.0f}.")
-    print(f"In {lacking / len(times):.1%} of them, something in view had yet to be loaded.")
+    print(f"In {lacking / len(times):.1%} of them, loading for the view was still under way.")
     sixths = ", ".join(f"{part.max():.0f}" for part in np.array_split(memory, 6))
     print(f"The process holds at most {sixths} MB in each sixth of the way.")
 
@@ -144,22 +145,22 @@ def main() -> None:
         print(f"{device.info['renderer']}; ms of process CPU time a frame, and (the loop's / ours)\n")
         only = args.only or (["first"] if device.software else ["walk", "flight"])
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
-        wdt = args.map or write_map(Path(folder))
-        terrain = gx.Terrain.open(wdt, data=args.data)
+        wdt, data = (args.map, args.data) if args.map else (write_map(Path(folder)), [folder])
+        terrain = gx.Terrain.open(wdt, data=data)
         middle = np.median(terrain.tiles, axis=0)
         tiles = sorted(terrain.tiles, key=lambda tile: math.dist(tile, middle))[:9:3]
         tiles = [(int(each.split(",")[0]), int(each.split(",")[1])) for each in args.tiles or ()] or tiles
         if "walk" in only:
             print(
-                "| Tile | Ours | GL draws | 5,000 draws in C | Interleaved | Ours, no fade | Culling C loop |"
+                "| Tile | Ours | Draws | GL draws | 5,000 draws in C | Interleaved | Ours, no fade | Culling C loop |"
             )
-            print("|---" * 7 + "|", flush=True)
+            print("|---" * 8 + "|", flush=True)
             for tile in tiles:
                 _in_a_new_process(walk, terrain, tile)
         if "flight" in only:
             _in_a_new_process(flight, terrain)
         if "first" in only:
-            first_picture(terrain, tiles[0], [str(wdt), *(f"--data={place}" for place in args.data)])
+            first_picture(terrain, tiles[0], [str(wdt), *(f"--data={place}" for place in data)])
 
 
 if __name__ == "__main__":

@@ -79,11 +79,12 @@ class Session:
 
 
 def measure(source: str, seconds: float) -> dict[str, str]:
+    opened = time.perf_counter()
     viewer, driver = Viewer(source), Driver()
     with driver.watched(), Window(viewer.scene.size) as window, window.open_device() as device:
         session = Session(viewer, window, Painter(device))
         session.settle()
-        driver.seconds = 0.0
+        loading, driver.seconds = time.perf_counter() - opened, 0.0
         full = _frames(lambda: session.turn(Damage()), seconds)
         ours = 1 - driver.seconds / sum(full)
 
@@ -103,6 +104,7 @@ def measure(source: str, seconds: float) -> dict[str, str]:
     return {
         "Scene": viewer.scene.title,
         "Size": "{}x{}".format(*viewer.size),
+        "Loads in, s": f"{loading:.1f}",
         "Full frame, ms": f"{1000 * median(full):.0f}",
         "Our Python": f"{ours:.0%}",
         "In motion, frames a second": f"{1 / mean(moving):.1f}",
