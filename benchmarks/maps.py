@@ -151,9 +151,7 @@ def main() -> None:
         tiles = sorted(terrain.tiles, key=lambda tile: math.dist(tile, middle))[:9:3]
         tiles = [(int(each.split(",")[0]), int(each.split(",")[1])) for each in args.tiles or ()] or tiles
         if "walk" in only:
-            print(
-                "| Tile | Ours | Draws | GL draws | 5,000 draws in C | Interleaved | Ours, no fade | Culling C loop |"
-            )
+            print("| Tile | Ours | Draws | GL draws | 5,000 in C | Interleaved | No fade | Culling in C |")
             print("|---" * 8 + "|", flush=True)
             for tile in tiles:
                 _in_a_new_process(walk, terrain, tile)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from queue import SimpleQueue
 from threading import Thread
 from time import perf_counter
@@ -30,6 +30,7 @@ class Allowance:
     spent: float = 0.0  # in seconds
     work_left: bool = False  # whether some was put off, so that another frame should follow
     incomplete: bool = False  # whether some of that would have shown in this frame's picture
+    _ahead: list[Iterator[None]] = field(default_factory=list, repr=False)  # from `work_ahead`
 
 
 _allowance: ContextVar[Allowance | None] = ContextVar("allowance", default=None)
@@ -41,6 +42,10 @@ def loading_for(seconds: float, interrupted: Callable[[], bool] | None = None) -
     token = _allowance.set(allowance := Allowance(seconds, interrupted))
     try:
         yield allowance
+        # A picture that has taken long is shown now, and does not wait for work that it has no use for.
+        allowance.seconds = min(allowance.seconds, _AHEAD_SECONDS - allowance.spent)
+        for steps in allowance._ahead:
+            work_off(steps, shows=False)
     finally:
         _allowance.reset(token)
 
@@ -83,6 +88,14 @@ def work_off(steps: Iterator[object], *, shows: bool = True) -> bool:
     return False
 
 
+def work_ahead(steps: Iterator[None]) -> None:
+    """Take steps that only later pictures need. A live frame does so last, in whatever time it has left."""
+    if allowance := _allowance.get():
+        allowance._ahead.append(steps)
+    else:
+        work_off(steps)
+
+
 def ask_for_another_frame(*, shows: bool = True) -> None:
     """Say that a live frame has put off some work."""
     if allowance := _allowance.get():
@@ -94,16 +107,6 @@ class Jobs:
 
     def __init__(self) -> None:
         self._begun: dict[tuple[Any, ...], Iterator[None]] = {}
-
-    def work_off(self, needed: Iterable[Job], ahead: Iterable[Job] = ()) -> bool:
-        """Do what the picture needs and then what later ones may, and tell whether both are done."""
-        allowance, began = _allowance.get(), perf_counter()
-        if not work_off(self.steps(needed)):
-            return False
-        # A picture that has taken long is shown now, and does not wait for work that it has no use for.
-        if allowance:
-            allowance.seconds = min(allowance.seconds, _AHEAD_SECONDS - (perf_counter() - began))
-        return work_off(self.steps(ahead), shows=False)
 
     def steps(self, jobs: Iterable[Job]) -> Iterator[None]:
         """The steps of these jobs in turn. Leaving them unfinished does not end the job that is under way."""

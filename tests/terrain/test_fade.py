@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import renderer as gx
+from renderer.loading import loading_for
 from tests.support import wmo_files
 from tests.support.adt_files import Placed, adt, map_files, plain_texture
 from tests.support.m2_files import Layer, M2File, Quad
@@ -70,14 +71,30 @@ def test_in_a_room_high_above_the_ground_doodads_fade_as_on_the_ground(device, t
     assert opacity(device, scene, 28, high) == pytest.approx(2 / 5, abs=0.01)
 
 
-def test_a_buildings_doodad_is_opened_only_when_it_is_near_enough_to_show(device):
+def map_with_a_sign_in_a_hut(*others):
     floor = wmo_files.Group(
         [wmo_files.Face(wmo_files.rectangle((-2, -2, -9), (2, 2, -9), 2))], 0x8, doodads=[0]
     )
     files = FILES | wmo_files.WmoFile([floor], doodads=[wmo_files.Doodad("sign.m2", scale=0.9)]).files("hut")
-    files |= map_files({(n, 32): adt((n, 32), buildings=[Placed("hut.wmo", tuple(PLACE))]) for n in (32, 33)})
+    buildings = [Placed("hut.wmo", tuple(PLACE)), *others]
+    files |= map_files({(n, 32): adt((n, 32), buildings=buildings) for n in (32, 33)})
     files |= dict.fromkeys(["A.blp", "Tileset/0.blp"], plain_texture(0, 0, 0))
-    scene = gx.load("World/Maps/Isle/Isle.wdt", data=files).scene(gx.Camera((0, 0, 9)), **BLACK)
+    return gx.load("World/Maps/Isle/Isle.wdt", data=files)
+
+
+def test_a_live_frame_loads_a_buildings_doodads_before_what_is_behind_the_camera(device):
+    behind = [Placed("hut.wmo", (PLACE[0] + 300, PLACE[1], PLACE[2]), n, radius=5) for n in range(10, 20)]
+    camera = gx.Camera((PLACE[0] + 10, *PLACE[1:]), PLACE)
+    scene, seen = map_with_a_sign_in_a_hut(*behind).scene(camera, view_distance=777, **BLACK), []
+    while not seen or seen[-1][0].work_left:
+        with loading_for(1e-9) as allowance:  # one step a frame
+            shows = gx.photograph(device, scene)[..., :3].any()
+        seen.append((allowance, shows))
+    assert [shows for allowance, shows in seen if not allowance.incomplete][:10] == [True] * 10
+
+
+def test_a_buildings_doodad_is_opened_only_when_it_is_near_enough_to_show(device):
+    scene = map_with_a_sign_in_a_hut().scene(gx.Camera((0, 0, 9)), **BLACK)
 
     def models():
         return len(scene.world._instances._models())

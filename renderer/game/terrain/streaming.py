@@ -26,7 +26,7 @@ from renderer.game.terrain.terrain_draws import TerrainDraws
 from renderer.game.terrain.tile_contents import TileContents, Viewpoint
 from renderer.game.terrain.tile_store import FEW_TILES, TileStore
 from renderer.game.terrain.view import OVERLAP, STEP, Disc, View, tile_boxes
-from renderer.loading import Job, Jobs, ask_for_another_frame, is_live
+from renderer.loading import Job, Jobs, ask_for_another_frame, is_live, work_ahead, work_off
 from renderer.scene.frame import Frame
 from renderer.scene.frustum import box_depths
 
@@ -103,9 +103,8 @@ class PlacedTerrain(Scenery, validate.ReadOnly):
         needs = seen_from, wanted, nearest, frame.clutter_distance, is_live()
         if needs != self._complete_for:
             self._complete_for = None
-            if self._jobs.work_off(self._needed(frame, seen_from, wanted, nearest), self._ahead(seen_from)):
-                self._complete_for = needs
-                self._store.assets.summary.tell()
+            if work_off(self._jobs.steps(self._needed(frame, seen_from, wanted, nearest))):
+                work_ahead(self._ahead(seen_from, needs))
 
     def _layers(self, frame: Frame) -> Sequence[gx.Layer]:
         if self._view is None or not frame.location.outdoors_seen:
@@ -143,7 +142,7 @@ class PlacedTerrain(Scenery, validate.ReadOnly):
 
     def _leave(self) -> None:
         self._terrains.remove(self)
-        self._jobs, self._view, self._complete_for = Jobs(), None, None
+        self._jobs, self._view, self._seen_from, self._complete_for = Jobs(), None, None, None
         for index in list(self.tiles):
             self._drop(index)
         deque(self._clear_away(), maxlen=0)
@@ -232,11 +231,15 @@ class PlacedTerrain(Scenery, validate.ReadOnly):
         # A tile out of view can still have a building that must go. A live frame leaves that for later.
         yield from self._filling(wanted if is_live() else list(self._in_reach), seen_from)
 
-    def _ahead(self, seen_from: Viewpoint) -> Iterator[Job]:
+    def _ahead(self, seen_from: Viewpoint, needs: object) -> Iterator[None]:
         """A live camera may turn at any moment, so what is behind it is loaded too."""
+        if seen_from is not self._seen_from:  # another frame has been drawn since, or the terrain has left
+            return
         if is_live():
-            yield from self._reading(list(self._in_reach))
-            yield from self._filling(list(self._in_reach), seen_from._replace(all_round=True))
+            indices, all_round = list(self._in_reach), seen_from._replace(all_round=True)
+            yield from self._jobs.steps(chain(self._reading(indices), self._filling(indices, all_round)))
+        self._complete_for = needs
+        self._store.assets.summary.tell()
 
     def _reading(self, indices: list[TileIndex]) -> Iterator[Job]:
         for index in indices:

@@ -16,7 +16,7 @@ from renderer.game.terrain.objects import Matrix
 from renderer.game.terrain.tile_store import TileStore
 from renderer.game.terrain.view import View
 from renderer.game.water.placed import PlacedLiquids
-from renderer.loading import Job, Jobs
+from renderer.loading import Job, Jobs, work_off
 from renderer.scene.frame import Frame
 
 T = TypeVar("T")
@@ -111,7 +111,7 @@ class TerrainDraws:
 
         while not (found := self._keep("wanted", frame, (view, reach, far.changes), wanted))[1]:
             steps = partial(far.steps, view, reach)
-            if not self._far_jobs.work_off([(("far",), steps)]):
+            if not work_off(self._far_jobs.steps([(("far",), steps)])):
                 self._far_steps = steps
                 break
             self._store.assets.summary.tell()
