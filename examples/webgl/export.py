@@ -35,7 +35,7 @@ def model_frame(path: str, programs: dict[tuple[str, str], int]) -> dict[str, An
     """All that draws the model's batches at one moment, and the picture that gxrender makes of them."""
     model, draws = gx.Model.open(path), gx.DrawList()
     camera, client = model.scene(size=MODEL_SIZE).camera_in_use(), model.client
-    model.add_to(draws, time=0.25, camera=camera)
+    model.add_to(draws, time=0.1, camera=camera)
     batches = [draw for draw in draws if draw.mesh.format.name == "PBNT2"]  # not particles and ribbons
     towards_light, ambient, diffuse = np.array([0.6, 0, 0.8]), (0.4, 0.4, 0.5), (0.7, 0.6, 0.5)
     with gx.Device.offscreen(MODEL_SIZE, client=client) as device:

@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--vectors",
         action="store_true",
-        help="print test vectors as JSON: inputs, and the RGBA that they give",
+        help="print test vectors as JSON, for --client or else for all",
     )
     add(
         "--es",
