@@ -19,7 +19,7 @@ from unittest.mock import patch
 import numpy as np
 
 import renderer as gx
-from benchmarks.racing import Painter, race
+from benchmarks.racing import Painter, drawn, race
 from benchmarks.rivals.model_loop import Frame, c_loop
 from benchmarks.workloads import CLEAR, SIZE, Pixels, has_pixels
 from benchmarks.world import MAX_DIFFERING, NOTICED
@@ -42,9 +42,7 @@ def painter(scene: gx.Scene, cameras: Sequence[gx.Camera]) -> Iterator[Painter]:
 
         def paint(frame: int) -> Pixels:
             scene.camera = cameras[frame % len(cameras)]
-            with device.batch():
-                gx.draw_scene(device, scene, frame / 60)
-                return device.read()
+            return drawn(device, scene, frame / 60)
 
         for camera in cameras[::20]:
             gx.draw_scene(device, replace(scene, camera=camera))

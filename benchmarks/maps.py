@@ -23,7 +23,7 @@ import numpy as np
 
 import renderer as gx
 from benchmarks.built_map import write_map
-from benchmarks.racing import Painter, race_in_rounds
+from benchmarks.racing import Painter, drawn, race_in_rounds
 from benchmarks.rivals import fixed_function
 from benchmarks.terrain import against_c, painter_of
 from benchmarks.workloads import small_draws
@@ -96,8 +96,7 @@ def flight(terrain: gx.Terrain) -> None:
         for frame, scene.camera in enumerate(cameras):
             start = time.process_time()
             with loading_for(LOADING_IN_MOTION[0]) as allowance:
-                gx.draw_scene(device, scene, frame / 60)
-            device.read((0, 0, 1, 1))
+                drawn(device, scene, frame / 60, (0, 0, 1, 1))
             lacking += allowance.incomplete
             times.append(1000 * (time.process_time() - start))
             memory.append(int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize() / 1e6)

@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 import renderer as gx
+from benchmarks.racing import drawn
 from benchmarks.rivals.fixed_function import compiled
 from benchmarks.workloads import SIZE, Pixels, has_pixels
 from tests.support.compatibility_context import GL, CompatibilityContext
@@ -101,8 +102,7 @@ def gxrender(work: Work) -> Iterator[Frames]:
 
         def frame() -> Pixels:
             scene.camera = cameras[(number := next(frames)) % len(cameras)]
-            gx.draw_scene(device, scene, number * FRAME)
-            return device.read()
+            return drawn(device, scene, number * FRAME)
 
         yield frame
 

@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 
 import renderer as gx
+from benchmarks.racing import drawn
 from benchmarks.terrain import TILE_FILE, walking
 
 SIZE = 1280, 720
@@ -40,8 +41,7 @@ def main() -> None:
     with gx.Device.offscreen(SIZE) as device:
 
         def frame(number: int) -> None:
-            gx.draw_scene(device, scene, number / 60)
-            device.read((0, 0, 1, 1))
+            drawn(device, scene, number / 60, (0, 0, 1, 1))
 
         def drag(number: int) -> None:
             transform = doodad.transform.copy()

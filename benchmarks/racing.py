@@ -4,6 +4,7 @@ import statistics
 import time
 from collections.abc import Callable, Sequence
 
+import renderer as gx
 from benchmarks.workloads import Pixels
 
 TURNS = 5
@@ -51,3 +52,10 @@ def _is_busy() -> bool:
     start = time.process_time()
     time.sleep(0.3)
     return time.process_time() - start > 0.01
+
+
+def drawn(device: gx.Device, scene: gx.Scene, time: float, read: Sequence[int] | None = None) -> Pixels:
+    """One frame, read back. As in a rival's loop, the context stays current between the two."""
+    with device.batch():
+        gx.draw_scene(device, scene, time)
+        return device.read(read)

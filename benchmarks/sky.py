@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import renderer as gx
+from benchmarks.racing import drawn
 
 ROUNDS = 4
 
@@ -17,8 +18,7 @@ def milliseconds(device: gx.Device, scene: gx.Scene, cameras: Sequence[gx.Camera
     """The process's CPU time for a frame. Each is read back, so that it is really finished."""
     scenes, start = [replace(scene, camera=camera) for camera in cameras], time.process_time()
     for frame, each in enumerate(scenes):
-        gx.draw_scene(device, each, frame / 60)
-        device.read()
+        drawn(device, each, frame / 60)
     return (time.process_time() - start) * 1000 / len(scenes)
 
 

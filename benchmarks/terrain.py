@@ -17,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 
 import renderer as gx
-from benchmarks.racing import Painter, race_in_rounds
+from benchmarks.racing import Painter, drawn, race_in_rounds
 from benchmarks.rivals.terrain_loop import c_loop
 from benchmarks.workloads import SIZE, Pixels
 from renderer.formats.adt.grid import TILE, tile_corner
@@ -63,8 +63,7 @@ def painter_of(
 
     def paint(frame: int) -> Pixels:
         scene.camera = cameras[frame % len(cameras)]
-        gx.draw_scene(device, scene, frame / 60)
-        return device.read(read)
+        return drawn(device, scene, frame / 60, read)
 
     return paint
 

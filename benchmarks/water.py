@@ -9,14 +9,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import renderer as gx
+from benchmarks.racing import drawn
 from renderer.samples import sample
 
 
 def milliseconds(device: gx.Device, scene: gx.Scene, moment: float) -> float:
     """The CPU time of one frame, read back so that it is really finished."""
     start = time.process_time()
-    gx.draw_scene(device, scene, moment)
-    device.read()
+    drawn(device, scene, moment)
     return (time.process_time() - start) * 1000
 
 

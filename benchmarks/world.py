@@ -20,7 +20,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import renderer as gx
-from benchmarks.racing import MAX_FRAMES, Painter, race
+from benchmarks.racing import MAX_FRAMES, Painter, drawn, race
 from benchmarks.rivals.model_loop import Frame, c_loop
 from benchmarks.workloads import CLEAR, SIZE, Pixels, has_pixels
 from renderer.game.model.lights import studio_lights
@@ -78,8 +78,7 @@ def gxrender(field: Field) -> Iterator[Painter]:
 
         def paint(frame: int) -> Pixels:
             scene.camera = cameras[frame % len(cameras)]
-            gx.draw_scene(device, scene, frame / 60)
-            return device.read()
+            return drawn(device, scene, frame / 60)
 
         yield paint
 

@@ -139,8 +139,9 @@ def photograph(
         with validate.instance("device", device, Device)._beside(validate.size("the size", size)):
             return photograph(device, scene, time, transparent=transparent)
     if not transparent:
-        draw_scene(device, scene, time)
-        pixels: NDArray[np.uint8] = device.read()
+        with validate.instance("device", device, Device).batch():
+            draw_scene(device, scene, time)
+            pixels: NDArray[np.uint8] = device.read()
         pixels[..., 3] = 255
         return pixels
     camera = validate.instance("scene", scene, Scene).camera_in_use()
