@@ -1,6 +1,7 @@
 """`gxr render`: a picture, an animation, or a folder of thumbnails."""
 
 import argparse
+import os
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -79,6 +80,10 @@ def run(args: argparse.Namespace) -> int:
     if still:
         from renderer.thumbnails import picture_of
 
+        if scene.world:
+            # A building or a map has dozens of programs, and llvmpipe takes longer to optimise them than it
+            # saves in one picture. The pixels are the same.
+            os.environ.setdefault("GALLIVM_PERF", "nopt")
         write_image(args.output, picture_of(scene, source, args.time or 0.0, args.transparent, args.samples))
     else:
         from renderer.files.animations import write_animation

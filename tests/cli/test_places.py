@@ -67,6 +67,13 @@ def test_a_place_gives_what_a_player_sees(tree, tmp_path, words, fov):
     assert red_square(Image.open(tmp_path / "a.png")) == pytest.approx((32, 32, side_at(10, fov)), abs=1)
 
 
+def test_llvmpipe_draws_the_same_pixels_whether_or_not_it_optimises(tree, tmp_path, monkeypatch):
+    for name, flags in ("quick.png", "nopt"), ("usual.png", ""):
+        monkeypatch.setenv("GALLIVM_PERF", flags)
+        gxr("render", "--data", tree, "--gps", PRINTED, "--size", 64, "--samples", 0, "-o", tmp_path / name)
+    assert (tmp_path / "quick.png").read_bytes() == (tmp_path / "usual.png").read_bytes()
+
+
 def test_a_facing_turns_from_north_toward_west():
     camera = gx.Gps(1, 2, 3, math.pi / 2).camera()
     assert camera.eye == (1, 2, 5)
