@@ -30,9 +30,9 @@ CAUSES: tuple[tuple[Change, str], ...] = (
 
 def warn_if_blank(source: object, pixels: NDArray[np.uint8], scene: gx.Scene, time: float) -> None:
     """Give a GxWarning with the cause if `pixels`, the scene's picture at `time`, hold none of its draws."""
-    if scene.backdrop:  # which is the picture, even where the draws add nothing
+    if scene.backdrop:  # a picture with a backdrop is never blank
         return
-    middle = pixels[len(pixels) // 2]  # which settles it for nearly every picture
+    middle = pixels[len(pixels) // 2]  # nearly every picture shows something in this row
     if (middle != middle[0]).any() or (pixels != middle[0]).any() or _shows(scene, time):
         return
     warn("blank-picture", f"the picture is blank: {_cause(scene, time)}", source)

@@ -22,7 +22,7 @@ _AHEAD_SECONDS = 0.1  # the most that a frame spends on work that its picture do
 
 
 @dataclass
-class Allowance:
+class TimeBudget:
     """The time that one frame may still spend on slow work."""
 
     seconds: float
@@ -33,21 +33,21 @@ class Allowance:
     _ahead: list[Iterator[None]] = field(default_factory=list, repr=False)  # from `work_ahead`
 
 
-_allowance: ContextVar[Allowance | None] = ContextVar("allowance", default=None)
+_budget: ContextVar[TimeBudget | None] = ContextVar("budget", default=None)
 
 
 @contextmanager
-def loading_for(seconds: float, interrupted: Callable[[], bool] | None = None) -> Iterator[Allowance]:
+def loading_for(seconds: float, interrupted: Callable[[], bool] | None = None) -> Iterator[TimeBudget]:
     """Scenes drawn inside load for about this long, draw what they have, and go on in the next frame."""
-    token = _allowance.set(allowance := Allowance(seconds, interrupted))
+    token = _budget.set(budget := TimeBudget(seconds, interrupted))
     try:
-        yield allowance
+        yield budget
         # A picture that has taken long is shown now, and does not wait for work that it has no use for.
-        allowance.seconds = min(allowance.seconds, _AHEAD_SECONDS - allowance.spent)
-        for steps in allowance._ahead:
+        budget.seconds = min(budget.seconds, _AHEAD_SECONDS - budget.spent)
+        for steps in budget._ahead:
             work_off(steps, shows=False)
     finally:
-        _allowance.reset(token)
+        _budget.reset(token)
 
 
 @contextmanager
@@ -66,7 +66,7 @@ def rare_collections() -> Iterator[None]:
 
 def is_live() -> bool:
     """Whether this frame is drawn inside `loading_for`, and so is one of many."""
-    return _allowance.get() is not None
+    return _budget.get() is not None
 
 
 def work_off(steps: Iterator[object], *, shows: bool = True) -> bool:
@@ -74,32 +74,32 @@ def work_off(steps: Iterator[object], *, shows: bool = True) -> bool:
 
     `shows` says that the frame's picture needs the work.
     """
-    allowance, end = _allowance.get(), object()
-    while allowance is None or allowance.seconds > 0:
+    budget, end = _budget.get(), object()
+    while budget is None or budget.seconds > 0:
         start = perf_counter()
         if next(steps, end) is end:
             return True
-        if allowance:
-            allowance.seconds -= (seconds := perf_counter() - start)
-            allowance.spent += seconds
-            if allowance.interrupted and allowance.interrupted():
-                allowance.seconds = 0.0
+        if budget:
+            budget.seconds -= (seconds := perf_counter() - start)
+            budget.spent += seconds
+            if budget.interrupted and budget.interrupted():
+                budget.seconds = 0.0
     ask_for_another_frame(shows=shows)
     return False
 
 
 def work_ahead(steps: Iterator[None]) -> None:
     """Take steps that only later pictures need. A live frame does so last, in whatever time it has left."""
-    if allowance := _allowance.get():
-        allowance._ahead.append(steps)
+    if budget := _budget.get():
+        budget._ahead.append(steps)
     else:
         work_off(steps)
 
 
 def ask_for_another_frame(*, shows: bool = True) -> None:
     """Say that a live frame has put off some work."""
-    if allowance := _allowance.get():
-        allowance.work_left, allowance.incomplete = True, allowance.incomplete or shows
+    if budget := _budget.get():
+        budget.work_left, budget.incomplete = True, budget.incomplete or shows
 
 
 class Jobs:

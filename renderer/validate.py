@@ -212,7 +212,7 @@ class ReadOnly:
 
 
 class FixedAttributes:
-    """Refuses to set a public name that the class does not have, which would do nothing, without a word."""
+    """Refuses to set a public attribute that the class lacks, since a misspelt one would have no effect."""
 
     def __setattr__(self, name: str, value: object) -> None:
         kind = type(self)

@@ -39,7 +39,7 @@ class Outcome(NamedTuple):
 def run_batch(job: Job, tasks: list[Task]) -> list[Outcome]:
     """Call `job(source, target)` for each task, and give the outcomes in the tasks' order.
 
-    Several tasks run in other processes, so that even a crash costs one file. The job must be picklable.
+    Several tasks run in other processes, so that a crash loses only one file. The job must be picklable.
     """
     outcomes = {task: Outcome(task, GxError(task.refusal, task.source)) for task in tasks if task.refusal}
     queue = deque(task for task in tasks if not task.refusal)
@@ -80,7 +80,7 @@ def _attempt(job: Job, scratch: str | None, task: Task) -> Outcome:
                 result = job(task.source, task.target)
         except (GxError, GxWarning) as failure:
             error = failure
-        except Exception as failure:  # one file in thousands must not cost the rest, whatever the cause
+        except Exception as failure:  # whatever goes wrong with one file, the others are still done
             error = GxError(f"{type(failure).__name__}: {failure}")
     heard = [_as_ours(each.message) for each in caught]
     if task.renamed:

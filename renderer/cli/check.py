@@ -87,7 +87,7 @@ def _print(findings: list[Finding], files: int, accepted: int, args: argparse.Na
 
 
 def _check_replaceable(path: str) -> None:
-    """A slip in the order of the arguments must not cost the user an archive."""
+    """Refuse to overwrite a file that is not a baseline, such as an archive given in the wrong place."""
     if os.path.isfile(path):
         head = File.at(path).read(4096).replace(b"\0", b"")  # in UTF-16, every other byte is zero
         if Path(path).stat().st_size and baseline.FORMAT.encode() not in head:

@@ -90,7 +90,7 @@ def _frames(
     with device_for(scene, samples=args.samples) as device:
         for time in progress(np.linspace(path.start, path.end, count).tolist(), count, "frame"):
             camera = path.camera(time, start)
-            # What the first frame has in range stays in range, however near or far the way leads.
+            # What the first frame has in range stays in range, however near or far the path leads.
             camera = replace(
                 camera, near=min(near, camera.distance / 50), far=far + math.dist(camera.eye, start.eye)
             )

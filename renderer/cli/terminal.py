@@ -15,7 +15,7 @@ def printable(text: object) -> str:
 
 def complain(kind: str, message: object) -> None:
     """One line on standard error. `kind` is "error", "warning" or "note"."""
-    with suppress(OSError):  # the work goes on although nobody is listening
+    with suppress(OSError):  # the work goes on even if standard error is closed
         print(f"gxr: {kind}: {printable(message)}", file=sys.stderr)
 
 

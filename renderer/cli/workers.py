@@ -1,4 +1,4 @@
-"""A pool of processes in which a death costs one item. ProcessPoolExecutor would lose all the rest."""
+"""A pool of processes that loses only one item when a process dies. ProcessPoolExecutor would lose all."""
 
 import signal
 import sys

@@ -60,7 +60,7 @@ class Assets:
         return set().union(*self._sources.values())
 
     def forget(self, changed: set[Path]) -> list[object]:
-        """Have all that rests on these files opened anew. It gives the old models and buildings.
+        """Forget the models and buildings that were made from these files, and return them.
 
         None stands for one that could not be opened.
         """

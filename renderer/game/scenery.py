@@ -24,7 +24,7 @@ class Placed:
         return np.empty((0, 3))
 
     def _reload(self, changed: set[Path]) -> bool:
-        """Read again what rests on these files. False means that all of it must be opened again."""
+        """Read again what was made from these files. False means that all of it must be opened again."""
         return False
 
     def _leave(self) -> None:

@@ -30,7 +30,7 @@ S = TypeVar("S", bound=Scenery)
 P = TypeVar("P", bound=Placed, covariant=True)
 
 _OPEN_LOOP = 10.0  # the seconds of a scene in which something moves that has no loop of its own
-# Each with the source of its layers. The others are rows of the table of instances.
+# What can be hidden, with the `source` of its layers. Doodads and buildings are instances, and have none.
 _HIDEABLE = {"ground": GROUND, "liquids": LIQUID, "doodads": None, "buildings": None}
 
 

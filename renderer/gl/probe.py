@@ -51,7 +51,7 @@ class Probe:
         self._resources.extra(Planner).draw(draws, frame, target)
         passed = [place for place, hit in enumerate(hits) if hit.passed]
         if passed and len(draws) >= FEWEST_DRAWS and draws._catalog.has_fixed_function:
-            # Merged blends can round a step otherwise than single ones, so the picture has the last word.
+            # Merged draws can round differently from single ones, so the result is read from the picture.
             last, pixel = passed[-1], self._read(target, depth=False)
             hits[last] = replace(hits[last], after=pixel)
             hits[last + 1 :] = [replace(hit, before=pixel, after=pixel) for hit in hits[last + 1 :]]

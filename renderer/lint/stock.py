@@ -1,8 +1,6 @@
 """A list of the stock client's files, for a CI that cannot have the client itself."""
 
-import codecs
-
-from renderer.files.file import folded
+from renderer.files.file import as_text, folded
 from renderer.files.search import OLD_MODEL_SUFFIXES
 
 
@@ -16,9 +14,7 @@ class Stock:
     """From lines that are each a name, or `id;name` as in the community listfile."""
 
     def __init__(self, data: bytes = b"") -> None:
-        encoding = "utf-16" if data.startswith(codecs.BOM_UTF16_LE) else "utf-8-sig"  # as PowerShell writes
-        text = data.decode(encoding, errors="replace").lower().replace("\\", "/")
-        self._entries = set(map(str.strip, text.replace(";", "\n").splitlines())) - {""}
+        self._entries = set(map(str.strip, folded(as_text(data)).replace(";", "\n").splitlines())) - {""}
 
     def __contains__(self, reference: str | int) -> bool:
         return stock_name(reference) in self._entries

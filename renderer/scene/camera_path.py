@@ -26,7 +26,7 @@ class CameraPath:
 
     Each row is a time in seconds, and then either an eye and a target, or the four numbers of a `Gps`.
 
-    The way is a curve that never overshoots a row, so two rows with the same place make a stop.
+    The path is a curve that never overshoots a row, so two rows with the same place make a stop.
     `start` and `end` are the times of the first row and of the last.
     """
 
@@ -98,7 +98,7 @@ def _rows(text: str) -> list[list[float]]:
 
 
 def _slopes(times: NDArray[np.float64], values: NDArray[np.float64]) -> NDArray[np.float64]:
-    """At each row, the harmonic mean of the slopes on its two sides, or 0 where the way turns back."""
+    """At each row, the harmonic mean of the slopes on its two sides, or 0 where the path turns back."""
     between = np.diff(values, axis=0) / np.diff(times)[:, None]
     before, after = np.concatenate([between[:1], between]), np.concatenate([between, between[-1:]])
     slopes: NDArray[np.float64] = np.divide(

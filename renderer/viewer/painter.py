@@ -6,7 +6,7 @@ from dataclasses import replace
 from time import perf_counter
 
 import renderer as gx
-from renderer.loading import Allowance, loading_for
+from renderer.loading import TimeBudget, loading_for
 from renderer.viewer.bones import draw_bones
 from renderer.viewer.outline import draw_outline
 from renderer.viewer.overlay import Overlay, Panel
@@ -77,7 +77,7 @@ class Painter:
             if viewer.software and (in_motion or quality == FULL):
                 self._governor.note(self._drawing_seconds, in_motion=in_motion)
 
-    def _loading(self, viewer: Viewer, has_events: Callable[[], bool]) -> AbstractContextManager[Allowance]:
+    def _loading(self, viewer: Viewer, has_events: Callable[[], bool]) -> AbstractContextManager[TimeBudget]:
         waits = self._incomplete and not viewer.navigation.in_motion
         least, most, share = LOADING_AT_REST if waits else LOADING_IN_MOTION
         next_poll = 0.0

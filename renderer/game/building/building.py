@@ -72,7 +72,7 @@ class Building(validate.ReadOnly):
         """Open a root file, or the root of a group's file. One warning sums up whatever is missing."""
         search = search_for_root(Search.of(source, data))
         assets = Assets(search, None if client is None else gx.Client.of(client))
-        building = cls(search, assets)._furnished()
+        building = cls(search, assets)._with_doodads_open()
         assets.summary.tell()
         return building
 
@@ -159,7 +159,7 @@ class Building(validate.ReadOnly):
         return f"<Building {self.path.name!r}, {len(self.groups)} groups>"
 
     @holding_listings()
-    def _furnished(self) -> Self:
+    def _with_doodads_open(self) -> Self:
         """The same building, once the models of all its doodads are open."""
         self._contents.doodads.of_sets(range(len(self.doodad_sets)))
         return self
@@ -168,7 +168,7 @@ class Building(validate.ReadOnly):
         """The building for a client. 1.12 loads vertex colours differently, so it may be read again."""
         if client is self.client or (client is gx.Client.VANILLA) == (self._wmo.client is gx.Client.VANILLA):
             return self
-        return Building(self._wmo.search, Assets(self._wmo.search, client))._furnished()
+        return Building(self._wmo.search, Assets(self._wmo.search, client))._with_doodads_open()
 
     def _camera(
         self, group: int | None, sets: set[int], angle: Sequence[float] | None, aspect: float, turntable: bool

@@ -27,7 +27,7 @@ from renderer.scene.frustum import depths_inside
 # serves many frames. A cell's side is at most _CELL_SHARE of the distance to the building.
 _FAR, _CELL_SHARE = 1.6, 1 / 48
 _DOODADS_REACH = 20.0  # yards by which a building's doodads are taken to reach beyond it
-_FURNISHING_CELL = 16.0  # yards. A live camera opens doodads a few cells early, so that it finds them ready.
+_DOODAD_CELL = 16.0  # yards. A live camera opens doodads a few cells early, so that it finds them ready.
 _MAX_ROWS = MAX_BUILDING_DOODADS + 2 * MAX_BUILDING_GROUPS
 
 
@@ -49,7 +49,7 @@ class _BuildingArrays:
         self.pools = [(each, mesh, groups) for each in placed for mesh, groups in each._contents.pools]
         self.liquids = PlacedLiquids([(mesh, each.transform) for each, mesh, _ in self.pools])
         self.pools_shown: Array | None = None
-        self.furnished_for: object = None
+        self.doodads_added_for: object = None
 
 
 class PlacedBuildings(Scenery):
@@ -122,17 +122,17 @@ class PlacedBuildings(Scenery):
                 location.skybox = contents.skybox
         if liquid or location.interior:  # the terrain's liquid does not reach into a room
             location.liquid_type, location.liquid_depth = liquid or (0, 0.0)
-        self._furnish(arrays, frame)
+        self._add_doodads(arrays, frame)
 
-    def _furnish(self, arrays: _BuildingArrays, frame: Frame) -> None:
+    def _add_doodads(self, arrays: _BuildingArrays, frame: Frame) -> None:
         """Add the doodads that are near enough to show, for all eyes in the same cell."""
-        eye = tuple([(place // _FURNISHING_CELL + 0.5) * _FURNISHING_CELL for place in frame.camera.eye])
-        wanted = eye, fade.Distances.of(frame).rounded_up(), _FURNISHING_CELL * (4 if is_live() else 1)
-        if wanted != arrays.furnished_for:
-            bare = [each for each in arrays.placed if len(each._waiting)]
-            if work_off(chain.from_iterable(each._furnishing(*wanted) for each in bare)):
-                arrays.furnished_for = wanted
-                for summary in {each._contents.doodads.assets.summary for each in bare}:
+        eye = tuple([(place // _DOODAD_CELL + 0.5) * _DOODAD_CELL for place in frame.camera.eye])
+        wanted = eye, fade.Distances.of(frame).rounded_up(), _DOODAD_CELL * (4 if is_live() else 1)
+        if wanted != arrays.doodads_added_for:
+            incomplete = [each for each in arrays.placed if len(each._pending)]
+            if work_off(chain.from_iterable(each._adding_doodads(*wanted) for each in incomplete)):
+                arrays.doodads_added_for = wanted
+                for summary in {each._contents.doodads.assets.summary for each in incomplete}:
                     summary.tell()
 
     def _fogs(self, frame: Frame, daylight: Daylight, fogs: gx.FogInfo) -> gx.FogInfo:

@@ -52,19 +52,19 @@ class PlacedBuilding(Placed, validate.FixedAttributes):
         ]
         self._groups = np.array([each.group for each in geometry.groups], np.intp)
         self._doodads = np.empty(0, np.intp)  # the numbers of those that have rows
-        self._waiting, self._doodads_fade = contents.doodads.in_sets(sets), doodads_fade
+        self._pending, self._doodads_fade = contents.doodads.in_sets(sets), doodads_fade
         self._first_id = buildings.free_id(int(scenery_ids(geometry.name, transform[:3, 3][None])[0]))
         self._settings = settings = new_settings(len(groups))
         settings["playing"]["prototype"], settings["id"] = groups, self._first_id + np.arange(len(groups))
         # The eye and the distances for which doodads were last added, and how far off the next one was.
-        self._last_look: tuple[Sequence[float], fade.Distances, float] | None = None
+        self._last_added: tuple[Sequence[float], fade.Distances, float] | None = None
         self._seen: bytes | None = None  # each group's visibility state in the last frame
         self._rows = self._instances.add_scenery(self._set_transform(transform), settings)
         self._tint, self._visible = WHITE, True
         buildings.add(self)
         self._hide()
         if not doodads_fade:
-            self._furnish(np.ones(len(self._waiting), bool))
+            self._add_doodads(np.ones(len(self._pending), bool))
 
     @property
     def transform(self) -> Array:
@@ -113,25 +113,27 @@ class PlacedBuilding(Placed, validate.FixedAttributes):
     def _is_shown(self) -> bool:
         return self._visible and "buildings" not in self._buildings.hidden
 
-    def _furnishing(self, eye: Sequence[float], distances: fade.Distances, reach: float) -> Iterator[None]:
+    def _adding_doodads(
+        self, eye: Sequence[float], distances: fade.Distances, reach: float
+    ) -> Iterator[None]:
         """Add the doodads that can show from within `reach` of the eye. It can be begun again at any step."""
-        if (last := self._last_look) and last[1] == distances and math.dist(eye, last[0]) + reach < last[2]:
+        if (last := self._last_added) and last[1] == distances and math.dist(eye, last[0]) + reach < last[2]:
             return
-        doodads, waiting = self._contents.doodads, self._waiting
-        boxes = yield from doodads.measuring(waiting)
-        fades = fade.fades_of(boxes, self._transform @ doodads.transforms[waiting])
+        doodads, pending = self._contents.doodads, self._pending
+        boxes = yield from doodads.measuring(pending)
+        fades = fade.fades_of(boxes, self._transform @ doodads.transforms[pending])
         gaps = -fade.margins(fades, np.array(eye), distances)  # how far the eye must move for each to show
-        near = doodads.sharing_models(waiting, waiting[~(gaps > reach)])
-        yield from doodads.opening(waiting[near])
+        near = doodads.sharing_models(pending, pending[~(gaps > reach)])
+        yield from doodads.opening(pending[near])
         if near.any():
-            self._furnish(near)
-        self._last_look = eye, distances, gaps[~near].min(initial=math.inf)
+            self._add_doodads(near)
+        self._last_added = eye, distances, gaps[~near].min(initial=math.inf)
         yield
 
-    def _furnish(self, which: Array) -> None:
-        """Give rows to those of the waiting doodads that a mask picks."""
+    def _add_doodads(self, which: Array) -> None:
+        """Give rows to those of the pending doodads that a mask picks."""
         doodads, library = self._contents.doodads, self._instances.library
-        by_model = doodads.by_model(self._waiting[which])
+        by_model = doodads.by_model(self._pending[which])
         for model in by_model:
             library.hold(model)
             self._held.append(model)
@@ -144,7 +146,7 @@ class PlacedBuilding(Placed, validate.FixedAttributes):
         settings["tint"] = self._tint
         self._rows = np.concatenate([self._rows, self._instances.add_scenery(transforms, settings)])
         self._settings = np.concatenate([self._settings, settings], dtype=settings.dtype)
-        self._doodads, self._waiting = np.concatenate([self._doodads, numbers]), self._waiting[~which]
+        self._doodads, self._pending = np.concatenate([self._doodads, numbers]), self._pending[~which]
         self._hide()
         if seen := self._seen:
             self._seen = None
@@ -190,7 +192,7 @@ class PlacedBuilding(Placed, validate.FixedAttributes):
         """Set its transform and its doodads' lights, and return the transform of each of its rows."""
         self._transform = np.array(transform, np.float64)
         self._transform.flags.writeable = False
-        self._last_look = None
+        self._last_added = None
         self._culling = Culling(self._contents, self._transform, **self._culling_options)
         count = len(self._groups)
         doodads, self._settings["light"][count:] = self._contents.doodads.placed(

@@ -91,7 +91,7 @@ def opened_source(source: TextureSource, data: gx.Files, note: Callable[[File], 
 
 
 def open_texture(search: Search, file: File) -> gx.Texture | None:
-    """One of a model's textures. One that cannot be read costs only a warning."""
+    """One of a model's textures. One that cannot be read gives a warning and None."""
     try:
         return shared_texture(search.note(file))
     except gx.GxError as error:

@@ -78,7 +78,7 @@ def _ground_colors(tile: Tile, tilesets: dict[int, OpenTileset]) -> NDArray[np.f
 def _flood(tile: Tile, liquids: LiquidMeshes, colors: NDArray[Any], surface: NDArray[Any]) -> None:
     """Paint in the liquids that lie above the ground."""
     for type in np.unique(tile.liquids["type"]).tolist():
-        layers, look = tile.liquids[tile.liquids["type"] == type], liquids.look(type)
+        layers, look = tile.liquids[tile.liquids["type"] == type], liquids.materials(type)
         chunks = layers["chunk"]
         shown = layers["wet"] & (layers["heights"][:, :8, :8] > tile.heights[chunks][:, INNER])
         layer, row, column = shown.nonzero()

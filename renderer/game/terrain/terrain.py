@@ -211,7 +211,7 @@ class Terrain(validate.ReadOnly):
         assets = self._assets
         for reference in references_of(tile.buildings, np.eye(4)):
             building = assets.building(reference.stored_name, gx.Building)
-            tile.opened[reference.name] = building and building._furnished()
+            tile.opened[reference.name] = building and building._with_doodads_open()
         for reference in references_of(tile.doodads, np.eye(4)) if assets.doodads else ():
             if model := tile.opened.setdefault(reference.name, assets.model(reference.stored_name)):
                 self._doodads.append((model, reference))

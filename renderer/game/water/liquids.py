@@ -63,49 +63,51 @@ class LiquidMaterials:
 
 
 class LiquidMeshes:
-    """The looks of the types that a map or building uses. Each is found once."""
+    """Makes the meshes of a map's or a building's liquids. Those of one type share their materials."""
 
     def __init__(self, search: Search, rows: Mapping[int, LiquidType]) -> None:
         self._search, self._rows = search, rows
-        self._looks: dict[int, LiquidMaterials] = {}
+        self._by_type: dict[int, LiquidMaterials] = {}
 
     def mesh(self, liquid: Liquid) -> "LiquidMesh":
-        """A liquid with its look."""
-        return LiquidMesh(liquid, self.look(liquid.type))
+        """A liquid, ready to draw."""
+        return LiquidMesh(liquid, self.materials(liquid.type))
 
-    def look(self, type: int) -> LiquidMaterials:
+    def materials(self, type: int) -> LiquidMaterials:
         """A type that no table has is drawn as a lake."""
-        if type not in self._looks:
+        if type not in self._by_type:
             row = self._rows.get(type, self._rows[_UNKNOWN_TYPE_IS])
-            self._looks[type] = LiquidMaterials(type, row, self._search)
-        return self._looks[type]
+            self._by_type[type] = LiquidMaterials(type, row, self._search)
+        return self._by_type[type]
 
 
 class LiquidMesh:
     """All of one type of liquid in a tile or building. It is one draw, at however many heights it lies."""
 
-    def __init__(self, liquid: Liquid, look: LiquidMaterials) -> None:
-        self.look, self.indoors, self._liquid = look, liquid.indoor_color is not None, liquid
+    def __init__(self, liquid: Liquid, materials: LiquidMaterials) -> None:
+        self.materials, self.indoors, self._liquid = materials, liquid.indoor_color is not None, liquid
         finite = np.asarray(np.isfinite(liquid.positions).all(axis=1))
         self._triangles = liquid.triangles[finite[liquid.triangles].all(axis=1)]
         coords = liquid.coords
-        if not look.molten:
-            scale, turn, _ = look.row.floats
+        if not materials.molten:
+            scale, turn, _ = materials.row.floats
             # The client takes the turn for radians, converts it to degrees, and uses those as radians.
             cos, sin = (scale * part(math.degrees(turn)) for part in (math.cos, math.sin))
             coords = coords @ np.array([[cos, sin], [-sin, cos]])
-        self.mesh = surface_mesh(liquid.positions, coords, look.along_ramp(liquid.depths), self._triangles)
+        self.mesh = surface_mesh(
+            liquid.positions, coords, materials.along_ramp(liquid.depths), self._triangles
+        )
         self.box = box_of(liquid.positions[finite]).astype(np.float64)
 
     def data(self, daylight: "Daylight") -> tuple[Sequence[float], ...]:
         """Its draw data in this light."""
-        row, own = self.look.row, self._liquid.indoor_color
-        if self.look.molten:
+        row, own = self.materials.row, self._liquid.indoor_color
+        if self.materials.molten:
             tint = (*(own or (1.0, 1.0, 1.0)), 1.0)
             return surface_data(tint, tint, scroll=row.floats[:2])
         ocean = row.kind == OCEAN
         shallow, deep = daylight.ocean if ocean else daylight.river
-        if self.look.number in _ONE_COLOR_TYPES:
+        if self.materials.number in _ONE_COLOR_TYPES:
             shallow = deep = own or deep
         clear, murky = daylight.ocean_alphas if ocean else daylight.river_alphas
         last_step = _OCEANS_LAST_STEP if ocean else 1.0

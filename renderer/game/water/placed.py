@@ -42,7 +42,10 @@ class PlacedLiquids:
         axes = self._transforms[:, :3, :3]
         middles = np.einsum("nij,nj->ni", axes, (low + high) / 2) + self._transforms[:, :3, 3]
         self._boxes = box_columns(middles, np.einsum("nij,nj->ni", abs(axes), (high - low) / 2))
-        self._templates, self._looks = Templates(), list(dict.fromkeys(mesh.look for mesh in self._meshes))
+        self._templates, self._types = (
+            Templates(),
+            list(dict.fromkeys(mesh.materials for mesh in self._meshes)),
+        )
         self._lists: list[_List] = []
         self._made_for: object = None
 
@@ -59,7 +62,7 @@ class PlacedLiquids:
         seen, indoors = seen if shown is None else seen & shown, frame.lighting.interior_fog
         if (key := (seen.tobytes(), sky.daylight, indoors is ..., disc)) != self._made_for:
             self._made_for, self._lists = key, self._sorted(seen, sky.daylight, indoors is not ..., disc)
-        frames, layers = tuple(look.frame_at(frame.time) for look in self._looks), list[gx.Layer]()
+        frames, layers = tuple(materials.frame_at(frame.time) for materials in self._types), list[gx.Layer]()
         for molten, in_a_room, numbers, data, by_frames in self._lists:
             if (draws := by_frames.get(frames)) is None:
                 templates = [self._template(number, frame.time) for number in numbers]
@@ -78,7 +81,7 @@ class PlacedLiquids:
         alike: dict[tuple[bool, bool], list[int]] = {}
         for number in np.flatnonzero(seen).tolist():
             mesh = self._meshes[number]
-            alike.setdefault((mesh.look.molten, mesh.indoors and rooms_apart), []).append(number)
+            alike.setdefault((mesh.materials.molten, mesh.indoors and rooms_apart), []).append(number)
         cut, lists = (disc[0], disc[1], 1 / max(disc[2], 1e-3), 0) if disc else (0, 0, 0, 0), []
         for (molten, in_a_room), numbers in alike.items():
             data = np.array([(*self._meshes[number].data(daylight), cut) for number in numbers], np.float32)
@@ -87,7 +90,7 @@ class PlacedLiquids:
 
     def _template(self, number: int, time: float) -> int:
         mesh = self._meshes[number]
-        material = mesh.look.material(time, indoors=mesh.indoors)
+        material = mesh.materials.material(time, indoors=mesh.indoors)
         return self._templates.number(
             (number, material), lambda: (mesh.mesh, material, self._transforms[number])
         )

@@ -1,4 +1,4 @@
-"""The GL calls that draw a list, written down so that making them again costs Python next to nothing."""
+"""The GL calls that draw a list, recorded so that making them again takes little Python."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial

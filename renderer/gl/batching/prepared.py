@@ -39,7 +39,7 @@ class PreparedCatalog:
         self.plans: list[tuple[object, Plan]] = []  # the last few, each with what it was made for
 
     def catch_up(self) -> None:
-        """Forget what rests on a mesh that has been updated."""
+        """Forget the commands and plans that use a mesh that has been updated."""
         if self._mesh_edits == self._resources.mesh_edits:
             return
         self._mesh_edits = self._resources.mesh_edits

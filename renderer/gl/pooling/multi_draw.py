@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from renderer.gl.batching.commands import Command, DrawState, Run, raster_under
 from renderer.gl.batching.prepared import Conditions, PreparedCatalog
 from renderer.gl.context import glenum
-from renderer.gl.pooling.pools import Pools, SharedState, Way
+from renderer.gl.pooling.pools import MaterialSettings, Pools, SharedState
 from renderer.gl.pooling.slots import Slots
 from renderer.gl.pooling.storage import INDEX_BYTES, MeshPool
 from renderer.gl.programs.keys import Drawing, MeshKey, program_key
@@ -100,10 +100,10 @@ class PooledCatalog:
         self, prepared: PreparedCatalog, catalog: Catalog, codes: NDArray[np.int64], conditions: Conditions
     ) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
         """The rows of `_ranges` and `_materials` for these codes. What is new goes into the pools."""
-        way = Way(conditions.client, conditions.overridden, conditions.dual_source)
+        settings = MaterialSettings(conditions.client, conditions.overridden, conditions.dual_source)
         self._ranges = _extended(self._ranges, len(catalog.ranges))
-        table = self._materials.get(way, np.empty((0, 3), np.int64))
-        table = self._materials[way] = _extended(table, len(catalog.materials))
+        table = self._materials.get(settings, np.empty((0, 3), np.int64))
+        table = self._materials[settings] = _extended(table, len(catalog.materials))
         range_numbers, material_numbers = codes >> Catalog.SHIFT, codes & Catalog.MASK
         while True:
             ranges, materials = self._ranges.take(range_numbers, 0), table.take(material_numbers, 0)
@@ -112,14 +112,14 @@ class PooledCatalog:
             pairs = dict.fromkeys(
                 zip(range_numbers[new].tolist(), material_numbers[new].tolist(), strict=True)
             )
-            self._admit(prepared, catalog, list(pairs), way, table)
+            self._admit(prepared, catalog, list(pairs), settings, table)
 
     def _admit(
         self,
         prepared: PreparedCatalog,
         catalog: Catalog,
         pairs: list[tuple[int, int]],
-        way: Way,
+        settings: MaterialSettings,
         table: NDArray[np.int64],
     ) -> None:
         """Pool the mesh range and the material of each pair, unless one of the two must be drawn alone."""
@@ -128,8 +128,8 @@ class PooledCatalog:
         alone = {n for n, part in parts.items() if part.bones or not (part.length and pools.takes(part.mesh))}
         self._ranges[list(alone), 4] = _ALONE
         numbers = list({material for part, material in pairs if part not in alone})
-        materials = [resources.material(catalog.materials[number], way.client) for number in numbers]
-        pooled = dict(zip(numbers, pools.materials(materials, way), strict=True))
+        materials = [resources.material(catalog.materials[number], settings.client) for number in numbers]
+        pooled = dict(zip(numbers, pools.materials(materials, settings), strict=True))
         for number, material in pooled.items():
             table[number] = _ALONE
             if material:

@@ -36,7 +36,7 @@ _SHARING_FACTORS = {
 }
 
 
-class Way(NamedTuple):
+class MaterialSettings(NamedTuple):
     """The settings that a pooled material depends on."""
 
     client: Client
@@ -92,19 +92,21 @@ class Pools:
             return pooled
         return mesh.pooled
 
-    def materials(self, materials: Sequence[GpuMaterial], way: Way) -> list[PooledMaterial | None]:
+    def materials(
+        self, materials: Sequence[GpuMaterial], settings: MaterialSettings
+    ) -> list[PooledMaterial | None]:
         """None for each that must be drawn alone."""
         edits = self._resources.first_edits
-        new = [each for each in dict.fromkeys(materials) if _made_at(each.pooled.get(way)) != edits]
+        new = [each for each in dict.fromkeys(materials) if _made_at(each.pooled.get(settings)) != edits]
         new = [each for each in new if _can_share(each)]
         wanted = [s for each in filter(_fits_slots, new) for s in each.samplings.values()]
         layers = self._resources.extra(TextureArrays).layers(wanted)
         for material in new:
-            if old := material.pooled.pop(way, None):
+            if old := material.pooled.pop(settings, None):
                 old.release()
-            if pooled := self._material(material, layers, way):
-                material.pooled[way] = pooled
-        return [material.pooled.get(way) for material in materials]
+            if pooled := self._material(material, layers, settings):
+                material.pooled[settings] = pooled
+        return [material.pooled.get(settings) for material in materials]
 
     def release(self) -> None:
         for pool in self.meshes:
@@ -112,7 +114,7 @@ class Pools:
         self.draws.release()
 
     def _material(
-        self, material: GpuMaterial, layers: dict[Sampling, ArrayLayer], way: Way
+        self, material: GpuMaterial, layers: dict[Sampling, ArrayLayer], settings: MaterialSettings
     ) -> PooledMaterial | None:
         key, rows = material.generalised()
         rows, textures, bindings = rows.copy(), dict[int, Any](), list[Binding]()
@@ -144,7 +146,7 @@ class Pools:
                         own_buffers.append((buffer, 0))
                         continue
                     parts.append(np.array([[span.start, 0, 0, 0]], np.float32))
-                elif name not in way.overridden:
+                elif name not in settings.overridden:
                     parts.append(_as_rows(material.constants[name]))
                 else:
                     continue
@@ -158,7 +160,9 @@ class Pools:
         ):
             return None
         output, raster = OutputKey(), material.raster
-        if way.dual_source and (factors := raster.blend_factors) in (blends := _SHARING_FACTORS[way.client]):
+        if settings.dual_source and (factors := raster.blend_factors) in (
+            blends := _SHARING_FACTORS[settings.client]
+        ):
             rows[Row.OUTPUT, 1] = blends.index(factors)
             output, raster = OutputKey(blends), raster._replace(blend_factors=DUAL_SOURCE)
         identity = key, output, raster, tuple(textures.items())

@@ -72,8 +72,11 @@ class AnimatedModel(Prototype):
         self.extents, self._is_unbaked = Extents(self, self.poses), False
 
     @staticmethod
-    def line_of(numbers: Any, clock: Any) -> Any:
-        """All baked clocks of a library lie on one axis. Each runs from its line to 1 past it."""
+    def clock_start(numbers: Any, clock: Any) -> Any:
+        """Where a prototype's clock starts on the axis that all baked clocks share. Each is 1 long there.
+
+        With one axis, one call of `np.interp` finds the baked frames of all the instances.
+        """
         return 2.0 * (numbers * MAX_CLOCKS + clock)
 
     def timeline(self, number: int) -> tuple[Array, Array]:
@@ -82,7 +85,10 @@ class AnimatedModel(Prototype):
         for n, (clock, length) in enumerate(
             zip(self.poses.clocks if self.poses else (), self._clock_lengths(), strict=False)
         ):
-            places += [self.line_of(number, n) + clock.times / length, [self.line_of(number, n) + 1.5]]
+            places += [
+                self.clock_start(number, n) + clock.times / length,
+                [self.clock_start(number, n) + 1.5],
+            ]
             frames += [np.arange(len(clock.times)), [len(clock.times) - 1.0]]
         return np.concatenate(places), np.concatenate(frames)
 
@@ -109,13 +115,14 @@ class AnimatedModel(Prototype):
             "clock_lengths": self._clock_lengths(),
             "colored": self.values.colored,
             "wide": self.values.wide.any(),
-            "hosts": bool(self.children),
+            "have_attached": bool(self.children),
             "have_effects": bool(effects),
             "model_particles": sum(particles.slots for particles, _ in self.particle_models),
             "sort_particles": effects.sorts,
             "clock_periods": effects.clock_period,
             # Trails are kept in a few lengths, so that a short one is not as coarse as the longest.
-            "memories": effects.history_seconds and 2 ** np.ceil(np.log2(max(effects.history_seconds, 0.25))),
+            "history_lengths": effects.history_seconds
+            and 2 ** np.ceil(np.log2(max(effects.history_seconds, 0.25))),
         }
 
     def part_columns(self) -> dict[str, Any]:

@@ -16,7 +16,7 @@ _FRAMES_AT_ONCE = 128
 def swept(boxes: BoneBoxes, count: int, animation: Animation, baked: BakedPoses | None) -> Array:
     """(count, 2, 3): the low and high corner that hold each owner's boxes, wherever their bones take them.
 
-    Before baking they are loose, since they rest only on how far each bone can move.
+    Before baking they are loose, since they depend only on how far each bone can move.
     """
     known = np.zeros(len(animation.skeleton.pivots), bool) if baked is None else baked.plain
     centres, halves, radii, bones = _lifted(boxes, animation, known)

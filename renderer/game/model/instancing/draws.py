@@ -24,7 +24,7 @@ from renderer.scene.layer import Phase
 
 _SHORT_LIST = 1024  # of draws. Up to here, rows of data that go unread cost less than another list.
 _FEW_CHANGES = 96  # of state among blended draws. Up to here, regrouping them costs more than it saves.
-_FEW_GLOWS = 32  # draws that only add light. Up to here, they are sorted like any others.
+_FEW_ADDITIVE = 32  # draws that only add light. Up to here, they are sorted like any others.
 _PHASE_STARTS = np.array([BLENDED, HIDDEN], np.uint8) << STAGE_SHIFT
 
 
@@ -80,7 +80,7 @@ class FrameDraws:
         opaque, blended = order[:first_blended], order[first_blended:end]
         # Draws that only add light give the same picture in any order, so many of them stay by state.
         if len(blended) and not (
-            len(blended) > _FEW_GLOWS and parts.additive.take(self._parts.take(blended)).all()
+            len(blended) > _FEW_ADDITIVE and parts.additive.take(self._parts.take(blended)).all()
         ):
             blended = self._regrouped(self._far_to_near(np.sort(blended), frame.camera), frame)
         return _cut(opaque, keys.take(opaque) & cutting), _cut(
@@ -107,7 +107,7 @@ class FrameDraws:
         table = self._finish_effects(frame.camera)
         frame_table = self._library.frame_table if table is None else gx.Buffer(table)
         opaque, blended = (np.concatenate([self._parts[:0], *lists]) for lists in self.sorted(frame))
-        # A holder comes first.
+        # A model is drawn before those that are attached to it.
         by_model = np.lexsort((self.owners[opaque], self._keys[opaque] >> STAGE_SHIFT))
         draws = np.concatenate([opaque[by_model], blended])
         bones = {

@@ -24,7 +24,7 @@ _BEFORE_THE_END = 1e-3  # an animation that is played once is held this long bef
 
 
 class FrameEffects:
-    """What the effects of one frame's instances are told. `timings` has a row for each visible one."""
+    """The clocks and trails of effects in one frame. `timings` has a row for each visible instance."""
 
     def __init__(
         self, library: Library, table: InstanceTable, visible: VisibleInstances, time: float
@@ -44,15 +44,15 @@ class FrameEffects:
         Where there would be more than the limit, only the nearest instances emit theirs.
         """
         visible, prototypes = self.visible, self._library.rows
-        if not len(hosts := prototypes.model_particles.take(visible.prototypes).nonzero()[0]):
+        if not len(emitting := prototypes.model_particles.take(visible.prototypes).nonzero()[0]):
             return
-        hosts = hosts[
-            np.linalg.norm(visible.matrices[hosts, :3, 3] - camera.eye, axis=1).argsort(kind="stable")
+        emitting = emitting[
+            np.linalg.norm(visible.matrices[emitting, :3, 3] - camera.eye, axis=1).argsort(kind="stable")
         ]
-        totals = prototypes.model_particles.take(visible.prototypes[hosts]).cumsum()
-        hosts = np.sort(hosts[: max(totals.searchsorted(MAX_FRAME_MODEL_PARTICLES, "right"), 1)])
-        for number, members in groups_of(visible.prototypes[hosts]):
-            for some, placed in self._placed(hosts[members]):
+        totals = prototypes.model_particles.take(visible.prototypes[emitting]).cumsum()
+        emitting = np.sort(emitting[: max(totals.searchsorted(MAX_FRAME_MODEL_PARTICLES, "right"), 1)])
+        for number, members in groups_of(visible.prototypes[emitting]):
+            for some, placed in self._placed(emitting[members]):
                 for particles, emitted in self._library.model(number).particle_models:
                     transforms, tints, ages, owners = model_copies(particles, placed)
                     copies = carried(visible, some[owners], emitted, transforms)

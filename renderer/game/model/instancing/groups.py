@@ -17,7 +17,7 @@ class Groups:
     def __init__(self, table: InstanceTable) -> None:
         self._table, self.pending = table, PendingChanges()
         self.rows: dict[Placements, Array] = {}  # of each group that is in the table
-        self.travelling: dict[Placements, None] = {}  # those whose earlier places can be asked for
+        self.with_known_past: dict[Placements, None] = {}  # those whose earlier places can be asked for
         # For each of a group's arrays: the arrays that have been handed out, and their bytes when last seen.
         self._watched: list[dict[Placements, bytearray]] = [{} for _ in STORES]
         self._seen: list[dict[Placements, bytes]] = [{} for _ in STORES]
@@ -28,7 +28,7 @@ class Groups:
         for group in resized:
             if (rows := self.rows.pop(group, None)) is not None:
                 self._table.remove(rows)
-            records: list[dict[Placements, Any]] = [self.travelling, *self._watched, *self._seen]
+            records: list[dict[Placements, Any]] = [self.with_known_past, *self._watched, *self._seen]
             for known in records:
                 known.pop(group, None)
         if groups := [group for group in resized if len(group)]:
@@ -44,15 +44,15 @@ class Groups:
             for group in groups:
                 self.pending.exposed_arrays += [(group, store) for store in group._exposed]
                 if group._past:
-                    self.travelling[group] = None
-                    self._table.restless[self.rows[group]] = True
+                    self.with_known_past[group] = None
+                    self._table.dynamic[self.rows[group]] = True
                     self._table.changes += 1
         self.pending.exposed_arrays = [pair for pair in self.pending.exposed_arrays if pair[0] in self.rows]
 
     def follow_edits(self, time: float) -> None:
         if self.pending.resized:
             self.follow_resizes()
-        for group in self.travelling:
+        for group in self.with_known_past:
             group._move_to(time)
         table = self._table
         columns = table.transforms, table.visible, table.settings

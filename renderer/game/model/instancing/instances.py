@@ -36,7 +36,7 @@ class Instances:
         self._groups, self._trails = Groups(self.table), TrailKeeper()
         self._nearby: dict[bool, Nearby] = {}  # for the camera, and for its image in water
         self._views: dict[bool, StaticView] = {}
-        self._occlusions = 0  # counts the changes of what walls hide
+        self._occlusion_changes = 0  # counts the changes of what walls hide
         self._model_count = -1, 0  # `table.changes` when the models were counted, and their number
 
     # A user's placements
@@ -53,11 +53,11 @@ class Instances:
         group.remove()
         group._has_left = True
         self._groups.follow_resizes()
-        self._let_go()
+        self._drop_views()
 
     @property
     def has_paths(self) -> bool:
-        return any(group._path for group in (*self._groups.travelling, *self._groups.pending.resized))
+        return any(group._path for group in (*self._groups.with_known_past, *self._groups.pending.resized))
 
     def longest_loop(self) -> float:
         return max((each.effects.loop for each in self._models()), default=0.0)
@@ -74,17 +74,17 @@ class Instances:
 
     def remove_scenery(self, rows: Array) -> None:
         self.table.remove(rows)
-        self._let_go()
+        self._drop_views()
 
     def occlude(self, rows: Array, occluded: Array, interior: Array) -> None:
         """Say which of these instances walls hide, and which of them take the fog of rooms."""
         table = self.table
-        self._occlusions += bool((table.occluded[rows] != occluded).any())
+        self._occlusion_changes += bool((table.occluded[rows] != occluded).any())
         table.occluded[rows] = occluded
         if (table.settings["interior"][rows] != interior).any():
             table.settings["interior"][rows] = interior
             table.variants[rows] = table.variants[rows] & ~np.uint8(INTERIOR) | interior * np.uint8(INTERIOR)
-            table.interiors += 1
+            table.interior_changes += 1
 
     # A frame
 
@@ -92,11 +92,11 @@ class Instances:
     def layers(self, frame: Frame) -> list[gx.Layer]:
         """The opaque draws of all that the frame's camera can see, and the blended ones from far to near."""
         if self.library.limit_buffers(frame.max_buffer_rows):
-            self._let_go()
+            self._drop_views()
         table, bakes = self.table, self._refresh(frame.time)
         if bakes or table.any_scenery:
             view = self._view(frame, bakes)
-            rows = self._in_sight(np.concatenate([view.dynamic_rows, table.restless_rows]), frame)
+            rows = self._in_sight(np.concatenate([view.dynamic_rows, table.dynamic_rows]), frame)
             static = view.layers(frame)
         else:
             rows, static = table.visible.nonzero()[0], []
@@ -173,8 +173,11 @@ class Instances:
         key = Nearby.key_for(table, frame)
         if (nearby := self._nearby.get(mirrored)) is None or nearby.key != key:
             nearby = self._nearby[mirrored] = Nearby.of(table, key)
-        indoors = frame.lighting.interior_fog is not ... and table.interiors
-        view, key = self._views.get(mirrored), (key, indoors, mirrored or self._occlusions, frame.software)
+        indoors = frame.lighting.interior_fog is not ... and table.interior_changes
+        view, key = (
+            self._views.get(mirrored),
+            (key, indoors, mirrored or self._occlusion_changes, frame.software),
+        )
         if frame.is_pick:  # its narrow view must not take the place of the picture's
             return StaticView(self.library, table, nearby, frame, key, None, bakes=bakes)
         if view is None or view.key != key or not view.holds_for(frame.planes):
@@ -186,12 +189,12 @@ class Instances:
     def _in_sight(self, rows: Array, frame: Frame) -> Array:
         table = self.table
         inside = depths_inside(frame.planes, table.spheres_of(rows)) >= 0
-        if len(table.restless_rows):
+        if len(table.dynamic_rows):
             inside |= self._trails.may_have_trails(self.library, table, self._groups, rows)
             inside &= table.visible.take(rows) & (frame.is_mirrored or ~table.occluded.take(rows))
         return rows.compress(inside)
 
-    def _let_go(self) -> None:
+    def _drop_views(self) -> None:
         """The kept draws hold meshes and materials that may have left the world."""
         self._views.clear()
 

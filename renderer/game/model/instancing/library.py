@@ -40,12 +40,12 @@ PROTOTYPE = np.dtype(
         ("clock_lengths", float, MAX_CLOCKS),  # of its sequence and baked global sequences, and then zeros
         ("colored", bool),  # whether any part has values other than STILL_VALUES
         ("wide", bool),  # whether any reads more of them than the colour
-        ("hosts", bool),  # whether models are attached to it
+        ("have_attached", bool),  # whether models are attached to it
         ("have_effects", bool),
         ("model_particles", np.intp),  # how many of its particles can be models at one time
         ("sort_particles", bool),
         ("clock_periods", float),  # of its effects, in seconds
-        ("memories", float),  # the seconds of trail that its effects need
+        ("history_lengths", float),  # the seconds of trail that its effects need
     ]
 )
 PART = np.dtype(
@@ -204,7 +204,7 @@ class Library:
         if self._timeline is None:
             lines = [self._timelines[number] for number in sorted(self._timelines)]
             self._timeline = np.concatenate([a for a, _ in lines]), np.concatenate([b for _, b in lines])
-        found: Array = np.interp(AnimatedModel.line_of(numbers, clock) + shares, *self._timeline)
+        found: Array = np.interp(AnimatedModel.clock_start(numbers, clock) + shares, *self._timeline)
         return found
 
     def _prototype(self, number: int) -> Prototype:

@@ -211,17 +211,19 @@ def _attached(
     library: Library, visible: VisibleInstances, poses: list[Poses], camera: gx.Camera, hiding: bool
 ) -> Iterator[VisibleInstances]:
     """What is attached to the visible instances. It takes its holder's clock, tint, light and fog."""
-    hosts = library.rows.hosts.take(visible.prototypes).nonzero()[0]
-    for number, members in groups_of(visible.prototypes[hosts]):
-        host, members = library.model(number), hosts[members]
-        points = host.points
-        joints = _joints(host, visible, members, [each for each in poses if each.prototype == number], camera)
-        holders = rejoined(visible.matrices[members], visible.data[members, PLACE_ROW, :3])
-        transforms = holders[:, None] @ joints @ host.child_transforms
-        switches = host.animation.attachment_curves.at(visible.moments[members], visible.clocks[members])
+    holders = library.rows.have_attached.take(visible.prototypes).nonzero()[0]
+    for number, members in groups_of(visible.prototypes[holders]):
+        holder, members = library.model(number), holders[members]
+        points = holder.points
+        joints = _joints(
+            holder, visible, members, [each for each in poses if each.prototype == number], camera
+        )
+        holder_transforms = rejoined(visible.matrices[members], visible.data[members, PLACE_ROW, :3])
+        transforms = holder_transforms[:, None] @ joints @ holder.child_transforms
+        switches = holder.animation.attachment_curves.at(visible.moments[members], visible.clocks[members])
         which, point = ((switches[:, [point.number for point in points], 0] > 0.5) | (not hiding)).nonzero()
         child = carried(
-            visible, members[which], np.array(host.child_numbers)[point], transforms[which, point]
+            visible, members[which], np.array(holder.child_numbers)[point], transforms[which, point]
         )
         child.data[:, COLOR_ROW, 3] *= library.rows.opacities[child.prototypes]
         child.attachment_paths[:] = (
@@ -245,21 +247,21 @@ def carried(
 
 
 def _joints(
-    host: AnimatedModel, visible: VisibleInstances, members: Array, poses: list[Poses], camera: gx.Camera
+    holder: AnimatedModel, visible: VisibleInstances, members: Array, poses: list[Poses], camera: gx.Camera
 ) -> Array:
     """(members, points, 4, 4): the bone of each point that has a model on it."""
-    skeleton, moments = host.animation.skeleton, visible.moments[members]
-    joints = np.tile(np.eye(4), (len(members), len(host.points), 1, 1))
-    for n, point in enumerate(host.points if host.poses else ()):
+    skeleton, moments = holder.animation.skeleton, visible.moments[members]
+    joints = np.tile(np.eye(4), (len(members), len(holder.points), 1, 1))
+    for n, point in enumerate(holder.points if holder.poses else ()):
         # The nearest plain bone is baked. The few below it are posed here.
         bone, below = point.bone, list[int]()
-        while host.poses and bone >= 0 and not host.poses.plain[bone]:
+        while holder.poses and bone >= 0 and not holder.poses.plain[bone]:
             bone, below = skeleton.parents[bone], [bone, *below]
-        if host.poses and bone >= 0:
-            joints[:, n, :3] = host.poses.plain_bone(bone, moments)
+        if holder.poses and bone >= 0:
+            joints[:, n, :3] = holder.poses.plain_bone(bone, moments)
         if below:
             tracks, pivots = np.tile(below, (len(members), 1)), skeleton.pivots[below]
-            curves, towards = host.animation.bone_curves, facing(camera.view @ visible.matrices[members])
+            curves, towards = holder.animation.bone_curves, facing(camera.view @ visible.matrices[members])
             translations, rotations, scales = (
                 each.pick(tracks, moments, visible.clocks[members]) for each in curves
             )
@@ -267,7 +269,7 @@ def _joints(
             local[..., :3, 3] += translations
             for k, flags in enumerate(skeleton.flags[below]):
                 joints[:, n] = posed_under(flags, joints[:, n], local[:, k], pivots[k], towards)
-    bones = np.array([point.bone for point in host.points])
+    bones = np.array([point.bone for point in holder.points])
     for each in poses:
         joints[np.ix_(members.searchsorted(each.members), bones >= 0)] = each.bones[:, bones[bones >= 0]]
     return joints

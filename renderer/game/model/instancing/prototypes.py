@@ -93,9 +93,10 @@ def _hash(value: object, bits: int) -> int:
 
 
 def opaque_order(prototype: Prototype) -> Array:
-    """A sort key for each part. It brings equal states together, and can keep the prototype's own order.
+    """A sort key for each part, which groups the parts by state and can keep a prototype's own order.
 
-    For that the states are gone through in rounds, and a part whose state has passed waits for the next.
+    To keep the order, the parts are drawn in rounds. A new round begins at each part whose state sorts before
+    that of the part preceding it.
     """
     states = np.array([part.state for part in prototype.parts], np.int64)
     rounds = np.zeros_like(states)

@@ -18,20 +18,20 @@ from renderer.game.model.instancing.table import InstanceTable
 from renderer.scene.frame import Frame
 from renderer.scene.frustum import depths_inside
 
-# The cull leaves so much room, as a share of the distance, that it still holds after the camera has turned by
-# that many radians. A software rasteriser pays more for each further vertex.
-SPARE, SPARE_IN_SOFTWARE = 0.1, 0.03
-CELL = 4.0  # yards. What has faded out, and what has not begun to, is decided for a cube of this side.
+# The cull has this margin, as a share of the distance, so it stays valid while the camera turns by that many
+# radians. A software rasteriser gets a smaller one, since it pays more for each further vertex.
+MARGIN, MARGIN_IN_SOFTWARE = 0.1, 0.03
+CELL = 4.0  # yards. Which instances are faded is worked out once for all eyes in a cube of this side.
 CELL_IN_THE_AIR = 32.0  # there, doodads fade only where the detailed ground ends
 _INDOORS = gx.Fog(0, 1)  # stands for whichever fog is indoors when the lists are drawn
 
 
 class Nearby(NamedTuple):
-    """The instances that have not faded out for any eye in one cell, other than the restless ones."""
+    """The instances that have not faded out for any eye in one cell, other than the dynamic ones."""
 
     key: tuple[object, ...]
     rows: Array  # in the order of their ids, which does not depend on what was loaded first
-    whole: Array  # for each, whether it has not begun to fade for any such eye
+    unfaded: Array  # for each, whether it has not begun to fade for any such eye
 
     @staticmethod
     def key_for(table: InstanceTable, frame: Frame) -> tuple[object, ...]:
@@ -42,14 +42,14 @@ class Nearby(NamedTuple):
 
     @classmethod
     def of(cls, table: InstanceTable, key: tuple[Any, ...]) -> "Nearby":
-        kept, whole = table.visible & ~table.restless, np.ones(len(table), bool)
+        kept, unfaded = table.visible & ~table.dynamic, np.ones(len(table), bool)
         if len(key) > 1:
             margins = fade.margins(table.fades, np.array(key[3:]), key[1])
             reach = key[2] * math.sqrt(3) / 2
-            kept, whole = kept & (margins + reach > 0), margins - reach >= table.fades[:, 4]
+            kept, unfaded = kept & (margins + reach > 0), margins - reach >= table.fades[:, 4]
         rows = kept.nonzero()[0]
         rows = rows.take(table.ids.take(rows).argsort(kind="stable"))
-        return cls(key, rows, whole.take(rows))
+        return cls(key, rows, unfaded.take(rows))
 
 
 class StaticView:
@@ -71,19 +71,26 @@ class StaticView:
     ) -> None:
         self.key, self._library, self._table = key, library, table
         self._planes, self._eye = frame.planes, np.array([*frame.camera.eye, 1])
-        self._spare = SPARE_IN_SOFTWARE if frame.software else SPARE
-        rows, whole = nearby.rows, nearby.whole
+        self._margin = MARGIN_IN_SOFTWARE if frame.software else MARGIN
+        rows, unfaded = nearby.rows, nearby.unfaded
         if not frame.is_mirrored:  # a mirrored camera's rays do not come through the same portals
             unhidden = ~table.occluded.take(rows)
-            rows, whole = rows[unhidden], whole[unhidden]
+            rows, unfaded = rows[unhidden], unfaded[unhidden]
         inside = self._cull(table.spheres_of(rows), frame)
-        rows, whole = rows[inside], whole[inside]
+        rows, unfaded = rows[inside], unfaded[inside]
         if bakes:
             library.bake(table.prototypes.take(rows))
-        is_static = whole & table.plain.take(rows) & library.rows.static.take(table.prototypes.take(rows))
+        is_static = (
+            unfaded & table.may_be_static.take(rows) & library.rows.static.take(table.prototypes.take(rows))
+        )
         is_static &= bakes or ~library.rows.posed.take(table.prototypes.take(rows))
         self.dynamic_rows, rows = rows[~is_static], rows[is_static]
-        self._made_for = rows.tobytes(), table.changes, frame.lighting.interior_fog is ..., table.interiors
+        self._made_for = (
+            rows.tobytes(),
+            table.changes,
+            frame.lighting.interior_fog is ...,
+            table.interior_changes,
+        )
         self._lists: list[_StaticList]
         if last and last._made_for == self._made_for:
             self._lists = last._lists
@@ -99,7 +106,7 @@ class StaticView:
             return False
         change = planes - self._planes
         turns = np.einsum("pi,pi->p", change[:, :3], change[:, :3])
-        return bool(turns.max() <= self._spare**2 and abs(change @ self._eye).max() <= self._step)
+        return bool(turns.max() <= self._margin**2 and abs(change @ self._eye).max() <= self._step)
 
     def layers(self, frame: Frame) -> list[gx.Layer]:
         return [layer for each in self._lists for layer in each.layers(self._library, self._table, frame)]
@@ -110,8 +117,8 @@ class StaticView:
         depths = depths_inside(self._planes, spheres)
         seen = distances[depths >= 0]
         # How far the planes may move.
-        self._step = self._spare / 2 * (seen.mean() if len(seen) else frame.camera.distance)
-        inside: Array = depths + self._spare * distances + self._step >= 0
+        self._step = self._margin / 2 * (seen.mean() if len(seen) else frame.camera.distance)
+        inside: Array = depths + self._margin * distances + self._step >= 0
         return inside
 
 

@@ -64,9 +64,9 @@ _INSTANCE = np.dtype(
         ("lights", np.float32, (3, 4)),
         ("variants", np.uint8),
         ("faded", bool),  # whether its tint's alpha is below 1
-        ("plain", bool),  # whether it is opaque and has never blended between animations
+        ("may_be_static", bool),  # whether it is opaque and has never blended between animations
         ("fades", float, 5),  # from `fades_of`; one that does not fade is gone at an infinite distance
-        ("restless", bool),  # whether it changes too often for anything about it to be kept
+        ("dynamic", bool),  # whether it changes too often for anything about it to be kept
         ("spheres", float, 4),
         ("sphere_versions", np.int64),  # the version of its prototype that its sphere is for; 0 after an edit
     ]
@@ -94,9 +94,9 @@ class InstanceTable(Columns):
     def __init__(self, library: Library) -> None:
         super().__init__(_INSTANCE)
         self._library, self.changes = library, 0
-        self.interiors = 1  # counts the changes of which instances take the fog of rooms
+        self.interior_changes = 1  # counts the changes of which instances take the fog of rooms
         self._stale: list[Array] = []  # rows whose derived columns are out of date
-        self.restless_rows = np.zeros(0, np.intp)
+        self.dynamic_rows = np.zeros(0, np.intp)
         self.any_fade = self.any_shifted = self.any_scenery = False
         self.blends_end = -np.inf  # the time from which no instance is between two animations
         self._counted = -1
@@ -105,13 +105,13 @@ class InstanceTable(Columns):
         """Give new instances their rows."""
         self.reserve(int(np.count_nonzero(self.used)) + len(settings))
         rows: Array = (~self.used).nonzero()[0][: len(settings)]
-        self.write(rows, used=True, is_scenery=is_scenery, occluded=False, edits=0, restless=False)
+        self.write(rows, used=True, is_scenery=is_scenery, occluded=False, edits=0, dynamic=False)
         self.write(rows, transforms=transforms, settings=settings, visible=visible)
         self._stale.append(rows)
         return rows
 
     def remove(self, rows: Array) -> None:
-        self.write(rows, used=False, visible=False, restless=False, prototypes=0)
+        self.write(rows, used=False, visible=False, dynamic=False, prototypes=0)
         self.changes += 1
 
     def edit(self, rows: Array, **values: Array) -> None:
@@ -121,7 +121,7 @@ class InstanceTable(Columns):
         self._stale.append(rows)
 
     def show(self, rows: Array, visible: Array) -> None:
-        self.changes += bool(((self.visible[rows] != visible) & ~self.restless[rows]).any())
+        self.changes += bool(((self.visible[rows] != visible) & ~self.dynamic[rows]).any())
         self.visible[rows] = visible
 
     @np.errstate(all="ignore")
@@ -130,11 +130,11 @@ class InstanceTable(Columns):
         if self._stale:
             rows = np.concatenate(self._stale) if len(self._stale) > 1 else self._stale[0]
             rows = rows[self.used.take(rows)]
-            self.changes += not self.restless.take(rows).all()
+            self.changes += not self.dynamic.take(rows).all()
             self._derive(rows)
             self._stale.clear()
         if self._counted != self.changes:
-            self._counted, self.restless_rows = self.changes, self.restless.nonzero()[0]
+            self._counted, self.dynamic_rows = self.changes, self.dynamic.nonzero()[0]
             self.any_scenery = bool((self.is_scenery & self.used).any())
 
     @np.errstate(all="ignore")
@@ -183,13 +183,13 @@ class InstanceTable(Columns):
             data=data,
             variants=lit * OWN_LIGHT + settings["interior"] * INTERIOR + mirrors(matrices) * MIRRORED,
             faded=faded,
-            plain=~faded & (settings["change"] == -np.inf),
+            may_be_static=~faded & (settings["change"] == -np.inf),
             fades=(0, 0, 0, np.inf, 1),
             sphere_versions=0,
             # One that has moved can have a trail, which may be in the picture while the instance is not.
-            restless=self.restless[rows]
+            dynamic=self.dynamic[rows]
             | (edits >= MAX_STATIC_EDITS)
-            | (edits > 0) & (library.hosts.take(numbers) | library.have_effects.take(numbers)),
+            | (edits > 0) & (library.have_attached.take(numbers) | library.have_effects.take(numbers)),
         )
         if len(some := settings["fades"].nonzero()[0]):
             self.fades[picked[some]] = fade.fades_of(

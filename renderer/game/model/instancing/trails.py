@@ -17,7 +17,7 @@ from renderer.scene.frame import Frame
 _PATH_SHIFT = 40  # an attached model's id is its holder's, with its attachment path in the bits from here up
 
 
-class Sighting(NamedTuple):
+class Snapshot(NamedTuple):
     """Some models in one frame."""
 
     time: float
@@ -31,19 +31,19 @@ class Sighting(NamedTuple):
 
 
 class History:
-    """The last `memory` seconds of those models that have moved in them, known from frame to frame by an id.
+    """The last `length` seconds of those models that have moved in them, known from frame to frame by an id.
 
     Between two frames a model is taken to move in a straight line. One that is found elsewhere at the same
     time, or at an earlier one, was put there, and has no trail.
     """
 
-    def __init__(self, memory: float) -> None:
-        self.memory = memory
-        self._last: Sighting | None = None
+    def __init__(self, length: float) -> None:
+        self.length = length
+        self._last: Snapshot | None = None
         self.ids = np.zeros(0, np.int64)  # of those that have a trail; the next two have an entry for each
         self._samples, self._moved_at = np.zeros((0, 0, 3, 4)), np.zeros(0)
 
-    def record(self, now: Sighting) -> tuple[Array, Array]:
+    def record(self, now: Snapshot) -> tuple[Array, Array]:
         """Which of these models have a trail, and their (n, samples, 3, 4) transforms at the sample times."""
         last, self._last = self._last, now
         if last is None or now.time < last.time or (not len(self.ids) and _same(last, now)):
@@ -53,9 +53,9 @@ class History:
         moved = (last.matrices[before] != now.matrices).any(axis=(1, 2)) & (before >= 0)
         moved_at = np.pad(self._moved_at, (0, 1), constant_values=-np.inf)[tracked]
         moved_at[moved] = now.time if now.time > last.time else -np.inf
-        some = np.flatnonzero(moved_at > now.time - self.memory)
-        times = Trails.sample_times(now.time, self.memory)
-        fresh = np.count_nonzero(times[1:] > Trails.sample_times(last.time, self.memory)[1] + 1e-9)
+        some = np.flatnonzero(moved_at > now.time - self.length)
+        times = Trails.sample_times(now.time, self.length)
+        fresh = np.count_nonzero(times[1:] > Trails.sample_times(last.time, self.length)[1] + 1e-9)
         present, previous = now.transforms(some)[:, None], last.transforms(before[some])[:, None]
         samples = np.empty((len(some), len(times), 3, 4))
         shares = (now.time - times[: fresh + 1]) / max(now.time - last.time, 1e-9)
@@ -71,16 +71,18 @@ class TrailKeeper:
     """What a world remembers from frame to frame for its effects."""
 
     def __init__(self) -> None:
-        self._histories: dict[float, History] = {}  # by the length of their memory
+        self._histories: dict[float, History] = {}  # by their length in seconds
 
     def may_have_trails(self, library: Library, table: InstanceTable, groups: Groups, rows: Array) -> Array:
         """Which of these instances may have a trail, which can be in the picture while they are not."""
         found = np.zeros(len(rows), bool)
         if ids := [each.ids for each in self._histories.values() if len(each.ids)]:
             found = np.isin(table.ids.take(rows), np.concatenate(ids) % (1 << _PATH_SHIFT))
-        if groups.travelling:
-            travelling = np.isin(rows, np.concatenate([groups.rows[group] for group in groups.travelling]))
-            found |= travelling & (library.rows.memories.take(table.prototypes.take(rows)) > 0)
+        if groups.with_known_past:
+            with_known_past = np.isin(
+                rows, np.concatenate([groups.rows[group] for group in groups.with_known_past])
+            )
+            found |= with_known_past & (library.rows.history_lengths.take(table.prototypes.take(rows)) > 0)
         return found
 
     def trails(
@@ -93,16 +95,18 @@ class TrailKeeper:
         *,
         few: bool,
     ) -> Iterator[tuple[Array, Trails]]:
-        """The visible instances that have moved, with their trails, in a set for each length of memory.
+        """The visible instances that have moved, with their trails, in a set for each length of history.
 
         Placements whose past is known need no earlier frame. In a world of `few`, nor does what they carry.
         """
         histories, self._histories = self._histories, {}
-        memories = library.rows.memories.take(visible.prototypes)
-        memories *= ~table.is_scenery.take(visible.rows) | (visible.attachment_paths > 0)
-        for memory in np.unique(memories[memories > 0]).tolist() if memories.any() else ():
-            some, times = (memories == memory).nonzero()[0], Trails.sample_times(frame.time, memory)
-            for group in groups.travelling:
+        history_lengths = library.rows.history_lengths.take(visible.prototypes)
+        history_lengths *= ~table.is_scenery.take(visible.rows) | (visible.attachment_paths > 0)
+        for length in (
+            np.unique(history_lengths[history_lengths > 0]).tolist() if history_lengths.any() else ()
+        ):
+            some, times = (history_lengths == length).nonzero()[0], Trails.sample_times(frame.time, length)
+            for group in groups.with_known_past:
                 paths, places = (
                     visible.attachment_paths[some],
                     _places(groups.rows[group], visible.rows[some]),
@@ -115,8 +119,8 @@ class TrailKeeper:
                     some = some[~known]
             if len(some):
                 ids = table.ids.take(visible.rows[some]) + (visible.attachment_paths[some] << _PATH_SHIFT)
-                history = self._histories[memory] = histories.get(memory) or History(memory)
-                now = Sighting(frame.time, ids, visible.matrices[some], visible.data[some, PLACE_ROW, :3])
+                history = self._histories[length] = histories.get(length) or History(length)
+                now = Snapshot(frame.time, ids, visible.matrices[some], visible.data[some, PLACE_ROW, :3])
                 moved, samples = history.record(now)
                 if len(moved):
                     yield some[moved], Trails.through(samples, times)
@@ -143,7 +147,7 @@ def _carried_along(
     return past
 
 
-def _same(last: Sighting, now: Sighting) -> bool:
+def _same(last: Snapshot, now: Snapshot) -> bool:
     return last.ids.tobytes() == now.ids.tobytes() and last.matrices.tobytes() == now.matrices.tobytes()
 
 
