@@ -51,6 +51,11 @@ def box_corners(boxes: Array) -> Array:
     return boxes[..., _CORNER_ENDS, np.arange(3)]
 
 
+def run_edges(values: Array) -> NDArray[np.intp]:
+    """Where each run of equal values starts, and then where the last one ends."""
+    return np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1], [True]]))
+
+
 def rows_in_spans(starts: Array | int, counts: Array) -> NDArray[np.intp]:
     """`range(start, start + count)` for each span, end to end."""
     counts = counts.astype(np.intp, copy=False)  # a file's are unsigned

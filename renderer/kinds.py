@@ -48,13 +48,6 @@ KINDS = (
     Kind("a DBC table", rb"WDBC", (".dbc",), "tables", converts_to=(".json", ".csv")),
     Kind("a DB2 table", rb"WDB[2-6]|WDC[1-5]|1SLC", (".db2",), "tables", converts_to=(".json", ".csv")),
 )
-# The package that has each drawable kind's describe.py.
-_DESCRIBING_PACKAGES = {
-    "Texture": "scene",
-    "Model": "game.model",
-    "Building": "game.building",
-    "Terrain": "game.terrain",
-}
 
 
 def kind_of(file: File) -> Kind:
@@ -116,10 +109,12 @@ def describe(
     """
     if isinstance(thing, str | int | os.PathLike | File | Search):
         thing = Search.of(thing, data)
-        classes = [str(drawable_kind_of(thing.file).value)]
+        name = drawable_kind_of(thing.file).value
     else:
-        classes = [each.__name__ for each in type(thing).__mro__]
-    if not (package := next(filter(None, map(_DESCRIBING_PACKAGES.get, classes)), None)):
+        classes = {each.__name__ for each in type(thing).__mro__}
+        name = next((kind.value for kind in KINDS if kind.value in classes), None)
+    if name is None:
         raise validate.wrong("the thing to describe", "a Texture, Model, Building, Terrain or file", thing)
+    package = gx._MODULE_OF[name].rpartition(".")[0]  # each kind's describe.py lies beside its class
     facts: dict[str, Any] = importlib.import_module(f"renderer.{package}.describe").describe(thing)
     return facts

@@ -30,7 +30,7 @@ def render_flight(source: Input, args: argparse.Namespace) -> int:
     for name in "angle", "eye", "target", "gps", "turntable", "minimap":
         if getattr(args, name):
             raise gx.GxError(f"--path moves the camera; leave out --{name}")
-    sources.check_options(str(source), [sources.kind_of_source(source, args)], args)
+    sources.check_source(source, args)
     path = gx.CameraPath.open(args.path)
     count, seconds = _frame_count(path, args), path.end - path.start
     first = path.camera(path.start)

@@ -23,7 +23,7 @@ def run(args: argparse.Namespace) -> int:
     source = sources.one_source(args.source, args.data)
     if source is None:
         raise gx.GxError("a probe takes one file, not a folder or an archive", args.source)
-    sources.check_options(str(source), [sources.kind_of_source(source, args)], args)
+    sources.check_source(source, args)
     scene = sources.open_scene(source, args)
     x, y = args.pixel
     with gx.Device.offscreen(scene.size) as device:

@@ -69,7 +69,7 @@ def run(args: argparse.Namespace) -> int:
     args.output = Path(args.output)
     if (suffix := args.output.suffix.lower()) in (".blp", ".glb"):
         raise gx.GxError(f"`gxr convert` writes a {suffix} file; `gxr render` makes pictures", args.output)
-    sources.check_options(str(source), [sources.kind_of_source(source, args)], args)
+    sources.check_source(source, args)
     still = frames is None and args.output.suffix.lower() != ".gif"
     if still:
         check_image_path(args.output)
@@ -96,8 +96,7 @@ def run(args: argparse.Namespace) -> int:
 def _is_whole_map(source: Input, args: argparse.Namespace) -> bool:
     from renderer.game.terrain.map_files import is_whole_map
 
-    kind = sources.kind_of_source(source, args)
-    sources.check_options(str(source), [kind], args)
+    sources.check_source(source, args)
     return is_whole_map(source.open(args)[0])
 
 

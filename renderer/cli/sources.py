@@ -122,5 +122,10 @@ def check_options(
                 raise gx.GxError(f"--{name.replace('_', '-')} is for {kind.name}, and {source} is not one")
 
 
+def check_source(source: Input, args: argparse.Namespace) -> None:
+    """The same for one source, whose kind is told by its content."""
+    check_options(str(source), [kind_of_source(source, args)], args)
+
+
 def _is_sample(source: Input) -> bool:
     return not source.in_data and source.name in samples.NAMES

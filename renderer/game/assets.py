@@ -159,5 +159,5 @@ def whole_name(file: File) -> str:
 def _open_model(search: Search) -> "gx.Model":
     """Its keyframes are read now too, so that if they are damaged, only this model is left out."""
     model = gx.Model.open(search, display=0)
-    model._animation(model._animation_number(None))
+    model._keys_of(None)
     return model

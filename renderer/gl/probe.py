@@ -33,7 +33,7 @@ class Probe:
         self.hits: list[Hit] = []
         self._resources, self._gl, self._target = resources, resources.context.gl, target
         self._pixel, self._draws_seen = (x, y, 1, 1), 0
-        self._query = resources.extra(_Counter).query
+        self._query = resources.extra(_samples_query)
         both = target, RenderTarget(0, target.size, color=glenum.RGBA32F, depth=0)
         self._framebuffers = [Framebuffer(resources.context, resources.state, each) for each in both]
         self._twin, self._values = (each.target for each in self._framebuffers)
@@ -163,11 +163,6 @@ class Probe:
         return tuple(self._resources.reader.read(target, self._pixel, depth=depth).ravel().tolist())
 
 
-class _Counter:
-    """A device's one query for the samples that pass, since moderngl cannot free a query."""
-
-    def __init__(self, resources: Resources) -> None:
-        self.query = resources.context.mgl.query(samples=True)
-
-    def release(self) -> None:
-        """The query ends with the context."""
+def _samples_query(resources: Resources) -> Any:
+    """A device keeps one, since moderngl cannot free a query. It ends with the context."""
+    return resources.context.mgl.query(samples=True)

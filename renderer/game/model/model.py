@@ -184,12 +184,11 @@ class Model(validate.ReadOnly):
 
     def bone_tracks(self, animation: int | str | None = None) -> tuple[records.BoneTracks, ...]:
         """The keys of each bone in an animation."""
-        return bone_tracks(self._animation(self._animation_number(animation)))
+        return bone_tracks(self._keys_of(animation))
 
     def batch_values(self, animation: int | str | None = None, time: float = 0.0) -> records.BatchValues:
         """The colour and the texture matrices of each batch at a time."""
-        playing = self._animation(self._animation_number(animation))
-        return self._contents.batch_values(playing, validate.number("time", time))
+        return self._contents.batch_values(self._keys_of(animation), validate.number("time", time))
 
     def with_display(self, display: int) -> Self:
         """The same model as another of its `displays`. All else that was chosen or attached stays."""
@@ -309,10 +308,8 @@ class Model(validate.ReadOnly):
         An array of times gives a pose for each.
         """
         towards = facing(validate.instance("camera", camera, gx.Camera).view)
-        playing = self._animation(self._animation_number(animation))
-        return playing.bones(
-            validate.array("time", time) if np.ndim(time) else validate.number("time", time), towards
-        )
+        times = validate.array("time", time) if np.ndim(time) else validate.number("time", time)
+        return self._keys_of(animation).bones(times, towards)
 
     def bounds(self, animation: int | str | None = None) -> NDArray[np.float64]:
         """(2, 3): the low and high corner of a box that holds all that it draws throughout an animation."""
@@ -386,6 +383,10 @@ class Model(validate.ReadOnly):
     def _animation(self, number: int) -> Animation:
         """The keys of a sequence."""
         return self._sequences[number]
+
+    def _keys_of(self, animation: int | str | None) -> Animation:
+        """The same, for an animation as a user names it."""
+        return self._sequences[self._sequences.number(animation)]
 
     def _effects(self, sequence: int) -> Effects:
         """The particles and ribbons of a sequence."""

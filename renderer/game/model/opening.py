@@ -60,7 +60,7 @@ def _particle_model(search: Search, name: str) -> "gx.Model | None":
     try:
         definition = Definition(ModelFiles.open(search.at(file)), Choices(Dressing(display=0)))
         model = gx.Model(Assembly(definition, open_model=lambda _: None))
-        model._animation(model._animation_number(None))
+        model._keys_of(None)
     except gx.GxError as error:
         warn("unreadable-model", f"the model of some particles is left out: {error}", search.file, name)
         return None

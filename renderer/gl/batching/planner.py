@@ -61,9 +61,6 @@ class Planner:
             return [draws]
         return [draws.take(np.arange(start, min(start + most, count))) for start in range(0, count, most)]
 
-    def release(self) -> None:
-        """There is nothing to free, since a plan ends with its list."""
-
     def _plan(
         self, prepared: PreparedCatalog, draws: DrawList, frame: FrameSettings, target: RenderTarget
     ) -> Plan:

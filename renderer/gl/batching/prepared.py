@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from renderer.arrays import run_edges
 from renderer.gl.batching.commands import Command, DrawState, GpuRange, Run, raster_under
 from renderer.gl.batching.plan import Plan
 from renderer.gl.programs.keys import Drawing, FrameKey, MeshKey, Probing, program_key
@@ -64,7 +65,7 @@ class PreparedCatalog:
         if len(codes) == 1:
             starts, counts, keys = [offset], [1], [2 * int(codes[0])]
         else:
-            edges = np.flatnonzero(np.concatenate([[True], codes[1:] != codes[:-1], [True]]))
+            edges = run_edges(codes)
             lengths = edges[1:] - edges[:-1]
             starts, counts = (edges[:-1] + offset).tolist(), lengths.tolist()
             keys = (2 * codes[edges[:-1]] + (lengths > 1)).tolist()

@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from renderer.arrays import run_edges
 from renderer.gl.batching.commands import Command, DrawState, GpuRange, Run
 from renderer.gl.merging import FEWEST_DRAWS, stream
 from renderer.gl.merging.groups import MergeCaps, group
@@ -122,7 +123,7 @@ class Merger:
         for number, each in enumerate(self._groups):
             of_material[list(each.members)] = number
         of_draw = np.where(small, of_material[self._material_of], -1)
-        edges = np.concatenate([[0], np.flatnonzero(np.diff(of_draw)) + 1, [len(of_draw)]])
+        edges = run_edges(of_draw)
         numbers, lengths = of_draw[edges[:-1]], np.diff(edges)
         kept = (numbers >= 0) & np.isin(numbers, numbers[lengths >= SHORTEST_RUN])
         self._stretches: list[list[int]] = np.stack([numbers, edges[:-1], edges[1:]], axis=1)[kept].tolist()

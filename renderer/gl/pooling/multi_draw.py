@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from renderer.arrays import run_edges
 from renderer.gl.batching.commands import Command, DrawState, Run, raster_under
 from renderer.gl.batching.prepared import Conditions, PreparedCatalog
 from renderer.gl.context import glenum
@@ -64,7 +65,7 @@ class PooledCatalog:
     ) -> tuple[list[Run], MultiDraws]:
         """A GL call for each stretch of draws that share a state. Draws that cannot share are made alone."""
         count = len(codes)
-        edges = np.flatnonzero(np.concatenate([[True], codes[1:] != codes[:-1], [True]]))
+        edges = run_edges(codes)
         starts, lengths = edges[:-1], edges[1:] - edges[:-1]
         commands, materials = self._look_up(prepared, catalog, codes.take(starts), conditions)
         pools, states = commands[:, 4], materials[:, 1]

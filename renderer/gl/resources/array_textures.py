@@ -126,7 +126,7 @@ class TextureArray:
 
 
 class TextureArrays:
-    """A device's array textures, one for each layer format."""
+    """A device's array textures, one for each layer format. Each ends with its last layer."""
 
     def __init__(self, resources: Resources) -> None:
         self._resources = resources
@@ -172,9 +172,6 @@ class TextureArrays:
             self._resources.state.counters.uploads += not sampling.texture.name
         self._spare_bytes -= array.nbytes - before
         return layer
-
-    def release(self) -> None:
-        """An array ends with its last layer, and a layer with its texture."""
 
 
 def _fits(texture: GpuTexture) -> bool:

@@ -23,7 +23,7 @@ from renderer.scene.texture import Texture
 
 _WHITE = Texture("Abgr8888", (1, 1), b"\xff" * 4)
 
-R = TypeVar("R", bound=Releasable)
+R = TypeVar("R")
 
 
 class Resources:
@@ -109,7 +109,7 @@ class Resources:
                 self.mesh_edits += 1
 
     def extra(self, kind: "Callable[[Resources], R]") -> R:
-        """The one `kind(resources)` of this device, released with it."""
+        """The one `kind(resources)` of this device. If it has a `release`, that is called at the end."""
         if kind not in self._extras:
             self._extras[kind] = kind(self)
         extra: R = self._extras[kind]
@@ -130,7 +130,8 @@ class Resources:
         for each in caches:
             each.release()
         self.sweep()  # before the pools end, since copies give their rows back to them
-        for each in (*self._extras.values(), *self.tables.values(), *shared):
+        extras = [extra for extra in self._extras.values() if hasattr(extra, "release")]
+        for each in (*extras, *self.tables.values(), *shared):
             each.release()
         self.sweep()
         self._extras.clear()  # they refer back to this object, which would then wait for the collector

@@ -7,7 +7,7 @@ from types import EllipsisType
 import numpy as np
 
 import renderer as gx
-from renderer.arrays import Array, rows_in_spans
+from renderer.arrays import Array, rows_in_spans, run_edges
 from renderer.game.model.batch_material import FULL
 from renderer.game.model.instancing import draw_data as rows
 from renderer.game.model.instancing.bounds import UNBOUNDED
@@ -242,8 +242,7 @@ def _cut(draws: Array, kinds: Array) -> list[Array]:
     """The runs of draws whose kinds are equal."""
     if not kinds.any():
         return [draws] if len(draws) else []
-    changes = (kinds[1:] != kinds[:-1]).nonzero()[0] + 1
-    return [draws[start:end] for start, end in pairwise([0, *changes.tolist(), len(draws)])]
+    return [draws[start:end] for start, end in pairwise(run_edges(kinds).tolist())]
 
 
 def _distances(from_eye: Array, camera: gx.Camera) -> Array:
