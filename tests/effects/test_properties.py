@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from renderer.game.model.effects.instances import Trails
 from renderer.game.model.effects.schedule import Schedule
-from renderer.game.model.instancing.trails import History, Sighting
+from renderer.game.model.instancing.trails import History, Snapshot
 
 SHARES = st.floats(0, 0.999)
 
@@ -32,7 +32,7 @@ def test_a_history_has_the_straight_lines_between_the_frames(frames):
         ids = np.array([100 + step, 7] if company else [7])
         matrices = np.tile(np.eye(4, dtype=np.float32), (len(ids), 1, 1))
         matrices[-1, 0, 3] = places[-1]
-        moved, samples = history.record(Sighting(times[-1], ids, matrices, np.zeros((len(ids), 3))))
+        moved, samples = history.record(Snapshot(times[-1], ids, matrices, np.zeros((len(ids), 3))))
     wanted = np.interp(past := Trails.sample_times(times[-1], 1.0), times, places)
     found = samples[0, :, 0, 3] if len(moved) else np.full(len(past), places[-1])
     within = past > times[-1] - 1
