@@ -295,7 +295,7 @@ def test_the_manuals_example(display, tmp_path):
 def test_the_benchmark_runs(display):
     result = python("-m", "benchmarks.viewer", "--seconds", "0", cwd=ROOT, **display.variables)
     assert result.returncode == 0, result.stderr
-    assert re.search(r"^\| lake \| 1280x640 \|( [\d.]+[^|]* \|){7}$", result.stdout, re.MULTILINE)
+    assert re.search(r"^\| lake \| 1280x640 \|( [\d.]+[^|]* \|){8}$", result.stdout, re.MULTILINE)
 
 
 @not_on_windows("Windows always has a desktop")
