@@ -1,18 +1,13 @@
 """Running the checks of `gxr check` on every core: the given files first, then those that they lead to."""
 
 import argparse
-from collections import deque
 from collections.abc import Hashable, Iterator
-from contextlib import closing
 from enum import IntEnum
 from functools import partial
-from itertools import chain
 from typing import NamedTuple
 
-from renderer.cli.batch import worker_count
+from renderer.cli.batch import map_in_workers
 from renderer.cli.inputs import Input
-from renderer.cli.terminal import progress
-from renderer.cli.workers import in_workers
 from renderer.errors import GxError
 from renderer.files.file import File, suffix_of
 from renderer.files.search import Search
@@ -82,24 +77,10 @@ def check_all(sources: list[Input], target: Target) -> tuple[set[Finding], int]:
 
 def _results(jobs: list[Job], target: Target) -> Iterator[Result]:
     if len(jobs) < FEW_FILES:
-        yield from map(partial(_check, target), jobs)
-        return
-    # Each batch takes files from all over the list, since slow ones, such as tiles, lie together.
-    count = max(-(-len(jobs) // BATCH), min(len(jobs), 4 * worker_count()))
-    batches = deque(jobs[start::count] for start in range(count))
-
-    def lost(batch: list[Job], process_id: int, status: int | None) -> list[Result]:
-        if len(batch) > 1:  # try each alone, to find the one that kills its process
-            batches.extend([job] for job in batch)
-            return []
-        return [_failed(batch[0].source, CHECK_FAILED, f"the process working on it died (status {status})")]
-
-    with closing(in_workers(partial(_check_batch, target), batches, worker_count(), lost)) as results:
-        yield from progress(chain.from_iterable(results), len(jobs), "file")
-
-
-def _check_batch(target: Target, jobs: list[Job]) -> list[Result]:
-    return [_check(target, job) for job in jobs]
+        return map(partial(_check, target), jobs)
+    return map_in_workers(
+        partial(_check, target), jobs, BATCH, lambda job, reason: _failed(job.source, CHECK_FAILED, reason)
+    )
 
 
 def _check(target: Target, job: Job) -> Result:

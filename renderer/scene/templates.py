@@ -31,9 +31,6 @@ class Templates:
     ) -> DrawList:
         return self._draws.take(numbers, transforms, data)
 
-    def __len__(self) -> int:
-        return len(self._draws)
-
 
 class Restyler(Generic[Style]):
     """As `DrawList.with_materials`, for the lists of many frames. `apply` gives a material in a style.

@@ -1,5 +1,8 @@
 """A texture, a model, a building and terrain all answer to the same calls."""
 
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -65,3 +68,12 @@ def test_a_textures_thumbnail_loads_none_of_the_game(paths, shared_device, tmp_p
     loaded = python("-c", code, str(paths["Texture"]), str(tmp_path / "a.png")).stdout.split()
     assert "renderer.sheets.preview" in loaded
     assert "renderer.game" not in loaded
+
+
+def test_a_scenes_fields_can_be_wrapped_in_a_users_functions(path):
+    scene = gx.load(path).scene(size=(48, 48), hour=9, effect="none")
+    fields = {name: getattr(scene, name) for name in ("draws", "lights", "fog", "background", "backdrop")}
+    wrapped = {name: partial(value) for name, value in fields.items() if callable(value)}
+    assert len(wrapped) >= 4
+    own = gx.render(replace(scene, **wrapped), time=0.3)
+    assert abs(own.astype(int) - gx.render(scene, time=0.3)).max() <= 1

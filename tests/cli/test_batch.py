@@ -4,13 +4,14 @@ import pickle
 import sys
 import time
 import warnings
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from renderer import Files
 from renderer.cli import batch, inputs
-from renderer.cli.batch import Outcome, run_batch
+from renderer.cli.batch import Outcome, map_in_workers, run_batch
 from renderer.cli.inputs import Input
 from renderer.cli.report import report
 from renderer.cli.tasks import Task, plan, plan_one
@@ -246,3 +247,15 @@ def test_the_bar_is_for_terminals(monkeypatch, terminal):
     monkeypatch.setattr(sys, "stderr", Stream())
     run_batch(job, planned("in"))
     assert ("0/2" in sys.stderr.getvalue()) == terminal
+
+
+def halve_unless_seven(number):
+    if number == 7:
+        os._exit(3)
+    return number // 2
+
+
+def test_quick_work_is_sent_in_batches_and_a_death_loses_one_item():
+    results = map_in_workers(halve_unless_seven, range(40), 8, lambda *lost: lost)
+    lost = 7, "the process working on it died (status 3)"
+    assert Counter(results) == Counter([lost, *(number // 2 for number in range(40) if number != 7)])

@@ -303,3 +303,8 @@ def test_a_sky_model_that_spans_the_day_follows_a_change_of_the_hour_alone(devic
     fade = m2_files.Track([(0, (0, 0, 0)), (1000, (1, 1, 1))])
     sky = sky_of(weather(skybox=1), backcloth("cloth", (200,) * 3, colors=[(fade, None)]), [["cloth.m2", 1]])
     assert_close([seen(device, view(sky, hour, 180, 0))[0] for hour in (18, 6)], [150, 50])
+
+
+def test_skies_are_equal_only_with_the_same_tables():
+    assert gx.Sky(wind=2) == gx.Sky(wind=2) != gx.Sky()
+    assert len({gx.Sky(), gx.Sky(), gx.Sky({"DBFilesClient/Other.dbc": b""})}) == 2

@@ -1,17 +1,13 @@
 """The two versions of a patch, and the files whose bytes differ between them."""
 
 import os
-from collections import deque
 from collections.abc import Callable, Sequence
-from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, NoReturn, TypeVar
 
 from renderer.cli import inputs
-from renderer.cli.batch import worker_count
-from renderer.cli.terminal import progress
-from renderer.cli.workers import in_workers
+from renderer.cli.batch import map_in_workers
 from renderer.errors import GxError, warn
 from renderer.files.exports import GAME_FOLDERS
 from renderer.files.folder import holding_listings
@@ -57,19 +53,16 @@ def for_each(work: Callable[[str], T], names: Sequence[str]) -> dict[str, T]:
     """`work(name)` for each name, on every core."""
     if len(names) <= BATCH:
         with holding_listings():
-            return _each(work, names)
+            return {name: work(name) for name in names}
 
-    def lost(batch: Sequence[str], process_id: int, status: int | None) -> dict[str, T]:
-        raise GxError(f"the process that read {batch[0]} and others died (status {status})")
+    def died(name: str, reason: str) -> NoReturn:
+        raise GxError(reason, name)
 
-    count = -(-len(names) // BATCH)
-    batches = deque(names[start::count] for start in range(count))  # slow files, such as tiles, lie together
-    with closing(in_workers(partial(_each, work), batches, worker_count(), lost)) as results:
-        return {name: value for some in progress(results, count, "batch") for name, value in some.items()}
+    return dict(map_in_workers(partial(_named, work), names, BATCH, died))
 
 
-def _each(work: Callable[[str], T], names: Sequence[str]) -> dict[str, T]:
-    return {name: work(name) for name in names}
+def _named(work: Callable[[str], T], name: str) -> tuple[str, T]:
+    return name, work(name)
 
 
 def _differs(versions: Versions, name: str) -> bool:
