@@ -25,10 +25,10 @@ from renderer.scene.fog import Fog, FogInfo
 from renderer.scene.frame import BACKGROUND, CLUTTER_DISTANCE, Frame, FrameSource, Lighting
 from renderer.scene.layer import Layer
 from renderer.scene.light import Light
-from renderer.scene.water import Water
 
 if TYPE_CHECKING:
     from renderer import Device, Sky, World
+    from renderer.scene.water import Water
 
 _LAKE = 1  # the LiquidType that a Water counts as
 
@@ -180,9 +180,10 @@ class Scene(validate.FixedAttributes):
         if self.world is not None:
             self.world._locate(frame)
         if self.water is not None and not location.liquid_type:
-            location.under_water = validate.instance("a scene's water", self.water, Water).covers(
-                frame.camera.eye
-            )
+            from renderer.scene.water import Water  # which a scene without one need not load
+
+            water = validate.instance("a scene's water", self.water, Water)
+            location.under_water = water.covers(frame.camera.eye)
             location.liquid_type = _LAKE * location.under_water
 
     def _light(self, frame: Frame) -> None:
