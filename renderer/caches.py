@@ -1,6 +1,7 @@
-"""A cache for keys that can come without end, such as those of an animation."""
+"""Caches that do not grow without end, even when their keys do, as those of an animation can."""
 
-from typing import TypeVar
+from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -18,3 +19,10 @@ class BoundedCache(dict[K, V]):
             self.clear()
         self[key] = value
         return value
+
+
+class InUse(WeakValueDictionary[K, V]):
+    """Its entries last while something else refers to them. Unlike its base class, it can be pickled."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (), None, None, iter(list(self.items()))

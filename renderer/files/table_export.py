@@ -1,6 +1,5 @@
 """One of the client's tables as JSON or CSV, written some rows at a time."""
 
-import json
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from renderer.errors import warn
 from renderer.files.disk import StrPath
-from renderer.files.text_export import csv_rows, json_file, shortest, text_cell
+from renderer.files.text_export import csv_rows, shortest, text_cell, write_json_list
 from renderer.formats.table import Table
 
 CHUNK_CELLS = 2**18
@@ -16,15 +15,12 @@ CHUNK_CELLS = 2**18
 
 def write_json(table: Table, path: StrPath) -> None:
     """The table's name, the versions whose layout it has, and "rows", each an object with its columns."""
-    encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
-    with json_file(path) as file:
-        file.write(encode({"table": table.name, "versions": table.versions})[:-1] + ', "rows": [')
-        separator = "\n"
-        for columns in _chunks(table, str):
-            for row in zip(*(column.tolist() for column in columns), strict=True):
-                file.write(separator + encode(dict(zip(table.columns, row, strict=True))))
-                separator = ",\n"
-        file.write("\n]}\n")
+    rows = (
+        dict(zip(table.columns, row, strict=True))
+        for columns in _chunks(table, str)
+        for row in zip(*(column.tolist() for column in columns), strict=True)
+    )
+    write_json_list(path, {"table": table.name, "versions": table.versions}, "rows", rows)
 
 
 def write_csv(table: Table, path: StrPath) -> None:

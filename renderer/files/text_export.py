@@ -31,11 +31,19 @@ _NOT_PLAIN_TEXT = re.compile(
 )
 
 
-@contextmanager
-def json_file(path: StrPath) -> Iterator[TextIO]:
-    """A file to write JSON into. It is marked as ours, so that a later run can replace it unasked."""
+def write_json_list(path: StrPath, about: dict[str, object], name: str, entries: Iterable[object]) -> None:
+    """Write an object with the fields of `about` and then a list of that name, an entry on each line.
+
+    The file is marked as ours, so that a later run can replace it unasked.
+    """
+    encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
     with _text_file(path, "utf-8") as file:
-        yield file
+        file.write(f'{encode(about)[:-1]}, "{name}": [')
+        separator = "\n"
+        for entry in entries:
+            file.write(separator + encode(entry))
+            separator = ",\n"
+        file.write("\n]}\n")
         file.flush()
         mark_text(file.buffer)
 

@@ -8,12 +8,12 @@ from typing import Any, TypeVar
 
 import renderer as gx
 from renderer.arrays import Array
+from renderer.caches import InUse
 from renderer.errors import collecting_warnings
 from renderer.files.file import File
 from renderer.files.search import Search
 from renderer.formats.chunks import Reference
 from renderer.formats.m2.model import HEADER_BYTES, read_bounds
-from renderer.game.in_use import InUse
 from renderer.game.model.instancing.extents import stored_box
 from renderer.game.sky.light_tables import liquid_types
 from renderer.game.summary import MissingKind, Summary

@@ -1,12 +1,12 @@
 """A cache as JSON or CSV, written a record at a time."""
 
-import json
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
+from itertools import starmap
 
 from renderer.errors import GxError, warn
 from renderer.files.disk import StrPath
-from renderer.files.text_export import csv_rows, json_file, shortest, text_cell
+from renderer.files.text_export import csv_rows, shortest, text_cell, write_json_list
 from renderer.wdb.cache import Cache
 from renderer.wdb.framing import GUID, Key, key_text
 from renderer.wdb.record import Record
@@ -15,20 +15,13 @@ from renderer.wdb.runs import Row
 
 def write_json(cache: Cache, path: StrPath) -> None:
     """The header's words and "records", each a "key" with either "fields" or "raw"."""
-    encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
+
+    def entry(record: Record, row: Row | None) -> dict[str, object]:
+        content = {"fields": cache.layout.nest(row)} if row and cache.layout else {"raw": _hex(record.data)}
+        return {"key": _key(record.key, cache), **content}
+
     about = asdict(cache.header) | {"damage": cache.damage, "trailing": _hex(cache.trailing) or None}
-    with json_file(path) as file:
-        file.write(encode(about)[:-1] + ', "records": [')
-        separator = "\n"
-        for record, row in _rows(cache):
-            entry: dict[str, object] = {"key": _key(record.key, cache)}
-            if row and cache.layout:
-                entry["fields"] = cache.layout.nest(row)
-            else:
-                entry["raw"] = _hex(record.data)
-            file.write(separator + encode(entry))
-            separator = ",\n"
-        file.write("\n]}\n")
+    write_json_list(path, about, "records", starmap(entry, _rows(cache)))
 
 
 def write_csv(cache: Cache, path: StrPath) -> None:

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 import renderer as gx
+from renderer.caches import InUse
 from renderer.formats.adt.placements import TileObjects
 from renderer.formats.chunks import Reference
 from renderer.game.assets import Assets
 from renderer.game.building.placed_buildings import PlacedBuildings
 from renderer.game.building.placement import PlacedBuilding
-from renderer.game.in_use import InUse
 from renderer.game.model.instancing.table import new_settings, scenery_ids
 from renderer.game.scenery import Scenery
 from renderer.game.terrain.loaded_tile import LoadedTile

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import renderer as gx
+from renderer.caches import InUse
 from renderer.files.file import File
 from renderer.formats.adt.grid import TILES, TileIndex
 from renderer.formats.adt.liquid_layers import OLD_MAGMA
@@ -18,7 +19,6 @@ from renderer.formats.adt.tile import Tile
 from renderer.formats.adt.wdl import outline_of
 from renderer.formats.adt.wdt import HEIGHT_TEXTURING
 from renderer.game.assets import Assets, whole_name
-from renderer.game.in_use import InUse
 from renderer.game.terrain.far_tile import FarTile
 from renderer.game.terrain.loaded_tile import LoadedTile
 from renderer.game.terrain.map_files import MapFiles

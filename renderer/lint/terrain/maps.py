@@ -9,6 +9,7 @@ from renderer.errors import GxError
 from renderer.files.file import File
 from renderer.formats.adt.grid import TILES, TileIndex
 from renderer.formats.adt.placements import MODF
+from renderer.formats.adt.wdl import CORNERS, OUTLINE_HEIGHTS, read_wdl
 from renderer.formats.adt.wdt import BIG_ALPHA, check_version, read_wdt
 from renderer.formats.chunks import Chunks, check_whole
 from renderer.gx.client import Client
@@ -16,7 +17,7 @@ from renderer.lint.chunk_order import check_order
 from renderer.lint.inspection import Inspection
 from renderer.lint.terrain.placements import check_position
 
-MARE_BYTES = 2 * (17 * 17 + 16 * 16)
+MARE_BYTES = 2 * OUTLINE_HEIGHTS
 
 
 def check_wdt(inspection: Inspection) -> None:
@@ -70,10 +71,6 @@ def _has_heights(data: bytes, offset: int) -> bool:
 def horizon_corners(file: File) -> dict[TileIndex, Array] | None:
     """For each tile of a WDL, the (17, 17) heights at the corners of its chunks. None if it is damaged."""
     try:
-        offsets = Chunks(data := file.read()).header("MAOF", f"({TILES},{TILES})<u4")
+        return {index: outline[CORNERS] for index, outline in file.parse(read_wdl).items()}
     except GxError:  # the check of that file says why
         return None
-    starts = {(column, row): int(offsets[row, column]) for row, column in np.argwhere(offsets).tolist()}
-    if not all(_has_heights(data, start) for start in starts.values()):
-        return None
-    return {index: np.ndarray((17, 17), "<i2", data, start + 8) for index, start in starts.items()}
