@@ -28,4 +28,5 @@ def open_scene(source: File, args: argparse.Namespace) -> gx.Scene:
 
 def convert(source: File, target: Path, args: argparse.Namespace) -> None:
     """Write the building as glTF."""
-    gx.write_gltf(gx.Building.open(source, data=args.data), target, doodad_set=args.doodad_set or 0)
+    building = gx.Building.open(source, data=args.data, client=args.client)
+    gx.write_gltf(building, target, doodad_set=args.doodad_set or 0)

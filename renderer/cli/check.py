@@ -61,6 +61,11 @@ def run(args: argparse.Namespace) -> int:
         for each in {*found, *checked}
         if each.name not in args.ignore and not _is_ignored(each.file, relative(each.file), args.ignore_path)
     ]
+    # A baseline must not let a run pass that has checked nothing, as after a mistyped path.
+    given = set(map(_whole_path, args.paths))
+    unopened = [each for each in found if each.name == "unreadable" and _whole_path(each.file) in given]
+    if unopened and (args.baseline or args.write_baseline):
+        raise GxError(unopened[0].message, unopened[0].file)
     if args.write_baseline:
         accepted = baseline.baseline_of(found, lambda file: game_name(relative(file)))
         with replacing(args.write_baseline) as file:
@@ -138,7 +143,9 @@ def _relative(tops: set[str], file: str) -> str:
 
 def _is_ignored(file: str, relative: str, patterns: list[str]) -> bool:
     """A pattern with a slash counts from the working folder or the patch's top. Others match any part."""
-    for pattern in (folded(each).removeprefix("./").rstrip("/") for each in patterns):
+    for pattern in (
+        inputs.literal_brackets(folded(each)).removeprefix("./").rstrip("/") for each in patterns
+    ):
         names = [folded(file), _whole_path(file), relative, game_name(relative)]
         if "/" not in pattern:
             names = [folded(file).partition("/")[0], *relative.split("/")]

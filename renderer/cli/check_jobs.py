@@ -11,9 +11,10 @@ from renderer.cli.inputs import Input
 from renderer.errors import GxError
 from renderer.files.file import File, suffix_of
 from renderer.files.search import Search
+from renderer.formats.adt.grid import TileIndex
 from renderer.lint.assets import compare, inspect
 from renderer.lint.findings import Finding, shown, shown_path
-from renderer.lint.inspection import Inspection, Target
+from renderer.lint.inspection import Inspection, Listing, Target
 from renderer.lint.rules import CHECK_FAILED
 
 FEW_FILES = 16  # so many are checked sooner than processes are started
@@ -37,6 +38,7 @@ class Job(NamedTuple):
     # If set, the source is a part, and the file to check is the one of this name beside it. Only a search
     # that starts at the part sees both the patch's parts and an owner that lies in the data.
     owner: str | None = None
+    listed_in: tuple[Input, TileIndex] | None = None  # for a tile: the WDT that led to it, and its index
 
 
 class Result(NamedTuple):
@@ -86,11 +88,12 @@ def _results(jobs: list[Job], target: Target) -> Iterator[Result]:
 def _check(target: Target, job: Job) -> Result:
     source = job.source
     try:
-        file, opened = source.open(argparse.Namespace(data=target.data))
+        file, opened = source.open(args := argparse.Namespace(data=target.data))
         search = Search.of(file, opened.data)
         if job.owner and (owner := search.beside([job.owner])):
             search = search.at(owner)
-        return _result(job, inspect(search, target))
+        listing = Listing(job.listed_in[0].open(args)[0], job.listed_in[1]) if job.listed_in else None
+        return _result(job, inspect(search, target, listing))
     except GxError as error:
         return _failed(source, "unreadable", error.within(source))
     except Exception as error:  # a fault of ours fails the run, but must not cost the other files
@@ -103,11 +106,12 @@ def _result(job: Job, inspection: Inspection) -> Result:
     def role_of(other: File, own: Role) -> Role:
         return own if other.path or other.holder == file.holder else max(own, Role.STOCK)
 
-    def job_for(other: File, own: Role) -> tuple[Hashable, Job]:
+    def job_for(other: File, own: Role, index: TileIndex | None = None) -> tuple[Hashable, Job]:
         on_disk = Input(str(other.path), other.name) if other.path else None
         return other.key, Job(
             on_disk or Input(other.name, other.name, True, job.source.archive, file_id=other.file_id),
             role_of(other, own),
+            listed_in=(job.source, index) if index else None,
         )
 
     if owner := inspection.owner:
@@ -121,10 +125,11 @@ def _result(job: Job, inspection: Inspection) -> Result:
         )
     further = []
     if role <= Role.NAMED:
-        # A map's tiles are as much its own as a building's groups are.
+        # A map's tiles, or its one building, are as much its own as a building's groups are.
         further = [
             job_for(each, role if suffix_of(file.name) == ".wdt" else Role.NAMED) for each in inspection.named
         ]
+        further += [job_for(each, role, index) for each, index in inspection.tiles.items()]
         further += [job_for(each, Role.NEIGHBOUR) for each in inspection.neighbours]
     findings = [each for each in inspection.findings if _counts(each, role, file)]
     return Result(file.key, role, shown(file), findings, inspection.summaries, further)

@@ -38,6 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--format", type=str.lower, choices=[suffix[1:] for suffix in FORMATS], help=about)
     options.add_data(parser)
     add_salvage(parser)
+    add("--client", metavar="NAME", help="whose rules light a building, such as vanilla (default: its own)")
     add = parser.add_argument_group("textures").add_argument
     add("--level", type=int, default=0, metavar="N", help="the mip level (default 0, largest)")
     about = "of a BLP (default: DXT by the picture's alpha, and a palette for a part of a character)"
@@ -96,6 +97,8 @@ def _convert(args: argparse.Namespace, input: Input, target: Path) -> None:
         # A folder can hold both models and buildings, and each takes its own options.
         if given and other is not kind and not (args.format and {kind, other} <= set(EXPORTED)):
             raise GxError(f"--{given[0]} is for {other.name}, and this is {kind.name}", source)
+    if args.client and kind.value != "Building" and not (args.format and kind in EXPORTED):
+        raise GxError(f"--client is for a building, and this is {kind.name}", source)
     if kind is not TEXTURE and target.suffix.lower() not in kind.converts_to:
         raise GxError(
             f"{kind.name} converts to {' or '.join(kind.converts_to)}; `gxr render` makes pictures", target

@@ -112,7 +112,7 @@ def under(name: str, data: Files, wanted: Wanted) -> list[Input]:
     if not _is_pattern(name):
         return list(_listed(_names(data, name), len(_parts(name)), wanted))
     # The shells of Windows leave patterns to the program, and no shell can see into the data.
-    if matches := sorted(glob.glob(_literal_brackets(name))):  # noqa: PTH207 (Path.glob wants a root)
+    if matches := sorted(glob.glob(literal_brackets(name))):  # noqa: PTH207 (Path.glob wants a root)
         return [each for match in matches for each in under(match, data, wanted)]
     return _matching(name, data, wanted) or [
         Input(name, "", refusal=f"no file matches this pattern{data._why_no_name}")
@@ -145,7 +145,7 @@ def _parts(name: str) -> list[str]:
 def _matching(pattern: str, data: Files, wanted: Wanted) -> list[Input]:
     """The files in the data that a pattern matches, and the wanted ones under the folders that it matches."""
     top = "/".join(takewhile(lambda part: not _is_pattern(part), _parts(pattern.lower())))
-    parts = _parts(_literal_brackets(pattern.lower()))
+    parts = _parts(literal_brackets(pattern.lower()))
     depth = len(parts)
     matches = [
         name
@@ -160,7 +160,7 @@ def _is_pattern(name: str) -> bool:
     return "*" in name or "?" in name
 
 
-def _literal_brackets(pattern: str) -> str:
+def literal_brackets(pattern: str) -> str:
     """Only * and ? are special. Brackets are common in the names of folders, as in `WoW [3.3.5]`."""
     return pattern.replace("[", "[[]")
 
@@ -236,4 +236,9 @@ def _walk(root: Path, wanted: Wanted) -> Iterator[Input]:
                 archives.append(entry.name)
     if archives:
         advice = "name one as the source, or give the folder as --data and / as the source"
-        warn("skipped-archives", f"its archives, such as {archives[0]}, are skipped; {advice}", root)
+        warn_of_skipped(archives[0], root, advice)
+
+
+def warn_of_skipped(archive: str, folder: object, advice: str) -> None:
+    """Say that the archives in a folder are not looked into."""
+    warn("skipped-archives", f"its archives, such as {archive}, are skipped; {advice}", folder)

@@ -100,6 +100,8 @@ def _write_for_the_game(
         )
     if Path(args.output).suffix.lower() in textures.SUFFIXES and not Path(args.output).is_dir():
         raise gx.GxError("--format blp writes many files; name the folder of a patch", args.output)
+    if search.file.file_id and "/" not in search.file.name:
+        raise gx.GxError("the game finds a minimap by its map's name; give a listfile as --data", search.file)
     if not map_name.isprintable():
         raise gx.GxError("a map of this name cannot be put in the list of minimaps", search.file)
     folder = _as_spelled(Path(args.output), minimap_list.FOLDER)

@@ -16,7 +16,7 @@ from renderer.files.file import File, Place, base_name, clean_name
 from renderer.files.folder import Folder, while_held
 from renderer.files.listfile import LISTFILE_NAMES, open_listfile
 from renderer.files.lookup import DataLike, Files, as_file_id
-from renderer.files.stand_ins import PaintedFolder, painted_file
+from renderer.files.stand_ins import PaintedFolder, StandIn, painted_file
 
 SourceLike: TypeAlias = "StrPath | int | File | Search"
 
@@ -107,7 +107,7 @@ class Search:
 
     def beside(self, names: Iterable[str]) -> File | None:
         """The first of these that is in the source's folder, on disk or in the data, or at the data's top."""
-        return _first(file for name in names for file in self._beside(base_name(name)))
+        return self._or_painting(_first(file for name in names for file in self._beside(base_name(name))))
 
     def names_beside(self, start: str = "") -> list[str]:
         """The lower-case base names in the source's folder that begin with `start`, in order."""
@@ -122,7 +122,7 @@ class Search:
         file = _first(file for name in _model_names(stored) for file in self._candidates(name))
         if not file and (joined := "".join(stored.split())) != stored and self.manifest:
             return self.find(joined)  # wow.export drops white space from the names that it writes
-        return file
+        return self._or_painting(file)
 
     def as_stored(self, stored: str) -> File | None:
         """As `find`, but only where the client would look: in the folders that the name has."""
@@ -199,6 +199,14 @@ class Search:
             if (not climbs or in_game) and (file := self._tree[climbs].find(name)):
                 return file
         return self.beside([relative])
+
+    def _or_painting(self, file: File | None) -> File | None:
+        """The source's own tree goes before the data, except that a PNG there stands in for its BLP."""
+        if not (self.data.prefer_png and self._tree and file and file.path):
+            return file
+        parts = file.path.parts
+        found = (self.data.find("/".join(parts[start:])) for start in range(1, len(parts) - 1))
+        return next((each for each in found if isinstance(each, StandIn)), file)
 
     def _manifest_file(self) -> File | None:
         return None if self.file.file_id else self.beside([f"{self.file.stem}{MANIFEST_SUFFIX}"])

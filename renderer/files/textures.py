@@ -7,6 +7,7 @@ from pathlib import Path
 
 from renderer.errors import GxError, naming
 from renderer.files.disk import StrPath, checked_path, read_file, replacing
+from renderer.files.exports import GAME_FOLDERS
 from renderer.files.pictures import SAVE_OPTIONS, write_image
 from renderer.formats.blp import MAX_PALETTED_PIXELS
 from renderer.formats.blp_writing import is_own_blp, write_blp
@@ -30,7 +31,12 @@ def encoding_for(picture: Picture, *names: StrPath) -> str | None:
         return "palette"
     # Tables can name any file of that folder as a piece, and a palette does no harm to the others.
     fits = picture.width * picture.height <= MAX_PALETTED_PIXELS
-    return "palette" if fits and any("/character/" in path for path in paths) else None
+    return "palette" if fits and "character" in map(_game_folder, paths) else None
+
+
+def _game_folder(path: str) -> str | None:
+    """The innermost of the game's top folders in a path. One further out may be the user's own."""
+    return next((part for part in reversed(path.split("/")[:-1]) if part in GAME_FOLDERS), None)
 
 
 def check_texture_path(path: StrPath) -> None:

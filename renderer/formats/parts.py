@@ -2,6 +2,8 @@
 
 import re
 
+from renderer.formats.adt.grid import TILES, TileIndex
+
 GROUP_SUFFIX = r"_\d{3}(_lod\d)?"  # what the name of a building's group adds to that of its root
 TILE_PART_SUFFIX = r"_(tex[01]|obj[01]|lod)"  # likewise for the other files of a split tile
 MAP_PART_SUFFIX = r"_(occ|lgt|fogs|mpv|preload)"  # and for those of a map, from Draenor on
@@ -22,3 +24,11 @@ def owner_name(name: str) -> str | None:
         if match := re.search(f"(?:{ending})$", name, re.IGNORECASE):
             return name[: match.start()] + suffix
     return None
+
+
+def map_and_index(stem: str) -> tuple[str, TileIndex | None]:
+    """The map's name and the column and row, as far as the name of a tile's file gives them."""
+    if not (named := TILE_STEM.fullmatch(stem)):
+        return stem, None
+    index = int(named[2]), int(named[3])
+    return named[1], index if max(index) < TILES else None

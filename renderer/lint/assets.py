@@ -15,7 +15,7 @@ from renderer.gx.client import Client
 from renderer.lint.building.group import check_group
 from renderer.lint.building.root import check_building
 from renderer.lint.findings import Finding
-from renderer.lint.inspection import Inspection, Target
+from renderer.lint.inspection import Inspection, Listing, Target
 from renderer.lint.model.model import check_model
 from renderer.lint.model.skins import check_magic
 from renderer.lint.model.versions import MadeFor, compare_versions
@@ -41,10 +41,12 @@ SUFFIXES = (*CHECKS, *PART_SUFFIXES)
 
 
 @np.errstate(all="ignore")  # damaged files hold any number
-def inspect(search: Search, target: Target) -> Inspection:
+def inspect(search: Search, target: Target, listing: Listing | None = None) -> Inspection:
     """The finished check of a file and of its parts."""
-    inspection = Inspection(search, target)
+    inspection = Inspection(search, target, listing)
     file, suffix = search.file, suffix_of(search.file.name)
+    if suffix not in SUFFIXES:
+        file.read(HEAD_BYTES)  # an id has no kind if its file is locked or not installed, and this says so
     with holding_listings(), inspection.reading():
         if suffix not in SUFFIXES:
             inspection.report("not-checked", f"only {', '.join(SUFFIXES)} files are checked")

@@ -10,6 +10,7 @@ from renderer.errors import GxError, GxWarning, UnsupportedError, collecting_war
 from renderer.files.file import File, suffix_of
 from renderer.files.lookup import Files
 from renderer.files.search import Search
+from renderer.formats.adt.grid import TileIndex
 from renderer.formats.chunks import Reference
 from renderer.gx.client import Client
 from renderer.lint.findings import Finding, shown
@@ -28,6 +29,13 @@ class Target(NamedTuple):
     stock: Stock
 
 
+class Listing(NamedTuple):
+    """A tile's entry in the WDT that led to it. A patch's WDT can lead to tiles that lie in the data."""
+
+    wdt: File
+    tile: TileIndex
+
+
 class Inspection:
     """The check of a file and its parts.
 
@@ -36,11 +44,12 @@ class Inspection:
     `neighbours` the files that it is to be compared with.
     """
 
-    def __init__(self, search: Search, target: Target) -> None:
-        self.search, self.target = search, target
+    def __init__(self, search: Search, target: Target, listing: Listing | None = None) -> None:
+        self.search, self.target, self.listing = search, target, listing
         self.findings: dict[Finding, None] = {}
         self._mentioned: set[tuple[str, str, str]] = set()
         self.named: dict[File, None] = {}
+        self.tiles: dict[File, TileIndex] = {}  # that a WDT lists, which are checked in turn too
         self.summaries: list[object] = []
         self.neighbours: dict[File, None] = {}
         self.owner: File | None = None  # of a file that is a part of another, and is checked with that

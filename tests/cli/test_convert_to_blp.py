@@ -36,8 +36,9 @@ def test_a_folder_gets_the_encodings_that_the_client_needs_and_passes_the_check(
     expected = {
         "World/Rock": (2, 0, 0),
         "Spells/Glow": (2, 8, 7),
-        "CHARACTER/Orc/Male/Any": (1, 0, 8),
+        "Character/Orc/Male/Any": (1, 0, 8),
         "Item/TextureComponents/HandTexture/Glow": (1, 8, 8),
+        "Character/my project/Interface/Icon": (2, 0, 0),
         "loose/OrcMaleSkin00_03": (1, 0, 8),
         "loose/Plate_A_01_Chest_TU_U": (1, 0, 8),
     }
@@ -113,6 +114,15 @@ def test_a_png_is_drawn_as_its_converted_file_is(gxr, shared_device, source):
     gxr("convert patch/Textures/a.PNG -o patch/Textures/A.blp")
     assert np.array_equal(previewed, picture())
     assert not np.array_equal(previewed, old)
+
+
+def test_a_png_in_the_data_stands_in_for_a_texture_in_the_sources_own_tree(gxr):
+    model = M2File().write(Path("game/Creature"))
+    write_texture(Path("game/Textures/A.blp"), (0, 255, 0, 255))
+    paint("art/Textures/A.png", (255, 0, 0, 255))
+    scene = gx.load(model, data=gx.Files("art", prefer_png=True)).scene()
+    (draw,) = scene.draws_at(0, scene.camera_in_use())
+    assert draw.material.stages[0].texture.to_array()[0, 0].tolist() == [255, 0, 0, 255]
 
 
 def test_a_png_stands_in_for_a_texture_in_an_archive_and_in_another_process(gxr):

@@ -16,7 +16,7 @@ from tests.support.adt_files import Ground, Layer, Placed, adt, map_files, plain
 from tests.support.creature_files import display, write_displays
 from tests.support.dbc_files import dbc
 from tests.support.m2_files import M2File, Quad
-from tests.support.mpq_files import write_loose, write_mpq
+from tests.support.mpq_files import DELETED, write_loose, write_mpq
 
 pytestmark = pytest.mark.filterwarnings("default::renderer.errors.GxWarning")
 
@@ -178,6 +178,33 @@ def test_a_change_that_the_first_view_hides_is_seen_from_behind(diff):
         write_loose(Path(folder), model(ROCK, "Textures\\Stone.blp", quads=quads))
     assert diff(f"old/{ROCK} new/{ROCK} -o a.png")[0] == 1
     assert diff.lines[0].endswith("(from behind)")
+
+
+def test_a_change_inside_a_building_is_seen_from_its_room(diff):
+    shell = wmo_files.Group(wmo_files.walls((-9, -9, -1), (9, 9, 9), inward=False), flags=0x8)
+    rooms = [wmo_files.Group(wmo_files.walls((n - 8, -3, 0), (n - 7, 3, 3))) for n in range(10)]
+    for face in rooms[-1].faces:
+        face.material = 1
+    for folder, texture in ("old", "Tileset/Sand.blp"), ("new", "Tileset/Blue.blp"):
+        materials = [wmo_files.Material([name], flags=0x1) for name in ("Tileset/Moss.blp", texture)]
+        write_loose(Path(folder), wmo_files.WmoFile([shell, *rooms], materials).files("World/Inn"))
+    assert diff()[:2] == (1, {"World/Inn.wmo"})
+    assert "in group 10" in diff.lines[0]
+
+
+def test_a_painting_and_a_delete_marker_are_changes(diff):
+    Path("none").mkdir(), Path("art/Textures").mkdir(parents=True)
+    Image.new("RGB", (8, 8), "blue").save("art/Textures/Stone.png")
+    assert ROCK in diff("none art --data old --prefer-png -o out")[1]
+    write_mpq(Path("a.mpq"), {"Textures/Stone.blp": DELETED})
+    assert ROCK in diff("none a.mpq --data old -o out2")[1]
+
+
+def test_a_mended_texture_differs_and_an_archive_in_a_folder_is_mentioned(diff):
+    write_loose(Path(), {"old/Interface/Icon.blp": RED[:100]})
+    write_mpq(Path("new/dist/patch-x.mpq"), {"Interface/Icon.blp": BLUE})
+    assert diff()[:2] == (1, {"Interface/Icon.blp"})
+    assert "its old version cannot be drawn" in diff.errors and "dist/patch-x.mpq, are skipped" in diff.errors
 
 
 def test_a_broken_file_is_on_the_page_without_our_paths(diff, tmp_path):

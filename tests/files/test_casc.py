@@ -248,6 +248,20 @@ def test_a_map_finds_its_tiles_and_says_that_light_tables_are_not_read(device, t
     assert (terrain.tiles, green > 100 > max(red, blue)) == (((32, 32),), True)
 
 
+def test_the_commands_on_a_map_that_has_only_an_id(tmp_path, capsys):
+    data = ["--data", str(write_map(tmp_path / "game"))]
+    assert main(["check", "9", *data]) == 0
+    assert main(["render", "9", *data, "--minimap", "--format", "blp", "-o", str(tmp_path / "out")]) == 1
+    assert "give a listfile" in capsys.readouterr().err and not (tmp_path / "out").exists()
+
+
+def test_check_fails_on_an_id_that_is_not_installed(tmp_path, capsys):
+    assert (
+        main(["check", "7", "--data", str(write_install(tmp_path, [Stored(7, GREEN, where="nowhere")]))]) == 1
+    )
+    assert "not installed" in capsys.readouterr().out
+
+
 WOLF = M2File(
     274,
     [Quad(), Quad([Layer([1])]), *(Quad(geoset=id) for id in (1, 101, 102, 201, 901))],

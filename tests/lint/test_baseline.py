@@ -96,6 +96,15 @@ def test_a_failure_of_the_check_is_never_accepted(check, patch, monkeypatch):
     assert ("check-failed", MODELS) in check("patch", *ACCEPTING)
 
 
+@pytest.mark.parametrize("option", ["--baseline", "--write-baseline"])
+def test_a_mistyped_path_fails_and_leaves_it_alone(check, capsys, patch, tmp_path, option):
+    accepting = VERSION_1.replace('"logo.blp", "name": "not-blp"', '"pacth", "name": "unreadable"')
+    (tmp_path / "known.json").write_text(accepting)
+    assert main(["check", "pacth", option, "known.json"]) == 1
+    assert "pacth: No such file" in capsys.readouterr().err
+    assert (tmp_path / "known.json").read_text() == accepting
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_it_is_read_as_editors_on_windows_save_it(check, patch, tmp_path, encoding):
     (tmp_path / "known.json").write_bytes(VERSION_1.replace("\n", "\r\n").encode(encoding))

@@ -312,6 +312,18 @@ def test_findings_are_ignored_by_path(check, tmp_path, pattern, left):
     assert {file.split("/")[1] for _, file in check("patch", "--ignore-path", pattern)} == left
 
 
+def test_brackets_in_an_ignored_path_are_plain_letters(findings, tmp_path):
+    write(tmp_path / "patch", {"WoW [3.3.5]/a.blp": png(), "WoW 3/a.blp": png()})
+    assert ["WoW 3" in each["file"] for each in findings("patch", "--ignore-path", "WoW [3.3.5]")] == [True]
+
+
+def test_tiles_in_the_data_are_held_to_the_patchs_wdt(check, tmp_path):
+    write(tmp_path / "game", sound("map"))
+    for flags, expected in (4, set()), (0, {("alpha-format", TILE)}):
+        write(tmp_path / "patch", {WDT: wdt([(32, 32)], flags)})
+        assert check("patch", "--data", "game") == expected
+
+
 def test_strict_fails_on_a_warning(findings, tmp_path):
     write(tmp_path / "patch", {GLOW: solid_dxt_blp(1, 32, 32, [0])})
     assert [main(["check", "patch", *words]) for words in ((), ("--strict",))] == [0, 1]

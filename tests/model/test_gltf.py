@@ -180,6 +180,14 @@ def test_a_building_has_its_baked_light_and_the_doodads_of_its_sets(tmp_path):
     assert (len(both.corners()), len(both["meshes"])) == (3, 2)
 
 
+def test_the_command_takes_a_buildings_client(tmp_path):
+    source, ours, wanted = furnished(tmp_path), tmp_path / "a.glb", tmp_path / "b.glb"
+    assert main(["convert", str(source), "--client", "vanilla", "-o", str(ours)]) == 0
+    for client, is_same in ("vanilla", True), ("wrath", False):
+        gx.write_gltf(gx.Building.open(source, client=client), wanted)
+        assert (ours.read_bytes() == wanted.read_bytes()) == is_same
+
+
 def test_a_folder_and_the_files_that_are_not_ours(tmp_path, batches_in_one_process):
     furnished(tmp_path / "in")
     line = ["convert", str(tmp_path / "in"), "--format", "glb", "-o", str(tmp_path / "out")]

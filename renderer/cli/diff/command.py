@@ -1,7 +1,6 @@
 """The options of `gxr diff`, and its steps for two files and for two patches."""
 
 import argparse
-import re
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -170,9 +169,7 @@ def _draw_subject(
             return None
         return Version(file, args).using(data=data, display=display or args.display)
 
-    own_group = re.compile(rf"{re.escape(name[:-4])}_(\d{{3}})\.wmo", re.IGNORECASE)
-    groups = tuple(int(match[1]) for cause in causes if (match := own_group.fullmatch(cause)))
-    comparison = pictures.compare(version_in(versions.old), version_in(versions.new), groups)
+    comparison = pictures.compare(version_in(versions.old), version_in(versions.new), causes)
     if comparison.share:
         write_image(target, pictures.sheet(comparison))
     return Difference.of(comparison, causes)

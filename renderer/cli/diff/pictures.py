@@ -2,16 +2,17 @@
 
 import argparse
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from PIL import Image, ImageDraw
 
 import renderer as gx
 from renderer.cli import sources
+from renderer.cli.diff.rooms import groups_to_see
 from renderer.cli.inputs import Input
 from renderer.cli.kind_commands import commands_of
 from renderer.errors import collecting_warnings, warn
@@ -21,11 +22,12 @@ from renderer.kinds import TEXTURE, Kind, drawable_kind_of
 from renderer.sheets.text import font
 from renderer.thumbnails import picture_of
 
+T = TypeVar("T")
+
 SIZE = (512, 512)
 HEADING, GAP, MIN_PANEL_SIDE = 26, 4, 256  # in pixels
 PAGE_COLOR, TEXT_COLOR, MARK_COLOR = (21, 23, 28), (221, 221, 221), (255, 40, 160)
 FULL_MARK = 32  # a pixel that is off by so much gets all of the mark's colour
-MAX_GROUPS = 8  # of a building's changed groups, to look at
 
 
 class Version(NamedTuple):
@@ -57,15 +59,15 @@ class Comparison(NamedTuple):
         return np.count_nonzero(self.errors) / self.errors.size
 
 
-def compare(old: Version | None, new: Version | None, groups: tuple[int, ...] = ()) -> Comparison:
-    """The first view in which they differ, or else the usual one. `groups` are a building's changed ones."""
+def compare(old: Version | None, new: Version | None, causes: Sequence[str] = ()) -> Comparison:
+    """The first view in which they differ, or else the usual one. `causes` are changed files."""
     given = [version for version in (old, new) if version]
     kind, args = drawable_kind_of(given[-1].file), given[-1].args
     if old and new and (other := drawable_kind_of(old.file)) is not kind:
         raise gx.GxError(f"this is {kind.name}, and cannot be compared with {other.name}", new.file)
     if kind is TEXTURE:
         return _compare_textures(old, new, args.tolerance)
-    views = _views(kind, old, new, groups)
+    views = _views(kind, old, new, causes)
     first = next(views)
     return first if first.share else next((each for each in views if each.share), first)
 
@@ -96,7 +98,7 @@ def percent(share: float) -> str:
 
 
 def _views(
-    kind: Kind, old: Version | None, new: Version | None, groups: tuple[int, ...]
+    kind: Kind, old: Version | None, new: Version | None, causes: Sequence[str]
 ) -> Iterator[Comparison]:
     """The view that the options ask for. If they leave it open, views of what that one hides follow."""
     scenes = _scenes(kind, old, new)
@@ -113,7 +115,10 @@ def _views(
         above = {"minimap": True, "doodads": args.doodads is not False, "size": (side, side)}
         above |= {"fov": None, "doodad_distance": None}
         others = {"from above": above} if is_tile else others
-    others |= {f"in group {group}": {"group": group} for group in groups[:MAX_GROUPS]}
+    if kind.value == "Building":
+        with collecting_warnings(lambda _: None):
+            before, after = (gx.Building.open(each.file, data=each.args.data) for each in (old, new))
+        others |= {f"in group {group}": {"group": group} for group in groups_to_see(before, after, causes)}
     for view, options in others.items():
         both = old.using(**options), new.using(**options)
         with collecting_warnings(lambda _: None):  # the first view has given them
@@ -125,20 +130,23 @@ def _camera_is_chosen(args: argparse.Namespace) -> bool:
     return any(each is not None for each in (args.eye, args.target, args.gps, args.camera, args.group))
 
 
-def _scenes(kind: Kind, old: Version | None, new: Version | None) -> list[gx.Scene | None]:
-    """The scenes of the two, with one camera. A version that was broken and is mended counts as absent."""
-
-    def opened(version: Version) -> gx.Scene:
-        return sources.with_options(commands_of(kind).open_scene(*version), version.args)
-
+def _both(opened: Callable[[Version], T], old: Version | None, new: Version | None) -> list[T | None]:
+    """The two versions, opened. One that was broken and is mended counts as absent."""
     after = opened(new) if new else None
     try:
-        before = opened(old) if old else None
+        return [opened(old) if old else None, after]
     except gx.GxError as error:
         if after is None:
             raise
         warn("old-version-broken", f"its old version cannot be drawn: {error.text}", error.file)
-        before = None
+        return [None, after]
+
+
+def _scenes(kind: Kind, old: Version | None, new: Version | None) -> list[gx.Scene | None]:
+    """The scenes of the two, with one camera."""
+    before, after = _both(
+        lambda each: sources.with_options(commands_of(kind).open_scene(*each), each.args), old, new
+    )
     if not (new and before and after) or (first := before.camera_in_use()) == (
         camera := after.camera_in_use()
     ):
@@ -168,15 +176,15 @@ def _drawn(scenes: list[gx.Scene | None], old: Version | None, new: Version | No
 
 def _compare_textures(old: Version | None, new: Version | None, tolerance: int) -> Comparison:
     """Texel by texel, with alpha and the colour beneath it. The smaller is enlarged to fit the other."""
-    files = [Search.of(each.file, each.args.data).file if each else None for each in (old, new)]
-    images = [Image.fromarray(gx.Texture.open(file).to_array()) if file else None for file in files]
+    files = {each.file: Search.of(each.file, each.args.data).file for each in (old, new) if each}
+    images = _both(lambda each: Image.fromarray(gx.Texture.open(files[each.file]).to_array()), old, new)
     sizes = [image.size for image in images if image]
     size = max(width for width, _ in sizes), max(height for _, height in sizes)
     before, after = (
         np.asarray(each.resize(size, Image.Resampling.NEAREST)) if each else None for each in images
     )
     view = "{}x{} and {}x{}".format(*sizes[0], *sizes[-1]) if sizes[0] != sizes[-1] else ""
-    paths = tuple(file.holder for file in files if file and file.holder)
+    paths = tuple(file.holder for file in files.values() if file.holder)
     return _compared(before, after, tolerance)._replace(view=view, files=paths)
 
 

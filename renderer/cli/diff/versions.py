@@ -33,9 +33,10 @@ def open_versions(old: str, new: str, data: Files) -> Versions:
     places: list[Files] = []
     names: dict[str, str] = {}
     for path, above in zip((old, new), _trees_above(old, new), strict=True):
-        listed = _names_in(path)
+        listed = _names_in(path, data.prefer_png)
+        _warn_of_other_archives(path)
         if os.path.isdir(path) and (home := _home_of(listed)):
-            listed = _names_in(path := f"{path}/{home}")
+            listed = _names_in(path := f"{path}/{home}", data.prefer_png)
         places.append(Files(path, *above, data))
         names |= {name.lower(): name for name in listed}
     if not names:
@@ -73,15 +74,30 @@ def _differs(versions: Versions, name: str) -> bool:
         return True  # drawing it meets the same error, and reports it
 
 
-def _names_in(path: str) -> list[str]:
+def _names_in(path: str, prefer_png: bool) -> list[str]:
+    """The files that a patch has, deletes or has a stand-in for."""
     patch = Files(path)
-    if not os.path.isdir(path) and not patch.names():
+    listed = [name for archive in patch._stack.archives() for name in archive.names("")]
+    if not os.path.isdir(path) and not listed:
         raise GxError("the archive lists no names, so there is no telling what it changes", path)
     found = inputs.under("/", patch, lambda name: name.lower().endswith(SUFFIXES))
     for each in found:
         if each.refusal:
             warn("odd-name", f"{each.name} is left out: {each.refusal}", path, each.name)
-    return [each.name for each in found if not each.refusal]
+    names = [each.name for each in found if not each.refusal]
+    names += [name for name in listed if name.lower().endswith(SUFFIXES) and not inputs.refusal_of(name)]
+    if prefer_png and os.path.isdir(path):
+        names += [f"{name[:-4]}.blp" for name in patch.names() if name.lower().endswith(".png")]
+    return names
+
+
+def _warn_of_other_archives(path: str) -> None:
+    """Those that lie where no client loads them, such as a repository's built patch."""
+    patch = Files(path)
+    loaded = {Path(archive.path) for archive in patch._stack.archives()}
+    for name in patch.names():
+        if name.lower().endswith(".mpq") and Path(path, name).absolute() not in loaded:
+            return inputs.warn_of_skipped(name, path, "to compare two archives, name them")
 
 
 def _home_of(names: list[str]) -> str:

@@ -12,11 +12,11 @@ from renderer import validate
 from renderer.errors import MissingFileError, naming
 from renderer.files.file import File
 from renderer.files.lookup import Files
-from renderer.formats.adt.grid import TILES, TileIndex
+from renderer.formats.adt.grid import TileIndex
 from renderer.formats.adt.tile import AdtFile, Tile, read_heights, read_tile
 from renderer.formats.adt.wdl import read_wdl
 from renderer.formats.adt.wdt import HEIGHT_TEXTURING, Wdt, is_wdt, read_wdt
-from renderer.formats.parts import MAP_PART_SUFFIX, TILE_PART_SUFFIX, TILE_STEM
+from renderer.formats.parts import MAP_PART_SUFFIX, TILE_PART_SUFFIX, map_and_index
 from renderer.formats.signatures import HEAD_BYTES
 from renderer.game.assets import Assets
 from renderer.game.sky.light_tables import map_folder
@@ -54,10 +54,7 @@ class MapFiles:
             self.name, self.wdt = source.stem, source.parse(read_wdt)
             return
         self.lone = self._whole_of(source, _PART_NAME, "tile", ".adt")
-        named = TILE_STEM.fullmatch(self.lone.stem)
-        self.name = named[1] if named else self.lone.stem
-        if named and max(int(named[2]), int(named[3])) < TILES:
-            self.lone_index = int(named[2]), int(named[3])
+        self.name, self.lone_index = map_and_index(self.lone.stem)
         if file := self._search.find(f"World/Maps/{self.name}/{self.name}.wdt"):
             try:
                 self.wdt = self._search.note(file).parse(read_wdt)
@@ -107,8 +104,8 @@ class MapFiles:
     def tile_of(self, path: Path) -> TileIndex | None:
         """The tile that a file on disk is a part of, by its name."""
         stem = part[1] if (part := _PART_NAME.fullmatch(path.stem)) else path.stem
-        named = TILE_STEM.fullmatch(stem) if path.suffix.lower() == ".adt" else None
-        return (int(named[2]), int(named[3])) if named and named[1].lower() == self.name.lower() else None
+        name, index = map_and_index(stem)
+        return index if path.suffix.lower() == ".adt" and name.lower() == self.name.lower() else None
 
     def root_now(self, index: TileIndex) -> File:
         """A tile's root file as it is now."""

@@ -33,7 +33,7 @@ def check_wdt(inspection: Inspection) -> None:
     for column, row in wdt.tiles:
         name, id = f"{search.file.stem}_{column}_{row}.adt", wdt.file_ids.get((column, row), [0])[0]
         if file := inspection.needs_part(name, id, "missing-tile", "MAIN"):
-            inspection.named[file] = None
+            inspection.tiles[file] = column, row
     if wdt.building is not None:
         chunks = Chunks(data)
         chunks.header("MODF", MODF)

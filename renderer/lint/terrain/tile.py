@@ -8,11 +8,11 @@ import numpy as np
 from renderer.arrays import Array
 from renderer.errors import GxError
 from renderer.files.file import File, folded
-from renderer.formats.adt.grid import TILES, TileIndex
+from renderer.formats.adt.grid import TileIndex
 from renderer.formats.adt.map_chunks import MapChunks
 from renderer.formats.adt.tile import AdtFile, Tile, check_tile_whole, read_tile, read_tilesets
 from renderer.formats.adt.wdt import BIG_ALPHA, HEIGHT_TEXTURING, Wdt, read_wdt
-from renderer.formats.parts import TILE_STEM
+from renderer.formats.parts import map_and_index
 from renderer.gx.client import Client
 from renderer.lint.findings import shown
 from renderer.lint.inspection import Inspection, blp_name
@@ -29,11 +29,9 @@ STALE_HORIZON = 10  # yards
 
 def check_tile(inspection: Inspection) -> None:
     """Report what is wrong with the tile, and sum it up for the comparison with its neighbours."""
-    file = inspection.search.file
-    named = TILE_STEM.fullmatch(file.stem)
-    name = named[1] if named else file.stem
-    index = (int(named[2]), int(named[3])) if named and max(int(named[2]), int(named[3])) < TILES else None
-    wdt = _wdt(inspection, name)
+    file, listing = inspection.search.file, inspection.listing
+    name, index = (listing.wdt.stem, listing.tile) if listing else map_and_index(file.stem)
+    wdt = _open_wdt(listing.wdt if listing else inspection.search.find(f"World/Maps/{name}/{name}.wdt"))
     root = AdtFile(data := file.read())
     check_tile_whole(data)
     if not _check_version(inspection, root):
@@ -70,16 +68,11 @@ def check_tile(inspection: Inspection) -> None:
                 inspection.neighbours[other] = None
 
 
-def _wdt(inspection: Inspection, name: str) -> Wdt | None:
-    file = inspection.search.find(f"World/Maps/{name}/{name}.wdt")
-    with suppress(GxError):  # the check of that file says why
-        return _open_wdt(file) if file else None
-    return None
-
-
 @lru_cache(maxsize=8)
-def _open_wdt(file: File) -> Wdt:
-    return file.parse(read_wdt)
+def _open_wdt(file: File | None) -> Wdt | None:
+    with suppress(GxError):  # the check of that file says why
+        return file.parse(read_wdt) if file else None
+    return None
 
 
 def _check_version(inspection: Inspection, root: AdtFile) -> bool:
