@@ -100,7 +100,7 @@ def _draw(
     if pixel:
         viewport, part = (pixel[0] % 2 - pixel[0], (pixel[1] - size[1]) % 2 - pixel[1], *size), (2, 2)
     with device.batch():
-        frame, own = prepare_frame(device, scene, time, size, pixel)
+        frame, own = prepare_frame(device, scene, time, size, pixel, "solid" if solid else "all")
         water = []
         if scene.water:
             from renderer.game.water.passes import surface_for_picking

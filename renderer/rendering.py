@@ -45,14 +45,19 @@ def draw_scene(
 
 
 def prepare_frame(
-    device: Device, scene: Scene, time: float, size: Sequence[int], pixel: tuple[int, int] | None = None
+    device: Device,
+    scene: Scene,
+    time: float,
+    size: Sequence[int],
+    pixel: tuple[int, int] | None = None,
+    picks: Literal["all", "solid", None] = None,
 ) -> tuple[Frame, Sequence[Layer]]:
     """All the steps of a frame but the last. With a `pixel`, only what is near that one is listed."""
     time = validate.number("time", time)
     camera = validate.instance("scene", scene, Scene).camera_in_use()
     # 1. Make the frame: the time, the camera, the size and the driver.
     frame = scene._new_frame(time, camera.for_picture(size[0], size[1], device.software))
-    frame.max_buffer_rows = device.max_buffer_rows
+    frame.max_buffer_rows, frame.picks = device.max_buffer_rows, picks
     # 2. Load what it needs, and find where the camera is.
     scene._locate(frame)
     # 3. Work out the light and the fog there.
@@ -87,17 +92,20 @@ def _inside(device: Device, rectangle: Sequence[int]) -> Settings:
     return {"viewport": viewport, "scissor": (*start.tolist(), *(end - start).clip(0).tolist())}
 
 
-def _submit(device: Device, scene: Scene, frame: Frame, layers: Sequence[Layer], clear: bool | str) -> None:
+def _submit(
+    device: Device, scene: Scene, frame: Frame, layers: Sequence[Layer], clear: bool | str | tuple[float, ...]
+) -> None:
     """The backdrop, the layers with any water among them, the effects and the labels.
 
     Over another picture, the backdrop and the sky's effects are left out, since they would change all of it.
+    If `clear` is a colour, that takes the backdrop's place, but water still reflects the backdrop.
     """
     wireframe = device.wireframe
     with device.preserved(**frame_settings(device, scene, frame)):
         if clear is True:
             draw_backdrop(device, scene, frame)
         elif clear:
-            device.clear(None)
+            device.clear(clear if isinstance(clear, tuple) else None)
         with device.preserved(wireframe=True) if wireframe else nullcontext():
             if scene.water is None and not scene.water_detail:
                 draw_layers(device, layers)
@@ -109,8 +117,8 @@ def _submit(device: Device, scene: Scene, frame: Frame, layers: Sequence[Layer],
             with device.preserved():
                 if not isinstance(effect, FromSky):
                     effect(device, frame.time, frame.camera)
-                elif clear is True and (sky := frame.lighting.sky):
-                    sky.draw_effects(device, scene, frame)
+                elif clear not in (False, "depth") and (sky := frame.lighting.sky):
+                    sky.draw_effects(device, scene if clear is True else replace(scene, backdrop=None), frame)
         if scene.labels:
             device.submit(scene.labels)
 
@@ -144,17 +152,21 @@ def photograph(
             pixels: NDArray[np.uint8] = device.read()
         pixels[..., 3] = 255
         return pixels
-    camera = validate.instance("scene", scene, Scene).camera_in_use()
-    bare = replace(scene, camera=camera, backdrop=None)
-    black, through = _over_black(device, bare, time)
+    scene = replace(scene, camera=validate.instance("scene", scene, Scene).camera_in_use())
+    black, through = _over_black(device, scene, time)
     if scene.effects:  # an effect that blurs lets the white into the edges of what is solid
-        through = np.minimum(through, _over_black(device, replace(bare, effects=()), time)[1])
+        through = np.minimum(through, _over_black(device, replace(scene, effects=()), time)[1])
     return _unmixed(black, through)
 
 
 def _over_black(device: Device, scene: Scene, time: float) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
     """The picture over black, and how much brighter its R, G and B are over white."""
-    black, white = (photograph(device, replace(scene, background=(grey,) * 3), time) for grey in (0.0, 1.0))
+    pictures = []
+    with validate.instance("device", device, Device).batch():
+        for grey in 0.0, 1.0:
+            _submit(device, scene, *prepare_frame(device, scene, time, picture_size(device)), (grey,) * 3)
+            pictures.append(device.read())
+    black, white = pictures
     return black, np.maximum(white, black)[..., :3] - black[..., :3]
 
 

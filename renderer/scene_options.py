@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 import renderer as gx
 from renderer import validate
-from renderer.scene.scene import Drawn, Effect, Varying
+from renderer.scene.scene import Drawn, Effect, FromSky, Varying
 
 
 class SceneFields(TypedDict, total=False):
@@ -52,6 +52,7 @@ class SceneOptions(SceneFields, total=False):
     size: Sequence[int] | None
 
 
+_DISTANCES = ("view_distance", "doodad_distance", "clutter_distance")
 _NONE_KEEPS = {"size", "client", "background", "fov"}  # for these, None stands for the scene's own
 
 
@@ -76,6 +77,9 @@ def scene_with(scene: gx.Scene, options: Mapping[str, Any]) -> gx.Scene:
     given = {name: value for name, value in options.items() if value is not None or name not in _NONE_KEEPS}
     if not given:
         return scene
+    for name in () if scene.world or isinstance(scene.draws, FromSky) else _DISTANCES:
+        if given.get(name, getattr(scene, name)) != getattr(scene, name):
+            raise gx.GxError(f"{name} is for a map or a world, and this scene has none")
     hour, effect, sky = (given.pop(name, None) for name in ("hour", "effect", "sky"))
     if sky is not None or hour is not None or scene.sky:
         from renderer.game.sky.sky import with_sky

@@ -16,6 +16,7 @@ vec4 unpacked(uint color) {
 Shaded FarGround() {
     float away = length(from_origin);
     if (away < limits.x || away > limits.y) discard;
+    if ((texel1.z > 0.5 ? shows_dry_and_wet.y : shows_dry_and_wet.x) == 0.0) discard;
     if (FOG == 1 && colored == 0.0) {
         // In clear air, as from high up, a silhouette would only hide the tiles behind it.
         if (fog_visibility(-eye_position.z) > 0.5) discard;

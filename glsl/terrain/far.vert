@@ -15,7 +15,8 @@ void begin_vertex() {
     tc0 = tc1 = position.yx / -128.0;
     position.xy = from_origin = (draw_data(0).xy + position.xy) * (25.0 / 6.0);
     // A liquid is painted on its bed. Once clear of the detailed ground, the bed rises to the surface.
-    position.z += depth * clamp((length(from_origin) - draw_data(0).z - 50.0) / 300.0, 0.0, 1.0);
+    if (draw_data(2).a + draw_data(4).a > 0.0)  // or else the water is left out
+        position.z += depth * clamp((length(from_origin) - draw_data(0).z - 50.0) / 300.0, 0.0, 1.0);
     normal = vec3(0.0, 0.0, 1.0);
 }
 
@@ -30,6 +31,7 @@ void end_vertex(Vertex v) {
     to_eye = (projection[3][3] == 1.0 ? vec3(0.0, 0.0, 1.0) : -v.eye.xyz) * to_eye_space;
     level_light = lighting(v);
     color0 = vec4(1.0);
+    normal = vec3(0.0);  // so that a pick gives the triangle's own
     // As in the client, the horizon is drawn beyond the far plane.
     gl_Position.z = min(gl_Position.z, gl_Position.w * 0.999998);
     // A chunk that lies wholly under the detailed ground shrinks to a point, so that it costs no pixels.

@@ -67,6 +67,7 @@ Shaded water_march() {
     // A ray that runs along a side of the screen is not about to leave by it.
     vec2 travelled = abs(from_centre - abs(start.xy / start.w));
     vec2 room = (1.0 - from_centre) / clamp(travelled, 1e-4, EDGE);
+    hit = hit && texelFetch(captured_depth, pixel_of(point), 0).r < 1.0;  // the sky has been drawn already
     float trust = hit ? smoothstep(0.0, 1.0, min(room.x, room.y)) : 0.0;
     return Shaded(texelFetch(captured_color, pixel_of(point), 0).rgb, vec3(0.0), trust);
 }

@@ -76,6 +76,8 @@ def check_options(args: argparse.Namespace) -> None:
         ]
         if getattr(args, option) and given:
             raise gx.GxError(f"--{option} has a camera of its own; leave out --{given[0].replace('_', '-')}")
+    if args.doodads is False and (args.doodad_distance or args.clutter_distance):
+        raise gx.GxError("--no-doodads leaves out doodads and clutter, so they take no distance")
 
 
 def open_scene(source: File, args: argparse.Namespace) -> gx.Scene:

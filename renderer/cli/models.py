@@ -125,6 +125,8 @@ def _open(source: File | str, **options: Any) -> "gx.Model":
 
 def _opening(args: argparse.Namespace) -> dict[str, Any]:
     """The arguments of `Model.open`."""
+    if args.sheathed and not (args.item or args.item_display):
+        raise gx.GxError("--sheathed is for the weapons that --item or --item-display gives")
     return {
         "data": args.data,
         "display": args.display,

@@ -14,6 +14,7 @@ from renderer.game.building.placed_buildings import PlacedBuildings
 from renderer.game.model.instancing.animated_model import AnimatedModel
 from renderer.game.model.instancing.table import InstanceTable
 from renderer.game.terrain.objects import Objects
+from renderer.game.terrain.one_building import PlacedOneBuilding
 from renderer.game.terrain.streaming import PlacedTerrain
 from renderer.scene.layer import GROUND
 from renderer.scene.pick import Thing
@@ -38,7 +39,8 @@ def identify(world: "World | None", source: object, ids: Array, positions: Array
     def thing(terrain: PlacedTerrain | None, tile: TileIndex | None) -> Thing:
         if source != GROUND:
             return Thing("liquid", tile=tile)
-        return Thing("ground", terrain._store.name_of(tile) if terrain and tile else None, terrain, tile=tile)
+        file = terrain._store.name_of(tile) if terrain and tile and tile in terrain._numbers else None
+        return Thing("ground", file, terrain, tile=tile)
 
     return [
         (thing(*place), None)
@@ -58,11 +60,15 @@ def _placed(world: "World", rows: Array) -> Iterator[tuple[int, Found]]:
         if handle := handles.get(row):
             yield row, (Thing("doodad", handle.file, handle, None, handle.unique_id, handle.tile), None)
     buildings = world._shared.get(PlacedBuildings)
+    maps = {each._placed: each._unique_id for each in world._scenery if isinstance(each, PlacedOneBuilding)}
     for building in buildings.perhaps_owning(table.ids[rows]) if buildings else ():
         if not len(places := wanted[building._rows].nonzero()[0]):
             continue
         handle, groups = handles.get(building), len(building._groups)
-        placed, on_map = handle or building, (handle.unique_id, handle.tile) if handle else ()
+        placed, on_map = (
+            handle or building,
+            (handle.unique_id, handle.tile) if handle else (maps.get(building), None),
+        )
         whole = Thing(
             "building",
             handle.file if handle else whole_name(building._contents.wmo.search.file),
@@ -99,7 +105,8 @@ def _tiles_under(
         over = []
         for terrain, points in zip(terrains, in_maps, strict=True):
             column, row = in_tiles(*points[number][:2])
-            if (index := (math.floor(column), math.floor(row))) in terrain._numbers:
+            index = math.floor(column), math.floor(row)
+            if index in terrain._numbers or index in terrain._draws.outlines_alone:
                 over.append((terrain, index, points[number]))
         if len(over) > 1:
             over.sort(key=lambda each: _height_apart(*each))

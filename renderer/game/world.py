@@ -108,7 +108,7 @@ class World(validate.FixedAttributes):
 
     def remove(self, placed: Placements | Placed | TileObject | Sequence[Placed | TileObject]) -> None:
         """Take out what `add` gave, with all that belongs to it, or a doodad or building of a tile."""
-        if isinstance(placed, list):
+        if isinstance(placed, list | tuple):
             for each in placed:
                 self.remove(each)
         elif self._terrains and self._terrains.has(placed):
@@ -195,7 +195,7 @@ class World(validate.FixedAttributes):
     # Its part in the steps of a frame. What is shared comes last, since terrain adds buildings as it loads.
 
     def _locate(self, frame: Frame) -> None:
-        frame.location.in_scenery = bool(self._placed)
+        frame.location.in_scenery, frame.hidden = bool(self._placed), self._hidden
         for scenery in self._scenery:
             scenery._locate(frame)
         for scenery in reversed(self._shared.values()):  # each can add to those that it has asked for

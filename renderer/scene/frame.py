@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from types import EllipsisType
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -77,7 +77,9 @@ class Frame:
     may_reflect: bool = False  # whether water may have the scene drawn again, mirrored
     max_buffer_rows: float = math.inf  # the driver's limit for a Buffer
     is_mirrored: bool = False  # whether this is the picture's reflection in water
-    is_pick: bool = False  # whether only one pixel is wanted, and `planes` hold no more than its surroundings
+    picks: Literal["all", "solid", None] = None  # in the pass that picks, what it can find
+    hidden: frozenset[str] = frozenset()  # the kinds of scenery that the world leaves out
+    is_narrowed: bool = False  # whether `planes` hold no more than the surroundings of one pixel
     location: Location = field(default_factory=Location)
     lighting: Lighting = field(default_factory=Lighting)
     constants: Constants = NO_CONSTANTS  # for the shaders of all the instances, such as how dark the night is
@@ -97,7 +99,7 @@ class Frame:
 
     def narrowed(self, x: int, y: int) -> Self:
         """The same frame, in which all that lies away from this pixel is culled."""
-        (width, height), narrow = self.size or (1, 1), replace(self, is_pick=True)
+        (width, height), narrow = self.size or (1, 1), replace(self, is_narrowed=True)
         across, up, _, w = self.camera.projection(self.aspect) @ self.camera.precise_view
         # In pixels from the top left, times w. The planes are a pixel away on each side.
         column, row = (w + across) * width / 2, (w - up) * height / 2

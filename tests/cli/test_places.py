@@ -97,6 +97,8 @@ def test_any_text_is_a_place_or_an_error(text):
         (["--map", 0, "--gps", PRINTED], "--map is 0, but --gps is on map 7"),
         (["World/Maps/Isle/Isle.wdt", "--map", 0], "this is map 7, not map 0"),
         (["--gps", PRINTED, "--eye", "0,0,0"], "leave out --eye"),
+        (["--map", 7, "--no-doodads", "--clutter-distance", 9], "they take no distance"),
+        (["sign.m2", "--sheathed"], "--sheathed is for the weapons"),
         (["--map", 7, "--fps", 5], "--fps is for a --path"),
     ],
 )

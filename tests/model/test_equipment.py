@@ -264,6 +264,8 @@ def test_a_rider_sits_at_its_own_size(tmp_path, shoot):
     assert green_box(shoot(mount.with_attached(rider, 0, animation="Mount"))) == (1.5, -0.5, -1, 1)
     with pytest.raises(gx.GxError, match="no animation 'Run'; it has Stand, Mount"):
         mount.with_attached(rider, 0, animation="Run")
+    with pytest.raises(gx.GxError, match="it cannot be ridden"):
+        rider.with_rider(mount)
 
 
 def test_a_rider_sheathes_its_weapons(orc, tmp_path):

@@ -152,8 +152,10 @@ def test_what_was_never_opened_shows_where_it_is_moved_to_however_far(device, y,
     assert gx.pick(device, on_the_ground(world, -10), 32, 32).kind == "ground"
     from_high_up = gx.Camera((-10, y, 5000), (-10, y, 0), fov=0.2, orthographic=True)
     assert gx.pick(device, world.scene(from_high_up), 32, 32).placed is handle
-    world.remove(placed)
+    world.remove((placed,))
     assert gx.pick(device, scene, 32, 32) is None
+    world.add(strip(adt(**{kind: [make(-10, -10)]})))  # the same map, opened again
+    assert gx.pick(device, scene, 32, 32).placed is handle
 
 
 def test_a_move_that_has_been_saved_is_not_drawn_twice(device, tmp_path):

@@ -1,5 +1,7 @@
 """Picking doodads, buildings, ground and liquids, and casting rays at the ground."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -61,8 +63,11 @@ def test_copies_of_a_building_that_were_added_in_one_place_are_told_apart(device
 
 
 def test_a_map_that_is_one_building(device):
-    den = gx.load("Den.wdt", data={"Den.wdt": wdt(building=hut(30, 0))} | files())
-    assert named(gx.pick(device, over(world_of(den), 30, 0), 32, 36)) == ("building", HUT, None, None, None)
+    den = gx.load("Den.wdt", data={"Den.wdt": wdt(building=replace(hut(30, 0), unique_id=77))} | files())
+    found = gx.pick(device, over(world_of(den), 30, 0), 32, 36)
+    assert (found.kind, found.file, found.unique_id, found.tile) == ("building", HUT, 77, None)
+    with pytest.raises(gx.GxError, match="it has no tile 1_1"):
+        gx.World().add(den, tiles=[(1, 1)])
 
 
 def hills(x, y):

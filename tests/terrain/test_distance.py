@@ -134,9 +134,47 @@ def test_from_high_up_the_map_has_the_colours_that_it_has_from_near(device, colu
         pictures = []
         for z in 300, height:
             camera = gx.Camera((x, Y, z), (x, Y, 0), up=(1, 0, 0), fov=math.degrees(100 / z))
-            pictures.append(gx.photograph(device, world.scene(camera, effects=()))[..., :3].mean(axis=(0, 1)))
+            scene = world.scene(camera, effects=(), fog=None, view_distance=777 if z == 300 else 1)
+            pictures.append(gx.photograph(device, scene)[..., :3].mean(axis=(0, 1)))
         assert_close(*pictures, 3)
         assert not placed.tiles
+
+
+@pytest.mark.parametrize(
+    ("lens", "is_detailed"),
+    [
+        ({"fov": 40}, False),
+        ({"fov": 3}, True),
+        ({"fov": 3, "orthographic": True}, True),
+        ({"fov": 90, "orthographic": True}, False),
+    ],
+)
+def test_from_high_up_the_detail_follows_how_much_the_picture_spans(device, column, lens, is_detailed):
+    world = gx.World()
+    placed = world.add(open_map(column))
+    gx.photograph(device, world.scene(gx.Camera((-9, Y, 3000), (-9, Y, 0), up=(1, 0, 0), **lens), **CLEAR))
+    assert bool(placed.tiles) == is_detailed
+
+
+def test_far_ground_and_its_water_are_picked_and_hidden_as_near_ones_are(device, column):
+    lakes = dict.fromkeys(range(128), (Water(2, 200.0),))
+    world = gx.World()
+    world.add(open_map(column | {(32, 32): adt(height=lambda x, y: x / 4, liquids=lakes)}))
+    sea, land = (
+        world.scene(gx.Camera((x, Y, 3000), (x, Y, 0), up=(1, 0, 0), fov=1), view_distance=1, **CLEAR)
+        for x in (-TILE / 4, -3 * TILE / 4)
+    )
+
+    def kinds(**options):
+        return [(found := gx.pick(device, each, 32, 32, **options)) and found.kind for each in (sea, land)]
+
+    assert (kinds(), kinds(solid=True)) == (["liquid", "ground"], ["ground", "ground"])
+    assert gx.pick(device, land, 32, 32).normal == pytest.approx(np.divide((-1, 0, 4), 17**0.5), abs=0.03)
+    world.hidden = "ground"
+    assert kinds() == ["liquid", None]
+    world.hidden = "liquids"
+    assert kinds() == ["ground", "ground"]
+    assert_close(*(gx.photograph(device, each)[32, 32] for each in (sea, land)), 1)
 
 
 def test_the_fog_does_not_jump_where_a_flight_passes_over_a_cliff(column):

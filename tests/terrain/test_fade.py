@@ -62,6 +62,18 @@ def test_a_model_that_a_user_places_does_not_fade(device):
     assert opacity(device, scene, 28) == pytest.approx(2 / 5, abs=0.01)
 
 
+def test_a_scene_with_no_world_refuses_a_distance():
+    with pytest.raises(gx.GxError, match="view_distance is for a map"):
+        gx.Model.open("sign.m2", data=FILES).scene(view_distance=5)
+
+
+def test_a_picture_of_a_map_gives_one_warning(device):
+    terrain = map_with_a_sign_in_a_hut(Placed("lost.wmo", tuple(PLACE), 9), lacking="sign.m2")
+    with pytest.warns(gx.GxWarning) as given:
+        opacity(device, terrain.scene(gx.Camera((0, 0, 9)), **BLACK), 10)
+    assert [[each.subject for each in one.message.details] for one in given] == [["lost.wmo", "sign.m2"]]
+
+
 def test_in_a_room_high_above_the_ground_doodads_fade_as_on_the_ground(device, tmp_path):
     high, world = PLACE + np.array([0, 0, 90]), gx.World()
     world.add(map_with_sign(0.9, high))
@@ -71,7 +83,7 @@ def test_in_a_room_high_above_the_ground_doodads_fade_as_on_the_ground(device, t
     assert opacity(device, scene, 28, high) == pytest.approx(2 / 5, abs=0.01)
 
 
-def map_with_a_sign_in_a_hut(*others):
+def map_with_a_sign_in_a_hut(*others, lacking=None):
     floor = wmo_files.Group(
         [wmo_files.Face(wmo_files.rectangle((-2, -2, -9), (2, 2, -9), 2))], 0x8, doodads=[0]
     )
@@ -79,6 +91,7 @@ def map_with_a_sign_in_a_hut(*others):
     buildings = [Placed("hut.wmo", tuple(PLACE)), *others]
     files |= map_files({(n, 32): adt((n, 32), buildings=buildings) for n in (32, 33)})
     files |= dict.fromkeys(["A.blp", "Tileset/0.blp"], plain_texture(0, 0, 0))
+    files.pop(lacking, None)
     return gx.load("World/Maps/Isle/Isle.wdt", data=files)
 
 

@@ -148,7 +148,19 @@ def test_a_transparent_picture_keeps_the_waters_alpha(device, detail):
     scene = pond(detail, camera=DOWN, water={"bounds": (-2, -2, 2, 2), **HALF_BLUE})
     picture = gx.photograph(device, scene, transparent=True)
     assert picture[0, 0, 3] == 0
-    assert picture[60, 80].tolist() == pytest.approx((0, 0, 255, 128 * (0.94 if detail else 1)), abs=3)
+    mirrored = 0.06 if detail else 0  # the share that reflects the black backdrop
+    alpha = 128 * (1 - mirrored) + 255 * mirrored
+    assert picture[60, 80].tolist() == pytest.approx((0, 0, 255 * 128 * (1 - mirrored) / alpha, alpha), abs=3)
+
+
+@every_detail
+def test_in_a_transparent_picture_deep_water_hides_the_background_and_is_as_it_was(device, detail):
+    camera = gx.Camera((0, -9, 1), (0, 0, 0))
+    scene = pond(
+        detail, camera=camera, water={"bounds": (-9, -9, 9, 9), "shallow": (*BLUE, 1), "deep": (*BLUE, 1)}
+    )
+    usual, cut_out = (gx.photograph(device, scene, transparent=each)[70, 80] for each in (False, True))
+    assert cut_out.tolist() == usual.tolist()
 
 
 @every_detail

@@ -28,7 +28,7 @@ class Culling:
         self._floors = None if flattened else contents.floors(self.from_world[2].xyz)
         # A missing group's walls hide nothing, so the groups behind them have to be drawn.
         self._portals = portals and len(wmo.groups) == len(wmo.flags)
-        self._in_terrain, self._cutaway = in_terrain, wmo.is_cutaway and not in_terrain
+        self.in_terrain, self._cutaway = in_terrain, wmo.is_cutaway and not in_terrain
         low, high = (glm.dvec3(*corner) for corner in wmo.box_of().tolist())
         self._centre = self._to_world * ((low + high) / 2)
         stretch = np.nan if flattened else float(np.linalg.norm(transform[:3, :3], 2))
@@ -69,7 +69,7 @@ class Culling:
     ) -> VisibleGroups:
         room, to_clip = location.room, to_clip * self._to_world
         # Back faces are culled, so walls hide nothing from a camera that is behind them.
-        exposed = (location.behind_walls and not self._in_terrain) or (self._cutaway and room is None)
+        exposed = (location.behind_walls and not self.in_terrain) or (self._cutaway and room is None)
         if self._portals and from_eye and not exposed:
             visible = self._visibility.through_portals(to_clip, self.from_world * glm.dvec3(*eye), room)
             if not (self._cutaway and visible.outdoors):

@@ -132,7 +132,8 @@ class PlacedBuildings(Scenery):
             incomplete = [each for each in arrays.placed if len(each._pending)]
             if work_off(chain.from_iterable(each._adding_doodads(*wanted) for each in incomplete)):
                 arrays.doodads_added_for = wanted
-                for summary in {each._contents.doodads.assets.summary for each in incomplete}:
+                alone = (each for each in incomplete if not each._culling.in_terrain)  # terrain tells later
+                for summary in {each._contents.doodads.assets.summary for each in alone}:
                     summary.tell()
 
     def _fogs(self, frame: Frame, daylight: Daylight, fogs: gx.FogInfo) -> gx.FogInfo:

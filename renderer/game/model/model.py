@@ -246,6 +246,10 @@ class Model(validate.ReadOnly):
         """The same model as a mount. The rider sits, keeps its own size, and sheathes its weapons."""
         if validate.instance("rider", rider, Model).items and not rider.sheathed:
             rider = rider._dressed(sheathed=True)
+        if _SADDLE not in [point.id for point in self.attachments]:
+            raise gx.GxError(
+                f"it cannot be ridden: it has no seat, which is attachment point {_SADDLE}", self.path
+            )
         ids = rider._sequences.ids
         sitting = ids.index(MOUNT) if MOUNT in ids else None
         return self._with_attached(Attached(rider, self._point(_SADDLE), animation=sitting, keeps_size=True))

@@ -24,7 +24,7 @@ _SHADER = gx.Shader(
     "FarGround",
     vertex='#include "terrain/far.vert"',
     defines={"RIPPLES": 0.01},  # the light that a flipbook adds to water, on average
-    constants={"colored": 1.0},
+    constants={"colored": 1.0, "shows_dry_and_wet": (1.0, 1.0)},
 )
 _mean_colors = WeakKeyDictionary[gx.Texture, NDArray[np.float32]]()
 

@@ -78,12 +78,12 @@ class Objects(Scenery):
     def origin_of(self, tile: LoadedTile, assets: Assets, transform: Matrix) -> Origin:
         """For a tile that arrives. If its file has been saved, it may no longer list what was edited."""
         origin = Origin(assets, transform.tobytes(), tile.index)
-        if edited := [each for each in self.edited.values() if origin in each._origins]:
+        if edited := [each for each in self.edited.values() if any(map(origin.is_like, each._origins))]:
             references = _all_references(tile, assets, transform)
             listed = {(each.name, identity) for each in references for identity in each.identities}
             for handle in edited:
                 if handle._key not in listed and len(handle._origins) > 1:
-                    handle._origins = tuple(each for each in handle._origins if each != origin)
+                    handle._origins = tuple(each for each in handle._origins if not each.is_like(origin))
                     self.changes += 1
                 elif handle._key not in listed:
                     handle.reset()

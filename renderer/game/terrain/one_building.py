@@ -29,6 +29,7 @@ class OneBuilding:
             )
         self.building = gx.Building(assets.search.at(file), assets)
         self.transform, self.doodad_sets = placed.transforms[0], placed.doodad_sets[0]
+        self.unique_id = int(placed.unique_ids[0])
 
     def camera(self, size: Sequence[int], angle: Sequence[float] | None) -> gx.Camera:
         """The building's own first view, moved to its place."""
@@ -42,7 +43,7 @@ class PlacedOneBuilding(Scenery, validate.FixedAttributes):
     """What `World.add` gives for such a map: the building, under the map's lights."""
 
     def __init__(self, one: OneBuilding, world: "gx.World", transform: Matrix, day_night: DayNight) -> None:
-        self._day_night = day_night
+        self._day_night, self._unique_id = day_night, one.unique_id
         self._placed = place_building(
             world._shared_scenery(PlacedBuildings),
             one.building,

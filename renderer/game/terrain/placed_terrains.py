@@ -1,6 +1,7 @@
 """All the terrain of a world: its tiles' handles, rays at its ground, and what was moved far."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, TypeGuard
 
 import numpy as np
@@ -11,7 +12,7 @@ from renderer.formats.adt.grid import TILE, TILES, TileIndex
 from renderer.game.scenery import Scenery
 from renderer.game.terrain.objects import Objects
 from renderer.game.terrain.ray_cast import cast_ray, checked_ray
-from renderer.game.terrain.tile_object import TileObject
+from renderer.game.terrain.tile_object import Origin, TileObject
 from renderer.scene.frame import Frame
 
 if TYPE_CHECKING:
@@ -71,7 +72,8 @@ class PlacedTerrains(Scenery):
             self._find_moved()
         if not self._moved and not self._in_sight:
             return
-        in_sight = np.hypot(*(self._places - frame.camera.eye[:2]).T) < frame.location.sight + TILE
+        reach = frame.location.sight + TILE if frame.location.sight > 0 else 0  # from high up, nothing shows
+        in_sight = np.hypot(*(self._places - frame.camera.eye[:2]).T) < reach
         self._keep_only(near := [self._moved[number] for number in in_sight.nonzero()[0].tolist()])
         for handle in (each for each in near if each not in self._in_sight):
             assets, name = handle._origins[-1].assets, handle._reference.stored_name
@@ -94,7 +96,5 @@ class PlacedTerrains(Scenery):
 
 
 def _lists(terrain: "PlacedTerrain", handle: TileObject) -> bool:
-    own = terrain._store.assets, terrain._transform.tobytes()
-    return any(
-        (each.assets, each.transform) == own and each.tile in terrain._numbers for each in handle._origins
-    )
+    own = partial(Origin, terrain._store.assets, terrain._transform.tobytes())
+    return any(each.tile in terrain._numbers and each.is_like(own(each.tile)) for each in handle._origins)

@@ -86,7 +86,9 @@ class PlacedTerrain(Scenery, validate.ReadOnly):
             self._find_tiles_in_reach(view)
         if is_cut:
             aside = math.dist(camera.eye[:2], camera.target[:2]) if camera.orthographic else 0.0
-            location.sight = min(location.sight, (disc.radius - STEP) * view.scale + aside)
+            location.sight = min(
+                location.sight, (disc.radius - STEP) * view.scale + aside * (disc.radius > 0)
+            )
         self._load(frame, view, nearest)
 
     def _load(self, frame: Frame, view: View, nearest: TileIndex | None) -> None:
@@ -116,6 +118,8 @@ class PlacedTerrain(Scenery, validate.ReadOnly):
         return self._draws.layers(frame, self._view)
 
     def _late_layers(self, frame: Frame) -> Sequence[gx.Layer]:
+        if self._complete_for:  # by now the far ground and the buildings' doodads have been loaded too
+            self._store.assets.summary.tell()
         if self._view is None or not (frame.location.outdoors_seen and self._objects.shows_doodads):
             return ()
         return self._draws.clutter_layers(frame, self._view)
@@ -238,8 +242,8 @@ class PlacedTerrain(Scenery, validate.ReadOnly):
         if is_live():
             indices, all_round = list(self._in_reach), seen_from._replace(all_round=True)
             yield from self._jobs.steps(chain(self._reading(indices), self._filling(indices, all_round)))
+            self._store.assets.summary.tell()
         self._complete_for = needs
-        self._store.assets.summary.tell()
 
     def _reading(self, indices: list[TileIndex]) -> Iterator[Job]:
         for index in indices:

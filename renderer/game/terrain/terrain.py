@@ -198,10 +198,10 @@ class Terrain(validate.ReadOnly):
             raise validate.wrong(
                 "terrain's transform", "finite, and neither flat nor mirrored", transform.tolist()
             )
-        if self._one_building:
-            return PlacedOneBuilding(self._one_building, world, transform, self._day_night)
         indices = None if tiles is None else list(dict.fromkeys(map(self._index, tiles)))
         day_night = self._day_night if zones else self._day_night.without_zones()
+        if self._one_building:
+            return PlacedOneBuilding(self._one_building, world, transform, day_night)
         return PlacedTerrain(self._store, world, transform, indices, day_night)
 
     def __repr__(self) -> str:

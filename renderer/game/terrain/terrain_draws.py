@@ -1,6 +1,7 @@
 """A placed terrain's layers: ground, far ground, liquids and clutter. Lists are kept while a view holds."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, TypeVar
 
@@ -18,6 +19,7 @@ from renderer.game.terrain.view import View
 from renderer.game.water.placed import PlacedLiquids
 from renderer.loading import Job, Jobs, work_off
 from renderer.scene.frame import Frame
+from renderer.scene.layer import GROUND, LIQUID
 
 T = TypeVar("T")
 
@@ -59,7 +61,7 @@ class TerrainDraws:
         )
         if far_tiles is None:
             self._far = {}
-            vars(self).pop("_outlines_alone", None)
+            vars(self).pop("outlines_alone", None)
         for far in self._far.values():
             far.forget(far_tiles or set())
 
@@ -85,7 +87,7 @@ class TerrainDraws:
                 )
             layers.append(self._keep("ground", frame, view, partial(self._ground.layer, view)))
         if (far := self._far_ground(view.is_cut)) is not None:
-            layers.append(self._far_layer(far, frame, view))
+            layers += self._far_layers(far, frame, view)
         cut = None
         if view.is_cut:
             cut = (
@@ -102,7 +104,8 @@ class TerrainDraws:
         layer = self._keep("clutter", frame, key, partial(self._clutter.layer, view, distance))
         return [layer] if layer and layer.draws else []
 
-    def _far_layer(self, far: FarGround, frame: Frame, view: View) -> gx.Layer:
+    def _far_layers(self, far: FarGround, frame: Frame, view: View) -> list[gx.Layer]:
+        """Its water is painted on. It is a layer of its own only where the two must be told apart."""
         reach = Range.of(frame, view.scale)
 
         def wanted() -> tuple[list[tuple[int, int]], bool]:
@@ -114,23 +117,27 @@ class TerrainDraws:
             if not work_off(self._far_jobs.steps([(("far",), steps)])):
                 self._far_steps = steps
                 break
-            self._store.assets.summary.tell()
         tiles, sky = found[0], frame.lighting.sky
-        water = water_colors(sky.daylight) if sky and any(side for _, side in tiles) else bytes(16)
-        return self._keep(
-            "far", frame, (view, reach, far.changes, water), partial(far.layer, view, reach, tiles, water)
-        )
+        is_wet = any(side for _, side in tiles) and "liquids" not in frame.hidden and frame.picks != "solid"
+        water = water_colors(sky.daylight) if sky and is_wet else bytes(16)
+        key = view, reach, far.changes, water
+        layer = self._keep("far", frame, key, partial(far.layer, view, reach, tiles, water))
+        if not (any(water) and (frame.picks or "ground" in frame.hidden)):
+            return [layer]
+        parts = {GROUND: (1.0, 0.0), LIQUID: (0.0, 1.0)}
+        return [replace(layer, source=part, constants={"shows_dry_and_wet": parts[part]}) for part in parts]
 
     def _far_ground(self, is_cut: bool) -> FarGround | None:
         """Ground that is not cut is all detailed, and has beyond it only those tiles that have no files."""
         if is_cut not in self._far and (
-            indices := [*(self._indices if is_cut else ()), *self._outlines_alone]
+            indices := [*(self._indices if is_cut else ()), *self.outlines_alone]
         ):
             self._far[is_cut] = FarGround(self._store, indices)
         return self._far.get(is_cut)
 
     @cached_property
-    def _outlines_alone(self) -> list[TileIndex]:
+    def outlines_alone(self) -> list[TileIndex]:
+        """The tiles that the WDL has, and that have no file."""
         return sorted(self._store.stored_outlines.keys() - self._indices) if self._is_whole else []
 
     def _clutter_distance(self, frame: Frame) -> float:

@@ -41,6 +41,11 @@ class Origin:
     transform: bytes  # the terrain's
     tile: TileIndex
 
+    def is_like(self, other: "Origin") -> bool:
+        """Whether it is the same tile in the same place, though its map may have been opened again."""
+        here, there = ((str(each.assets.search.file), each.transform, each.tile) for each in (self, other))
+        return here == there
+
 
 class TileObject:
     """A doodad or a building of a tile. Assign to `transform`, `tint` and `visible` to change it.

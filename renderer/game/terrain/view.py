@@ -21,6 +21,7 @@ OVERLAP = 16.0  # yards by which detailed chunks reach under the far ground, so 
 # The disc's radius, as a share of the view distance, by the camera's height. It grows as the fog draws back,
 # and shrinks to nothing where a pixel covers more ground than the far ground's colours do.
 _HEIGHTS, _SHARES = (PLAYER_HEIGHT, 400.0, 1500.0, 2500.0), (1.0, 1.4, 1.4, 0.0)
+_USUAL_SLOPE = math.tan(math.radians(10))  # those heights are for a field of view of 20 degrees or more
 _RADIUS_STEP = 25
 # A cull leaves room for the camera to turn by this many radians. A software rasteriser pays for each vertex.
 _TURN, _TURN_IN_SOFTWARE = 0.12, 0.02
@@ -36,13 +37,20 @@ class Disc(NamedTuple):
     @classmethod
     def of(cls, frame: Frame, middle: Sequence[float], height: float) -> "Disc":
         """The disc round a place, for a camera this far from the ground."""
-        distance = frame.view_distance or FAR_CLIP
-        height = _HEIGHTS[1] if frame.camera.orthographic else height / max(distance / FAR_CLIP, 1.0)
+        camera, distance = frame.camera, frame.view_distance or FAR_CLIP
+        # What decides is how much ground a pixel covers, so a narrow view counts as a lower one.
+        slope, stretch = math.tan(math.radians(camera.fov) / 2), max(distance / FAR_CLIP, 1.0)
+        if camera.orthographic:
+            height = max(camera.distance * slope / stretch, _HEIGHTS[1])
+        else:
+            height = max(
+                height * min(slope / _USUAL_SLOPE, 1.0) / stretch, min(height / stretch, _HEIGHTS[1])
+            )
         radius = distance
         if height > _HEIGHTS[0]:
             radius = distance * float(np.interp(height, _HEIGHTS, _SHARES)) // _RADIUS_STEP * _RADIUS_STEP
-        if not frame.camera.orthographic:
-            radius = min(radius, frame.camera.depth_range[1] // 1)
+        if not camera.orthographic:
+            radius = min(radius, camera.depth_range[1] // 1)
         return cls(round(middle[0] / STEP) * STEP, round(middle[1] / STEP) * STEP, int(radius))
 
     def distances(self, boxes: Floats) -> Floats:

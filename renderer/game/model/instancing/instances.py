@@ -178,7 +178,7 @@ class Instances:
             self._views.get(mirrored),
             (key, indoors, mirrored or self._occlusion_changes, frame.software),
         )
-        if frame.is_pick:  # its narrow view must not take the place of the picture's
+        if frame.is_narrowed:  # its narrow view must not take the place of the picture's
             return StaticView(self.library, table, nearby, frame, key, None, bakes=bakes)
         if view is None or view.key != key or not view.holds_for(frame.planes):
             view = self._views[mirrored] = StaticView(
