@@ -16,7 +16,7 @@ void begin_vertex() {
     position.xy = from_origin = (draw_data(0).xy + position.xy) * (25.0 / 6.0);
     // A liquid is painted on its bed. Once clear of the detailed ground, the bed rises to the surface.
     if (draw_data(2).a + draw_data(4).a > 0.0)  // or else the water is left out
-        position.z += depth * clamp((length(from_origin) - draw_data(0).z - 50.0) / 300.0, 0.0, 1.0);
+        position.z += depth * clamp((length(from_origin) - draw_data(0).z - 40.0) / 40.0, 0.0, 1.0);
     normal = vec3(0.0, 0.0, 1.0);
 }
 
