@@ -45,6 +45,7 @@ class Location:
     tile: tuple[int, int] | None = None  # the column and row of the tile that it is over
     height_above_ground: float = math.inf  # below 0 under the terrain, and infinite over a hole or none
     in_building: bool = False  # whether the camera is in a room, which can be open to the sky
+    room_id: int | None = None  # that room's id in the table of instances, if it is drawn
     sight: float = math.inf  # how far from the eye, on the level, a map's doodads are drawn
 
     def note_ground(self, eye: Sequence[float], point: Sequence[float]) -> None:

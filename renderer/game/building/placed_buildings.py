@@ -117,6 +117,7 @@ class PlacedBuildings(Scenery):
             contents, visible = building._contents, building._culling.look(frame, self._locations[building])
             self._show(building, visible.groups)
             location.in_building, location.interior = True, contents.wmo.indoor[room.group]
+            location.room_id = building._id_of(room.group)
             location.outdoors_seen, location.sky_seen = visible.outdoors is not None, visible.sky
             if any(n == room.group or visible.groups[n] >= IN_EXTERIOR_FOG for n in contents.skybox_groups):
                 location.skybox = contents.skybox

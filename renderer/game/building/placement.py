@@ -152,6 +152,11 @@ class PlacedBuilding(Placed, validate.FixedAttributes):
             self._seen = None
             self._show(seen)
 
+    def _id_of(self, group: int) -> int | None:
+        """A group's id in the table of instances. One with nothing to draw has none."""
+        places = (self._groups == group).nonzero()[0]
+        return self._first_id + int(places[0]) if len(places) else None
+
     def _hide(self) -> None:
         """Hide those of its rows that it or the world leaves out, and show the others."""
         if self in self._buildings:

@@ -16,7 +16,8 @@ from renderer.game.model.effects.schedule import SLICES, Schedule
 from renderer.game.model.shaders import NO_ROWS
 from renderer.scene.constants import Constants
 
-_COSTLY_FLAGS = {"ON_BILLBOARD", "INHERITS_VELOCITY", "FOLLOWS"}
+# A tenth or more of real emitters have each of these, so to compile them in would make many programs.
+_COMMON_FLAGS = {"HEAD", "TAIL", "GROWING_TAIL", "SCALED", "LOCAL", "TWINKLES"}
 
 
 class EffectDraw(NamedTuple):
@@ -76,11 +77,11 @@ def effect_shader(
 ) -> gx.Shader:
     """An effect's shader. Each of `flags` is a macro that tests a uniform, so most effects share a program.
 
-    On a software rasteriser the costly flags become compile-time constants, and with `many` all of them do.
+    On a software rasteriser the rarer flags become compile-time constants, and with `many` all of them do.
     """
     flags = {"BONE_MOVES": path.period > 0, "ON_BILLBOARD": path.billboard is not None, **flags}
     bits = {flag: 1 << n for n, flag in enumerate(flags)}
-    mask = sum(bit for flag, bit in bits.items() if many or flag in _COSTLY_FLAGS)
+    mask = sum(bit for flag, bit in bits.items() if many or flag not in _COMMON_FLAGS)
     values = sum(bit for flag, bit in bits.items() if flags[flag])
     own = {"effect_flags": values, "fixed_mask": mask, "fixed_flags": values & mask, "has_own_light": 0}
     return gx.Shader(
@@ -88,7 +89,7 @@ def effect_shader(
         name,
         vertex=f'#include "particles/{file}"',
         constants={"frame_table": NO_ROWS, **own, **constants},
-        switches=["fixed_mask", "fixed_flags"],
+        switches=["fixed_mask", "fixed_flags", "has_own_light"],
         defines={
             **{flag: f"has_flag({bit})" for flag, bit in bits.items()},
             "MULTI_TEXTURE": name != "Particle_Mod",

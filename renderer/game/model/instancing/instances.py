@@ -18,7 +18,7 @@ from renderer.game.model.instancing.groups import Groups
 from renderer.game.model.instancing.library import Library
 from renderer.game.model.instancing.placements import PlacementOptions, Placements
 from renderer.game.model.instancing.posing import NO_BLENDS, at_time, joined, posed
-from renderer.game.model.instancing.static_view import Nearby, StaticView
+from renderer.game.model.instancing.static_view import Nearby, StaticView, first_room
 from renderer.game.model.instancing.table import InstanceTable
 from renderer.game.model.instancing.trails import TrailKeeper
 from renderer.scene.frame import Frame
@@ -174,10 +174,8 @@ class Instances:
         if (nearby := self._nearby.get(mirrored)) is None or nearby.key != key:
             nearby = self._nearby[mirrored] = Nearby.of(table, key)
         indoors = frame.lighting.interior_fog is not ... and table.interior_changes
-        view, key = (
-            self._views.get(mirrored),
-            (key, indoors, mirrored or self._occlusion_changes, frame.software),
-        )
+        view = self._views.get(mirrored)
+        key = key, indoors, mirrored or self._occlusion_changes, frame.software, first_room(frame)
         if frame.is_narrowed:  # its narrow view must not take the place of the picture's
             return StaticView(self.library, table, nearby, frame, key, None, bakes=bakes)
         if view is None or view.key != key or not view.holds_for(frame.planes):

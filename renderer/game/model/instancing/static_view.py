@@ -52,6 +52,11 @@ class Nearby(NamedTuple):
         return cls(key, rows, unfaded.take(rows))
 
 
+def first_room(frame: Frame) -> int | None:
+    """In software, the camera's room is drawn first, so that the pixels behind its walls are never shaded."""
+    return frame.location.room_id if frame.software else None
+
+
 class StaticView:
     """The nearby instances that a camera, and all cameras near it, can see.
 
@@ -88,6 +93,7 @@ class StaticView:
         self._made_for = (
             rows.tobytes(),
             table.changes,
+            first_room(frame),
             frame.lighting.interior_fog is ...,
             table.interior_changes,
         )
@@ -96,9 +102,9 @@ class StaticView:
             self._lists = last._lists
         else:
             moves = library.rows.bones_move.take(table.prototypes.take(rows))
-            self._lists = [
-                _StaticList(library, table, some, frame) for some in (rows[~moves], rows[moves]) if len(some)
-            ]
+            first = table.ids.take(rows) == first_room(frame)
+            parts = rows[first], rows[~(first | moves)], rows[moves]
+            self._lists = [_StaticList(library, table, some, frame) for some in parts if len(some)]
 
     def holds_for(self, planes: Array) -> bool:
         """Whether these planes are so near that nothing that was left out can be inside them."""
