@@ -76,8 +76,8 @@ bench:
 	$(BIN)/python -m benchmarks.terrain
 	.ci/driver amd $(BIN)/python -m benchmarks.terrain
 	$(BIN)/python -m benchmarks.maps $(MAP_OPTIONS)
-	.ci/driver amd $(BIN)/python -m benchmarks.maps $(MAP_OPTIONS)
-	.ci/driver nvidia $(BIN)/python -m benchmarks.maps walk $(MAP_OPTIONS)
+	.ci/driver amd $(BIN)/python -m benchmarks.maps walk $(MAP_OPTIONS)
+	.ci/driver nvidia $(BIN)/python -m benchmarks.maps $(MAP_OPTIONS)
 	$(BIN)/python -m benchmarks.picking
 	.ci/driver amd $(BIN)/python -m benchmarks.picking
 	$(BIN)/python -m benchmarks.archives

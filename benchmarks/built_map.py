@@ -43,7 +43,7 @@ def _model(rng: np.random.Generator) -> M2File:
         layers.append(Layer([0], int(rng.choice([2, 2, 4, 4, 5])), 0x15, color=0, transforms=flows))
     sway = Track([(0, turn((1, 0, 0), 0)), (900, turn((1, 0, 0), 4)), (1800, turn((1, 0, 0), 0))])
     return M2File(
-        quads=[Quad([layer], (n / 10, 0, half), half, copies=40) for n, layer in enumerate(layers)],
+        quads=[Quad([layer], (n / 10, 0, half), half, copies=3) for n, layer in enumerate(layers)],
         textures=[(0, 3 * int(rng.random() < 0.7), f"t{n}.blp") for n in rng.integers(TEXTURES, size=3)],
         bones=[Bone(rotation=sway if rng.random() < 0.1 else None)],
         colors=[(None, Track([(0, 0.3), (500, 0.6), (1000, 0.3)]))],

@@ -3,6 +3,7 @@
 python -m benchmarks.maps [walk] [flight] [first] [--map FILE.wdt] [--data PLACE] [--tiles 35,30 ...]
 
 With no map, one is built. A software rasteriser takes only `first` by default, and a GPU's driver the others.
+AMD's driver over no GPU frees few of its buffers, and can run out of addresses in a flight; NVIDIA's holds.
 """
 
 import argparse
@@ -35,6 +36,7 @@ SIZE = 1280, 720
 SMALL_SIZE = 512, 288  # beside the culling loop, since a driver over no GPU keeps every picture that is read
 WALK_FRAMES, YARDS_A_STEP, DEGREES_A_STEP = 40, 7 / 60, 0.3  # a running player, who turns as they go
 FLIGHT_SPEED = 50 / 60  # yards a frame, as the viewer flies
+FLIGHT_TILES = 7  # at most
 
 
 def camera_over(terrain: gx.Terrain, x: float, y: float, degrees: float, height: float = 12) -> gx.Camera:
@@ -81,6 +83,7 @@ def flight(terrain: gx.Terrain) -> None:
     """Along the map's longest row and back, in frames that load as the viewer's do while it moves."""
     row = int(np.bincount([row for _, row in terrain.tiles]).argmax())
     columns = [column for column, own in terrain.tiles if own == row]
+    columns = sorted(columns)[max(len(columns) - FLIGHT_TILES, 0) // 2 :][:FLIGHT_TILES]
     (x, west), (_, east) = middle_of((min(columns), row)), middle_of((max(columns), row))
     way = np.arange(west, east, -FLIGHT_SPEED)
     heights = np.interp(-way, -way[::100], [terrain.height(x, y) or 0.0 for y in way[::100]]) + 60

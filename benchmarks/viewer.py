@@ -83,8 +83,12 @@ def measure(source: str, seconds: float) -> dict[str, str]:
     viewer, driver = Viewer(source), Driver()
     with driver.watched(), Window(viewer.scene.size) as window, window.open_device() as device:
         session = Session(viewer, window, Painter(device))
-        session.settle()
-        loading, driver.seconds = time.perf_counter() - opened, 0.0
+        session.turn()
+        while session.painter._incomplete or session.painter.quality != FULL:
+            session.turn()
+        loading = time.perf_counter() - opened
+        session.settle()  # which loads what is behind the camera too
+        driver.seconds = 0.0
         full = _frames(lambda: session.turn(Damage()), seconds)
         ours = 1 - driver.seconds / sum(full)
 
