@@ -9,7 +9,8 @@ user = ctypes.WinDLL("user32")
 UNDER_WINE = hasattr(ctypes.WinDLL("ntdll"), "wine_get_version")
 
 KEYS = {"shift": 0x10, "ctrl": 0x11, "Tab": 0x09, "Escape": 0x1B, "space": 0x20, "F12": 0x7B}
-ARROWS = {"Left": 0x25, "Right": 0x27}
+KEYS |= {"BackSpace": 0x08, "Return": 0x0D, "minus": 0xBD, "slash": 0xBF}
+EXTENDED = {"Left": 0x25, "Right": 0x27, "Delete": 0x2E}
 EXTENDED_KEY, KEY_UP = 1, 2
 BUTTON_DOWN, BUTTON_UP, WHEEL = {1: 0x02, 3: 0x08}, {1: 0x04, 3: 0x10}, 0x800
 KEEP_SIZE, KEEP_PLACE, KEEP_ORDER, ANY_SIZE = 0x1, 0x2, 0x4, 0x400
@@ -26,10 +27,13 @@ class GuiThreadInfo(ctypes.Structure):
 
 
 def xdotool(*words):
-    """Run a chain of commands, and return what they print. Options are accepted and make no difference."""
-    words, printed = deque(word for word in words if not str(word).startswith("--")), ""
+    """Run a chain of commands, and return what they print. Of the options, only --window has an effect."""
+    words, printed = deque(word for word in words if word == "--window" or str(word)[:2] != "--"), ""
     while words:
         command = COMMANDS[words.popleft()]
+        if command is mousemove and words[0] == "--window":
+            words.popleft()
+            command = mousemove_in
         count = len(words) if command is key else command.__code__.co_argcount
         printed += command(*(words.popleft() for _ in range(count))) or ""
     return printed.encode()
@@ -96,6 +100,11 @@ def mousemove(x, y):
     user.SetCursorPos(x, y)
 
 
+def mousemove_in(window, x, y):
+    _, corner, _ = rectangles(window)
+    mousemove(corner.x + int(x), corner.y + int(y))
+
+
 def mousedown(button):
     user.mouse_event(BUTTON_DOWN[button], 0, 0, 0, None)
     # Until the program has captured the pointer, it would not hear of a move that leaves its window.
@@ -110,12 +119,16 @@ def mouseup(button):
 
 def click(button):
     """X11 calls a notch of the wheel button 4 or 5."""
-    user.mouse_event(WHEEL, 0, 0, {4: 120, 5: -120}[button], None)
+    if button in BUTTON_DOWN:
+        mousedown(button)
+        mouseup(button)
+    else:
+        user.mouse_event(WHEEL, 0, 0, {4: 120, 5: -120}[button], None)
 
 
 def send_key(name, flags):
-    code = (KEYS | ARROWS).get(name) or ord(name.upper())
-    user.keybd_event(code, user.MapVirtualKeyW(code, 0), flags | EXTENDED_KEY * (name in ARROWS), None)
+    code = (KEYS | EXTENDED).get(name) or ord(name.upper())
+    user.keybd_event(code, user.MapVirtualKeyW(code, 0), flags | EXTENDED_KEY * (name in EXTENDED), None)
 
 
 def keydown(name):
