@@ -85,6 +85,12 @@ def frame(path: Path, runs: int) -> None:
     )
 
 
+def scene_again(paths: list[Path], runs: int) -> None:
+    """The best of several runs leaves out the first, which surveys the animation."""
+    slowest = max(milliseconds(gx.Model.open(path).scene, max(runs, 2)) for path in paths)
+    print(f"A second `scene()` for the same animation takes at most {slowest:.1f} ms.")
+
+
 def command(title: str, source: Path, out: Path) -> None:
     started = time.perf_counter()
     words = [sys.executable, "-m", "renderer", "render", str(source), "-o", str(out)]
@@ -105,6 +111,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         drawn = thumbnails(found or built[:1], work / "out.png", args.runs)
         largest = max(drawn, key=lambda path: len(gx.Model.open(path).scene().files))
         frame(largest, args.runs)
+        scene_again(drawn, args.runs)
         for path in dict.fromkeys([min(drawn, key=lambda path: path.stat().st_size), largest]):
             command(path.name, path, work / "out.png")
         command(f"a folder of {args.copies} small models", work / "built", work / "out")
