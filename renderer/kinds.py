@@ -33,6 +33,7 @@ TEXTURE = Kind(
     "a texture file", rb"BLP\d", (".blp",), "textures", "Texture", converts_to=(".png", ".tga", ".blp")
 )
 MODEL = Kind("a model", b"|".join(M2_TAGS), (".m2", ".mdx"), "models", "Model", converts_to=(".glb",))
+BUILDING = Kind("a building", rb"REVM.{8}(DHOM|PGOM|OMOM)", (".wmo",), "buildings", "Building", (".glb",))
 KINDS = (
     TEXTURE,  # and any other picture
     MODEL,
@@ -43,7 +44,7 @@ KINDS = (
         "maps",
         "Terrain",
     ),
-    Kind("a building", rb"REVM.{8}(DHOM|PGOM|OMOM)", (".wmo",), "buildings", "Building", (".glb",)),
+    BUILDING,
     Kind("a cache", rb"[A-Z]{3}W", (".wdb",), "caches", converts_to=(".json", ".csv")),
     Kind("a DBC table", rb"WDBC", (".dbc",), "tables", converts_to=(".json", ".csv")),
     Kind("a DB2 table", rb"WDB[2-6]|WDC[1-5]|1SLC", (".db2",), "tables", converts_to=(".json", ".csv")),

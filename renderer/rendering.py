@@ -39,9 +39,13 @@ def draw_scene(
         device.batch(),
         nullcontext() if rectangle is None else device.preserved(**_inside(device, rectangle)),
     ):
-        if all(size := picture_size(device)):
-            frame, layers = prepare_frame(device, scene, time, size)
-            _submit(device, scene, frame, layers, clear)  # 6.
+        _draw_frame(device, scene, time, clear)
+
+
+def _draw_frame(device: Device, scene: Scene, time: float, clear: bool | str | tuple[float, ...]) -> None:
+    if all(size := picture_size(device)):
+        frame, layers = prepare_frame(device, scene, time, size)
+        _submit(device, scene, frame, layers, clear)  # 6.
 
 
 def prepare_frame(
@@ -164,7 +168,7 @@ def _over_black(device: Device, scene: Scene, time: float) -> tuple[NDArray[np.u
     pictures = []
     with validate.instance("device", device, Device).batch():
         for grey in 0.0, 1.0:
-            _submit(device, scene, *prepare_frame(device, scene, time, picture_size(device)), (grey,) * 3)
+            _draw_frame(device, scene, time, (grey,) * 3)
             pictures.append(device.read())
     black, white = pictures
     return black, np.maximum(white, black)[..., :3] - black[..., :3]

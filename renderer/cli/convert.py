@@ -15,7 +15,7 @@ from renderer.errors import GxError
 from renderer.files import textures
 from renderer.files.pictures import SAVE_OPTIONS
 from renderer.formats.blp_writing import ENCODINGS
-from renderer.kinds import KINDS, TEXTURE, Kind, kind_named, kind_of
+from renderer.kinds import BUILDING, KINDS, TEXTURE, Kind, kind_named, kind_of
 
 FORMATS = list(dict.fromkeys(suffix for kind in KINDS for suffix in kind.converts_to))
 USUAL_INPUTS = (".blp", ".wdb", ".dbc")  # the files that a folder gives where no format is named
@@ -90,15 +90,14 @@ def _convert(args: argparse.Namespace, input: Input, target: Path) -> None:
     if not kind.converts_to:
         describe(source, args)  # a file that only has such a name is told so
         raise GxError(f"this is {kind.name}; `gxr render` makes a picture of one", source)
-    for other, defaults in (TEXTURE, TEXTURE_OPTIONS), *((each, own_options(each)) for each in EXPORTED):
+    owned = [(each, own_options(each)) for each in EXPORTED]
+    for other, defaults in (TEXTURE, TEXTURE_OPTIONS), *owned, (BUILDING, {"client": None}):
         given = [
             name.replace("_", "-") for name, default in defaults.items() if getattr(args, name) != default
         ]
         # A folder can hold both models and buildings, and each takes its own options.
         if given and other is not kind and not (args.format and {kind, other} <= set(EXPORTED)):
             raise GxError(f"--{given[0]} is for {other.name}, and this is {kind.name}", source)
-    if args.client and kind.value != "Building" and not (args.format and kind in EXPORTED):
-        raise GxError(f"--client is for a building, and this is {kind.name}", source)
     if kind is not TEXTURE and target.suffix.lower() not in kind.converts_to:
         raise GxError(
             f"{kind.name} converts to {' or '.join(kind.converts_to)}; `gxr render` makes pictures", target

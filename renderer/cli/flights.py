@@ -44,8 +44,6 @@ def render_flight(source: Input, args: argparse.Namespace) -> int:
     else:
         targets = _numbered(out, count, overwrite=args.overwrite)
         for target, pixels in zip(targets, frames(count), strict=True):
-            with naming(out):
-                out.mkdir(parents=True, exist_ok=True)
             write_image(target, pixels if args.transparent else pixels[..., :3])
     return 0
 

@@ -30,6 +30,11 @@ def base_name(name: str) -> str:
     return name.replace("\\", "/").rpartition("/")[2].rpartition(":")[2]
 
 
+def bare_name(name: str) -> str:
+    """A stored name without its folders and suffix."""
+    return os.path.splitext(base_name(name))[0]
+
+
 def suffix_of(name: str) -> str:
     """In lower case, with its dot."""
     return os.path.splitext(name)[1].lower()

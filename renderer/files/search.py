@@ -12,7 +12,7 @@ from typing import TypeAlias, cast
 from renderer.errors import warn
 from renderer.files.disk import StrPath, checked_path
 from renderer.files.exports import GAME_FOLDERS, MANIFEST_SUFFIX, exported_models, read_manifest
-from renderer.files.file import File, Place, base_name, clean_name
+from renderer.files.file import File, Place, base_name, clean_name, suffix_of
 from renderer.files.folder import Folder, while_held
 from renderer.files.listfile import LISTFILE_NAMES, open_listfile
 from renderer.files.lookup import DataLike, Files, as_file_id
@@ -202,7 +202,9 @@ class Search:
 
     def _or_painting(self, file: File | None) -> File | None:
         """The source's own tree goes before the data, except that a PNG there stands in for its BLP."""
-        if not (self.data.prefer_png and self._tree and file and file.path):
+        if not (
+            self.data.prefer_png and self._tree and file and file.path and suffix_of(file.name) == ".blp"
+        ):
             return file
         parts = file.path.parts
         found = (self.data.find("/".join(parts[start:])) for start in range(1, len(parts) - 1))

@@ -8,6 +8,7 @@ from pathlib import Path
 from renderer.errors import GxError, naming
 from renderer.files.disk import StrPath, checked_path, read_file, replacing
 from renderer.files.exports import GAME_FOLDERS
+from renderer.files.file import folded
 from renderer.files.pictures import SAVE_OPTIONS, write_image
 from renderer.formats.blp import MAX_PALETTED_PIXELS
 from renderer.formats.blp_writing import is_own_blp, write_blp
@@ -26,7 +27,7 @@ _BODY_PIECE = re.compile(
 
 def encoding_for(picture: Picture, *names: StrPath) -> str | None:
     """The encoding that a texture's names call for: a palette for a part of a character, or else none."""
-    paths = [os.path.abspath(name).replace("\\", "/").lower() for name in names]
+    paths = [folded(os.path.abspath(name)) for name in names]
     if any(map(_BODY_PIECE.search, paths)):
         return "palette"
     # Tables can name any file of that folder as a piece, and a palette does no harm to the others.

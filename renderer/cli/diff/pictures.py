@@ -18,7 +18,7 @@ from renderer.cli.kind_commands import commands_of
 from renderer.errors import collecting_warnings, warn
 from renderer.files.file import File
 from renderer.files.search import Search
-from renderer.kinds import TEXTURE, Kind, drawable_kind_of
+from renderer.kinds import BUILDING, TEXTURE, Kind, drawable_kind_of
 from renderer.sheets.text import font
 from renderer.thumbnails import picture_of
 
@@ -115,7 +115,7 @@ def _views(
         above = {"minimap": True, "doodads": args.doodads is not False, "size": (side, side)}
         above |= {"fov": None, "doodad_distance": None}
         others = {"from above": above} if is_tile else others
-    if kind.value == "Building":
+    if kind is BUILDING:
         with collecting_warnings(lambda _: None):
             before, after = (gx.Building.open(each.file, data=each.args.data) for each in (old, new))
         others |= {f"in group {group}": {"group": group} for group in groups_to_see(before, after, causes)}

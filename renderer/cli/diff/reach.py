@@ -14,7 +14,7 @@ from typing import NamedTuple
 from renderer.cli.diff.outfits import Display, changed_displays
 from renderer.cli.diff.versions import Versions, for_each
 from renderer.errors import GxError, collecting_warnings
-from renderer.files.file import File
+from renderer.files.file import File, bare_name
 from renderer.files.lookup import Files
 from renderer.files.search import Search
 from renderer.formats.adt.wdt import read_wdt
@@ -64,7 +64,7 @@ def reach(versions: Versions, changed: set[str], others: Iterable[str]) -> Reach
     changes = _Changes(
         versions,
         frozenset(changed),
-        {name for name in tables if _stem(name) in _DRESSING_TABLES},
+        {name for name in tables if bare_name(name) in _DRESSING_TABLES},
         {_folder(name) for name in changed if name.endswith(".blp")},
         any(name.startswith(_BODY_FOLDERS) for name in changed),
     )
@@ -129,7 +129,8 @@ def _reached_outdoors(
     everywhere = [
         name
         for name in changed
-        if _OUTDOOR_FILES.match(name) or (name.endswith(".dbc") and _stem(name).startswith(_OUTDOOR_TABLES))
+        if _OUTDOOR_FILES.match(name)
+        or (name.endswith(".dbc") and bare_name(name).startswith(_OUTDOOR_TABLES))
     ]
     drawn = [name for name in changed if not name.endswith((".dbc", ".db2", ".adt", ".wdt"))]
     for name in versions.names:
@@ -206,7 +207,3 @@ def _bare(stored: str) -> str:
 
 def _folder(name: str) -> str:
     return name.rpartition("/")[0]
-
-
-def _stem(name: str) -> str:
-    return name.rpartition("/")[2].rpartition(".")[0]

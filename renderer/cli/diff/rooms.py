@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 import renderer as gx
-from renderer.files.file import base_name
+from renderer.files.file import bare_name
 
 MAX_GROUPS = 8
 
@@ -35,4 +35,4 @@ def _contents(building: gx.Building) -> dict[int, set[object]]:
 
 
 def _stem(name: object) -> str:
-    return base_name(str(name)).lower().rsplit(".", 1)[0]
+    return bare_name(str(name)).lower()

@@ -10,6 +10,7 @@ from renderer.cli import inputs
 from renderer.cli.batch import map_in_workers
 from renderer.errors import GxError, warn
 from renderer.files.exports import GAME_FOLDERS
+from renderer.files.file import suffix_of
 from renderer.files.folder import holding_listings
 from renderer.files.lookup import Files
 
@@ -33,8 +34,7 @@ def open_versions(old: str, new: str, data: Files) -> Versions:
     places: list[Files] = []
     names: dict[str, str] = {}
     for path, above in zip((old, new), _trees_above(old, new), strict=True):
-        listed = _names_in(path, data.prefer_png)
-        _warn_of_other_archives(path)
+        listed = _names_in(path, data.prefer_png, warns=True)
         if os.path.isdir(path) and (home := _home_of(listed)):
             listed = _names_in(path := f"{path}/{home}", data.prefer_png)
         places.append(Files(path, *above, data))
@@ -74,30 +74,30 @@ def _differs(versions: Versions, name: str) -> bool:
         return True  # drawing it meets the same error, and reports it
 
 
-def _names_in(path: str, prefer_png: bool) -> list[str]:
-    """The files that a patch has, deletes or has a stand-in for."""
+def _names_in(path: str, prefer_png: bool, *, warns: bool = False) -> list[str]:
+    """The files that a patch has, deletes or has a stand-in for.
+
+    With `warns`, it mentions archives that lie where no client loads them, such as a repository's build.
+    """
     patch = Files(path)
-    listed = [name for archive in patch._stack.archives() for name in archive.names("")]
+    archives = list(patch._stack.archives())
+    listed = [name for archive in archives for name in archive.names("")]
     if not os.path.isdir(path) and not listed:
         raise GxError("the archive lists no names, so there is no telling what it changes", path)
-    found = inputs.under("/", patch, lambda name: name.lower().endswith(SUFFIXES))
-    for each in found:
-        if each.refusal:
-            warn("odd-name", f"{each.name} is left out: {each.refusal}", path, each.name)
-    names = [each.name for each in found if not each.refusal]
-    names += [name for name in listed if name.lower().endswith(SUFFIXES) and not inputs.refusal_of(name)]
-    if prefer_png and os.path.isdir(path):
-        names += [f"{name[:-4]}.blp" for name in patch.names() if name.lower().endswith(".png")]
-    return names
-
-
-def _warn_of_other_archives(path: str) -> None:
-    """Those that lie where no client loads them, such as a repository's built patch."""
-    patch = Files(path)
-    loaded = {Path(archive.path) for archive in patch._stack.archives()}
-    for name in patch.names():
-        if name.lower().endswith(".mpq") and Path(path, name).absolute() not in loaded:
-            return inputs.warn_of_skipped(name, path, "to compare two archives, name them")
+    names, skipped, loaded = [], [], {Path(archive.path) for archive in archives}
+    for each in inputs.under("/", patch, lambda _: True):
+        name, suffix = each.name, suffix_of(each.name)
+        if suffix in SUFFIXES and each.refusal:
+            warn("odd-name", f"{name} is left out: {each.refusal}", path, name)
+        elif suffix in SUFFIXES:
+            names.append(name)
+        elif suffix == ".png" and prefer_png and os.path.isdir(path):
+            names.append(f"{name[:-4]}.blp")
+        elif suffix == ".mpq" and Path(path, name).absolute() not in loaded:
+            skipped.append(name)
+    if warns and skipped:
+        inputs.warn_of_skipped(skipped[0], path, "to compare two archives, name them")
+    return names + [name for name in listed if suffix_of(name) in SUFFIXES and not inputs.refusal_of(name)]
 
 
 def _home_of(names: list[str]) -> str:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from renderer import validate
 from renderer.errors import GxError, warn
+from renderer.files.file import bare_name
 from renderer.files.search import Search
 from renderer.formats.m2.layouts import WRATH
 from renderer.formats.m2.model import M2
@@ -16,7 +17,7 @@ from renderer.game.model.dressing.characters import dress_character, is_baked
 from renderer.game.model.dressing.displays import SKIN_TYPES, Display
 from renderer.game.model.dressing.equipment import Item, equip
 from renderer.game.model.dressing.guesses import guess
-from renderer.game.model.dressing.items import ARMOR_SLOTS, Worn, bare_name, default_look
+from renderer.game.model.dressing.items import ARMOR_SLOTS, Worn, default_look
 from renderer.game.model.dressing.outfit import Outfit, listed
 from renderer.game.model.dressing.supply import BODY, ITEM, Supply
 from renderer.game.model.dressing.weapons import held_models

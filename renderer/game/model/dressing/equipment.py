@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from renderer import validate
 from renderer.errors import GxError, MissingFileError, warn
+from renderer.files.file import bare_name
 from renderer.files.search import Search
 from renderer.files.tables import find_table
 from renderer.game.model.dressing.item_rows import ItemRow, item_row, row_with_display
-from renderer.game.model.dressing.items import ARMOR_SLOTS, bare_name, component
+from renderer.game.model.dressing.items import ARMOR_SLOTS, component
 from renderer.game.model.dressing.outfit import nearest
 
 MAIN_HAND, OFF_HAND, RANGED, QUIVER = WEAPON_SLOTS = "main_hand", "off_hand", "ranged", "quiver"

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Collection, Iterator
 
+from renderer.files.file import bare_name
 from renderer.files.search import Search
 from renderer.formats.m2.model import M2
 from renderer.game.model.dressing.displays import SKIN_TYPES
-from renderer.game.model.dressing.items import RACE_SUFFIX, bare_name
+from renderer.game.model.dressing.items import RACE_SUFFIX
 from renderer.game.model.dressing.supply import BODY, ITEM
 
 # Words after the model's name that mark a file as something other than a skin, or as not the first skin.

@@ -1,6 +1,5 @@
 """What a character wears: rows of ItemDisplayInfo, and the geosets, overlays and models that they bring."""
 
-import os
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from renderer.files.file import File, base_name
+from renderer.files.file import File, bare_name
 from renderer.files.search import Search
 from renderer.files.tables import find_table
 from renderer.formats.table import Table
@@ -199,8 +198,3 @@ def _model_offsets(table: Table) -> dict[str, list[int]]:
     for offset in np.unique(table["models"]).tolist():
         found.setdefault(bare_name(table.string(offset)).lower(), []).append(offset)
     return found
-
-
-def bare_name(name: str) -> str:
-    """A stored name without its folders and suffix."""
-    return os.path.splitext(base_name(name))[0]

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Mapping
 
 from renderer.errors import GxError, MissingFileError
+from renderer.files.file import bare_name
 from renderer.files.search import Search
 from renderer.files.tables import find_table
 from renderer.game.model.dressing.equipment import MAIN_HAND, OFF_HAND, QUIVER, RANGED, Equipped
-from renderer.game.model.dressing.items import ItemDisplay, Worn, bare_name, component, read_item_display
+from renderer.game.model.dressing.items import ItemDisplay, Worn, component, read_item_display
 from renderer.game.model.dressing.outfit import nearest
 
 SHIELD, BOW = 14, 15  # inventory types

@@ -52,9 +52,10 @@ class Nearby(NamedTuple):
         return cls(key, rows, unfaded.take(rows))
 
 
-def first_room(frame: Frame) -> int | None:
+def first_room(frame: Frame) -> int:
     """In software, the camera's room is drawn first, so that the pixels behind its walls are never shaded."""
-    return frame.location.room_id if frame.software else None
+    room = frame.location.room_id
+    return room if frame.software and room is not None else -1  # which is no instance's id
 
 
 class StaticView:
