@@ -76,9 +76,11 @@ def only_strict_glsl(judged=set()):  # noqa: B006 (it is shared between the modu
 @pytest.fixture
 def batches_in_one_process(monkeypatch):
     """For tests that run many small batches, each of which would start new processes."""
-    monkeypatch.setattr(
-        "renderer.cli.batch._in_workers", lambda attempt, queue: (attempt(each) for each in queue)
-    )
+
+    def in_this_process(work, batches, *_):
+        return ((item, work(item)) for batch in batches for item in batch)
+
+    monkeypatch.setattr("renderer.cli.workers._in_processes", in_this_process)
 
 
 def pytest_configure(config):

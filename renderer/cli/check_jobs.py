@@ -1,13 +1,13 @@
 """Running the checks of `gxr check` on every core: the given files first, then those that they lead to."""
 
 import argparse
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from enum import IntEnum
 from functools import partial
 from typing import NamedTuple
 
-from renderer.cli.batch import map_in_workers
 from renderer.cli.inputs import Input
+from renderer.cli.workers import map_in_workers
 from renderer.errors import GxError
 from renderer.files.file import File, suffix_of
 from renderer.files.search import Search
@@ -17,8 +17,7 @@ from renderer.lint.findings import Finding, shown, shown_path
 from renderer.lint.inspection import Inspection, Listing, Target
 from renderer.lint.rules import CHECK_FAILED
 
-FEW_FILES = 16  # so many are checked sooner than processes are started
-BATCH = 8  # files that a process is sent at once; most take less time than the sending does
+BATCH = 16  # files that a process is sent at once; most take less time than the sending does
 
 
 class Role(IntEnum):
@@ -58,7 +57,7 @@ def check_all(sources: list[Input], target: Target) -> tuple[set[Finding], int]:
     results: dict[Hashable, Result] = {}
     neighbours: dict[Hashable, Job] = {}
     while jobs:
-        latest = list(_results(jobs, target))
+        latest = _results(jobs, target)
         results.update((result.key, result) for result in latest)
         further = [pair for result in latest for pair in result.further if pair[0] not in results]
         chosen = dict(sorted(further, key=lambda pair: -pair[1].role))
@@ -77,12 +76,13 @@ def check_all(sources: list[Input], target: Target) -> tuple[set[Finding], int]:
     }, checked
 
 
-def _results(jobs: list[Job], target: Target) -> Iterator[Result]:
-    if len(jobs) < FEW_FILES:
-        return map(partial(_check, target), jobs)
-    return map_in_workers(
-        partial(_check, target), jobs, BATCH, lambda job, reason: _failed(job.source, CHECK_FAILED, reason)
-    )
+def _results(jobs: list[Job], target: Target) -> list[Result]:
+    def died(job: Job, reason: str) -> Result:
+        return _failed(job.source, CHECK_FAILED, reason)
+
+    return [
+        result for _, result in map_in_workers(partial(_check, target), jobs, batch_size=BATCH, died=died)
+    ]
 
 
 def _check(target: Target, job: Job) -> Result:

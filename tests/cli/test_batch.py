@@ -4,14 +4,13 @@ import pickle
 import sys
 import time
 import warnings
-from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from renderer import Files
-from renderer.cli import batch, inputs
-from renderer.cli.batch import Outcome, map_in_workers, run_batch
+from renderer.cli import inputs, workers
+from renderer.cli.batch import Outcome, run_batch
 from renderer.cli.inputs import Input
 from renderer.cli.report import report
 from renderer.cli.tasks import Task, plan, plan_one
@@ -164,7 +163,7 @@ def test_a_crash_costs_one_file_even_the_first_and_leaves_no_partial_file(capsys
 
 
 def test_each_core_gets_a_worker(monkeypatch):
-    monkeypatch.setattr(batch, "worker_count", lambda: 3)
+    monkeypatch.setattr(workers, "worker_count", lambda: 3)
     make(*(f"in/{n}.blp" for n in range(40)))
     assert run(planned("in")) == 0
     assert len(written()) == 40
@@ -175,7 +174,7 @@ def test_windows_gets_no_more_workers_than_it_can_wait_for(monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(sys, "platform", "win32")
         patch.setattr(os, "cpu_count", lambda: 128)
-        count = batch.worker_count()
+        count = workers.worker_count()
     assert count == 61
 
 
@@ -184,7 +183,7 @@ def count_neighbours(source, target):
 
 
 def test_outputs_among_the_inputs_do_not_have_their_folder_listed_again(monkeypatch):
-    monkeypatch.setattr(batch, "worker_count", lambda: 1)
+    monkeypatch.setattr(workers, "worker_count", lambda: 1)
     make(*(f"in/{n}.blp" for n in range(5)))
     run_batch(count_neighbours, planned("in", out="in"))
     assert [path.read_text() for path in Path("in").glob("*.png")] == ["5"] * 5
@@ -256,6 +255,11 @@ def halve_unless_seven(number):
 
 
 def test_quick_work_is_sent_in_batches_and_a_death_loses_one_item():
-    results = map_in_workers(halve_unless_seven, range(40), 8, lambda *lost: lost)
-    lost = 7, "the process working on it died (status 3)"
-    assert Counter(results) == Counter([lost, *(number // 2 for number in range(40) if number != 7)])
+    results = workers.map_in_workers(halve_unless_seven, range(40), batch_size=8, died=lambda _, why: why)
+    reason = "the process working on it died (status 3)"
+    assert sorted(results) == [(number, reason if number == 7 else number // 2) for number in range(40)]
+
+
+def test_a_death_is_an_error_unless_the_caller_has_a_result_for_it():
+    with pytest.raises(GxError, match="7: the process working on it died"):
+        dict(workers.map_in_workers(halve_unless_seven, range(40), batch_size=8))

@@ -16,7 +16,7 @@ from tests.support.environment import ROOT, WINDOWS, not_on_windows, python
 HANGING_CONVERT = """
 import os, signal, sys, time
 from pathlib import Path
-from renderer.cli import batch, convert, main
+from renderer.cli import convert, main, workers
 from renderer.files.disk import replacing
 
 def hang(_, source, target):
@@ -28,7 +28,7 @@ if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.default_int_handler)
     if os.name == "posix":
         signal.signal(signal.SIGHUP, signal.SIG_DFL)
-    batch.worker_count, convert._convert = lambda: 2, hang
+    workers.worker_count, convert._convert = lambda: 2, hang
     sys.argv[1:] = "convert", "in", "-o", "out"
     main.command()
 elif os.environ.get("SLOW_START"):

@@ -13,7 +13,7 @@ import pytest
 from PIL import Image
 
 import renderer as gx
-from renderer.cli import batch, inputs
+from renderer.cli import inputs, workers
 from renderer.cli.main import main
 from renderer.kinds import TEXTURE
 from renderer.viewer.state import Viewer
@@ -30,7 +30,7 @@ GREEN = (0, 255, 0, 255)
 def gxr(tmp_path, monkeypatch, capsys):
     """Runs beside a game folder, and gives the status, the output and standard error."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(batch, "worker_count", lambda: 1)
+    monkeypatch.setattr(workers, "worker_count", lambda: 1)
     write_example(tmp_path / "game/Creature/Rabbit")
     Path("game/Creature/Rabbit/Spells").rename("game/Spells")
     write_texture(tmp_path / "game/Interface/Icons/Axe.blp", GREEN)

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import renderer as gx
-from renderer.cli import batch
+from renderer.cli import workers
 from renderer.cli.main import main
 from renderer.errors import MissingFileError, UnsupportedError
 from renderer.files import casc
@@ -342,7 +342,7 @@ def test_what_is_left_out_gets_a_warning(tmp_path, changes, code):
 @pytest.fixture
 def gxr(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(batch, "worker_count", lambda: 1)
+    monkeypatch.setattr(workers, "worker_count", lambda: 1)
     write_install(tmp_path / "WoW", wolf_files() | {50: b"M3DT and so on"})
     Path("names.csv").write_bytes(
         b"1;creature/wolf/wolf.m2\n11;creature/wolf/red.blp\n12;creature/wolf/green.blp"

@@ -10,7 +10,7 @@ def findings(capsys, tmp_path, monkeypatch):
     """Runs `gxr check` in `tmp_path`, and gives its findings once the status is seen to agree with them."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("GITHUB_ACTIONS", raising=False)
-    monkeypatch.setattr("renderer.cli.check_jobs.FEW_FILES", 1000)
+    monkeypatch.setattr("renderer.cli.check_jobs.BATCH", 1000)
 
     def run(*words):
         status = main(["check", *map(str, words), "--json"])

@@ -12,7 +12,8 @@ from functools import partial
 from typing import NamedTuple
 
 from renderer.cli.diff.outfits import Display, changed_displays
-from renderer.cli.diff.versions import Versions, for_each
+from renderer.cli.diff.versions import BATCH, Versions
+from renderer.cli.workers import map_in_workers
 from renderer.errors import GxError, collecting_warnings
 from renderer.files.file import File, bare_name
 from renderer.files.lookup import Files
@@ -72,7 +73,7 @@ def reach(versions: Versions, changed: set[str], others: Iterable[str]) -> Reach
     can_be_named = any(not name.endswith((".adt", ".wdt")) for name in changed)
     users = [name for name in sorted(names) if name.endswith(MODELS + OUTDOORS) and can_be_named]
     users = [name for name in users if not (name.endswith(".wmo") and _owner_of(name, names))]
-    scans = for_each(partial(_scan, changes), users)
+    scans = dict(map_in_workers(partial(_scan, changes), users, batch_size=BATCH))
 
     causes: dict[str, set[str]] = defaultdict(set, {name: {name} for name in changed})
     for name, cause in _reached_outdoors(versions, changed, names, scans):

@@ -1,20 +1,16 @@
 """The two versions of a patch, and the files whose bytes differ between them."""
 
 import os
-from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, NoReturn, TypeVar
+from typing import NamedTuple
 
 from renderer.cli import inputs
-from renderer.cli.batch import map_in_workers
+from renderer.cli.workers import map_in_workers
 from renderer.errors import GxError, warn
 from renderer.files.exports import GAME_FOLDERS
 from renderer.files.file import suffix_of
-from renderer.files.folder import holding_listings
 from renderer.files.lookup import Files
-
-T = TypeVar("T")
 
 # The files that a picture can depend on.
 SUFFIXES = (".blp", ".m2", ".mdx", ".skin", ".anim", ".skel", ".wmo", ".adt", ".wdt", ".dbc", ".db2")
@@ -46,24 +42,8 @@ def open_versions(old: str, new: str, data: Files) -> Versions:
 
 def changed_names(versions: Versions) -> set[str]:
     """The lower-case names of the files that differ, or that only one version has."""
-    names = list(versions.names)
-    return {name for name, differs in for_each(partial(_differs, versions), names).items() if differs}
-
-
-def for_each(work: Callable[[str], T], names: Sequence[str]) -> dict[str, T]:
-    """`work(name)` for each name, on every core."""
-    if len(names) <= BATCH:
-        with holding_listings():
-            return {name: work(name) for name in names}
-
-    def died(name: str, reason: str) -> NoReturn:
-        raise GxError(reason, name)
-
-    return dict(map_in_workers(partial(_named, work), names, BATCH, died))
-
-
-def _named(work: Callable[[str], T], name: str) -> tuple[str, T]:
-    return name, work(name)
+    compared = map_in_workers(partial(_differs, versions), list(versions.names), batch_size=BATCH)
+    return {name for name, differs in compared if differs}
 
 
 def _differs(versions: Versions, name: str) -> bool:
