@@ -25,30 +25,26 @@ class Kind(NamedTuple):
     signature: bytes  # a pattern for the start of a file
     suffixes: tuple[str, ...]  # of the files to take from a folder, in lower case
     command: str  # its module in renderer/cli; see `KindCommands` there
-    value: str | None = None  # the public class whose `open` reads it; None if it cannot be drawn
+    class_name: str | None = None  # of the public class whose `open` reads it; None if it cannot be drawn
     converts_to: tuple[str, ...] = ()  # the suffixes that `gxr convert --format` offers; the first is usual
 
 
-TEXTURE = Kind(
-    "a texture file", rb"BLP\d", (".blp",), "textures", "Texture", converts_to=(".png", ".tga", ".blp")
-)
-MODEL = Kind("a model", b"|".join(M2_TAGS), (".m2", ".mdx"), "models", "Model", converts_to=(".glb",))
+_TERRAIN_SIGNATURE = rb"REVM.{4}\x12\0\0\0(DHPM|RDHM|PMAM|XETM|DIDM|XDMM|FDDM)"
+
+TEXTURE = Kind("a texture file", rb"BLP\d", (".blp",), "textures", "Texture", (".png", ".tga", ".blp"))
+MODEL = Kind("a model", b"|".join(M2_TAGS), (".m2", ".mdx"), "models", "Model", (".glb",))
+TERRAIN = Kind("a map or tile", _TERRAIN_SIGNATURE, (".adt", ".wdt"), "maps", "Terrain")
 BUILDING = Kind("a building", rb"REVM.{8}(DHOM|PGOM|OMOM)", (".wmo",), "buildings", "Building", (".glb",))
 KINDS = (
     TEXTURE,  # and any other picture
     MODEL,
-    Kind(
-        "a map or tile",
-        rb"REVM.{4}\x12\0\0\0(DHPM|RDHM|PMAM|XETM|DIDM|XDMM|FDDM)",
-        (".adt", ".wdt"),
-        "maps",
-        "Terrain",
-    ),
+    TERRAIN,
     BUILDING,
     Kind("a cache", rb"[A-Z]{3}W", (".wdb",), "caches", converts_to=(".json", ".csv")),
     Kind("a DBC table", rb"WDBC", (".dbc",), "tables", converts_to=(".json", ".csv")),
     Kind("a DB2 table", rb"WDB[2-6]|WDC[1-5]|1SLC", (".db2",), "tables", converts_to=(".json", ".csv")),
 )
+DRAWABLE = [kind for kind in KINDS if kind.class_name]
 
 
 def kind_of(file: File) -> Kind:
@@ -82,14 +78,14 @@ def kind_named(name: str) -> Kind:
 def drawable_kind_of(file: File) -> Kind:
     """As `kind_of`, but a kind that cannot be drawn is refused."""
     kind = kind_of(file)
-    if kind.value is None:
+    if kind not in DRAWABLE:
         raise gx.GxError(f"this is {kind.name}, which holds nothing to draw; `gxr info` describes it", file)
     return kind
 
 
 def class_of(file: File) -> Any:
     """Texture, Model, Building or Terrain: the one whose `open` reads this file."""
-    return getattr(gx, str(drawable_kind_of(file).value))
+    return getattr(gx, str(drawable_kind_of(file).class_name))
 
 
 def load(source: SourceLike, *, data: DataLike = (), **options: Any) -> Any:
@@ -110,10 +106,10 @@ def describe(
     """
     if isinstance(thing, str | int | os.PathLike | File | Search):
         thing = Search.of(thing, data)
-        name = drawable_kind_of(thing.file).value
+        name = drawable_kind_of(thing.file).class_name
     else:
         classes = {each.__name__ for each in type(thing).__mro__}
-        name = next((kind.value for kind in KINDS if kind.value in classes), None)
+        name = next((kind.class_name for kind in KINDS if kind.class_name in classes), None)
     if name is None:
         raise validate.wrong("the thing to describe", "a Texture, Model, Building, Terrain or file", thing)
     package = gx._MODULE_OF[name].rpartition(".")[0]  # each kind's describe.py lies beside its class

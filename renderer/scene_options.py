@@ -52,7 +52,7 @@ class SceneOptions(SceneFields, total=False):
     size: Sequence[int] | None
 
 
-_DISTANCES = ("view_distance", "doodad_distance", "clutter_distance")
+DISTANCES = ("view_distance", "doodad_distance", "clutter_distance")  # the fields that only a world has
 _NONE_KEEPS = {"size", "client", "background", "fov"}  # for these, None stands for the scene's own
 
 
@@ -77,7 +77,7 @@ def scene_with(scene: gx.Scene, options: Mapping[str, Any]) -> gx.Scene:
     given = {name: value for name, value in options.items() if value is not None or name not in _NONE_KEEPS}
     if not given:
         return scene
-    for name in () if scene.world or isinstance(scene.draws, FromSky) else _DISTANCES:
+    for name in () if scene.world or isinstance(scene.draws, FromSky) else DISTANCES:
         if given.get(name, getattr(scene, name)) != getattr(scene, name):
             raise gx.GxError(f"{name} is for a map or a world, and this scene has none")
     hour, effect, sky = (given.pop(name, None) for name in ("hour", "effect", "sky"))

@@ -1,5 +1,7 @@
 """What the subcommands do with a WMO building. The building code is loaded on first use."""
 
+from __future__ import annotations
+
 import argparse
 from pathlib import Path
 
@@ -22,7 +24,7 @@ def open_scene(source: File, args: argparse.Namespace) -> gx.Scene:
         hour=args.hour,
         size=args.size,
         angle=args.angle,
-        turntable=getattr(args, "turntable", False),
+        turntable=args.turntable,
     )
 
 

@@ -1,5 +1,7 @@
 """Moving a scene's camera as --angle, --eye and --target ask."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Sequence
 from dataclasses import replace

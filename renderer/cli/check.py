@@ -16,7 +16,6 @@ from renderer.files.disk import replacing
 from renderer.files.file import File, folded
 from renderer.files.folder import holding_listings
 from renderer.formats.parts import owner_name
-from renderer.gx.client import Client
 from renderer.lint import baseline
 from renderer.lint.assets import SUFFIXES
 from renderer.lint.findings import Finding, game_name
@@ -31,8 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("paths", nargs="+", metavar="PATH", help="a file, a folder or an archive; on disk, else in the data")
     options.add_data(parser)
     add("--stock", metavar="FILE", help="a list of the stock client's files, which then count as present")
-    about = "vanilla, tbc, wrath, cataclysm or legion (default: each file's own)"
-    add("--client", metavar="NAME", help=about)
+    options.add_client(add, "each file's own")
     either = parser.add_mutually_exclusive_group().add_argument
     either("--baseline", metavar="FILE", help="accept the findings in this file, and report only others")
     either("--write-baseline", type=options.output, metavar="FILE", help="record today's findings there")
@@ -47,12 +45,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    client = None if args.client is None else Client.of(args.client)
-    target = Target(client, args.data, File.at(args.stock).parse(Stock) if args.stock else Stock())
+    target = Target(args.client, args.data, File.at(args.stock).parse(Stock) if args.stock else Stock())
     accepted = File.at(args.baseline).parse(baseline.read_baseline) if args.baseline else baseline.Baseline()
     if args.write_baseline:
         _check_replaceable(args.write_baseline)
-    sources, found = _sources(args, client)
+    sources, found = _sources(args)
     with holding_listings():
         checked, files = check_all(sources, target)
     relative = partial(_relative, {_whole_path(each) for each in (*args.paths, *args.places)})
@@ -99,7 +96,7 @@ def _check_replaceable(path: str) -> None:
             raise GxError("this file is not a baseline, so it is not replaced; name another", path)
 
 
-def _sources(args: argparse.Namespace, client: Client | None) -> tuple[list[Input], list[Finding]]:
+def _sources(args: argparse.Namespace) -> tuple[list[Input], list[Finding]]:
     """The files that the user gave, less the parts of others among them; and the findings of their names."""
     findings: list[Finding] = []
 
@@ -111,7 +108,7 @@ def _sources(args: argparse.Namespace, client: Client | None) -> tuple[list[Inpu
             listed = [Input(name, "", refusal=error.within(Path(name).absolute()))]
         findings.extend(check_names(each.name for each in listed if not (each.in_data or each.refusal)))
         for archive in {each.archive for each in listed if each.archive}:
-            findings.extend(check_archive(archive, client))
+            findings.extend(check_archive(archive, args.client))
         is_one_file = len(listed) == 1 and inputs.one_file(name, args.data)
         for each in listed:
             if each.name.lower().endswith(".mpq") and not (each.refusal or each.in_data):

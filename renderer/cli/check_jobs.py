@@ -1,6 +1,5 @@
 """Running the checks of `gxr check` on every core: the given files first, then those that they lead to."""
 
-import argparse
 from collections.abc import Hashable
 from enum import IntEnum
 from functools import partial
@@ -88,11 +87,10 @@ def _results(jobs: list[Job], target: Target) -> list[Result]:
 def _check(target: Target, job: Job) -> Result:
     source = job.source
     try:
-        file, opened = source.open(args := argparse.Namespace(data=target.data))
-        search = Search.of(file, opened.data)
+        search = Search.of(source.open(target.data), source.data_for(target.data))
         if job.owner and (owner := search.beside([job.owner])):
             search = search.at(owner)
-        listing = Listing(job.listed_in[0].open(args)[0], job.listed_in[1]) if job.listed_in else None
+        listing = Listing(job.listed_in[0].open(target.data), job.listed_in[1]) if job.listed_in else None
         return _result(job, inspect(search, target, listing))
     except GxError as error:
         return _failed(source, "unreadable", error.within(source))

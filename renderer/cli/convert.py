@@ -6,39 +6,32 @@ from pathlib import Path
 
 from renderer.cli import inputs, models, options
 from renderer.cli.batch import run_batch
-from renderer.cli.info import add_salvage
 from renderer.cli.inputs import Input
-from renderer.cli.kind_commands import commands_of, describe, own_options
+from renderer.cli.kind_commands import commands_of, own_options
 from renderer.cli.report import report
 from renderer.cli.tasks import plan, plan_one
 from renderer.errors import GxError
 from renderer.files import textures
 from renderer.files.pictures import SAVE_OPTIONS
 from renderer.formats.blp_writing import ENCODINGS
-from renderer.kinds import BUILDING, KINDS, TEXTURE, Kind, kind_named, kind_of
+from renderer.kinds import BUILDING, KINDS, MODEL, TEXTURE, Kind, describe, kind_named, kind_of
 
 FORMATS = list(dict.fromkeys(suffix for kind in KINDS for suffix in kind.converts_to))
 USUAL_INPUTS = (".blp", ".wdb", ".dbc")  # the files that a folder gives where no format is named
-TEXTURE_OPTIONS = {"level": 0, "encoding": None, "resize": False}  # with their defaults
-# Their options choose a look, as for a picture.
-EXPORTED = [kind for kind in KINDS if ".glb" in kind.converts_to]
-CAMERA_OPTIONS = ("camera", "speed", "group")  # those of them that mean nothing without a picture
+EXPORTED = MODEL, BUILDING  # to glTF. Their own options choose a look, as they do for a picture.
+CAMERA_OPTIONS = ("camera", "speed", "group")  # those of their options that mean nothing without a picture
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add(
-        "sources",
-        nargs="*",
-        metavar="SOURCE",
-        help="a file, a folder or an archive; on disk, else in the data",
-    )
+    about = "a file, a folder or an archive; on disk, else in the data"
+    add("sources", nargs="*", metavar="SOURCE", help=about)
     options.add_output(parser, "a folder; or for one file, a name whose suffix picks the format")
     about = "what to write into a folder (default: png for textures, json for tables and caches)"
     add("--format", type=str.lower, choices=[suffix[1:] for suffix in FORMATS], help=about)
     options.add_data(parser)
-    add_salvage(parser)
-    add("--client", metavar="NAME", help="whose rules light a building, such as vanilla (default: its own)")
+    options.add_salvage(parser)
+    options.add_client(add, "a building's own; it decides how the building is lit")
     add = parser.add_argument_group("textures").add_argument
     add("--level", type=int, default=0, metavar="N", help="the mip level (default 0, largest)")
     about = "of a BLP (default: DXT by the picture's alpha, and a palette for a part of a character)"
@@ -51,11 +44,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.level < 0:
         raise GxError(f"--level is {args.level}; levels count up from 0, the largest")
-    if option := next((name for name in CAMERA_OPTIONS if getattr(args, name) is not None), None):
-        raise GxError(f"--{option} is for a picture, which `gxr render` makes")
-    if not (sources := args.sources or list(filter(None, [models.default_source(args)]))):
+    if option := options.first_given(args, CAMERA_OPTIONS):
+        raise GxError(f"{option} is for a picture, which `gxr render` makes")
+    args.sources = args.sources or list(filter(None, [models.default_source(args)]))
+    if not args.sources:
         raise GxError("name a source to convert; see `gxr convert --help`")
-    args.sources = sources
     out, to_file = Path(args.output), options.names_a_file(args.output)
     suffix = args.format and f".{args.format}"
     if to_file and len(args.sources) == 1 and (source := inputs.one_file(args.sources[0], args.data)):
@@ -85,19 +78,21 @@ def _kinds_for(suffix: str | None) -> list[Kind]:
 
 
 def _convert(args: argparse.Namespace, input: Input, target: Path) -> None:
-    source, args = input.open(args)
+    source, args = input.open(args.data), options.changed(args, data=input.data_for(args.data))
     kind = kind_of(source)
     if not kind.converts_to:
-        describe(source, args)  # a file that only has such a name is told so
+        describe(source, data=args.data)  # this raises the better error if it only has such a name
         raise GxError(f"this is {kind.name}; `gxr render` makes a picture of one", source)
-    owned = [(each, own_options(each)) for each in EXPORTED]
-    for other, defaults in (TEXTURE, TEXTURE_OPTIONS), *owned, (BUILDING, {"client": None}):
-        given = [
-            name.replace("_", "-") for name, default in defaults.items() if getattr(args, name) != default
-        ]
-        # A folder can hold both models and buildings, and each takes its own options.
-        if given and other is not kind and not (args.format and {kind, other} <= set(EXPORTED)):
-            raise GxError(f"--{given[0]} is for {other.name}, and this is {kind.name}", source)
+    owners = {
+        TEXTURE: ["level", "encoding", "resize"],
+        MODEL: list(own_options(MODEL)),
+        BUILDING: [*own_options(BUILDING), "client"],
+    }
+    # A folder can hold both models and buildings, and each takes its own options.
+    accepted = EXPORTED if args.format and kind in EXPORTED else [kind]
+    for owner, names in owners.items():
+        if owner not in accepted and (option := options.first_given(args, names)):
+            raise GxError(f"{option} is for {owner.name}, and this is {kind.name}", source)
     if kind is not TEXTURE and target.suffix.lower() not in kind.converts_to:
         raise GxError(
             f"{kind.name} converts to {' or '.join(kind.converts_to)}; `gxr render` makes pictures", target
@@ -108,7 +103,7 @@ def _convert(args: argparse.Namespace, input: Input, target: Path) -> None:
 def _usual_suffix(source: Input, args: argparse.Namespace) -> str:
     """By content; but to look into each file of an archive would mean unpacking it twice."""
     try:
-        kind = kind_named(source.name) if source.in_data else kind_of(source.open(args)[0])
+        kind = kind_named(source.name) if source.in_data else kind_of(source.open(args.data))
     except GxError:
         kind = TEXTURE  # the conversion meets the same error, and reports it
     return (kind.converts_to or TEXTURE.converts_to)[0]

@@ -23,18 +23,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="such as Mod2x, PNCT, Opaque_AddAlpha, 0x8003 or `blend 3`; with none, the names are listed. "
         "`material NAME...` and `batch MODEL N` print a whole pair of shaders",
     )
-    add("--client", metavar="NAME", help="legion (default, or a file's own), cataclysm, wrath, tbc, vanilla")
+    options.add_client(add, "a file's own, or else legion")
     add("--json", action="store_true", help="print data: the rows asked for, or with no NAME whole tables")
-    add(
-        "--vectors",
-        action="store_true",
-        help="print test vectors as JSON, for --client or else for all",
-    )
-    add(
-        "--es",
-        action="store_true",
-        help="print a material's or a batch's shaders as GLSL ES 3.00, for WebGL 2",
-    )
+    add("--vectors", action="store_true", help="print test vectors as JSON, for --client or else for all")
+    about = "print a material's or a batch's shaders as GLSL ES 3.00, for WebGL 2"
+    add("--es", action="store_true", help=about)
     add("--only", choices=("vertex", "fragment"), help="print one shader of a material or a batch")
     options.add_data(parser)
 
@@ -45,10 +38,9 @@ def run(args: argparse.Namespace) -> int:
     word = args.words[0].lower().replace("-", "").replace("_", "") if args.words else ""
     if word in explain_programs.SUBJECTS:
         return explain_programs.run(word, args)
-    if args.only or args.es:
-        option = "--only" if args.only else "--es"
+    if option := options.first_given(args, ["only", "es"]):
         raise gx.GxError(f"{option} is for `gxr explain material` and `gxr explain batch`")
-    client = gx.Client.of(args.client or gx.Client.LEGION)
+    client = args.client or gx.Client.LEGION
     chosen = [name for name, table in TABLES.items() if word in (name, table.title.lower())]
     names, tables = args.words[1:] if chosen else args.words, chosen or list(TABLES)
     found = [pair for name in names for pair in _find(name, tables, client)]

@@ -48,7 +48,7 @@ def _material(words: list[str], args: argparse.Namespace) -> "gx.ProgramSource":
     """The words are a blend; then texture blends, M2 shaders or an M2 shader id; then a vertex format."""
     if not words:
         raise gx.GxError("name a blend and its stages, as in `gxr explain material Alpha Mod AddNA PNCT2`")
-    client, format = gx.Client.of(args.client or gx.Client.LEGION), gx.EGxVertexBufferFormat.PNCT2
+    client, format = args.client or gx.Client.LEGION, gx.EGxVertexBufferFormat.PNCT2
     blend, *names = words
     if names and not names[-1].isdigit():
         with suppress(gx.GxError):

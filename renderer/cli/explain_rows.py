@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 import renderer as gx
+from renderer.errors import counted
 from renderer.gl.programs import excerpts
 from renderer.gx.fog import NEUTRAL_FOG
 from renderer.gx.m2_ids import CLIENT_SPECIALS
@@ -40,7 +41,7 @@ def _functions(table: str, row: Row) -> Iterator[str]:
 
 def _blend(row: Row, client: gx.Client) -> Iterator[str]:
     blend = gx.EGxBlend.of(row["name"])
-    yield f"// {blend.client_name} ({blend.value}) in the {client.name.title()} client"
+    yield f"// {blend.client_name} ({blend.value}) in the {client.title} client"
     yield from _blending(blend, gx.blend_state(blend, client).alpha_ref, client)
 
 
@@ -108,7 +109,7 @@ def _format(row: Row, client: gx.Client) -> Iterator[str]:
 def _m2_blend(row: Row, client: gx.Client) -> Iterator[str]:
     mode = M2Blend.of(row["name"])
     blend, fading_blend, alpha_ref, grey = mode.row
-    yield f"// M2 blend mode {mode.value} is {blend.client_name}, here in the {client.name.title()} client"
+    yield f"// M2 blend mode {mode.value} is {blend.client_name}, here in the {client.title} client"
     if fading_blend is not blend:
         yield f"// While the batch's alpha is below 1, it is {fading_blend.client_name}."
     if grey is not None:
@@ -121,23 +122,19 @@ def _m2_flag(row: Row, client: gx.Client) -> Iterator[str]:
     yield f"// M2 material flag {row['value']:#04x}, {row['name']}: Material({effect})"
 
 
-def _textures(row: Row) -> str:
-    return "1 texture" if row["textures"] == 1 else f"{row['textures']} textures"
-
-
 def _m2_pixel(row: Row, client: gx.Client) -> Iterator[str]:
     number = "of Wrath alone" if row["number"] is None else row["number"]
     specials = CLIENT_SPECIALS[client.shader_tables]
     ids = [f"{id:#06x}" for id, pair in specials.items() if pair.pixel == row["name"]]
-    yield f"// M2 pixel shader {number}, {row['name']}: {_textures(row)}"
+    yield f"// M2 pixel shader {number}, {row['name']}: {counted(row['textures'], 'texture')}"
     if ids:
-        yield f"// In the {client.name.title()} client's table at {', '.join(ids)}"
+        yield f"// In the {client.title} client's table at {', '.join(ids)}"
     yield from _functions("m2pixel", row)
 
 
 def _m2_id(row: Row, client: gx.Client) -> Iterator[str]:
-    batch = f"{row['id']:#06x} with {_textures(row)}"
-    yield f"// M2 shader id {batch} in the {client.name.title()} client: {row['pixel']}, {row['vertex']}"
+    batch = f"{row['id']:#06x} with {counted(row['textures'], 'texture')}"
+    yield f"// M2 shader id {batch} in the {client.title} client: {row['pixel']}, {row['vertex']}"
     yield from _functions("m2id", row)
 
 

@@ -42,7 +42,7 @@ FOG_DEPTHS = 5, 35, 60
 def run(args: argparse.Namespace) -> int:
     if args.words or args.only or args.es:
         raise gx.GxError("--vectors takes no names, and no option but --client")
-    clients = [gx.Client.of(args.client)] if args.client else list(gx.Client)
+    clients = list(gx.Client) if args.client is None else [args.client]
     with gx.Device.offscreen((1, 1)) as device:
         vectors = [
             each | {"expected": _drawn(device, each)} for client in clients for each in _inputs(client)

@@ -6,11 +6,12 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 import renderer
-from renderer.cli import inputs, maps, options
-from renderer.cli.kind_commands import describe
+from renderer.cli import inputs, options
+from renderer.cli.kind_commands import commands_of
 from renderer.cli.terminal import complain, printable
 from renderer.errors import GxError
-from renderer.files.file import suffix_of
+from renderer.files.file import File, suffix_of
+from renderer.kinds import DRAWABLE, kind_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,33 +20,37 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--list", action="store_true", help="print the names in a folder or an archive")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     options.add_data(parser)
-    maps.add_map_id(parser.add_argument)
-    add_salvage(parser)
-
-
-def add_salvage(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--salvage", action="store_true", help="keep the whole records of a damaged cache")
+    options.add_map_id(parser.add_argument)
+    options.add_salvage(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     if args.map is not None:
         if args.source is not None:
             raise GxError("--map takes the place of a source; give one or the other")
-        args.source = maps.default_source(args)
+        from renderer.cli.maps import source_of
+
+        args.source = source_of(args.map, args.data)
     if args.source is None:
         if args.list or args.data:
             raise GxError("name a file, a folder or an archive; / stands for all of the data")
         with renderer.Device.offscreen((1, 1)) as device:
             facts = device.info
     elif source := inputs.one_file(args.source, args.data):
-        file, args = source.open(args)
+        file = source.open(args.data)
         if args.list:
             raise GxError(f"--list is for a folder or an archive, and {source} is not one")
-        facts = describe(file, args)
+        facts = _describe(file, args)
     else:
         return _describe_many(args)
     print(json.dumps(facts, indent=2) if args.json else "\n".join(_lines(facts)))
     return 0
+
+
+def _describe(file: File, args: argparse.Namespace) -> dict[str, object]:
+    if (kind := kind_of(file)) in DRAWABLE:
+        return renderer.describe(file, data=args.data)
+    return {"file": str(file), **commands_of(kind).describe(file, args)}
 
 
 def _describe_many(args: argparse.Namespace) -> int:

@@ -1,6 +1,5 @@
 """From the names on a command line to files: paths, patterns, folders, archives and names in the data."""
 
-import argparse
 import fnmatch
 import glob
 import os
@@ -37,20 +36,20 @@ class Input(NamedTuple):
     def __str__(self) -> str:
         return f"{self.archive}/{self.name}" if self.archive else self.name
 
-    def open(self, args: argparse.Namespace) -> tuple[File, argparse.Namespace]:
-        """The file, and the options with the data that it may draw on."""
+    def data_for(self, data: Files) -> Files:
+        """The data that it may draw on."""
+        return _with_archive(self.archive, data) if self.archive else data
+
+    def open(self, data: Files) -> File:
         if self.refusal:
             raise GxError(self.refusal, self)
-        if self.archive:
-            data = _with_archive(self.archive, args.data)
-            args = argparse.Namespace(**vars(args) | {"data": data})
         if not self.in_data:
-            return File.at(self.name), args
-        data = args.data
+            return File.at(self.name)
+        data = self.data_for(data)
         file = data._by_id(self.file_id, suffix_of(self.name)) if self.file_id else data.find(self.name)
         if file is None:
             raise GxError("the name is listed, but there is no such file", self)
-        return file, args
+        return file
 
 
 def one_file(name: str, data: Files) -> Input | None:

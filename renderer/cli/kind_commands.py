@@ -1,5 +1,7 @@
 """What the subcommands ask of each kind of file, and which options belong to which kind."""
 
+from __future__ import annotations
+
 import argparse
 import importlib
 from functools import cache
@@ -8,9 +10,7 @@ from typing import Any, Protocol, cast
 
 import renderer as gx
 from renderer.files.file import File
-from renderer.kinds import KINDS, Kind, kind_of
-
-DRAWABLE = [kind for kind in KINDS if kind.value]
+from renderer.kinds import Kind
 
 
 class KindCommands(Protocol):
@@ -24,19 +24,13 @@ class KindCommands(Protocol):
         """For a kind that cannot be drawn: the facts for `gxr info`."""
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
-        """For a drawable kind: its own options, each with a default that is None, False or empty."""
+        """For a drawable kind: its own options."""
 
     def open_scene(self, source: File, args: argparse.Namespace) -> gx.Scene:
-        """For a drawable kind. It sees to its own options and to `size`, `angle`, `client` and `hour`.
+        """For a drawable kind. It applies its own options, and `size`, `angle`, `client` and `hour`.
 
         Those are None where the user gave none. The other shared options are applied to the result.
         """
-
-    def check_options(self, args: argparse.Namespace) -> None:
-        """Optional. Raise once, before a folder is drawn, what `open_scene` would raise for every file."""
-
-    def default_source(self, args: argparse.Namespace) -> str | None:
-        """Optional. The name of the file that its options stand for, where the user gave no source."""
 
     def convert(self, source: File, target: Path, args: argparse.Namespace) -> None:
         """For a kind with `converts_to`: write it in the format that the target's suffix names."""
@@ -45,13 +39,6 @@ class KindCommands(Protocol):
 def commands_of(kind: Kind) -> KindCommands:
     """The kind's module."""
     return cast(KindCommands, importlib.import_module(f"renderer.cli.{kind.command}"))
-
-
-def describe(source: File, args: argparse.Namespace) -> dict[str, Any]:
-    """The facts for `gxr info`, of any kind of file."""
-    if (kind := kind_of(source)).value:
-        return gx.describe(source, data=args.data)
-    return {"file": str(source), **commands_of(kind).describe(source, args)}
 
 
 @cache

@@ -46,8 +46,9 @@ class _Parser(argparse.ArgumentParser):
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    words = list(sys.argv[1:] if argv is None else argv)
     try:
-        args = _parse(list(sys.argv[1:] if argv is None else argv))
+        args = _parse(words)
         with warnings.catch_warnings():
             adviser = Adviser()
             warnings.showwarning = lambda message, *_, **__: complain("warning", adviser.advised(message))
@@ -65,7 +66,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         complain("error", "out of memory")
     except KeyboardInterrupt:
         return 130
-    return 1
+    return 2 if words[:1] == ["diff"] else 1  # as with diff(1), whose 1 means that the files differ
 
 
 def _data_of(args: argparse.Namespace) -> "renderer.Files":
@@ -93,7 +94,9 @@ def _parse(words: list[str]) -> argparse.Namespace:
             command.add_arguments(subparser)
             subparser.usage = _short_usage(subparser)
             subparser.set_defaults(run=command.run)
-            return subparser.parse_args(words[1:])  # so that an error points to this command's help
+            args = subparser.parse_args(words[1:])  # so that an error points to this command's help
+            args.given = {key for key, value in vars(args).items() if value != subparser.get_default(key)}
+            return args
     return parser.parse_args(words or ["--help"])
 
 

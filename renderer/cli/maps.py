@@ -1,8 +1,10 @@
 """The options and commands that are particular to maps and tiles. Their code is loaded on first use."""
 
+from __future__ import annotations
+
 import argparse
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import renderer as gx
@@ -10,17 +12,18 @@ from renderer.cli import options
 from renderer.errors import warn
 from renderer.files.file import File
 from renderer.limits import MAX_CLUTTER_DISTANCE, MAX_VIEW_DISTANCE
+from renderer.scene_options import DISTANCES
 
-_DISTANCES = ("view_distance", "doodad_distance", "clutter_distance")  # options that are fields of the scene
+# The options that choose a camera, and those that would do nothing beside each.
 _EXCLUDES = {
-    "minimap": ("angle", "eye", "target", "turntable", "gps", "fov", *_DISTANCES),
+    "minimap": ("angle", "eye", "target", "turntable", "gps", "fov", *DISTANCES),
     "gps": ("angle", "eye", "target"),
 }
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("maps (.wdt) and tiles (.adt)").add_argument
-    add_map_id(add)
+    options.add_map_id(add)
     about = "stand where a player does: X,Y,Z,FACING, or the text that a server's .gps prints"
     add("--gps", type=_gps, metavar="PLACE", help=about)
     about = "a tile from straight above; for a map, each tile into a folder, or all joined into one picture"
@@ -38,11 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--doodad-distance", type=_doodad_distance, metavar="FACTOR", help=about)
 
 
-def add_map_id(add: Callable[..., object]) -> None:
-    add("--map", type=int, metavar="ID", help="a map by its id in Map.dbc, in place of a source")
-
-
-def _gps(text: str) -> "gx.Gps":
+def _gps(text: str) -> gx.Gps:
     try:
         return gx.Gps.parse(text)
     except gx.GxError as error:
@@ -54,34 +53,34 @@ def _doodad_distance(text: str) -> float:
 
 
 def default_source(args: argparse.Namespace) -> str | None:
-    if (map_id := _map_id(args)) is None:
-        return None
+    return None if (map_id := _map_id(args)) is None else source_of(map_id, args.data)
+
+
+def source_of(map_id: int, data: gx.Files) -> str:
+    """The name or the file id of a map's file."""
     from renderer.game.terrain.map_files import wdt_of
 
-    file = wdt_of(map_id, args.data)
+    file = wdt_of(map_id, data)
     return str(file.file_id or file.name)
 
 
 def _map_id(args: argparse.Namespace) -> int | None:
-    in_text = gps.map_id if (gps := getattr(args, "gps", None)) else None
+    in_text = args.gps.map_id if args.gps else None
     if in_text is not None and args.map not in (None, in_text):
         raise gx.GxError(f"--map is {args.map}, but --gps is on map {in_text}")
     return in_text if args.map is None else int(args.map)
 
 
 def check_options(args: argparse.Namespace) -> None:
+    """Refuse options that contradict each other."""
     for option, others in _EXCLUDES.items():
-        given = [
-            name for name in others if (value := getattr(args, name, None)) is not None and value is not False
-        ]
-        if getattr(args, option) and given:
-            raise gx.GxError(f"--{option} has a camera of its own; leave out --{given[0].replace('_', '-')}")
+        if option in args.given and (other := options.first_given(args, others)):
+            raise gx.GxError(f"--{option} has a camera of its own; leave out {other}")
     if args.doodads is False and (args.doodad_distance or args.clutter_distance):
         raise gx.GxError("--no-doodads leaves out doodads and clutter, so they take no distance")
 
 
 def open_scene(source: File, args: argparse.Namespace) -> gx.Scene:
-    check_options(args)
     terrain = gx.Terrain.open(
         source,
         data=args.data,
@@ -92,7 +91,7 @@ def open_scene(source: File, args: argparse.Namespace) -> gx.Scene:
         raise gx.GxError(f"this is map {terrain.map_id}, not map {wanted}", source)
     if args.minimap:
         return terrain.minimap(size=args.size, hour=args.hour, doodads=bool(args.doodads))
-    fields: Any = {name: value for name in _DISTANCES if (value := getattr(args, name)) is not None}
+    fields: Any = {name: value for name in DISTANCES if (value := getattr(args, name)) is not None}
     camera = args.gps.camera() if args.gps else None
     if camera or (args.eye and args.target):
         _warn_if_far_away(terrain, source, [camera.eye] if camera else [args.eye, args.target])
@@ -101,7 +100,7 @@ def open_scene(source: File, args: argparse.Namespace) -> gx.Scene:
     return terrain.scene(camera, hour=args.hour, size=args.size, angle=args.angle, **fields)
 
 
-def _warn_if_far_away(terrain: "gx.Terrain", source: File, points: list[Sequence[float]]) -> None:
+def _warn_if_far_away(terrain: gx.Terrain, source: File, points: list[Sequence[float]]) -> None:
     """Users often count from the tile's own corner, and then get a picture of nothing but sky."""
     from renderer.formats.adt.grid import TILE, tile_corner
 

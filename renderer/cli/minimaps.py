@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 import renderer as gx
-from renderer.cli import maps, options, sources
+from renderer.cli import options, sources
 from renderer.cli.batch import Job, Outcome, run_batch
 from renderer.cli.inputs import Input
 from renderer.cli.report import report
@@ -30,12 +30,11 @@ from renderer.formats.pixels import check_size
 from renderer.game.terrain.terrain import minimap_size
 from renderer.thumbnails import SIZE, picture_of
 
-_maps: dict[Input, "gx.Terrain"] = {}  # a process keeps the map open, so that its tiles share their models
+_maps: dict[Input, gx.Terrain] = {}  # a process keeps the map open, so that its tiles share their models
 
 
 def render_map(source: Input, args: argparse.Namespace) -> int:
     """Write the pictures, and return the exit status."""
-    maps.check_options(args)
     if args.frames is not None:
         raise gx.GxError("--frames takes one tile, not the minimap of a map")
     args.size = minimap_size(args.size or SIZE)
@@ -50,7 +49,7 @@ def render_map(source: Input, args: argparse.Namespace) -> int:
     }
     job, out = partial(_minimap, source, tiles, args), Path(args.output)
     if args.format == "blp":
-        outcomes = _write_for_the_game(job, tiles, terrain.name, _search(source, args), args)
+        outcomes = _write_for_the_game(job, tiles, terrain.name, terrain._assets.search, args)
     elif options.names_a_file(args.output):
         refuse_an_input(out, terrain._assets.search.paths)
         outcomes = _write_joined(job, tiles, out, args)
@@ -79,13 +78,9 @@ def _minimap(
     return warnings
 
 
-def _opened(source: Input, args: argparse.Namespace) -> "gx.Terrain":
-    return gx.Terrain.open(_search(source, args), doodads=bool(args.doodads), client=args.client)
-
-
-def _search(source: Input, args: argparse.Namespace) -> Search:
-    file, args = source.open(args)
-    return Search.of(file, args.data)
+def _opened(source: Input, args: argparse.Namespace) -> gx.Terrain:
+    file = source.open(args.data)
+    return gx.Terrain.open(file, data=args.data, doodads=bool(args.doodads), client=args.client)
 
 
 def _write_for_the_game(

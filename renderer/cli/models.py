@@ -1,5 +1,7 @@
 """The options and commands that are particular to M2 models. The model code is loaded on first use."""
 
+from __future__ import annotations
+
 import argparse
 import re
 from collections.abc import Iterator
@@ -21,46 +23,36 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     many: dict[str, Any] = {"action": "append", "default": []}
     about = "a name such as Run, a sequence's number, or the game's id as id:69 (default: Stand)"
     add("--animation", metavar="NAME", help=about)
-    add(
-        "--display",
-        type=int,
-        metavar="ID",
-        help="a creature's display id; it needs no SOURCE (default: the lowest)",
-    )
+    about = "a creature's display id; it needs no SOURCE (default: the lowest)"
+    add("--display", type=int, metavar="ID", help=about)
     for name in CHOICES:
         add(f"--{name.replace('_', '-')}", type=int, metavar="N", help="one of a character's choices, from 0")
     about = "wear or hold an item: 25, off_hand=25, or with an enchantment 25:803; repeatable"
     add("--item", metavar="[SLOT=]ID", help=about, **many)
-    add(
-        "--item-display",
-        metavar="[SLOT=]ID",
-        help="the same, by a row of ItemDisplayInfo; repeatable",
-        **many,
-    )
+    about = "the same, by a row of ItemDisplayInfo; repeatable"
+    add("--item-display", metavar="[SLOT=]ID", help=about, **many)
     add("--sheathed", action="store_true", help="put the weapons away")
     add("--mount", metavar="MODEL", help="seat it on a model or a display id, which then plays --animation")
     add("--attach", metavar="POINT=MODEL", help="hang a model on it: HandRight=Sword.m2; repeatable", **many)
-    add(
-        "--attach-animation", metavar="POINT=NAME", help="what the model on a point plays; repeatable", **many
-    )
+    about = "what the model on a point plays; repeatable"
+    add("--attach-animation", metavar="POINT=NAME", help=about, **many)
     about = (
         "replace a texture, by its type, name or slot: 11=Skin.blp, Glow.blp=New.png, slot0=New.png; "
         "for one attached model, HandRight:item=Axe.blp; repeatable"
     )
     add("--texture", metavar="TYPE=FILE", help=about, **many)
-    add(
-        "--geoset", type=int, metavar="ID", help="show it in place of its group's default; repeatable", **many
-    )
+    about = "show it in place of its group's default; repeatable"
+    add("--geoset", type=int, metavar="ID", help=about, **many)
     add("--camera", type=int, metavar="N", help="look through one of the model's own cameras")
-    about = "in yards a second, for the trail that it leaves (default: 0, or a missile's own)"
+    about = "speed in yards per second, for the trail that it leaves (default: 0, or a missile's own)"
     add("--speed", type=float, metavar="YARDS", help=about)
 
 
 def default_source(args: argparse.Namespace) -> str | None:
-    from renderer.game.model.dressing.displays import model_of
-
     if not args.display:
         return None
+    from renderer.game.model.dressing.displays import model_of
+
     file = model_of(args.display, args.data)
     return str(file.file_id or file.name)
 
@@ -69,7 +61,7 @@ def convert(source: File, target: Path, args: argparse.Namespace) -> None:
     gx.write_gltf(_dressed(source, args), target, animations=args.animation and [args.animation])
 
 
-def _dressed(path: File, args: argparse.Namespace) -> "gx.Model":
+def _dressed(path: File, args: argparse.Namespace) -> gx.Model:
     model = _open(path, **_opening(args))
     types = {"": set(model.texture_types)}  # that a --texture can fill, by the point that it names
     for point, attached, animation in _attached(args):
@@ -86,24 +78,23 @@ def _dressed(path: File, args: argparse.Namespace) -> "gx.Model":
 
 
 def open_scene(path: File, args: argparse.Namespace) -> gx.Scene:
-    client, model = None if args.client is None else gx.Client.of(args.client), _dressed(path, args)
-    turntable = getattr(args, "turntable", False)
     # With no time, a still picture is free to show the model where it is fullest.
-    start = 0.0 if turntable or getattr(args, "frames", None) else None
-    return model.scene(
+    start = 0.0 if args.turntable or args.frames else None
+    return _dressed(path, args).scene(
         args.animation,
         size=args.size,
         angle=args.angle,
         camera=args.camera,
         speed=args.speed,
-        turntable=turntable,
+        turntable=args.turntable,
         time=start if args.time is None else args.time,
-        client=client,
-        still=not getattr(args, "plays", False),
+        client=args.client,
+        still=not args.plays,
     )
 
 
-def check_options(args: argparse.Namespace) -> None:
+def check_files(args: argparse.Namespace) -> None:
+    """Open the files that the options name, so that a folder gets one error and not one for each model."""
     from renderer.game.model.textures import opened
 
     opened(_opening(args)["textures"], args.data)
@@ -112,7 +103,7 @@ def check_options(args: argparse.Namespace) -> None:
         _mount(args)
 
 
-def _open(source: File | str, **options: Any) -> "gx.Model":
+def _open(source: File | str, **options: Any) -> gx.Model:
     """A --texture is offered to several models, so one that has no use for it gives no warning."""
     problems: list[gx.GxWarning] = []
     with collecting_warnings(problems.append):
@@ -138,7 +129,7 @@ def _opening(args: argparse.Namespace) -> dict[str, Any]:
     }
 
 
-def _items(args: argparse.Namespace) -> Iterator["gx.Item"]:
+def _items(args: argparse.Namespace) -> Iterator[gx.Item]:
     for option, field, texts in ("--item", "id", args.item), ("--item-display", "display", args.item_display):
         for text in texts:
             if not (match := re.fullmatch(r"(?:(.+)=)?([0-9]{1,10})(?::([0-9]{1,10}))?", text)):
@@ -149,13 +140,13 @@ def _items(args: argparse.Namespace) -> Iterator["gx.Item"]:
             )
 
 
-def _mount(args: argparse.Namespace) -> "gx.Model":
+def _mount(args: argparse.Namespace) -> gx.Model:
     if re.fullmatch("[0-9]{1,10}", args.mount):
         return gx.Model.open(data=args.data, display=int(args.mount))
     return gx.Model.open(args.mount, data=args.data)
 
 
-def _attached(args: argparse.Namespace) -> list[tuple[str, "gx.Model", str | None]]:
+def _attached(args: argparse.Namespace) -> list[tuple[str, gx.Model, str | None]]:
     """Each point with its model and animation. A --texture by type that names no point is for every model."""
     given, attached = _textures(args), []
     shared: dict[int | str, str] = {key: file for key, file in given[""].items() if isinstance(key, int)}

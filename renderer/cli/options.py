@@ -1,14 +1,14 @@
-"""Turning an option's text into its value."""
+"""The options that several subcommands share, and the types that turn an option's text into its value."""
 
 import argparse
 import math
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from typing import Any
 
-from PIL import ImageColor
-
+import renderer as gx
 from renderer.errors import naming
 from renderer.formats.pixels import check_size
 
@@ -30,6 +30,30 @@ def add_output(parser: argparse.ArgumentParser, about: str) -> None:
     add("-o", "--output", type=output, required=True, metavar="OUT", help=about)
     add("--overwrite", action="store_true", help="replace files in the output folder that gxr did not write")
     add("--verbose", action="store_true", help="print every file's messages in place of totals")
+
+
+def add_salvage(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--salvage", action="store_true", help="keep the whole records of a damaged cache")
+
+
+def add_map_id(add: Callable[..., object]) -> None:
+    add("--map", type=int, metavar="ID", help="a map by its id in Map.dbc, in place of a source")
+
+
+def add_client(add: Callable[..., object], default: str) -> None:
+    """Add --client, which is None unless it is given. `default` says in the help what holds then."""
+    about = f"vanilla, tbc, wrath, cataclysm or legion (default: {default})"
+    add("--client", type=lambda name: gx.Client.of(name), metavar="NAME", help=about)
+
+
+def first_given(args: argparse.Namespace, names: Iterable[str]) -> str | None:
+    """The first of these options that is on the command line, spelled as it is there."""
+    return next((f"--{name.replace('_', '-')}" for name in names if name in args.given), None)
+
+
+def changed(args: argparse.Namespace, **values: Any) -> argparse.Namespace:
+    """A copy of the options, with other values for some."""
+    return argparse.Namespace(**vars(args) | values)
 
 
 def output(text: str) -> str:
@@ -105,6 +129,8 @@ def hour(text: str) -> float:
 
 
 def color(text: str) -> tuple[float, ...]:
+    from PIL import ImageColor
+
     try:
         return tuple(channel / 255 for channel in ImageColor.getrgb(text)[:3])
     except ValueError:

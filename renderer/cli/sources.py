@@ -6,12 +6,13 @@ from collections.abc import Collection, Iterable, Sequence
 
 import renderer as gx
 from renderer import samples
-from renderer.cli import cameras, inputs, options
+from renderer.cli import cameras, inputs, maps, models, options
 from renderer.cli.inputs import Input
-from renderer.cli.kind_commands import DRAWABLE, commands_of, own_options
+from renderer.cli.kind_commands import commands_of, own_options
+from renderer.files.file import File
 from renderer.files.lookup import Files
 from renderer.gx.screen import SCREEN_EFFECTS
-from renderer.kinds import TEXTURE, Kind, drawable_kind_of, kind_named
+from renderer.kinds import DRAWABLE, TEXTURE, Kind, drawable_kind_of, kind_named
 from renderer.scene_options import scene_with
 
 SOURCE_HELP = (
@@ -22,10 +23,12 @@ SOURCE_HELP = (
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_data(parser, prefer_png=True)
+    # A model is framed differently if it will move, which only `render` and `view` can ask for.
+    parser.set_defaults(turntable=False, frames=None, plays=False)
 
     add = parser.add_argument_group("the picture, for every source").add_argument
     add("--size", type=options.size, metavar="WxH", help="in pixels (default: the source's own)")
-    add("--client", metavar="NAME", help="legion (default, or a file's own), cataclysm, wrath, tbc, vanilla")
+    options.add_client(add, "a file's own, or else legion")
     add("--time", type=options.finite, metavar="SECONDS", help="the moment to show")
     add("--hour", type=options.hour, metavar="H", help="the time of day, 0 to 24; outdoors, noon by default")
     add("--effect", choices=SCREEN_EFFECTS, help="the screen effect; outdoors, glow by default")
@@ -46,9 +49,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def named(args: argparse.Namespace) -> list[str]:
-    """The sources on the command line; with none there, any that a kind's options stand for."""
-    modules = [each for each in map(commands_of, DRAWABLE) if hasattr(each, "default_source")]
-    return args.sources or [name for each in modules if (name := each.default_source(args))]
+    """The sources on the command line; with none there, those that --display, --map or --gps stand for."""
+    return args.sources or list(filter(None, [models.default_source(args), maps.default_source(args)]))
 
 
 def one_source(name: str, data: Files) -> Input | None:
@@ -56,14 +58,9 @@ def one_source(name: str, data: Files) -> Input | None:
     if name.lower() in samples.NAMES:
         return Input(name.lower(), name.lower())
     source = inputs.one_file(name, data)
-    if (
-        source
-        and source.refusal
-        and re.fullmatch(r"\w{1,30}", name)
-        and not (name.isdecimal() or data._installs)
-    ):
-        choices = ", ".join(samples.NAMES)
-        return source._replace(refusal=f"no such file, and no sample; choose from {choices}")
+    may_be_misspelt = re.fullmatch(r"\w{1,30}", name) and not (name.isdecimal() or data._installs)
+    if source and source.refusal and may_be_misspelt:
+        return source._replace(refusal=f"no such file, and no sample; choose from {', '.join(samples.NAMES)}")
     return source
 
 
@@ -83,7 +80,7 @@ def find(names: Sequence[str], data: Files) -> list[Input]:
 
 def kind_of_source(source: Input, args: argparse.Namespace) -> Kind | None:
     """By content; None for a sample."""
-    return None if _is_sample(source) else drawable_kind_of(source.open(args)[0])
+    return None if _is_sample(source) else drawable_kind_of(source.open(args.data))
 
 
 def kinds_by_name(found: Iterable[Input]) -> set[Kind | None]:
@@ -93,12 +90,14 @@ def kinds_by_name(found: Iterable[Input]) -> set[Kind | None]:
 
 def open_scene(source: Input, args: argparse.Namespace) -> gx.Scene:
     """The scene of a sample or a file, with all the options applied."""
-    if _is_sample(source):
-        scene = cameras.turned(samples.sample(source.name, args.client or gx.Client.LEGION), args.angle)
-    else:
-        file, args = source.open(args)
-        scene = commands_of(drawable_kind_of(file)).open_scene(file, args)
-    return with_options(scene, args)
+    if not _is_sample(source):
+        return scene_of_file(source.open(args.data), options.changed(args, data=source.data_for(args.data)))
+    sample = samples.sample(source.name, args.client or gx.Client.LEGION)
+    return with_options(cameras.turned(sample, args.angle), args)
+
+
+def scene_of_file(file: File, args: argparse.Namespace) -> gx.Scene:
+    return with_options(commands_of(drawable_kind_of(file)).open_scene(file, args), args)
 
 
 def with_options(scene: gx.Scene, args: argparse.Namespace) -> gx.Scene:
@@ -115,11 +114,12 @@ def with_options(scene: gx.Scene, args: argparse.Namespace) -> gx.Scene:
 def check_options(
     source: str, kinds: Collection[Kind | None], args: argparse.Namespace, spared: Collection[str] = ()
 ) -> None:
-    """Refuse an option that would do nothing to a source of these kinds."""
+    """Refuse an option that would do nothing to a source of these kinds, or beside another option."""
     for kind in DRAWABLE:
-        for name, default in own_options(kind).items():
-            if kind not in kinds and name not in spared and getattr(args, name) != default:
-                raise gx.GxError(f"--{name.replace('_', '-')} is for {kind.name}, and {source} is not one")
+        names = [name for name in own_options(kind) if name not in spared]
+        if kind not in kinds and (option := options.first_given(args, names)):
+            raise gx.GxError(f"{option} is for {kind.name}, and {source} is not one")
+    maps.check_options(args)
 
 
 def check_source(source: Input, args: argparse.Namespace) -> None:

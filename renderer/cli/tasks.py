@@ -28,9 +28,7 @@ def plan(
 
     We choose these names, so a file that already has one is guarded, unless the user asks to overwrite.
     """
-    with naming(out):
-        if out.exists() and not out.is_dir():
-            raise GxError("this is a file; name a folder to write into")
+    check_folder(out)
     tasks = [
         Task(each, out, each.refusal)
         if each.refusal
@@ -41,6 +39,13 @@ def plan(
         task._replace(guarded=not overwrite and os.path.isfile(task.target))
         for task in _sparing_inputs(_told_apart(tasks))
     ]
+
+
+def check_folder(out: Path) -> None:
+    """Refuse to take an existing file for the output folder."""
+    with naming(out):
+        if out.exists() and not out.is_dir():
+            raise GxError("this is a file; name a folder to write into")
 
 
 def plan_one(source: Input, target: Path) -> list[Task]:

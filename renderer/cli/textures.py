@@ -1,5 +1,7 @@
 """What the subcommands do with a texture file."""
 
+from __future__ import annotations
+
 import argparse
 from dataclasses import replace
 from pathlib import Path
@@ -30,7 +32,7 @@ def open_scene(source: File, args: argparse.Namespace) -> gx.Scene:
         shared = {name: getattr(args, name) for name in ("angle", "client", "background")}
         return texture.scene(blend=blend, stages=further, over=over, **shared)
     stages = [smooth_stage(texture), *further]
-    sheet = every_blend(stages, gx.Client.of(args.client or gx.Client.LEGION), over, side=256, columns=5)
+    sheet = every_blend(stages, args.client or gx.Client.LEGION, over, side=256, columns=5)
     return turned(replace(sheet, title=texture.name, files=paths_of(stages, over)), args.angle)
 
 

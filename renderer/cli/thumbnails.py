@@ -5,20 +5,24 @@ from functools import partial
 from pathlib import Path
 
 import renderer as gx
-from renderer.cli import sources
+from renderer.cli import models, sources
 from renderer.cli.batch import run_batch
 from renderer.cli.gallery import write_gallery
 from renderer.cli.inputs import Input
-from renderer.cli.kind_commands import commands_of
 from renderer.cli.report import report
 from renderer.cli.tasks import plan
 from renderer.files.pictures import SAVE_OPTIONS
+from renderer.kinds import MODEL
 from renderer.thumbnails import SIZE
 
 
 def render_many(args: argparse.Namespace) -> int:
     """Draw every source into the output folder, and return the exit status."""
     out = Path(args.output)
+    if args.path is not None:
+        raise gx.GxError("--path takes one source, not a folder or several")
+    if args.frames is not None:
+        raise gx.GxError("--frames and --turntable take one source and one file to write, not a folder")
     if out.suffix.lower() in (*SAVE_OPTIONS, ".gif") and not out.is_dir():
         raise gx.GxError("a folder or several files cannot go into one picture; name a folder", out)
     if args.water_detail is not None:
@@ -28,10 +32,8 @@ def render_many(args: argparse.Namespace) -> int:
         found = [each for each in found if not each.name.lower().endswith(".wdt")] or found
     kinds = sources.kinds_by_name(found)
     sources.check_options(", ".join(args.sources), kinds, args)
-    gx.Client.of(args.client or gx.Client.LEGION)
-    for commands in map(commands_of, filter(None, kinds)):
-        if hasattr(commands, "check_options"):
-            commands.check_options(args)
+    if MODEL in kinds:
+        models.check_files(args)
     args.size = args.size or SIZE
     tasks = plan(found, out, lambda _: ".png", overwrite=args.overwrite)
     outcomes = run_batch(partial(_thumbnail, args), tasks)

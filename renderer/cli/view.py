@@ -4,11 +4,12 @@ import argparse
 
 import renderer as gx
 from renderer import samples
-from renderer.cli import sources
+from renderer.cli import options, sources
 from renderer.cli.advice import advised
 from renderer.cli.inputs import Input
-from renderer.cli.kind_commands import DRAWABLE, own_options
+from renderer.cli.kind_commands import own_options
 from renderer.cli.terminal import complain
+from renderer.kinds import DRAWABLE
 
 # A kind's other options name parts of one file, and would be wrong for the next one that is opened.
 LASTING_OPTIONS = ("blend", "over")
@@ -33,14 +34,13 @@ def run(args: argparse.Namespace) -> int:
         sources.check_options(", ".join(names), kinds, args, LASTING_OPTIONS)
     defaults = {name: value for kind in DRAWABLE for name, value in own_options(kind).items()}
     forgotten = {name: value for name, value in defaults.items() if name not in LASTING_OPTIONS}
+    for_other_files = options.changed(args, **forgotten, eye=None, target=None)
 
     def opener(name: str, client: gx.Client | None) -> gx.Scene:
-        options = vars(args) | ({} if name in named else forgotten | {"eye": None, "target": None})
-        if client is not None:
-            options["client"] = client.name
         if (source := named.get(name) or sources.one_source(name, args.data)) is None:
             raise gx.GxError("drop one file; a folder or an archive goes on the command line", name)
-        return sources.open_scene(source, argparse.Namespace(**options))
+        own = args if name in named else for_other_files
+        return sources.open_scene(source, own if client is None else options.changed(own, client=client))
 
     gx.view(first, time=args.time or 0.0, others=others, opener=opener, echo=complain, wording=advised)
     return 0

@@ -79,7 +79,7 @@ def _preview(
 def every_blend(
     stages: Sequence[gx.Stage], client: gx.Client, over: gx.Texture | None = None, *, side: int, columns: int
 ) -> gx.Scene:
-    title = f"EGxBlend in the {client.name.title()} client"
+    title = f"EGxBlend in the {client.title} client"
     sheet = Sheet(title, len(client.blends), columns, (side, side))
     width, height = _fitted(_size(stages), (side, side))
     behind = _behind(over)

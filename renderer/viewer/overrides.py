@@ -78,7 +78,7 @@ class Overrides:
             shown = self._restyler.draws(layer.draws, self._over(None), mine) if self._styles else layer.draws
             if lacking := _lacking(shown, client):
                 for blend in lacking:
-                    lacks = f"the {client.name.title()} client has no {blend.client_name}"
+                    lacks = f"the {client.title} client has no {blend.client_name}"
                     messages.tell("warning", f"{lacks}; draws that use it are left out")
                 kept = shown.numbers_where(lambda material: material.blend in client.blends)
                 layer = replace(layer, ids=np.broadcast_to(layer.ids, len(shown))[kept])

@@ -80,6 +80,11 @@ def diff(stock, tmp_path, monkeypatch, capsys, batches_in_one_process):
     return run
 
 
+@pytest.mark.parametrize("mistake", ["--data nowhere", "--client nobody", "--minimap --fov 20"])
+def test_a_mistaken_option_is_not_taken_for_a_difference(diff, mistake):
+    assert diff(f"old new -o out {mistake}")[0] == command.TROUBLE
+
+
 def shown_on_the_page(folder="out"):
     page = Path(folder, "index.html").read_text(encoding="utf-8")
     links = [unquote(link) for link in re.findall(r'<img src="([^"]+)"', page)]

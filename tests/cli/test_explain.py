@@ -151,3 +151,8 @@ def test_whole_shaders_compile_alone(explain, device, model, words, calls):
 def test_mistakes(capsys, model, words, message):
     assert main(["explain", *(model if word == "MODEL" else word for word in words.split())]) == 1
     assert message in capsys.readouterr().err
+
+
+def test_a_client_is_spelled_as_it_is_everywhere_else(capsys):
+    assert main(["explain", "blend", "Mod2x", "--client", "2.4.3"]) == 0
+    assert "in the TBC client" in capsys.readouterr().out

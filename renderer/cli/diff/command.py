@@ -7,8 +7,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import renderer as gx
-from renderer.cli import inputs, options, sources
-from renderer.cli.advice import advised
+from renderer.cli import inputs, maps, options, sources
 from renderer.cli.batch import Outcome, run_batch
 from renderer.cli.diff import page, pictures
 from renderer.cli.diff.page import Difference
@@ -43,33 +42,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("old", metavar="OLD", help="a texture, model, building or tile, or a patch's folder or archive")
     add("new", metavar="NEW", help="the same, as it is now")
     options.add_output(parser, "a folder; for two files also a picture; or one .html file that holds all")
-    add(
-        "--tolerance",
-        type=int,
-        default=0,
-        metavar="N",
-        help="of 255, by which a pixel may differ (default 0)",
-    )
+    about = "how much a pixel may differ, out of 255 (default 0)"
+    add("--tolerance", type=int, default=0, metavar="N", help=about)
     add("--patch-only", action="store_true", help="do not look for what in the data uses the changed files")
     sources.add_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    try:
-        return _run(args)
-    except gx.GxError as error:  # a script must be able to tell this from a difference
-        complain("error", advised(error))
-        return TROUBLE
-
-
-def _run(args: argparse.Namespace) -> int:
     if not 0 <= args.tolerance < 255:
         raise gx.GxError(f"--tolerance is {args.tolerance}; it must be 0 to 254")
-    gx.Client.of(args.client or gx.Client.LEGION)
+    maps.check_options(args)
     args.size, out = args.size or pictures.SIZE, Path(args.output)
     old, new = (inputs.one_file(name, args.data) for name in (args.old, args.new))
     for source in filter(None, (old, new)):
-        source.open(args)
+        source.open(args.data)
     if bool(old) != bool(new):
         raise gx.GxError("compare a file with a file, or a folder or an archive with another")
     is_file = options.names_a_file(args.output)
@@ -100,15 +86,16 @@ def _compare(old: Input | None, new: Input | None, out: Path, args: argparse.Nam
 
 
 def _compare_files(old: Input, new: Input, tasks: list[Task], args: argparse.Namespace) -> list[Outcome]:
-    sources.check_options(str(new), [drawable_kind_of(new.open(args)[0])], args)
-    return run_batch(partial(_draw_files, Version.of(old, args), Version.of(new, args)), tasks)
+    before, after = (Version(each.open(args.data), args) for each in (old, new))
+    sources.check_options(str(new), [drawable_kind_of(after.file)], args)
+    return run_batch(partial(_draw_files, before, after), tasks)
 
 
 def _draw_files(old: Version, new: Version, source: Input, target: Path) -> Difference:
     comparison = pictures.compare(old, new)
     refuse_an_input(target, comparison.files)
     write_image(target, pictures.sheet(comparison))
-    return Difference.of(comparison)
+    return Difference(comparison.share, comparison.summary)
 
 
 def _compare_patches(out: Path, args: argparse.Namespace) -> list[Outcome]:
@@ -128,9 +115,8 @@ def _compare_patches(out: Path, args: argparse.Namespace) -> list[Outcome]:
             continue
         subjects += [subject(name, displays[each], each) for each in list(displays)[:MAX_DISPLAYS]]
         if (more := len(displays) - MAX_DISPLAYS) > 0:
-            complain(
-                "note", f"{spellings[name]}: {more:,} more of its displays have changed, and are not drawn"
-            )
+            text = f"{more:,} more of its displays have changed, and are not drawn"
+            complain("note", f"{spellings[name]}: {text}")
     outcomes = _draw_all(versions, subjects, out, args)
     # A texture is shown by itself only if nothing else shows it, as is so for an icon.
     shown = {cause.lower() for outcome in page.differing(outcomes) for cause in outcome.result.causes}
@@ -172,4 +158,4 @@ def _draw_subject(
     comparison = pictures.compare(version_in(versions.old), version_in(versions.new), causes)
     if comparison.share:
         write_image(target, pictures.sheet(comparison))
-    return Difference.of(comparison, causes)
+    return Difference(comparison.share, comparison.summary, causes)

@@ -13,7 +13,6 @@ from PIL import Image
 
 from renderer.cli import gallery
 from renderer.cli.batch import Outcome
-from renderer.cli.diff.pictures import Comparison, percent
 from renderer.cli.gallery import as_html
 from renderer.files.disk import replacing
 
@@ -30,14 +29,7 @@ class Difference(NamedTuple):
 
     share: float  # of the pixels; 0 if the pictures are the same
     summary: str
-    causes: tuple[str, ...]
-
-    @classmethod
-    def of(cls, comparison: Comparison, causes: tuple[str, ...] = ()) -> "Difference":
-        if comparison.old is None or comparison.new is None:
-            return cls(1.0, "removed" if comparison.new is None else "added", causes)
-        view = f" ({comparison.view})" if comparison.view else ""
-        return cls(comparison.share, f"{percent(comparison.share)} of the picture differs{view}", causes)
+    causes: tuple[str, ...] = ()  # the changed files that reach it
 
     def __str__(self) -> str:
         more = len(self.causes) - MAX_CAUSES

@@ -2,7 +2,7 @@
 
 import argparse
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -11,14 +11,12 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 import renderer as gx
-from renderer.cli import sources
+from renderer.cli import options, sources
 from renderer.cli.diff.rooms import groups_to_see
-from renderer.cli.inputs import Input
-from renderer.cli.kind_commands import commands_of
 from renderer.errors import collecting_warnings, warn
 from renderer.files.file import File
 from renderer.files.search import Search
-from renderer.kinds import BUILDING, TEXTURE, Kind, drawable_kind_of
+from renderer.kinds import BUILDING, TERRAIN, TEXTURE, Kind, drawable_kind_of
 from renderer.sheets.text import font
 from renderer.thumbnails import picture_of
 
@@ -36,16 +34,12 @@ class Version(NamedTuple):
     file: File
     args: argparse.Namespace
 
-    @classmethod
-    def of(cls, source: Input, args: argparse.Namespace) -> "Version":
-        return cls(*source.open(args))
-
-    def using(self, **options: Any) -> "Version":
-        return Version(self.file, argparse.Namespace(**vars(self.args) | options))
+    def using(self, **values: Any) -> "Version":
+        return Version(self.file, options.changed(self.args, **values))
 
 
 class Comparison(NamedTuple):
-    """Two pictures of one size, as RGBA. A version that lacks the thing has none."""
+    """Two pictures of one size, as RGB or RGBA. A version that lacks the thing has none."""
 
     old: np.ndarray | None
     new: np.ndarray | None
@@ -55,21 +49,36 @@ class Comparison(NamedTuple):
 
     @property
     def share(self) -> float:
-        """Of the pixels, those that differ."""
+        """The share of the pixels that differ."""
         return np.count_nonzero(self.errors) / self.errors.size
+
+    @property
+    def summary(self) -> str:
+        if self.old is None or self.new is None:
+            return "removed" if self.new is None else "added"
+        view = f" ({self.view})" if self.view else ""
+        return f"{_percent(self.share)} of the picture differs{view}"
 
 
 def compare(old: Version | None, new: Version | None, causes: Sequence[str] = ()) -> Comparison:
     """The first view in which they differ, or else the usual one. `causes` are changed files."""
-    given = [version for version in (old, new) if version]
-    kind, args = drawable_kind_of(given[-1].file), given[-1].args
+    latest = new or old
+    assert latest
+    kind = drawable_kind_of(latest.file)
     if old and new and (other := drawable_kind_of(old.file)) is not kind:
         raise gx.GxError(f"this is {kind.name}, and cannot be compared with {other.name}", new.file)
     if kind is TEXTURE:
-        return _compare_textures(old, new, args.tolerance)
-    views = _views(kind, old, new, causes)
-    first = next(views)
-    return first if first.share else next((each for each in views if each.share), first)
+        return _compare_textures(old, new, latest.args.tolerance)
+    scenes = _scenes(kind, old, new)
+    usual = _drawn(scenes, old, new, args=latest.args)
+    if usual.share or not (old and new and scenes[1]):
+        return usual
+    with collecting_warnings(lambda _: None):  # the usual view has given them
+        for view, values in _other_views(kind, old, new, scenes[1].camera_in_use(), causes).items():
+            before, after = old.using(**values), new.using(**values)
+            if (comparison := _drawn(_scenes(kind, before, after), before, after, args=new.args)).share:
+                return comparison._replace(view=view)
+    return usual
 
 
 def sheet(comparison: Comparison) -> np.ndarray:
@@ -82,7 +91,7 @@ def sheet(comparison: Comparison) -> np.ndarray:
     strength = np.where(errors > 0, 0.45 + 0.55 * np.minimum(errors / FULL_MARK, 1), 0)[..., None]
     panels.append((grey + (MARK_COLOR - grey) * strength).astype(np.uint8))
     titles = [title + ": absent" * (each is None) for title, each in (("Old", old), ("New", new))]
-    titles.append(f"Difference: {percent(comparison.share)}" if comparison.share else "No difference")
+    titles.append(f"Difference: {_percent(comparison.share)}" if comparison.share else "No difference")
     pitch = max(width * zoom, MIN_PANEL_SIDE // 2) + GAP
     page = Image.new("RGB", (3 * pitch - GAP, HEADING + height * zoom), PAGE_COLOR)
     for column, (title, panel) in enumerate(zip(titles, panels, strict=True)):
@@ -92,38 +101,27 @@ def sheet(comparison: Comparison) -> np.ndarray:
     return np.asarray(page)
 
 
-def percent(share: float) -> str:
+def _percent(share: float) -> str:
     """A share that is more than none never reads as 0."""
     return f"{share:.1%}" if share >= 0.001 else "under 0.1%"
 
 
-def _views(
-    kind: Kind, old: Version | None, new: Version | None, causes: Sequence[str]
-) -> Iterator[Comparison]:
-    """The view that the options ask for. If they leave it open, views of what that one hides follow."""
-    scenes = _scenes(kind, old, new)
-    yield _drawn(scenes, old, new)
-    assert old and new  # or the first view would have differed
+def _other_views(
+    kind: Kind, old: Version, new: Version, usual: gx.Camera, causes: Sequence[str]
+) -> dict[str, dict[str, Any]]:
+    """The options for each view of what the usual one hides. There are none if the user has chosen a view."""
     args = new.args
     if args.angle or args.minimap or _camera_is_chosen(args):
-        return
-    assert scenes[1]
-    azimuth, elevation = scenes[1].camera_in_use().angles
-    others: dict[str, dict[str, Any]] = {"from behind": {"angle": (azimuth + 180, elevation)}}
-    if kind.value == "Terrain":
-        is_tile, side = new.file.name.lower().endswith(".adt"), min(args.size)
-        above = {"minimap": True, "doodads": args.doodads is not False, "size": (side, side)}
-        above |= {"fov": None, "doodad_distance": None}
-        others = {"from above": above} if is_tile else others
+        return {}
+    if kind is TERRAIN and new.file.name.lower().endswith(".adt"):
+        square, doodads = (min(args.size),) * 2, args.doodads is not False
+        return {"from above": {"minimap": True, "doodads": doodads, "size": square, "fov": None}}
+    azimuth, elevation = usual.angles
+    views: dict[str, dict[str, Any]] = {"from behind": {"angle": (azimuth + 180, elevation)}}
     if kind is BUILDING:
-        with collecting_warnings(lambda _: None):
-            before, after = (gx.Building.open(each.file, data=each.args.data) for each in (old, new))
-        others |= {f"in group {group}": {"group": group} for group in groups_to_see(before, after, causes)}
-    for view, options in others.items():
-        both = old.using(**options), new.using(**options)
-        with collecting_warnings(lambda _: None):  # the first view has given them
-            comparison = _drawn(_scenes(kind, *both), *both)
-        yield comparison._replace(view=view)
+        before, after = (gx.Building.open(each.file, data=each.args.data) for each in (old, new))
+        views |= {f"in group {group}": {"group": group} for group in groups_to_see(before, after, causes)}
+    return views
 
 
 def _camera_is_chosen(args: argparse.Namespace) -> bool:
@@ -144,14 +142,13 @@ def _both(opened: Callable[[Version], T], old: Version | None, new: Version | No
 
 def _scenes(kind: Kind, old: Version | None, new: Version | None) -> list[gx.Scene | None]:
     """The scenes of the two, with one camera."""
-    before, after = _both(
-        lambda each: sources.with_options(commands_of(kind).open_scene(*each), each.args), old, new
-    )
-    if not (new and before and after) or (first := before.camera_in_use()) == (
-        camera := after.camera_in_use()
-    ):
+    before, after = _both(lambda each: sources.scene_of_file(each.file, each.args), old, new)
+    if not (new and before and after):
         return [before, after]
-    if kind.value == "Terrain" or _camera_is_chosen(new.args):
+    first, camera = before.camera_in_use(), after.camera_in_use()
+    if first == camera:
+        return [before, after]
+    if kind is TERRAIN or _camera_is_chosen(new.args):
         camera = replace(
             camera, far=max(camera.depth_range[1], first.depth_range[1] + math.dist(first.eye, camera.eye))
         )
@@ -164,14 +161,13 @@ def _scenes(kind: Kind, old: Version | None, new: Version | None) -> list[gx.Sce
     return [replace(before, camera=camera, lights=lights), replace(after, camera=camera)]
 
 
-def _drawn(scenes: list[gx.Scene | None], old: Version | None, new: Version | None) -> Comparison:
-    args = next(filter(None, (new, old))).args
-    pictures = [
+def _drawn(scenes: list[gx.Scene | None], *versions: Version | None, args: argparse.Namespace) -> Comparison:
+    old, new = (
         picture_of(scene, version.file, args.time or 0.0, False, args.samples) if scene and version else None
-        for scene, version in zip(scenes, (old, new), strict=True)
-    ]
-    comparison = _compared(pictures[0], pictures[1], args.tolerance)
-    return comparison._replace(files=tuple(path for scene in scenes if scene for path in scene.files))
+        for scene, version in zip(scenes, versions, strict=True)
+    )
+    files = tuple(path for scene in scenes if scene for path in scene.files)
+    return Comparison(old, new, _errors(old, new, args.tolerance), files=files)
 
 
 def _compare_textures(old: Version | None, new: Version | None, tolerance: int) -> Comparison:
@@ -185,15 +181,14 @@ def _compare_textures(old: Version | None, new: Version | None, tolerance: int) 
     )
     view = "{}x{} and {}x{}".format(*sizes[0], *sizes[-1]) if sizes[0] != sizes[-1] else ""
     paths = tuple(file.holder for file in files.values() if file.holder)
-    return _compared(before, after, tolerance)._replace(view=view, files=paths)
+    return Comparison(before, after, _errors(before, after, tolerance), view, paths)
 
 
-def _compared(old: np.ndarray | None, new: np.ndarray | None, tolerance: int) -> Comparison:
+def _errors(old: np.ndarray | None, new: np.ndarray | None, tolerance: int) -> np.ndarray:
     if old is None or new is None:
-        shape = next(each for each in (old, new) if each is not None).shape[:2]
-        return Comparison(old, new, np.ones(shape, np.uint8))
-    errors = (np.maximum(old, new) - np.minimum(old, new)).max(axis=2)
-    return Comparison(old, new, errors * (errors > tolerance))
+        return np.ones(next(each for each in (old, new) if each is not None).shape[:2], np.uint8)
+    errors: np.ndarray = (np.maximum(old, new) - np.minimum(old, new)).max(axis=2)
+    return np.where(errors > tolerance, errors, 0)
 
 
 def _over_checks(pixels: np.ndarray) -> np.ndarray:

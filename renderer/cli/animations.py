@@ -1,8 +1,8 @@
-"""`gxr render --path`: a flight along a camera's path, as an animation or as numbered pictures."""
+"""`gxr render --frames`, `--turntable` and `--path`: one loop of a scene, or a flight through it."""
 
 import argparse
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 import renderer as gx
 from renderer.cli import options, sources
 from renderer.cli.inputs import Input
+from renderer.cli.tasks import check_folder
 from renderer.cli.terminal import progress
 from renderer.errors import collecting_warnings, naming, warn
 from renderer.files.animations import write_animation
@@ -23,21 +24,43 @@ from renderer.limits import MAX_FLIGHT_FRAMES
 from renderer.rendering import device_for
 
 FPS = 25.0
+STILL_LOOP_SECONDS = 4.0  # a loop's length where the source has none of its own
+
+Shot = tuple[gx.Camera, float]  # a frame's camera, and its time in seconds after --time
 
 
-def render_flight(source: Input, args: argparse.Namespace) -> int:
-    """Write the frames, and return the exit status."""
-    for name in "angle", "eye", "target", "gps", "turntable", "minimap":
-        if getattr(args, name):
-            raise gx.GxError(f"--path moves the camera; leave out --{name}")
-    sources.check_source(source, args)
+def write_loop(scene: gx.Scene, out: Path, args: argparse.Namespace) -> None:
+    """One loop of the scene's own movement, or one turn of the turntable."""
+    seconds, camera = scene.duration or STILL_LOOP_SECONDS, scene.camera_in_use()
+    if args.turntable:  # It takes several of a short loop, or the turntable would spin too fast.
+        seconds *= max(1, round(STILL_LOOP_SECONDS / seconds))
+
+    def shot(number: int, count: int) -> Shot:
+        return camera.orbited(360 * number / count) if args.turntable else camera, seconds * number / count
+
+    count = 1 if args.frames is None else args.frames
+    write_animation(out, partial(_frames, scene, shot, args), count, scene.size, seconds)
+
+
+def write_flight(source: Input, args: argparse.Namespace) -> None:
+    """A flight along the --path, as an animation or as numbered pictures."""
     path = gx.CameraPath.open(args.path)
     count, seconds = _frame_count(path, args), path.end - path.start
     first = path.camera(path.start)
     args.eye, args.target = first.eye, first.target
     args.fov = args.fov or (first.fov if path._of_player else None)
     scene, out = sources.open_scene(source, args), Path(args.output)
-    frames = partial(_frames, scene, path, args)
+    start = scene.camera_in_use()
+    near, far = start.depth_range
+
+    def shot(number: int, count: int) -> Shot:
+        time = path.start + seconds * number / max(count - 1, 1)
+        camera = path.camera(time, start)
+        # What the first frame has in range stays in range, however near or far the path leads.
+        reach = far + math.dist(camera.eye, start.eye)
+        return replace(camera, near=min(near, camera.distance / 50), far=reach), time
+
+    frames = partial(_frames, scene, shot, args)
     if options.names_a_file(args.output):
         refuse_an_input(out, [*scene.files, Path(args.path)])
         write_animation(out, frames, count, scene.size, seconds * count / max(count - 1, 1))
@@ -45,7 +68,6 @@ def render_flight(source: Input, args: argparse.Namespace) -> int:
         targets = _numbered(out, count, overwrite=args.overwrite)
         for target, pixels in zip(targets, frames(count), strict=True):
             write_image(target, pixels if args.transparent else pixels[..., :3])
-    return 0
 
 
 def _frame_count(path: gx.CameraPath, args: argparse.Namespace) -> int:
@@ -60,9 +82,8 @@ def _frame_count(path: gx.CameraPath, args: argparse.Namespace) -> int:
 
 
 def _numbered(folder: Path, count: int, *, overwrite: bool) -> list[Path]:
+    check_folder(folder)
     with naming(folder):
-        if folder.exists() and not folder.is_dir():
-            raise gx.GxError("this is a file; name a folder to write into")
         *targets, following = (folder / f"{number:05}.png" for number in range(1, count + 2))
         theirs = [each for each in targets if not overwrite and each.exists() and not is_own_picture(each)]
         if following.exists() and not theirs:
@@ -74,10 +95,9 @@ def _numbered(folder: Path, count: int, *, overwrite: bool) -> list[Path]:
 
 
 def _frames(
-    scene: gx.Scene, path: gx.CameraPath, args: argparse.Namespace, count: int
+    scene: gx.Scene, shot: Callable[[int, int], Shot], args: argparse.Namespace, count: int
 ) -> Iterator[NDArray[np.uint8]]:
-    start = scene.camera_in_use()
-    near, far = start.depth_range
+    """The pictures in turn. `shot(number, count)` gives the camera and the time of each."""
     summaries: dict[str | None, Summary] = {}  # or each frame that loads something would give its own warning
 
     def note(warning: gx.GxWarning) -> None:
@@ -86,12 +106,8 @@ def _frames(
             summary.add(each)
 
     with device_for(scene, samples=args.samples) as device:
-        for time in progress(np.linspace(path.start, path.end, count).tolist(), count, "frame"):
-            camera = path.camera(time, start)
-            # What the first frame has in range stays in range, however near or far the path leads.
-            camera = replace(
-                camera, near=min(near, camera.distance / 50), far=far + math.dist(camera.eye, start.eye)
-            )
+        for number in progress(range(count), count, "frame"):
+            camera, time = shot(number, count)
             moved = replace(scene, camera=camera)
             with collecting_warnings(note):
                 pixels = gx.photograph(device, moved, time + (args.time or 0.0), transparent=args.transparent)
