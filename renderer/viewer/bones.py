@@ -63,11 +63,8 @@ def _add_line(draws: gx.DrawList, start: Floats, end: Floats, width: float) -> N
     if (length := math.dist(start, end)) > 0:
         (x, y), (right, down) = (start + end) / 2, end - start
         across = width / length
-        draws.add(
-            _CARD,
-            _BONE,
-            [(right, 0, down * across, x), (0, 1, 0, 0), (-down, 0, right * across, -y), (0, 0, 0, 1)],
-        )
+        transform = [(right, 0, down * across, x), (0, 1, 0, 0), (-down, 0, right * across, -y), (0, 0, 0, 1)]
+        draws.add(_CARD, _BONE, transform)
 
 
 def _add_label(

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import renderer as gx
-from renderer.viewer.entries import open_picker
 from renderer.viewer.events import (
     Click,
     Close,
@@ -18,11 +17,11 @@ from renderer.viewer.events import (
     Text,
     Wheel,
 )
+from renderer.viewer.menu import Menu
+from renderer.viewer.menu_entries import go_to, open_menu
 from renderer.viewer.navigation import FLIGHT_KEYS
 from renderer.viewer.outline import frame
-from renderer.viewer.picker import Picker
 from renderer.viewer.picking import pick
-from renderer.viewer.places import go_to
 from renderer.viewer.screenshot import save_screenshot
 from renderer.viewer.state import Viewer
 
@@ -86,11 +85,11 @@ def handle(viewer: Viewer, event: Event, device: gx.Device) -> None:
     """Change the viewer as the event asks. That the camera has moved is noticed at the next tick."""
     navigation, (width, height), camera = viewer.navigation, viewer.size, viewer.camera
     match event:
-        case Key() | Text() | Paste() if viewer.picker:
-            _use_picker(viewer, viewer.picker, event)
+        case Key() | Text() | Paste() if viewer.menu:
+            _use_menu(viewer, viewer.menu, event)
         case Text("/"):
             viewer.dismiss()
-            open_picker(viewer)
+            open_menu(viewer)
         case Key(name, control=False) if name == "Shift" or (navigation.flying and name in FLIGHT_KEYS):
             navigation.press(name)
         case Key(name, shift, control) if name in KEYS and (not control or name in FLIGHT_KEYS):
@@ -122,22 +121,22 @@ def handle(viewer: Viewer, event: Event, device: gx.Device) -> None:
         case Damage():
             viewer.stale = True
     if viewer.probe and (viewer.camera is not camera or navigation.under_way):  # the pixel is another now
-        viewer.probe, viewer.touched = None, True
+        viewer.probe, viewer.text_stale = None, True
 
 
-def _use_picker(viewer: Viewer, picker: Picker, event: Key | Text | Paste) -> None:
-    """While the picker is open, it has all the keys."""
+def _use_menu(viewer: Viewer, menu: Menu, event: Key | Text | Paste) -> None:
+    """While the menu is open, it has all the keys."""
     match event:
         case Text(text) | Paste(text):
-            picker.type(picker.query + text.replace("\n", " "))
+            menu.type(menu.query + text.replace("\n", " "))
         case Key("Backspace"):
-            picker.type(picker.query[:-1])
+            menu.type(menu.query[:-1])
         case Key("Up" | "Down" as name):
-            picker.move(1 if name == "Down" else -1)
+            menu.move(1 if name == "Down" else -1)
         case Key("Escape"):
-            viewer.picker = None
-        case Key("Enter", stays_open) if entry := picker.current:
+            viewer.menu = None
+        case Key("Enter", stays_open) if entry := menu.current:
             viewer.dismiss()
-            viewer.picker = picker if stays_open else None
-            entry.pick()
-            picker.refresh()
+            viewer.menu = menu if stays_open else None
+            entry.choose()
+            menu.refresh()

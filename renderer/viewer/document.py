@@ -1,17 +1,33 @@
 """The source that is open: its scene, and all that makes the viewer open it again."""
 
 import os
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 import renderer as gx
+from renderer import samples
+from renderer.files.disk import StrPath
 from renderer.files.folder import noting_misses
 from renderer.scene.scene import FromSky
 from renderer.viewer.messages import Messages
-from renderer.viewer.opening import Opener, Source
 from renderer.viewer.settings import effect_of
 from renderer.viewer.watch import Watch, Watched
+
+Source = gx.Scene | Callable[[], gx.Scene] | StrPath
+Opener = Callable[[str, gx.Client | None], gx.Scene]  # a client of None is the source's own
+
+
+def open_source(name: str, client: gx.Client | None) -> gx.Scene:
+    """The scene of a sample, or of a file of any kind that `gx.load` reads.
+
+    `gxr view` brings its own opener, which applies its options.
+    """
+    if name.lower() in samples.NAMES:
+        return samples.sample(name, gx.Client.LEGION if client is None else client)
+    scene: gx.Scene = gx.load(Path(name)).scene(client=client)
+    return scene
 
 
 class Document:
@@ -21,9 +37,8 @@ class Document:
         # The user's choices, which `reload` puts into effect. None is the source's own.
         self.client: gx.Client | None = None
         self.variant: str | None = None
-        with noting_misses() as misses:
-            self.scene = self._opened()
-        self._watch, self._files_watched = Watch(self.scene.files, misses), len(self.scene.files)
+        self.scene, self._watch, self._files_watched = gx.Scene(), Watch(), 0
+        self.reload()
 
     @property
     def name(self) -> str | None:

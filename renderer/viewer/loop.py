@@ -6,8 +6,8 @@ from time import perf_counter
 from renderer import samples
 from renderer.loading import rare_collections
 from renderer.viewer.controls import handle
+from renderer.viewer.document import Opener, Source, open_source
 from renderer.viewer.messages import Echo, Wording
-from renderer.viewer.opening import Opener, Source, open_source
 from renderer.viewer.painter import Painter
 from renderer.viewer.state import Viewer
 from renderer.viewer.window import Window

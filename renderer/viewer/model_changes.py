@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, cast
 
 import renderer as gx
 from renderer.viewer.messages import Messages
-from renderer.viewer.stepping import stepped
+from renderer.viewer.stepping import stepped, stepped_override
 
 if TYPE_CHECKING:  # a viewer that shows no model does not load the model code
     from renderer.game.model.shown_model import ShownModel
@@ -20,7 +20,7 @@ def shown_model(scene: gx.Scene) -> "ShownModel | None":
 
 
 class ModelChanges:
-    """`choices` are the picker's geosets and looks, in the order in which they were picked."""
+    """`choices` are the menu's geosets and looks, in the order in which they were chosen."""
 
     def __init__(self) -> None:
         self.choices: dict[str, Change] = {}
@@ -35,16 +35,12 @@ class ModelChanges:
         self, own: "ShownModel", now: "ShownModel", name: str | None, client: gx.Client, step: int
     ) -> None:
         """For the part whose material has this name, or for all. `own` is the model without the changes."""
-        modes: list[gx.M2Blend | None] = [each for each in gx.M2Blend if each.row.blend in client.blends]
+        modes = [each for each in gx.M2Blend if each.row.blend in client.blends]
         if name is not None:
-            self._blends[name] = stepped(
-                [each for each in modes if each is not None], now.blends()[name], step
-            )
-            return
-        # Where the parts differ, "as they were" is one more step.
-        start = alike.pop() if len(alike := set(own.blends().values())) == 1 else None
-        blend = stepped([None, *modes] if start is None else modes, self._blends.get(None, start), step)
-        self._blends = {} if blend is None or blend is start else {None: blend}
+            self._blends[name] = stepped(modes, now.blends()[name], step)
+        else:
+            blend = stepped_override(modes, own.blends().values(), self._blends.get(None), step)
+            self._blends = {} if blend is None else {None: blend}
 
     def applied(self, scene: gx.Scene, messages: Messages) -> gx.Scene:
         """The scene with its model changed. A choice that the model does not offer is told of and dropped."""

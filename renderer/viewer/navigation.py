@@ -69,10 +69,8 @@ class Navigation:
 
     def tick(self, now: float) -> bool:
         """Fly on to this reading of the clock, and tell whether the camera has moved since the last."""
-        keys, seconds = (
-            self._held_at_last_tick | self._repeats.keys(),
-            min(now - self._last_tick, LONGEST_STEP_SECONDS),
-        )
+        keys = self._held_at_last_tick | self._repeats.keys()
+        seconds = min(now - self._last_tick, LONGEST_STEP_SECONDS)
         steps = [
             np.multiply(FLIGHT_KEYS[key], self._seconds_held(key, seconds))
             for key in keys & FLIGHT_KEYS.keys()

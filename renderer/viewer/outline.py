@@ -26,10 +26,8 @@ def frame(viewer: Viewer, device: gx.Device) -> None:
     layers = draws.layers if number is None else [draws.alone(number)]
     moved = any(each.shader and each.shader.vertex for layer in layers for each in layer.draws.materials)
     whole_world = number is None and scene.fly_speed
-    points: NDArray[np.floating] | None = (
-        _points_drawn(viewer, device, layers) if moved and not whole_world else None
-    )
-    if points is None or not len(points):
+    points: np.ndarray = _points_drawn(viewer, device, layers) if moved and not whole_world else np.empty(0)
+    if not len(points):
         points = scene.points(viewer.time) if number is None and scene.bounds else gx.Scene(layers).points()
     viewer.navigation.frame(points, viewer.size[0] / viewer.size[1])
 
@@ -45,10 +43,8 @@ def _points_drawn(viewer: Viewer, device: gx.Device, layers: Sequence[gx.Layer])
         _draw_lines(viewer, device, layers, camera, depth=True)
         depths = device.read_depth()
     y, x = np.nonzero(depths < 1)
-    clip = (
-        np.stack([(x + 0.5) / width, 1 - (y + 0.5) / height, depths[y, x], np.ones(len(x))], axis=1) * 2 - 1
-    )
-    world = clip @ np.linalg.inv(camera.projection(width / height) @ camera.precise_view).T
+    on_screen = np.column_stack([(x + 0.5) / width, 1 - (y + 0.5) / height, depths[y, x], np.ones(len(x))])
+    world = (on_screen * 2 - 1) @ np.linalg.inv(camera.projection(width / height) @ camera.precise_view).T
     return np.asarray(world[:, :3] / world[:, 3:])
 
 
@@ -57,9 +53,8 @@ def _draw_lines(
 ) -> None:
     def yellow(material: gx.Material) -> gx.Material:
         """It keeps the vertex shader, with all that this may read."""
-        shader = (
-            replace(material.shader, source=_YELLOW, name="shade") if material.shader else gx.Shader(_YELLOW)
-        )
+        own = material.shader
+        shader = replace(own, source=_YELLOW, name="shade") if own else gx.Shader(_YELLOW)
         return gx.Material(
             gx.EGxBlend.Alpha,
             material.stages,

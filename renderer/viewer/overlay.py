@@ -27,7 +27,7 @@ class Panel(NamedTuple):
     color: tuple[float, ...] = (0.04, 0.05, 0.07, 0.8)
 
 
-class _Laid(NamedTuple):
+class _LaidOut(NamedTuple):
     draws: gx.DrawList
     top: int
     bottom: int
@@ -37,15 +37,13 @@ class Overlay:
     def __init__(self) -> None:
         self._card = card()
         self._picture: dict[object, gx.DrawList] = {}
-        self._drawn: dict[object, _Laid] = {}
+        self._drawn: dict[object, _LaidOut] = {}
 
     def draw_picture(self, device: gx.Device, picture: gx.Texture, size: tuple[int, int]) -> None:
         """Over the whole window, with an alpha of 1. A smaller picture is stretched."""
         if (picture, size) not in self._picture:
-            look = flat(
-                picture, filter=gx.EGxTexFilter.Nearest if picture.size == size else gx.EGxTexFilter.Linear
-            )
-            look = replace(look, stages=(replace(look.stages[0], blend=gx.EGxTexBlend.Opaque),))
+            filter = gx.EGxTexFilter.Nearest if picture.size == size else gx.EGxTexFilter.Linear
+            look = replace(FLAT, stages=(gx.Stage(picture, gx.EGxTexBlend.Opaque, filter=filter),))
             self._picture = {(picture, size): gx.DrawList([gx.Draw(self._card, look, placed(0, 0, *size))])}
         aim_at_pixels(device, size)
         device.submit(self._picture[picture, size])
@@ -58,18 +56,19 @@ class Overlay:
         The panels at the top left are given last. Each keeps to the height that the others leave free.
         """
         before, self._drawn = self._drawn, {}
-        free = [0, size[1]]  # the top and bottom of that height
+        top, bottom = 0, size[1]  # of that height
         for panel in panels:
-            key = panel, size, scale, (0, size[1]) if any(panel.corner) else (free[0], free[1])
+            key = panel, size, scale, (0, size[1]) if any(panel.corner) else (top, bottom)
             self._drawn[key] = laid = before.get(key) or self._lay_out(*key)
-            free = (
-                [free[0], min(free[1], laid.top)] if panel.corner[1] else [max(free[0], laid.bottom), free[1]]
-            )
+            if panel.corner[1]:
+                bottom = min(bottom, laid.top)
+            else:
+                top = max(top, laid.bottom)
         aim_at_pixels(device, size)
         for laid in self._drawn.values():
             device.submit(laid.draws)
 
-    def _lay_out(self, panel: Panel, size: tuple[int, int], scale: float, free: tuple[int, int]) -> _Laid:
+    def _lay_out(self, panel: Panel, size: tuple[int, int], scale: float, free: tuple[int, int]) -> _LaidOut:
         # A long panel is written smaller before it is cut short.
         fitting = (free[1] - free[0]) / (len(panel.rows) + 2) / LINE_PITCH - 0.5
         height = max(6, round(min(TEXT_HEIGHT * scale, max(SMALL_TEXT_HEIGHT * scale, fitting))))
@@ -80,7 +79,7 @@ class Overlay:
         place, draws = placed(x, y, *text.size), gx.DrawList()
         draws.add(self._card, replace(FLAT, blend=gx.EGxBlend.Alpha, color=panel.color), place)
         draws.add(self._card, flat(text, gx.EGxBlend.Alpha, filter=gx.EGxTexFilter.Nearest), place)
-        return _Laid(draws, y, y + text.height)
+        return _LaidOut(draws, y, y + text.height)
 
 
 def aim_at_pixels(device: gx.Device, size: tuple[int, int]) -> None:

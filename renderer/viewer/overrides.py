@@ -10,7 +10,7 @@ import renderer as gx
 from renderer.scene.templates import Restyler
 from renderer.viewer.listing import Handle, Listing
 from renderer.viewer.messages import Messages
-from renderer.viewer.stepping import stepped
+from renderer.viewer.stepping import stepped, stepped_override
 from renderer.viewer.styles import Style, tex_blend_of
 
 
@@ -72,9 +72,8 @@ class Overrides:
         else:
             parts = [] if (number := self.number(draws)) is None else [(number, draws.alone(number))]
         for start, layer in parts:
-            mine = {
-                n - start: self._over(style) for n, style in own.items() if 0 <= n - start < len(layer.draws)
-            }
+            numbers = range(start, start + len(layer.draws))
+            mine = {number - start: self._over(style) for number, style in own.items() if number in numbers}
             shown = self._restyler.draws(layer.draws, self._over(None), mine) if self._styles else layer.draws
             if lacking := _lacking(shown, client):
                 for blend in lacking:
@@ -88,15 +87,12 @@ class Overrides:
         return layers
 
     def _step(self, field: str, choices: Sequence[object], step: int, own: set[Any]) -> None:
-        """Where the draws agree, go on from their value. Otherwise "as they were" is one more choice."""
+        """Step one field of the selection's style. A step for all the draws replaces those of single ones."""
         style = self._styles.get(self.selected, Style())
-        start, current = own.pop() if len(own) == 1 else None, getattr(style, field)
-        ring = [None, *choices] if start is None else choices
-        value = stepped(ring, start if current is None else current, step)
-        unset: dict[str, Any] = {field: None}
+        value: Any = stepped_override(choices, own, getattr(style, field), step)
         if self.selected is None:
-            self._styles = {handle: each._replace(**unset) for handle, each in self._styles.items()}
-        self._styles[self.selected] = style._replace(**unset if value == start else {field: value})
+            self._styles = {handle: each._replace(**{field: None}) for handle, each in self._styles.items()}
+        self._styles[self.selected] = style._replace(**{field: value})
         self._styles = {handle: each for handle, each in self._styles.items() if each != Style()}
 
     def _beneath(self, draws: Listing) -> list[gx.Material]:

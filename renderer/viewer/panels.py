@@ -5,7 +5,7 @@ from renderer.viewer.overlay import Panel, Row
 from renderer.viewer.state import Viewer
 from renderer.viewer.status import camera_status, clock, status
 
-READING_SECONDS = 0.5  # while a scene moves, text changes no more often: it could not be read, and it costs
+READING_SECONDS = 0.5  # between changes of the text while a scene moves; faster text could not be read
 MESSAGES_SHOWN = 6
 DENSE_COLOR, TROUBLE_COLOR = (0.04, 0.05, 0.07, 0.94), (0.4, 0.06, 0.05, 0.92)
 
@@ -26,20 +26,20 @@ class Panels:
         self._draw_count, self._loading = f"draws: {draws} ({gl_draws} in GL)", loading
 
     def of(self, viewer: Viewer, now: float) -> list[Panel]:
-        """Those at the top left are the last."""
+        """The panels to show now. Those at the top left come last, as `Overlay.draw_panels` needs."""
         is_changing = viewer.moving or viewer.navigation.in_motion or self._loading
-        if viewer.touched or now >= self._next_reading or not is_changing:
+        if viewer.text_stale or now >= self._next_reading or not is_changing:
             self._readings = self._read(viewer, now)
-            viewer.touched = False
+            viewer.text_stale = False
         panels = self._readings.copy() if viewer.overlay else []
         if viewer.help:
             panels.append(Panel(HELP, (0, 1), DENSE_COLOR))
-        # Trouble is shown even with the overlay off, or a picture that stopped changing would be a riddle.
+        # Errors are shown even with the overlay off, since they explain why the picture stopped changing.
         rows = [(kind, text) for text, kind in viewer.messages.items() if viewer.overlay or kind == "error"]
         if viewer.probe and viewer.overlay:
             panels.append(viewer.probe)
-        if viewer.picker:
-            panels.append(Panel(viewer.picker.rows(), (0, 0), DENSE_COLOR))
+        if viewer.menu:
+            panels.append(Panel(viewer.menu.rows(), (0, 0), DENSE_COLOR))
         if rows:
             panel = Panel(tuple(rows[-MESSAGES_SHOWN:]), (0, 0))
             panels.append(panel._replace(color=TROUBLE_COLOR) if "error" in dict(rows) else panel)
@@ -56,6 +56,6 @@ class Panels:
         meter = Panel((("", "     ".join(filter(None, parts))),), (1, 0))
         if viewer.probe:
             return [meter]
-        if viewer.touched or not viewer.navigation.in_motion:
+        if viewer.text_stale or not viewer.navigation.in_motion:
             self._draw_rows = tuple(status(viewer))
         return [Panel((*self._draw_rows, *camera_status(viewer)), (1, 1)), meter]

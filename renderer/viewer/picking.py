@@ -30,9 +30,8 @@ def pick(viewer: Viewer, device: gx.Device, x: int, y: int, *, behind: bool = Fa
     viewer.overrides.select(draws, number, _element(hit) if hit else None)
     corner = (1, 1) if y < viewer.size[1] / 2 else (0, 0)  # away from what was clicked
     viewer.outlined, viewer.fragment = True, chosen
-    viewer.probe = Panel(
-        (("Pixel", f"{x}, {y}"), *(pick_rows(picked) if picked else ()), *_rows(found, chosen)), corner
-    )
+    rows = ("Pixel", f"{x}, {y}"), *(pick_rows(picked) if picked else ()), *_rows(found, chosen)
+    viewer.probe = Panel(rows, corner)
 
 
 def _shows(hit: gx.Hit) -> tuple[bool, bool]:

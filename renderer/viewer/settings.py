@@ -1,10 +1,10 @@
 """The user's changes to a scene as a whole: its animation, hour, screen effect, fog, water and background."""
 
 from dataclasses import replace
-from typing import Any
 
 import renderer as gx
 from renderer.scene.scene import FromSky, value_at
+from renderer.scene_options import scene_with
 from renderer.viewer.stepping import stepped
 
 BACKGROUNDS = {"black": (0.0, 0.0, 0.0), "grey": (0.5, 0.5, 0.5), "white": (1.0, 1.0, 1.0)}
@@ -25,24 +25,18 @@ class Settings:
 
     def apply_to(self, own: gx.Scene) -> None:
         """Set `scene` to what these settings make of a source's own scene."""
-        self._own = scene = own
-        if self.hour is not None:
-            scene = gx.under_sky(scene, self.hour)
-        if self.effect is not None:
-            scene = gx.with_effect(scene, self.effect)
-        self._at_hour = scene  # kept, since a new sky has to make its draws anew
-        self._apply_the_rest()
-
-    def _apply_the_rest(self) -> None:
-        changes: dict[str, Any] = {}
+        options = {
+            "hour": self.hour,
+            "effect": self.effect,
+            "water_detail": self.water_detail,
+            "background": BACKGROUNDS[self.background] if self.background else None,
+        }
+        self._own = own
+        scene = scene_with(own, {name: value for name, value in options.items() if value is not None})
         # The scene knows better than its own clip whether anything moves in it.
-        if (clip := self.clip_in_use) and clip.draws != self._own.draws:
-            changes |= {"draws": clip.draws, "duration": clip.duration}
-        if self.water_detail is not None:
-            changes["water_detail"] = self.water_detail
-        if self.background:
-            changes |= {"background": BACKGROUNDS[self.background], "backdrop": None}
-        scene = self._with_own_fog = replace(self._at_hour, **changes)
+        if (clip := self.clip_in_use) and clip.draws != own.draws:
+            scene = replace(scene, draws=clip.draws, duration=clip.duration)
+        self._with_own_fog = scene
         self.scene = replace(scene, fog=_fogs(scene).get(self.fog, scene.fog)) if self.fog else scene
 
     @property
@@ -61,16 +55,9 @@ class Settings:
         own = scene.water.detail if scene.water else gx.WaterDetail.OldWater
         return own if scene.water_detail is None else gx.WaterDetail.of(scene.water_detail)
 
-    def step_clip(self, step: int) -> None:
-        clips = self._own.clips
-        if not clips:
-            raise gx.GxError("this scene has no animations to choose from")
-        current = next((n for n, clip in enumerate(clips) if clip is self.clip_in_use), None)
-        self.choose_clip(stepped(range(len(clips)), current, step))
-
     def choose_clip(self, number: int) -> None:
         self.clip = number
-        self._apply_the_rest()
+        self.apply_to(self._own)
 
     def step_hour(self, step: int) -> None:
         """A scene with no sky is first put under one, at noon."""
@@ -84,17 +71,17 @@ class Settings:
 
     def step_fog(self, step: int) -> None:
         self.fog = stepped([None, *_fogs(self._with_own_fog)], self.fog, step)
-        self._apply_the_rest()
+        self.apply_to(self._own)
 
     def step_water_detail(self, step: int) -> None:
         if self.water_detail_in_use is None:
             raise gx.GxError("this scene has no water")
         self.water_detail = stepped(tuple(gx.WaterDetail), self.water_detail_in_use, step)
-        self._apply_the_rest()
+        self.apply_to(self._own)
 
     def step_background(self, step: int) -> None:
         self.background = stepped([None, *BACKGROUNDS], self.background, step)
-        self._apply_the_rest()
+        self.apply_to(self._own)
 
 
 def effect_of(scene: gx.Scene) -> str:

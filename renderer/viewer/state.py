@@ -8,15 +8,14 @@ import renderer as gx
 from renderer import samples
 from renderer.loading import loading_for
 from renderer.scene.frame import Frame, FrameSource, Location
-from renderer.viewer.document import Document
+from renderer.viewer.document import Document, Opener, Source, open_source
 from renderer.viewer.listing import Listing
+from renderer.viewer.menu import Menu
 from renderer.viewer.messages import Echo, Messages, Wording
 from renderer.viewer.model_changes import Change, ModelChanges, shown_model
 from renderer.viewer.navigation import Navigation
-from renderer.viewer.opening import Opener, Source, open_source
 from renderer.viewer.overlay import Panel
 from renderer.viewer.overrides import Overrides
-from renderer.viewer.picker import Picker
 from renderer.viewer.settings import FOG_OFF, Settings
 from renderer.viewer.stepping import stepped
 
@@ -53,7 +52,7 @@ class Viewer:
         self.overlay, self.help, self.paused, self.finished = True, False, False, False
         self.bones = False  # whether a model's bones are marked
         self.stale = True  # whether the picture must be drawn again
-        self.touched = True  # whether the overlay's text may be out of date by more than the clock
+        self.text_stale = True  # whether the overlay's text may be out of date by more than the clock
         self.probe: Panel | None = None  # what the last click found
         self.fragment: int | None = None  # which of that pixel's fragments it chose
         self._clock: float | None = None  # at the last tick, if time was passing
@@ -120,7 +119,7 @@ class Viewer:
         # Looking at the files takes time, and nobody saves one while moving the camera.
         if not self.navigation.in_motion and (changed := self.document.changed(now)):
             if self.document.reload_parts(changed):
-                self.stale = self.touched = True
+                self.stale = self.text_stale = True
             else:
                 self.reload()
 
@@ -129,7 +128,7 @@ class Viewer:
     def open(self, source: Source) -> None:
         """If this fails, nothing has changed."""
         self.document = Document(source, self._opener, self.messages)
-        self._place: object = self.document.source  # among the others
+        self._tabbed_to: object = self.document.source  # Tab goes on from this one of the others
         self._forget_changes()
 
     def reload(self) -> None:
@@ -137,17 +136,18 @@ class Viewer:
         self.document.reload()
         self._apply_changes()
         self.navigation.follow(self.scene)
-        if self.picker:
-            self.picker.refresh()
+        if self.menu:
+            self.menu.refresh()
 
     def _apply_changes(self) -> None:
         self.settings.apply_to(self._model_changes.applied(self.document.scene, self.messages))
-        self.stale = self.touched = True
+        self.stale = self.text_stale = True
 
     def step_source(self, step: int) -> None:
         if not self._others:
             raise gx.GxError("there is nothing else to show")
-        self._place = name = stepped(self._others, self._place, step)  # first, so that a broken one is passed
+        # This is noted first, so that the next Tab gets past a file that cannot be opened.
+        self._tabbed_to = name = stepped(self._others, self._tabbed_to, step)
         self.open(name)
 
     def step_client(self, step: int) -> None:
@@ -187,8 +187,11 @@ class Viewer:
             self.reload()
 
     def step_clip(self, step: int) -> None:
-        self.settings.step_clip(step)
-        self.time = 0.0
+        clips, playing = self.scene.clips, self.settings.clip_in_use
+        if not clips:
+            raise gx.GxError("this scene has no animations to choose from")
+        current = next((number for number, clip in enumerate(clips) if clip is playing), None)
+        self.choose_clip(stepped(range(len(clips)), current, step))
 
     def choose_clip(self, number: int) -> None:
         self.settings.choose_clip(number)
@@ -230,16 +233,16 @@ class Viewer:
         """Before a key or a click acts: take away what the last one left, and have the window drawn again."""
         self.messages.clear()
         self.outlined, self.probe = False, None
-        self.stale = self.touched = True
+        self.stale = self.text_stale = True
 
     def _forget_changes(self) -> None:
         scene = self.document.scene
         self.settings, self.navigation, self.overrides = Settings(scene), Navigation(scene), Overrides()
         self._model_changes = ModelChanges()
         self.bones = False
-        self.picker: Picker | None = None  # while it is open
+        self.menu: Menu | None = None  # while it is open
         self.time, self._clock = self._start, None
         self.location = Location()  # of the camera in the last picture
         self.listed = Listing()  # the scene's own draws in the last picture
         self.wireframe, self.outlined, self.probe = False, False, None
-        self.stale = self.touched = True
+        self.stale = self.text_stale = True

@@ -26,8 +26,8 @@ Stamps = dict[Watched, object]  # a stamp changes when its file does
 class Watch:
     """Looks at the files in rounds, a few at each call."""
 
-    def __init__(self, files: Iterable[Path], misses: Iterable[Miss] = ()) -> None:
-        self._reported = _stamps([*map(Path, files), *_by_folder(misses)])
+    def __init__(self) -> None:
+        self._reported: Stamps = {}
         self._changing: Stamps = {}  # those that differed from what was reported, as they were when last seen
         self._round: list[Watched] = []  # those that this round has yet to look at
         self._next_round = self._next_check = self._last_call = 0.0

@@ -40,7 +40,7 @@ ALLOWED = {
     "lint": BASE | {"gx", "formats"},
     "samples": {PUBLIC, "sheets"},
     "testing": BASE | {PUBLIC},
-    "viewer": BASE | {PUBLIC, "formats", "scene", "gl", "kinds", "sheets", "samples"},
+    "viewer": BASE | {PUBLIC, "formats", "scene", "gl", "kinds", "sheets", "samples", "scene_options"},
     "kinds": BASE | {PUBLIC, "formats"},
     "cli": BASE
     | {PUBLIC, "gx", "gl", "formats", "rendering", "kinds", "sheets", "samples", "viewer", "lint"}

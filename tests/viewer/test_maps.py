@@ -104,7 +104,7 @@ def test_a_place_is_typed_or_pasted_and_then_shown(device, game):
     typing = [event for letter in "-9 -600 38 1.57w" for event in (Key(letter.upper()), Text(letter))]
     session.settle(Text("/"), *typing, Key("Backspace"), Key("Enter"))
     rows = dict(camera_status(viewer))
-    assert (viewer.camera.eye, viewer.picker) == ((-9, -600, 40), None)
+    assert (viewer.camera.eye, viewer.menu) == ((-9, -600, 40), None)
     assert rows["Place"] == "Map: 7 X: -9.0 Y: -600.0 Z: 38.0 O: 1.57"
     assert rows["Tile"] == "33_32, 40 yards above the ground"
     session.settle(Text("/"), Paste("32_32"), Key("Enter"))

@@ -1,4 +1,4 @@
-"""What the viewer does to a model: B, the picker and the bones, each against the scene that Python gives."""
+"""What the viewer does to a model: B, the menu and the bones, each against the scene that Python gives."""
 
 from dataclasses import replace
 
@@ -63,12 +63,12 @@ def test_b_with_no_selection_changes_every_part_and_what_is_attached(device, tmp
     assert shows(screen.run(Key("R")), scene())
 
 
-def test_the_picker_finds_an_animation_and_takes_the_keys_meanwhile(device, tmp_path):
+def test_the_menu_finds_an_animation_and_takes_the_keys_meanwhile(device, tmp_path):
     model = gx.Model.open(write_example(tmp_path))
     viewer, screen = watching(device, model.scene(**LOOK))
     closed = screen.run()
     assert not np.array_equal(screen.run(*typed("/wavx"), Key("Backspace")), closed)
-    assert [each.text for each in viewer.picker.matches] == ["Animation EmoteWave   id:67"]
+    assert [each.text for each in viewer.menu.matches] == ["Animation EmoteWave   id:67"]
     assert (viewer.wireframe, viewer.settings.clip) == (False, None)
     assert np.array_equal(screen.run(Key("Escape")), closed)
     assert not viewer.finished
@@ -80,7 +80,7 @@ def test_the_picker_finds_an_animation_and_takes_the_keys_meanwhile(device, tmp_
     assert viewer.settings.clip_in_use.name == "Walk"
 
 
-def test_the_picker_changes_looks_and_geosets_and_a_reload_keeps_them(device, tmp_path):
+def test_the_menu_changes_looks_and_geosets_and_a_reload_keeps_them(device, tmp_path):
     path = write_orc(tmp_path)
     viewer, screen = watching(device, lambda: gx.Model.open(path).scene(**LOOK))
     picture = screen.run(*typed("/skin 1"), ENTER, *typed("/geoset 402"), ENTER, *typed("/geoset 702"), ENTER)
@@ -91,7 +91,7 @@ def test_the_picker_changes_looks_and_geosets_and_a_reload_keeps_them(device, tm
     viewer.reload()
     assert viewer.scene.draws.model.geosets == wanted.geosets
     screen.run(*typed("/geoset 2"), Key("Enter", shift=True))
-    assert viewer.picker.rows()[1] == (">", "Geoset 2   (in use)")  # a whole word outranks 102 and 201
+    assert viewer.menu.rows()[1] == (">", "Geoset 2   (in use)")  # a whole word outranks 102 and 201
     screen.run(Key("Escape"), Key("R"))
     assert viewer.scene.draws.model.geosets == gx.Model.open(path).geosets
 
@@ -105,7 +105,7 @@ def test_a_picked_display_keeps_the_hour_that_the_scene_was_given(device, tmp_pa
     assert (viewer.scene.draws.model.display, viewer.scene.sky.hour) == (9, 19)
 
 
-def test_the_picker_changes_a_buildings_doodad_set(device, tmp_path):
+def test_the_menu_changes_a_buildings_doodad_set(device, tmp_path):
     write_example(tmp_path)
     house = maze(
         (1, 1, 1), doodads=[Doodad("model.mdx", (2, 4, 2))], sets=[("Default", 0, 0), ("Party", 0, 1)]
@@ -138,6 +138,6 @@ def test_j_marks_the_posed_bones_and_the_attachment_points(device, tmp_path):
 def test_a_scene_with_no_model_says_that_there_is_nothing_to_pick_or_mark(device):
     viewer, screen = watching(device, halves())
     screen.run(Text("/"))
-    assert (viewer.picker, "to pick from" in next(iter(viewer.messages))) == (None, True)
+    assert (viewer.menu, "to list" in next(iter(viewer.messages))) == (None, True)
     press(viewer, "J")
     assert "no bones" in next(iter(viewer.messages))

@@ -253,7 +253,8 @@ def test_messages_leave_the_other_panels_uncovered(shared_device):
 
 
 def test_a_file_that_is_still_being_written_is_waited_for(tmp_path):
-    watch = Watch([path := tmp_path / "growing"])
+    watch = Watch()
+    watch.add([path := tmp_path / "growing"])
     for now in range(3):
         path.write_bytes(bytes(now))
         assert not watch.changed(now)

@@ -113,7 +113,7 @@ def test_a_folders_models_with_their_animations_and_batches(display, tmp_path):
         viewer.until_it_shows(gx.render(second, time=0.25))
 
 
-def test_the_picker_is_typed_into(display, tmp_path):
+def test_the_menu_is_typed_into(display, tmp_path):
     model = gx.Model.open(write_example(tmp_path))
     first = model.scene(size=SIZE, time=0.25)
     with viewing(display, tmp_path, "model.m2", "--size", "400x300", "--time", "0.25") as viewer:

@@ -10,24 +10,22 @@ MAX_QUERY, QUERY_SHOWN = 1000, 60  # letters; what `.gps` prints has about 400
 
 
 class Entry(NamedTuple):
-    """Something that can be picked."""
+    """Something that can be chosen."""
 
     text: str
     in_use: bool
-    pick: Callable[[], object]
+    choose: Callable[[], object]
 
 
-class Picker:
-    """`entries` gives the list anew, since picking one entry can change others.
+class Menu:
+    """`entries` gives the list anew, since choosing one entry can change others.
 
     `typed` may make one more entry from the query itself.
     """
 
-    def __init__(
-        self, entries: Callable[[], Sequence[Entry]], typed: Callable[[str], Entry | None] = lambda _: None
-    ) -> None:
-        self._typed = typed
-        self._entries, self.query, self._place = entries, "", 0
+    def __init__(self, entries: Callable[[], Sequence[Entry]], typed: Callable[[str], Entry | None]) -> None:
+        self._entries, self._typed = entries, typed
+        self.query, self._place = "", 0
         self.refresh()
 
     def refresh(self) -> None:
@@ -53,7 +51,7 @@ class Picker:
             (">" * (place == self._place), entry.text + "   (in use)" * entry.in_use)
             for place, entry in enumerate(self.matches[first : first + ROWS], first)
         ]
-        count = f"{len(self.matches)} of {len(self._all)}; Enter picks, Shift+Enter tries, Escape closes"
+        count = f"{len(self.matches)} of {len(self._all)}; Enter chooses, Shift+Enter tries, Escape closes"
         return ("Find", f"{self.query[-QUERY_SHOWN:]}_"), *listed, ("", count)
 
     def _search(self) -> None:
