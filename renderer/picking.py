@@ -120,13 +120,9 @@ def _positions(
     """(n, 3): where in the world the middles of these pixels are at those depths."""
     camera, (width, height) = frame.camera, frame.size or (1, 1)
     across = np.stack([(x + 0.5) * 2 / width - 1, 1 - (y + 0.5) * 2 / height], axis=1)
-    across *= (1.0 if camera.orthographic else depth[:, None]) / camera.projection(frame.aspect).diagonal()[
-        :2
-    ]
-    positions: NDArray[np.float64] = (
-        np.column_stack([across, -depth]) @ camera.precise_view[:3, :3] + camera.eye
-    )
-    return positions
+    zoom = camera.projection(frame.aspect).diagonal()[:2]
+    across *= (1.0 if camera.orthographic else depth[:, None]) / zoom
+    return np.asarray(np.column_stack([across, -depth]) @ camera.precise_view[:3, :3] + camera.eye)
 
 
 def _things(

@@ -3,6 +3,8 @@
 Lengths are in yards and times in seconds. A record's `number` is its place in its file, counted from 0.
 """
 
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
 from enum import Enum, Flag
 from typing import Any, NamedTuple
@@ -16,6 +18,7 @@ from renderer.gx.blend import EGxBlend
 from renderer.gx.m2_materials import M2Blend, M2MaterialFlag
 from renderer.gx.wmo import WmoShader
 from renderer.scene.material import Material
+from renderer.scene.shader import Shader
 from renderer.scene.texture import Texture
 
 Vector = tuple[float, ...]
@@ -240,10 +243,23 @@ def rounded(values: Any, digits: int = 4) -> Vector:
 
 
 def plain(value: Any) -> Any:
-    """Records, and tuples of them, as the dicts, lists and names that JSON can hold."""
-    if is_dataclass(value):
+    """A record, or any value in one, as the dicts, lists and names that JSON can hold.
+
+    A texture or a shader is given by its name, and a number that is not finite becomes None.
+    """
+    if isinstance(value, Flag):
+        return [each.name for each in value]
+    if isinstance(value, Enum | Texture | Shader):
+        return value.name
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    elif is_dataclass(value):
         described = (each.name for each in fields(value) if each.metadata.get("described", True))
-        return {name: plain(getattr(value, name)) for name in described}
-    if isinstance(value, tuple | Flag):
-        return [each.name if isinstance(value, Flag) else plain(each) for each in value]
-    return value.name if isinstance(value, Enum) else value
+        value = {name: getattr(value, name) for name in described}
+    elif hasattr(value, "_asdict"):
+        value = value._asdict()
+    if isinstance(value, tuple | list):
+        return [plain(each) for each in value]
+    if isinstance(value, Mapping):
+        return {name: plain(each) for name, each in value.items()}
+    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -38,8 +38,9 @@ def run_batch(job: Job, tasks: list[Task]) -> list[Outcome]:
 
     Several tasks run in other processes, so that a crash loses only one file. The job must be picklable.
     """
-    outcomes = {task: Outcome(task, GxError(task.refusal, task.source)) for task in tasks if task.refusal}
-    accepted = [task for task in tasks if not task.refusal]
+    refused = [task for task in tasks if task.source.refusal]
+    outcomes = {task: Outcome(task, GxError(str(task.source.refusal), task.source)) for task in refused}
+    accepted = [task for task in tasks if task not in outcomes]
     # This process owns the folder for trial runs, since a worker that is killed cannot remove one.
     with TemporaryDirectory() if any(task.guarded for task in accepted) else nullcontext() as scratch:
         results = map_in_workers(

@@ -140,9 +140,8 @@ def _relative(tops: set[str], file: str) -> str:
 
 def _is_ignored(file: str, relative: str, patterns: list[str]) -> bool:
     """A pattern with a slash counts from the working folder or the patch's top. Others match any part."""
-    for pattern in (
-        inputs.literal_brackets(folded(each)).removeprefix("./").rstrip("/") for each in patterns
-    ):
+    for text in patterns:
+        pattern = inputs.literal_brackets(folded(text)).removeprefix("./").rstrip("/")
         names = [folded(file), _whole_path(file), relative, game_name(relative)]
         if "/" not in pattern:
             names = [folded(file).partition("/")[0], *relative.split("/")]

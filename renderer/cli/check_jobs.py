@@ -59,7 +59,7 @@ def check_all(sources: list[Input], target: Target) -> tuple[set[Finding], int]:
         latest = _results(jobs, target)
         results.update((result.key, result) for result in latest)
         further = [pair for result in latest for pair in result.further if pair[0] not in results]
-        chosen = dict(sorted(further, key=lambda pair: -pair[1].role))
+        chosen = dict(sorted(further, key=lambda pair: -pair[1].role))  # the last, lowest role wins
         neighbours |= {key: job for key, job in chosen.items() if job.role is Role.NEIGHBOUR}
         jobs = [job for job in chosen.values() if job.role is not Role.NEIGHBOUR]
     checked = len({result.file for result in results.values() if result.file})
@@ -70,9 +70,8 @@ def check_all(sources: list[Input], target: Target) -> tuple[set[Finding], int]:
     compared = {each for each in compare(summaries) if each.file in own}
     # A model for another client may well lack its skins, but its version is the cause.
     foreign = {each.file for each in compared if each.name == "version"}
-    return compared | {
-        each for result in everything for each in result.findings if each.file not in foreign
-    }, checked
+    found = {each for result in everything for each in result.findings if each.file not in foreign}
+    return compared | found, checked
 
 
 def _results(jobs: list[Job], target: Target) -> list[Result]:
@@ -113,20 +112,13 @@ def _result(job: Job, inspection: Inspection) -> Result:
         )
 
     if owner := inspection.owner:
-        return Result(
-            file.key,
-            role,
-            None,
-            [],
-            [],
-            [(owner.key, Job(job.source, role_of(owner, role), owner.base_name))],
-        )
+        owners_job = Job(job.source, role_of(owner, role), owner.base_name)
+        return Result(file.key, role, None, [], [], [(owner.key, owners_job)])
     further = []
     if role <= Role.NAMED:
         # A map's tiles, or its one building, are as much its own as a building's groups are.
-        further = [
-            job_for(each, role if suffix_of(file.name) == ".wdt" else Role.NAMED) for each in inspection.named
-        ]
+        of_named = role if suffix_of(file.name) == ".wdt" else Role.NAMED
+        further = [job_for(each, of_named) for each in inspection.named]
         further += [job_for(each, role, index) for each, index in inspection.tiles.items()]
         further += [job_for(each, Role.NEIGHBOUR) for each in inspection.neighbours]
     findings = [each for each in inspection.findings if _counts(each, role, file)]

@@ -9,7 +9,7 @@ from renderer.cli.batch import run_batch
 from renderer.cli.inputs import Input
 from renderer.cli.kind_commands import commands_of, own_options
 from renderer.cli.report import report
-from renderer.cli.tasks import plan, plan_one
+from renderer.cli.tasks import Task, plan, sparing_inputs
 from renderer.errors import GxError
 from renderer.files import textures
 from renderer.files.pictures import SAVE_OPTIONS
@@ -54,7 +54,7 @@ def run(args: argparse.Namespace) -> int:
     if to_file and len(args.sources) == 1 and (source := inputs.one_file(args.sources[0], args.data)):
         if suffix and suffix != out.suffix.lower():
             raise GxError(f"this name does not end in {suffix}; leave out --format, or name a folder", out)
-        suffix, tasks = out.suffix.lower(), plan_one(source, out)
+        suffix, tasks = out.suffix.lower(), sparing_inputs([Task(source, out)])
     elif to_file and out.suffix.lower() in (*textures.SUFFIXES, *FORMATS):
         raise GxError("a folder or several files cannot go into one file; name a folder", out)
     else:

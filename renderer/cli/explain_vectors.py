@@ -3,6 +3,8 @@
 People store these files. A change to what a field means, or a new input, needs a new VERSION.
 """
 
+from __future__ import annotations  # or every `gxr explain` would load the device's code
+
 import argparse
 import json
 from collections.abc import Iterator

@@ -10,7 +10,7 @@ from PIL import Image
 
 import renderer as gx
 from renderer.cli import options, sources
-from renderer.cli.batch import Job, Outcome, run_batch
+from renderer.cli.batch import Outcome, run_batch
 from renderer.cli.inputs import Input
 from renderer.cli.report import report
 from renderer.cli.tasks import plan
@@ -30,6 +30,8 @@ from renderer.formats.pixels import check_size
 from renderer.game.terrain.terrain import minimap_size
 from renderer.thumbnails import SIZE, picture_of
 
+Tiles = dict[Input, TileIndex]  # each input's `relative` is the name of its picture
+
 _maps: dict[Input, gx.Terrain] = {}  # a process keeps the map open, so that its tiles share their models
 
 
@@ -44,25 +46,30 @@ def render_map(source: Input, args: argparse.Namespace) -> int:
         raise gx.GxError("this map is one building, and has no tiles for --minimap", source)
     roots = {terrain.tiles[0]: terrain._files.lone} if terrain._files.lone else terrain._files.roots
     tiles = {
-        Input(str(root), f"{terrain._files.stem_of(index)}.adt", in_data=root.path is None): index
+        Input(str(root), f"{terrain._files.stem_of(index)}.{args.format}", in_data=root.path is None): index
         for index, root in roots.items()
     }
-    job, out = partial(_minimap, source, tiles, args), Path(args.output)
+    out = Path(args.output)
     if args.format == "blp":
-        outcomes = _write_for_the_game(job, tiles, terrain.name, terrain._assets.search, args)
+        outcomes = _write_for_the_game(source, tiles, terrain.name, terrain._assets.search, args)
     elif options.names_a_file(args.output):
         refuse_an_input(out, terrain._assets.search.paths)
-        outcomes = _write_joined(job, tiles, out, args)
+        outcomes = _write_joined(source, tiles, out, args)
     else:
-        outcomes = run_batch(job, plan(tiles, out, lambda _: ".png", overwrite=args.overwrite))
+        outcomes = _draw_tiles(source, tiles, out, args)
     for warning in (each for outcome in outcomes for each in outcome.result or ()):
         terrain._assets.summary.add(warning)
     terrain._assets.summary.tell()
     return report(outcomes, verbose=args.verbose)
 
 
+def _draw_tiles(source: Input, tiles: Tiles, folder: Path, args: argparse.Namespace) -> list[Outcome]:
+    tasks = plan(tiles, folder, lambda tile: Path(tile.relative).suffix, overwrite=args.overwrite)
+    return run_batch(partial(_minimap, source, tiles, args), tasks)
+
+
 def _minimap(
-    source: Input, tiles: dict[Input, TileIndex], args: argparse.Namespace, tile: Input, target: Path
+    source: Input, tiles: Tiles, args: argparse.Namespace, tile: Input, target: Path
 ) -> list[gx.GxWarning]:
     """Gives its warnings, for the one summary of the whole map."""
     if source not in _maps:
@@ -84,15 +91,13 @@ def _opened(source: Input, args: argparse.Namespace) -> gx.Terrain:
 
 
 def _write_for_the_game(
-    job: Job, tiles: dict[Input, TileIndex], map_name: str, search: Search, args: argparse.Namespace
+    source: Input, tiles: Tiles, map_name: str, search: Search, args: argparse.Namespace
 ) -> list[Outcome]:
     """Write BLP tiles into a patch's folder, and add them to the list by which the client finds them."""
     if args.transparent:
         raise gx.GxError("the game's minimaps are opaque; leave out --transparent")
-    if loadable_size(*args.size) != args.size:
-        raise gx.GxError(
-            f"the client cannot load a tile of that --size; the nearest is {loadable_size(*args.size)[0]}"
-        )
+    if (nearest := loadable_size(*args.size)) != args.size:
+        raise gx.GxError(f"the client cannot load a tile of that --size; the nearest is {nearest[0]}")
     if Path(args.output).suffix.lower() in textures.SUFFIXES and not Path(args.output).is_dir():
         raise gx.GxError("--format blp writes many files; name the folder of a patch", args.output)
     if search.file.file_id and "/" not in search.file.name:
@@ -104,14 +109,12 @@ def _write_for_the_game(
     # A patch's list replaces the client's whole list, so it must have all the lines of that one too.
     stored_name, listed = f"{minimap_list.FOLDER}/{minimap_list.FILE_NAME}", minimap_list.MinimapList()
     own = File.at(list_path) if list_path.is_file() else None
-    for file in dict.fromkeys(
-        filter(None, [search.data.find(stored_name), search.as_stored(stored_name), own])
-    ):
+    found = search.data.find(stored_name), search.as_stored(stored_name), own
+    for file in dict.fromkeys(filter(None, found)):
         file.parse(listed.read)
-    names = {tile: _as_spelled(folder, f"{Path(tile.relative).stem}.blp").name for tile in tiles}
-    renamed = {tile._replace(relative=name): tile for tile, name in names.items()}
-    tasks = plan(renamed, folder, lambda tile: Path(tile.relative).suffix, overwrite=args.overwrite)
-    outcomes = run_batch(job, [task._replace(source=renamed[task.source]) for task in tasks])
+    names = {tile: _as_spelled(folder, tile.relative).name for tile in tiles}
+    tiles = {tile._replace(relative=names[tile]): index for tile, index in tiles.items()}
+    outcomes = _draw_tiles(source, tiles, folder, args)
     if written := {tiles[task.source]: task.target.name for task, error, *_ in outcomes if not error}:
         listed.add(map_name, written)
         with replacing(list_path) as output:
@@ -138,9 +141,7 @@ def _write_tile(target: Path, pixels: np.ndarray) -> None:
         file.write(write_blp(Picture.of(opaque), "dxt1", with_mips=False))
 
 
-def _write_joined(
-    job: Job, tiles: dict[Input, TileIndex], out: Path, args: argparse.Namespace
-) -> list[Outcome]:
+def _write_joined(source: Input, tiles: Tiles, out: Path, args: argparse.Namespace) -> list[Outcome]:
     check_image_path(out)
     side, indices = args.size[0], np.array(list(tiles.values()))
     corners = dict(zip(tiles, ((indices - indices.min(axis=0)) * side).tolist(), strict=True))
@@ -148,7 +149,7 @@ def _write_joined(
     with naming("the joined picture, whose tiles are each of --size"):
         check_size(width, height)
     with TemporaryDirectory() as folder:
-        outcomes = run_batch(job, plan(tiles, Path(folder), lambda _: ".png"))
+        outcomes = _draw_tiles(source, tiles, Path(folder), args)
         pixels = np.zeros((height, width, 4 if args.transparent else 3), np.uint8)
         if args.background:
             pixels[:] = np.rint(np.multiply(args.background, 255))

@@ -7,7 +7,7 @@ import re
 import renderer as gx
 from renderer.cli import sources
 from renderer.cli.terminal import printable
-from renderer.sheets.hits import hit_fields, hit_lines, pick_fields, pick_rows
+from renderer.sheets.hits import hit_outcome, hit_steps, pick_rows
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,14 +31,31 @@ def run(args: argparse.Namespace) -> int:
             gx.draw_scene(device, scene, args.time or 0.0)
         picked = gx.pick(device, scene, x, y, args.time or 0.0)
     if args.json:
-        found = {"pixel": args.pixel, "size": scene.size, "shows": picked and pick_fields(picked)}
-        print(json.dumps(found | {"fragments": [hit_fields(hit) for hit in hits]}, indent=2))
+        shows = picked and _fields(picked, but=("placed", "draw"))
+        found = {"pixel": args.pixel, "size": scene.size, "shows": shows}
+        print(json.dumps(found | {"fragments": [_fragment(hit) for hit in hits]}, indent=2))
     elif not hits:
         print("No draw covers this pixel, so it has the background's colour.")
     else:
-        shows = [[f"{label:<11}{text}" for label, text in pick_rows(picked)]] if picked else []
-        print("\n\n".join("\n".join(map(printable, lines)) for lines in (*shows, *map(hit_lines, hits))))
+        paragraphs = [[f"{label:<11}{text}" for label, text in pick_rows(picked)]] if picked else []
+        for hit in hits:
+            steps = (f"  {label:<9}{text}" for label, text in hit_steps(hit))
+            paragraphs.append([f"Draw {hit.number}, {hit_outcome(hit)}", *steps])
+        print("\n\n".join("\n".join(map(printable, lines)) for lines in paragraphs))
     return 0
+
+
+def _fragment(hit: gx.Hit) -> dict[str, object]:
+    material = hit.material
+    shader = material.shader and material.shader.name
+    about = {"name": material.name, "shader": shader, "blend": material.blend.name, "passed": hit.passed}
+    return about | _fields(hit, but=("draw",))
+
+
+def _fields(record: gx.Hit | gx.Pick, but: tuple[str, ...]) -> dict[str, object]:
+    from renderer.records import plain
+
+    return {name: plain(value) for name, value in vars(record).items() if name not in but}
 
 
 def _pixel(text: str) -> tuple[int, int]:

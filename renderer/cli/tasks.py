@@ -12,11 +12,10 @@ from renderer.files.disk import identity
 
 
 class Task(NamedTuple):
-    """One input and its output."""
+    """One input and its output. It is not run if the input has a refusal."""
 
     source: Input
     target: Path
-    refusal: str | None = None  # why it will not be run
     renamed: bool = False  # the target has a number, since another task has its name
     guarded: bool = False  # the target exists, and is to be kept if it is somebody's work
 
@@ -30,14 +29,12 @@ def plan(
     """
     check_folder(out)
     tasks = [
-        Task(each, out, each.refusal)
-        if each.refusal
-        else Task(each, out / (os.path.splitext(each.relative)[0] + new_suffix(each)))
+        Task(each, out if each.refusal else out / (os.path.splitext(each.relative)[0] + new_suffix(each)))
         for each in inputs
     ]
     return [
         task._replace(guarded=not overwrite and os.path.isfile(task.target))
-        for task in _sparing_inputs(_told_apart(tasks))
+        for task in sparing_inputs(_told_apart(tasks))
     ]
 
 
@@ -48,9 +45,18 @@ def check_folder(out: Path) -> None:
             raise GxError("this is a file; name a folder to write into")
 
 
-def plan_one(source: Input, target: Path) -> list[Task]:
-    """The plan for one file whose output the user has named."""
-    return _sparing_inputs([Task(source, target, source.refusal)])
+def sparing_inputs(tasks: list[Task]) -> list[Task]:
+    """The tasks, with a refusal for each whose target is one of the inputs."""
+    on_disk = {task.source.archive if task.source.in_data else task.source.name for task in tasks}
+    sources = {identity(path) for path in on_disk if path} - {None}
+
+    def checked(task: Task) -> Task:
+        if task.source.refusal or identity(task.target) not in sources:
+            return task
+        refusal = f"the output {task.target} is an input; name another output"
+        return task._replace(source=task.source._replace(refusal=refusal))
+
+    return list(map(checked, tasks))
 
 
 def _told_apart(tasks: list[Task]) -> list[Task]:
@@ -61,21 +67,10 @@ def _told_apart(tasks: list[Task]) -> list[Task]:
 
     wanted = {key(task.target) for task in tasks}
     numbers: Counter[str] = Counter()
-    for index, (source, target, refusal, *_) in enumerate(tasks):
+    for index, (source, target, *_) in enumerate(tasks):
         numbers[key(target)] += 1
-        if numbers[key(target)] > 1 and not refusal:
+        if numbers[key(target)] > 1 and not source.refusal:
             while key(free := target.with_stem(f"{target.stem}-{numbers[key(target)]}")) in wanted:
                 numbers[key(target)] += 1
             tasks[index] = Task(source, free, renamed=True)
     return tasks
-
-
-def _sparing_inputs(tasks: list[Task]) -> list[Task]:
-    on_disk = {task.source.archive if task.source.in_data else task.source.name for task in tasks}
-    sources = {identity(path) for path in on_disk if path} - {None}
-    return [
-        task._replace(refusal=f"the output {task.target} is an input; name another output")
-        if not task.refusal and identity(task.target) in sources
-        else task
-        for task in tasks
-    ]

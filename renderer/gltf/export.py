@@ -10,7 +10,7 @@ import renderer as gx
 from renderer import records, validate
 from renderer.errors import counted, naming, warn
 from renderer.files.disk import StrPath, checked_path, replacing
-from renderer.gltf.glb import INDICES, VERTICES, Document, Json, finite
+from renderer.gltf.glb import INDICES, VERTICES, Document, Json, sanitized
 from renderer.gltf.materials import Materials, linear
 from renderer.gltf.rig import PATHS, Rig, decomposed
 from renderer.gx.m2_shaders import VERTEX_SHADERS
@@ -48,10 +48,8 @@ def write_gltf(
     with replacing(path) as file:
         file.write(data)
     if losses := sorted(export.document.losses):
-        text = (
-            f"glTF cannot hold these, which are left out or get the nearest that it has: {', '.join(losses)}"
-        )
-        warn("approximate-gltf", text, thing.path)
+        text = "glTF cannot hold these, which are left out or get the nearest that it has"
+        warn("approximate-gltf", f"{text}: {', '.join(losses)}", thing.path)
 
 
 def _animation_numbers(model: "gx.Model", chosen: Iterable[int | str] | None) -> list[int]:
@@ -125,7 +123,7 @@ class _Export:
             self._still_meshes[key] = self._model_mesh(model, model.pose(animation))
             if any(len(track.times) > 1 for bone in model.bone_tracks(animation) for track in bone[:3]):
                 self.document.losses.add("the movement of doodads and attached models")
-        parts = zip(PATHS, decomposed(finite(transform)[None]), strict=True)
+        parts = zip(PATHS, decomposed(sanitized(transform)[None]), strict=True)
         place = {name: each[0].tolist() for name, each in parts}
         node = self.document.node(parent, name=model.path.stem, mesh=self._still_meshes[key], **place)
         for each in model.attached:
@@ -133,55 +131,56 @@ class _Export:
             self._add_still(each.model, node, own, each.animation)
 
     def _model_mesh(self, model: "gx.Model", pose: np.ndarray | None) -> int | None:
-        """In a pose; or with none, skinned."""
-        colors, texture_matrices = self._batch_values(model)
+        """A mesh that stands in the pose, or with None a skinned one. It is None if no batch is drawn."""
+        values = self._batch_values(model)
         primitives, layers = [], Counter[int]()
         for batch in filter(_is_drawn, model.batches):
-            assert batch.material
             vertices, indices = _used(model.mesh, batch.first, batch.triangles)
-            positions, normals = finite(vertices["position"]), finite(vertices["normal"])
+            positions, normals = sanitized(vertices["position"]), sanitized(vertices["normal"])
             # The client lays a layer exactly on the one beneath. Other programs would show holes or flicker.
-            positions += (
-                _unit(normals) * np.ptp(positions, axis=0).max() * _LAYER_GAP * min(layers[batch.first], 4)
-            )
+            size, beneath = np.ptp(positions, axis=0).max(), min(layers[batch.first], 4)
+            positions += _unit(normals) * size * _LAYER_GAP * beneath
             layers[batch.first] += 1
+            material, coordinates = self._surface(model, batch, vertices, values)
+            columns = {"TEXCOORD_0": coordinates}
             joints, weights = _influences(vertices, batch.bone_palette, len(model.bones))
-            coords = VERTEX_SHADERS[str(batch.vertex_shader)].coords[: len(batch.material.stages)]
-            stage = next((n for n, name in enumerate(coords) if name != "Env"), 0)
-            is_second = coords[stage] == "T2"
-            matrix = finite(texture_matrices[batch.number, int(is_second)])
-            columns = {
-                "TEXCOORD_0": finite(vertices["tc1" if is_second else "tc"]) @ matrix[:, :2].T + matrix[:, 2]
-            }
             if pose is None:
                 columns |= {"JOINTS_0": joints, "WEIGHTS_0": weights}
             else:
-                blended = np.einsum(
-                    "vk,vkij->vij", weights, np.concatenate([finite(pose), [np.eye(4)]])[joints, :3]
-                )
+                matrices = np.concatenate([sanitized(pose), [np.eye(4)]])  # the last joint is the model
+                blended = np.einsum("vk,vkij->vij", weights, matrices[joints, :3])
                 positions = np.einsum("vij,vj->vi", blended[..., :3], positions) + blended[..., 3]
                 normals = np.einsum("vij,vj->vi", blended[..., :3], normals)
-            is_reflection = coords[stage] == "Env"
-            # Laid on with the mesh's own coordinates, a reflection would only spoil the layer beneath it.
-            opacity = 0 if is_reflection and batch.layer else model.opacity
-            material = self._materials.add(
-                batch.material,
-                model.client,
-                {"batch": records.plain(batch)},
-                color=colors[batch.number] * (1, 1, 1, opacity),
-                stage=stage,
-                uses_alpha=not str(batch.pixel_shader).startswith("Combiners_Opaque"),
-            )
             primitives.append(self._primitive(positions, normals, indices, material, columns))
-            self.document.losses |= {"reflections"} if "Env" in coords else set()
-        self.document.losses |= {
-            name for name, own in (("particles", model.emitters), ("ribbons", model.ribbons)) if own
-        }
-        return (
-            self.document.add("meshes", {"name": model.path.stem, "primitives": primitives})
-            if primitives
-            else None
+        for name, effects in ("particles", model.emitters), ("ribbons", model.ribbons):
+            if effects:
+                self.document.losses.add(name)
+        if not primitives:
+            return None
+        return self.document.add("meshes", {"name": model.path.stem, "primitives": primitives})
+
+    def _surface(
+        self, model: "gx.Model", batch: records.Batch, vertices: np.ndarray, values: records.BatchValues
+    ) -> tuple[int, np.ndarray]:
+        """A batch's material and texture coordinates. It shows its first texture that is not a reflection."""
+        assert batch.material
+        coords = VERTEX_SHADERS[str(batch.vertex_shader)].coords[: len(batch.material.stages)]
+        if "Env" in coords:
+            self.document.losses.add("reflections")
+        stage = next((n for n, name in enumerate(coords) if name != "Env"), 0)
+        # Laid on with the mesh's own coordinates, a reflection would only spoil the layer beneath it.
+        opacity = 0 if coords[stage] == "Env" and batch.layer else model.opacity
+        material = self._materials.add(
+            batch.material,
+            model.client,
+            {"batch": records.plain(batch)},
+            color=values.colors[batch.number] * (1, 1, 1, opacity),
+            stage=stage,
+            uses_alpha=not str(batch.pixel_shader).startswith("Combiners_Opaque"),
         )
+        is_second = coords[stage] == "T2"
+        matrix = sanitized(values.texture_matrices[batch.number, int(is_second)])
+        return material, sanitized(vertices["tc1" if is_second else "tc"]) @ matrix[:, :2].T + matrix[:, 2]
 
     def _batch_values(self, model: "gx.Model") -> records.BatchValues:
         """Those at the start of its default animation; or if nothing shows then, when most does."""
@@ -189,11 +188,9 @@ class _Export:
         first, *later = (model.batch_values(None, time) for time in np.unique(times))
         if any(not np.array_equal(*pair) for other in later for pair in zip(first, other, strict=True)):
             self.document.losses.add("changing colours and moving textures")
-        return (
-            first
-            if first.colors[:, 3].any()
-            else max([first, *later], key=lambda each: each.colors[:, 3].sum())
-        )
+        if first.colors[:, 3].any():
+            return first
+        return max([first, *later], key=lambda each: each.colors[:, 3].sum())
 
     def _primitive(
         self,
@@ -216,7 +213,7 @@ def _scaling(scale: float) -> np.ndarray:
 
 
 def _unit(normals: np.ndarray) -> np.ndarray:
-    lengths = np.linalg.norm(normals := finite(normals), axis=1, keepdims=True)
+    lengths = np.linalg.norm(normals := sanitized(normals), axis=1, keepdims=True)
     return np.where(lengths > 1e-9, normals / lengths.clip(1e-9), (0, 0, 1))
 
 
@@ -257,9 +254,8 @@ def _room_light(
     is_added = is_modern or constants["is_unified"]
     if is_modern and mode == WmoLightMode.UNLIT:
         return None, True
-    if not (
-        indoor if is_modern else mode in (WmoLightMode.UNLIT, WmoLightMode.ROOM) or constants["is_transition"]
-    ):
+    is_room = mode in (WmoLightMode.UNLIT, WmoLightMode.ROOM) or constants["is_transition"]
+    if not (indoor if is_modern else is_room):
         return (None if is_added or (light > 0.99).all() else light), False
     if is_added and mode != WmoLightMode.UNLIT:
         light += constants["room_ambient"][0, :3]

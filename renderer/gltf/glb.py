@@ -1,6 +1,5 @@
 """A glTF document, and its binary file."""
 
-import hashlib
 import json
 import struct
 import zlib
@@ -59,17 +58,15 @@ class Document:
     def accessor(self, values: np.ndarray, target: int | None = None, *, bounded: bool = False) -> int:
         """Floats become finite float32. Equal arrays are stored once, as many animations' times are."""
         if values.dtype.kind == "f":
-            values = finite(values).astype("<f4")
+            values = sanitized(values).astype("<f4")
         data, shape = values.tobytes(), values.shape[1:]
-        if (
-            key := (hashlib.sha1(data).digest(), values.dtype.str, shape, target, bounded)
-        ) not in self._known:
+        if (key := (data, values.dtype.str, shape, target, bounded)) not in self._known:
             entry: Json = {
                 "bufferView": self.view(data, target),
                 "count": len(values),
                 "type": _SHAPES[shape],
+                "componentType": _COMPONENTS[values.dtype.str[1:]],
             }
-            entry["componentType"] = _COMPONENTS[values.dtype.str[1:]]
             if bounded:
                 rows = values.reshape(len(values), -1)
                 entry |= {"min": rows.min(axis=0).tolist(), "max": rows.max(axis=0).tolist()}
@@ -90,8 +87,8 @@ class Document:
         return _marked(bytearray(struct.pack("<4s2I", b"glTF", 2, 12 + len(body)) + body))
 
 
-def finite(values: Any) -> np.ndarray:
-    """Junk in a game file must not make the glTF file invalid."""
+def sanitized(values: Any) -> np.ndarray:
+    """As float64, with 0 for each NaN and also for each number that could overflow glTF's float32."""
     with np.errstate(all="ignore"):
         return np.where(np.abs(values := np.asarray(values, float)) < 1e30, values, 0.0)
 

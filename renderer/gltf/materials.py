@@ -1,9 +1,6 @@
 """The glTF material that comes nearest to a Gx material, with the exact state in its `extras`."""
 
 import io
-from collections.abc import Mapping
-from dataclasses import fields, is_dataclass
-from enum import Enum
 from typing import Any
 
 import numpy as np
@@ -11,7 +8,8 @@ from PIL import Image
 
 import renderer as gx
 from renderer.formats.mips import bled, hides_nothing
-from renderer.gltf.glb import Document, Json, finite
+from renderer.gltf.glb import Document, Json, sanitized
+from renderer.records import plain
 
 # glTF takes OpenGL's numbers for these: CLAMP_TO_EDGE and REPEAT, then LINEAR and LINEAR_MIPMAP_LINEAR.
 _WRAPS = {gx.EGxTexWrapMode.Clamp: 33071, gx.EGxTexWrapMode.Wrap: 10497}
@@ -41,7 +39,7 @@ class Materials:
         lit: bool = True,
     ) -> int:
         """`stage` has the texture to show. `record` goes into the extras, beside the state."""
-        blend, color = material.blend, finite(color).clip(0, 1)
+        blend, color = material.blend, sanitized(color).clip(0, 1)
         surface: Json = {
             "baseColorFactor": [*linear(color[:3]).tolist(), float(color[3])],
             "metallicFactor": 0,
@@ -51,7 +49,7 @@ class Materials:
             "pbrMetallicRoughness": surface,
             "doubleSided": not material.cull,
         }
-        entry["extras"] = {"gx": _state(material) | {"client": client.name}, **record}
+        entry["extras"] = {"gx": plain(material) | {"client": client.name}, **record}
         if (chosen := material.stages[stage]).texture:
             sampler = {"wrapS": _WRAPS[chosen.wrap[0]], "wrapT": _WRAPS[chosen.wrap[1]], **_FILTERS}
             image = self._image(chosen.texture, blend, uses_alpha and blend is not _B.Opaque)
@@ -100,16 +98,3 @@ def _for_alpha_blending(pixels: np.ndarray, blend: gx.EGxBlend, uses_alpha: bool
         alpha = np.maximum(color.max(axis=2), own * (blend is _B.BlendAdd))
         color *= 255 / alpha.clip(1e-3)[..., None]
     return np.rint(np.dstack([color, alpha])).astype(np.uint8)
-
-
-def _state(value: Any) -> Any:
-    """A material, or any value in one, as JSON holds it. A texture or a shader is given by its name."""
-    if isinstance(value, Enum | gx.Texture | gx.Shader):
-        return value.name
-    if is_dataclass(value):
-        value = {field.name: getattr(value, field.name) for field in fields(value)}
-    if isinstance(value, Mapping):
-        return {name: _state(each) for name, each in value.items()}
-    if isinstance(value, np.ndarray | np.floating):
-        return finite(value).tolist()
-    return [_state(each) for each in value] if isinstance(value, tuple) else value

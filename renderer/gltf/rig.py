@@ -12,7 +12,7 @@ import numpy as np
 
 import renderer as gx
 from renderer.errors import UnsupportedError
-from renderer.gltf.glb import Document, Json, finite
+from renderer.gltf.glb import Document, Json, sanitized
 from renderer.limits import MAX_MODEL_KEYS
 from renderer.records import Track
 
@@ -34,11 +34,11 @@ class Rig:
         self._document, self._model = document, model
         self._tracks = {number: model.bone_tracks(number) for number in animations}
         self.pivots = np.array([*(bone.pivot for bone in model.bones), (0, 0, 0)], float)
-        positions = finite(model.mesh.vertices["position"])
+        positions = sanitized(model.mesh.vertices["position"])
         self._size = float(np.ptp(positions, axis=0).max()) if len(positions) else 1.0
         self._sampled = {
             bone.number
-            for bone in (model.bones[number] for number in self._lineage(used))
+            for bone in (model.bones[number] for number in self._with_ancestors(used))
             if bone.billboard
             or bone.flags & _IGNORES_PARENT
             or any(tracks[bone.number].pivot != bone.pivot for tracks in self._tracks.values())
@@ -70,7 +70,9 @@ class Rig:
     def add_animations(self) -> None:
         """Each as long as its sequence. A model that is always at rest gets none."""
         found = {number: list(self._channels(number)) for number in self._tracks}
-        for number, channels in found.items() if any(len(each) > 1 for each in found.values()) else ():
+        if all(len(channels) == 1 for channels in found.values()):
+            return
+        for number, channels in found.items():
             sequence = self._model.sequences[number]
             animation: Json = {"name": sequence.name, "channels": [], "samplers": []}
             for node, path, (times, values, smooth, _) in channels:
@@ -81,19 +83,15 @@ class Rig:
                     "output": self._document.accessor(values),
                 }
                 animation["samplers"].append(sampler if smooth else sampler | {"interpolation": "STEP"})
-            self._document.add(
-                "animations", animation | {"extras": {"id": sequence.id, "variation": sequence.variation}}
-            )
+            animation["extras"] = {"id": sequence.id, "variation": sequence.variation}
+            self._document.add("animations", animation)
 
     def _channels(self, number: int) -> Iterator[tuple[int, str, Track]]:
         """The node, path and keys of each track that leaves its rest. The first only gives the length."""
         bones = self._tracks[number]
         seconds = self._length(number)
-        yield (
-            self.joints[-1],
-            "translation",
-            Track(np.unique([0, seconds]), np.zeros((1 + (seconds > 0), 3)), False, None),
-        )
+        ends = np.unique([0, seconds])
+        yield self.joints[-1], "translation", Track(ends, np.zeros((len(ends), 3)), False, None)
         sampled = self._sample(number, seconds)
         for bone, tracks in enumerate(bones):
             for (path, rest), track in zip(PATHS.items(), sampled.get(bone) or tracks[:3], strict=True):
@@ -116,13 +114,12 @@ class Rig:
         """Poses at every key that moves these bones, and between those wherever they do not move evenly."""
         if not (bones := sorted(self._sampled)):
             return {}
-        moving = [track for bone in self._lineage(bones) for track in self._tracks[number][bone][:3]]
+        moving = [track for bone in self._with_ancestors(bones) for track in self._tracks[number][bone][:3]]
         keys = [_within(track, seconds).times for track in moving if len(track.times) > 1]
         end = max(seconds - _FINEST_SECONDS, 0)  # at the end itself, the next turn begins
         even = np.linspace(0, end, min(int(end / _SAMPLE_SECONDS) + 2, _MAX_EVEN_SAMPLES) if keys else 1)
-        times = (
-            np.unique(np.rint(np.concatenate([even, *keys]).clip(0, end) / _FINEST_SECONDS)) * _FINEST_SECONDS
-        )
+        ticks = np.rint(np.concatenate([even, *keys]).clip(0, end) / _FINEST_SECONDS)
+        times = np.unique(ticks) * _FINEST_SECONDS
         # A turn moves a vertex by less than this share of the model's size.
         tolerance = _SAMPLE_ERROR * np.array([2, 2, 2, self._size])
         poses, starts = self._poses(number, times, bones), np.arange(len(times) - 1)
@@ -130,16 +127,13 @@ class Rig:
             _check_count(len(times) * len(bones))
             middles = (times[starts] + times[starts + 1]) / 2
             between = self._poses(number, middles, bones)
-            uneven = (np.abs(between - (poses[starts] + poses[starts + 1]) / 2) > tolerance).any(
-                axis=(1, 2, 3)
-            )
+            errors = np.abs(between - (poses[starts] + poses[starts + 1]) / 2)
+            uneven = (errors > tolerance).any(axis=(1, 2, 3))
             starts = starts[uneven]
-            times, poses = (
-                np.insert(times, starts + 1, middles[uneven]),
-                np.insert(poses, starts + 1, between[uneven], 0),
-            )
-            starts = starts + np.arange(len(starts))
-            starts = np.sort(np.concatenate([starts, starts + 1]))
+            times = np.insert(times, starts + 1, middles[uneven])
+            poses = np.insert(poses, starts + 1, between[uneven], 0)
+            starts = starts + np.arange(len(starts))  # where those keys are now
+            starts = np.sort(np.concatenate([starts, starts + 1]))  # both halves are tested next
         poses[..., 3] -= self.pivots[bones]
         return {
             bone: [_thinned(Track(times, values, True, None)) for values in decomposed(poses[:, place])]
@@ -149,12 +143,11 @@ class Rig:
     def _poses(self, number: int, times: np.ndarray, bones: list[int]) -> np.ndarray:
         """(times, bones, 3, 4): the axes of each bone's node, and the place of its pivot."""
         chunks = np.array_split(times, min(len(times), 1 + len(times) * len(self.pivots) // _BONES_AT_ONCE))
-        poses = finite(np.concatenate([self._model.pose(number, each)[:, bones, :3] for each in chunks]))
+        poses = sanitized(np.concatenate([self._model.pose(number, each)[:, bones, :3] for each in chunks]))
         poses[..., 3] += np.einsum("tbij,bj->tbi", poses[..., :3], self.pivots[bones])
         return poses
 
-    def _lineage(self, bones: Iterable[int]) -> set[int]:
-        """These bones and their ancestors."""
+    def _with_ancestors(self, bones: Iterable[int]) -> set[int]:
         found: set[int] = set()
         for first in bones:
             bone: int | None = first
@@ -168,9 +161,8 @@ def decomposed(matrices: np.ndarray) -> list[np.ndarray]:
     """The translations, rotations and scales that come nearest to (n, 3 or 4, 4) matrices."""
     axes = matrices[:, :3, :3]
     scales = np.linalg.norm(axes, axis=1) * np.where(np.linalg.det(axes) < 0, -1, 1)[:, None]
-    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = (axes / np.where(scales, scales, 1)[:, None]).transpose(
-        1, 2, 0
-    )
+    rotations = axes / np.where(scales, scales, 1)[:, None]
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = rotations.transpose(1, 2, 0)
     # Bar-Itzhack's method: the nearest rotation is this matrix's last eigenvector.
     symmetric = [
         [xx - yy - zz, xy + yx, xz + zx, zy - yz],
@@ -189,7 +181,7 @@ def _thinned(track: Track) -> Track:
 
 def _within(track: Track, seconds: float) -> Track:
     """The track from 0 to `seconds` as glTF wants it: with rising times, and rotations of length 1."""
-    times, values = np.maximum.accumulate(track.times), finite(track.values)
+    times, values = np.maximum.accumulate(track.times), sanitized(track.values)
     if values.shape[1] == 4:
         lengths = np.linalg.norm(values, axis=1, keepdims=True)
         values = np.where(lengths > 1e-9, values / lengths.clip(1e-9), PATHS["rotation"])

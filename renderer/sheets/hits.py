@@ -1,9 +1,6 @@
-"""A pick and a probed fragment as data and as lines of text, for the command and the viewer."""
+"""A pick and a probed fragment in words, for the command and the viewer."""
 
-import math
 from collections.abc import Iterable, Iterator
-from dataclasses import fields
-from typing import Any
 
 import renderer as gx
 
@@ -15,20 +12,13 @@ _FAILURES = {
 }
 
 
-def pick_fields(picked: gx.Pick) -> dict[str, object]:
-    """What JSON can hold."""
-    names = (field.name for field in fields(picked) if field.name not in ("placed", "draw"))
-    return {name: _plain(getattr(picked, name)) for name in names}
-
-
 def pick_rows(picked: gx.Pick) -> Iterator[tuple[str, str]]:
     """Labels and texts that say what a pixel shows, and where a map editor has it."""
     yield "Shows", picked.kind + (f" {picked.file}" if picked.file else "")
+    is_in_building = picked.kind == "doodad" and picked.index is not None
     parts = [
         f"group {picked.group}" if picked.group is not None else "",
-        f"number {picked.index} in its building"
-        if picked.kind == "doodad" and picked.index is not None
-        else "",
+        f"number {picked.index} in its building" if is_in_building else "",
         f"unique id {picked.unique_id}" if picked.unique_id is not None else "",
         f"tile {picked.tile[0]}_{picked.tile[1]}" if picked.tile else "",
     ]
@@ -36,25 +26,6 @@ def pick_rows(picked: gx.Pick) -> Iterator[tuple[str, str]]:
         yield "Place", ", ".join(filter(None, parts))
     yield "Position", _numbers(picked.position)
     yield "Normal", _numbers(picked.normal)
-
-
-def hit_fields(hit: gx.Hit) -> dict[str, object]:
-    """What JSON can hold. A number that is not finite becomes None."""
-    material = hit.material
-    about = {
-        "name": material.name,
-        "shader": material.shader and material.shader.name,
-        "blend": material.blend.name,
-    }
-    values = {field.name: _plain(getattr(hit, field.name)) for field in fields(hit) if field.name != "draw"}
-    return {**about, "passed": hit.passed, **values}
-
-
-def hit_lines(hit: gx.Hit) -> Iterator[str]:
-    """A heading, and then an indented line for each step of the pipeline."""
-    yield f"Draw {hit.number}, {hit_outcome(hit)}"
-    for label, text in hit_steps(hit):
-        yield f"  {label:<9}{text}"
 
 
 def hit_outcome(hit: gx.Hit) -> str:
@@ -92,11 +63,3 @@ def hit_steps(hit: gx.Hit) -> Iterator[tuple[str, str]]:
 
 def _numbers(values: Iterable[float]) -> str:
     return f"({', '.join(f'{value:.3f}' for value in values)})"
-
-
-def _plain(value: Any) -> object:
-    if hasattr(value, "_asdict"):
-        return {name: _plain(each) for name, each in value._asdict().items()}
-    if isinstance(value, tuple):
-        return [_plain(each) for each in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value

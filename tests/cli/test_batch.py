@@ -13,7 +13,7 @@ from renderer.cli import inputs, workers
 from renderer.cli.batch import Outcome, run_batch
 from renderer.cli.inputs import Input
 from renderer.cli.report import report
-from renderer.cli.tasks import Task, plan, plan_one
+from renderer.cli.tasks import Task, plan, sparing_inputs
 from renderer.errors import GxError, GxWarning, MissingFileError
 from renderer.files.disk import replacing
 from renderer.kinds import TEXTURE, Kind
@@ -96,7 +96,7 @@ def test_a_drive_that_numbers_every_file_0(monkeypatch):
     monkeypatch.setattr(os, "stat", stat)
     tasks = planned("in")
     assert sorted(mapping(tasks).values()) == ["out/a.png", "out/x/b.png", "out/x/y/c.png"]
-    assert not any(task.refusal for task in tasks)
+    assert not any(task.source.refusal for task in tasks)
 
 
 def test_a_part_of_another_file_is_left_out():
@@ -121,7 +121,7 @@ def test_outputs_that_would_clash_are_numbered():
 def test_an_input_is_never_overwritten(capsys):
     make("a.png")
     os.link("a.png", "link.png")
-    assert run(plan_one(Input("a.png", "a.png"), Path("link.png"))) == 1
+    assert run(sparing_inputs([Task(Input("a.png", "a.png"), Path("link.png"))])) == 1
     assert run(planned("a.png", out=".")) == 1
     assert Path("a.png").read_text() == "input"
     assert capsys.readouterr().err.count("is an input") == 2

@@ -44,8 +44,7 @@ ALLOWED = {
     "kinds": BASE | {PUBLIC, "formats"},
     "cli": BASE
     | {PUBLIC, "gx", "gl", "formats", "rendering", "kinds", "sheets", "samples", "viewer", "lint"}
-    | {"thumbnails", "gltf"}
-    | {"scene_options"}
+    | {"thumbnails", "gltf", "records", "scene_options"}
     | READERS,
     "__init__": BASE
     | {"gx", "scene", "gl", "layers", "rendering", "picking", "viewer", "kinds", "thumbnails", "gltf"}
