@@ -52,8 +52,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         with warnings.catch_warnings():
             adviser = Adviser()
             warnings.showwarning = lambda message, *_, **__: complain("warning", adviser.advised(message))
-            if "places" in args:
-                args.data = _data_of(args)
+            args.data = _data_of(args)
             status: int = args.run(args)
         print(end="", flush=True)
         return status

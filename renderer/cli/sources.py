@@ -66,13 +66,13 @@ def one_source(name: str, data: Files) -> Input | None:
 
 def find(names: Sequence[str], data: Files) -> list[Input]:
     """All that there is to draw. A folder gives its textures only if it has nothing else."""
-    found: dict[Input, None] = {}
+    found = []
     for name in names:
         if single := one_source(name, data):
-            found[single] = None
+            found.append(single)
         else:
             solid = inputs.find([name], data, [kind for kind in DRAWABLE if kind is not TEXTURE])
-            found |= dict.fromkeys(solid or inputs.find([name], data, [TEXTURE]))
+            found += solid or inputs.find([name], data, [TEXTURE])
     if not found:
         raise inputs.nothing_found(names, DRAWABLE)
     return inputs.without_parts(inputs.distinct(found))
