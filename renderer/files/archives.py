@@ -4,6 +4,7 @@ import os
 import re
 import stat
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -11,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from renderer.errors import GxError, GxWarning, MissingFileError, naming
-from renderer.files.file import File, as_prefix, clean_name, starting_with
-from renderer.files.versions import LatestVersions, Version, read_part
+from renderer.files.file import File, as_prefix, clean_name, directly_in, starting_with
+from renderer.files.versions import LatestVersions, read_part, version_of
 from renderer.formats.mpq.archive import DELETE_MARKER, EXISTS, PATCH, Archive, Block
 from renderer.formats.mpq.cipher import name_checks
 from renderer.formats.mpq.header import find_header
@@ -32,17 +33,16 @@ _LOWER_CASE = _LINES.lower()
 class OpenArchive:
     """One version of an archive. No handle is held, so it is safe in threads and forks, and locks nothing."""
 
-    def __init__(self, path: str, version: Version) -> None:
-        self.path, self.version = Path(path), version
-        self.archive = Archive(partial(read_part, path, version), version.size)
+    def __init__(self, path: str, status: os.stat_result) -> None:
+        self.path, self.status, self.version = Path(path), status, version_of(status)
+        self.archive = Archive(partial(read_part, path, self.version), status.st_size)
         self._listings_asked = 0
 
     def listed(self, start: bytes) -> Sequence[bytes]:
         """The names that it lists and that begin with a lower-case `start`, with forward slashes."""
         self._listings_asked += 1
-        if self._listings_asked <= SCANS_BEFORE_SORTING and start not in self._listfile.translate(
-            _LOWER_CASE
-        ):
+        scans = self._listings_asked <= SCANS_BEFORE_SORTING
+        if scans and start not in self._listfile.translate(_LOWER_CASE):
             return []
         return starting_with(self._ordered, start)
 
@@ -66,22 +66,21 @@ class OpenArchive:
 _open_archives = LatestVersions(OpenArchive, 256)
 
 
-def _current(path: str) -> OpenArchive:
+def open_archive(path: str) -> OpenArchive:
+    """The archive at a path, as it is now."""
     status = os.stat(path)
     if not stat.S_ISREG(status.st_mode):  # opening a pipe would wait for ever
         raise GxError("this is a device, not an archive")
-    return _open_archives.get(path, Version.of(status))
+    return _open_archives.get(path, status)
 
 
 def is_archive(path: str) -> bool:
     """Whether the file at a path holds an archive's header, at its start or after a stub."""
     read = partial(read_part, path, None)
-    try:
+    with suppress(GxError, OSError):  # whoever reads the file says what is wrong with it
         if not path.lower().endswith(GAME_SUFFIXES) or read(0, 3) == b"MPQ":
             find_header(read)
             return True
-    except (GxError, OSError):
-        pass  # whoever reads the file says what is wrong with it
     return False
 
 
@@ -90,19 +89,23 @@ class ArchivedFile(File):
 
     def __init__(self, name: str, stored_name: bytes, block: Block, source: OpenArchive) -> None:
         self.name, self._stored_name, self._block = name, stored_name, block
-        self.holder, self._version = source.path, source.version
+        self.holder, self._status = source.path, source.status
         self.key: Hashable = source.path, source.version, stored_name.lower()
         self.is_deleted, self.is_patch = bool(block.flags & DELETE_MARKER), bool(block.flags & PATCH)
 
     def _read(self, most: int) -> bytes:
         """If the archive has changed since the file was found, this reads what it holds now."""
-        source, block = _current(str(self.holder)), self._block
-        if source.version != self._version:
-            moved = source.archive.find(self._stored_name)
-            if moved is None or (moved.flags ^ block.flags) & (DELETE_MARKER | PATCH):
-                raise MissingFileError("the archive has changed, and no longer has this file")
-            block = moved
-        return source.archive.read(self._stored_name, block, most)
+        path, name = str(self.holder), self._stored_name
+        if self._block.size:  # so the archive is read, which fails if it has changed
+            try:
+                return _open_archives.get(path, self._status).archive.read(name, self._block, most)
+            except GxError:
+                pass  # if it has not changed, the error comes again below
+        archive = open_archive(path).archive
+        block = archive.find(name)
+        if block is None or (block.flags ^ self._block.flags) & (DELETE_MARKER | PATCH):
+            raise MissingFileError("the archive has changed, and no longer has this file")
+        return archive.read(name, block, most)
 
     def __str__(self) -> str:
         return f"{self.holder}/{self.name}"
@@ -114,12 +117,12 @@ class ArchivePlace:
     def __init__(self, path: str, prefix: str = "") -> None:
         self.path, self.prefix = path, prefix.lower()
         with naming(path):
-            _current(self.path)
+            open_archive(self.path)
 
     def find(self, name: str) -> ArchivedFile | None:
         """The entry of that name."""
         with naming(self.path):
-            source = _current(self.path)
+            source = open_archive(self.path)
             for stored in _encodings(self.prefix + name):
                 if block := source.archive.find(stored):
                     return ArchivedFile(name, stored, block, source)
@@ -133,15 +136,12 @@ class ArchivePlace:
 
     def names_in(self, folder: str, start: str) -> Iterable[str]:
         """The base names that it lists in one folder and that begin with `start`."""
-        prefix = as_prefix(folder)
-        return [
-            name[len(prefix) :] for name in self._listed(prefix + start) if "/" not in name[len(prefix) :]
-        ]
+        return directly_in(folder, self._listed(as_prefix(folder) + start))
 
     def _listed(self, start: str) -> list[str]:
         known = re.sub(r"[^\x00-\x7f].*", "", self.prefix + start)  # only ASCII has the same bytes everywhere
         with naming(self.path):
-            lines = _current(self.path).listed(known.encode())
+            lines = open_archive(self.path).listed(known.encode())
         names = [_decoded(line)[len(self.prefix) :] for line in lines]
         return names if start.isascii() else [name for name in names if name.lower().startswith(start)]
 
@@ -150,7 +150,7 @@ class ArchivePlace:
         flags = np.zeros(len(names.names), np.uint32)
         if many := len(flags) > FEW_NAMES:
             with naming(self.path):
-                flags = _current(self.path).archive.flags_of(names.checks(self.prefix))
+                flags = open_archive(self.path).archive.flags_of(names.checks(self.prefix))
         for number in names.not_ascii if many else range(len(flags)):
             file = self.find(names.names[number])
             flags[number] = EXISTS | DELETE_MARKER * file.is_deleted if file else 0
@@ -159,7 +159,7 @@ class ArchivePlace:
     def left_out(self, names: "NameSet") -> Iterator[GxWarning]:
         """A warning for each way in which it holds files that a listing with these names leaves out."""
         with naming(self.path):
-            source = _current(self.path)
+            source = open_archive(self.path)
             own = [*source.listed(b""), *map(str.encode, BOOKKEEPING)]
             unlisted = source.archive.count_files_besides(
                 np.append(names.checks(self.prefix), name_checks(own))

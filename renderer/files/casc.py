@@ -4,17 +4,17 @@ The root gives a file's content key, the encoding table the encoded key of a blo
 index where in the data files that blob lies.
 """
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
-from pathlib import Path
 
 from renderer.errors import GxError, MissingFileError, UnsupportedError, naming
 from renderer.files.disk import read_file
 from renderer.files.file import as_text, starting_with
 from renderer.files.folder import Folder, listing, subfolder
-from renderer.files.versions import Version, read_part
+from renderer.files.versions import LatestVersions, read_part
 from renderer.formats.casc.blte import Blob, NotInstalledError
 from renderer.formats.casc.config import Game, Keys, read_build_config, read_keys
 from renderer.formats.casc.encoding import Encoding
@@ -30,7 +30,7 @@ class Build:
     def __init__(self, data: str, game: Game) -> None:
         self.name, self._data, self._game = game.build_config, data, game
         self._blobs = subfolder(data, "data") or data
-        self._indexes: dict[int, tuple[tuple[str, Version], Index]] = {}
+        self._indexes = LatestVersions(lambda path, _: Index(read_file(path)), BUCKETS)
         with _reading("the config of its build"):
             self._config = read_build_config(self._config_text(game.build_config))
 
@@ -134,10 +134,7 @@ class Build:
             return None
         path = f"{self._blobs}/{entries[names[-1]][0]}"
         with naming(names[-1]):
-            state = path, Version.of(Path(path).stat())
-            if (kept := self._indexes.get(bucket)) is None or kept[0] != state:
-                kept = self._indexes[bucket] = state, Index(read_file(path))
-        return kept[1]
+            return self._indexes.get(path, os.stat(path))
 
 
 @contextmanager

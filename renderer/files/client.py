@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Iterator
 from pathlib import Path
 
 from renderer.files.archives import ArchivePlace
@@ -13,22 +12,11 @@ from renderer.files.stack import Stack
 
 DEFAULT_LOCALE = "enus"
 PREFIXED_MARK = "base/(patch_metadata)"  # in 4.0's updates, whose names begin with "base" or a locale
-# What a client's own folder holds besides game files.
-NOT_GAME_FILES = r"(data|wtf|wdb|cache|logs|errors|screenshots|updates)/|[^/]*$"
+# What a client's own folder holds besides game files, and what a Data folder does.
+NOT_GAME_FILES = re.compile(r"(data|wtf|wdb|cache|logs|errors|screenshots|updates)/|[^/]*$", re.IGNORECASE)
+ARCHIVES = re.compile(r".*\.mpq(/|$)", re.IGNORECASE)
 
 Entries = dict[str, list[str]]  # for each lower-case name, the paths that spell it
-
-
-class FolderWithArchives(Folder):
-    """The loose files of a folder that has archives too. Names that match `unlisted` are not listed."""
-
-    def __init__(self, path: str, unlisted: str) -> None:
-        super().__init__(path)
-        self._unlisted = re.compile(unlisted, re.IGNORECASE)
-
-    def names(self, folder: str) -> Iterator[str]:
-        """The names of the loose game files."""
-        return (name for name in super().names(folder) if not self._unlisted.match(name))
 
 
 def archive_places(path: str, locale: str = DEFAULT_LOCALE) -> list[Place]:
@@ -47,7 +35,7 @@ def folder_place(path: str) -> Place:
     for folders in inner, [path]:
         locale, archives = _archives(folders)
         if archives:
-            loose = FolderWithArchives(path, NOT_GAME_FILES if folders is inner else r".*\.mpq(/|$)")
+            loose = Folder(path, NOT_GAME_FILES if folders is inner else ARCHIVES)
             ordered = (each for name in load_order(archives, locale) for each in archives[name])
             return Stack([loose, *(place for each in ordered for place in archive_places(each, locale))])
     return Folder(path)

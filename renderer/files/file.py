@@ -9,7 +9,7 @@ from typing import AnyStr, Protocol, TypeVar
 
 from renderer.errors import naming
 from renderer.files.disk import StrPath, checked_path, read_file
-from renderer.files.versions import Version
+from renderer.files.versions import version_of
 from renderer.limits import MAX_FILE_BYTES
 
 Parsed = TypeVar("Parsed")
@@ -22,7 +22,9 @@ def clean_name(name: str) -> str | None:
         return None
     if ".." in name and any(part.rstrip(" ") == ".." for part in parts):  # Windows drops the spaces
         return None
-    return "/".join([part for part in parts if part and part != "."]) or None
+    if "" in parts or "." in parts:
+        parts = [part for part in parts if part not in ("", ".")]
+    return "/".join(parts) or None
 
 
 def base_name(name: str) -> str:
@@ -58,6 +60,12 @@ def as_text(data: bytes) -> str:
 def as_prefix(folder: str) -> str:
     """What the lower-case names under a folder begin with."""
     return f"{folder.lower()}/" if folder else ""
+
+
+def directly_in(folder: str, names: Iterable[str]) -> list[str]:
+    """Of the names under a folder, the base names of those that are in none of its subfolders."""
+    start = len(as_prefix(folder))
+    return [name[start:] for name in names if name.find("/", start) < 0]
 
 
 def starting_with(ordered: Sequence[AnyStr], start: AnyStr) -> Sequence[AnyStr]:
@@ -134,7 +142,7 @@ class LooseFile(File):
     def __init__(self, name: str, path: Path, status: os.stat_result) -> None:
         self.name, self.path, self.holder = name, path, path
         # Some disks have no inode numbers, so the path is part of the key.
-        self.key = os.path.abspath(path), Version.of(status)
+        self.key = os.path.abspath(path), version_of(status)
 
     def _read(self, most: int) -> bytes:
         return read_file(self.path, most)

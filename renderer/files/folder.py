@@ -1,20 +1,23 @@
 """A folder of loose files, found in any letter case. Only the folders on a file's path are listed."""
 
 import os
+import re
 import stat
 import time
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cached_property
+from itertools import filterfalse
 from pathlib import Path
 from typing import TypeVar, cast
 
 from renderer.files.file import File, LooseFile, clean_name, is_sidecar, starting_with
-from renderer.files.versions import LatestVersions, Version
+from renderer.files.versions import LatestVersions
 
 CLOCK_TICK_NS = 20_000_000  # two changes to a folder that are closer than this can get the same time
 
+K = TypeVar("K", bound=Hashable)
 T = TypeVar("T")
 Miss = tuple[str, str | None]  # a folder, and the lower-case name that it lacked; None for any name
 
@@ -32,14 +35,17 @@ class FolderEntries(dict[str, list[str]]):
 
 
 class Folder:
-    """A place on disk."""
+    """A place on disk. The files whose names match `unlisted` are found, but `names` leaves them out."""
 
-    def __init__(self, path: str) -> None:
-        self.path = path
+    def __init__(self, path: str, unlisted: re.Pattern[str] | None = None) -> None:
+        self.path, self.unlisted = path, unlisted
 
     def find(self, name: str) -> File | None:
         """The file of that name. Of several that differ only in case, the exact spelling is preferred."""
-        for spelling in sorted(self._spellings(name), key=lambda each: (each != name, each)):
+        spellings = self._spellings(name)
+        if len(spellings) > 1:
+            spellings.sort(key=lambda each: (each != name, each))
+        for spelling in spellings:
             with suppress(OSError):
                 path = Path(self.path, spelling)
                 if stat.S_ISREG((status := path.stat()).st_mode):
@@ -47,29 +53,37 @@ class Folder:
         return None
 
     def names(self, folder: str) -> Iterator[str]:
-        """The names of all files under a folder."""
+        """The names of the files under a folder."""
         for way in self._spellings(folder):
-            yield from _walk(f"{self.path}/{way}", f"{way}/" if way else "", ())
+            names = _walk(f"{self.path}/{way}", f"{way}/" if way else "", ())
+            yield from filterfalse(self.unlisted.match, names) if self.unlisted else names
 
     def names_in(self, folder: str, start: str) -> Iterable[str]:
         """The base names in one folder that begin with `start`."""
-        ways = self._spellings(folder)
-        self._note_miss(ways, None)
-        return [name for way in ways for name in starting_with(listing(f"{self.path}/{way}").ordered, start)]
+        names: list[str] = []
+        for way in self._spellings(folder):
+            _note_miss(path := f"{self.path}/{way}", None)
+            names += starting_with(listing(path).ordered, start)
+        return names
 
     def _spellings(self, name: str) -> list[str]:
-        found = [""]
+        """Each path from the top that spells the name in some letter case."""
+        ways = [""]
         for part in name.lower().split("/") if name else ():
-            ways = found
-            found = [f"{way}/{each}" for way in ways for each in listing(f"{self.path}/{way}").get(part, ())]
-            if not found:
-                self._note_miss(ways, part)
+            above, ways = ways, []
+            for way in above:
+                if spellings := listing(path := f"{self.path}/{way}").get(part):
+                    ways += [f"{way}/{each}" if way else each for each in spellings]
+                else:
+                    _note_miss(path, part)
+            if not ways:
                 break
-        return [each[1:] for each in found]
+        return ways
 
-    def _note_miss(self, ways: list[str], name: str | None) -> None:
-        if (misses := _misses.get()) is not None:
-            misses.update((f"{self.path}/{way}", name) for way in ways)
+
+def _note_miss(folder: str, name: str | None) -> None:
+    if (misses := _misses.get()) is not None:
+        misses.add((folder, name))
 
 
 def _walk(path: str, prefix: str, above: tuple[Path, ...]) -> Iterator[str]:
@@ -108,18 +122,18 @@ def noting_misses() -> Iterator[set[Miss]]:
         _misses.reset(token)
 
 
-def while_held(key: Hashable, make: Callable[[], T]) -> T:
-    """What `make` works out from listings. Inside `holding_listings`, that is done once for each key."""
+def while_held(key: K, make: Callable[[K], T]) -> T:
+    """What `make(key)` works out from listings. Inside `holding_listings`, that is done once for each key."""
     if (held := _held.get()) is None:
-        return make()
+        return make(key)
     if key not in held:
-        held[key] = make()
+        held[key] = make(key)
     return cast(T, held[key])
 
 
 def listing(folder: str) -> FolderEntries:
     """What is in a folder, by lower-case name. It is kept, so that thousands of models share one listing."""
-    return while_held(folder, lambda: _current_listing(folder))
+    return while_held(folder, _current_listing)
 
 
 def subfolder(folder: str, name: str) -> str | None:
@@ -130,15 +144,15 @@ def subfolder(folder: str, name: str) -> str | None:
 
 def _current_listing(folder: str) -> FolderEntries:
     try:
-        version = Version.of(os.stat(folder))
-        if 0 <= time.time_ns() - max(version.modified_ns, version.changed_ns) < CLOCK_TICK_NS:
-            return _list(folder, version)
-        return _listings.get(folder, version)
+        status = os.stat(folder)
+        if 0 <= time.time_ns() - max(status.st_mtime_ns, status.st_ctime_ns) < CLOCK_TICK_NS:
+            return _list(folder)
+        return _listings.get(folder, status)
     except OSError:
         return FolderEntries()
 
 
-def _list(folder: str, version: Version) -> FolderEntries:
+def _list(folder: str) -> FolderEntries:
     names = FolderEntries()
     for name in sorted(os.listdir(Path(folder))):  # noqa: PTH208 (a Path for each name costs more than the listing)
         if not is_sidecar(name):
@@ -146,4 +160,4 @@ def _list(folder: str, version: Version) -> FolderEntries:
     return names
 
 
-_listings = LatestVersions(_list, 1024)
+_listings = LatestVersions(lambda folder, _: _list(folder), 1024)

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 
 from renderer.errors import GxError, SeveralGamesError, naming
 from renderer.files.client import configured_locale
-from renderer.files.file import File, as_prefix, as_text, clean_name
+from renderer.files.file import File, as_prefix, as_text, clean_name, directly_in
 from renderer.files.folder import Folder, listing, subfolder
 from renderer.files.listfile import Listfile, open_listfile
-from renderer.files.versions import LatestVersions, Version
+from renderer.files.versions import LatestVersions
 from renderer.formats.casc.config import LOCALES, Game, Keys, read_build_info, read_keys
 from renderer.limits import MAX_FILE_BYTES
 
@@ -75,9 +75,7 @@ class Install:
 
     def names_in(self, folder: str, start: str) -> Iterable[str]:
         """The base names in one folder that begin with `start`. No file of the game lies at the top."""
-        prefix = as_prefix(folder)
-        tails = (name[len(prefix) :] for name in self._listed(prefix + start)) if folder else ()
-        return [tail for tail in tails if "/" not in tail]
+        return directly_in(folder, self._listed(as_prefix(folder) + start)) if folder else ()
 
     def open(self) -> None:
         """Read the root now. Processes that are forked afterwards share it."""
@@ -195,7 +193,7 @@ def _games(top: str) -> tuple[list[Game], dict[str, "Build"]]:
     """The rows of the install's .build.info, and the builds that have been opened since it was written."""
     path = f"{top}/{listing(top).get(BUILD_INFO, [BUILD_INFO])[0]}"
     with naming(path):
-        return _build_infos.get(path, Version.of(Path(path).stat()))
+        return _build_infos.get(path, os.stat(path))
 
 
 _build_infos = LatestVersions[tuple[list[Game], dict[str, "Build"]]](

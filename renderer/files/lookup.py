@@ -51,7 +51,8 @@ class Files(validate.ReadOnly):
         self._listfiles: list[Path] = []
         self._key_lists: list[Path] = []
         for name, value in ("product", product), ("locale", locale):
-            validate.instance(name, "" if value is None else value, str)
+            if value is not None:
+                validate.instance(name, value, str)
         installs = [self._add(place, product, locale) for place in places]
         if (product or locale) and not any(installs):
             raise GxError("a product or a locale is for an install that has CASC storage, and none is given")
@@ -72,7 +73,7 @@ class Files(validate.ReadOnly):
         """The `Files` for a `data=` argument: itself, or one or several places."""
         if isinstance(data, Files):
             return data
-        if isinstance(data, Iterable) and not isinstance(data, str | bytes | Mapping):
+        if isinstance(data, Iterable) and not isinstance(data, (str, bytes, Mapping)):
             return cls(*data)
         return cls() if data is None else cls(data)
 
@@ -213,7 +214,7 @@ class Files(validate.ReadOnly):
 
 def as_file_id(source: object) -> int | None:
     """The number, if this is an integer of Python or of numpy."""
-    return int(source) if isinstance(source, Integral) and not isinstance(source, bool) else None
+    return None if isinstance(source, (str, bool)) or not isinstance(source, Integral) else int(source)
 
 
 def _listfiles_in(folder: str) -> list[Path]:
@@ -221,6 +222,6 @@ def _listfiles_in(folder: str) -> list[Path]:
 
 
 def _text(name: object) -> str:
-    if not isinstance(name, str | os.PathLike):
+    if not isinstance(name, (str, os.PathLike)):
         raise validate.wrong("a name in the data", "text, a path or a file id", name)
     return str(os.fspath(name))

@@ -15,6 +15,8 @@ from renderer.formats.blp import is_blp, read_blp, read_header
 from renderer.formats.images import open_image, read_image
 from renderer.formats.picture import Picture
 
+Facts = dict[str, Any]
+
 _JPEG = {"format": "JPEG", "quality": 95, "subsampling": 0}
 SAVE_OPTIONS: dict[str, dict[str, Any]] = {
     ".png": {"format": "PNG", "compress_level": 1},
@@ -31,30 +33,40 @@ FORMATS_WITHOUT_ALPHA = ("JPEG", "BMP")
 
 def read_picture(source: StrPath | File) -> Picture:
     """The picture in a file of any supported kind, which is told by its content."""
-    with naming(source):
-        return _parse_picture(source.read() if isinstance(source, File) else read_file(source))
+    file = source if isinstance(source, File) else File.at(source)
+    return file.parse(lambda data: read_blp(data) if is_blp(data) else read_image(data))
 
 
-def read_described_picture(file: File) -> tuple[Picture, dict[str, Any]]:
+def read_described_picture(file: File) -> tuple[Picture, Facts]:
     """The picture in a file, and what `describe_picture` says of it."""
-    with naming(file):
-        picture = _parse_picture(data := file.read())
-        return picture, describe_picture(file, data, picture)
+
+    def read(data: bytes) -> tuple[Picture, Facts]:
+        return (
+            _described_blp(file, data) if is_blp(data) else (read_image(data), describe_picture(file, data))
+        )
+
+    return file.parse(read)
 
 
-def describe_picture(file: File, data: bytes, picture: Picture | None = None) -> dict[str, Any]:
-    """How the picture in a file's bytes is stored. Only a BLP is parsed, unless its `picture` is given."""
-    if not is_blp(data):
-        with open_image(data) as image:
-            return {
-                "file": str(file),
-                "format": image.format,
-                "mode": image.mode,
-                "width": image.width,
-                "height": image.height,
-            }
-    header, picture = read_header(data), picture or read_blp(data)
-    return {
+def describe_picture(file: File, data: bytes) -> Facts:
+    """How the picture in a file's bytes is stored. Of any but a BLP, only the header is read."""
+    if is_blp(data):
+        return _described_blp(file, data)[1]
+    with open_image(data) as image:
+        width, height = image.size
+        return {
+            "file": str(file),
+            "format": image.format,
+            "mode": image.mode,
+            "width": width,
+            "height": height,
+        }
+
+
+def _described_blp(file: File, data: bytes) -> tuple[Picture, Facts]:
+    header = read_header(data)
+    picture = read_blp(data, header)
+    return picture, {
         "file": str(file),
         "format": f"BLP{header.version}",
         "encoding": header.encoding,
@@ -64,10 +76,6 @@ def describe_picture(file: File, data: bytes, picture: Picture | None = None) ->
         "height": picture.height,
         "levels": len(picture.levels),
     }
-
-
-def _parse_picture(data: bytes) -> Picture:
-    return read_blp(data) if is_blp(data) else read_image(data)
 
 
 def check_image_path(path: StrPath) -> None:

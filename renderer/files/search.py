@@ -30,12 +30,9 @@ class Search:
     A source on disk has a tree of its own: its folder and those above. A source in the data has none.
     """
 
-    def __init__(self, file: File, data: Files, folder: Path | None = None) -> None:
+    def __init__(self, file: File, data: Files, folder: str = "") -> None:
         self.file, self.data = file, data
-        self._folder_parts = folder.parts[1:] if folder else ()
-        self._tree = [Folder(str(top)) for top in (folder, *folder.parents)] if folder else []
-        if data.prefer_png:
-            self._tree = list(map(PaintedFolder, self._tree))
+        self._folder = folder  # where the search began: an absolute path, or "" for a source in the data
         self._paths: dict[Path, None] = {}
         self._records: tuple[set[Path], ...] = ()
         self.note(file)
@@ -47,8 +44,10 @@ class Search:
             return source
         files = Files.of(data)
         if isinstance(source, File):
-            if source.path is None or files.find(source.name) == source:
+            if source.path is None or (files and files.find(source.name) == source):
                 return cls(source, files)
+            if source.name == source.path.name and not files.prefer_png:  # so it need not be looked up again
+                return cls(source, files, os.path.dirname(os.path.abspath(source.path)))
             source = source.path
         if (id := as_file_id(source)) is not None:
             if not (file := files._by_id(id)):
@@ -62,7 +61,7 @@ class Search:
                 if id := file_id_in(source):
                     return cls.of(id, files)
                 raise files._not_found(source, "on disk or in the data")
-        folder = Path(os.path.abspath(source)).parent
+        folder = os.path.dirname(os.path.abspath(source))
         return cls(painted_file(Path(source)) if files.prefer_png else File.at(source), files, folder)
 
     def at(self, file: File) -> "Search":
@@ -107,7 +106,7 @@ class Search:
 
     def beside(self, names: Iterable[str]) -> File | None:
         """The first of these that is in the source's folder, on disk or in the data, or at the data's top."""
-        return self._or_painting(_first(file for name in names for file in self._beside(base_name(name))))
+        return self._or_stand_in(_first(file for name in names for file in self._beside(base_name(name))))
 
     def names_beside(self, start: str = "") -> list[str]:
         """The lower-case base names in the source's folder that begin with `start`, in order."""
@@ -122,7 +121,7 @@ class Search:
         file = _first(file for name in _model_names(stored) for file in self._candidates(name))
         if not file and (joined := "".join(stored.split())) != stored and self.manifest:
             return self.find(joined)  # wow.export drops white space from the names that it writes
-        return self._or_painting(file)
+        return self._or_stand_in(file)
 
     def as_stored(self, stored: str) -> File | None:
         """As `find`, but only where the client would look: in the folders that the name has."""
@@ -200,11 +199,23 @@ class Search:
                 return file
         return self.beside([relative])
 
-    def _or_painting(self, file: File | None) -> File | None:
-        """The source's own tree goes before the data, except that a PNG there stands in for its BLP."""
-        if not (
-            self.data.prefer_png and self._tree and file and file.path and suffix_of(file.name) == ".blp"
-        ):
+    @cached_property
+    def _tree(self) -> list[Folder]:
+        """The folder where the search began, and then each one above it."""
+        paths = [self._folder] if self._folder else []
+        while paths and (above := os.path.dirname(paths[-1])) != paths[-1]:
+            paths.append(above)
+        return list(map(PaintedFolder if self.data.prefer_png else Folder, paths))
+
+    @cached_property
+    def _folder_parts(self) -> tuple[str, ...]:
+        """The names on the way to that folder, without the drive."""
+        return Path(self._folder).parts[1:]
+
+    def _or_stand_in(self, file: File | None) -> File | None:
+        """The source's own tree goes before the data, except that a PNG in the data stands in for its BLP."""
+        may_have_one = self.data.prefer_png and self._folder
+        if not (may_have_one and file and file.path and suffix_of(file.name) == ".blp"):
             return file
         parts = file.path.parts
         found = (self.data.find("/".join(parts[start:])) for start in range(1, len(parts) - 1))
@@ -216,7 +227,7 @@ class Search:
     @property
     def _in_first_folder(self) -> bool:
         """Whether the file lies in the folder on disk where the search began."""
-        return bool(self._tree) and "/" not in self.file.name
+        return bool(self._folder) and "/" not in self.file.name
 
     def _folder_names_in_data(self) -> list[str]:
         """The names that the source's folder may have in the data."""
@@ -225,25 +236,33 @@ class Search:
         return [self.file.name.rpartition("/")[0]]
 
     def _in_tree_or_data(self, name: str) -> File | None:
-        tops = self._tree if "/" in name else self._tree[:1]
-        return _first(top.find(name) for top in tops) or self.data.find(name)
+        for top in self._tree if "/" in name else self._tree[:1]:
+            if file := top.find(name):
+                return file
+        return self.data.find(name) if self.data else None
 
     def _beside(self, base: str) -> Iterator[File | None]:
-        if clean_name(base):
-            folder, slash, _ = self.file.name.rpartition("/")
-            yield self._in_tree_or_data(folder + slash + base)
-            if self._in_first_folder and self.data:
+        """What each place for a base name has, the best place first."""
+        if not clean_name(base):
+            return
+        if self._in_first_folder:
+            yield self._tree[0].find(base)
+            if self.data:
+                yield self.data.find(base)
                 yield from (self.data.find(f"{home}/{base}") for home in self._folder_names_in_data())
-            elif folder:
-                yield self._in_tree_or_data(base)
+        else:
+            if folder := self.file.name.rpartition("/")[0]:
+                yield self._in_tree_or_data(f"{folder}/{base}")
+            yield self._in_tree_or_data(base)
 
     def _candidates(self, stored: str) -> Iterator[File | None]:
-        base, name = base_name(stored), clean_name(stored)
+        """As `_beside`, for a stored name that may have folders."""
+        beside = self._beside(base_name(stored))
         if self._in_first_folder:  # a file beside a loose source outranks the one at the stored path
-            yield self._tree[0].find(base)
-        if name and "/" in name:
+            yield next(beside, None)
+        if (name := clean_name(stored)) and "/" in name:
             yield self._in_tree_or_data(name)
-        yield from self._beside(base)
+        yield from beside
 
     def _numbered(self, number: int, suffix: str) -> Iterator[File | None]:
         allowed = PICTURE_SUFFIXES if suffix in PICTURE_SUFFIXES else (suffix,)
@@ -264,15 +283,14 @@ class Search:
     def _names_by_ending(self) -> dict[str, list[str]]:
         """The names beside the source, by what follows their last underscore. A folder's models share it."""
 
-        def make() -> dict[str, list[str]]:
+        def make(_: object) -> dict[str, list[str]]:
             names: dict[str, list[str]] = {}
             for name in self.names_beside():
                 if "_" in name:
                     names.setdefault(name.rpartition("_")[2], []).append(name)
             return names
 
-        tops = tuple(top.path for top in self._tree[:1])
-        return while_held((tops, self.file.name.rpartition("/")[0], self.data), make)
+        return while_held((self._folder, self.file.name.rpartition("/")[0], self.data), make)
 
     @cached_property
     def _exported_models(self) -> dict[int, str]:

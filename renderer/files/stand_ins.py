@@ -1,7 +1,6 @@
 """A PNG that stands in for the BLP of the same name, so that a painter sees each save as the game will."""
 
 import os
-from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
@@ -27,14 +26,6 @@ class StandIn(File):
 class PaintedFolder(Folder):
     """A folder that answers for NAME.blp with NAME.png, if it has that. It need not have the BLP."""
 
-    def __init__(self, folder: Folder) -> None:
-        super().__init__(folder.path)
-        self._folder = folder
-
-    def names(self, folder: str) -> Iterator[str]:
-        """The names of the files that are really there."""
-        return self._folder.names(folder)
-
     def find(self, name: str) -> File | None:
         """The file of that name, or its stand-in."""
         png = super().find(f"{name[:-4]}.png") if name.lower().endswith(".blp") else None
@@ -45,12 +36,12 @@ def painted_place(place: Place) -> Place:
     """The place, with stand-ins among its loose files."""
     if isinstance(place, Stack):
         return Stack(map(painted_place, place.places))
-    return PaintedFolder(place) if isinstance(place, Folder) else place
+    return PaintedFolder(place.path, place.unlisted) if isinstance(place, Folder) else place
 
 
 def painted_file(path: Path) -> File:
     """The stand-in for the file at a path, or else that file."""
-    found = PaintedFolder(Folder(str(path.parent))).find(path.name)
+    found = PaintedFolder(str(path.parent)).find(path.name)
     return found if isinstance(found, StandIn) else File.at(path)
 
 

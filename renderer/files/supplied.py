@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 
 from renderer.errors import GxError
-from renderer.files.file import File, as_prefix, clean_name, starting_with
+from renderer.files.file import File, as_prefix, clean_name, directly_in, starting_with
 
 Reader = Callable[[str], bytes | None]
 
@@ -50,6 +50,4 @@ class Supplied:
 
     def names_in(self, folder: str, start: str) -> Iterable[str]:
         """The base names in one folder that begin with `start`."""
-        prefix = as_prefix(folder)
-        tails = (key[len(prefix) :] for key in starting_with(self._ordered, prefix + start))
-        return [tail for tail in tails if "/" not in tail]
+        return directly_in(folder, starting_with(self._ordered, as_prefix(folder) + start))

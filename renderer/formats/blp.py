@@ -102,9 +102,9 @@ def read_header(data: bytes) -> Header:
     return header
 
 
-def read_blp(data: bytes) -> Picture:
+def read_blp(data: bytes, header: Header | None = None) -> Picture:
     """Every level that the file holds. DXT and BGRA stay as they are; the rest becomes Abgr8888."""
-    header = read_header(data)
+    header = header or read_header(data)
     first = _first_level(header, data)
     expand = _expander(header, data)
     levels = [expand(0, first)]

@@ -3,14 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import partial
 from pathlib import Path
 
 from renderer.errors import GxWarning
+from renderer.files.archives import open_archive
 from renderer.files.file import folded
 from renderer.files.load_order import FROM_CATACLYSM, NEVER_LOADED, UP_TO_WRATH
-from renderer.files.versions import read_part
-from renderer.formats.mpq.archive import Archive
 from renderer.gx.client import Client
 from renderer.lint.findings import Finding, shown_path
 
@@ -31,7 +29,7 @@ def check_archive(path: str, client: Client | None) -> Iterator[Finding]:
     if not _is_loaded(Path(path).name.lower(), client):
         message = "the client loads patch-X.MPQ only where X is one letter or digit"
         yield Finding(shown_path(path), "archive-name", message)
-    if garbled := Archive(partial(read_part, path, None), Path(path).stat().st_size).count_garbled_entries():
+    if garbled := open_archive(path).archive.count_garbled_entries():
         message = "its entries are garbled, so files are lost"
         yield Finding(shown_path(path), "damaged", message, None, "the hash table", garbled)
 

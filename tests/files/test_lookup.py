@@ -186,6 +186,13 @@ def test_a_changed_archive_is_read_anew(tmp_path):
         gone.read()
 
 
+def test_a_file_that_was_empty_is_read_anew_from_a_changed_archive(tmp_path):
+    found = gx.Files(write_mpq(tmp_path / "a.mpq", {"a": b""})).find("a")
+    assert found.read() == b""
+    write_mpq(tmp_path / "a.mpq", {"a": b"no longer"})
+    assert found.read() == b"no longer"
+
+
 def test_old_versions_of_an_archive_are_freed(tmp_path):
     game, found = gx.Files(path := write_mpq(tmp_path / "a.mpq", {"a": b"x"})), []
     for save in range(5):
