@@ -36,10 +36,11 @@ class Chunks:
     """The chunks of a file or of another chunk, by tag. One that is absent reads as empty."""
 
     def __init__(self, data: Bytes) -> None:
+        self.in_order = list(walk(data))
         self._found: dict[str, list[memoryview]] = {}
         self.lacking = 0  # the bytes that the last chunk claims beyond those that are left
         place = 0
-        for tag, body in walk(data):
+        for tag, body in self.in_order:
             self._found.setdefault(tag, []).append(body)
             self.lacking = _HEADER.unpack_from(data, place)[1] - len(body)
             place += _HEADER.size + len(body)
@@ -68,11 +69,10 @@ class Chunks:
             raise GxError(f"damaged or cut short: {tag} has {len(self[tag])} bytes, but needs {needed}")
         return found[0]
 
-
-def check_whole(data: Bytes, forgiven: int = 0) -> None:
-    """Refuse data whose last chunk lacks more bytes than are forgiven."""
-    if (lacking := Chunks(data).lacking) > forgiven:
-        raise GxError(f"cut short: its last chunk lacks {lacking:,} bytes")
+    def check_whole(self, forgiven: int = 0) -> None:
+        """Refuse the data if its last chunk lacks more bytes than are forgiven."""
+        if self.lacking > forgiven:
+            raise GxError(f"cut short: its last chunk lacks {self.lacking:,} bytes")
 
 
 def records(data: Bytes, dtype: DTypeLike) -> NDArray[Any]:

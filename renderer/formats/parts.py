@@ -9,21 +9,17 @@ TILE_PART_SUFFIX = r"_(tex[01]|obj[01]|lod)"  # likewise for the other files of 
 MAP_PART_SUFFIX = r"_(occ|lgt|fogs|mpv|preload)"  # and for those of a map, from Draenor on
 TILE_STEM = re.compile(r"(.+)_(\d{1,2})_(\d{1,2})")  # the map's name, and the tile's column and row
 
-# By the suffix of a main file, how the names of its parts end.
-_ENDINGS = {
-    ".m2": r"(_lod)?\d\d\.skin|\d{4}-\d\d\.anim|\.skel",
-    ".wmo": rf"{GROUP_SUFFIX}\.wmo",
-    ".adt": rf"{TILE_PART_SUFFIX}\.adt",
-    ".wdt": rf"{MAP_PART_SUFFIX}\.wdt",
-}
+# How the name of a part ends. Each group is named for the suffix of the main file.
+_ENDING = (
+    r"(?i)(?P<m2>(_lod)?\d\d\.skin|\d{4}-\d\d\.anim|\.skel)$"
+    rf"|(?P<wmo>{GROUP_SUFFIX}\.wmo)$|(?P<adt>{TILE_PART_SUFFIX}\.adt)$|(?P<wdt>{MAP_PART_SUFFIX}\.wdt)$"
+)
 
 
 def owner_name(name: str) -> str | None:
     """The name of the main file that a file of this name would be a part of."""
-    for suffix, ending in _ENDINGS.items():
-        if match := re.search(f"(?:{ending})$", name, re.IGNORECASE):
-            return name[: match.start()] + suffix
-    return None
+    match = re.search(_ENDING, name)
+    return f"{name[: match.start()]}.{match.lastgroup}" if match else None
 
 
 def map_and_index(stem: str) -> tuple[str, TileIndex | None]:

@@ -34,6 +34,12 @@ NOT_DRAWN = {
 
 def refuse_not_drawn(data: bytes) -> None:
     """Raise an error that names the format, if the data starts like one in the table."""
-    for signature, what in NOT_DRAWN.items():
-        if re.match(signature, data, re.DOTALL):
-            raise GxError(f"this is {what}")
+    if re.match(b"|".join(NOT_DRAWN), data, re.DOTALL):  # one match settles it for nearly every file
+        what = next(what for signature, what in NOT_DRAWN.items() if re.match(signature, data, re.DOTALL))
+        raise GxError(f"this is {what}")
+
+
+def refuse_lfs_pointer(data: bytes) -> None:
+    """The same for that one signature. It suits a file whose own format is in the table."""
+    if data.startswith(LFS_POINTER):
+        refuse_not_drawn(data)

@@ -8,8 +8,9 @@ import numpy as np
 from renderer.files.file import File, suffix_of
 from renderer.files.folder import holding_listings
 from renderer.files.search import Search
+from renderer.formats.m2.view import skin_header
 from renderer.formats.parts import owner_name
-from renderer.formats.signatures import HEAD_BYTES, refuse_not_drawn
+from renderer.formats.signatures import HEAD_BYTES
 from renderer.formats.wmo.root import is_group
 from renderer.gx.client import Client
 from renderer.lint.building.group import check_group
@@ -17,7 +18,6 @@ from renderer.lint.building.root import check_building
 from renderer.lint.findings import Finding
 from renderer.lint.inspection import Inspection, Listing, Target
 from renderer.lint.model.model import check_model
-from renderer.lint.model.skins import check_magic
 from renderer.lint.model.versions import MadeFor, compare_versions
 from renderer.lint.tables import check_table
 from renderer.lint.terrain.maps import check_wdl, check_wdt
@@ -53,9 +53,6 @@ def inspect(search: Search, target: Target, listing: Listing | None = None) -> I
         elif _is_part(file):
             _check_part(inspection)
         else:
-            head = file.read(HEAD_BYTES) if suffix in (".wmo", ".adt", ".wdt", ".wdl") else b""
-            if suffix != ".wdl" or not head.startswith(b"REVM"):
-                refuse_not_drawn(head)
             CHECKS[suffix](inspection)
     return inspection
 
@@ -85,11 +82,10 @@ def _check_part(inspection: Inspection) -> None:
         inspection.owner = owner
         return
     if suffix_of(file.name) == ".wmo":
-        refuse_not_drawn(file.read(HEAD_BYTES))
         client, is_lod = inspection.client(Client.LEGION), re.search(r"_lod\d$", file.stem.lower())
         check_group(inspection, by_position=not (is_lod or Client.WRATH.is_older_than(client)))
     elif suffix_of(file.name) == ".skin":
-        check_magic(file.read(HEAD_BYTES))
+        skin_header(file.read(HEAD_BYTES))
     named_by_id = file.stem.isdecimal()  # whoever has its id checks it
     if name and not named_by_id and not inspection.target.stock.has_beside(search.full_name, name):
         inspection.report("no-owner", f"it is a part of {name}, which is not found", name)

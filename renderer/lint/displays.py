@@ -2,14 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from functools import lru_cache
 from typing import NamedTuple
 
-from renderer.errors import GxError
 from renderer.files.file import File, base_name
 from renderer.formats.m2.model import read_m2
 from renderer.formats.table import Table
-from renderer.lint.inspection import Inspection
+from renderer.lint.inspection import Inspection, shared_reader
 from renderer.lint.rows import usable_table
 from renderer.lint.stock import stock_name
 
@@ -28,14 +26,11 @@ def check_displays_of(inspection: Inspection, types: Collection[int]) -> None:
     """Check the skins that the tables give a model, which draws with these types of texture."""
     if not any(FIRST_SKIN_TYPE <= type < FIRST_SKIN_TYPE + 3 for type in types):
         return
-    displays, models = (
-        usable_table(inspection, name) for name in ("CreatureDisplayInfo", "CreatureModelData")
-    )
+    displays = usable_table(inspection, "CreatureDisplayInfo")
+    models = usable_table(inspection, "CreatureModelData")
     if displays is not None and models is not None:
-        parts, by_model = (
-            stock_name(inspection.search.full_name).split("/"),
-            _by_model(inspection, displays, models),
-        )
+        by_model = _by_model(inspection, displays, models)
+        parts = stock_name(inspection.search.full_name).split("/")
         for start in range(len(parts)):
             _check_skins(inspection, by_model.get("/".join(parts[start:]), ()), types)
 
@@ -67,13 +62,10 @@ def _by_model(inspection: Inspection, displays: Table, models: Table) -> dict[st
     return found or {}
 
 
-@lru_cache(maxsize=4)
-def _read_displays(displays: Table, models: Table) -> dict[str, list[Display]] | None:
-    try:
-        paths = dict(zip(models["id"].tolist(), map(str.strip, models.texts("model")), strict=True))
-        rows = zip(displays["id"].tolist(), displays["model"].tolist(), displays.texts("skins"), strict=True)
-    except GxError:
-        return None
+@shared_reader
+def _read_displays(displays: Table, models: Table) -> dict[str, list[Display]]:
+    paths = dict(zip(models["id"].tolist(), map(str.strip, models.texts("model")), strict=True))
+    rows = zip(displays["id"].tolist(), displays["model"].tolist(), displays.texts("skins"), strict=True)
     names, found = {path: stock_name(path) for path in ("", *paths.values())}, defaultdict(list)
     for id, model, skins in rows:
         path = paths.get(model, "")

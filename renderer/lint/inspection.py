@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from copy import copy
+from functools import lru_cache
 from typing import NamedTuple, Self, TypeVar
 
 from renderer.errors import GxError, GxWarning, UnsupportedError, collecting_warnings
@@ -12,6 +13,7 @@ from renderer.files.lookup import Files
 from renderer.files.search import Search
 from renderer.formats.adt.grid import TileIndex
 from renderer.formats.chunks import Reference
+from renderer.formats.signatures import refuse_not_drawn
 from renderer.gx.client import Client
 from renderer.lint.findings import Finding, shown
 from renderer.lint.records import Records
@@ -60,6 +62,16 @@ class Inspection:
         other.search = self.search.at(file)
         return other
 
+    @property
+    def file_name(self) -> str:
+        """The file's name as findings give it."""
+        return shown(self.search.file)
+
+    def read(self) -> bytes:
+        """The file's bytes. One that is known to be of another kind, whatever its name, is refused."""
+        refuse_not_drawn(data := self.search.file.read())
+        return data
+
     def report(
         self,
         name: str,
@@ -70,7 +82,7 @@ class Inspection:
         occurrences: int = 1,
     ) -> None:
         """Add a finding about the file. One about another file is made once, at its first mention."""
-        file = shown(self.search.file)
+        file = self.file_name
         if subject:
             if (key := (file, name, stock_name(subject))) in self._mentioned:
                 return
@@ -79,7 +91,7 @@ class Inspection:
 
     def records(self, label: str | Callable[[int], str]) -> Records:
         """The tests for one of the file's tables. `label` is the word for a record, as in "bone"."""
-        return Records(self.report, (lambda n: f"{label} {n}") if isinstance(label, str) else label)
+        return Records(self.report, label)
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -106,8 +118,7 @@ class Inspection:
 
     def has_found(self, *names: str) -> bool:
         """Whether the file has a finding of one of these names. Rules use it to skip what only follows."""
-        file = shown(self.search.file)
-        return any(each.name in names and each.file == file for each in self.findings)
+        return any(each.name in names and each.file == self.file_name for each in self.findings)
 
     def client(self, own: Client) -> Client:
         """The client to judge by, for a file that was made for `own`."""
@@ -138,13 +149,13 @@ class Inspection:
         """As `needs`. A texture that nothing is drawn with is only worth a warning."""
         self.needs(reference, ".blp", "missing-texture" if drawn else "missing-unused", where)
 
-    def part(self, base_name: str, id: int = 0) -> File | None:
-        """A file that belongs in this one's folder, by its classic name or by its file id."""
-        return self.search.beside([base_name]) or self.search.by_id(id, suffix_of(base_name))
-
     def needs_part(self, base_name: str, id: int, name: str, where: str) -> File | None:
-        """As `part`. If there is none, not even in the stock, that is a finding of this name."""
-        file, stock = self.part(base_name, id), self.target.stock
+        """A file that belongs in this one's folder. If not even the stock has it, that is a finding.
+
+        Its classic name goes before its file id, so that a patch's own part is the one that is checked.
+        """
+        file = self.search.beside([base_name]) or self.search.by_id(id, suffix_of(base_name))
+        stock = self.target.stock
         if not (file or (id and id in stock) or stock.has_beside(self.search.full_name, base_name)):
             numbered = f" (file id {id})" if id else ""
             self.report(name, f"{base_name}{numbered} is not found", base_name, where=where)
@@ -163,6 +174,21 @@ class Inspection:
     def _note(self, warning: GxWarning) -> None:
         if warning.code != "short-texture":  # the game's own files store thin DXT levels short
             self.report("partly-read", warning.text)
+
+
+def shared_reader(read: Callable[..., T]) -> Callable[..., T | None]:
+    """Wrap the reader of a file that many others are checked against, such as the WDT of a map's tiles.
+
+    Its results are kept. A damaged file gives None, since that file's own check says why.
+    """
+
+    @lru_cache(1024)
+    def read_or_none(*sources: object) -> T | None:
+        with suppress(GxError):
+            return read(*sources)
+        return None
+
+    return read_or_none
 
 
 def blp_name(stored: str, ending: str = "") -> str:

@@ -17,15 +17,18 @@ class Report(Protocol):
 class Records:
     """The rows of one table. In each array that a method takes, the first axis counts those rows.
 
-    `label` gives the words for a row, such as "bone 12".
+    `label` is the word for a row, such as "bone", or a function that describes the row of a number.
     """
 
-    def __init__(self, report: Report, label: Callable[[int], str]) -> None:
+    def __init__(self, report: Report, label: str | Callable[[int], str]) -> None:
         self._report, self._label = report, label
+
+    def _where(self, row: int) -> str:
+        return f"{self._label} {row}" if isinstance(self._label, str) else self._label(row)
 
     def picked(self, rows: Array) -> "Records":
         """The records for arrays whose row n belongs to row `rows[n]` of this table."""
-        return Records(self._report, lambda number: self._label(int(rows[number])))
+        return Records(self._report, lambda number: self._where(int(rows[number])))
 
     def forbid(self, name: str, bad: Any, message: str, *columns: Any) -> bool:
         """Report the bad rows, and say whether there are any. The first one's `columns` fill the message."""
@@ -34,7 +37,7 @@ class Records:
         first = np.unravel_index(bad.argmax(), bad.shape)
         values = [column[first] if np.ndim(column) else column for column in columns]
         rows = int(bad.reshape(len(bad), -1).any(axis=1).sum())
-        self._report(name, message.format(*values), where=self._label(int(first[0])), occurrences=rows)
+        self._report(name, message.format(*values), where=self._where(int(first[0])), occurrences=rows)
         return True
 
     def index(self, indexes: Array, count: Any, what: str, used: Any = True, name: str = "bad-index") -> bool:
@@ -42,6 +45,8 @@ class Records:
         if not indexes.size:
             return False
         bad = (indexes >= count) | (indexes < 0) if indexes.dtype.kind == "i" else indexes >= count
+        if not np.count_nonzero(bad):
+            return False
         return self.forbid(name, bad & used, f"it refers to {what} {{}}, but there are {{}}", indexes, count)
 
     def optional_index(self, indexes: Array, count: int, what: str, name: str = "bad-index") -> bool:
@@ -56,7 +61,7 @@ class Records:
 
     def finite(self, values: Array, what: str, name: str = "not-finite") -> bool:
         """Forbid NaN and infinity."""
-        return self.forbid(name, ~np.isfinite(values), f"its {what} holds {{}}", values)
+        return len(values) > 0 and self.forbid(name, ~np.isfinite(values), f"its {what} holds {{}}", values)
 
     def finite_fields(self, rows: Array, fields: str, name: str = "not-finite") -> bool:
         """As `finite`, for several fields of a record array. Those that its version lacks are skipped."""
@@ -72,7 +77,7 @@ def check_normals(vertices: Records, normals: Array) -> None:
 
 def owners(lengths: Array) -> Array:
     """For runs of these lengths laid end to end: the number of the run that each element is in."""
-    return np.repeat(np.arange(len(lengths)), lengths)
+    return np.arange(len(lengths)).repeat(lengths)
 
 
 def repeats(values: Array) -> Array:

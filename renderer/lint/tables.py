@@ -5,7 +5,7 @@ import numpy as np
 from renderer.arrays import Array
 from renderer.errors import UnsupportedError
 from renderer.files.tables import open_table
-from renderer.formats.dbc import COUNTS, WDB2, WDBC, read_dbc
+from renderer.formats.dbc import COUNTS, WDB2, WDBC
 from renderer.formats.signatures import LFS_POINTER, refuse_not_drawn
 from renderer.formats.table import Table
 from renderer.formats.table_layouts import CLIENT_VERSIONS, LAYOUTS, table_name
@@ -51,45 +51,37 @@ def check_table(inspection: Inspection) -> None:
             message = f"{spare:,} bytes follow the rows and strings that it counts"
             inspection.report("stale-count", message, where="the header")
     try:
-        cells, strings = read_dbc(data)
+        table = open_table(file)
     except UnsupportedError as error:
-        if name.lower() not in BYTE_FIELDS:
-            inspection.report(
-                "table-layout" if name in LAYOUTS else "odd-value", str(error), where="the header"
-            )
+        if name in LAYOUTS:
+            rule = "not-checked" if inspection.target.client is Client.LEGION else "table-layout"
+            inspection.report(rule, error.text, where="the header")
+        elif name.lower() not in BYTE_FIELDS:
+            inspection.report("odd-value", error.text, where="the header")
         return
-    if strings[-1:] not in (b"", b"\0"):
+    if table.strings[-2:-1] not in (b"", b"\0"):  # the last byte is the reader's own
         inspection.report("damaged", "the last string has no end", where="the strings")
     beneath = usable_table(inspection, name, inspection.target.data)
     beneath = beneath if beneath is not None and beneath.file != file else None
     if name not in LAYOUTS:
-        _check_unknown(inspection, cells, strings, beneath)
-    elif (table := _in_clients_layout(inspection, beneath)) is not None:
-        _check_cells(inspection, table)
-        _check_references(inspection, table, beneath)
-        check_named_files(inspection, table, beneath)
-        if beneath is not None and name == "CreatureDisplayInfo":
-            check_changed_displays(inspection, table, beneath)
+        _check_unknown(inspection, table, beneath)
+        return
+    _check_version(inspection, table, beneath)
+    _check_cells(inspection, table)
+    _check_references(inspection, table, beneath)
+    check_named_files(inspection, table, beneath)
+    if beneath is not None and name == "CreatureDisplayInfo":
+        check_changed_displays(inspection, table, beneath)
 
 
-def _in_clients_layout(inspection: Inspection, beneath: Table | None) -> Table | None:
-    """The table, if it has a known layout. That must be the client's, or else that of the one beneath."""
-    client = inspection.target.client
-    try:
-        table = open_table(inspection.search.file)
-    except UnsupportedError as error:
-        message = error.within(inspection.search.file)
-        inspection.report(
-            "not-checked" if client is Client.LEGION else "table-layout", message, where="the header"
-        )
-        return None
-    wanted = (
-        CLIENT_VERSIONS[client] if client is not None else beneath.versions if beneath is not None else ()
-    )
+def _check_version(inspection: Inspection, table: Table, beneath: Table | None) -> None:
+    """The table must have the layout of the chosen client, or else that of the table beneath it."""
+    wanted = beneath.versions if beneath is not None else ()
+    if inspection.target.client is not None:
+        wanted = CLIENT_VERSIONS[inspection.target.client]
     if wanted and not set(table.versions) & set(wanted):
         message = f"it has the layout of {' and '.join(table.versions)}, not that of {' or '.join(wanted)}"
         inspection.report("version", message, where="the header")
-    return table
 
 
 def _rows_of(inspection: Inspection, table: Table) -> Records:
@@ -110,8 +102,9 @@ def _check_cells(inspection: Inspection, table: Table) -> None:
         _check_ids(rows, table["id"])
 
 
-def _check_unknown(inspection: Inspection, cells: Array, strings: bytes, beneath: Table | None) -> None:
+def _check_unknown(inspection: Inspection, table: Table, beneath: Table | None) -> None:
     """A table whose layout we do not know is held to the one beneath it, and to its own habits."""
+    cells, strings = table.cells, table.strings[:-1]
     if beneath is not None and cells.shape[1] != beneath.cells.shape[1]:
         message = f"it has {cells.shape[1]} fields, but the table in the data has {beneath.cells.shape[1]}"
         inspection.report("table-layout", message, where="the header")

@@ -1,9 +1,7 @@
 """Checking a BLP file."""
 
 import re
-from functools import lru_cache
 
-from renderer.errors import GxError
 from renderer.files.file import folded
 from renderer.formats.blp import (
     ALPHA_DEPTHS,
@@ -16,10 +14,9 @@ from renderer.formats.blp import (
     read_header,
 )
 from renderer.formats.images import is_image
-from renderer.formats.signatures import refuse_not_drawn
 from renderer.formats.table import Table
 from renderer.gx.client import Client
-from renderer.lint.inspection import Inspection
+from renderer.lint.inspection import Inspection, shared_reader
 from renderer.lint.rows import usable_table
 
 FORGIVEN_LEVELS = 2  # hundreds of released textures end before their last one or two mip levels
@@ -31,30 +28,28 @@ _BODY_PIECES = {0: (0,), 1: (0, 1), 2: (0, 1), 3: (1, 2), 4: (0, 1)}
 
 def check_texture(inspection: Inspection) -> None:
     """Report what is wrong with the texture."""
-    data = inspection.search.file.read()
-    if not is_blp(data):
-        refuse_not_drawn(data)
-        if is_image(data):
-            inspection.report("not-blp", "it is an ordinary picture under the name of a BLP; convert it")
-            return
+    data = inspection.read()
+    if not is_blp(data) and is_image(data):
+        inspection.report("not-blp", "it is an ordinary picture under the name of a BLP; convert it")
+        return
     header = read_header(data)
     width, height = header.width, header.height
     is_cube = width == 6 * height
     if height.bit_count() > 1 or (width.bit_count() > 1 and not is_cube):
         message = f"it is {width}x{height}; each side must be a power of two"
         inspection.report("not-power-of-two", message, where="the header")
+    type, _, depth, _, mip_flags, *_ = BLP2.unpack_from(data)  # as stored; a BLP1 has none of these
     if header.version == 1:
         name = "old-version" if inspection.target.client is None else "version"
         inspection.report(name, "it is a BLP1 file, as Warcraft III has; World of Warcraft reads BLP2")
-    elif (type := BLP2.unpack_from(data)[0]) != 1:
+    elif type != 1:
         inspection.report("version", f"it has type {type}; the client loads only type 1", where="the header")
     first_end = header.offsets[0] + header.stored_bytes(0)
     is_plain = header.encoding != "JPEG" and header.sizes[0] >= header.stored_bytes(0)
     if not (is_plain and header.end <= header.offsets[0] and first_end <= len(data)):
-        read_blp(data)  # decoding is slow, and the reader has nothing to refuse in any other file
+        read_blp(data, header)  # decoding is slow, and the reader has nothing to refuse in any other file
     if header.version == 2:
-        # 9 and 136 are ordinary.
-        if (depth := BLP2.unpack_from(data)[2]) not in ALPHA_DEPTHS and not depth & 8:
+        if depth not in ALPHA_DEPTHS and not depth & 8:  # 9 and 136 are ordinary
             inspection.report(
                 "odd-value", f"its alpha has {depth} bits, not 0, 1, 4 or 8", where="the header"
             )
@@ -62,7 +57,7 @@ def check_texture(inspection: Inspection) -> None:
         if stated != needed and not header.is_thin_dxt(0):
             message = f"it states {stated:,} bytes, but {width}x{height} pixels of its format take {needed:,}"
             inspection.report("stale-count", message, where="mip level 0")
-        _check_levels(inspection, header, len(data), has_mips=BLP2.unpack_from(data)[4] & 0xF > 0)
+        _check_levels(inspection, header, len(data), has_mips=mip_flags & 0xF > 0)
         _check_palette(inspection, header)
 
 
@@ -116,13 +111,10 @@ def _is_body_piece(inspection: Inspection) -> bool:
     if "item/texturecomponents/" in path:
         return True
     sections = usable_table(inspection, "CharSections") if "character/" in path else None
-    return sections is not None and path[path.rindex("character/") :] in _body_pieces(sections)
+    return sections is not None and path[path.rindex("character/") :] in (_body_pieces(sections) or ())
 
 
-@lru_cache(maxsize=4)
+@shared_reader
 def _body_pieces(sections: Table) -> set[str]:
-    try:
-        rows = zip(sections["feature"].tolist(), sections.texts("textures"), strict=True)
-    except GxError:  # the check of that file says why
-        return set()
+    rows = zip(sections["feature"].tolist(), sections.texts("textures"), strict=True)
     return {folded(names[n]) for feature, names in rows for n in _BODY_PIECES.get(feature, ())}

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from renderer import GxError, limits
 from renderer.formats.m2.model import read_m2
 from renderer.formats.m2.names import sequence_names
-from renderer.formats.m2.tracks import KeyType, bone_rotation, read_keys
+from renderer.formats.m2.rig import read_skeleton
+from renderer.formats.m2.tracks import KeyType, bone_rotation, read_anim, read_keys
 from renderer.formats.m2.view import inner_view, read_skin
 from tests.support.environment import real_files
 from tests.support.m2_files import VERSIONS, Bone, Clip, Layer, M2File, Quad, Track, busy, samples
@@ -182,3 +183,9 @@ def test_each_real_skin_fits_its_own_model_and_nearly_no_other():
                     assert not own
     assert sum(own for own, *_ in accepted) == len(real_files(".skin"))
     assert sum(not own for own, *_ in accepted) <= 1  # of about fifty whose indexes are all in range
+
+
+@pytest.mark.parametrize("reader", [read_skeleton, read_anim, lambda data: read_skin(None, data)])
+def test_a_part_that_is_a_git_lfs_pointer_is_named_as_one(reader):
+    with pytest.raises(GxError, match="git lfs pull"):
+        reader(b"version https://git-lfs.github.com/spec/v1\noid sha256:" + b"0" * 64 + b"\nsize 4096\n")

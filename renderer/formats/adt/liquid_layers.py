@@ -33,7 +33,7 @@ _VERTEX_BYTES = {"heights": 4, "coords": 4, "depths": 1}
 _FORMAT_BYTES = [sum(_VERTEX_BYTES[name] for name in arrays) for arrays in _VERTEX_FORMATS]
 
 _OLD_VERTEX = np.dtype([("data", "<u2", 2), ("height", "<f4")])
-_OLD_BLOCK = np.dtype(
+OLD_BLOCK = np.dtype(
     [("levels", "V8"), ("vertices", _OLD_VERTEX, (9, 9)), ("cells", "u1", (8, 8)), ("flows", "V84")]
 )
 _OLD_TYPES = {0x4: 1, 0x8: 2, 0x10: 3, 0x20: 4}  # a chunk's flag, and the LiquidType that it stands for
@@ -74,9 +74,10 @@ def read_instances(data: Bytes) -> tuple[list[tuple[int, Instance]], list[str]]:
             faults.append(f"in chunk {chunk}, {error}")
     if (total := sum(map(len, stored.values())) // _INSTANCE.size) > MAX_LIQUID_LAYERS:
         raise GxError(f"MH2O has {total} layers; the limit is {MAX_LIQUID_LAYERS}")
-    return [
+    instances = [
         (chunk, Instance(*each)) for chunk in stored for each in _INSTANCE.iter_unpack(stored[chunk])
-    ], faults
+    ]
+    return instances, faults
 
 
 def chunk_headers(data: Bytes) -> NDArray[Any]:
@@ -123,10 +124,9 @@ def _read_instance(data: Bytes, instance: Instance, starts: list[int], layer: An
     layer["has_coords"] = "coords" in _VERTEX_FORMATS[format]
     for name in _VERTEX_FORMATS[format]:
         target = layer[name][row : row + height + 1, column : column + width + 1]
-        target[...] = records(_part(data, offset, count * _VERTEX_BYTES[name]), target.dtype).reshape(
-            target.shape
-        )
-        offset += count * _VERTEX_BYTES[name]
+        stored = _part(data, offset, count * _VERTEX_BYTES[name])
+        target[...] = records(stored, target.dtype).reshape(target.shape)
+        offset += len(stored)
 
 
 def _part(data: Bytes, offset: int, size: int) -> Bytes:
@@ -143,7 +143,7 @@ def read_mclq(blocks: Sequence[Bytes], flags: Sequence[int]) -> NDArray[Any]:
         if len(data)
         for type, block in zip(
             (type for flag, type in _OLD_TYPES.items() if flags[chunk] & flag),
-            records(data, _OLD_BLOCK),
+            records(data, OLD_BLOCK),
             strict=False,
         )
     ]
@@ -159,12 +159,17 @@ def read_mclq(blocks: Sequence[Bytes], flags: Sequence[int]) -> NDArray[Any]:
     return layers
 
 
-def dry_unusable_cells(layers: NDArray[Any]) -> None:
-    """Make dry each cell that has a junk height at a corner. Files leave junk where only dry cells meet."""
+def dry_unusable_cells(layers: NDArray[Any]) -> NDArray[np.bool_]:
+    """Make dry each wet cell that has a junk height at a corner, and give the mask of those cells.
+
+    Sound files have junk only where dry cells meet.
+    """
     with np.errstate(invalid="ignore"):
-        usable = abs(layers["heights"]) < FARTHEST
-    layers["heights"][~usable] = 0
-    layers["wet"] &= usable[:, 1:, 1:] & usable[:, 1:, :-1] & usable[:, :-1, 1:] & usable[:, :-1, :-1]
+        junk = ~(abs(layers["heights"]) < FARTHEST)
+    layers["heights"][junk] = 0
+    dried = layers["wet"] & (junk[:, 1:, 1:] | junk[:, 1:, :-1] | junk[:, :-1, 1:] | junk[:, :-1, :-1])
+    layers["wet"] &= ~dried
+    return np.asarray(dried)
 
 
 def liquids_of(layers: NDArray[Any]) -> Iterator[Liquid]:

@@ -28,7 +28,7 @@ _FIELDS = {
     "corner": (0x68, "3<f4"),
 }
 HEADER_BYTES = 128
-_HEADER = np.dtype(
+MCNK_HEADER = np.dtype(
     {
         "names": list(_FIELDS),
         "offsets": [offset for offset, _ in _FIELDS.values()],
@@ -87,7 +87,7 @@ class MapChunks:
         self._follow_offsets(stored.view("<u4").astype(np.int64), starts[0], ends[0])
         for own_starts, own_ends in zip(starts[1:], ends[1:], strict=True):
             self._walk(own_starts, own_ends)
-        self.headers = stored.view(_HEADER)[:, 0]
+        self.headers = stored.view(MCNK_HEADER)[:, 0]
         places = self.headers["row"].astype(np.int64) * 16 + self.headers["column"]
         order = np.argsort(places)
         if (places[order] == np.arange(CHUNKS)).all():

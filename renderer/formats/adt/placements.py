@@ -44,13 +44,7 @@ def read_doodads(chunks: Chunks, referenced: NDArray[Any]) -> TileObjects:
     """`referenced` are the rows of MDDF that the tile's chunks name."""
     rows = _drawn(chunks.array("MDDF", MDDF), referenced)
     names = placed_names(rows, DOODAD_BY_ID, chunks["MMDX"], chunks.array("MMID", "<u4"))
-    return TileObjects(
-        names,
-        rows["unique_id"].tolist(),
-        placed_transforms(rows, rows["scale"], MAP_CORNER),
-        [],
-        np.empty((0, 2, 3)),
-    )
+    return TileObjects(names, rows["unique_id"].tolist(), placed_transforms(rows), [], np.empty((0, 2, 3)))
 
 
 def read_buildings(chunks: Chunks, referenced: NDArray[Any], *, whole_map: bool = False) -> TileObjects:
@@ -61,7 +55,6 @@ def read_buildings(chunks: Chunks, referenced: NDArray[Any], *, whole_map: bool 
         if "MWMO" in chunks and not (rows["flags"] & BUILDING_BY_ID).any():
             rows["name"] = 0
     offsets = np.zeros(1, np.uint32) if whole_map else chunks.array("MWID", "<u4")
-    scales = np.where(rows["flags"] & BUILDING_SCALED, rows["scale"], 1024)
     ranges, listed = chunks.array("MWDR", "(2,)<u4").tolist(), chunks.array("MWDS", "<u2")
     sets = []
     for flags, number in zip(rows["flags"].tolist(), rows["set"].tolist(), strict=True):
@@ -71,7 +64,7 @@ def read_buildings(chunks: Chunks, referenced: NDArray[Any], *, whole_map: bool 
         else:
             sets.append((number,))
     names = placed_names(rows, BUILDING_BY_ID, chunks["MWMO"], offsets)
-    transforms = placed_transforms(rows, scales, 0.0 if whole_map else MAP_CORNER)
+    transforms = placed_transforms(rows, 0.0 if whole_map else MAP_CORNER)
     return TileObjects(names, rows["unique_id"].tolist(), transforms, sets, _boxes(rows))
 
 
@@ -107,8 +100,9 @@ def placed_names(rows: NDArray[Any], by_id: int, paths: memoryview, offsets: NDA
     ]
 
 
-def placed_transforms(rows: NDArray[Any], scales: NDArray[Any], corner: float) -> NDArray[np.float64]:
+def placed_transforms(rows: NDArray[Any], corner: float = MAP_CORNER) -> NDArray[np.float64]:
     """Files store x east, y up and z south, from the map's corner, and degrees about those axes."""
+    scales = np.where((rows.dtype == MDDF) | (rows["flags"] & BUILDING_SCALED > 0), rows["scale"], 1024)
     east, up, south = rows["position"].astype(np.float64).T
     pitch, yaw, roll = np.radians(rows["rotation"].astype(np.float64)).T
     transforms = np.tile(np.eye(4), (len(rows), 1, 1))

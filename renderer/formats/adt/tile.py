@@ -17,7 +17,7 @@ from renderer.formats.adt.grid import CHUNK, CHUNKS, FARTHEST, TILES, VERTICES, 
 from renderer.formats.adt.liquid_layers import dry_unusable_cells, read_mclq, read_mh2o
 from renderer.formats.adt.map_chunks import MAX_LAYERS, MapChunks
 from renderer.formats.adt.placements import TileObjects, read_buildings, read_doodads
-from renderer.formats.chunks import Bytes, Chunks, check_whole, walk
+from renderer.formats.chunks import Bytes, Chunks, walk
 from renderer.limits import MAX_TILE_TEXTURES
 
 # Flags of a chunk.
@@ -80,14 +80,13 @@ class AdtFile(Chunks):
     def __init__(self, data: Bytes) -> None:
         super().__init__(data)
         wdt.check_version(self, "an ADT file")
+        self.data, view = data, memoryview(data)
         # Editors leave gaps, which end a walk by size. The client does not mind, since it follows offsets.
-        view = memoryview(data)
-        for offset in self.array("MHDR", "<u4")[1:12].tolist():
-            for tag, body in islice(walk(view[MHDR_DATA + offset :]), 1 if offset else 0):
+        for offset in self._header_offsets():
+            for tag, body in islice(walk(view[offset:]), 1):
                 self._found.setdefault(tag, [body])
         if len(self.every("MCNK")) != CHUNKS and "MCIN" in self:
-            offsets = self.array("MCIN", "(4,)<u4")[:CHUNKS, 0].tolist()
-            listed = (found for offset in offsets for found in islice(walk(view[offset:]), 1))
+            listed = (found for offset in self._chunk_offsets() for found in islice(walk(view[offset:]), 1))
             self._found["MCNK"] = [body for tag, body in listed if tag == "MCNK"]
 
     @property
@@ -95,16 +94,20 @@ class AdtFile(Chunks):
         """Whether this root's textures and objects are in two more files, _tex0 and _obj0."""
         return "MCIN" not in self and "MTEX" not in self
 
+    def check_ends(self) -> None:
+        """Refuse a file that ends in a chunk that its offsets lead to. `read_tile` takes what is there."""
+        self.check_whole()
+        last = max([0, *self._chunk_offsets(), *self._header_offsets()])
+        if 0 <= len(self.data) - last < 8:
+            raise GxError(f"cut short: it ends at byte {len(self.data):,}, where a chunk is to start")
+        if last:
+            Chunks(memoryview(self.data)[last:]).check_whole()
 
-def check_tile_whole(data: Bytes) -> None:
-    """Refuse a file that ends inside any chunk that its offsets lead to. `read_tile` takes what is there."""
-    check_whole(data)
-    file, view = AdtFile(data), memoryview(data)
-    listed = file.array("MCIN", "(4,)<u4")[:CHUNKS, 0].tolist()
-    last = max([0, *listed, *(MHDR_DATA + offset for offset in file.array("MHDR", "<u4")[1:12].tolist())])
-    if 0 <= len(data) - last < 8:
-        raise GxError(f"cut short: it ends at byte {len(data):,}, where a chunk is to start")
-    check_whole(view[last:])
+    def _header_offsets(self) -> list[int]:
+        return [MHDR_DATA + offset for offset in self.array("MHDR", "<u4")[1:12].tolist() if offset]
+
+    def _chunk_offsets(self) -> list[int]:
+        return list(self.array("MCIN", "(4,)<u4")[:CHUNKS, 0].tolist())
 
 
 def read_tile(
@@ -201,6 +204,7 @@ def _ground_effects(headers: NDArray[Any], of_layers: NDArray[np.uint32]) -> NDA
 
 
 def read_tilesets(tex: Chunks) -> list[Tileset]:
+    """The textures that a tile names, in its own file or in its _tex0."""
     names: list[Any] = tex.array("MDID", "<u4")[: MAX_TILE_TEXTURES + 1].tolist()
     if not names and (paths := bytes(tex["MTEX"]).rstrip(b"\0")):
         names = paths.decode(errors="replace").split("\0", MAX_TILE_TEXTURES)
@@ -233,7 +237,7 @@ def _planes(
         alpha.StoredMap(data[chunk][start:end], compressed)
         for chunk, start, end, compressed in zip(*(each.tolist() for each in columns), strict=True)
     ]
-    wdt_says = bool(wdt_flags & (wdt.BIG_ALPHA | wdt.HEIGHT_TEXTURING))
+    wdt_says = bool(wdt_flags & wdt.EIGHT_BIT_ALPHA)
     eight_bit = alpha.are_8_bit(stored, side, wdt_says)
 
     chunk_flags = chunks.headers["flags"]

@@ -10,6 +10,7 @@ from renderer.formats.adt.placements import TileObjects, read_buildings
 from renderer.formats.chunks import Bytes, Chunks
 
 ONE_BUILDING, BIG_ALPHA, CEILING, HEIGHT_TEXTURING = 0x1, 0x4, 0x20, 0x80  # flags of MPHD
+EIGHT_BIT_ALPHA = BIG_ALPHA | HEIGHT_TEXTURING  # either flag means that
 
 VERSION = 18
 

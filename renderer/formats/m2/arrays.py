@@ -12,12 +12,13 @@ from renderer.limits import MAX_MODEL_RECORDS
 
 
 def record(data: bytes, offset: int, dtype: DTypeLike, what: str) -> Any:
+    """The one record at an offset. `what` is a plural, for messages."""
     return table(data, (1, offset), dtype, what)[0]
 
 
 def table(data: bytes, where: Any, dtype: DTypeLike, what: str, most: float = MAX_MODEL_RECORDS) -> Array:
-    """A view of the (count, offset) array."""
-    count, offset = int(where[0]), int(where[1])
+    """A view of an array. `where` is its count and offset: two ints, or a record from the file."""
+    count, offset = where if isinstance(where, tuple) else where.item()
     end = offset + count * np.dtype(dtype).itemsize
     if count and end > len(data):
         raise _outside(what, end, data)
@@ -29,31 +30,41 @@ def table(data: bytes, where: Any, dtype: DTypeLike, what: str, most: float = MA
 def gather(data: bytes, offsets: Array, counts: Array, dtype: DTypeLike, what: str) -> Array:
     """Many arrays, one after another. `offsets` and `counts` are int64."""
     size = np.dtype(dtype).itemsize
-    end = int((offsets + counts * size).max(where=counts > 0, initial=0))
+    lengths = counts * size
+    end = int(((offsets + lengths) * (counts > 0)).max(initial=0))
     if end > len(data):
         raise _outside(what, end, data)
     if not end:
         return np.empty(0, dtype)
-    starts = np.cumsum(counts) - counts
-    places = np.repeat(offsets - starts * size, counts) + np.arange(counts.sum()) * size
+    ends = lengths.cumsum()
+    places = (offsets + lengths - ends).repeat(counts) + np.arange(0, ends[-1], size)
     at_every_byte: Array = np.ndarray(end - size + 1, f"V{size}", data, strides=(1,))
     return np.frombuffer(at_every_byte[places], dtype)
 
 
 def check_indexes(indexes: Array, count: int, what: str, among: str) -> None:
+    """Refuse an index outside a table of `count` records."""
     if indexes.size and (highest := int(indexes.max())) >= count:
         raise GxError(f"{what} {highest}, but there are {count} {among}")
 
 
+def tamed(values: Array) -> Array:
+    """The floats, with 0 for any that is not finite, and with none so large that arithmetic overflows."""
+    return np.where(np.isfinite(values), values, 0).clip(-1e9, 1e9)
+
+
 def text(data: bytes, where: Any, what: str) -> str:
     """A name's stated length can be short, so it is read to the NUL."""
-    if not len(table(data, (min(where[0], 1), where[1]), "u1", what)):
+    length, start = where if isinstance(where, tuple) else where.item()
+    if not length:
         return ""
-    start = int(where[1])
+    if start >= len(data):
+        raise _outside(what, start + 1, data)
     return data[start : start + 512].partition(b"\0")[0].decode(errors="replace")
 
 
 def chunks(data: bytes, wanted: tuple[bytes, ...]) -> dict[bytes, bytes]:
+    """The wanted chunks, by tag. Unlike those of buildings and terrain, these tags are not reversed."""
     found, place = {}, 0
     while place + 8 <= len(data):
         tag, size = struct.unpack_from("<4sI", data, place)

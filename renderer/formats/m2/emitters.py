@@ -11,7 +11,7 @@ import numpy as np
 from renderer.arrays import Array
 from renderer.errors import GxError
 from renderer.formats.m2 import layouts
-from renderer.formats.m2.arrays import check_indexes, record, table, text
+from renderer.formats.m2.arrays import check_indexes, record, table, tamed, text
 from renderer.formats.m2.life_tracks import LifeTrack, old_cells, old_track, read_life_track
 from renderer.formats.m2.model import M2
 from renderer.gx.m2_materials import M2Blend
@@ -143,15 +143,13 @@ def reading(effect: str, tell: Tell | None) -> Iterator[None]:
 def _numbers(records: Array, newest: layouts.Record) -> Array:
     """The plain numbers of the records in the newest layout, with no float infinite or absurd."""
     fields = np.zeros(len(records), newest)
+    if not len(records):  # as in most models
+        return fields
     for name in set(newest.names or ()) & set(records.dtype.names or ()):
         if newest[name].names is None:
             is_float = newest[name].base.kind == "f"
-            fields[name] = _finite(records[name]) if is_float else records[name]
+            fields[name] = tamed(records[name]) if is_float else records[name]
     return fields
-
-
-def _finite(values: Array) -> Array:
-    return np.where(np.isfinite(values), values, 0).clip(-1e9, 1e9)
 
 
 def _ribbon(m2: M2, number: int, fields: Any) -> Ribbon:
@@ -186,12 +184,9 @@ def _emitter(m2: M2, number: int, fields: Any) -> Emitter:
             flags |= Flag.SPINS_BOTH_WAYS
     texture, grid = int(fields["texture"]), (int(fields["columns"]), int(fields["rows"]))
     scroll = np.array([fields["scroll"], fields["scroll_range"]])
-    extra, life_tracks = (
-        _extra(m2, number),
-        _old_life_tracks(stored) if old else _life_tracks(m2.data, stored),
-    )
+    extra = _extra(m2, number)
     textures = [texture >> shift & 31 for shift in (0, 5, 10)] if Flag.MULTI_TEXTURE in flags else [texture]
-    color, alpha = (1.0 if extra is None else float(_finite(extra[name])) for name in ("color", "alpha"))
+    color, alpha = (1.0 if extra is None else float(tamed(extra[name])) for name in ("color", "alpha"))
     return Emitter(
         number,
         fields,
@@ -201,13 +196,13 @@ def _emitter(m2: M2, number: int, fields: Any) -> Emitter:
         type=int(stored["shape"] or (old and stored["wide_shape"])),
         textures=textures,
         grid=grid if all(count.bit_count() == 1 for count in grid) else (1, 1),
-        life_tracks=life_tracks,
+        life_tracks=_old_life_tracks(stored) if old else _life_tracks(m2.data, stored),
         twinkle=tuple(twinkle),
-        spline=_finite(table(m2.data, stored["spline"], "<3f4", "spline points")),
+        spline=tamed(table(m2.data, stored["spline"], ("<f4", 3), "spline points")),
         scroll=np.where(scroll & 0x8000, -1, 1) * (scroll & 0x7FFF) / 512,
         model=_name(m2, stored["model"], b"GPID", number),
         child_model=_name(m2, stored["child_model"], b"RPID", number),
-        z_source=None if extra is None else float(_finite(extra["z_source"])),
+        z_source=None if extra is None else float(tamed(extra["z_source"])),
         multipliers=(color, alpha),
         cutoff=_cutoff(m2, extra),
         geoset=int(_entry(m2, b"PGD1", "<u2", number, listed=True) or 0),
@@ -215,20 +210,16 @@ def _emitter(m2: M2, number: int, fields: Any) -> Emitter:
 
 
 def _life_tracks(data: bytes, stored: Any) -> LifeTracks:
-    return LifeTracks(
-        read_life_track(data, stored["color"], "<3f4", 255, default=1),
-        read_life_track(data, stored["alpha"], "<i2", 32767, default=1),
-        read_life_track(data, stored["size"], "<2f4", 1, default=1),
-        *(read_life_track(data, stored[name], "<u2", 1).raised(0.5) for name in ("head_cell", "tail_cell")),
-    )
+    color, alpha, size, head, tail = (read_life_track(data, stored, name) for name in LifeTracks._fields)
+    return LifeTracks(color, alpha, size, head.raised(0.5), tail.raised(0.5))
 
 
 def _old_life_tracks(stored: Any) -> LifeTracks:
-    midpoint, bgra = float(_finite(stored["midpoint"]).clip(0, 1)), stored["colors"] / 255
+    midpoint, bgra = float(tamed(stored["midpoint"]).clip(0, 1)), stored["colors"] / 255
     return LifeTracks(
         old_track(midpoint, bgra[:, 2::-1]),
         old_track(midpoint, bgra[:, 3:]),
-        old_track(midpoint, _finite(stored["sizes"])[:, None].repeat(2, axis=1)),
+        old_track(midpoint, tamed(stored["sizes"])[:, None].repeat(2, axis=1)),
         old_cells(midpoint, stored["head_cells"].tolist()),
         old_cells(midpoint, [(first, last, 1) for first, last in stored["tail_cells"].tolist()]),
     )
@@ -250,9 +241,9 @@ def _extra(m2: M2, number: int) -> Any:
 
 
 def _cutoff(m2: M2, extra: Any) -> LifeTrack:
-    has_track = extra is not None and extra.dtype == _EXP2
-    where = extra["cutoff"] if has_track else np.zeros(1, layouts.LIFE_TRACK)[0]
-    return read_life_track(m2.chunks.get(b"EXP2", b""), where, "<i2", 32767)
+    if extra is None or extra.dtype != _EXP2:
+        extra = np.zeros(1, _EXP2)[0]  # a track without keys
+    return read_life_track(m2.chunks.get(b"EXP2", b""), extra, "cutoff")
 
 
 def _name(m2: M2, where: Any, tag: bytes, number: int) -> str:

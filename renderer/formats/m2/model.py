@@ -2,9 +2,11 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from renderer.arrays import Array
 from renderer.errors import GxError
@@ -14,7 +16,7 @@ from renderer.formats.m2.rig import MODEL_KEYS, Rig, Sequence, Timeline, anim_fi
 from renderer.formats.signatures import M2_TAGS
 from renderer.gx.combiner import EGxTexBlend
 from renderer.gx.vertex import EGxVertexBufferFormat
-from renderer.limits import MAX_MODEL_EMITTERS
+from renderer.limits import MAX_MODEL_EMITTERS, MAX_MODEL_RECORDS
 
 HAS_COMBINERS, LATE_EMITTERS = 0x8, 0x200  # of the model's flags
 
@@ -41,7 +43,7 @@ class M2:
     """The arrays are views of `data`, with the fields that `layouts` gives them."""
 
     data: bytes
-    bounds: Array
+    header: Any
     version: int
     name: str
     flags: int
@@ -71,6 +73,18 @@ class M2:
     particles: Array  # the emitters
 
     @property
+    def layout(self) -> layouts.Layouts:
+        return layouts.layouts(self.version)
+
+    def table(self, field: str, dtype: DTypeLike, most: float = MAX_MODEL_RECORDS) -> Array:
+        """The array that a field of the header leads to. This serves for those that drawing does not need."""
+        return _table(self.data, self.header, field, dtype, most)
+
+    @property
+    def bounds(self) -> Any:
+        return self.header["bounds"]
+
+    @property
     def bones(self) -> Array:
         return self.rig.bones
 
@@ -94,26 +108,23 @@ class M2:
 
 
 def read_m2(data: bytes) -> M2:
+    """The model in a file, without what its .skel, .skin and .anim files hold."""
     found = _unwrap(data)
     numbers = _file_numbers(found) if found else None
     data = found.pop(b"MD21", data)
-    version = _version(data)
-    layout = layouts.layouts(version)
-    header = record(data, 0, layout.header, "header's fields")
-
-    def read(field: str, dtype: Any, **limit: float) -> Array:
-        return table(data, header[field], dtype, field.replace("_lookup", " lookups"), **limit)
-
+    header = _header(data)
+    version = int(header["version"])
+    layout, read = layouts.layouts(version), partial(_table, data, header)
     rig = read_rig(data, header, version, anim_files(found))
     old = version < layouts.WRATH
     views = read("views", layouts.VIEW) if old else np.empty(0, layouts.VIEW)
     late = version >= layouts.CATACLYSM or (version > layouts.WRATH and header["flags"] & LATE_EMITTERS)
     return M2(
         data=data,
+        header=header,
         version=version,
         name=text(data, header["name"], "name's letters"),
         flags=int(header["flags"]),
-        bounds=header["bounds"],
         numbers=numbers,
         chunks=found,
         rig=rig,
@@ -143,8 +154,7 @@ def read_m2(data: bytes) -> M2:
 
 def read_bounds(head: bytes) -> Array:
     """A model's record of bounds, from the first HEADER_BYTES of its file."""
-    data = head[8:] if head.startswith(b"MD21") else head
-    bounds: Array = record(data, 0, layouts.layouts(_version(data)).header, "header's fields")["bounds"]
+    bounds: Array = _header(head[8:] if head.startswith(b"MD21") else head)["bounds"]
     return bounds
 
 
@@ -193,13 +203,17 @@ def _file_numbers(found: dict[bytes, bytes]) -> FileNumbers:
     return FileNumbers(chunk_rows(found, b"TXID"), chunk_rows(found, b"SFID"), skeleton, unborrowed)
 
 
-def _version(data: bytes) -> int:
+def _header(data: bytes) -> Any:
     if not data.startswith(b"MD20"):
         raise GxError(f"not an M2 model: it starts with {ascii(data[:4])[1:]}, not 'MD20' or 'MD21'")
     version = int(record(data, 4, "<u4", "header's fields"))
     if not layouts.OLDEST <= version <= layouts.NEWEST:
         raise GxError(f"M2 version {version} is not read; versions {layouts.OLDEST} to {layouts.NEWEST} are")
-    return version
+    return record(data, 0, layouts.layouts(version).header, "header's fields")
+
+
+def _table(data: bytes, header: Any, field: str, dtype: DTypeLike, most: float = MAX_MODEL_RECORDS) -> Array:
+    return table(data, header[field], dtype, field.replace("_lookup", " lookups").replace("_", " "), most)
 
 
 def _textures(data: bytes, records: Array, numbers: list[int]) -> list[TextureSlot]:

@@ -8,6 +8,7 @@ from renderer.arrays import Array
 from renderer.errors import GxError
 from renderer.formats.m2 import layouts
 from renderer.formats.m2.arrays import check_indexes, chunk_rows, chunks, record, table
+from renderer.formats.signatures import refuse_lfs_pointer
 from renderer.limits import MAX_MODEL_BONES
 
 INSIDE, OWN_KEYS, ALIAS = 0x130, 0x20, 0x40  # of a sequence's flags
@@ -52,6 +53,7 @@ def read_rig(data: bytes, header: Any, version: int, anim_files: dict[tuple[int,
 
 def read_skeleton(data: bytes) -> Rig:
     """A .skel file. Any of its chunks can be absent."""
+    refuse_lfs_pointer(data)
     if not data.startswith((b"SK", b"AFID", b"BFID")):
         raise GxError(f"not a skeleton file: it starts with {ascii(data[:4])[1:]}, not 'SKL1'")
     found, version = chunks(data, (b"SKS1", b"SKB1", b"SKA1", b"SKPD", b"AFID")), layouts.CATACLYSM
@@ -81,13 +83,20 @@ def anim_files(found: dict[bytes, bytes]) -> dict[tuple[int, int], int]:
 def bone_depths(parents: Array) -> Array:
     """How many ancestors each bone has."""
     check_indexes(parents, len(parents), "damaged: a bone's parent is bone", "bones")
-    above = np.pad(parents.clip(-1), (0, 1), constant_values=-1)  # so that index -1 is a root above all roots
+    above = np.append(np.maximum(parents, -1), -1)  # so that index -1 is a root above all roots
     depths = (above >= 0).astype(np.int64)
     for _ in range(len(parents).bit_length()):
         depths, above = depths + depths[above], above[above]
     if above.max() >= 0:
         raise GxError(f"damaged: the bones form a cycle, in which bone {above.max()} is its own ancestor")
     return depths[:-1]
+
+
+def chain_ends(links: Array) -> Array:
+    """For records that each link to one, or to themselves: where following the links leads."""
+    for _ in range(len(links).bit_length()):  # each round doubles the number of links followed
+        links = links[links]
+    return links
 
 
 def _timeline(data: bytes, header: Any, version: int, files: dict[tuple[int, int], int]) -> Timeline:
@@ -99,13 +108,12 @@ def _timeline(data: bytes, header: Any, version: int, files: dict[tuple[int, int
 def _sequences(records: Array, old: bool) -> list[Sequence]:
     numbers = np.arange(len(records))
     is_alias = (records["flags"] & (ALIAS | OWN_KEYS) == ALIAS) & (records["alias"] < len(records))
-    source = np.where(is_alias, records["alias"], numbers)
-    for _ in range(len(records).bit_length()):  # each round doubles the links followed
-        source = source[source]
+    source = chain_ends(np.where(is_alias, records["alias"], numbers))
     played = records[source]
     start = played["start"].astype(np.int64) if old else np.zeros_like(numbers)
+    durations = np.maximum(played["end"] - start, 0)
     external = (played["flags"] & INSIDE == 0) & (not old)
-    columns = records["id"], records["variation"], start, (played["end"] - start).clip(0), source, external
+    columns = records["id"], records["variation"], start, durations, source, external
     return [Sequence(*row) for row in zip(*(column.tolist() for column in columns), strict=True)]
 
 

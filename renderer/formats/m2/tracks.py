@@ -12,6 +12,7 @@ from renderer.formats.m2 import layouts
 from renderer.formats.m2.arrays import chunks, gather
 from renderer.formats.m2.model import M2
 from renderer.formats.m2.rig import ANIM_CHUNKS, MODEL_KEYS, Timeline
+from renderer.formats.signatures import refuse_lfs_pointer
 from renderer.limits import MAX_MODEL_KEYS
 
 
@@ -47,11 +48,13 @@ class _Spans(NamedTuple):
 
 
 def bone_rotation(model: M2) -> KeyType:
+    """How this model stores the rotations of its bones."""
     return KeyType.QUATERNION if model.version < layouts.BURNING_CRUSADE else KeyType.SHORT_QUATERNION
 
 
 def read_anim(data: bytes, tag: bytes = MODEL_KEYS) -> bytes:
     """The bytes that offsets into an .anim file count from: those of one chunk, if it has chunks."""
+    refuse_lfs_pointer(data)
     return chunks(data, (tag,)).get(tag, b"") if data.startswith(ANIM_CHUNKS) else data
 
 
@@ -66,7 +69,7 @@ def read_keys(
     dtype = np.dtype((scalar, (stored,)))
     looped = tracks["loop"] >= 0
     # A global sequence that is not there has no length, so the track keeps its first key.
-    periods = np.pad(timeline.loops.astype(np.int64), (0, 1)).take(tracks["loop"], mode="clip")
+    periods = np.append(timeline.loops, 0).take(tracks["loop"], mode="clip")
     files = [(timeline.data, np.ones(len(tracks), bool))]
     if timeline.version < layouts.WRATH:
         spans = _shared_timeline(timeline, tracks, looped, sequence, dtype.itemsize)

@@ -29,7 +29,7 @@ LIQUID_VERTEX = np.dtype({"names": ["depth", "coordinates", "height"], "formats"
 _MOGP_DATA = 20  # where it starts in the file, after MVER
 LIQUID_TILE = 25 / 6  # yards on a side
 
-WIDE_MATERIAL, _SPLIT_CHILD, _DETAIL, _DRY = 0x2, 0x80, 0x4, 0xF
+_WIDE_MATERIAL, _SPLIT_CHILD, _DETAIL, _DRY = 0x2, 0x80, 0x4, 0xF
 
 
 class LiquidGrid(NamedTuple):
@@ -98,23 +98,34 @@ class Group:
         return np.concatenate([self.indices[:0], *ranges])
 
 
-def group_body(data: Bytes) -> memoryview:
-    """All that follows a group's header. Converters misstate the size of MOGP, which the client ignores."""
-    return memoryview(data)[_MOGP_DATA + MOGP.itemsize :]
+class GroupFile(Chunks):
+    """The chunks after a group's header, as they are stored.
+
+    They run to the end of the file. Converters misstate the size of MOGP, which the client ignores.
+    """
+
+    def __init__(self, data: Bytes) -> None:
+        outer = checked_chunks(data)
+        self.mogp, self.ends_early = outer.header("MOGP", MOGP), outer.lacking > 0
+        super().__init__(memoryview(data)[_MOGP_DATA + MOGP.itemsize :])
+        self.positions = self.array("MOVT", VECTOR)
+        self.indices = self.array("MOVX", "<u4") if "MOVX" in self else self.array("MOVI", "<u2")
+        self.batches = rows = self.array("MOBA", MOBA)
+        self.batch_materials = np.where(
+            rows["flags"] & _WIDE_MATERIAL, rows["wide_material"], rows["material"]
+        )
+        kinds = "transition", "interior", "exterior"
+        self.counted_batches = sum(int(self.mogp[f"{kind}_batches"]) for kind in kinds)
 
 
 def read_group(data: Bytes) -> Group:
     """The BSP tree is not read: testing the triangles themselves gives the same answers."""
-    outer = checked_chunks(data)
-    header = dict(zip(MOGP.names or (), outer.header("MOGP", MOGP).item(), strict=True))
-    chunks = Chunks(group_body(data))
-    promised = sum(header[f"{kind}_batches"] for kind in ("transition", "interior", "exterior"))
-    if outer.lacking and len(chunks.array("MOBA", MOBA)) < promised:
+    chunks = GroupFile(data)
+    header = dict(zip(MOGP.names or (), chunks.mogp.item(), strict=True))
+    if chunks.ends_early and len(chunks.batches) < chunks.counted_batches:
         raise GxError(f"cut short: it ends at byte {len(data):,}, before the last of its batches")
-    flags, positions = WmoGroupFlag(header["flags"]), chunks.array("MOVT", VECTOR)
-    count = len(positions)
-    indices = chunks.array("MOVX", "<u4") if "MOVX" in chunks else chunks.array("MOVI", "<u2")
-    indices = indices[: len(indices) // 3 * 3]
+    flags, count = WmoGroupFlag(header["flags"]), len(chunks.positions)
+    indices = chunks.indices[: len(chunks.indices) // 3 * 3]
     check_indexes(indices, count, "a triangle uses vertex", "vertices")
     batches = limited(chunks, "MOBA", MOBA, "batches")
     transition = batches[: header["transition_batches"]]
@@ -133,7 +144,7 @@ def read_group(data: Bytes) -> Group:
         parent=header["parent"] if header["flags2"] & _SPLIT_CHILD else None,
         modern="MDAL" in chunks,
         ambient=next((color for color in chunks.array("MDAL", COLOR) if color.min() < 255), None),
-        positions=positions,
+        positions=chunks.positions,
         normals=_padded(chunks.array("MONR", VECTOR), count),
         coordinates=[_padded(records(chunk, ("<f4", 2)), count) for chunk in chunks.every("MOTV")[:4]],
         light=light,
@@ -142,9 +153,7 @@ def read_group(data: Bytes) -> Group:
         indices=indices,
         is_detail=_padded(faces, len(indices) // 3)[:, 0] & _DETAIL > 0,
         batch_ranges=_ranges(batches, len(indices)),
-        batch_materials=np.where(
-            batches["flags"] & WIDE_MATERIAL, batches["wide_material"], batches["material"]
-        ),
+        batch_materials=chunks.batch_materials,
         transition_vertices=int(transition["highest"][-1]) + 1 if len(transition) else 0,
         doodads=chunks.array("MODR", "<u2"),
         liquid_type=header["liquid"],

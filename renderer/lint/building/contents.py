@@ -7,7 +7,6 @@ from renderer.formats.wmo.root import Root
 from renderer.gx.blend import EGxBlend
 from renderer.gx.client import Client
 from renderer.gx.wmo import LAST_WRATH_SHADER, WmoShader
-from renderer.lint.findings import shown
 from renderer.lint.inspection import Inspection
 from renderer.lint.model.versions import MadeFor
 from renderer.lint.records import overhang
@@ -31,9 +30,7 @@ def check_materials(inspection: Inspection, root: Root, lists: list[Array] | Non
     client = inspection.client(Client.LEGION if root.modern else Client.CATACLYSM if later else Client.WRATH)
     if later and inspection.target.client is None:
         sign = f"a material has shader {shaders.max()}"
-        inspection.summaries.append(
-            MadeFor(shown(inspection.search.file), Client.CATACLYSM, sign, is_model=False)
-        )
+        inspection.summaries.append(MadeFor(inspection.file_name, Client.CATACLYSM, sign, is_model=False))
     lacks = f"{{}}, which {client.title} lacks"
     materials.forbid("blend-mode", ~np.isin(blends, client.blends), f"it has blend mode {lacks}", blends)
     if client.shader_tables is Client.WRATH:

@@ -8,8 +8,8 @@ import numpy as np
 from renderer.arrays import Array, box_of, rows_in_spans
 from renderer.errors import GxError, UnsupportedError
 from renderer.formats.chunks import Chunks, records
-from renderer.formats.wmo.group import LIQUID_VERTEX, MLIQ, MOBA, MOGP, WIDE_MATERIAL, group_body, read_group
-from renderer.formats.wmo.root import VECTOR, Root, checked_chunks
+from renderer.formats.wmo.group import LIQUID_VERTEX, MLIQ, GroupFile, read_group
+from renderer.formats.wmo.root import VECTOR, Root
 from renderer.gx.wmo import WmoGroupFlag, WmoRootFlag
 from renderer.limits import MAX_BUILDING_INDICES
 from renderer.lint.building.collision import check_tree
@@ -48,44 +48,36 @@ def check_group(
     inspection: Inspection, by_position: bool, root: Root | None = None, number: int = 0
 ) -> GroupUse:
     """`by_position` says whether the client takes its chunks by position. A group can be checked alone."""
-    data = inspection.search.file.read()
-    outer = checked_chunks(data)
-    header = outer.header("MOGP", MOGP)
-    body = group_body(data)
-    chunks = Chunks(body)
+    chunks = GroupFile(data := inspection.read())
+    header = chunks.mogp
     flagged = [tag for flag, tags in FLAGGED_CHUNKS.items() if header["flags"] & flag for tag in tags]
-    if chunks.lacking > OVERRUN:
-        raise GxError(f"cut short: its last chunk lacks {chunks.lacking:,} bytes")
-    if outer.lacking and (lost := [tag for tag in flagged if tag not in chunks]):
+    chunks.check_whole(OVERRUN)
+    if chunks.ends_early and (lost := [tag for tag in flagged if tag not in chunks]):
         raise GxError(f"cut short: it ends at byte {len(data):,}, before its {lost[0]} chunk")
-    if by_position and check_order(inspection, body, [*FIRST_CHUNKS, *flagged]):
+    if by_position and check_order(inspection, chunks, [*FIRST_CHUNKS, *flagged]):
         for flag, (tag, *_) in FLAGGED_CHUNKS.items():
             if tag not in (*FIRST_CHUNKS, *flagged) and len(chunks[tag]):
                 inspection.report(
                     "never-drawn", f"the group lacks flag {flag:#x}, which announces it", where=tag
                 )
-    check_sizes(inspection, body, RECORD_BYTES)
-    positions = chunks.array("MOVT", VECTOR)
-    indices = chunks.array("MOVX", "<u4") if "MOVX" in chunks else chunks.array("MOVI", "<u2")
-    is_sound = _check_mesh(inspection, chunks, positions, indices)
-    batches = chunks.array("MOBA", MOBA)
-    if _check_batches(inspection, header, batches, len(positions), len(indices)) and is_sound:
-        _check_batch_contents(inspection, batches, positions, indices, by_position)
+    check_sizes(inspection, chunks, RECORD_BYTES)
+    is_sound = _check_mesh(inspection, chunks)
+    if _check_batches(inspection, chunks) and is_sound:
+        _check_batch_contents(inspection, chunks, by_position)
     if is_sound:
-        _check_box(inspection, header["box"], positions, indices)
-    check_tree(inspection, chunks, len(indices) // 3)
-    materials = np.where(batches["flags"] & WIDE_MATERIAL, batches["wide_material"], batches["material"])
+        _check_box(inspection, chunks)
+    check_tree(inspection, chunks, len(chunks.indices) // 3)
     if root:
-        _check_header(inspection, outer.array("MOGP", MOGP)[:1], root, root.groups[number])
-        _check_references(inspection, chunks, materials, root)
+        _check_header(inspection, np.array([header]), root, root.groups[number])
+        _check_references(inspection, chunks, root)
     inspection.confirm(partial(read_group, data))
-    first = int(header["first_portal"])
-    return GroupUse(materials, chunks.array("MODR", "<u2"), slice(first, first + int(header["portals"])))
+    first, count = int(header["first_portal"]), int(header["portals"])
+    return GroupUse(chunks.batch_materials, chunks.array("MODR", "<u2"), slice(first, first + count))
 
 
-def _check_mesh(inspection: Inspection, chunks: Chunks, positions: Array, indices: Array) -> bool:
+def _check_mesh(inspection: Inspection, chunks: GroupFile) -> bool:
     """Say whether its triangles can be measured."""
-    vertices = inspection.records("vertex")
+    vertices, positions, indices = inspection.records("vertex"), chunks.positions, chunks.indices
     faults = [
         vertices.finite(positions, "position"),
         inspection.records("MOVI index").index(indices, len(positions), "vertex"),
@@ -106,9 +98,9 @@ def _check_mesh(inspection: Inspection, chunks: Chunks, positions: Array, indice
     return not any(faults)
 
 
-def _check_batches(inspection: Inspection, header: Any, rows: Array, vertices: int, indices: int) -> bool:
+def _check_batches(inspection: Inspection, chunks: GroupFile) -> bool:
     """Say whether their ranges are all inside the mesh."""
-    counted = sum(int(header[f"{kind}_batches"]) for kind in ("transition", "interior", "exterior"))
+    rows, counted = chunks.batches, chunks.counted_batches
     if counted != len(rows):
         inspection.report(
             "wrong-count", f"it counts {counted:,} batches, but MOBA has {len(rows):,}", where="MOGP"
@@ -117,30 +109,28 @@ def _check_batches(inspection: Inspection, header: Any, rows: Array, vertices: i
     message = "it has {} indices, which is not a whole number of triangles"
     batches.forbid("odd-value", rows["length"] % 3 != 0, message, rows["length"])
     faults = [
-        batches.span(rows["first"], rows["length"], indices, "indices"),
-        batches.index(rows["highest"], vertices, "vertex", rows["length"] > 0),
+        batches.span(rows["first"], rows["length"], len(chunks.indices), "indices"),
+        batches.index(rows["highest"], len(chunks.positions), "vertex", rows["length"] > 0),
     ]
     if (total := rows["length"].sum()) > MAX_BUILDING_INDICES:  # their ranges can overlap
         raise UnsupportedError(f"its batches draw {total:,} indices; the limit is {MAX_BUILDING_INDICES:,}")
     return not any(faults)
 
 
-def _check_batch_contents(
-    inspection: Inspection, rows: Array, positions: Array, indices: Array, has_boxes: bool
-) -> None:
+def _check_batch_contents(inspection: Inspection, chunks: GroupFile, has_boxes: bool) -> None:
     """A batch states the range of its vertices and, until Legion, their box."""
-    numbers = np.flatnonzero(rows["length"])
-    if not len(rows := rows[numbers]):
+    numbers = np.flatnonzero(chunks.batches["length"])
+    if not len(rows := chunks.batches[numbers]):
         return
     batches, lengths = inspection.records("batch").picked(numbers), rows["length"].astype(np.int64)
-    used, starts = indices[rows_in_spans(rows["first"], lengths)], np.cumsum(lengths) - lengths
+    used, starts = chunks.indices[rows_in_spans(rows["first"], lengths)], np.cumsum(lengths) - lengths
     lowest, highest = np.minimum.reduceat(used, starts), np.maximum.reduceat(used, starts)
     outside = (lowest < rows["lowest"]) | (highest > rows["highest"])
     message = "it uses vertices {} to {}, but states {} to {}"
     batches.forbid("stray-vertex", outside, message, lowest, highest, rows["lowest"], rows["highest"])
     if has_boxes:
         boxes = np.frombuffer(rows.tobytes(), "<i2").reshape(len(rows), -1)[:, :6].reshape(-1, 2, 3)
-        points = positions.T.take(used, axis=1)
+        points = chunks.positions.T.take(used, axis=1)
         actual = np.stack([each.reduceat(points, starts, axis=1).T for each in (np.minimum, np.maximum)], 1)
         beyond, zero = overhang(actual, boxes), ~boxes.any(axis=(1, 2))
         batches.forbid("zero-box", zero & (beyond > 1), "its box is all zeros, as in files from Legion on")
@@ -148,18 +138,18 @@ def _check_batch_contents(
         batches.forbid("wrong-bounds", ~zero & (beyond > 2), message, beyond)
 
 
-def _check_box(inspection: Inspection, box: Array, positions: Array, indices: Array) -> None:
-    if not np.isfinite(box).all():
+def _check_box(inspection: Inspection, chunks: GroupFile) -> None:
+    if not np.isfinite(box := chunks.mogp["box"]).all():
         inspection.report("not-finite", "its box holds a number that is not finite", where="MOGP")
-    elif len(indices) and (beyond := overhang(box_of(positions), box)) > 1:
+    elif len(chunks.indices) and (beyond := overhang(box_of(chunks.positions), box)) > 1:
         inspection.report(
             "wrong-bounds", f"the vertices reach {beyond:.3g} yards out of its box", where="MOGP"
         )
 
 
-def _check_references(inspection: Inspection, chunks: Chunks, materials: Array, root: Root) -> None:
+def _check_references(inspection: Inspection, chunks: GroupFile, root: Root) -> None:
     """The lists in which a group refers to its root's records."""
-    inspection.records("batch").index(materials, len(root.materials), "material")
+    inspection.records("batch").index(chunks.batch_materials, len(root.materials), "material")
     faces, lights = chunks.array("MOPY", ("u1", 2))[:, 1], chunks.array("MOLR", "<u2")
     inspection.records("triangle").optional_index(faces, len(root.materials), "material", "stale-index")
     inspection.records("MODR entry").index(chunks.array("MODR", "<u2"), len(root.doodads), "doodad")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from renderer.errors import GxError
-from renderer.formats.chunks import Chunks, check_whole
+from renderer.formats.chunks import Chunks
 from renderer.formats.signatures import HEAD_BYTES
 from renderer.formats.wmo import root as wmo
 from renderer.formats.wmo.root import Root, read_root
@@ -30,7 +30,7 @@ COUNTED = {0: "MOMT", 1: "MOGI", 2: "MOPT", 3: "MOLT", 6: "MODS"}
 
 def check_building(inspection: Inspection) -> None:
     """Report what is wrong with the building whose root this is."""
-    data = inspection.search.file.read()
+    data = inspection.read()
     chunks = wmo.checked_chunks(data)
     by_id = "MOTX" not in chunks or "MODI" in chunks
     by_position = not Client.WRATH.is_older_than(inspection.client(Client.LEGION if by_id else Client.WRATH))
@@ -42,12 +42,12 @@ def check_building(inspection: Inspection) -> None:
         return
     by_position &= inspection.target.client is not None or not root.modern
     with inspection.reading():
-        check_whole(data)
+        chunks.check_whole()
         if "MFOG" not in chunks:
             raise GxError(f"cut short: it ends at byte {len(data):,}, before the MFOG chunk of every root")
         if by_position:
-            check_order(inspection, data, ORDER)
-        check_sizes(inspection, data, RECORD_BYTES)
+            check_order(inspection, chunks, ORDER)
+        check_sizes(inspection, chunks, RECORD_BYTES)
     _check_header(inspection, root, chunks)
     uses = dict(_groups(inspection, root, by_position))
     complete = len(uses) == len(root.groups)  # if not, there is no telling which records are in use

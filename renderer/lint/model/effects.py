@@ -1,11 +1,11 @@
 """A model's particle emitters and ribbons."""
 
 import numpy as np
-from numpy.typing import DTypeLike
 
 from renderer.formats.m2 import layouts
 from renderer.formats.m2.arrays import table
-from renderer.formats.m2.emitters import Emitter, EmitterType, Flag, read_emitters, read_ribbons
+from renderer.formats.m2.emitters import Emitter, EmitterType, Flag, LifeTracks, read_emitters, read_ribbons
+from renderer.formats.m2.life_tracks import stored_keys
 from renderer.formats.m2.model import M2
 from renderer.gx.m2_materials import M2Blend
 from renderer.limits import MAX_RIBBON_TEXTURES
@@ -16,13 +16,6 @@ _EMITTER_FLOATS = (
     "position life_variation _rate_variation midpoint sizes size_variation tail_length twinkle inheritance "
     "drag angle angle_variation spin spin_variation tumble wind wind_time follow"
 )
-_LIFE_VALUES: dict[str, DTypeLike] = {
-    "color": ("<f4", 3),
-    "alpha": "<i2",
-    "size": ("<f4", 2),
-    "head_cell": "<u2",
-    "tail_cell": "<u2",
-}
 _REQUIRED_TRACKS = ("color", "alpha", "size")
 
 
@@ -73,23 +66,16 @@ def _check_emitters(inspection: Inspection, m2: M2, bones: int) -> set[int]:
 
 
 def _check_life_tracks(inspection: Inspection, m2: M2, emitter: Emitter) -> None:
-    for field, dtype in _LIFE_VALUES.items():
-        track, where = (
-            m2.particles[field][emitter.number],
-            f"emitter {emitter.number}, {field.replace('_', ' ')}",
-        )
-        times = table(m2.data, track["times"], "<i2", "times of a life track")
-        values = table(m2.data, track["values"], dtype, "values of a life track")
+    for field in LifeTracks._fields:
+        where = f"emitter {emitter.number}, {field.replace('_', ' ')}"
+        times, values = stored_keys(m2.data, m2.particles[emitter.number], field)
+        counts = f"it has {len(times)} times, but {len(values)} values"
         if not len(values) and field in _REQUIRED_TRACKS:
             inspection.report("bad-emitter", "it has no values", where=where)
         elif len(values) < len(times):
-            inspection.report(
-                "wrong-count", f"it has {len(times)} times, but {len(values)} values", where=where
-            )
+            inspection.report("wrong-count", counts, where=where)
         elif len(values) > max(len(times), 1):
-            inspection.report(
-                "stale-count", f"it has {len(times)} times, but {len(values)} values", where=where
-            )
+            inspection.report("stale-count", counts, where=where)
         elif not np.isfinite(values).all():
             inspection.report("bad-keys", "a key holds a number that is not finite", where=where)
         elif times.tolist() != sorted(times.tolist()):

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from renderer.arrays import Array, box_of
-from renderer.formats.m2.arrays import table
 from renderer.formats.m2.model import M2
 from renderer.lint.inspection import Inspection
 from renderer.lint.records import check_normals, overhang
@@ -49,21 +48,17 @@ def check_bounds(inspection: Inspection, bounds: Any, points: Array, where: str)
     if size and (radius <= 0 or (box[0] >= box[1]).all() or (box[0] > box[1]).any()):
         inspection.report("wrong-bounds", "they are empty, but there are vertices", where=where)
     elif (beyond := overhang(mesh, box)) > size * SLACK:
-        inspection.report(
-            "wrong-bounds",
-            f"the vertices reach {beyond:.3g} yards beyond them",
-            where=where,
-        )
+        inspection.report("wrong-bounds", f"the vertices reach {beyond:.3g} yards beyond them", where=where)
     elif radius < size / 2 * (1 - SLACK):
         message = f"their radius is {radius:.3g} yards, but the vertices span {size:.3g}"
         inspection.report("wrong-bounds", message, where=where)
 
 
-def check_collision(inspection: Inspection, m2: M2, header: Any) -> None:
+def check_collision(inspection: Inspection, m2: M2) -> None:
     """The mesh that players bump into. Released creatures have junk here, so its faults are only warnings."""
-    indices = table(m2.data, header["collision_indices"], "<u2", "collision indices", np.inf)
-    positions = table(m2.data, header["collision_positions"], ("<f4", 3), "collision positions", np.inf)
-    normals = table(m2.data, header["collision_normals"], ("<f4", 3), "collision normals", np.inf)
+    indices = m2.table("collision_indices", "<u2", np.inf)
+    positions = m2.table("collision_positions", ("<f4", 3), np.inf)
+    normals = m2.table("collision_normals", ("<f4", 3), np.inf)
     faults = [
         inspection.records("collision index").index(
             indices, len(positions), "collision vertex", name="stale-index"
@@ -77,4 +72,4 @@ def check_collision(inspection: Inspection, m2: M2, header: Any) -> None:
         )
         inspection.report("stale-count", message, where="the collision mesh")
     if not any(faults):
-        check_bounds(inspection, header["collision_bounds"], positions, "the collision bounds")
+        check_bounds(inspection, m2.header["collision_bounds"], positions, "the collision bounds")

@@ -1,14 +1,11 @@
 """A model's sequences, and the records that hang on its bones."""
 
-from typing import Any
-
 import numpy as np
 
 from renderer.arrays import Array
 from renderer.formats.m2 import layouts
-from renderer.formats.m2.arrays import table
 from renderer.formats.m2.model import M2
-from renderer.formats.m2.rig import ALIAS, OWN_KEYS
+from renderer.formats.m2.rig import ALIAS, OWN_KEYS, chain_ends
 from renderer.lint.inspection import Inspection
 from renderer.lint.records import Records
 
@@ -16,11 +13,11 @@ NONE = 0xFFFF  # in a lookup
 POINT_LIGHT = 1  # the other type is 0, directional
 
 
-def check_sequences(inspection: Inspection, m2: M2, header: Any) -> None:
+def check_sequences(inspection: Inspection, m2: M2) -> None:
     """The sequences inside the model, and the table that finds one by its animation id."""
     if m2.numbers and m2.numbers.skeleton:
         return
-    rows = table(m2.data, header["sequences"], layouts.layouts(m2.version).sequence, "sequences")
+    rows = m2.table("sequences", m2.layout.sequence)
     if not len(rows):
         inspection.report("no-sequence", "it has no sequence; a model that stands still needs one too")
         return
@@ -35,11 +32,11 @@ def check_sequences(inspection: Inspection, m2: M2, header: Any) -> None:
     else:
         _check_aliases(sequences, rows)
         sequences.forbid("odd-value", (rows["end"] == 0) & (rows["flags"] & ALIAS == 0), "it lasts 0 ms")
-    lookup = table(m2.data, header["sequence_lookup"], "<u2", "entries of the sequence lookup")
+    lookup = m2.table("sequence_lookup", "<u2")
     if len(lookup):
         _check_sequence_lookup(inspection, lookup, rows["id"], is_hashed=m2.version >= layouts.WRATH)
     if m2.version < layouts.WRATH:
-        table(m2.data, header["playable"], "V4", "entries of the playable animation lookup")
+        m2.table("playable_lookup", "V4")  # which is refused if it lies outside the file
 
 
 def _check_sequence_lookup(inspection: Inspection, lookup: Array, ids: Array, is_hashed: bool) -> None:
@@ -68,28 +65,23 @@ def _check_aliases(sequences: Records, rows: Array) -> None:
 
 def _never_end(links: Array) -> Array:
     """For records that each link to another, or to -1: whether following the links goes on for ever."""
-    reached = np.append(links, -1)  # so that -1 links to itself
-    for _ in range(len(links).bit_length()):  # each round doubles the number of links followed
-        reached = reached[reached]
-    endless: Array = reached[:-1] >= 0
-    return endless
+    return chain_ends(np.append(links, -1))[:-1] >= 0  # the added one makes -1 link to itself
 
 
-def check_placed_records(inspection: Inspection, m2: M2, header: Any, bones: int) -> None:
+def check_placed_records(inspection: Inspection, m2: M2, bones: int) -> None:
     """Bones, attachment points, events, lights and cameras."""
-    layout, records = layouts.layouts(m2.version), inspection.records("bone")
-    parents = m2.bones["parent"]
+    records, parents = inspection.records("bone"), m2.bones["parent"]
     if not records.optional_index(parents, bones, "bone"):
         later = parents > np.arange(len(parents))
         records.forbid("bone-order", later, "its parent, bone {}, comes after it", parents)
     records.finite(m2.bones["pivot"], "pivot")
-    attachments = table(m2.data, header["attachments"], layout.attachment, "attachments")
-    events = table(m2.data, header["events"], layout.event, "events")
+    attachments = m2.table("attachments", m2.layout.attachment)
+    events = m2.table("events", m2.layout.event)
     for label, rows in ("attachment", attachments), ("event", events), ("light", m2.lights):
         if len(rows):
             inspection.records(label).optional_index(rows["bone"], bones, "bone")
             inspection.records(label).finite(rows["position"], "position")
-    lookup = table(m2.data, header["attachment_lookup"], "<u2", "entries of the attachment lookup")
+    lookup = m2.table("attachment_lookup", "<u2")
     ids = np.append(attachments["id"], 0).take(lookup, mode="clip")
     mismatched = (lookup < len(attachments)) & (ids != np.arange(len(lookup)))
     message = "it leads to an attachment whose id is {}"

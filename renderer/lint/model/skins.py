@@ -1,17 +1,15 @@
 """A model's skins: for each level of detail, which triangles are drawn and with what."""
 
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from renderer.arrays import Array, rows_in_spans
-from renderer.errors import GxError, UnsupportedError
+from renderer.errors import UnsupportedError
 from renderer.formats.m2 import layouts
 from renderer.formats.m2.arrays import record, table
 from renderer.formats.m2.model import HAS_COMBINERS, M2
-from renderer.formats.m2.view import inner_view, read_skin
-from renderer.formats.signatures import LFS_POINTER, refuse_not_drawn
+from renderer.formats.m2.view import ViewTables, checked_view, refuse_foreign, skin_header
 from renderer.gx import m2_ids
 from renderer.gx.client import Client
 from renderer.limits import MAX_MODEL_INDICES
@@ -41,35 +39,24 @@ def check_skins(inspection: Inspection, m2: M2, bones: int) -> set[int]:
         if m2.version < layouts.WRATH:
             with inspection.reading():
                 drawn.append(_Skin(inspection, m2, level, m2.data, m2.views[level]).check(bones))
-            inspection.confirm(partial(inner_view, m2, level))
         elif file := inspection.needs_part(name, id, "missing-skin", f"level of detail {level}"):
             with (skin := inspection.at(file)).reading():
                 header = _header(m2, data := file.read())
                 drawn.append(_Skin(skin, m2, level, data, header, inspection).check(bones))
-                skin.confirm(partial(read_skin, m2, data, lod=level >= count))
     if not drawn and len(m2.vertices):  # with no skin to tell, any texture may be drawn with
         return set(range(len(m2.textures)))
     return set().union(*drawn)
 
 
-def check_magic(data: bytes) -> None:
-    """Refuse a .skin file that is something else."""
-    if data.startswith(LFS_POINTER):
-        refuse_not_drawn(data)
-    if not data.startswith(b"SKIN"):
-        raise GxError("not a skin file: it does not start with 'SKIN'")
-
-
 def _header(m2: M2, data: bytes) -> Any:
-    check_magic(data)
-    header, end = record(data, 4, layouts.VIEW, "header's fields"), 4 + layouts.VIEW.itemsize
+    header, end = skin_header(data), 4 + layouts.VIEW.itemsize
     # Cataclysm added one array. A skin that was converted from Wrath's can have its vertices in that place.
     if m2.version > layouts.WRATH and header["vertices"]["offset"] > end:
         table(data, record(data, end, layouts.ARRAY, "header's fields"), "V12", "shadow batches")
     return header
 
 
-class _Skin:
+class _Skin(ViewTables):
     """One level of detail. `model` is the inspection of its model, where that is another file."""
 
     def __init__(
@@ -81,14 +68,10 @@ class _Skin:
         header: Any,
         model: Inspection | None = None,
     ) -> None:
+        super().__init__(m2, data, header)
         self.inspection, self.model, self.m2, self.level = inspection, model or inspection, m2, level
         self.prefix = "" if model else f"view {level}, "
         self.client = inspection.client(made_for(m2))
-        self.vertices = table(data, header["vertices"], "<u2", "view's vertices", np.inf)
-        self.indices = table(data, header["indices"], "<u2", "view's indices", np.inf)
-        self.bones = table(data, header["bones"], ("u1", 4), "view's bone indices", np.inf)
-        self.sections = table(data, header["sections"], layouts.layouts(m2.version).section, "sections")
-        self.batches = table(data, header["batches"], layouts.BATCH, "batches")
 
     def check(self, bones: int) -> set[int]:
         """Give the textures that it draws with."""
@@ -110,12 +93,15 @@ class _Skin:
             inspection.report("over-budget", message, where=f"{prefix}the header")
         if len(self.indices) and not len(self.batches):
             inspection.report("never-drawn", "it has triangles, but no batch", where=f"{prefix}the header")
-        return self._check_batches()
+        drawn = self._check_batches()
+        inspection.confirm(self._read_as_drawn)
+        return drawn
 
-    @property
-    def _first_indices(self) -> Array:
-        firsts: Array = self.sections["first"] + (self.sections["level"].astype(np.int64) << 16)
-        return firsts
+    def _read_as_drawn(self) -> None:
+        view = checked_view(self.m2, self)
+        # A skin of a further level of detail counts its vertices from a base that is not applied.
+        if self.m2.version >= layouts.WRATH and self.level < min(self.m2.view_count, MAX_LEVELS):
+            refuse_foreign(self.m2, view)
 
     def _check_sections(self, bones: int) -> bool:
         """Say whether any of their ranges is wrong."""
@@ -134,7 +120,7 @@ class _Skin:
         sections.forbid("odd-value", rows["influences"] > 4, message, rows["influences"])
         faults = [
             sections.span(rows["first_vertex"], rows["vertices"], len(self.vertices), "vertices"),
-            sections.span(self._first_indices, rows["length"], len(self.indices), "indices"),
+            sections.span(self.first_indices, rows["length"], len(self.indices), "indices"),
             sections.span(rows["first_bone"], rows["bones"], len(self.m2.bone_lookup), "bone lookup entries"),
         ]
         return any(faults) or not rows["bones"].all()
@@ -145,7 +131,7 @@ class _Skin:
         if max(rows["length"].sum(), rows["vertices"].sum()) > MAX_MODEL_INDICES:  # their ranges can overlap
             raise UnsupportedError(f"its sections have over {MAX_MODEL_INDICES:,} indices, the limit")
         own = owners(rows["length"])
-        used = self.indices[rows_in_spans(self._first_indices, rows["length"])]
+        used = self.indices[rows_in_spans(self.first_indices, rows["length"])]
         outside = (used - rows["first_vertex"][own]) >= rows["vertices"][own]  # unsigned, so below is above
         message = "a triangle uses vertex {}, which is not among the section's own"
         sections.picked(own).forbid("stray-vertex", outside, message, used)
@@ -153,7 +139,7 @@ class _Skin:
         own, members = owners(rows["vertices"]), rows_in_spans(rows["first_vertex"], rows["vertices"])
         slots, vertices = self.bones[members], self.vertices[members]
         weighted = self.m2.vertices["blend_weight"][vertices] > 0
-        counts = np.broadcast_to(rows["bones"][own, None], slots.shape)
+        counts = rows["bones"][own, None].repeat(4, axis=1)
         if not sections.picked(own).index(slots, counts, "section bone", weighted):
             found = self.m2.bone_lookup.take(rows["first_bone"][own, None] + slots, mode="clip")
             meant = self.m2.vertices["blend_indices"][vertices]

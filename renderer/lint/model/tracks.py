@@ -1,26 +1,27 @@
 """The keys of every track in every sequence, whether in the model, its skeleton or an .anim file."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from renderer.arrays import Array, rows_in_spans
 from renderer.errors import UnsupportedError
 from renderer.formats.m2 import layouts
-from renderer.formats.m2.arrays import gather, table
+from renderer.formats.m2.arrays import gather
 from renderer.formats.m2.model import M2
 from renderer.formats.m2.rig import Timeline
 from renderer.formats.m2.tracks import KeyType, bone_rotation, read_anim
-from renderer.formats.signatures import LFS_POINTER, refuse_not_drawn
 from renderer.limits import MAX_MODEL_KEYS
 from renderer.lint.inspection import Inspection
 from renderer.lint.records import Records, owners
 
 ABSURD = 1e6  # as a distance, a scale, a speed or a rate
 LAST_INTERPOLATION = 3  # none, linear, Bezier and Hermite
+NO_SEQUENCE = -1  # for keys that belong to no one sequence; it picks the extra last entry of a table
 # By a track's name. Any other holds floats.
 _KINDS = {
     KeyType.VECTOR: "translation scale color ambient diffuse",
+    KeyType.QUATERNION: "rotation",
     KeyType.FRACTION: "alpha weight",
     KeyType.FLAG: "shown visible enabled",
     KeyType.INDEX: "cell",
@@ -45,7 +46,6 @@ class _Lists(NamedTuple):
     """Runs of keys. Each array has an entry for each run."""
 
     track: Array
-    sequence: Array  # -1 where the keys belong to no one sequence
     times: Array  # each a count and an offset, as are the values
     values: Array
     size: Array
@@ -57,9 +57,9 @@ class _Lists(NamedTuple):
         return _Lists(*(column[chosen] for column in self))
 
 
-def check_tracks(inspection: Inspection, m2: M2, header: Any) -> None:
+def check_tracks(inspection: Inspection, m2: M2) -> None:
     """Report keys that are out of reach, out of order or not finite, and .anim files that are missing."""
-    events = table(m2.data, header["events"], layouts.layouts(m2.version).event, "events")
+    events = m2.table("events", m2.layout.event)
     own = {
         "colour": m2.colors,
         "weight": m2.weights,
@@ -85,20 +85,20 @@ def check_tracks(inspection: Inspection, m2: M2, header: Any) -> None:
 
 
 def _columns(m2: M2, label: str, rows: Array) -> list[_Column]:
-    columns, layout = [], layouts.layouts(m2.version).weight["weight"]
+    columns, layout = [], m2.layout.weight["weight"]
     is_bone = label.endswith("bone")
     for name in rows.dtype.names or ():
-        title = f"{label} {{}}, {name.strip('_').replace('_', ' ')}"
         if name == "moments":
             tracks = np.zeros(len(rows), layout)
             for field in layout.names or ():
                 tracks[field] = rows[name]["times" if field == "values" else field]
             columns.append(_Column(f"{label} {{}}", tracks, 0, False))
-        elif rows.dtype[name] == layout:
-            rotation = bone_rotation(m2) if is_bone else KeyType.QUATERNION
-            scalar, _, stored = (
-                rotation if name == "rotation" else _KEY_TYPE_OF.get(name, KeyType.FLOAT)
-            ).value
+        elif rows.dtype[name].names == layout.names:
+            title = f"{label} {{}}, {name.strip('_').replace('_', ' ')}"
+            kind = (
+                bone_rotation(m2) if is_bone and name == "rotation" else _KEY_TYPE_OF.get(name, KeyType.FLOAT)
+            )
+            scalar, _, stored = kind.value
             is_float = scalar == "<f4" or (name == "gravity" and m2.version <= layouts.WRATH)
             columns.append(_Column(title, rows[name], np.dtype(scalar).itemsize * stored, is_float, is_bone))
     return columns
@@ -126,30 +126,29 @@ def _check_timeline(inspection: Inspection, timeline: Timeline, columns: list[_C
     records.forbid("stale-index", ~keyed & (ends > len(timeline.data)), message, ends)
     if timeline.version < layouts.WRATH:
         _check_ranges(records, timeline, tracks)
-        track, sequence = np.arange(len(tracks)), np.full(len(tracks), -1)
+        track, sequence = np.arange(len(tracks)), np.full(len(tracks), NO_SEQUENCE)
         times, values = tracks["times"], tracks["values"]
     else:
         track, sequence, times, values = _lists_by_sequence(records, timeline, tracks)
     sizes, floats, bones = np.array([column[2:] for column in columns])[column_of[track]].T
     durations = np.array([*(each.duration for each in timeline.sequences), np.inf])[sequence]
-    lists = _Lists(track, sequence, times, values, sizes, floats > 0, bones > 0, durations)
-    lists = lists.only(times["count"] > 0)
+    lists = _Lists(track, times, values, sizes, floats > 0, bones > 0, durations)
+    has_keys = times["count"] > 0
 
     external = np.array([*(each.external for each in timeline.sequences), False])
     played = np.array([*(each.source == n for n, each in enumerate(timeline.sequences)), True])
-    _check_keys(records, timeline.data, lists.only((played & ~external)[lists.sequence]))
-    outside = lists.only(np.flatnonzero(external[lists.sequence]))
-    outside = outside.only(np.argsort(outside.sequence, kind="stable"))
+    _check_keys(records, timeline.data, lists.only(has_keys & (played & ~external)[sequence]))
+    outside = np.flatnonzero(has_keys & external[sequence])
+    outside = outside[sequence[outside].argsort(kind="stable")]
+    edges = sequence[outside].searchsorted(np.arange(len(external)))  # of each sequence's share of those
     for number in np.flatnonzero(played & external).tolist():
         id, variation, *_ = timeline.sequences[number]
         name = f"{inspection.search.file.stem}{id:04}-{variation:02}.anim"
         file_id = timeline.anim_files.get((id, variation), 0)
         if file := inspection.needs_part(name, file_id, "missing-anim", f"sequence {number}"):
             with (anim := inspection.at(file)).reading():
-                if (data := file.read()).startswith(LFS_POINTER):
-                    refuse_not_drawn(data)
-                own = outside.only(np.arange(*np.searchsorted(outside.sequence, [number, number + 1])))
-                _check_keys(anim.records(label), read_anim(data, timeline.anim_chunk), own)
+                own = lists.only(outside[edges[number] : edges[number + 1]])
+                _check_keys(anim.records(label), read_anim(file.read(), timeline.anim_chunk), own)
 
 
 def _check_ranges(records: Records, timeline: Timeline, tracks: Array) -> None:
@@ -158,7 +157,7 @@ def _check_ranges(records: Records, timeline: Timeline, tracks: Array) -> None:
     if records.span(offsets, 8 * counts, len(timeline.data), "ranges' bytes", "damaged"):
         return
     _check_total(counts, timeline.data)
-    ranges, own = gather(timeline.data, offsets, counts, "<2u4", "ranges of a track"), owners(counts)
+    ranges, own = gather(timeline.data, offsets, counts, ("<u4", 2), "ranges of a track"), owners(counts)
     keys = tracks["times"]["count"][own]
     message = "a sequence uses its keys up to {}, but there are {}"
     last = ranges.reshape(-1, 2).max(axis=1)
@@ -167,9 +166,8 @@ def _check_ranges(records: Records, timeline: Timeline, tracks: Array) -> None:
 
 def _lists_by_sequence(records: Records, timeline: Timeline, tracks: Array) -> tuple[Array, ...]:
     """From Wrath on a track has a list of runs, one for each sequence."""
-    (counts, time_offsets), (others, value_offsets) = map(
-        _counts_and_offsets, (tracks["times"], tracks["values"])
-    )
+    counts, time_offsets = _counts_and_offsets(tracks["times"])
+    others, value_offsets = _counts_and_offsets(tracks["values"])
     message = "it has times for {} sequences, but values for {}"
     records.forbid("wrong-count", others < counts, message, counts, others)
     ends = np.maximum(time_offsets + 8 * counts, value_offsets + 8 * others)
@@ -177,12 +175,11 @@ def _lists_by_sequence(records: Records, timeline: Timeline, tracks: Array) -> t
     beyond = (ends > len(timeline.data)) & (counts > 0)
     records.forbid("damaged", beyond, message, ends)
     looped = tracks["loop"] >= 0
-    counts = (
-        np.minimum(np.minimum(counts, others), np.where(looped, 1, max(len(timeline.sequences), 1))) * ~beyond
-    )
+    played = np.where(looped, 1, max(len(timeline.sequences), 1))
+    counts = np.minimum(np.minimum(counts, others), played) * ~beyond
     _check_total(counts, timeline.data)
     track = owners(counts)
-    sequence = np.where(looped[track] | (not timeline.sequences), -1, rows_in_spans(0, counts))
+    sequence = np.where(looped[track] | (not timeline.sequences), NO_SEQUENCE, rows_in_spans(0, counts))
     times, values = (
         gather(timeline.data, offsets, counts, layouts.ARRAY, "track lists")
         for offsets in (time_offsets, value_offsets)

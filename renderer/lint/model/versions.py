@@ -10,7 +10,7 @@ from renderer.formats.m2 import layouts
 from renderer.formats.m2.model import M2
 from renderer.gx.client import Client
 from renderer.gx.m2_materials import M2Blend
-from renderer.lint.findings import Finding, game_name, shown
+from renderer.lint.findings import Finding, game_name
 from renderer.lint.inspection import Inspection
 from renderer.lint.records import Records
 
@@ -38,7 +38,7 @@ def check_version(inspection: Inspection, m2: M2) -> bool:
     own, client = made_for(m2), inspection.target.client
     what = f"it is of version {m2.version}" + (", in chunks (MD21)" if m2.numbers else "")
     if client is None:
-        inspection.summaries.append(MadeFor(shown(inspection.search.file), own, what))
+        inspection.summaries.append(MadeFor(inspection.file_name, own, what))
     elif not _reads(client, own):
         inspection.report("version", f"{what}, which is {own.title}'s; {client.title} cannot read that")
         return False
@@ -50,7 +50,8 @@ def check_version(inspection: Inspection, m2: M2) -> bool:
 def check_blends(inspection: Inspection, m2: M2, records: Records, modes: Array) -> None:
     """Report the blend modes, of materials or of emitters, that the client lacks."""
     client = inspection.client(made_for(m2))
-    count = sum(mode.row.blend in client.blends for mode in M2Blend)  # the later modes come last
+    blends = client.blends
+    count = sum(mode.row.blend in blends for mode in M2Blend)  # the later modes come last
     records.forbid("blend-mode", modes >= count, f"it has blend mode {{}}, which {client.title} lacks", modes)
 
 

@@ -21,7 +21,7 @@ STEP = 1.0  # yards; a smaller gap between two edges is hard to see
 def check_places(inspection: Inspection, headers: Array, index: TileIndex | None) -> bool:
     """Each chunk stores its own row, column and corner. Say whether the tile is where its name says."""
     chunks, (rows, columns) = inspection.records(chunk_label), np.divmod(np.arange(CHUNKS), 16)
-    check_order_of_chunks(chunks, headers["row"], headers["column"])
+    check_order_of_chunks(chunks, headers)
     if index is None or chunks.finite(headers["corner"], "corner"):
         return True
     x, y = headers["corner"][:, :2].T
@@ -36,7 +36,7 @@ def check_places(inspection: Inspection, headers: Array, index: TileIndex | None
 def check_layers(inspection: Inspection, chunks: MapChunks, is_split: bool, textures: int) -> bool:
     """Each layer but the first has an alpha map. Say whether those all lie inside their chunk's MCAL."""
     stored, each = chunks.every("MCLY"), inspection.records(chunk_label)
-    counts = np.array([len(data) // MCLY.itemsize for data in stored])
+    counts = chunks.sizes("MCLY") // MCLY.itemsize
     stated, most = (counts, MAX_LAYERS) if is_split else (chunks.headers["layer_count"], MAX_OLD_LAYERS)
     each.forbid("too-many", stated > most, f"it has {{}} layers; the most is {most}", stated)
     each.forbid("wrong-count", stated > counts, "it counts {} layers, but its MCLY has {}", stated, counts)
@@ -50,7 +50,7 @@ def check_layers(inspection: Inspection, chunks: MapChunks, is_split: bool, text
     check_ids(inspection, layers, effects, "GroundEffectTexture", (effects > 0) & (effects != 0xFFFF))
     mapped = (rows["flags"] & HAS_ALPHA > 0) & (depth > 0)
     layers.forbid("odd-value", (depth > 0) & ~mapped, "it lies over another layer, but has no alpha map")
-    starts, room = rows["alpha"].astype(np.int64), np.array([len(data) for data in chunks.every("MCAL")])[own]
+    starts, room = rows["alpha"].astype(np.int64), chunks.sizes("MCAL")[own]
     least = np.where((rows["flags"] & COMPRESSED > 0) | is_split, 1, SIDE * SIDE // 2)
     message = "its alpha map starts at byte {:,} of MCAL, which has only {:,}"
     if layers.forbid("bad-offset", mapped & (starts + least > room), message, starts, room):

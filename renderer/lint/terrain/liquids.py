@@ -3,8 +3,15 @@
 import numpy as np
 
 from renderer.arrays import Array
-from renderer.formats.adt.grid import CHUNKS, FARTHEST
-from renderer.formats.adt.liquid_layers import chunk_headers, read_instances, read_mclq, read_mh2o
+from renderer.formats.adt.grid import CHUNKS
+from renderer.formats.adt.liquid_layers import (
+    OLD_BLOCK,
+    chunk_headers,
+    dry_unusable_cells,
+    read_instances,
+    read_mclq,
+    read_mh2o,
+)
 from renderer.formats.adt.map_chunks import MapChunks
 from renderer.formats.chunks import Bytes
 from renderer.gx.client import Client
@@ -12,7 +19,7 @@ from renderer.lint.inspection import Inspection
 from renderer.lint.rows import check_liquid_types
 from renderer.lint.terrain.offsets import HAS_LIQUID, chunk_label
 
-OLD_BLOCK_BYTES, MASKS_BYTES = 804, 16
+MASKS_BYTES = 16
 LAST_FORMAT, FIRST_LIQUID_OBJECT = 3, 42  # from Cataclysm, the field of the format can hold an id
 
 
@@ -23,21 +30,20 @@ def check_liquids(inspection: Inspection, mh2o: Bytes, chunks: MapChunks, is_spl
         inspection.report("partly-read", faults[0], where="MH2O", occurrences=len(faults))
     if len(layers):
         client = inspection.client(Client.WRATH)
-        if client.is_older_than(Client.WRATH) and not any(map(len, chunks.every("MCLQ"))):
+        if client.is_older_than(Client.WRATH) and not chunks.sizes("MCLQ").any():
             inspection.report("never-drawn", f"{client.title} reads liquids only from MCLQ", where="MH2O")
         records = inspection.records(lambda n: f"the liquid of {chunk_label(int(layers['chunk'][n]))}")
         check_liquid_types(inspection, records, layers["type"])
         _check_heights(inspection, layers)
         _check_records(inspection, mh2o, is_split)
-    flags, blocks = chunks.headers["flags"], chunks.every("MCLQ")
+    flags, sizes = chunks.headers["flags"], chunks.sizes("MCLQ")
     announced = np.unpackbits((flags & HAS_LIQUID).astype(np.uint8)).reshape(CHUNKS, 8).sum(axis=1)
-    stored = np.array([len(block) // OLD_BLOCK_BYTES for block in blocks])
-    is_stored = np.array([len(block) > 0 for block in blocks])
+    stored = sizes // OLD_BLOCK.itemsize
     message = "its flags announce {} liquids, but its MCLQ has {}"
     inspection.records(chunk_label).forbid(
-        "wrong-count", is_stored & (stored < announced), message, announced, stored
+        "wrong-count", (sizes > 0) & (stored < announced), message, announced, stored
     )
-    _check_heights(inspection, read_mclq(blocks, flags.tolist()))
+    _check_heights(inspection, read_mclq(chunks.every("MCLQ"), flags.tolist()))
 
 
 def _check_records(inspection: Inspection, mh2o: Bytes, is_split: bool) -> None:
@@ -56,9 +62,5 @@ def _check_records(inspection: Inspection, mh2o: Bytes, is_split: bool) -> None:
 
 
 def _check_heights(inspection: Inspection, layers: Array) -> None:
-    """A vertex that only dry cells use may hold any height."""
-    heights = layers["heights"]
-    bad = ~(abs(heights) < FARTHEST)
-    touched = bad[:, 1:, 1:] | bad[:, 1:, :-1] | bad[:, :-1, 1:] | bad[:, :-1, :-1]
     records = inspection.records(chunk_label).picked(layers["chunk"])
-    records.forbid("odd-value", touched & layers["wet"], "a wet cell of its liquid has no usable height")
+    records.forbid("odd-value", dry_unusable_cells(layers), "a wet cell of its liquid has no usable height")

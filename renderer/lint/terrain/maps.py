@@ -1,17 +1,13 @@
 """The two files of a whole map: the WDT, which lists its tiles, and the WDL, which is its horizon."""
 
-from functools import lru_cache
-
 import numpy as np
 
-from renderer.arrays import Array
-from renderer.errors import GxError
-from renderer.files.file import File
-from renderer.formats.adt.grid import TILES, TileIndex
+from renderer.formats.adt.grid import TILES
 from renderer.formats.adt.placements import MODF
-from renderer.formats.adt.wdl import CORNERS, OUTLINE_HEIGHTS, read_wdl
+from renderer.formats.adt.wdl import OUTLINE_HEIGHTS
 from renderer.formats.adt.wdt import BIG_ALPHA, check_version, read_wdt
-from renderer.formats.chunks import Chunks, check_whole
+from renderer.formats.chunks import Chunks
+from renderer.formats.signatures import refuse_not_drawn
 from renderer.gx.client import Client
 from renderer.lint.chunk_order import check_order
 from renderer.lint.inspection import Inspection
@@ -23,9 +19,10 @@ MARE_BYTES = 2 * OUTLINE_HEIGHTS
 def check_wdt(inspection: Inspection) -> None:
     """Report what is wrong with the WDT, and name its tiles to be checked."""
     search = inspection.search
-    wdt = read_wdt(data := search.file.read())
-    check_whole(data)
-    check_order(inspection, data, ("MVER", "MPHD", "MAIN"))
+    wdt = read_wdt(data := inspection.read())
+    chunks = Chunks(data)
+    chunks.check_whole()
+    check_order(inspection, chunks, ("MVER", "MPHD", "MAIN"))
     if wdt.file_ids:
         inspection.needs_client(Client.LEGION, "it names its tiles by id", "MAID")
     if wdt.flags & BIG_ALPHA:
@@ -35,7 +32,6 @@ def check_wdt(inspection: Inspection) -> None:
         if file := inspection.needs_part(name, id, "missing-tile", "MAIN"):
             inspection.tiles[file] = column, row
     if wdt.building is not None:
-        chunks = Chunks(data)
         chunks.header("MODF", MODF)
         check_position(inspection.records("building"), chunks.array("MODF", MODF)[:1])
         for reference in wdt.building.names:
@@ -49,13 +45,16 @@ def check_wdt(inspection: Inspection) -> None:
 
 def check_wdl(inspection: Inspection) -> None:
     """Report a WDL that the client would misread."""
-    chunks = Chunks(data := inspection.search.file.read())
+    data = inspection.search.file.read()
+    if not data.startswith(b"REVM"):  # a sound WDL is itself among the files that are not drawn
+        refuse_not_drawn(data)
+    chunks = Chunks(data)
     check_version(chunks, "a WDL file")
     if any(tag in chunks for tag in ("MLDD", "MLMD")):
         inspection.needs_client(Client.LEGION, "it has the chunks that came with Legion")
     else:
         objects = ("MWMO", "MWID", "MODF") if "MWMO" in chunks else ()
-        check_order(inspection, data, ("MVER", *objects, "MAOF"))
+        check_order(inspection, chunks, ("MVER", *objects, "MAOF"))
     offsets = chunks.header("MAOF", f"({TILES * TILES},)<u4")
     missed = np.array([bool(offset) and not _has_heights(data, offset) for offset in offsets.tolist()])
     tiles = inspection.records(lambda number: f"tile {number % TILES}_{number // TILES}")
@@ -65,12 +64,3 @@ def check_wdl(inspection: Inspection) -> None:
 def _has_heights(data: bytes, offset: int) -> bool:
     start = b"ERAM" + MARE_BYTES.to_bytes(4, "little")
     return data.startswith(start, offset) and offset + len(start) + MARE_BYTES <= len(data)
-
-
-@lru_cache(maxsize=4)
-def horizon_corners(file: File) -> dict[TileIndex, Array] | None:
-    """For each tile of a WDL, the (17, 17) heights at the corners of its chunks. None if it is damaged."""
-    try:
-        return {index: outline[CORNERS] for index, outline in file.parse(read_wdl).items()}
-    except GxError:  # the check of that file says why
-        return None

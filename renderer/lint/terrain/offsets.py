@@ -6,8 +6,9 @@ import numpy as np
 
 from renderer.arrays import Array
 from renderer.formats.adt.grid import CHUNKS, VERTICES
-from renderer.formats.adt.map_chunks import HEADER_BYTES, OFFSET_WORDS
+from renderer.formats.adt.map_chunks import HEADER_BYTES, MCNK_HEADER, OFFSET_WORDS
 from renderer.formats.adt.tile import HAS_SHADOW, MHDR_DATA, AdtFile
+from renderer.formats.chunks import Bytes
 from renderer.lint.inspection import Inspection
 from renderer.lint.records import Records
 
@@ -26,10 +27,10 @@ def chunk_label(number: int) -> str:
     return f"chunk {number} (row {number // 16}, column {number % 16})"
 
 
-def check_offsets(inspection: Inspection, data: bytes, file: AdtFile) -> bool:
+def check_offsets(inspection: Inspection, file: AdtFile) -> bool:
     """Report each kind of offset or size that misses. Say whether the parts of the chunks can be found."""
-    _check_header(inspection, data, file)
-    entries = file.array("MCIN", "(4,)<u4").astype(np.int64)
+    _check_header(inspection, file)
+    data, entries = file.data, file.array("MCIN", "(4,)<u4").astype(np.int64)
     if len(entries) != CHUNKS:
         inspection.report("wrong-count", f"it has {len(entries)} entries, not {CHUNKS}", where="MCIN")
         return True
@@ -41,20 +42,26 @@ def check_offsets(inspection: Inspection, data: bytes, file: AdtFile) -> bool:
     # Editors leave out the eight bytes of the tag and the size.
     misstated = (stated != sizes) & (stated != sizes - 8)
     chunks.forbid("stale-count", misstated, "MCIN gives it {:,} bytes, but it has {:,}", stated, sizes)
-    check_order_of_chunks(chunks, headers[:, 2], headers[:, 1])
-    return _check_parts(chunks, data, starts, sizes, headers) and _check_walks(
-        chunks, data, starts, sizes, headers
-    )
+    check_order_of_chunks(chunks, _fields(headers))
+    if not _check_parts(chunks, data, starts, sizes, headers):
+        return False
+    return _check_walks(chunks, data, starts, sizes, headers)
 
 
-def check_order_of_chunks(chunks: Records, rows: Array, columns: Array) -> None:
+def _fields(headers: Array) -> Array:
+    """The chunks' headers by field, given their 32 words."""
+    return headers.astype("<u4").view(MCNK_HEADER)[:, 0]
+
+
+def check_order_of_chunks(chunks: Records, headers: Array) -> None:
     """Each chunk stores its own row and column, and the client takes them in order."""
+    rows, columns = headers["row"], headers["column"]
     elsewhere = (rows != np.arange(CHUNKS) // 16) | (columns != np.arange(CHUNKS) % 16)
     chunks.forbid("wrong-place", elsewhere, "it states row {}, column {}", rows, columns)
 
 
-def _check_header(inspection: Inspection, data: bytes, file: AdtFile) -> None:
-    if data[MHDR_DATA - 8 : MHDR_DATA - 4] != b"RDHM":
+def _check_header(inspection: Inspection, file: AdtFile) -> None:
+    if file.data[MHDR_DATA - 8 : MHDR_DATA - 4] != b"RDHM":
         inspection.report("chunk-order", "the client takes it for MHDR, but it is not", where="chunk 1")
         return
     fields = file.header("MHDR", "(12,)<u4").astype(np.int64)
@@ -62,16 +69,17 @@ def _check_header(inspection: Inspection, data: bytes, file: AdtFile) -> None:
     followed = np.where(
         tags == "MFBO", flags & HAS_FLIGHT_LIMITS > 0, (offsets > 0) | ~np.isin(tags, OPTIONAL)
     )
-    missed = _words_at(data, MHDR_DATA + offsets) != [_word(tag) for tag in MHDR_TAGS]
+    missed = _words_at(file.data, MHDR_DATA + offsets) != [_word(tag) for tag in MHDR_TAGS]
     entries = inspection.records(lambda number: f"MHDR's offset of {MHDR_TAGS[number]}")
     entries.forbid("bad-offset", followed & missed, "it is {:,}, and no such chunk is there", offsets)
     if not offsets[MHDR_TAGS.index("MH2O")] and len(file["MH2O"]):
         inspection.report("never-drawn", "MHDR has no offset for it", where="MH2O")
 
 
-def _check_parts(chunks: Records, data: bytes, starts: Array, sizes: Array, headers: Array) -> bool:
+def _check_parts(chunks: Records, data: Bytes, starts: Array, sizes: Array, headers: Array) -> bool:
     """The offsets in each chunk's header, which 1.12 follows. Say whether they are sound."""
-    flags, layers, doodads, buildings = headers[:, [0, 3, 4, 14]].T
+    fields = _fields(headers)
+    flags, layers = fields["flags"], fields["layer_count"]
 
     def is_stated(tag: str) -> Array:
         """Editors leave the flags of shadows and liquids set in chunks that have neither."""
@@ -82,7 +90,7 @@ def _check_parts(chunks: Records, data: bytes, starts: Array, sizes: Array, head
         "MCVT": np.True_,
         "MCNR": np.True_,
         "MCLY": layers > 0,
-        "MCRF": doodads + buildings > 0,
+        "MCRF": (fields["doodad_count"] > 0) | (fields["building_count"] > 0),
         "MCAL": layers > 1,
         "MCSH": (flags & HAS_SHADOW > 0) & is_stated("MCSH"),
         "MCLQ": (flags & HAS_LIQUID > 0) & is_stated("MCLQ"),
@@ -90,20 +98,16 @@ def _check_parts(chunks: Records, data: bytes, starts: Array, sizes: Array, head
     }
     faults = []
     for tag, needed in followed.items():
-        offsets, message = (
-            headers[:, OFFSET_WORDS[tag]],
-            f"its header has offset {{:,}} for {tag}, where none is",
-        )
+        offsets = headers[:, OFFSET_WORDS[tag]]
+        message = f"its header has offset {{:,}} for {tag}, where none is"
         hits = (_words_at(data, starts + offsets) == _word(tag)) & (offsets < sizes)
         faults.append(chunks.forbid("bad-offset", needed & ~hits, message, offsets))
         # The game's own tiles have an offset for the shadow of a chunk that has none.
         is_stale = offsets > sizes if tag == "MCSH" else ~hits & ((offsets > 0) | (tag in ("MCLY", "MCRF")))
         chunks.forbid("stale-index", is_stale & ~needed, message, offsets)
         if least := LEAST_BYTES.get(tag):
-            own, message = (
-                _words_at(data, starts + offsets + 4),
-                f"its {tag} has {{}} bytes, and needs {least}",
-            )
+            own = _words_at(data, starts + offsets + 4)
+            message = f"its {tag} has {{}} bytes, and needs {least}"
             faults.append(chunks.forbid("wrong-count", needed & hits & (own < least), message, own))
     for tag in "MCAL", "MCSH", "MCLQ":
         stated = headers[:, OFFSET_WORDS[tag] + 1]
@@ -116,13 +120,13 @@ def _check_parts(chunks: Records, data: bytes, starts: Array, sizes: Array, head
     return not any(faults)
 
 
-def _words_at(data: bytes, places: Array) -> Array:
+def _words_at(data: Bytes, places: Array) -> Array:
     """The 32-bit numbers at these bytes, with 0 for one that is past the end."""
     words = np.ndarray(len(data) - 3, "<u4", data, strides=(1,))
     return np.where(places < len(words), words[np.minimum(places, len(words) - 1)], 0).astype(np.int64)
 
 
-def _check_walks(chunks: Records, data: bytes, starts: Array, sizes: Array, headers: Array) -> bool:
+def _check_walks(chunks: Records, data: Bytes, starts: Array, sizes: Array, headers: Array) -> bool:
     """Wrath ignores those offsets, and goes from each part to the next by its size. Say whether it can."""
     ends = np.minimum(starts + sizes, len(data))
     stops = []

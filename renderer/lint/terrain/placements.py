@@ -1,18 +1,14 @@
 """The doodads and buildings that a tile or a map places."""
 
-from functools import lru_cache
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from renderer.arrays import Array
-from renderer.errors import GxError
+from renderer.arrays import Array, box_corners, transformed
 from renderer.files.file import File
 from renderer.formats.adt.grid import FARTHEST, MAP_CORNER, TILE, TileIndex
 from renderer.formats.adt.placements import (
     BUILDING_BY_ID,
-    BUILDING_SCALED,
     BUILDING_WITH_SETS,
     DOODAD_BY_ID,
     MDDF,
@@ -23,7 +19,7 @@ from renderer.formats.adt.placements import (
 from renderer.formats.chunks import Chunks, Reference
 from renderer.formats.wmo.root import MODS, MOHD
 from renderer.gx.client import Client
-from renderer.lint.inspection import Inspection
+from renderer.lint.inspection import Inspection, shared_reader
 from renderer.lint.records import Records, overhang
 from renderer.lint.stock import stock_name
 
@@ -120,19 +116,13 @@ def _check_buildings(
         return
     boxes, roots = rows["box"].reshape(-1, 2, 3), [_root_facts(file) if file else None for file in files]
     known = np.array([root is not None for root in roots], bool)
-    sets = np.array([root[0] if root else 0 for root in roots], int)
-    records.index(
-        rows["set"],
-        sets,
-        "doodad set",
-        known & (rows["set"] > 0) & (rows["flags"] & BUILDING_WITH_SETS == 0),
-        "stale-index",
-    )
+    sets = np.array([root.doodad_sets if root else 0 for root in roots], int)
+    has_one_set = (rows["set"] > 0) & (rows["flags"] & BUILDING_WITH_SETS == 0)
+    records.index(rows["set"], sets, "doodad set", known & has_one_set, "stale-index")
     is_empty = (boxes[:, 0] >= boxes[:, 1]).all(axis=1)
     records.forbid("wrong-bounds", is_empty, "its box is empty")
-    corners = np.array([root[1] if root else np.zeros((8, 4)) for root in roots]).reshape(-1, 8, 4)
-    scales = np.where(rows["flags"] & BUILDING_SCALED, rows["scale"], 1024)
-    x, y, z, _ = (corners @ placed_transforms(rows, scales, MAP_CORNER).transpose(0, 2, 1)).transpose(2, 0, 1)
+    own_boxes = np.reshape([root.box if root else np.zeros((2, 3)) for root in roots], (-1, 2, 3))
+    x, y, z = np.moveaxis(transformed(box_corners(own_boxes), placed_transforms(rows)), -1, 0)
     stored = np.stack([MAP_CORNER - y, z, MAP_CORNER - x], axis=-1)
     beyond = overhang(np.stack([stored.min(axis=1), stored.max(axis=1)], axis=1), boxes)
     message = "the building reaches {:.3g} yards out of the placement's box"
@@ -146,12 +136,14 @@ def _check_buildings(
         records.forbid("stray-placement", far, "it lies {:.0f} yards outside the tile", distances)
 
 
-@lru_cache(maxsize=1024)
-def _root_facts(file: File) -> tuple[int, Array] | None:
-    """A building's number of doodad sets, and the (8, 4) corners of its box."""
-    try:
-        chunks = file.parse(Chunks)
-        box = chunks.header("MOHD", MOHD)["box"]
-    except GxError:  # the check of that file says why
-        return None
-    return len(chunks.array("MODS", MODS)), np.array([(*corner, 1) for corner in product(*box.T.tolist())])
+class _RootFacts(NamedTuple):
+    """What a placement is held to, from its building's root file."""
+
+    doodad_sets: int
+    box: Array
+
+
+@shared_reader
+def _root_facts(file: File) -> _RootFacts:
+    chunks = file.parse(Chunks)
+    return _RootFacts(len(chunks.array("MODS", MODS)), chunks.header("MOHD", MOHD)["box"].copy())
