@@ -137,9 +137,7 @@ class Files(validate.ReadOnly):
 
     def names(self, folder: StrPath = "") -> list[str]:
         """The name of each file, or of each under a folder, in order and with forward slashes."""
-        top = _text(folder).replace("\\", "/").strip("/")
-        clean = clean_name(top) if top else ""
-        names = [] if clean is None else self._stack.names(clean)
+        names = [] if (clean := _clean_folder(folder)) is None else self._stack.names(clean)
         return sorted((name for name in names if not is_sidecar(name)), key=str.lower)
 
     def left_out(self) -> list[GxWarning]:
@@ -156,7 +154,7 @@ class Files(validate.ReadOnly):
 
     def names_in(self, folder: str, start: str = "") -> Iterable[str]:
         """The base names in one folder that begin with `start`. Some may repeat, or be no file."""
-        return self._stack.names_in(folder, start.lower())
+        return [] if (clean := _clean_folder(folder)) is None else self._stack.names_in(clean, start.lower())
 
     def __bool__(self) -> bool:
         return bool(self._given)
@@ -219,6 +217,12 @@ def as_file_id(source: object) -> int | None:
 
 def _listfiles_in(folder: str) -> list[Path]:
     return [Path(folder, spelling) for name in LISTFILE_NAMES for spelling in listing(folder).get(name, ())]
+
+
+def _clean_folder(folder: StrPath) -> str | None:
+    """As `clean_name`, but the top of the data is a folder too, and has an empty name."""
+    name = _text(folder).replace("\\", "/").strip("/")
+    return clean_name(name) if name else ""
 
 
 def _text(name: object) -> str:

@@ -193,6 +193,13 @@ def test_a_file_that_was_empty_is_read_anew_from_a_changed_archive(tmp_path):
     assert found.read() == b"no longer"
 
 
+@pytest.mark.parametrize("folder", ["Creature/Wolf", "creature\\wolf", "Creature/Wolf/"])
+def test_one_folder_is_listed_however_its_name_is_written(tmp_path, folder):
+    files = dict.fromkeys(["Creature/Wolf/a.blp", "Creature/Wolf/b.blp", "Creature/Wolf/a/c.m2"], b"x")
+    for place in files, write_mpq(tmp_path / "a.mpq", files):
+        assert list(gx.Files(place).names_in(folder, "A")) == ["a.blp"]
+
+
 def test_old_versions_of_an_archive_are_freed(tmp_path):
     game, found = gx.Files(path := write_mpq(tmp_path / "a.mpq", {"a": b"x"})), []
     for save in range(5):
