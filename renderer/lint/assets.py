@@ -82,8 +82,8 @@ def _check_part(inspection: Inspection) -> None:
         inspection.owner = owner
         return
     if suffix_of(file.name) == ".wmo":
-        client, is_lod = inspection.client(Client.LEGION), re.search(r"_lod\d$", file.stem.lower())
-        check_group(inspection, by_position=not (is_lod or Client.WRATH.is_older_than(client)))
+        is_lod = re.search(r"_lod\d$", file.stem.lower())
+        check_group(inspection, by_position=not is_lod and inspection.is_up_to_wrath(Client.LEGION))
     elif suffix_of(file.name) == ".skin":
         skin_header(file.read(HEAD_BYTES))
     named_by_id = file.stem.isdecimal()  # whoever has its id checks it

@@ -71,9 +71,8 @@ def not_accepted(
     for each in findings:
         parts, subject = folded(path_of(each.file)).split("/"), stock_name(each.subject or "")
         keys = (("/".join(parts[start:]), each.name, subject) for start in range(len(parts)))
-        matched[next((key for key in keys if key in accepted and each.name != CHECK_FAILED), None)].append(
-            each
-        )
+        key = next((key for key in keys if key in accepted and each.name != CHECK_FAILED), None)
+        matched[key].append(each)
     return [
         each
         for key, group in matched.items()

@@ -124,6 +124,10 @@ class Inspection:
         """The client to judge by, for a file that was made for `own`."""
         return own if self.target.client is None else self.target.client
 
+    def is_up_to_wrath(self, own: Client = Client.WRATH) -> bool:
+        """Whether that client is Wrath or an older one. Many fixed limits and layouts end with Wrath."""
+        return not Client.WRATH.is_older_than(self.client(own))
+
     def needs_client(self, oldest: Client, what: str, where: str | None = None) -> bool:
         """Report the file if the chosen client is older than the oldest that reads it. Say whether it is."""
         client = self.client(oldest)

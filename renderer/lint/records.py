@@ -88,7 +88,7 @@ def repeats(values: Array) -> Array:
 
 
 def overhang(inner: Array, outer: Array) -> Array:
-    """How far each (2, 3) box of `inner` reaches out of the matching box of `outer`."""
-    beyond = np.maximum(outer[..., 0, :] - inner[..., 0, :], inner[..., 1, :] - outer[..., 1, :])
+    """How far each (2, 3) box or (1, 3) point of `inner` reaches out of the matching box of `outer`."""
+    beyond = np.maximum(outer[..., 0, :] - inner[..., 0, :], inner[..., -1, :] - outer[..., 1, :])
     farthest: Array = beyond.max(axis=-1)
     return farthest

@@ -98,15 +98,11 @@ def check_named_files(inspection: Inspection, table: Table, beneath: Table | Non
         inspection.report("missing-row-file", message, where=where, occurrences=len(absent))
         return
     for where, (path, *others) in absent:
-        name = (
-            "missing-row-file" if beneath is None else _RULE_BY_SUFFIX.get(suffix_of(path), "missing-model")
-        )
-        message = (
-            f"{base_name(path)} is not found in any place that it can have"
-            if others
-            else f"{path} is not found"
-        )
-        inspection.report(name, message, path, where=where)
+        name = _RULE_BY_SUFFIX.get(suffix_of(path), "missing-model")
+        message = f"{path} is not found"
+        if others:
+            message = f"{base_name(path)} is not found in any place that it can have"
+        inspection.report("missing-row-file" if beneath is None else name, message, path, where=where)
 
 
 def _names(table: Table) -> Iterator[tuple[tuple[str, str], int, list[str]]]:

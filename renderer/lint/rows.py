@@ -8,7 +8,6 @@ from renderer.files.lookup import Files
 from renderer.files.tables import is_of_casc_client, open_table, table_file
 from renderer.formats.liquids import LIQUID_TYPES
 from renderer.formats.table import Table
-from renderer.gx.client import Client
 from renderer.lint.inspection import Inspection
 from renderer.lint.records import Records
 
@@ -38,6 +37,6 @@ def check_liquid_types(inspection: Inspection, records: Records, types: Array) -
     """Few patches add liquids, so without the table the stock one is assumed."""
     if usable_table(inspection, "LiquidType") is not None:
         check_ids(inspection, records, types, "LiquidType", np.ones(len(types), bool))
-    elif not Client.WRATH.is_older_than(inspection.client(Client.WRATH)):
+    elif inspection.is_up_to_wrath():
         message = "it has liquid type {}, which the stock LiquidType table lacks"
         records.forbid("missing-row", ~np.isin(types, STOCK_LIQUID_TYPES), message, types)

@@ -4,6 +4,7 @@ The names are stable, because users' scripts and baselines rely on them. A rule 
 work never break it. None of the effects has been tried in a running client.
 """
 
+from functools import partial
 from typing import Literal, NamedTuple
 
 Certainty = Literal["certain", "likely", "possible"]
@@ -22,14 +23,7 @@ class Rule(NamedTuple):
     certainty: Certainty
 
 
-def _error(meaning: str, effect: str, certainty: Certainty) -> Rule:
-    return Rule("error", meaning, effect, certainty)
-
-
-def _warning(meaning: str, effect: str, certainty: Certainty) -> Rule:
-    return Rule("warning", meaning, effect, certainty)
-
-
+_error, _warning = partial(Rule, "error"), partial(Rule, "warning")
 _WILD_READ = "the client reads stray memory, and may crash"
 
 RULES = {

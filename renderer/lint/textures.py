@@ -15,7 +15,6 @@ from renderer.formats.blp import (
 )
 from renderer.formats.images import is_image
 from renderer.formats.table import Table
-from renderer.gx.client import Client
 from renderer.lint.inspection import Inspection, shared_reader
 from renderer.lint.rows import usable_table
 
@@ -94,7 +93,7 @@ def _check_levels(inspection: Inspection, header: Header, length: int, has_mips:
 
 def _check_palette(inspection: Inspection, header: Header) -> None:
     if header.encoding != "palette":
-        if _is_body_piece(inspection) and not Client.WRATH.is_older_than(inspection.client(Client.WRATH)):
+        if _is_body_piece(inspection) and inspection.is_up_to_wrath():
             message = f"it is a piece of a character's body, but it is {header.encoding} and not paletted"
             inspection.report("not-paletted", message, where="the header")
     elif header.offsets[0] < header.end + PALETTE_BYTES:

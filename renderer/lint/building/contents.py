@@ -72,7 +72,7 @@ def check_doodads(inspection: Inspection, root: Root, lists: list[Array] | None)
     rows, doodads = root.doodads, inspection.records("doodad")
     if not doodads.finite_fields(rows, "position rotation scale"):
         doodads.forbid("odd-value", rows["scale"] <= 0, "its scale is {}", rows["scale"])
-        beyond = overhang(rows["position"][:, None].repeat(2, axis=1), box_round(root.groups["box"]))
+        beyond = overhang(rows["position"][:, None], box_round(root.groups["box"]))
         doodads.forbid("stray-placement", beyond > STRAY, "it lies {:.0f} yards outside the building", beyond)
         lengths = np.linalg.norm(rows["rotation"], axis=1)
         message = "its rotation is a quaternion of length {:.3g}, not 1"

@@ -33,7 +33,7 @@ def check_building(inspection: Inspection) -> None:
     data = inspection.read()
     chunks = wmo.checked_chunks(data)
     by_id = "MOTX" not in chunks or "MODI" in chunks
-    by_position = not Client.WRATH.is_older_than(inspection.client(Client.LEGION if by_id else Client.WRATH))
+    by_position = inspection.is_up_to_wrath(Client.LEGION if by_id else Client.WRATH)
     for tag, (most, what) in LIMITS.items() if by_position else ():
         if (count := len(chunks[tag]) // RECORD_BYTES[tag]) > most:
             inspection.report("too-many", f"it has {count:,} {what}; the most is {most}", where=tag)

@@ -11,7 +11,6 @@ from renderer.formats.m2.arrays import record, table
 from renderer.formats.m2.model import HAS_COMBINERS, M2
 from renderer.formats.m2.view import ViewTables, checked_view, refuse_foreign, skin_header
 from renderer.gx import m2_ids
-from renderer.gx.client import Client
 from renderer.limits import MAX_MODEL_INDICES
 from renderer.lint.inspection import Inspection
 from renderer.lint.model.rig import NONE
@@ -71,7 +70,7 @@ class _Skin(ViewTables):
         super().__init__(m2, data, header)
         self.inspection, self.model, self.m2, self.level = inspection, model or inspection, m2, level
         self.prefix = "" if model else f"view {level}, "
-        self.client = inspection.client(made_for(m2))
+        self.is_up_to_wrath = inspection.is_up_to_wrath(made_for(m2))
 
     def check(self, bones: int) -> set[int]:
         """Give the textures that it draws with."""
@@ -86,7 +85,7 @@ class _Skin(ViewTables):
             inspection.report("wrong-count", message, where=f"{prefix}the header")
         elif not any(faults) and self.level < self.m2.view_count:
             self._check_section_contents()
-        if len(self.indices) > MAX_INDICES and not Client.WRATH.is_older_than(self.client):
+        if len(self.indices) > MAX_INDICES and self.is_up_to_wrath:
             message = (
                 f"it has {len(self.indices):,} indices, and sections start at no more than {MAX_INDICES:,}"
             )
@@ -109,7 +108,7 @@ class _Skin(ViewTables):
         sections.forbid("no-bones", rows["bones"] == 0, "it has 0 bones; it needs at least one")
         # With four levels, the client loads the second. The first is budgeted for more bones than any has.
         is_loaded = self.level == int(self.m2.view_count == MAX_LEVELS)
-        if is_loaded and not Client.WRATH.is_older_than(self.client):
+        if is_loaded and self.is_up_to_wrath:
             message = f"it has {{}} bones; the most is {MAX_SECTION_BONES}"
             sections.forbid("too-many", rows["bones"] > MAX_SECTION_BONES, message, rows["bones"])
         sections.index(rows["bone"], bones, "centre bone")
@@ -167,10 +166,8 @@ class _Skin(ViewTables):
             lookups["coord"] = m2.coord_lookup
         for field, lookup in lookups.items():
             # Converters leave lookups that are too short for a batch's later textures.
-            if (
-                not batches.index(rows[field], len(lookup), f"{field} lookup entry", counts > 0)
-                and field != "weight"
-            ):
+            is_outside = batches.index(rows[field], len(lookup), f"{field} lookup entry", counts > 0)
+            if not is_outside and field != "weight":
                 batches.span(rows[field], counts, len(lookup), f"{field} lookup entries", "stale-index")
         weights = _entries(m2.weight_lookup, rows["weight"])
         batches.index(weights, len(m2.weights), "weight", (counts > 0) & (weights != NONE))
@@ -189,12 +186,11 @@ class _Skin(ViewTables):
         special = ids & m2_ids.SPECIAL > 0
         if special.any():
             known = [m2_ids.WRATH_NOT_DRAWN, *m2_ids.CLIENT_SPECIALS[made_for(m2)]]
-            name, lack = (
-                ("shader", "Wrath lacks") if m2.version == layouts.WRATH else ("not-checked", "is not known")
-            )
-            batches.forbid(
-                name, special & ~np.isin(ids, known), f"it has shader id {{:#06x}}, which {lack}", ids
-            )
+            unknown = special & ~np.isin(ids, known)
+            if m2.version == layouts.WRATH:
+                batches.forbid("shader", unknown, "it has shader id {:#06x}, which Wrath lacks", ids)
+            else:
+                batches.forbid("not-checked", unknown, "it has shader id {:#06x}, which is not known", ids)
         if m2.version == layouts.WRATH and m2.flags & HAS_COMBINERS:
             batches.span(ids, self.batches["textures"] * ~special, len(m2.combiners), "combiners")
 

@@ -58,13 +58,13 @@ def _steps(tiles: dict[TileIndex, TileSummary]) -> Iterator[Finding]:
 def _shared_ids(tiles: list[TileSummary], noun: str) -> Iterator[Finding]:
     """A placement that crosses tiles is listed in each under one id. Different placements must not be."""
     placed = [tile.placed[noun] for tile in tiles]
-    ids, positions = (np.concatenate([each[field] for each in placed]) for field in (0, 2))
+    ids = np.concatenate([each.unique_ids for each in placed])
+    positions = np.concatenate([each.positions for each in placed])
     numbers: dict[str, int] = {}
     names = np.array([numbers.setdefault(name, len(numbers)) for each in placed for name in each.names], int)
     _, firsts, groups = np.unique(ids, return_index=True, return_inverse=True)
-    differs = (names != names[firsts][groups]) | (abs(positions - positions[firsts][groups]) > MOVED).any(
-        axis=1
-    )
+    moved = (abs(positions - positions[firsts][groups]) > MOVED).any(axis=1)
+    differs = moved | (names != names[firsts][groups])  # from the first placement that has its id
     rivals = np.full(len(firsts), -1)
     rivals[groups[differs]] = np.flatnonzero(differs)
     others = np.where(differs, firsts[groups], rivals[groups])  # for each, a different one with its id, or -1

@@ -127,7 +127,7 @@ def _check_buildings(
     beyond = overhang(np.stack([stored.min(axis=1), stored.max(axis=1)], axis=1), boxes)
     message = "the building reaches {:.3g} yards out of the placement's box"
     records.forbid("wrong-bounds", known & ~is_empty & (beyond > 2), message, beyond)
-    apart = overhang(rows["position"][:, None].repeat(2, axis=1), boxes)
+    apart = overhang(rows["position"][:, None], boxes)
     message = "it stands {:.0f} yards from its box"
     records.forbid("wrong-bounds", ~known & ~is_empty & (apart > 50), message, apart)
     if index:

@@ -82,10 +82,10 @@ def _whole_file(inspection: Inspection) -> AdtFile:
 
 def _check_version(inspection: Inspection, root: AdtFile) -> bool:
     """Say whether the client reads the tile at all."""
-    client = inspection.target.client
     if root.split:
         return not inspection.needs_client(Client.CATACLYSM, "it is split into a root, _tex0 and _obj0")
-    if client is not None and Client.WRATH.is_older_than(client):
+    if not inspection.is_up_to_wrath():
+        client = inspection.client(Client.WRATH)
         inspection.report("old-version", f"it is one file, and {client.title}'s tiles are split")
     return True
 
