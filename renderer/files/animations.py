@@ -1,15 +1,14 @@
 """Animated GIF, WebP and PNG files."""
 
 from collections.abc import Callable, Iterable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from renderer.errors import GxError, naming, warn
-from renderer.files.disk import StrPath, replacing
+from renderer.errors import GxError, warn
+from renderer.files.disk import StrPath, checked_suffix, replacing
 from renderer.limits import MAX_ANIMATION_PIXELS, MAX_FRAMES
 
 # A format's options, and the milliseconds that its delays are whole multiples of.
@@ -33,12 +32,10 @@ def write_animation(
     The name and the limits are checked before a frame is made. A loop that is too short for `count` frames
     gets fewer, so that it plays at its true speed.
     """
-    with naming(path):
-        if (suffix := Path(path).suffix.lower()) not in FORMATS:
-            raise GxError(f"an animation's name must end in one of {', '.join(FORMATS)}")
-        most = min(MAX_FRAMES, MAX_ANIMATION_PIXELS // (size[0] * size[1]))
-        if not 1 <= count <= most:
-            raise GxError(f"an animation of {size[0]}x{size[1]} can have 1 to {most} frames, not {count}")
+    suffix = checked_suffix(path, FORMATS, "an animation")
+    most = min(MAX_FRAMES, MAX_ANIMATION_PIXELS // (size[0] * size[1]))
+    if not 1 <= count <= most:
+        raise GxError(f"an animation of {size[0]}x{size[1]} can have 1 to {most} frames, not {count}", path)
     if count > (fitting := max(1, round(seconds * 1000) // SHORTEST_DELAY)):
         warn(
             "fewer-frames",

@@ -6,7 +6,7 @@ import stat
 import sys
 import time
 import zlib
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -30,6 +30,13 @@ def checked_path(path: StrPath) -> str:
     if "\0" in (text := os.fsdecode(path)):
         raise GxError(f"{text!r} is no path, since it holds a zero character")
     return text
+
+
+def checked_suffix(path: StrPath, suffixes: Collection[str], what: str) -> str:
+    """The lower-case suffix of a file that is to be written. `what` is its kind, such as "a picture"."""
+    if (suffix := Path(checked_path(path)).suffix.lower()) not in suffixes:
+        raise GxError(f"{what}'s name must end in one of {', '.join(suffixes)}", os.fspath(path))
+    return suffix
 
 
 def read_file(path: StrPath, most: int = MAX_FILE_BYTES) -> bytes:

@@ -105,7 +105,8 @@ class Install:
         for listfile in self._listfiles():
             lines = listfile.lines_under(re.sub(r"[^\x00-\x7f].*", "", start))
             with naming(self.top):
-                names += listfile.line_names(lines[self.build().root.ids.has(listfile.line_ids(lines))])
+                in_build = self.build().root.ids.first_positions(listfile.line_ids(lines)) >= 0
+            names += listfile.line_names(lines[in_build])
         return [name for name in names if name.lower().startswith(start) and clean_name(name) == name]
 
 

@@ -2,14 +2,13 @@
 
 import zlib
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from PIL import Image
 
 from renderer.errors import GxError, naming
-from renderer.files.disk import StrPath, read_file, replacing
+from renderer.files.disk import StrPath, checked_suffix, read_file, replacing
 from renderer.files.file import File
 from renderer.formats.blp import is_blp, read_blp, read_header
 from renderer.formats.images import open_image, read_image
@@ -78,17 +77,14 @@ def _described_blp(file: File, data: bytes) -> tuple[Picture, Facts]:
     }
 
 
-def check_image_path(path: StrPath) -> None:
-    """Refuse a name that `write_image` would refuse, before the work of making the picture."""
-    with naming(path):
-        if Path(path).suffix.lower() not in SAVE_OPTIONS:
-            raise GxError(f"a picture's name must end in one of {', '.join(SAVE_OPTIONS)}")
+def check_image_path(path: StrPath) -> str:
+    """The suffix of a picture's name. This refuses a wrong one before the work of making the picture."""
+    return checked_suffix(path, SAVE_OPTIONS, "a picture")
 
 
 def write_image(path: StrPath, pixels: np.ndarray) -> None:
     """Save a uint8 (height, width, 3 or 4) array in the format of the suffix, whole or not at all."""
-    check_image_path(path)
-    options = SAVE_OPTIONS[Path(path).suffix.lower()]
+    options = SAVE_OPTIONS[check_image_path(path)]
     with naming(path):
         if pixels.dtype != np.uint8 or pixels.shape[2:] not in ((3,), (4,)) or not pixels.size:
             raise GxError(f"pixels must be uint8 (height, width, 3 or 4), not {pixels.dtype} {pixels.shape}")

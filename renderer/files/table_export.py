@@ -1,14 +1,13 @@
 """One of the client's tables as JSON or CSV, written some rows at a time."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
 
 import numpy as np
 
 from renderer.errors import warn
 from renderer.files.disk import StrPath
 from renderer.files.text_export import csv_rows, shortest, text_cell, write_json_list
-from renderer.formats.table import Table
+from renderer.formats.table import Table, map_values
 
 CHUNK_CELLS = 2**18
 
@@ -58,15 +57,9 @@ def _chunks(table: Table, guard: Callable[[str], str]) -> Iterator[list[np.ndarr
         for name, column in table.columns.items():
             values = table[name][start : start + step]
             if column.type in ("text", "float"):
-                values = _mapped(text if column.type == "text" else number, values.view("<u4"))
+                values = map_values(text if column.type == "text" else number, values.view("<u4"))
             columns.append(values.astype(object))
         yield columns
     if stray:
         message = f"some text fields point past the strings, and are written as numbers, such as {min(stray)}"
         warn("stray-text", message, table.file)
-
-
-def _mapped(function: Callable[[int], Any], words: np.ndarray) -> np.ndarray:
-    """Thousands of rows share a few values, so each is converted once."""
-    distinct, places = np.unique(words, return_inverse=True)
-    return np.array([function(word) for word in distinct.tolist()], object)[places.reshape(words.shape)]

@@ -3,10 +3,9 @@
 import os
 import re
 from contextlib import suppress
-from pathlib import Path
 
 from renderer.errors import GxError, naming
-from renderer.files.disk import StrPath, checked_path, read_file, replacing
+from renderer.files.disk import StrPath, checked_suffix, read_file, replacing
 from renderer.files.exports import GAME_FOLDERS
 from renderer.files.file import folded
 from renderer.files.pictures import SAVE_OPTIONS, write_image
@@ -40,18 +39,16 @@ def _game_folder(path: str) -> str | None:
     return next((part for part in reversed(path.split("/")[:-1]) if part in GAME_FOLDERS), None)
 
 
-def check_texture_path(path: StrPath) -> None:
-    """Refuse a name that `write_texture` would refuse."""
-    if Path(checked_path(path)).suffix.lower() not in SUFFIXES:
-        raise GxError(f"a texture's name must end in one of {', '.join(SUFFIXES)}", path)
+def check_texture_path(path: StrPath) -> str:
+    """The suffix of a texture's name, which is refused if `write_texture` has no such format."""
+    return checked_suffix(path, SUFFIXES, "a texture")
 
 
 def write_texture(
     path: StrPath, picture: Picture, *, source: str = "", encoding: str | None = None, resize: bool = False
 ) -> None:
     """Save it in the format of the suffix, whole or not at all. `source` is where the picture came from."""
-    check_texture_path(path)
-    if Path(path).suffix.lower() != ".blp":
+    if check_texture_path(path) != ".blp":
         if encoding or resize:
             raise GxError("only a BLP file has an encoding to choose, or sides to fit", path)
         write_image(path, picture.pixels())

@@ -158,9 +158,8 @@ def _expander(header: Header, data: bytes) -> Callable[[int, bytes], bytes]:
     """What turns a level's number and stored bytes into bytes of the Picture's format."""
     if header.encoding == "palette":
         # An entry's bytes B, G, R, X become R, G, B, 255: X is not alpha, whatever it holds.
-        entries = np.frombuffer(
-            data[header.end : header.end + PALETTE_BYTES].ljust(PALETTE_BYTES, b"\0"), ">u4"
-        )
+        palette = data[header.end : header.end + PALETTE_BYTES].ljust(PALETTE_BYTES, b"\0")
+        entries = np.frombuffer(palette, ">u4")
         return partial(_from_palette, header, (entries >> 8 | 0xFF000000).astype("<u4").view(np.uint8))
     if header.encoding == "JPEG":
         start = header.end + 4

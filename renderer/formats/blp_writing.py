@@ -94,7 +94,7 @@ def _completed(levels: list[np.ndarray], encoding: str, has_alpha: bool, with_mi
             level[..., 3] = (level[..., 3] >= (128 if has_alpha else 0)) * np.uint8(255)
     if with_mips:
         levels += mips.smaller_levels(levels[-1])
-    if encoding == "dxt1" or not mips.hides_nothing(levels[0]):
+    if encoding == "dxt1" or not mips.hides_only_blank(levels[0]):
         return levels
     exact = int(encoding == "bgra")  # whoever asks for that wants the picture as it is
     return levels[:exact] + [mips.bled(level) for level in levels[exact:]]
@@ -107,14 +107,12 @@ def _paletted(levels: list[np.ndarray]) -> tuple[np.ndarray, list[bytes]]:
     colours = bytes(first.getpalette() or ())[: 3 * (int(np.asarray(first).max()) + 1)]
     if others and (spare := 256 - len(colours) // 3):  # black and white need a grey for their mips
         blends = np.concatenate([level.reshape(1, -1, 4)[..., :3] for level in levels[1:]], axis=1)
-        colours += bytes(
-            Image.fromarray(blends).quantize(spare, Image.Quantize.FASTOCTREE).getpalette() or ()
-        )[: 3 * spare]
+        extra = Image.fromarray(blends).quantize(spare, Image.Quantize.FASTOCTREE).getpalette()
+        colours += bytes(extra or ())[: 3 * spare]
     first.putpalette(colours)
     indexed = [first, *(image.quantize(palette=first, dither=Image.Dither.NONE) for image in others)]
-    return np.frombuffer(colours.ljust(768, b"\0"), np.uint8).reshape(-1, 3), [
-        each.tobytes() for each in indexed
-    ]
+    palette = np.frombuffer(colours.ljust(768, b"\0"), np.uint8).reshape(-1, 3)
+    return palette, [each.tobytes() for each in indexed]
 
 
 def _marked(data: bytearray) -> bytes:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from renderer.errors import GxError, UnsupportedError
+from renderer.formats.number_index import NumberIndex
 from renderer.limits import MAX_TABLE_ROWS
 
 Values = NDArray[np.uint32]
@@ -67,12 +68,13 @@ class Db2:
         self._storage = [Storage(*each) for each in COLUMN.iter_unpack(self._next(storage_bytes))]
         self._palettes_at, self._common_at = self._at, self._at + palette_bytes
         listed_ids, copies = self._read_sections(sections)
-        self._stored_ids = listed_ids
+        self._stored_ids = listed_ids  # which reading a column needs, even the column of ids
         if not flags & ID_LIST:
             self._stored_ids = self._stored(id_column, 32)[:, 0]
         if len(self._stored_ids) != len(self._records):
             raise GxError(f"it has {len(self._stored_ids):,} ids for {len(self._records):,} rows")
-        originals = _positions(self._stored_ids, copies[:, 1])  # a locked row can have copies too
+        # A copy of a locked row has no original here.
+        originals = NumberIndex(self._stored_ids).first_positions(copies[:, 1])
         self.ids: Values = np.concatenate([self._stored_ids, copies[originals >= 0, 0]])
         self._rows = np.concatenate([np.arange(len(self._records)), originals[originals >= 0]])
 
@@ -133,7 +135,8 @@ class Db2:
         if storage.kind == COMMON:
             pairs = self._extra(number, (COMMON,), self._common_at, 2)
             values = np.append(pairs[:, 1], np.uint32(storage.default))
-            return np.asarray(values[_positions(pairs[:, 0], self._stored_ids), None] & mask)
+            places = NumberIndex(pairs[:, 0]).first_positions(self._stored_ids)  # -1 picks the default
+            return np.asarray(values[places, None] & mask)
         values = self._bits(storage.bit_offset, storage.bits)
         if storage.kind in (PALETTE, PALETTE_ARRAY):
             length = storage.length if storage.kind == PALETTE_ARRAY else 1
@@ -185,12 +188,3 @@ def _parents(relations: bytes, rows: int) -> Values:
     pairs = pairs[pairs[:, 1] < rows]
     parents[pairs[:, 1]] = pairs[:, 0]
     return parents
-
-
-def _positions(ids: Values, wanted: Values) -> NDArray[np.intp]:
-    """Where each of the wanted ids lies among `ids`, or -1."""
-    if not len(ids):
-        return np.full(len(wanted), -1)
-    order = ids.argsort()
-    nearest = order.take(ids.searchsorted(wanted, sorter=order), mode="clip")
-    return np.where(ids[nearest] == wanted, nearest, -1)

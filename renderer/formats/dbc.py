@@ -4,8 +4,7 @@ import struct
 
 import numpy as np
 
-from renderer.errors import GxError, UnsupportedError
-from renderer.formats.table_layouts import Cells
+from renderer.errors import GxError
 
 WDBC, WDB2 = b"WDBC", b"WDB2"
 COUNTS = struct.Struct("<4x4I")
@@ -13,17 +12,7 @@ WDB2_IDS = struct.Struct("<32x2I8x")  # the whole of that header; these are the 
 WDB2_INDEX_BYTES = 6  # for each id in that range
 
 
-def read_dbc(data: bytes) -> tuple[Cells, bytes]:
-    """The fields of all rows, and the strings that some of them point into."""
-    rows, fields, strings = read_rows(data)
-    if not fields or rows.shape[1] != 4 * fields:
-        raise UnsupportedError(
-            f"its rows are {rows.shape[1]} bytes for {fields} fields; each field must be 4 bytes"
-        )
-    return rows.view("<u4"), strings
-
-
-def read_rows(data: bytes) -> tuple[np.ndarray, int, bytes]:
+def read_dbc(data: bytes) -> tuple[np.ndarray, int, bytes]:
     """The bytes of each row, the number of fields in one, and the strings."""
     if not data.startswith((WDBC, WDB2)):
         raise GxError(f"not a DBC table: it begins {data[:4]!r}, not {WDBC!r}")

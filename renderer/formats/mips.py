@@ -20,8 +20,8 @@ def is_cut_out(pixels: np.ndarray) -> bool:
     return bool(alpha.min() == 0 and (alpha + np.uint8(1)).max() <= 1)  # 255 wraps round to 0
 
 
-def hides_nothing(pixels: np.ndarray) -> bool:
-    """Whether some texels have no alpha, and are blank beneath it."""
+def hides_only_blank(pixels: np.ndarray) -> bool:
+    """Whether some texels are fully transparent, and nearly all of those have one colour."""
     hidden = np.flatnonzero(pixels[..., 3] == 0)
     if not len(hidden):
         return False
@@ -37,7 +37,7 @@ def smaller_levels(pixels: np.ndarray) -> list[np.ndarray]:
     In each level of a cut-out, the same share of the texels shows as in the picture.
     """
     cut_out = is_cut_out(pixels)
-    if not (cut_out or hides_nothing(pixels)):
+    if not (cut_out or hides_only_blank(pixels)):
         # Pillow rounds halves up. Making every other level from the one two above keeps that drift small.
         images = [_as_image(pixels)]
         while max(images[-1].size) > 1:
@@ -57,7 +57,7 @@ def smaller_levels(pixels: np.ndarray) -> list[np.ndarray]:
 def resized(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     """The picture at another size. A cut-out stays one."""
     cut_out = is_cut_out(pixels)
-    if not (cut_out or hides_nothing(pixels)):
+    if not (cut_out or hides_only_blank(pixels)):
         return np.asarray(_as_image(pixels).resize(size, Image.Resampling.LANCZOS))
     # This filter has no negative lobes, which would make the weights meaningless.
     planes = [Image.fromarray(plane).resize(size, Image.Resampling.BILINEAR) for plane in _weighted(pixels)]

@@ -25,10 +25,10 @@ class NumberIndex:
         first, last = self._entries.searchsorted(np.array([number << 32, number << 32 | LOW_BITS], np.uint64))
         return [entry & LOW_BITS for entry in self._entries[first:last].tolist()]
 
-    def has(self, numbers: NDArray[np.integer[Any]]) -> NDArray[np.bool_]:
-        """For each of many numbers, whether it is there."""
+    def first_positions(self, numbers: NDArray[np.integer[Any]]) -> NDArray[np.int64]:
+        """For each of many numbers, the first position that has it, or -1."""
         wanted = numbers.astype(np.uint64)
         if not len(self._entries):
-            return np.zeros(len(wanted), bool)
+            return np.full(len(wanted), -1)
         nearest = self._entries.take(self._entries.searchsorted(wanted << np.uint64(32)), mode="clip")
-        return np.asarray(nearest >> np.uint64(32) == wanted)
+        return np.where(nearest >> np.uint64(32) == wanted, nearest.astype(np.int64) & LOW_BITS, -1)

@@ -40,6 +40,6 @@ def refuse_not_drawn(data: bytes) -> None:
 
 
 def refuse_lfs_pointer(data: bytes) -> None:
-    """The same for that one signature. It suits a file whose own format is in the table."""
+    """Refuse only a Git LFS pointer. This is for the reader of a format that is itself in the table."""
     if data.startswith(LFS_POINTER):
         refuse_not_drawn(data)

@@ -1,7 +1,7 @@
 """One of the client's tables, read by the names of its columns."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -74,10 +74,7 @@ class Table:
 
     def texts(self, column: str) -> list[Any]:
         """A text column of every row: a string each, or for an array a list of them."""
-        offsets = self[column]
-        distinct, places = np.unique(offsets, return_inverse=True)  # thousands of rows share a few strings
-        strings = np.array([self.string(offset) for offset in distinct.tolist()], object)
-        return list(strings[places.reshape(offsets.shape)].tolist())
+        return list(map_values(self.string, self[column]).tolist())
 
     def string(self, offset: int) -> str:
         """The text that begins at an offset in the table's strings."""
@@ -120,12 +117,21 @@ class Record(Mapping[str, Any]):
         return len(self._table.columns)
 
 
+def map_values(function: Callable[[int], Any], cells: NDArray[Any]) -> NDArray[Any]:
+    """The function's result for each cell. Many rows share a few values, so each is converted once."""
+    distinct, places = np.unique(cells, return_inverse=True)
+    return np.array([function(value) for value in distinct.tolist()], object)[places.reshape(cells.shape)]
+
+
 def read_table(stem: str, data: bytes, file: object = None) -> Table:
     """The table in a file of this name. One of `LAYOUTS` is refused unless it fits one of its versions."""
     if re.match(db2.SIGNATURES, data):
         return _from_db2(db2.Db2(data), file)
     name = table_name(stem)
-    cells, strings = read_dbc(data)
+    rows, fields, strings = read_dbc(data)
+    if (width := rows.shape[1]) != 4 * fields or not fields:
+        raise UnsupportedError(f"its rows are {width} bytes for {fields} fields; each field must be 4 bytes")
+    cells = rows.view("<u4")
     if name not in LAYOUTS:
         return Table(name, {}, cells, strings, file=file)
     versions = versions_of(name, cells, is_wdb2=data.startswith(WDB2))

@@ -9,7 +9,7 @@ import numpy as np
 
 from renderer.errors import UnsupportedError, warn
 from renderer.formats import db2
-from renderer.formats.dbc import read_rows
+from renderer.formats.dbc import read_dbc
 from renderer.formats.table import Table, read_table
 from renderer.formats.table_layouts import Column, ColumnType, table_name
 from renderer.limits import MAX_TABLE_ROW_BYTES
@@ -26,7 +26,7 @@ def whole_table(stem: str, data: bytes, file: object = None) -> Table:
             "partial-table", "of this kind of DB2 table, only the columns that are drawn from are read", file
         )
         return table
-    rows, fields, strings = read_rows(data)
+    rows, fields, strings = read_dbc(data)
     if not 0 < (width := rows.shape[1]) <= MAX_TABLE_ROW_BYTES:
         raise UnsupportedError(f"its rows are {width:,} bytes; a row must be 1 to {MAX_TABLE_ROW_BYTES:,}")
     if width != 4 * fields:  # some fields are single bytes, and nothing says which

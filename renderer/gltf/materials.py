@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 import renderer as gx
-from renderer.formats.mips import bled, hides_nothing
+from renderer.formats.mips import bled, hides_only_blank
 from renderer.gltf.glb import Document, Json, sanitized
 from renderer.records import plain
 
@@ -88,7 +88,7 @@ def linear(color: np.ndarray) -> np.ndarray:
 
 def _for_alpha_blending(pixels: np.ndarray, blend: gx.EGxBlend, uses_alpha: bool) -> np.ndarray:
     if blend is _B.Alpha:
-        return pixels[..., :3] if not uses_alpha else bled(pixels) if hides_nothing(pixels) else pixels
+        return pixels[..., :3] if not uses_alpha else bled(pixels) if hides_only_blank(pixels) else pixels
     color = pixels[..., :3].astype(np.float32)
     if blend in _MULTIPLIES:  # black, as strongly as it darkens
         color, alpha = 0 * color, 255 - (_MULTIPLIES[blend] * color.mean(axis=2)).clip(0, 255)

@@ -15,10 +15,12 @@ from renderer.wdb.runs import Row
 
 def write_json(cache: Cache, path: StrPath) -> None:
     """The header's words and "records", each a "key" with either "fields" or "raw"."""
+    layout = cache.layout
 
     def entry(record: Record, row: Row | None) -> dict[str, object]:
-        content = {"fields": cache.layout.nest(row)} if row and cache.layout else {"raw": _hex(record.data)}
-        return {"key": _key(record.key, cache), **content}
+        if row and layout:
+            return {"key": _key(record.key, cache), "fields": layout.nest(row)}
+        return {"key": _key(record.key, cache), "raw": _hex(record.data)}
 
     about = asdict(cache.header) | {"damage": cache.damage, "trailing": _hex(cache.trailing) or None}
     write_json_list(path, about, "records", starmap(entry, _rows(cache)))

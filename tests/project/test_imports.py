@@ -24,7 +24,7 @@ ALLOWED = {
     "validate": BASE,
     "wdb": BASE,
     "gx": BASE,
-    "formats": {"arrays", "errors", "limits", "gx"},
+    "formats": {"arrays", "caches", "errors", "limits", "gx"},
     "scene": BASE | {"gx", "formats"},
     "gl": BASE | {"gx", "scene"},
     "layers": BASE | {"scene", "gl"},

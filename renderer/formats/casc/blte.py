@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
+from renderer.caches import BoundedCache
 from renderer.errors import GxError, MissingFileError, UnsupportedError
 from renderer.formats.casc.salsa20 import salsa20
 from renderer.formats.unpacking import ReadAt, check_growth, inflate, md5_of
@@ -48,7 +49,7 @@ class Blob:
 
     def __init__(self, read: ReadAt, stored: int, keys: Mapping[int, bytes]) -> None:
         self._read, self._stored, self._keys = read, stored, keys
-        self._kept: dict[int, bytes] = {}
+        self._kept = BoundedCache[int, bytes](KEPT_FRAMES)
         self.has_zeroed_frames = False  # whether `whole` has put zeros in place of a locked frame
         magic, header_bytes = struct.unpack(">4sI", self._exactly(0, SHORT_HEADER_BYTES))
         if magic == bytes(4):
@@ -131,11 +132,7 @@ class Blob:
         return frame.size in (None, frame.stored - 1) and self._exactly(frame.offset, 1) == PLAIN
 
     def _frame(self, number: int) -> bytes:
-        if (plain := self._kept.get(number)) is None:
-            if len(self._kept) >= KEPT_FRAMES:
-                self._kept = {}
-            plain = self._kept[number] = self._unpack(number)
-        return plain
+        return self._kept.get(number) or self._kept.put(number, self._unpack(number))
 
     def _unpack(self, number: int) -> bytes:
         offset, stored, size, md5 = self._frames[number]
@@ -170,9 +167,8 @@ class Blob:
         if data[cipher_at : cipher_at + 1] != b"S":
             raise UnsupportedError(f"frame {number} is locked by a cipher other than Salsa20")
         iv = int.from_bytes(data[LOCK_HEADER.size : cipher_at], "little")
-        if not (inner := salsa20(data[cipher_at + 1 :], self._keys[name], iv ^ number)).startswith(
-            (PLAIN, ZLIB)
-        ):
+        inner = salsa20(data[cipher_at + 1 :], self._keys[name], iv ^ number)
+        if not inner.startswith((PLAIN, ZLIB)):
             raise UnsupportedError(
                 f"it is locked by the key {name:016X}, and the one that was given is wrong"
             )

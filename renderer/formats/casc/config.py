@@ -43,12 +43,9 @@ def read_build_info(text: str) -> list[Game]:
             tags = sorted(row.get("Tags", "").split(":"), key=lambda group: "text" not in group)
             locales = tuple(word for word in re.findall(r"\w+", " ".join(tags)) if word in LOCALES)
             key_ring = row.get("KeyRing", "").lower()
-            product, version, active = (
-                row.get("Product", ""),
-                row.get("Version", ""),
-                row.get("Active") != "0",
-            )
-            games.append(Game(product, version, active, build_config, key_ring * _is_key(key_ring), locales))
+            key_ring = key_ring if _is_key(key_ring) else ""
+            product, version, active = row.get("Product", ""), row.get("Version", ""), row.get("Active")
+            games.append(Game(product, version, active != "0", build_config, key_ring, locales))
     if not games:
         raise GxError("it is damaged: it has no row with a Build Key")
     return sorted(games, key=lambda game: not game.active)
