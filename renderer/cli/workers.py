@@ -68,8 +68,8 @@ def _in_processes(
 ) -> Generator[tuple[T, R], None, None]:
     from multiprocessing import connection, get_context  # which a run on one file need not load
 
-    # A fork starts at once and has the archives open already, but cannot draw if its parent has used GL.
-    forks = sys.platform == "linux" and "moderngl" not in sys.modules
+    # A fork starts at once, with the code loaded and the archives open, but it cannot draw if GL was used.
+    forks = sys.platform == "linux" and not _has_used_gl()
     context: Any = get_context("fork" if forks else "spawn")
     processes: dict[Connection, Any] = {}
     busy: dict[Connection, Sequence[T]] = {}
@@ -129,6 +129,11 @@ def _in_processes(
                 process.terminate()
         for pipe in list(processes):
             end(pipe)
+
+
+def _has_used_gl() -> bool:
+    session = sys.modules.get("renderer.gl.context.session")  # a job that does not draw need not load it
+    return bool(session and session._driver_pid)
 
 
 def _serve(pipe: "Connection", work: Callable[[T], R] | None, inherited: "list[Connection]") -> None:

@@ -18,7 +18,7 @@ from renderer.errors import GxError, GxWarning, MissingFileError
 from renderer.files.disk import replacing
 from renderer.kinds import TEXTURE, Kind
 from renderer.wdb.runs import Misfit
-from tests.support.environment import link
+from tests.support.environment import link, python
 
 
 def job(source, target):
@@ -168,6 +168,19 @@ def test_each_core_gets_a_worker(monkeypatch):
     assert run(planned("in")) == 0
     assert len(written()) == 40
     assert len(processes_used() - {os.getpid()}) == 3
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
+@pytest.mark.parametrize(("before", "way"), [("pass", "fork"), ("gx.render(gx.Scene())", "spawn")])
+def test_workers_are_forked_unless_their_parent_has_drawn(shared_device, before, way):
+    script = f"""
+import sys, renderer as gx
+from renderer.cli.main import main
+{before}
+status = main(["render", "blends", "combiners", "-o", "out"])
+print(status, "spawn" if "multiprocessing.popen_spawn_posix" in sys.modules else "fork")
+"""
+    assert python("-c", script).stdout.split() == ["0", way]
 
 
 def test_windows_gets_no_more_workers_than_it_can_wait_for(monkeypatch):
