@@ -79,10 +79,8 @@ class Table:
     def string(self, offset: int) -> str:
         """The text that begins at an offset in the table's strings."""
         if offset >= len(self.strings):
-            raise GxError(
-                f"{self.file or self.name}: a row has text at offset {offset:,}, "
-                f"past the end of the table's {len(self.strings) - 1:,} bytes of strings"
-            )
+            end = f"the end of the table's {len(self.strings) - 1:,} bytes of strings"
+            raise GxError(f"a row has text at offset {offset:,}, past {end}", self.file or self.name)
         return self.strings[offset : self.strings.index(0, offset)].decode(errors="replace")
 
     @cached_property

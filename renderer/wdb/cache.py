@@ -165,7 +165,7 @@ class Cache:
 
     def _with_key(self, key: Key) -> list[Record]:
         if key not in self._index:
-            raise MissingRecord(self.origin.say(f"no record has the key {key!r}"))
+            raise MissingRecord(f"no record has the key {key!r}", self.origin.file)
         return self._index[key]
 
 
@@ -182,5 +182,5 @@ def read(path: StrPath | File, *, salvage: bool = False) -> Cache:
         note = f"{extra:,} bytes follow the end marker, from offset {len(data) - extra}; not read as records"
     else:
         return cache
-    warn("damaged-cache", note, cache.origin.file or None)
+    warn("damaged-cache", note, file)
     return cache

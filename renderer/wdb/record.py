@@ -19,9 +19,6 @@ class Origin(NamedTuple):
     layout: Layout | None
     file: str | None = None
 
-    def say(self, text: str) -> str:
-        return f"{self.file}: {text}" if self.file else text
-
 
 class Record:
     """Changes to `fields`, at any depth, reach `data` and so the file. A cache makes its own records."""
@@ -94,4 +91,4 @@ class Record:
             raise self._error(f"cannot be written: {error}") from None
 
     def _error(self, text: str) -> GxError:
-        return GxError(self._origin.say(f"record {key_text(self._key)} {text}"))
+        return GxError(f"record {key_text(self._key)} {text}", self._origin.file)

@@ -136,3 +136,14 @@ def test_a_refused_warden_record(key, payload, cause):
 def test_a_refused_header(arguments, options, cause):
     with pytest.raises(GxError, match=cause):
         wdb.Cache(*arguments, **options)
+
+
+def test_an_error_about_a_record_has_the_name_of_its_file(tmp_path):
+    cache = wdb.Cache("WPTX", 12340)
+    cache[1] = b"no end"
+    cache.write(path := tmp_path / "pages.wdb")
+    for ask in lambda cache: cache[2], lambda cache: cache[1].fields:
+        with pytest.raises(GxError) as caught:
+            ask(wdb.read(path))
+        assert caught.value.file == str(path)
+        assert str(path) not in caught.value.text
