@@ -98,7 +98,7 @@ def _frames(
     scene: gx.Scene, shot: Callable[[int, int], Shot], args: argparse.Namespace, count: int
 ) -> Iterator[NDArray[np.uint8]]:
     """The pictures in turn. `shot(number, count)` gives the camera and the time of each."""
-    summaries: dict[str | None, Summary] = {}  # or each frame that loads something would give its own warning
+    summaries: dict[str | None, Summary] = {}  # one warning for each file, and not one for each frame
 
     def note(warning: gx.GxWarning) -> None:
         summary = summaries.setdefault(warning.file, Summary(warning.file))

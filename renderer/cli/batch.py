@@ -70,10 +70,10 @@ def _attempt(job: Job, scratch: str | None, task: Task) -> Outcome:
             error = failure
         except Exception as failure:  # whatever goes wrong with one file, the others are still done
             error = GxError(f"{type(failure).__name__}: {failure}")
-    heard = [_as_ours(each.message) for each in caught]
+    reported = [_as_ours(each.message) for each in caught]
     if task.renamed:
-        heard.insert(0, GxWarning(RENAMED, f"its output's name is taken: it goes to {task.target}"))
-    return Outcome(task, error, tuple({each.args: each for each in heard}.values()), result)
+        reported.insert(0, GxWarning(RENAMED, f"its output's name is taken: it goes to {task.target}"))
+    return Outcome(task, error, tuple({each.args: each for each in reported}.values()), result)
 
 
 def _as_ours(warning: Warning | str) -> GxWarning:

@@ -22,10 +22,10 @@ BATCH = 16  # files that a process is sent at once; most take less time than the
 class Role(IntEnum):
     """Why a file is checked, which decides the findings that count. A file with several takes the lowest."""
 
-    GIVEN = 0  # all of them
-    NAMED = 1  # by another file: its errors
-    STOCK = 2  # named, and in an archive of the data: its errors, but not what it lacks in turn
-    NEIGHBOUR = 3  # only compared with another: none
+    GIVEN = 0  # The user gave it. All of its findings count.
+    NAMED = 1  # Another file names it. Its errors count.
+    STOCK = 2  # As NAMED, but in an archive of the data. The files that it lacks do not count.
+    NEIGHBOUR = 3  # It is read only to be compared with another. Nothing counts.
 
 
 class Job(NamedTuple):

@@ -10,7 +10,7 @@ from renderer.cli.explain_rows import described
 from renderer.gx.m2_ids import SPECIAL
 from renderer.gx.tables import TABLES, Row, rows_of
 
-PREFIXES = "combiners_", "diffuse_"  # that can be left off a name
+PREFIXES = "combiners_", "diffuse_"  # these can be left off a name
 NUMBERS = "index", "number", "id"  # the fields by which a row can be asked for
 
 

@@ -29,15 +29,15 @@ class Input(NamedTuple):
     name: str  # a path on disk, or a name in the data
     relative: str  # its name under the folder or archive that the user gave, with forward slashes
     in_data: bool = False
-    archive: str | None = None  # that the user gave as a source; it goes ahead of the data
+    archive: str | None = None  # the archive that holds it, if the user gave that as a source
     refusal: str | None = None  # why it cannot be used; this does not repeat its name
-    file_id: int | None = None  # if it is found by that, and not by its name
+    file_id: int | None = None  # set if it is found by its id, and not by its name
 
     def __str__(self) -> str:
         return f"{self.archive}/{self.name}" if self.archive else self.name
 
     def data_for(self, data: Files) -> Files:
-        """The data that it may draw on."""
+        """Where its textures and other parts are looked for. Its archive goes ahead of the data."""
         return _with_archive(self.archive, data) if self.archive else data
 
     def open(self, data: Files) -> File:
@@ -79,7 +79,7 @@ def find(names: Iterable[str], data: Files, kinds: Collection[Kind]) -> list[Inp
 
 
 def distinct(found: Iterable[Input]) -> list[Input]:
-    """Without repeats."""
+    """Each file once, however it was named."""
     unique: dict[object, Input] = {}
     for each in found:
         key = (each.archive, each.name.lower()) if each.in_data else os.path.abspath(each.name)
@@ -182,20 +182,20 @@ def _warn_of_left_out(data: Files) -> None:
 
 @lru_cache(maxsize=4)
 def _names(data: Files, folder: str) -> list[str]:
-    """Kept, since a client has half a million to go through."""
+    """This is cached, since a client has half a million names to go through."""
     return data.names(folder)
 
 
 def _listed(names: Iterable[str], depth: int, wanted: Wanted, archive: str | None = None) -> Iterator[Input]:
     """The wanted names of the data or an archive, whose first `depth` folders the user has named."""
-    spellings: dict[str, str] = {}  # an archive spells one folder in many ways, and gets one on disk
+    spellings: dict[str, str] = {}  # an archive spells a folder in many ways; the output uses the first
     for name in filter(wanted, names):
         *folders, base = name.split("/")[depth:]
-        way = ""
+        prefix = ""
         for folder in folders:
-            way = spellings.setdefault(f"{way}{folder}/".lower(), f"{way}{folder}/")
+            prefix = spellings.setdefault(f"{prefix}{folder}/".lower(), f"{prefix}{folder}/")
         refusal = refusal_of(name)
-        yield Input(name, "" if refusal else way + base, True, archive, refusal)
+        yield Input(name, "" if refusal else prefix + base, True, archive, refusal)
 
 
 def refusal_of(name: str) -> str | None:
@@ -211,7 +211,7 @@ def _walk(root: Path, wanted: Wanted) -> Iterator[Input]:
     seen, archives = set(), []
     folders = deque([(root, "")])
     while folders:
-        folder, way = folders.pop()
+        folder, prefix = folders.pop()
         if (this := identity(folder)) in seen:
             continue
         seen.add(this)
@@ -225,12 +225,12 @@ def _walk(root: Path, wanted: Wanted) -> Iterator[Input]:
             if is_sidecar(entry.name):
                 continue
             if entry.is_dir(follow_symlinks=False):
-                folders.append((folder / entry.name, f"{way}{entry.name}/"))
+                folders.append((folder / entry.name, f"{prefix}{entry.name}/"))
             elif entry.is_symlink() and os.path.isdir(entry):
-                # It waits until last, so that a folder that is also here keeps its own name.
-                folders.appendleft((folder / entry.name, f"{way}{entry.name}/"))
+                # Links are followed last, so that a folder that is also in the tree keeps its real name.
+                folders.appendleft((folder / entry.name, f"{prefix}{entry.name}/"))
             elif wanted(entry.name):
-                yield Input(str(folder / entry.name), way + entry.name)
+                yield Input(str(folder / entry.name), prefix + entry.name)
             elif entry.name.lower().endswith(".mpq"):
                 archives.append(entry.name)
     if archives:

@@ -72,7 +72,7 @@ def _data_of(args: argparse.Namespace) -> "renderer.Files":
     prefer_png = getattr(args, "prefer_png", False)
     try:
         return renderer.Files(*args.places, product=args.product, locale=args.locale, prefer_png=prefer_png)
-    except MissingFileError as error:  # whose usual advice, to give --data, has been followed
+    except MissingFileError as error:  # as a plain GxError, it gets no advice to give --data
         raise GxError(error.text, error.file) from None
 
 
@@ -83,6 +83,7 @@ def _is_closed_pipe(error: OSError) -> bool:
 
 
 def _parse(words: list[str]) -> argparse.Namespace:
+    """The subcommand's options. `run` is its function, and `given` has the names of those that were given."""
     parser = _Parser(prog="gxr", description="World of Warcraft's Gx layer, on OpenGL.")
     parser.add_argument("--version", action="version", version=f"gxr {renderer.__version__}")
     subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
@@ -110,12 +111,12 @@ def _short_usage(parser: argparse.ArgumentParser) -> str:
 
 def command() -> NoReturn:
     """The whole process."""
-    # A closed standard stream is filled, or the next file to be opened would get what is printed to it.
+    # If a standard stream is closed, the next file to be opened would take its place. So open devnull there.
     while (nowhere := os.open(os.devnull, os.O_RDWR)) <= 2:
         os.set_inheritable(nowhere, True)
     sys.stderr = sys.stderr or os.fdopen(2, "w", errors="backslashreplace")
     if sys.platform == "win32" and "PYTHONIOENCODING" not in os.environ:
-        for text in (sys.stdout, sys.stderr):  # or a pipe or a file gets a code page that lacks most letters
+        for text in (sys.stdout, sys.stderr):  # by default a pipe or a file gets a code page with few letters
             if isinstance(text, io.TextIOWrapper):
                 text.reconfigure(encoding="utf-8", errors="backslashreplace")
     # Our matrices are small, and a batch has a process on every core, so numpy's own threads only waste time.
@@ -126,7 +127,7 @@ def command() -> NoReturn:
     signal.signal(signal.SIGINT, interrupt)
     unwind_when_told_to_end()
     status = main()
-    for stream in (1, 2):  # or output that could not be written fails again at exit
+    for stream in (1, 2):  # Otherwise output that could not be written fails again at exit.
         os.dup2(nowhere, stream)
-    gc.freeze()  # or Python looks through every module's objects on its way out, for 5% of a short run
+    gc.freeze()  # Otherwise Python visits every module's objects at exit, which is 5% of a short run.
     sys.exit(status)

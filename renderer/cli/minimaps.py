@@ -71,7 +71,7 @@ def _draw_tiles(source: Input, tiles: Tiles, folder: Path, args: argparse.Namesp
 def _minimap(
     source: Input, tiles: Tiles, args: argparse.Namespace, tile: Input, target: Path
 ) -> list[gx.GxWarning]:
-    """Gives its warnings, for the one summary of the whole map."""
+    """Draw one tile. Its warnings are returned, so that the whole map gets one summary of them."""
     if source not in _maps:
         _maps[source] = _opened(source, args)
     terrain, warnings = _maps[source], list[gx.GxWarning]()

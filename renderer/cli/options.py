@@ -70,7 +70,7 @@ def names_a_file(output: str) -> bool:
 def size(text: str) -> tuple[int, int]:
     match = re.fullmatch(r"([0-9]{1,9})(?:[xX,]([0-9]{1,9}))?", text.strip())
     if not match:
-        raise argparse.ArgumentTypeError(f"{text!r} is no size; write WIDTHxHEIGHT, such as 800x600")
+        raise argparse.ArgumentTypeError(f"{text!r} is not a size; write WIDTHxHEIGHT, such as 800x600")
     width, height = int(match[1]), int(match[2] or match[1])
     with naming("--size"):
         check_size(width, height)
@@ -104,16 +104,14 @@ def angle(text: str) -> tuple[float, float]:
         azimuth, _, elevation = text.partition(",")
         return finite(azimuth), finite(elevation or "15")
     except argparse.ArgumentTypeError:
-        raise argparse.ArgumentTypeError(
-            f"{text!r} is no angle; write AZIMUTH,ELEVATION in degrees"
-        ) from None
+        raise argparse.ArgumentTypeError(f"{text!r} is not AZIMUTH,ELEVATION in degrees") from None
 
 
 def point(text: str) -> tuple[float, ...]:
     try:
         x, y, z = map(finite, text.split(","))
     except (ValueError, argparse.ArgumentTypeError):
-        raise argparse.ArgumentTypeError(f"{text!r} is no point; write X,Y,Z, such as 10,-2.5,3") from None
+        raise argparse.ArgumentTypeError(f"{text!r} is not a point; write X,Y,Z, such as 10,-2.5,3") from None
     return x, y, z
 
 
@@ -124,7 +122,7 @@ def hour(text: str) -> float:
     except argparse.ArgumentTypeError:
         value = math.nan
     if not 0 <= value <= 24:
-        raise argparse.ArgumentTypeError(f"{text!r} is no time of day; write 0 to 24, such as 18.5 or 18:30")
+        raise argparse.ArgumentTypeError(f"{text!r} is not an hour from 0 to 24, such as 18.5 or 18:30")
     return value
 
 
@@ -134,4 +132,4 @@ def color(text: str) -> tuple[float, ...]:
     try:
         return tuple(channel / 255 for channel in ImageColor.getrgb(text)[:3])
     except ValueError:
-        raise argparse.ArgumentTypeError(f"{text!r} is no colour; write a name or #RRGGBB") from None
+        raise argparse.ArgumentTypeError(f"{text!r} is not a colour; write a name or #RRGGBB") from None

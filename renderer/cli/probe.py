@@ -60,5 +60,5 @@ def _fields(record: gx.Hit | gx.Pick, but: tuple[str, ...]) -> dict[str, object]
 
 def _pixel(text: str) -> tuple[int, int]:
     if not (match := re.fullmatch(r"\s*([0-9]{1,9})\s*,\s*([0-9]{1,9})\s*", text)):
-        raise argparse.ArgumentTypeError(f"{text!r} is no pixel; write X,Y, such as 120,80")
+        raise argparse.ArgumentTypeError(f"{text!r} is not a pixel; write X,Y, such as 120,80")
     return int(match[1]), int(match[2])

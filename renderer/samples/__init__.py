@@ -10,6 +10,6 @@ NAMES = ("blends", "combiners", "shaders", "formats", "textures", "lake")
 
 def sample(name: str, client: gx.Client | int | str = gx.Client.LEGION) -> gx.Scene:
     if name.lower() not in NAMES:
-        raise gx.GxError(f"{name!r} is no sample; choose from {', '.join(NAMES)}")
+        raise gx.GxError(f"{name!r} is not a sample; choose from {', '.join(NAMES)}")
     scene: gx.Scene = importlib.import_module(f"{__name__}.{name.lower()}").scene(gx.Client.of(client))
     return scene

@@ -120,7 +120,7 @@ def handle(viewer: Viewer, event: Event, device: gx.Device) -> None:
             viewer.quit()
         case Damage():
             viewer.stale = True
-    if viewer.probe and (viewer.camera is not camera or navigation.under_way):  # the pixel is another now
+    if viewer.probe and (viewer.camera is not camera or navigation.is_steering):  # its pixel has moved
         viewer.probe, viewer.text_stale = None, True
 
 

@@ -83,9 +83,9 @@ class Document:
         if not isinstance(scene, gx.Scene):
             raise gx.GxError(f"the viewer needs a Scene, a name or a file, not a {type(scene).__name__}")
         if self.variant and self.variant in scene.variants and self.variant != scene.variant:
-            self._messages.clear()  # they were about the first variant
+            self._messages.clear()  # the messages so far were about the default variant
             scene = _with_options_of(scene, scene.variants[self.variant]())
-        scene = replace(scene)  # the caller's scene is not given a camera
+        scene = replace(scene)  # a copy, so that the next line does not change the caller's scene
         scene.camera_in_use()
         return scene
 
@@ -96,6 +96,8 @@ def _with_options_of(first: gx.Scene, variant: gx.Scene) -> gx.Scene:
         variant = gx.under_sky(variant, first.sky.hour, sky=None if variant.sky else first.sky)
     if effect_of(variant) != effect_of(first):
         variant = gx.with_effect(variant, effect_of(first))
-    kept = "size", "samples", "water_detail", "background", "backdrop", *["camera"] * bool(first.fly_speed)
+    kept = ["size", "samples", "water_detail", "background", "backdrop"]
+    if first.fly_speed:
+        kept.append("camera")
     values = {name: getattr(first, name) for name in kept}
     return replace(variant, **{name: each for name, each in values.items() if not isinstance(each, FromSky)})

@@ -19,8 +19,8 @@ class Handle(NamedTuple):
     element: int  # a place among the mesh's indices that the draw covers
     id: int  # from its layer's `ids`
     repeat: int  # how many draws that agree in all of those and in the name come before it
-    name: str  # its material's, which serves once the mesh is gone, as after a reload
-    number: int  # in the frame; it serves likewise where there is no name
+    name: str  # its material's; the draw is found by this once its mesh is gone, as after a reload
+    number: int  # its number in the frame, which is the last resort for an unnamed material
 
 
 class Listing:

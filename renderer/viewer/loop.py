@@ -38,7 +38,7 @@ def view(
 
 
 def turn(viewer: Viewer, window: Window, painter: Painter) -> None:
-    busy = viewer.moving or viewer.stale or viewer.navigation.under_way or not painter.settled
+    busy = viewer.moving or viewer.stale or viewer.navigation.is_steering or not painter.settled
     events = window.events(wait=0 if busy and window.visible else IDLE_SECONDS)
     if window.visible:
         viewer.size, viewer.software = window.size, painter.device.software

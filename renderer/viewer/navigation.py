@@ -43,7 +43,7 @@ class Navigation:
         self._ticked, self._rests_at = self.camera, -math.inf
 
     @property
-    def under_way(self) -> bool:
+    def is_steering(self) -> bool:
         """Whether keys that are held will move the camera at the next tick."""
         return self.flying and bool(self._held & FLIGHT_KEYS.keys())
 
@@ -104,7 +104,7 @@ class Navigation:
         if not self.flying:
             distance = _in_range(self.camera.distance * ZOOM_PER_NOTCH**notches, self.home.distance)
             self.camera = self.camera.zoomed(distance / self.camera.distance)
-        elif self.under_way:
+        elif self.is_steering:
             self.speed = _in_range(self.speed * SPEED_PER_NOTCH**notches, self._own_speed)
         else:
             self._fly((0, notches * FLIGHT_SECONDS_PER_NOTCH, 0))

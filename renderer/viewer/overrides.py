@@ -18,7 +18,7 @@ class Overrides:
     def __init__(self) -> None:
         self.selected: Handle | None = None  # None: all the draws
         self.alone = False
-        self._styles: dict[Handle | None, Style] = {}  # that of None lies under the others
+        self._styles: dict[Handle | None, Style] = {}  # None is for all the draws; a draw's own outranks it
         self._restyler = Restyler(Style.on)
 
     def number(self, draws: Listing) -> int | None:

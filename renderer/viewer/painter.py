@@ -15,8 +15,9 @@ from renderer.viewer.quality import FULL, Governor, Quality
 from renderer.viewer.screenshot import drawing_into
 from renderer.viewer.state import Viewer
 
-# The time that a frame may spend on loading: the least and the most seconds, and between them a multiple of
-# the time that drawing took beyond a smooth frame's. A still camera waits for what it lacks, until any input.
+# The time that a frame may spend on loading, as (least seconds, most seconds, factor). Within those limits it
+# is the factor times what the last frame's drawing took beyond SMOOTH_FRAME, so that slow frames load more.
+# With the camera at rest, loading stops early at any input.
 LOADING_IN_MOTION, LOADING_AT_REST = (0.002, 0.25, 0.5), (0.1, 5.0, 8.0)
 SMOOTH_FRAME = 0.016  # in seconds
 LOADING_SCALE = 0.35  # of each side of the pictures that a software rasteriser draws meanwhile
@@ -79,7 +80,7 @@ class Painter:
 
     def _loading(self, viewer: Viewer, has_events: Callable[[], bool]) -> AbstractContextManager[TimeBudget]:
         waits = self._incomplete and not viewer.navigation.in_motion
-        least, most, share = LOADING_AT_REST if waits else LOADING_IN_MOTION
+        least, most, factor = LOADING_AT_REST if waits else LOADING_IN_MOTION
         next_poll = 0.0
 
         def interrupted() -> bool:
@@ -90,7 +91,7 @@ class Painter:
             return has_events()
 
         return loading_for(
-            min(max(least, share * (self._drawing_seconds - SMOOTH_FRAME)), most),
+            min(max(least, factor * (self._drawing_seconds - SMOOTH_FRAME)), most),
             interrupted if waits else None,
         )
 
@@ -104,12 +105,12 @@ class Painter:
         scene = viewer.shown()
         scene = scene if quality.reflecting else replace(scene, water_detail=gx.WaterDetail.OldWater)
         samples = scene.samples * quality.multisampled
-        with drawing_into(picture, viewer, device, samples), loading as allowance:
+        with drawing_into(picture, viewer, device, samples), loading as budget:
             gx.draw_scene(device, scene, viewer.time)
-        self._picture, self._work_left, self._incomplete = picture, allowance.work_left, allowance.incomplete
+        self._picture, self._work_left, self._incomplete = picture, budget.work_left, budget.incomplete
         counters = device.counters
         self._panels.note_draws(counters.draws, counters.gl_draws, loading=self._incomplete)
-        return allowance.spent
+        return budget.spent
 
     def _show(self, viewer: Viewer, panels: list[Panel], scale: float) -> None:
         device, size = self.device, viewer.size

@@ -58,7 +58,7 @@ class Viewer:
         self._clock: float | None = None  # at the last tick, if time was passing
         with self.messages.hearing_warnings():
             self._open_first(self._others if source is None else [source])
-        self.size, self.software = self.scene.size, False  # the window's and its driver's, once there is one
+        self.size, self.software = self.scene.size, False  # the loop sets both from the window
 
     # What is shown
 
@@ -242,7 +242,7 @@ class Viewer:
         self.bones = False
         self.menu: Menu | None = None  # while it is open
         self.time, self._clock = self._start, None
-        self.location = Location()  # of the camera in the last picture
+        self.location = Location()  # where the camera was in the last picture
         self.listed = Listing()  # the scene's own draws in the last picture
         self.wireframe, self.outlined, self.probe = False, False, None
         self.stale = self.text_stale = True

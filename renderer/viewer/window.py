@@ -78,7 +78,7 @@ class Window:
                 "`gxr render SOURCE -o OUT.png` draws without one"
             )
         self._window = window
-        glfw.set_error_callback(lambda *_: None)  # from here on, only features that a desktop lacks
+        glfw.set_error_callback(lambda *_: None)  # later errors are only about features that a desktop lacks
         glfw.make_context_current(window)
         glfw.swap_interval(1)
         glfw.set_key_callback(window, self._on_key)

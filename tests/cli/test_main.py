@@ -99,7 +99,7 @@ def test_a_mistyped_option_is_one_line(capsys):
     with pytest.raises(SystemExit, match="2"):
         main(["render", "blends", "-o", "a.png", "--size", "big"])
     (line,) = capsys.readouterr().err.splitlines()
-    assert line.startswith("gxr: error: argument --size: 'big' is no size")
+    assert line.startswith("gxr: error: argument --size: 'big' is not a size")
     assert line.endswith("see `gxr render --help`")
 
 

@@ -26,7 +26,7 @@ from renderer.game.model.dressing.displays import display_ids
 from renderer.kinds import drawable_kind_of
 
 SAME, DIFFERENT, TROUBLE = 0, 1, 2  # the exit statuses, as those of diff(1)
-MAX_DISPLAYS = 8  # of one model; a changed helmet is worn by hundreds
+MAX_DISPLAYS = 8  # the most that are drawn of one model; a changed helmet is worn by hundreds
 
 
 class Subject(NamedTuple):

@@ -16,7 +16,7 @@ from renderer.cli.batch import Outcome
 from renderer.cli.gallery import as_html
 from renderer.files.disk import replacing
 
-MAX_CAUSES = 5  # that are named for one picture
+MAX_CAUSES = 5  # the most changed files that are named for one picture
 STYLE = """figure { margin: 0 0 28px }
 figcaption { margin-bottom: 6px; overflow-wrap: anywhere }
 img { max-width: 100% }
@@ -27,7 +27,7 @@ img { max-width: 100% }
 class Difference(NamedTuple):
     """What the comparison of one thing found."""
 
-    share: float  # of the pixels; 0 if the pictures are the same
+    share: float  # the share of the pixels that differ
     summary: str
     causes: tuple[str, ...] = ()  # the changed files that reach it
 

@@ -25,7 +25,7 @@ T = TypeVar("T")
 SIZE = (512, 512)
 HEADING, GAP, MIN_PANEL_SIDE = 26, 4, 256  # in pixels
 PAGE_COLOR, TEXT_COLOR, MARK_COLOR = (21, 23, 28), (221, 221, 221), (255, 40, 160)
-FULL_MARK = 32  # a pixel that is off by so much gets all of the mark's colour
+FULL_MARK = 32  # a pixel that differs by this much, of 255, is marked at full strength
 
 
 class Version(NamedTuple):
@@ -44,8 +44,8 @@ class Comparison(NamedTuple):
     old: np.ndarray | None
     new: np.ndarray | None
     errors: np.ndarray  # for each pixel, its largest difference; 0 within the tolerance
-    view: str = ""  # from where they are seen, if that is not the usual
-    files: tuple[Path, ...] = ()  # that they were made from
+    view: str = ""  # such as "from behind"; empty for the usual view
+    files: tuple[Path, ...] = ()  # the files on disk that the pictures were made from
 
     @property
     def share(self) -> float:
