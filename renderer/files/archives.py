@@ -121,11 +121,14 @@ class ArchivePlace:
 
     def find(self, name: str) -> ArchivedFile | None:
         """The entry of that name."""
-        with naming(self.path):
+        try:
             source = open_archive(self.path)
             for stored in _encodings(self.prefix + name):
                 if block := source.archive.find(stored):
                     return ArchivedFile(name, stored, block, source)
+        except (GxError, OSError):
+            with naming(self.path):  # only here, since each archive of a client is asked for each name
+                raise
         return None
 
     def names(self, folder: str) -> Iterable[str]:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from renderer.errors import GxError, UnsupportedError, cause_of, naming
+from renderer.files.versions import read_part
 from renderer.limits import MAX_FILE_BYTES
 
 StrPath = str | os.PathLike[str]
@@ -46,8 +47,7 @@ def read_file(path: StrPath, most: int = MAX_FILE_BYTES) -> bytes:
         raise GxError("this is a folder or a device, not a file")
     if status.st_size > MAX_FILE_BYTES:
         raise UnsupportedError(f"the file is {status.st_size:,} bytes; the limit is {MAX_FILE_BYTES:,}")
-    with open(path, "rb") as file:  # noqa: PTH123
-        return file.read(min(most, status.st_size))
+    return read_part(path, None, 0, min(most, status.st_size))
 
 
 def identity(path: StrPath) -> Hashable | None:

@@ -94,8 +94,9 @@ class File:
     @staticmethod
     def at(path: StrPath) -> "File":
         """The file at a path on disk."""
-        with naming(path := Path(checked_path(path))):
-            return LooseFile(path.name, path, path.stat())
+        text = checked_path(path)
+        with naming(path := path if isinstance(path, Path) else Path(text)):
+            return LooseFile(path.name, path, os.stat(path))
 
     @property
     def base_name(self) -> str:

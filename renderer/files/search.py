@@ -53,7 +53,8 @@ class Search:
             if not (file := files._by_id(id)):
                 raise files._not_found(id)
             return cls(file, files)
-        source = checked_path(cast(StrPath, source))
+        path = cast(StrPath, source)
+        source = checked_path(path)
         if files and not os.path.isfile(source):
             if file := _first(map(files.find, _model_names(source))):
                 return cls(file, files)
@@ -62,7 +63,7 @@ class Search:
                     return cls.of(id, files)
                 raise files._not_found(source, "on disk or in the data")
         folder = os.path.dirname(os.path.abspath(source))
-        return cls(painted_file(Path(source)) if files.prefer_png else File.at(source), files, folder)
+        return cls(painted_file(Path(path)) if files.prefer_png else File.at(path), files, folder)
 
     def at(self, file: File) -> "Search":
         """The search for a file that this one found. It has the same tree and data, and adds to `paths`."""

@@ -23,14 +23,17 @@ def version_of(status: os.stat_result) -> Version:
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns * HAS_CHANGE_TIME, status.st_ino
 
 
-def read_part(path: str, version: Version | None, offset: int, size: int) -> bytes:
+def read_part(path: str | os.PathLike[str], version: Version | None, offset: int, size: int) -> bytes:
     """Up to `size` bytes of a file, which must still be at `version` if that is given."""
     file = os.open(path, READ_BYTES)  # a file object costs more than unpacking a small file
     try:
         if version and version_of(os.fstat(file)) != version:
             raise GxError("the file changed while it was being read")
         os.lseek(file, offset, os.SEEK_SET)
-        return os.read(file, size)
+        data = os.read(file, size)
+        while len(data) < size and (more := os.read(file, size - len(data))):  # one read can stop early
+            data += more
+        return data
     finally:
         os.close(file)
 

@@ -134,7 +134,7 @@ def read_blp(data: bytes, header: Header | None = None) -> Picture:
 def _room(header: Header, data: bytes) -> int:
     """The bytes from the start of level 0 to whatever comes next."""
     start = header.offsets[0]
-    return min(len(data), *(offset if offset > start else len(data) for offset in header.offsets)) - start
+    return min([len(data), *[offset for offset in header.offsets if offset > start]]) - start
 
 
 def _first_level(header: Header, data: bytes) -> bytes:
@@ -160,7 +160,7 @@ def _expander(header: Header, data: bytes) -> Callable[[int, bytes], bytes]:
         # An entry's bytes B, G, R, X become R, G, B, 255: X is not alpha, whatever it holds.
         palette = data[header.end : header.end + PALETTE_BYTES].ljust(PALETTE_BYTES, b"\0")
         entries = np.frombuffer(palette, ">u4")
-        return partial(_from_palette, header, (entries >> 8 | 0xFF000000).astype("<u4").view(np.uint8))
+        return partial(_from_palette, header, (entries >> 8 | 0xFF000000).astype("<u4"))
     if header.encoding == "JPEG":
         start = header.end + 4
         length = int.from_bytes(data[header.end : start], "little")

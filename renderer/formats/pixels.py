@@ -48,9 +48,8 @@ def decode(format: EGxTexFormat, width: int, height: int, data: bytes, *, opaque
     return pixels.reshape(height, width, 4)
 
 
-def look_up(colours: np.ndarray, indexes: np.ndarray) -> np.ndarray:
-    """`colours[indexes]` for an (n, 4) uint8 table, several times as fast."""
-    table = colours.view(np.uint32).ravel()
+def look_up(table: np.ndarray, indexes: np.ndarray) -> np.ndarray:
+    """(n, 4) uint8: the colours at some indexes, from a table that has each colour as one 32-bit word."""
     step = 1 << 14  # `take` widens its indexes to eight bytes each; this many stay in the cache
     if len(indexes) <= step:
         words = table.take(indexes, mode="wrap")
@@ -79,7 +78,7 @@ def _every_colour(format: EGxTexFormat) -> np.ndarray:
     for channel, (shift, bits) in enumerate(PACKED_FIELDS[format]):
         most = (1 << bits) - 1
         colours[:, channel] = np.rint((words >> shift & most) * (255 / most))
-    return colours
+    return colours.view(np.uint32).ravel()
 
 
 def _floats(format: EGxTexFormat, data: bytes) -> np.ndarray:

@@ -267,3 +267,12 @@ def test_a_listfile_of_too_many_lines_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr("renderer.files.archives.MAX_ARCHIVE_ENTRIES", 3)
     with pytest.raises(gx.GxError, match=r"a\.mpq: its \(listfile\) has 4 lines"):
         gx.Files(write_mpq(tmp_path / "a.mpq", {}, listed="abcde")).names()
+
+
+def test_a_read_that_the_system_cuts_short_is_completed(tmp_path, monkeypatch):
+    (tmp_path / "loose").write_bytes(b"0123456789")
+    write_mpq(tmp_path / "patch.mpq", {"packed": b"9876543210"})
+    read = os.read
+    monkeypatch.setattr(os, "read", lambda file, size: read(file, min(size, 3)))
+    game = gx.Files(tmp_path)
+    assert (game.read("loose"), game.read("packed")) == (b"0123456789", b"9876543210")

@@ -110,7 +110,7 @@ def test_wrong_length_and_unknown_format_are_refused():
 
 def test_look_up_across_its_steps():
     colours, indexes = noise(256, 1)[0], noise(100, 101).ravel()
-    assert np.array_equal(look_up(colours, indexes), colours[indexes])
+    assert np.array_equal(look_up(colours.view(np.uint32).ravel(), indexes), colours[indexes])
 
 
 @pytest.mark.parametrize("format", DXT)
