@@ -1,5 +1,6 @@
 """The numpy idioms that several parts share. A box is (2, 3): its low corner and its high one."""
 
+from collections.abc import Sequence
 from itertools import product
 from typing import Any
 
@@ -49,6 +50,11 @@ def box_round(boxes: Array) -> Array:
 def box_corners(boxes: Array) -> Array:
     """The (..., 8, 3) corners of (..., 2, 3) boxes. Corners n and 7 - n are opposite."""
     return boxes[..., _CORNER_ENDS, np.arange(3)]
+
+
+def cell_middle(point: Sequence[float], side: float) -> tuple[float, ...]:
+    """The middle of the cube that holds the point, in a grid of cubes with this side."""
+    return tuple([(place // side + 0.5) * side for place in point])
 
 
 def run_edges(values: Array) -> NDArray[np.intp]:

@@ -1,10 +1,11 @@
 """Slow work that a scene does as it is drawn, such as loading tiles.
 
-A single picture waits for all of it. A live frame, which is one of many, does a few short steps.
+The work is ordinary code that calls `pause` between its steps. A single picture waits for all of it. A live
+frame, which is one of many, stops it at a pause when its time is up.
 """
 
 import gc
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Hashable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -14,10 +15,12 @@ from threading import Thread
 from time import perf_counter
 from typing import Any, TypeVar
 
-T = TypeVar("T")
-# A piece of work: a key that names it, and a function that begins its steps. One with no key is not resumed.
-Job = tuple[tuple[Any, ...] | None, Callable[[], Iterator[None]]]
+from renderer.caches import BoundedCache
 
+T = TypeVar("T")
+Work = Callable[[], object]
+
+_MAX_PAUSED_CALLS = 4
 _AHEAD_SECONDS = 0.1  # the most that a frame spends on work that its picture does not need
 
 
@@ -30,10 +33,15 @@ class TimeBudget:
     spent: float = 0.0  # in seconds
     work_left: bool = False  # whether some was put off, so that another frame should follow
     incomplete: bool = False  # whether some of that would have shown in this frame's picture
-    _ahead: list[Iterator[None]] = field(default_factory=list, repr=False)  # from `work_ahead`
+    _ahead: list[Work] = field(default_factory=list, repr=False)  # from `work_ahead`
+
+
+class _Stopped(BaseException):
+    """Raised by `pause`, to end the work."""
 
 
 _budget: ContextVar[TimeBudget | None] = ContextVar("budget", default=None)
+_pause: ContextVar[Callable[[], None] | None] = ContextVar("pause", default=None)
 
 
 @contextmanager
@@ -44,8 +52,8 @@ def loading_for(seconds: float, interrupted: Callable[[], bool] | None = None) -
         yield budget
         # A picture that has taken long is shown now, and does not wait for work that it has no use for.
         budget.seconds = min(budget.seconds, _AHEAD_SECONDS - budget.spent)
-        for steps in budget._ahead:
-            work_off(steps, shows=False)
+        for work in budget._ahead:
+            work_off(work, shows=False)
     finally:
         _budget.reset(token)
 
@@ -69,31 +77,52 @@ def is_live() -> bool:
     return _budget.get() is not None
 
 
-def work_off(steps: Iterator[object], *, shows: bool = True) -> bool:
-    """Take steps for as long as the frame allows, and tell whether they came to an end.
+def pause() -> None:
+    """End a step of slow work. Never call it under a lock or in a cached_property."""
+    if end_step := _pause.get():
+        end_step()
 
+
+def work_off(work: Work, *, shows: bool = True) -> bool:
+    """Do the work for as long as the frame allows, and tell whether it came to an end.
+
+    If it did not, a later frame calls it again, so it must save what it has done before each `pause`.
     `shows` says that the frame's picture needs the work.
     """
-    budget, end = _budget.get(), object()
-    while budget is None or budget.seconds > 0:
-        start = perf_counter()
-        if next(steps, end) is end:
+    if (budget := _budget.get()) is None:
+        work()
+        return True
+    step_start = perf_counter()
+
+    def end_step() -> None:
+        nonlocal step_start
+        seconds = perf_counter() - step_start
+        step_start += seconds
+        budget.seconds, budget.spent = budget.seconds - seconds, budget.spent + seconds
+        if budget.interrupted and budget.interrupted():
+            budget.seconds = 0.0
+        if budget.seconds <= 0:
+            raise _Stopped
+
+    token = _pause.set(end_step)
+    try:
+        if budget.seconds > 0:
+            work()
             return True
-        if budget:
-            budget.seconds -= (seconds := perf_counter() - start)
-            budget.spent += seconds
-            if budget.interrupted and budget.interrupted():
-                budget.seconds = 0.0
+    except _Stopped:
+        pass
+    finally:
+        _pause.reset(token)
     ask_for_another_frame(shows=shows)
     return False
 
 
-def work_ahead(steps: Iterator[None]) -> None:
-    """Take steps that only later pictures need. A live frame does so last, in whatever time it has left."""
+def work_ahead(work: Work) -> None:
+    """Do work that only later pictures need. A live frame does it last, in whatever time it has left."""
     if budget := _budget.get():
-        budget._ahead.append(steps)
+        budget._ahead.append(work)
     else:
-        work_off(steps)
+        work()
 
 
 def ask_for_another_frame(*, shows: bool = True) -> None:
@@ -102,63 +131,54 @@ def ask_for_another_frame(*, shows: bool = True) -> None:
         budget.work_left, budget.incomplete = True, budget.incomplete or shows
 
 
-class Jobs:
-    """Work that has been begun. Each frame lists what it needs, and takes up a job where it was left."""
+class LongCalls:
+    """Calls that cannot save what they have done, such as reading a tile. They wait at their `pause`.
+
+    A waiting call keeps alive all that it refers to, so it must not refer to the owner of this object.
+    """
 
     def __init__(self) -> None:
-        self._begun: dict[tuple[Any, ...], Iterator[None]] = {}
+        self._paused = BoundedCache[Hashable, Generator[None, None, Any]](_MAX_PAUSED_CALLS)
 
-    def steps(self, jobs: Iterable[Job]) -> Iterator[None]:
-        """The steps of these jobs in turn. Leaving them unfinished does not end the job that is under way."""
-        for key, begin in jobs:
-            steps = (self._begun.pop(key, None) if key else None) or begin()
-            while next(steps, self) is not self:  # one that raises an error is forgotten, and so begins again
-                if key:
-                    self._begun[key] = steps
-                yield
-                self._begun.pop(key or (), None)
+    def result(self, key: Hashable, call: Callable[[], T]) -> T:
+        """What the call returns. If an earlier frame began one with this key, that one goes on."""
+        if key not in self._paused and _pause.get() is None:
+            return call()
+        steps = self._paused.pop(key) if key in self._paused else _on_a_thread(call)
+        try:
+            while True:
+                next(steps)
+                pause()
+        except StopIteration as end:
+            result: T = end.value
+            return result
+        except _Stopped:
+            self._paused.put(key, steps)
+            raise
 
-    def cancel(self, is_needless: Callable[[tuple[Any, ...]], bool]) -> None:
-        """End the jobs whose keys pass the test."""
-        self._begun = {key: steps for key, steps in self._begun.items() if not is_needless(key)}
+    def cancel(self) -> None:
+        """End all that are waiting."""
+        self._paused.clear()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A copy begins its work again."""
-        return Jobs, ()
+        """A copy begins its calls again."""
+        return LongCalls, ()
 
 
-class _Abandoned(BaseException):
-    """Raised inside work whose steps have been dropped, so that its thread ends."""
-
-
-_pause: ContextVar[Callable[[], None] | None] = ContextVar("pause", default=None)
-
-
-def pause() -> None:
-    """End a step, if this work is done `in_steps`. Never call it under a lock or in a cached_property."""
-    if wait := _pause.get():
-        wait()
-
-
-def in_steps(work: Callable[[], T]) -> Generator[None, None, T]:
-    """For a live frame, cut one long call into steps at each `pause` inside it. Otherwise just make the call.
-
-    It runs on a thread, but only while its caller waits, so nothing is ever done at the same time.
-    """
-    if not is_live():
-        return work()
+def _on_a_thread(call: Callable[[], T]) -> Generator[None, None, T]:
+    """Each step runs the call up to its next `pause`. The caller waits, so the two never run at once."""
     orders, reports = SimpleQueue[bool](), SimpleQueue[None]()
     outcome: Future[T] = Future()
 
     def wait() -> None:
         reports.put(None)
         if not orders.get():
-            raise _Abandoned
+            raise _Stopped
 
     def run() -> None:
         _pause.set(wait)
         try:
-            outcome.set_result(work())
+            outcome.set_result(call())
         except BaseException as error:
             outcome.set_exception(error)
         reports.put(None)

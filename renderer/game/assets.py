@@ -140,7 +140,6 @@ class Assets:
         if file is None:
             return None
         if (opened := cache.get(file)) is None:
-            pause()
             own = self.recording(self._sources.setdefault(file, set()))
             try:
                 with collecting_warnings(self.summary.add):

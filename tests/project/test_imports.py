@@ -17,7 +17,7 @@ ALLOWED = {
     "arrays": set(),
     "errors": set(),
     "limits": set(),
-    "loading": set(),
+    "loading": {"caches"},
     "spans": set(),
     "caches": set(),
     "files": BASE | {"formats"},

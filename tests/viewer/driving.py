@@ -1,6 +1,7 @@
 """A small scene, and a viewer driven with no window."""
 
 import renderer as gx
+from renderer.loading import pause
 from renderer.viewer.controls import handle
 from renderer.viewer.events import Key
 from renderer.viewer.loop import turn
@@ -60,3 +61,10 @@ class Screen:
 
     def swap(self):
         self.swaps += 1
+
+
+def count_in_steps(done, steps):
+    """Slow work for `work_off`: each step appends its number to the list."""
+    while len(done) < steps:
+        done.append(len(done))
+        pause()

@@ -1,6 +1,7 @@
 """The viewer on a whole map: its place, going to another, loading, and reloading only what was saved."""
 
 import itertools
+from functools import partial
 
 import pytest
 
@@ -15,7 +16,7 @@ from tests.support.dbc_files import dbc
 from tests.support.mpq_files import write_loose
 from tests.terrain.test_maps import GLOW, glow, slab
 from tests.terrain.views import PLAIN, WHITE_LIGHT, from_above
-from tests.viewer.driving import Screen, halves
+from tests.viewer.driving import Screen, count_in_steps, halves
 
 STEM = "World/Maps/Isle/Isle"
 # The picture is 16 yards wide, and the border between two tiles runs down its middle.
@@ -121,12 +122,11 @@ def test_a_resting_camera_waits_for_its_picture_until_there_is_input(
     device, monkeypatch, has_input, steps_done
 ):
     done, still = [], halves()
-    steps = (done.append(step) for step in range(999))
     monkeypatch.setattr(loading, "perf_counter", lambda: len(done) / 999)  # a step takes a millisecond
     monkeypatch.setattr("renderer.viewer.painter.perf_counter", lambda: 0.0)
 
     def draws(time, camera):
-        loading.work_off(steps)
+        loading.work_off(partial(count_in_steps, done, 999))
         return still.draws
 
     screen = Screen(device, Viewer(gx.Scene(draws, still.camera)))

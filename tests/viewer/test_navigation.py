@@ -2,6 +2,7 @@
 
 import itertools
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ from renderer.viewer.controls import handle
 from renderer.viewer.events import Drag, Key, Release, Repeat, Wheel
 from renderer.viewer.quality import FULL, GOAL_SECONDS, LADDER, Governor
 from renderer.viewer.state import Viewer
-from tests.viewer.driving import Screen, halves
+from tests.viewer.driving import Screen, count_in_steps, halves
 
 NORTHWARD = gx.Camera((0, 0, 0), (100, 0, 0))
 
@@ -125,10 +126,9 @@ def test_only_a_software_rasteriser_draws_coarsely_and_only_in_motion(
 def test_frames_follow_until_all_is_loaded_and_keys_do_not_wait_for_it(device, slow_clock, monkeypatch):
     monkeypatch.setattr("renderer.loading.perf_counter", itertools.count(0, 9).__next__)
     done, still = [], halves()
-    steps = (done.append(step) for step in range(4))
 
     def draws(time, camera):
-        work_off(steps)
+        work_off(partial(count_in_steps, done, 4))
         return still.draws
 
     screen = Screen(device, Viewer(replace(still, draws=draws)))

@@ -1,7 +1,6 @@
 """The models that furnish a building, and their light."""
 
-from collections import deque
-from collections.abc import Collection, Generator, Iterator
+from collections.abc import Collection
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from renderer.game.assets import Assets
 from renderer.game.building.loading import Wmo
 from renderer.game.model.skeleton import about, unit_axes
 from renderer.gx.wmo import INDOOR_LIGHT_DIRECTION
+from renderer.loading import pause
 
 _INTERIOR_LIGHT = 0x2
 _BRIGHTEST_AMBIENT, _DIMMEST_DIFFUSE = 96 / 255, 112 / 255
@@ -60,30 +60,26 @@ class Doodads:
 
     def by_model(self, numbers: Array) -> dict[gx.Model, Array]:
         """These doodads by model, without those that have none."""
-        deque(self.opening(numbers), maxlen=0)
+        for name in sorted(set(self._names[numbers].tolist()) - self._models.keys()):
+            self._models[name] = self.assets.model(self._wmo.root.doodad_model(name))
+            pause()
         found: dict[gx.Model, list[int]] = {}
         for number, name in zip(numbers.tolist(), self._names[numbers].tolist(), strict=True):
             if model := self._models[name]:
                 found.setdefault(model, []).append(number)
         return {model: np.array(own) for model, own in found.items()}
 
-    def opening(self, numbers: Array) -> Iterator[None]:
-        """Open the models of these doodads, one in each step."""
-        for name in sorted(set(self._names[numbers].tolist()) - self._models.keys()):
-            self._models[name] = self.assets.model(self._wmo.root.doodad_model(name))
-            yield
-
     def sharing_models(self, numbers: Array, others: Array) -> Array:
         """For each of these doodads, whether one of the others has its model."""
         return np.isin(self._names[numbers], self._names[others])
 
-    def measuring(self, numbers: Array) -> Generator[None, None, Array]:
+    def boxes(self, numbers: Array) -> Array:
         """(n, 2, 3): the box in the header of each one's model. It is NaN where only the model can tell."""
         names = self._names[numbers].tolist()
         for name in sorted(set(names) - self._boxes.keys()):
             box = self.assets.model_box(self._wmo.root.doodad_model(name))
             self._boxes[name] = np.full((2, 3), np.nan) if box is None else box
-            yield
+            pause()
         return np.array([self._boxes[name] for name in names])
 
     def placed(self, numbers: Array, transform: Array) -> tuple[Array, Array]:

@@ -1,14 +1,14 @@
 """All the buildings of a world. Python runs only for those that the camera is over, or sees into."""
 
 from collections.abc import Sequence
-from itertools import chain
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from pyglm import glm
 
 import renderer as gx
-from renderer.arrays import Array
+from renderer.arrays import Array, cell_middle
 from renderer.formats.liquids import LIQUID_TYPES
 from renderer.game.building.floors import OUTSIDE, CameraPlace, Room
 from renderer.game.building.placement import PlacedBuilding
@@ -29,6 +29,7 @@ _FAR, _CELL_SHARE = 1.6, 1 / 48
 _DOODADS_REACH = 20.0  # yards by which a building's doodads are taken to reach beyond it
 _DOODAD_CELL = 16.0  # yards. A live camera opens doodads a few cells early, so that it finds them ready.
 _MAX_ROWS = MAX_BUILDING_DOODADS + 2 * MAX_BUILDING_GROUPS
+_DoodadRange = tuple[Sequence[float], fade.Distances, float]  # the arguments of `_add_doodads_near`
 
 
 class _Room(NamedTuple):
@@ -123,19 +124,20 @@ class PlacedBuildings(Scenery):
                 location.skybox = contents.skybox
         if liquid or location.interior:  # the terrain's liquid does not reach into a room
             location.liquid_type, location.liquid_depth = liquid or (0, 0.0)
-        self._add_doodads(arrays, frame)
-
-    def _add_doodads(self, arrays: _BuildingArrays, frame: Frame) -> None:
-        """Add the doodads that are near enough to show, for all eyes in the same cell."""
-        eye = tuple([(place // _DOODAD_CELL + 0.5) * _DOODAD_CELL for place in frame.camera.eye])
-        wanted = eye, fade.Distances.of(frame).rounded_up(), _DOODAD_CELL * (4 if is_live() else 1)
+        cell = cell_middle(frame.camera.eye, _DOODAD_CELL)
+        wanted = cell, fade.Distances.of(frame).rounded_up(), _DOODAD_CELL * (4 if is_live() else 1)
         if wanted != arrays.doodads_added_for:
-            incomplete = [each for each in arrays.placed if len(each._pending)]
-            if work_off(chain.from_iterable(each._adding_doodads(*wanted) for each in incomplete)):
-                arrays.doodads_added_for = wanted
-                alone = (each for each in incomplete if not each._culling.in_terrain)  # terrain tells later
-                for summary in {each._contents.doodads.assets.summary for each in alone}:
-                    summary.tell()
+            work_off(partial(self._add_doodads, arrays, wanted))
+
+    def _add_doodads(self, arrays: _BuildingArrays, wanted: _DoodadRange) -> None:
+        """Add the doodads that are near enough to show."""
+        incomplete = [each for each in arrays.placed if len(each._pending)]
+        for building in incomplete:
+            building._add_doodads_near(*wanted)
+        arrays.doodads_added_for = wanted
+        alone = (each for each in incomplete if not each._culling.in_terrain)  # terrain tells later
+        for summary in {each._contents.doodads.assets.summary for each in alone}:
+            summary.tell()
 
     def _fogs(self, frame: Frame, daylight: Daylight, fogs: gx.FogInfo) -> gx.FogInfo:
         """In a room, the building's own fog takes the place of the outdoor one."""

@@ -1,7 +1,7 @@
 """One building in its place in a World."""
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +17,7 @@ from renderer.game.building.visibility import HIDDEN, IN_INTERIOR_FOG, OUT_OF_VI
 from renderer.game.model.instancing import fade
 from renderer.game.model.instancing.table import new_settings, scenery_ids
 from renderer.game.scenery import WHITE, Placed
+from renderer.loading import pause
 
 if TYPE_CHECKING:
     from renderer.game.building.placed_buildings import PlacedBuildings
@@ -113,22 +114,18 @@ class PlacedBuilding(Placed, validate.FixedAttributes):
     def _is_shown(self) -> bool:
         return self._visible and "buildings" not in self._buildings.hidden
 
-    def _adding_doodads(
-        self, eye: Sequence[float], distances: fade.Distances, reach: float
-    ) -> Iterator[None]:
-        """Add the doodads that can show from within `reach` of the eye. It can be begun again at any step."""
+    def _add_doodads_near(self, eye: Sequence[float], distances: fade.Distances, reach: float) -> None:
+        """Add the doodads that can show from within `reach` of the eye."""
         if (last := self._last_added) and last[1] == distances and math.dist(eye, last[0]) + reach < last[2]:
             return
         doodads, pending = self._contents.doodads, self._pending
-        boxes = yield from doodads.measuring(pending)
-        fades = fade.fades_of(boxes, self._transform @ doodads.transforms[pending])
+        fades = fade.fades_of(doodads.boxes(pending), self._transform @ doodads.transforms[pending])
         gaps = -fade.margins(fades, np.array(eye), distances)  # how far the eye must move for each to show
         near = doodads.sharing_models(pending, pending[~(gaps > reach)])
-        yield from doodads.opening(pending[near])
         if near.any():
             self._add_doodads(near)
         self._last_added = eye, distances, gaps[~near].min(initial=math.inf)
-        yield
+        pause()
 
     def _add_doodads(self, which: Array) -> None:
         """Give rows to those of the pending doodads that a mask picks."""

@@ -1,6 +1,6 @@
 """The ground's clutter near the camera. It is made chunk by chunk, and drawn as instances of a few models."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
@@ -16,6 +16,7 @@ from renderer.game.assets import Assets
 from renderer.game.terrain.clutter_places import PLANT, GroundEffects, plants_of
 from renderer.game.terrain.loaded_tile import LoadedTile
 from renderer.game.terrain.view import STEP, View
+from renderer.loading import pause
 from renderer.scene.frustum import box_columns
 from renderer.scene.layer import GROUND
 from renderer.scene.templates import Templates
@@ -40,7 +41,7 @@ class Clutter:
         self._models: dict[int, tuple[gx.Mesh, gx.Material] | None] = {}  # by row of GroundEffectDoodad
         self.changes = 0
 
-    def steps(self, tiles: Iterable[LoadedTile], view: View, distance: float) -> Iterator[None]:
+    def load(self, tiles: Iterable[LoadedTile], view: View, distance: float) -> None:
         """Make the plants that can be seen while the view holds, and let the others go."""
         near = {tile: chunks for tile in tiles if len(chunks := _near_chunks(tile, view, distance))}
         if near and not self._effects:
@@ -54,10 +55,10 @@ class Clutter:
                 more = plants_of(tile, new, self._effects)
                 for row in set(more["doodad"].tolist()) - self._models.keys():
                     self._models[row] = self._open(self._effects.doodads, row)
-                    yield
+                    pause()
                 plants = np.concatenate([plants[np.isin(plants["chunk"], chunks)], more])
                 self._plants[tile], self.changes = (chunks, plants), self.changes + 1
-                yield
+                pause()
 
     def keep_only(self, tiles: Iterable[LoadedTile]) -> None:
         for tile in self._plants.keys() - tiles:

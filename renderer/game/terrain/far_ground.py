@@ -1,7 +1,7 @@
 """The ground beyond the detailed disc: the client's horizon, with colours where the fog lets them show."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from renderer.game.sky.daylight import FAR_CLIP, FOG_A_YARD_OF_LIFT, PLAYER_HEIG
 from renderer.game.terrain.far_tile import CELLS, FarTile
 from renderer.game.terrain.tile_store import TileStore
 from renderer.game.terrain.view import View, tile_boxes
-from renderer.loading import in_steps
+from renderer.loading import LongCalls, pause
 from renderer.scene.frame import Frame
 from renderer.scene.layer import GROUND
 from renderer.scene.templates import Templates
@@ -78,7 +78,7 @@ class FarGround:
     def is_complete(self, wanted: list[tuple[int, int]]) -> bool:
         return all(key in self._tiles for key in wanted)
 
-    def steps(self, view: View, reach: Range) -> Iterator[None]:
+    def load(self, view: View, reach: Range, calls: LongCalls) -> None:
         """Read the outlines first, since they show which of the tiles are really in view."""
         for number, _ in self.wanted(view, reach):
             if number not in self._outlines:
@@ -87,15 +87,15 @@ class FarGround:
                     low, high = float(outline.min()), float(outline.max())
                     self._boxes[2::4, number] = (low + high) / 2, (high - low) / 2 + _STALE_RELIEF
                 self.changes += 1
-                yield
+                pause()
         for number, side in self.wanted(view, reach):
             if (number, side) not in self._tiles:
                 index, outline, tile = self._indices[number], self._outlines.get(number), None
                 if side != _OUTLINE:
-                    tile = yield from in_steps(partial(self._store.far_tile, index, side))
+                    tile = calls.result(("far", index, side), partial(self._store.far_tile, index, side))
                 self._tiles[number, side] = tile or (None if outline is None else FarTile.outline(outline))
                 self.changes += 1
-                yield
+                pause()
 
     def forget(self, indices: set[TileIndex]) -> None:
         """Have these tiles read again."""

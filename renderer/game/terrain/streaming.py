@@ -1,10 +1,9 @@
 """Terrain in a world: the tiles that the camera needs are loaded, and those that it has left are dropped."""
 
 import math
-from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
-from itertools import chain, compress
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -26,7 +25,7 @@ from renderer.game.terrain.terrain_draws import TerrainDraws
 from renderer.game.terrain.tile_contents import TileContents, Viewpoint
 from renderer.game.terrain.tile_store import FEW_TILES, TileStore
 from renderer.game.terrain.view import OVERLAP, STEP, Disc, View, tile_boxes
-from renderer.loading import Job, Jobs, ask_for_another_frame, is_live, work_ahead, work_off
+from renderer.loading import LongCalls, ask_for_another_frame, is_live, pause, work_ahead, work_off
 from renderer.scene.frame import Frame
 from renderer.scene.frustum import box_depths
 
@@ -54,12 +53,14 @@ class PlacedTerrain(Scenery, validate.ReadOnly):
         self._indices = list(store.indices if indices is None else indices)
         self._numbers = {index: number for number, index in enumerate(self._indices)}
         self._boxes = tile_boxes(self._indices)
-        self._draws = TerrainDraws(store, self.tiles, transform, self._indices, is_whole=indices is None)
+        self._calls, self._relief = LongCalls(), Relief(store)
+        self._draws = TerrainDraws(
+            store, self.tiles, transform, self._indices, self._calls, is_whole=indices is None
+        )
         self._contents: dict[TileIndex, TileContents] = {}
         self._leaving: list[TileContents] = []  # those of dropped tiles, whose objects are still in the world
         self._unreadable: set[TileIndex] = set()
         self._spare: list[LoadedTile] = []
-        self._jobs, self._relief = Jobs(), Relief(store)
         # What the last frame found.
         self._view: View | None = None
         self._seen_from: Viewpoint | None = None
@@ -105,8 +106,8 @@ class PlacedTerrain(Scenery, validate.ReadOnly):
         needs = seen_from, wanted, nearest, frame.clutter_distance, is_live()
         if needs != self._complete_for:
             self._complete_for = None
-            if work_off(self._jobs.steps(self._needed(frame, seen_from, wanted, nearest))):
-                work_ahead(self._ahead(seen_from, needs))
+            if work_off(partial(self._load_needed, frame, seen_from, wanted, nearest)):
+                work_ahead(partial(self._load_ahead, seen_from, needs))
 
     def _layers(self, frame: Frame) -> Sequence[gx.Layer]:
         if self._view is None or not frame.location.outdoors_seen:
@@ -129,7 +130,8 @@ class PlacedTerrain(Scenery, validate.ReadOnly):
         return np.asarray(points @ self._transform[:3, :3].T + self._transform[:3, 3])
 
     def _reload(self, changed: set[Path]) -> bool:
-        self._jobs, self._complete_for = Jobs(), None
+        self._calls.cancel()
+        self._complete_for = None
         if (changes := self._store.reload(changed)) is None:
             return False
         replaced = [index for index in changes.tiles if index in self.tiles]
@@ -139,17 +141,20 @@ class PlacedTerrain(Scenery, validate.ReadOnly):
         self._relief = Relief(self._store)
         self._draws.note_saved(changes.far_tiles)
         # This is done at once, so that no frame shows a hole.
-        filling = self._filling(replaced, self._seen_from) if self._seen_from else ()
-        deque(self._jobs.steps(chain([(None, self._clear_away)], self._reading(replaced), filling)), maxlen=0)
+        self._clear_away()
+        self._read(replaced)
+        if self._seen_from:
+            self._fill(replaced, self._seen_from)
         self._store.assets.summary.tell()
         return True
 
     def _leave(self) -> None:
         self._terrains.remove(self)
-        self._jobs, self._view, self._seen_from, self._complete_for = Jobs(), None, None, None
+        self._calls.cancel()
+        self._view = self._seen_from = self._complete_for = None
         for index in list(self.tiles):
             self._drop(index)
-        deque(self._clear_away(), maxlen=0)
+        self._clear_away()
 
     # Where the camera is
 
@@ -214,69 +219,64 @@ class PlacedTerrain(Scenery, validate.ReadOnly):
 
     # Loading
 
-    def _needed(
+    def _load_needed(
         self, frame: Frame, seen_from: Viewpoint, wanted: list[TileIndex], nearest: TileIndex | None
-    ) -> Iterator[Job]:
-        """What the frame's picture lacks, with the most important first."""
+    ) -> None:
+        """Load what the frame's picture lacks, with the most important first."""
         for index in [index for index in self.tiles if index not in self._in_reach]:
             self._drop(index)
-        yield None, self._clear_away
+        self._clear_away()
         if self._spare:
             disc = seen_from.view.disc
             near = disc.distances(tile_boxes([tile.index for tile in self._spare])) < disc.radius + TILE
             self._spare = list(compress(self._spare, near))
-        self._jobs.cancel(lambda key: key[1] != nearest if key[0] == "open" else key[1] not in self._in_reach)
-        while nearest and not self._store.is_open(nearest) and not self._store.is_damaged(nearest):
-            yield ("open", nearest), partial(self._open_nearest, nearest)
-        yield from self._reading(wanted)
+        if nearest and not self._store.is_open(nearest) and not self._store.is_damaged(nearest):
+            self._nearest_tile = self._open(nearest)
+            pause()
+        self._read(wanted)
         if is_live():  # a still picture does this when it knows its fog
-            yield from self._draws.far_jobs()
-        yield None, partial(self._draws.clutter_steps, frame, seen_from.view)
+            self._draws.load_far_ground()
+        self._draws.load_clutter(frame, seen_from.view)
         # A tile out of view can still have a building that must go. A live frame leaves that for later.
-        yield from self._filling(wanted if is_live() else list(self._in_reach), seen_from)
+        self._fill(wanted if is_live() else list(self._in_reach), seen_from)
 
-    def _ahead(self, seen_from: Viewpoint, needs: object) -> Iterator[None]:
+    def _load_ahead(self, seen_from: Viewpoint, needs: object) -> None:
         """A live camera may turn at any moment, so what is behind it is loaded too."""
         if seen_from is not self._seen_from:  # another frame has been drawn since, or the terrain has left
             return
         if is_live():
-            indices, all_round = list(self._in_reach), seen_from._replace(all_round=True)
-            yield from self._jobs.steps(chain(self._reading(indices), self._filling(indices, all_round)))
+            self._read(indices := list(self._in_reach))
+            self._fill(indices, seen_from._replace(all_round=True))
             self._store.assets.summary.tell()
+        self._calls.cancel()  # any that still wait are for what the camera has left behind
         self._complete_for = needs
 
-    def _reading(self, indices: list[TileIndex]) -> Iterator[Job]:
-        for index in indices:
-            while index not in self.tiles and index not in self._unreadable:
-                yield ("read", index), partial(self._read, index)
+    def _open(self, index: TileIndex) -> LoadedTile | None:
+        return self._calls.result(("tile", index), partial(self._store.get, index))
 
-    def _filling(self, indices: list[TileIndex], seen_from: Viewpoint) -> Iterator[Job]:
-        for index in indices:
-            # A job that an earlier frame began is for that frame's viewpoint, so another may have to follow.
-            while (contents := self._contents.get(index)) and not contents.is_complete(seen_from):
-                yield ("fill", index), partial(contents.steps, seen_from)
+    def _read(self, indices: list[TileIndex]) -> None:
+        """Put the ground of these tiles into the world."""
+        for index in [each for each in indices if each not in self.tiles and each not in self._unreadable]:
+            if tile := self._open(index):
+                self._contents[index] = TileContents(tile, self._store.assets, self._objects, self._transform)
+                self.tiles[index] = tile
+                self._draws.note_new_tiles()
+            else:
+                self._unreadable.add(index)
+            pause()
 
-    def _open_nearest(self, index: TileIndex) -> Iterator[None]:
-        self._nearest_tile = yield from self._store.get_in_steps(index)
-
-    def _read(self, index: TileIndex) -> Iterator[None]:
-        if (tile := (yield from self._store.get_in_steps(index))) is None:
-            self._unreadable.add(index)
-            return
-        yield
-        self._contents[index] = TileContents(tile, self._store.assets, self._objects, self._transform)
-        self.tiles[index] = tile
-        self._draws.note_new_tiles()
-        yield
+    def _fill(self, indices: list[TileIndex], seen_from: Viewpoint) -> None:
+        """Put the buildings and doodads of these tiles into the world."""
+        for contents in filter(None, map(self._contents.get, indices)):
+            contents.fill(seen_from, self._calls)
 
     def _drop(self, index: TileIndex) -> None:
-        self._jobs.cancel(lambda key: key[1] == index)
         self._leaving.append(self._contents.pop(index))
         self._spare = [self.tiles.pop(index), *self._spare][:_SPARE_TILES]
         self._draws.note_new_tiles()
 
-    def _clear_away(self) -> Iterator[None]:
+    def _clear_away(self) -> None:
         """Take the objects of the dropped tiles out of the world."""
         while self._leaving:
-            yield from self._leaving[-1].leaving()
+            self._leaving[-1].leave()
             self._leaving.pop()

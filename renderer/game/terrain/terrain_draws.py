@@ -1,6 +1,6 @@
 """A placed terrain's layers: ground, far ground, liquids and clutter. Lists are kept while a view holds."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, TypeVar
@@ -17,7 +17,7 @@ from renderer.game.terrain.objects import Matrix
 from renderer.game.terrain.tile_store import TileStore
 from renderer.game.terrain.view import View
 from renderer.game.water.placed import PlacedLiquids
-from renderer.loading import Job, Jobs, work_off
+from renderer.loading import LongCalls, Work, work_off
 from renderer.scene.frame import Frame
 from renderer.scene.layer import GROUND, LIQUID
 
@@ -33,17 +33,17 @@ class TerrainDraws:
         tiles: Mapping[TileIndex, LoadedTile],
         transform: Matrix,
         indices: Sequence[TileIndex],
+        calls: LongCalls,
         *,
         is_whole: bool,
     ) -> None:
         self._store, self._tiles, self._transform = store, tiles, transform
-        self._indices, self._is_whole = indices, is_whole
+        self._indices, self._calls, self._is_whole = indices, calls, is_whole
         self._ground: Ground | None = None
         self._liquids = PlacedLiquids([])
         self._clutter = Clutter(store.assets)
         self._far: dict[bool, FarGround] = {}  # for detailed ground that is cut, and for such as is not
-        self._far_steps: Callable[[], Iterator[None]] | None = None  # for what the last frame lacked
-        self._far_jobs = Jobs()
+        self._far_work: Work | None = None  # loads the far ground that the last frame lacked
         self._mirrored_view: View | None = None
         self._kept: dict[tuple[str, bool], tuple[object, Any]] = {}  # each with what it was made for
 
@@ -53,27 +53,22 @@ class TerrainDraws:
 
     def note_saved(self, far_tiles: set[TileIndex] | None) -> None:
         """Make the clutter again, and these far tiles; with None, all of them."""
-        self._clutter, self._far_jobs, self._far_steps, self._kept = (
-            Clutter(self._store.assets),
-            Jobs(),
-            None,
-            {},
-        )
+        self._clutter, self._far_work, self._kept = Clutter(self._store.assets), None, {}
         if far_tiles is None:
             self._far = {}
             vars(self).pop("outlines_alone", None)
         for far in self._far.values():
             far.forget(far_tiles or set())
 
-    def far_jobs(self) -> Iterator[Job]:
-        """What the last frame's far ground lacked, so that a live frame can load it before the doodads."""
-        if steps := self._far_steps:
-            self._far_steps = None
-            yield None, partial(self._far_jobs.steps, [(("far",), steps)])
+    def load_far_ground(self) -> None:
+        """Load what the last frame's far ground lacked, which a live frame does before the doodads."""
+        if work := self._far_work:
+            self._far_work = None
+            work()
 
-    def clutter_steps(self, frame: Frame, view: View) -> Iterator[None]:
+    def load_clutter(self, frame: Frame, view: View) -> None:
         distance = self._clutter_distance(frame)
-        return self._clutter.steps(self._tiles.values() if distance else (), view, distance)
+        self._clutter.load(self._tiles.values() if distance else (), view, distance)
 
     def layers(self, frame: Frame, view: View) -> list[gx.Layer]:
         """`view` is that of the real camera, also in a mirrored frame."""
@@ -113,9 +108,8 @@ class TerrainDraws:
             return tiles, far.is_complete(tiles)
 
         while not (found := self._keep("wanted", frame, (view, reach, far.changes), wanted))[1]:
-            steps = partial(far.steps, view, reach)
-            if not work_off(self._far_jobs.steps([(("far",), steps)])):
-                self._far_steps = steps
+            if not work_off(work := partial(far.load, view, reach, self._calls)):
+                self._far_work = work
                 break
         tiles, sky = found[0], frame.lighting.sky
         is_wet = any(side for _, side in tiles) and "liquids" not in frame.hidden and frame.picks != "solid"

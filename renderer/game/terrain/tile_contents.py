@@ -1,7 +1,6 @@
 """Bringing one tile's buildings and doodads into a world. A file is opened only when it can be seen."""
 
 import math
-from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -14,7 +13,7 @@ from renderer.game.model.instancing import fade
 from renderer.game.terrain.loaded_tile import LoadedTile
 from renderer.game.terrain.objects import Matrix, Objects, TileReference, references_of
 from renderer.game.terrain.view import STEP, View
-from renderer.loading import in_steps
+from renderer.loading import LongCalls, pause
 from renderer.scene.frustum import box_columns
 
 _AHEAD = 50.0  # yards by which a live camera opens doodads early, so that it finds them ready
@@ -58,49 +57,47 @@ class TileContents:
         self._added: list[TileReference] = []
         self._complete_for: Viewpoint | None = None
 
-    def is_complete(self, seen_from: Viewpoint) -> bool:
-        """Whether all that can be seen from there is in the world."""
-        done = self._complete_for
-        return done is not None and done[:2] == seen_from[:2] and done.all_round >= seen_from.all_round
-
-    def steps(self, seen_from: Viewpoint) -> Iterator[None]:
+    def fill(self, seen_from: Viewpoint, calls: LongCalls) -> None:
         """Add all that can be seen from there, and take out the buildings that cannot."""
-        opened, assets = self._tile.opened, self._assets
-        if not self.is_complete(seen_from._replace(all_round=False)):
+        opened, assets, done = self._tile.opened, self._assets, self._complete_for
+        if done is None or done[:2] != seen_from[:2]:
             self._complete_for = None
+        elif done.all_round >= seen_from.all_round:
+            return
         for number in self._sort_buildings(seen_from):
             reference = self._buildings[number]
             if reference.name not in opened:
                 read = partial(assets.building, reference.stored_name, gx.Building)
-                opened[reference.name] = yield from in_steps(read)
+                opened[reference.name] = calls.result(("building", reference.name), read)
+                pause()
             self._add(reference)
             self._standing[number] = True
-            yield
+            pause()
         if self._unmeasured is None:
             self._unmeasured = references_of(self._tile.doodads, self._transform)
-            yield
+            pause()
         while self._unmeasured:
             measured = _measured(self._unmeasured[-1], assets)
             self._unmeasured.pop()
             self._waiting[len(self._unmeasured)], self._joined = measured, None
-            yield
+            pause()
         for key in self._near_doodads(seen_from):
             reference = self._waiting[key].reference
             if reference.name not in opened:
                 opened[reference.name] = assets.model(reference.stored_name)
-                yield
+                pause()
             self._add(reference)
             self._added.append(self._waiting.pop(key).reference)
-            yield
+            pause()
         self._complete_for = seen_from
 
-    def leaving(self) -> Iterator[None]:
+    def leave(self) -> None:
         """Take out all that it has added. It cannot be used afterwards."""
         self._take_out(self._standing)
         while self._added:
             leaving, self._added = self._added[-_LEAVING_AT_ONCE:], self._added[:-_LEAVING_AT_ONCE]
             self._remove(leaving)
-            yield
+            pause()
 
     def _sort_buildings(self, seen_from: Viewpoint) -> list[int]:
         """Take out those beyond the disc, and give the numbers of those that should be added."""

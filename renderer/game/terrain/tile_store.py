@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -23,7 +23,7 @@ from renderer.game.terrain.far_tile import FarTile
 from renderer.game.terrain.loaded_tile import LoadedTile
 from renderer.game.terrain.map_files import MapFiles
 from renderer.game.terrain.tilesets import OpenTileset, open_tileset
-from renderer.loading import in_steps, pause
+from renderer.loading import pause
 
 T = TypeVar("T")
 
@@ -99,10 +99,6 @@ class TileStore:
     def name_of(self, index: TileIndex) -> str:
         """The whole name of the tile's root file."""
         return whole_name(self._files.lone or self._files.roots[index])
-
-    def get_in_steps(self, index: TileIndex) -> Generator[None, None, LoadedTile | None]:
-        """As `get`, for a frame that may be live."""
-        return in_steps(partial(self.get, index))
 
     def reload(self, changed: set[Path]) -> Changes | None:
         """Read again the open tiles that rest on these files. With None, the whole map must be opened again.

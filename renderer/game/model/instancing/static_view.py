@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import renderer as gx
-from renderer.arrays import Array
+from renderer.arrays import Array, cell_middle
 from renderer.game.model.instancing import fade
 from renderer.game.model.instancing.draw_data import LIGHT_ROW, PLACE_ROW
 from renderer.game.model.instancing.draws import FrameDraws
@@ -38,7 +38,7 @@ class Nearby(NamedTuple):
         if not table.any_fade or (distances := fade.Distances.of(frame)).are_endless:
             return (table.changes,)
         cell = CELL if distances.scale < math.inf else CELL_IN_THE_AIR
-        return table.changes, distances, cell, *[(place // cell + 0.5) * cell for place in frame.camera.eye]
+        return table.changes, distances, cell, *cell_middle(frame.camera.eye, cell)
 
     @classmethod
     def of(cls, table: InstanceTable, key: tuple[Any, ...]) -> "Nearby":
