@@ -6,18 +6,26 @@ in ivec2 a_draw;
 uniform samplerBuffer u_materials;
 #define draw_number() a_draw.x
 #define material(row) texelFetch(u_materials, a_draw.y * MATERIAL_ROWS + (row))
-#elif POOLED
-// A multi-draw: each instance names its draw, its material's first row, its mesh's first vertex and its slots.
-in ivec4 a_draw;
-flat out ivec2 v_draw;
-uniform samplerBuffer u_pool;
-#define draw_number() a_draw.x
-#define material(row) texelFetch(u_pool, a_draw.y + (row))
 #else
-uniform vec4 u_material[MATERIAL_ROWS];  // the material's values
+#if INDIRECT_BY_BASE_INSTANCE
+#define draw_number() (gl_BaseInstanceARB + gl_InstanceID)
+#elif INDIRECT
+in float a_draw_number;  // an instanced attribute, which starts at the command's base instance
+#define draw_number() int(a_draw_number)
+#else
 uniform int u_first_draw;  // the number of the first instance's draw, in u_transforms and u_data
 #define draw_number() (u_first_draw + gl_InstanceID)
+#endif
+
+#if POOLED
+uniform samplerBuffer u_draws, u_pool;
+ivec3 pooled;  // the draw's row of u_draws: its material's first row, its slots and its mesh's first vertex
+flat out ivec2 v_draw;
+#define material(row) texelFetch(u_pool, pooled.x + (row))
+#else
+uniform vec4 u_material[MATERIAL_ROWS];  // the material's values
 #define material(row) u_material[row]
+#endif
 #endif
 
 #if MERGED || POOLED || INSTANCED

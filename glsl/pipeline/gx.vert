@@ -56,8 +56,9 @@ $shader
 
 void main() {
 #if POOLED
-    vertex_number = gl_VertexID - a_draw.z;
-    v_draw = a_draw.yw;
+    pooled = ivec3(texelFetch(u_draws, draw_number()));
+    v_draw = pooled.xy;
+    vertex_number = gl_VertexID - pooled.z;
 #else
     vertex_number = gl_VertexID;
 #endif

@@ -16,7 +16,7 @@ from renderer.limits import MAX_SHADER_BUFFERS, MAX_SHADER_TEXTURES
 
 # OpenGL 3.3 promises 48 texture units. The stages have the first, then come a shader's buffers and our own.
 FIRST_BUFFER_UNIT = MAX_SHADER_TEXTURES
-_TABLES = ("u_bones", "u_transforms", "u_data", "u_materials", "u_pool")
+_TABLES = ("u_bones", "u_transforms", "u_data", "u_materials", "u_pool", "u_draws")
 TABLE_UNITS = {name: unit for unit, name in enumerate(_TABLES, FIRST_BUFFER_UNIT + MAX_SHADER_BUFFERS)}
 UPLOAD_UNIT = max(TABLE_UNITS.values()) + 1
 # The array textures of multi-draws. A fragment shader has 16 samplers, and keeps a few for its tables.

@@ -17,7 +17,7 @@ _DECLARATION = re.compile(r"\b(in|out|uniform)\s+(\w+)\s+([^;(){}]+);")
 
 def is_optional(key):
     """These programs are compiled only where the driver says that it has more than OpenGL 3.3 promises."""
-    return key.output.by_fetch or key.output.tests_depth
+    return key.output.by_fetch or key.output.tests_depth or key.drawing is Drawing.INDIRECT_BY_BASE_INSTANCE
 
 
 def faults(programs):

@@ -9,6 +9,7 @@ from renderer.errors import GxError
 from renderer.gl.context.raw import RawGL
 from renderer.gl.context.window_system import Binding
 
+DRAW_PARAMETERS = "GL_ARB_shader_draw_parameters"
 _SOFTWARE = re.compile(
     "llvmpipe|softpipe|swrast|swiftshader|software|basic render|gdi generic", re.IGNORECASE
 )
@@ -48,6 +49,9 @@ class Context:
         # A software rasteriser's draws are cheap, and its reads from a table of materials are not.
         self.pools = not self.software
         self.multi_draw = self.mgl.version_code >= 430
+        # Mesa's driver for AMD compiles a shader with an instanced attribute again in every process, while
+        # the frame waits. This extension replaces the attribute, but other compilers can refuse it in 3.30.
+        self.reads_base_instance = DRAW_PARAMETERS in self.extensions and "Mesa" in self.limits["GL_VERSION"]
 
     @property
     def info(self) -> dict[str, object]:

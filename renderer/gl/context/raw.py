@@ -97,7 +97,6 @@ SIGNATURES = {
     "Uniform1i": "ii",
     "UnmapBuffer": "i",
     "UseProgram": "i",
-    "VertexAttribIPointer": "iiiip",
     "Viewport": "iiii",
 }
 _TYPES: dict[str, Any] = {"i": ctypes.c_int, "f": ctypes.c_float, "d": ctypes.c_double, "p": ctypes.c_void_p}

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import pairwise
 
+import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,29 +12,26 @@ from renderer.arrays import run_edges
 from renderer.gl.batching.commands import Command, DrawState, Run, raster_under
 from renderer.gl.batching.prepared import Conditions, PreparedCatalog
 from renderer.gl.context import glenum
+from renderer.gl.context.context import Context
 from renderer.gl.pooling.pools import MaterialSettings, Pools, SharedState
 from renderer.gl.pooling.slots import Slots
-from renderer.gl.pooling.storage import INDEX_BYTES, MeshPool
+from renderer.gl.pooling.storage import INDEX_BYTES
 from renderer.gl.programs.keys import Drawing, MeshKey, program_key
+from renderer.gl.programs.program import Program
 from renderer.gl.resources.store import Resources
 from renderer.gl.state import FIRST_SLOT_UNIT, TEXTURE_SLOTS, GLCall
-from renderer.gl.vertex_arrays import refill
 from renderer.gx.enums import GL
 from renderer.scene.catalog import Catalog
 
 # In the column of pool numbers, and in that of state numbers.
 _ALONE, _UNKNOWN = -2, -1
 _POOL_BITS = 12
-_ROW_BYTES = 20
 
 
 class MultiDraws:
-    """What one plan uploads: a row for each draw, and then an indirect command for each run of equal draws.
+    """What one plan uploads: the rows of u_draws, and then a command for each run of equal draws."""
 
-    A draw's row has its number, its material's first row in the pool, its mesh's first vertex and its slots.
-    """
-
-    def __init__(self, resources: Resources, rows: NDArray[np.int32]) -> None:
+    def __init__(self, resources: Resources, rows: NDArray[np.float32]) -> None:
         self._resources, self._rows, self._edits = resources, rows, resources.first_edits
 
     @property
@@ -41,7 +39,7 @@ class MultiDraws:
         return self._edits == self._resources.first_edits
 
     def upload(self) -> None:
-        refill(self._resources.extra(Pools).draws, self._rows)
+        self._resources.tables["u_draws"].fill(self._rows)
         if (state := self._resources.state).before_binding:
             for slot in range(TEXTURE_SLOTS):
                 state.claim(FIRST_SLOT_UNIT + slot, GL.TEXTURE_2D_ARRAY)
@@ -64,23 +62,22 @@ class PooledCatalog:
         self, prepared: PreparedCatalog, catalog: Catalog, codes: NDArray[np.int64], conditions: Conditions
     ) -> tuple[list[Run], MultiDraws]:
         """A GL call for each stretch of draws that share a state. Draws that cannot share are made alone."""
-        count = len(codes)
         edges = run_edges(codes)
         starts, lengths = edges[:-1], edges[1:] - edges[:-1]
         commands, materials = self._look_up(prepared, catalog, codes.take(starts), conditions)
         pools, states = commands[:, 4], materials[:, 1]
         keys = np.where(np.minimum(pools, states) < 0, -1, states << _POOL_BITS | pools)
 
-        rows = np.empty((count + len(starts), 5), np.int32)
-        rows[:count, 0] = np.arange(count)
-        rows[:count, 1], rows[:count, 2] = materials[:, 0].repeat(lengths), commands[:, 3].repeat(lengths)
         commands[:, 1], commands[:, 4] = lengths, starts
-        rows[count:] = commands
 
         sets = np.where(keys < 0, 0, materials[:, 2]).tolist()
         slots, calls_before = self._slots.fill(sets)
-        rows[:count, 3] = np.array(slots, np.int32).repeat(lengths)
-
+        of_runs = np.array([materials[:, 0], slots, commands[:, 3], starts], np.float32)
+        rows = of_runs.T.repeat(lengths, axis=0)
+        rows[:, 3] = np.arange(len(rows))
+        first_command = -(-rows.size // 5)  # a command has five words, and must start at a multiple of five
+        words = np.zeros(5 * first_command + commands.size, np.float32)
+        words[: rows.size], words[5 * first_command :] = rows.ravel(), commands.ravel().view(np.float32)
         is_cut = np.concatenate([[True], keys[1:] != keys[:-1], [True]])
         is_cut[list(calls_before)] = True
         cuts, known, runs = is_cut.nonzero()[0], self._commands.setdefault(conditions, {}), list[Run]()
@@ -92,10 +89,9 @@ class PooledCatalog:
                 continue
             command, calls = known.get(key) or self._command(key, conditions), calls_before.get(first, ())
             known[key] = command
-            runs.append(
-                (command, 0, (calls, looped[first:end]) if looped else (calls, end - first, count + first))
-            )
-        return runs, MultiDraws(self._resources, rows)
+            piece = (calls, looped[first:end]) if looped else (calls, end - first, first_command + first)
+            runs.append((command, 0, piece))
+        return runs, MultiDraws(self._resources, words)
 
     def _look_up(
         self, prepared: PreparedCatalog, catalog: Catalog, codes: NDArray[np.int64], conditions: Conditions
@@ -150,17 +146,22 @@ class PooledCatalog:
         shared, pool = self._states[key >> _POOL_BITS], pools.meshes[key & (1 << _POOL_BITS) - 1]
         mesh = MeshKey(pool.format, shared.key.skins_itself(pool.format), pool.has_extra_coords)
         if (state := shared.draw_states.get((mesh, conditions))) is None:
-            program = resources.programs.get(
-                program_key(shared.key, mesh, conditions.frame, Drawing.POOLED, shared.output)
+            wanted = program_key(
+                shared.key, mesh, conditions.frame, _drawing(resources.context), shared.output
             )
-            raster = raster_under(shared.raster, conditions.probing)
+            program, raster = resources.programs.get(wanted), raster_under(shared.raster, conditions.probing)
             state = shared.draw_states[mesh, conditions] = DrawState(program, raster, shared.textures, {})
+        draws, mode = resources.tables["u_draws"].create(), pool.primitive.row.gl_mode
+        array = pool.array(state.program, draws)
         if not resources.context.multi_draw:
-            return Command(state, partial(_draw_each, resources, pool, state))
-        draw = partial(
-            pool.array(state.program).mglo.render_indirect, pools.draws.mglo, pool.primitive.row.gl_mode
-        )
-        return Command(state, partial(_draw_at_once, draw))
+            return Command(state, partial(_draw_each, resources, state.program, array, mode))
+        return Command(state, partial(_draw_at_once, partial(array.mglo.render_indirect, draws.mglo, mode)))
+
+
+def _drawing(context: Context) -> Drawing:
+    if not context.multi_draw:
+        return Drawing.POOLED
+    return Drawing.INDIRECT_BY_BASE_INSTANCE if context.reads_base_instance else Drawing.INDIRECT
 
 
 def _draw_at_once(draw: Callable[[int, int], None], piece: tuple[Sequence[GLCall], int, int]) -> None:
@@ -171,20 +172,21 @@ def _draw_at_once(draw: Callable[[int, int], None], piece: tuple[Sequence[GLCall
 
 
 def _draw_each(
-    resources: Resources, pool: MeshPool, state: DrawState, piece: tuple[Sequence[GLCall], list[list[int]]]
+    resources: Resources,
+    program: Program,
+    array: moderngl.VertexArray,
+    mode: int,
+    piece: tuple[Sequence[GLCall], list[list[int]]],
 ) -> None:
     """The same commands one by one, for OpenGL before 4.3."""
     calls, commands = piece
     for call in calls:
         call()
-    gl, program, mode = resources.context.gl, state.program, pool.primitive.row.gl_mode
-    array, location = pool.array(program), program.mgl["a_draw"].location  # type: ignore[union-attr]
+    gl, write_first_draw = resources.context.gl, program.writers["u_first_draw"]
     gl.UseProgram(program.mgl.glo)
     gl.BindVertexArray(array.glo)
-    gl.BindBuffer(glenum.ARRAY_BUFFER, resources.extra(Pools).draws.glo)
     for length, instances, first, base_vertex, first_draw in commands:
-        # There is no base instance either, so the attribute is pointed at the command's first draw.
-        gl.VertexAttribIPointer(location, 4, glenum.INT, _ROW_BYTES, first_draw * _ROW_BYTES)
+        write_first_draw(first_draw.to_bytes(4, "little"))
         gl.DrawElementsInstancedBaseVertex(
             mode, length, glenum.UNSIGNED_INT, first * INDEX_BYTES, instances, base_vertex
         )

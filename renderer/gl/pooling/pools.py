@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from renderer.gl.batching.commands import DrawState, Textures
 from renderer.gl.merging.groups import DUAL_SOURCE
 from renderer.gl.pooling.slots import Binding
-from renderer.gl.pooling.storage import MeshPool, PooledMesh, SharedBuffer, Span
+from renderer.gl.pooling.storage import MAX_POOL_ROWS, MeshPool, PooledMesh, SharedBuffer, Span
 from renderer.gl.programs.keys import MaterialKey, OutputKey
 from renderer.gl.programs.uniforms import Row, stage_row
 from renderer.gl.resources.array_textures import ArrayLayer, TextureArrays
@@ -25,7 +25,6 @@ from renderer.gx.blend import SHARING_BLENDS
 from renderer.gx.client import Client
 from renderer.limits import MAX_SHADER_TEXTURES, MAX_STAGES
 
-MAX_POOL_ROWS = 1 << 24  # a float32 holds every whole number up to here
 MAX_MESH_BYTES = 16 << 20  # a larger mesh keeps its own buffers, since its draw costs little beside it
 MAX_CONSTANT_ROWS = 8  # a shader copies each constant out of the table, which is slow for a long array
 
@@ -68,8 +67,6 @@ class Pools:
 
     def __init__(self, resources: Resources) -> None:
         self._resources, context = resources, resources.context
-        # One list's draws and then its indirect commands, at five integers a row.
-        self.draws = context.mgl.buffer(reserve=16, dynamic=True)
         self.meshes: list[MeshPool] = []
         self._by_layout: dict[object, MeshPool] = {}
         limit = min(context.limits["GL_MAX_TEXTURE_BUFFER_SIZE"], MAX_POOL_ROWS)
@@ -85,7 +82,7 @@ class Pools:
         if not isinstance(mesh.pooled, PooledMesh):
             geometry, resources = mesh.geometry, self._resources
             if (layout := MeshPool.layout_of(geometry)) not in self._by_layout:
-                self.meshes.append(MeshPool(resources.context, len(self.meshes), geometry, self.draws))
+                self.meshes.append(MeshPool(resources.context, len(self.meshes), geometry))
                 self._by_layout[layout] = self.meshes[-1]
             mesh.pooled = pooled = self._by_layout[layout].add(geometry)
             resources.state.counters.uploads += 1
@@ -111,7 +108,6 @@ class Pools:
     def release(self) -> None:
         for pool in self.meshes:
             pool.release()
-        self.draws.release()
 
     def _material(
         self, material: GpuMaterial, layers: dict[Sampling, ArrayLayer], settings: MaterialSettings

@@ -13,7 +13,8 @@ from renderer.scene.mesh import Geometry
 from renderer.spans import SpanAllocator
 
 SMALLEST_BYTES = 1 << 16
-MAX_MESH_POOL_BYTES = 1 << 30
+MAX_POOL_ROWS = 1 << 24  # of vertices or of materials' values. A float32 holds every whole number up to here.
+MAX_POOL_INDICES = 1 << 28
 INDEX_BYTES = 4  # for all meshes, since indices of two sizes cannot share a GL call
 
 
@@ -75,17 +76,14 @@ class PooledMesh(NamedTuple):
 class MeshPool:
     """The meshes of one layout, in one vertex buffer and one index buffer."""
 
-    def __init__(self, context: Context, number: int, like: Geometry, draws: moderngl.Buffer) -> None:
-        """`draws` feeds the attribute that tells each instance which draw it is."""
-        self.number, self._draws = number, draws
-        self.format, self.primitive = like.format, like.primitive
+    def __init__(self, context: Context, number: int, like: Geometry) -> None:
+        self.number, self.format, self.primitive = number, like.format, like.primitive
         self._shared: dict[str, SharedBuffer] = {}
         fields = _fields(like)
         self.has_extra_coords = "extra_coords" in fields
         for name, rows in fields.items():
             row_bytes, buffer = rows.nbytes // len(rows), context.mgl.buffer(reserve=SMALLEST_BYTES)
-            # Extra coordinates have the same limit as vertices, so that the two always get the same rows.
-            limit = MAX_MESH_POOL_BYTES // (row_bytes if name == "indices" else like.format.stride)
+            limit = MAX_POOL_INDICES if name == "indices" else MAX_POOL_ROWS
             self._shared[name] = SharedBuffer(context, buffer, row_bytes, limit)
         self._arrays = VertexArrays(context)
 
@@ -101,9 +99,10 @@ class MeshPool:
             return None
         return PooledMesh(self, {name: self._shared[name].add(rows) for name, rows in fields.items()})
 
-    def array(self, program: Program) -> moderngl.VertexArray:
+    def array(self, program: Program, draws: moderngl.Buffer) -> moderngl.VertexArray:
+        """`draws` holds the rows of u_draws, each of which ends with its own number."""
         buffers = {name: shared.buffer for name, shared in self._shared.items()}
-        more = [(self._draws, "4i4 4x/i", "a_draw")]
+        more = [(draws, "12x 1f4/i", "a_draw_number")] if "a_draw_number" in program.names else []
         return self._arrays.get(program, self.format, buffers, INDEX_BYTES, more)
 
     def release(self) -> None:

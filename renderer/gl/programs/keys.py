@@ -23,7 +23,9 @@ class Drawing(Enum):
     SINGLE = auto()
     INSTANCED = auto()
     MERGED = auto()
-    POOLED = auto()  # in a multi-draw
+    POOLED = auto()  # from the pools, with a call for each command
+    INDIRECT = auto()  # from the pools, in a multi-draw
+    INDIRECT_BY_BASE_INSTANCE = auto()  # likewise, on a driver that `reads_base_instance`
 
 
 class Probing(Enum):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from renderer.gl.context.context import DRAW_PARAMETERS
 from renderer.gl.programs import glsl
 from renderer.gl.programs.keys import Drawing, ProgramKey, StageKey
 from renderer.gl.programs.uniforms import ROWS_A_STAGE, STAGE_REPORTS, Report, Row, row_count
@@ -62,7 +63,8 @@ def vertex_shader(key: ProgramKey) -> str:
         f"sum += one_light({n}, {str(point).lower()}, v);" for n, point in enumerate(key.frame.lights or ())
     ]
     extra = "in vec2 a_tc2, a_tc3;" if key.extra_coords else "#define a_tc2 a_tc1\n#define a_tc3 a_tc1"
-    return glsl.header(_defines(key) | {"IS_VERTEX_SHADER": 1}) + glsl.assembled(
+    extensions = [DRAW_PARAMETERS] * (key.drawing is Drawing.INDIRECT_BY_BASE_INSTANCE)
+    return glsl.header(_defines(key) | {"IS_VERTEX_SHADER": 1}, extensions) + glsl.assembled(
         "pipeline/gx.vert",
         attributes="\n".join([*(_attribute(attribute, key) for attribute in EGxVertexAttrib), extra]),
         coords=_globals(key, "coord", "vec4(0.0, 0.0, 0.0, 1.0)"),
@@ -131,7 +133,9 @@ def _defines(key: ProgramKey) -> dict[str, object]:
         "ALPHA_TEST": key.alpha_test,
         "INSTANCED": key.drawing is Drawing.INSTANCED,
         "MERGED": key.drawing is Drawing.MERGED,
-        "POOLED": key.drawing is Drawing.POOLED,
+        "POOLED": key.drawing in (Drawing.POOLED, Drawing.INDIRECT, Drawing.INDIRECT_BY_BASE_INSTANCE),
+        "INDIRECT": key.drawing is Drawing.INDIRECT,
+        "INDIRECT_BY_BASE_INSTANCE": key.drawing is Drawing.INDIRECT_BY_BASE_INSTANCE,
         "BLEND_BY_FETCH": key.output.by_fetch,
         "BLEND_BY_DUAL_SOURCE": bool(key.output.blends) and not key.output.by_fetch,
         "BLEND_IN_BYTES": key.output.in_bytes,
