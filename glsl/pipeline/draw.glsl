@@ -10,8 +10,8 @@ uniform samplerBuffer u_materials;
 #if INDIRECT_BY_BASE_INSTANCE
 #define draw_number() (gl_BaseInstanceARB + gl_InstanceID)
 #elif INDIRECT
-in float a_draw_number;  // an instanced attribute, which starts at the command's base instance
-#define draw_number() int(a_draw_number)
+in int a_draw_number;  // an instanced attribute, which starts at the command's base instance
+#define draw_number() a_draw_number
 #else
 uniform int u_first_draw;  // the number of the first instance's draw, in u_transforms and u_data
 #define draw_number() (u_first_draw + gl_InstanceID)

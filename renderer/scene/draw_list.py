@@ -43,7 +43,7 @@ class DrawList:
     `frozen` is true once `freeze` has been called.
     """
 
-    __slots__ = ("__weakref__", "_catalog", "_codes", "_data", "_transforms", "frozen")
+    __slots__ = ("__weakref__", "_catalog", "_codes", "_data", "_origin", "_transforms", "frozen")
 
     def __init__(self, draws: Iterable[Draw | tuple[Any, ...]] = ()) -> None:
         self.clear()
@@ -72,12 +72,13 @@ class DrawList:
     def __getstate__(self) -> tuple[None, dict[str, object]]:
         """A pickled list is not frozen, and its arrays have no spare capacity."""
         arrays = {"_codes": self._codes, "_transforms": self.transforms.copy(), "_data": self.data.copy()}
-        return None, {"_catalog": self._catalog, "frozen": None, **arrays}
+        return None, {"_catalog": self._catalog, "frozen": False, "_origin": None, **arrays}
 
     def clear(self) -> None:
         """Remove every draw."""
         self._catalog = Catalog()
-        self.frozen: _Frozen | None = None
+        self.frozen = False
+        self._origin: _Frozen | None = None  # of the frozen list whose transforms it has
         self._codes = array("q")
         self._transforms: Floats = np.empty((8, 4, 4), np.float32)
         self._data: Floats = np.empty((8, 0, 4), np.float32)
@@ -107,7 +108,11 @@ class DrawList:
         code = self._catalog.code(mesh if whole else MeshRange.of(mesh, first, length, bones), material)
         number = len(self._codes)
         if number == len(self._transforms):
-            self._transforms, self._data = _doubled(self._transforms), _doubled(self._data)
+            self._transforms, self._data, self._origin = (
+                _doubled(self._transforms),
+                _doubled(self._data),
+                None,
+            )
         self._transforms[number] = transform
         if data is not None:
             rows = _shaped("data", data, None, 4)
@@ -131,7 +136,8 @@ class DrawList:
         except (IndexError, TypeError):
             raise validate.wrong("numbers", f"whole numbers below {len(self)}", numbers) from None
         taken, count = DrawList.__new__(DrawList), len(picks)
-        taken._catalog, taken._codes, taken.frozen = self._catalog, array("q", codes.tobytes()), None
+        taken._catalog, taken._codes = self._catalog, array("q", codes.tobytes())
+        taken.frozen, taken._origin = False, None
         if transforms is None:
             transforms = self.transforms.take(picks, axis=0)
         taken._transforms = _shaped("transforms", transforms, count, 4, 4)
@@ -140,13 +146,20 @@ class DrawList:
 
     def with_data(self, data: ArrayLike) -> DrawList:
         """A new list of the same draws with other data. It shares its transforms with this one."""
-        return self.take(np.arange(len(self)), self.transforms, data)
+        other = DrawList.__new__(DrawList)
+        other._catalog, other._codes, other._transforms = self._catalog, self._codes[:], self.transforms
+        other._data, other.frozen, other._origin = (
+            _shaped("data", data, len(self), None, 4),
+            False,
+            self._origin,
+        )
+        return other
 
     def freeze(self) -> None:
-        """Make the transforms and the data read-only, so that a device uploads them only once."""
+        """Make the transforms and the data read-only, so that a device keeps its copy of them."""
         self._transforms, self._data = self.transforms.copy(), self.data.copy()
         self._transforms.flags.writeable = self._data.flags.writeable = False
-        self.frozen = _Frozen()
+        self.frozen, self._origin = True, _Frozen()
 
     def with_materials(self, change: Callable[[Material], Material]) -> DrawList:
         """A new list in which each material is what `change` makes of it."""
@@ -197,7 +210,7 @@ class DrawList:
 
     @transforms.setter
     def transforms(self, values: ArrayLike) -> None:
-        if self.frozen:
+        if self._origin:
             raise GxError("a frozen list's transforms cannot change; change those of a copy of it")
         self.transforms[...] = _shaped("transforms", values, len(self), 4, 4)
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from renderer.formats.adt.grid import TILE, TileIndex, tile_corner
 from renderer.game.sky.daylight import FAR_CLIP, PLAYER_HEIGHT
 from renderer.scene.frame import Frame
-from renderer.scene.frustum import box_columns, box_depths
+from renderer.scene.frustum import box_columns, box_depths, is_near
 
 Floats = NDArray[np.float64]
 
@@ -91,10 +91,7 @@ class View:
             return False
         if math.dist(frame.camera.eye, self.world_eye) > STEP * self.scale:
             return False
-        change = frame.planes - self._world_planes
-        moves, planes = (change @ (*self.world_eye, 1.0)).tolist(), change.tolist()
-        turn = max(math.hypot(x, y, z) for x, y, z, _ in planes)
-        return bool(turn <= self._turn and max(map(abs, moves)) <= self._step)
+        return is_near(frame.planes, self._world_planes, self.world_eye, self._turn, self._step)
 
     def sees(self, boxes: Floats, *, beyond_far_plane: bool = False) -> NDArray[np.bool_]:
         planes = np.delete(self.planes, 1, axis=0) if beyond_far_plane else self.planes

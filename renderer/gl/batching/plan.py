@@ -7,6 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from renderer.gl.batching.commands import DrawState, Run
+from renderer.gl.resources.buffer_textures import BufferTexture
 from renderer.gl.resources.store import Resources
 from renderer.gl.state import TABLE_UNITS, GLCall
 from renderer.scene.constants import Constants
@@ -23,7 +24,7 @@ class Storage(Protocol):
 
     @property
     def is_fresh(self) -> bool: ...
-    def upload(self) -> None: ...
+    def upload(self, tables: Mapping[str, BufferTexture]) -> None: ...
 
 
 class Plan:
@@ -80,7 +81,7 @@ class Plan:
 
     def _set_up(self, draws: DrawList, uniforms: Mapping[str, bytes], constants: Constants) -> None:
         """Give the programs the frame's uniforms, and the tables that they read."""
-        state, tables = self._resources.state, self._resources.tables_for(draws.frozen)
+        state, tables = self._resources.state, self._resources.tables_for(draws._origin)
         transforms, data = draws.transforms, draws.data
         for program in self._programs:
             program.set_frame(uniforms, constants)
@@ -89,11 +90,14 @@ class Plan:
         if len(self._alone):
             transforms.take(self._alone, axis=0, out=self._transforms, mode="clip")
         if self._storage:
-            self._storage.upload()
+            self._storage.upload(tables)
+        # A frozen list's tables are filled once. Those that all lists share hold no list for long.
+        is_own = tables is not self._resources.tables
+        if "u_transforms" in self._tables:
+            tables["u_transforms"].fill(transforms, is_own or None)
+        if "u_data" in self._tables:
+            tables["u_data"].fill(data, (is_own and draws.frozen) or None)
         for name in self._tables:
-            if name in ("u_transforms", "u_data"):
-                # A frozen list has tables of its own, which are filled once.
-                tables[name].fill(transforms if name == "u_transforms" else data, draws.frozen and True)
             tables[name].create()
             state.bind(TABLE_UNITS[name], tables[name])
         if state.before_binding:

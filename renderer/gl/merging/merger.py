@@ -1,7 +1,7 @@
 """Finding the runs of a draw list that one GL draw can make. Draws are never reordered."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from itertools import pairwise
 
@@ -16,6 +16,7 @@ from renderer.gl.merging.stream import Numbers
 from renderer.gl.programs.keys import Drawing, FrameKey, MeshKey, program_key
 from renderer.gl.programs.uniforms import Row, row_count
 from renderer.gl.resources.array_textures import TextureArrays
+from renderer.gl.resources.buffer_textures import BufferTexture
 from renderer.gl.resources.materials import GpuMaterial, Sampling
 from renderer.gl.resources.store import Resources
 from renderer.gl.resources.textures import GpuTexture
@@ -106,8 +107,8 @@ class Merger:
                 runs.append((Command(state, partial(self._flushed, draw) if end in flushes else draw), 0, 1))
             yield start, stop, runs
 
-    def upload(self) -> None:
-        self._resources.tables["u_materials"].fill(self._table, self._identity)
+    def upload(self, tables: Mapping[str, BufferTexture]) -> None:
+        tables["u_materials"].fill(self._table, self._identity)
 
     def release(self) -> None:
         self._mesh.release()

@@ -1,6 +1,6 @@
 """From a list's codes to multi-draws, with no Python for each draw."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import pairwise
 
@@ -18,6 +18,7 @@ from renderer.gl.pooling.slots import Slots
 from renderer.gl.pooling.storage import INDEX_BYTES
 from renderer.gl.programs.keys import Drawing, MeshKey, program_key
 from renderer.gl.programs.program import Program
+from renderer.gl.resources.buffer_textures import BufferTexture
 from renderer.gl.resources.store import Resources
 from renderer.gl.state import FIRST_SLOT_UNIT, TEXTURE_SLOTS, GLCall
 from renderer.gx.enums import GL
@@ -31,15 +32,17 @@ _POOL_BITS = 12
 class MultiDraws:
     """What one plan uploads: the rows of u_draws, and then a command for each run of equal draws."""
 
-    def __init__(self, resources: Resources, rows: NDArray[np.float32]) -> None:
-        self._resources, self._rows, self._edits = resources, rows, resources.first_edits
+    def __init__(self, resources: Resources, words: NDArray[np.float32]) -> None:
+        self._resources, self._words, self._edits = resources, words, resources.first_edits
+        self._identity = object()
 
     @property
     def is_fresh(self) -> bool:
         return self._edits == self._resources.first_edits
 
-    def upload(self) -> None:
-        self._resources.tables["u_draws"].fill(self._rows)
+    def upload(self, tables: Mapping[str, BufferTexture]) -> None:
+        tables["u_draws"].fill(self._words, self._identity)
+        self._resources.extra(Pools).commands = tables["u_draws"].create()
         if (state := self._resources.state).before_binding:
             for slot in range(TEXTURE_SLOTS):
                 state.claim(FIRST_SLOT_UNIT + slot, GL.TEXTURE_2D_ARRAY)
@@ -72,9 +75,11 @@ class PooledCatalog:
 
         sets = np.where(keys < 0, 0, materials[:, 2]).tolist()
         slots, calls_before = self._slots.fill(sets)
-        of_runs = np.array([materials[:, 0], slots, commands[:, 3], starts], np.float32)
-        rows = of_runs.T.repeat(lengths, axis=0)
-        rows[:, 3] = np.arange(len(rows))
+        rows = np.zeros((len(starts), 4), np.float32)
+        rows[:, 0], rows[:, 1], rows[:, 2] = materials[:, 0], slots, commands[:, 3]
+        rows = rows.repeat(lengths, axis=0)
+        if _drawing(self._resources.context) is Drawing.INDIRECT:
+            self._resources.extra(Pools).number_draws(len(codes))
         first_command = -(-rows.size // 5)  # a command has five words, and must start at a multiple of five
         words = np.zeros(5 * first_command + commands.size, np.float32)
         words[: rows.size], words[5 * first_command :] = rows.ravel(), commands.ravel().view(np.float32)
@@ -151,11 +156,10 @@ class PooledCatalog:
             )
             program, raster = resources.programs.get(wanted), raster_under(shared.raster, conditions.probing)
             state = shared.draw_states[mesh, conditions] = DrawState(program, raster, shared.textures, {})
-        draws, mode = resources.tables["u_draws"].create(), pool.primitive.row.gl_mode
-        array = pool.array(state.program, draws)
+        array, mode = pool.array(state.program, pools.draw_numbers), pool.primitive.row.gl_mode
         if not resources.context.multi_draw:
             return Command(state, partial(_draw_each, resources, state.program, array, mode))
-        return Command(state, partial(_draw_at_once, partial(array.mglo.render_indirect, draws.mglo, mode)))
+        return Command(state, partial(_draw_at_once, pools, array.mglo.render_indirect, mode))
 
 
 def _drawing(context: Context) -> Drawing:
@@ -164,11 +168,13 @@ def _drawing(context: Context) -> Drawing:
     return Drawing.INDIRECT_BY_BASE_INSTANCE if context.reads_base_instance else Drawing.INDIRECT
 
 
-def _draw_at_once(draw: Callable[[int, int], None], piece: tuple[Sequence[GLCall], int, int]) -> None:
+def _draw_at_once(
+    pools: Pools, draw: Callable[..., None], mode: int, piece: tuple[Sequence[GLCall], int, int]
+) -> None:
     calls, count, first = piece
     for call in calls:
         call()
-    draw(count, first)
+    draw(pools.commands.mglo, mode, count, first)
 
 
 def _draw_each(

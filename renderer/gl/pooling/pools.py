@@ -20,7 +20,7 @@ from renderer.gl.resources.materials import GpuMaterial, Sampling
 from renderer.gl.resources.store import Resources
 from renderer.gl.state import FIRST_BUFFER_UNIT, TEXTURE_SLOTS
 from renderer.gl.translate import RasterState, blend_state
-from renderer.gl.vertex_arrays import GpuMesh
+from renderer.gl.vertex_arrays import GpuMesh, refill
 from renderer.gx.blend import SHARING_BLENDS
 from renderer.gx.client import Client
 from renderer.limits import MAX_SHADER_TEXTURES, MAX_STAGES
@@ -67,6 +67,8 @@ class Pools:
 
     def __init__(self, resources: Resources) -> None:
         self._resources, context = resources, resources.context
+        self.draw_numbers = context.mgl.buffer(reserve=4)  # 0, 1, 2 and so on, for an instanced attribute
+        self.commands = resources.tables["u_draws"].create()  # where those of the list being drawn are
         self.meshes: list[MeshPool] = []
         self._by_layout: dict[object, MeshPool] = {}
         limit = min(context.limits["GL_MAX_TEXTURE_BUFFER_SIZE"], MAX_POOL_ROWS)
@@ -105,9 +107,15 @@ class Pools:
                 material.pooled[settings] = pooled
         return [material.pooled.get(settings) for material in materials]
 
+    def number_draws(self, count: int) -> None:
+        """Make `draw_numbers` long enough for a list."""
+        if 4 * count >= self.draw_numbers.size:
+            refill(self.draw_numbers, np.arange(2 * count, dtype=np.int32))
+
     def release(self) -> None:
         for pool in self.meshes:
             pool.release()
+        self.draw_numbers.release()
 
     def _material(
         self, material: GpuMaterial, layers: dict[Sampling, ArrayLayer], settings: MaterialSettings

@@ -99,10 +99,9 @@ class MeshPool:
             return None
         return PooledMesh(self, {name: self._shared[name].add(rows) for name, rows in fields.items()})
 
-    def array(self, program: Program, draws: moderngl.Buffer) -> moderngl.VertexArray:
-        """`draws` holds the rows of u_draws, each of which ends with its own number."""
+    def array(self, program: Program, draw_numbers: moderngl.Buffer) -> moderngl.VertexArray:
         buffers = {name: shared.buffer for name, shared in self._shared.items()}
-        more = [(draws, "12x 1f4/i", "a_draw_number")] if "a_draw_number" in program.names else []
+        more = [(draw_numbers, "1i4/i", "a_draw_number")] if "a_draw_number" in program.names else []
         return self._arrays.get(program, self.format, buffers, INDEX_BYTES, more)
 
     def release(self) -> None:

@@ -88,10 +88,10 @@ class GpuBuffer(BufferTexture):
 
 
 class DrawTables:
-    """The transforms and data of one frozen list. Other lists share the device's tables, and refill them."""
+    """The tables of one frozen list. Other lists share the device's tables, and refill them."""
 
     def __init__(self, context: Context, state: State) -> None:
-        self.tables = {name: BufferTexture(context, state) for name in ("u_transforms", "u_data")}
+        self.tables = {name: BufferTexture(context, state) for name in ("u_transforms", "u_data", "u_draws")}
 
     def release(self) -> None:
         for table in self.tables.values():

@@ -70,14 +70,15 @@ class Resources:
         known = self._buffers
         return known.get(buffer) or known.put(buffer, GpuBuffer(self.context, self.state, buffer))
 
-    def tables_for(self, frozen: object) -> dict[str, BufferTexture]:
-        """The tables that a list's programs read. `frozen` is the list's attribute of that name."""
-        if frozen is None:
-            return self.tables
-        own: DrawTables = self.derived.get(frozen) or self.derived.put(
-            frozen, DrawTables(self.context, self.state)
-        )
-        return self.tables | own.tables
+    def tables_for(self, origin: object) -> dict[str, BufferTexture]:
+        """The tables that a list's programs read. `origin` stands for a frozen list, if it comes from one.
+
+        A frozen list gets tables of its own when it is drawn again, since many are drawn only once.
+        """
+        own: DrawTables | None = None if origin is None else self.derived.get(origin)
+        if origin is not None and own is None:
+            self.derived.put(origin, DrawTables(self.context, self.state))
+        return self.tables | own.tables if own else self.tables
 
     def material(self, material: Material, client: Client) -> GpuMaterial:
         known = self._materials[client]

@@ -185,6 +185,8 @@ class Instances:
         return view
 
     def _in_sight(self, rows: Array, frame: Frame) -> Array:
+        if not len(rows):
+            return rows
         table = self.table
         inside = depths_inside(frame.planes, table.spheres_of(rows)) >= 0
         if len(table.dynamic_rows):

@@ -16,7 +16,7 @@ from renderer.game.model.instancing.library import Library
 from renderer.game.model.instancing.posing import at_time, baked_frames
 from renderer.game.model.instancing.table import InstanceTable
 from renderer.scene.frame import Frame
-from renderer.scene.frustum import depths_inside
+from renderer.scene.frustum import depths_inside, is_near
 
 # The cull has this margin, as a share of the distance, so it stays valid while the camera turns by that many
 # radians. A software rasteriser gets a smaller one, since it pays more for each further vertex.
@@ -76,7 +76,7 @@ class StaticView:
         bakes: bool,
     ) -> None:
         self.key, self._library, self._table = key, library, table
-        self._planes, self._eye = frame.planes, np.array([*frame.camera.eye, 1])
+        self._planes, self._eye = frame.planes, frame.camera.eye
         self._margin = MARGIN_IN_SOFTWARE if frame.software else MARGIN
         rows, unfaded = nearby.rows, nearby.unfaded
         if not frame.is_mirrored:  # a mirrored camera's rays do not come through the same portals
@@ -109,22 +109,18 @@ class StaticView:
 
     def holds_for(self, planes: Array) -> bool:
         """Whether these planes are so near that nothing that was left out can be inside them."""
-        if planes.shape != self._planes.shape:
-            return False
-        change = planes - self._planes
-        turns = np.einsum("pi,pi->p", change[:, :3], change[:, :3])
-        return bool(turns.max() <= self._margin**2 and abs(change @ self._eye).max() <= self._step)
+        return is_near(planes, self._planes, self._eye, self._margin, self._step)
 
     def layers(self, frame: Frame) -> list[gx.Layer]:
         return [layer for each in self._lists for layer in each.layers(self._library, self._table, frame)]
 
     def _cull(self, spheres: Array, frame: Frame) -> Array:
-        offsets = spheres[:, :3] - self._eye[:3]
+        offsets = spheres[:, :3] - self._eye
         distances = np.sqrt(np.einsum("ni,ni->n", offsets, offsets))
         depths = depths_inside(self._planes, spheres)
         seen = distances[depths >= 0]
         # How far the planes may move.
-        self._step = self._margin / 2 * (seen.mean() if len(seen) else frame.camera.distance)
+        self._step = self._margin / 2 * (float(seen.mean()) if len(seen) else frame.camera.distance)
         inside: Array = depths + self._margin * distances + self._step >= 0
         return inside
 
@@ -140,9 +136,8 @@ class _StaticList:
         self._layers = [
             (draws.layer(some, "opaque", indoors), draws.owners.take(some)) for some in draws.sorted(frame)[0]
         ]
-        if self._rows is None:
-            for layer, _ in self._layers:
-                layer.draws.freeze()
+        for layer, _ in self._layers:
+            layer.draws.freeze()
 
     def layers(self, library: Library, table: InstanceTable, frame: Frame) -> Iterator[gx.Layer]:
         frames = None if self._rows is None else baked_frames(library, table, self._rows, frame.time)
