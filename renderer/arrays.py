@@ -14,7 +14,7 @@ _CORNER_ENDS = np.array(list(product((0, 1), repeat=3)))
 
 def finite(values: ArrayLike) -> Array:
     """The values, with 0 in place of each NaN and infinity, which damaged files have."""
-    cleaned: Array = np.nan_to_num(values, posinf=0, neginf=0)
+    cleaned: Array = np.where(np.isfinite(values), values, 0)
     return cleaned
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 import renderer as gx
 from renderer import validate
@@ -81,7 +82,7 @@ def picture_of(
     """RGB, or RGBA if it is `transparent`. If the picture is blank, a warning about `file` says why."""
     pixels = gx.photograph(_devices.get(scene, samples), scene, time, transparent=transparent)
     warn_if_blank(file, pixels, scene, time)
-    return pixels if transparent else pixels[..., :3]
+    return pixels if transparent else np.asarray(Image.fromarray(pixels).convert("RGB"))
 
 
 def _opened(source: Any, options: dict[str, Any]) -> tuple[Any, File]:

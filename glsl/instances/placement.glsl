@@ -1,4 +1,4 @@
-// What every batch of a placed model reads from its draw's data. A plain batch reads only its colour.
+// What every batch of a placed model reads from its draw's data.
 
 #include "instances/rows.glsl"
 
@@ -21,4 +21,4 @@ vec2 batch_uv(int n, vec2 uv) {
     return vec3(uv, 1.0) * mat2x3(draw_data(VALUES_ROW + 1 + 2 * n).xyz, draw_data(VALUES_ROW + 2 + 2 * n).xyz);
 }
 
-vec3 batch_light(Vertex v) { return is_plain == 0.0 && has_own_light > 0.0 ? own_light(v) : color0.rgb; }
+vec3 batch_light(Vertex v) { return has_own_light > 0.0 ? own_light(v) : color0.rgb; }

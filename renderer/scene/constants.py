@@ -1,5 +1,6 @@
 """The named values that a shader reads."""
 
+import struct
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -64,9 +65,9 @@ class Constants(Mapping[str, Any]):
 def _constant(name: str, value: Any) -> Constant:
     if isinstance(value, Buffer):
         return Constant("samplerBuffer", value)
-    numbers = validate.array(
-        f"constant {name}", float(value) if isinstance(value, bool | np.bool_) else value
-    )
+    if isinstance(value, int | np.bool_) and abs(int(value)) < 2**63:  # most are flags, which need no array
+        return Constant("float", struct.pack("f", value))
+    numbers = validate.array(f"constant {name}", value)
     shape = numbers.shape
     if shape not in _TYPES and (shape[1:] != (4,) or not shape[0]):
         raise validate.wrong(f"constant {name}", "1 to 4 numbers, a 4x4 matrix, rows of 4 or a Buffer", value)

@@ -139,11 +139,11 @@ class BatchMaterial:
         row, flags, (pixel, vertex) = self.mode.row, self.flags, self.shaders.rows
         fading, keyed = fading and self.solid, self.mode is M2Blend.AlphaKey
         keys_before_fade = keyed and (fading or vertex.edge_fade)
-        # Most batches have one unanimated texture and the scene's light. The shader has a fast path for them.
+        # Most batches have one unanimated texture. The shader has a fast path for them.
         is_plain = vertex.name == "Diffuse_T1" and pixel.name in ("Combiners_Opaque", "Combiners_Mod")
         constants = {
             **shader_numbers(self.shaders),
-            "is_plain": is_plain and not (more.get("has_values") or more.get("has_own_light")),
+            "is_plain": is_plain and not more.get("has_values"),
             "is_opaque": self.mode is M2Blend.Opaque or pixel.name == "Combiners_Opaque",
             "is_tinted": row.grey is None,
             "is_two_sided": M2MaterialFlag.TwoSided in flags,

@@ -45,20 +45,17 @@ class Curves:
 
     @classmethod
     def joined(cls, parts: Sequence["Curves"]) -> "Curves":
-        """The tracks of all the parts, concatenated."""
-        keys = Keys(*map(np.concatenate, zip(*(part.keys for part in parts), strict=True)))
-        return cls(keys, np.concatenate([part.constant for part in parts]))
+        """The tracks of all the parts, concatenated. Narrower ones get zeros in their further components."""
+        counts, times, values, smooth, periods = zip(*(part.keys for part in parts), strict=True)
+        join = np.concatenate
+        keys = Keys(join(counts), join(times), _stacked(values), join(smooth), join(periods))
+        return cls(keys, _stacked([part.constant for part in parts]))
 
     def held(self, tracks: Array, values: Array) -> "Curves":
         """The same tracks, but those that a mask picks stay at their rows of `values`."""
         keys, kept = self.keys, ~tracks[self._track_of]
         keys = keys._replace(counts=keys.counts * ~tracks, times=keys.times[kept], values=keys.values[kept])
         return Curves(keys, np.where(tracks[:, None], values, self.constant))
-
-    def widened(self, components: int) -> "Curves":
-        """The same tracks with zeros in further components, so that they can be joined with wider ones."""
-        more = (0, 0), (0, components - self.constant.shape[1])
-        return Curves(self.keys._replace(values=np.pad(self.keys.values, more)), np.pad(self.constant, more))
 
     @property
     def moves(self) -> bool:
@@ -114,6 +111,14 @@ class Curves:
         part = np.minimum(np.maximum(now - start, 0) / np.maximum(times[after] - start, 1), 1)
         part = (part * self.keys.smooth[tracks])[..., None]
         return mixed(self.keys.values.take(before, axis=0), self.keys.values.take(after, axis=0), part)
+
+
+def _stacked(tables: Sequence[Array]) -> Array:
+    """Their rows in turn, each filled up with zeros to the width of the widest."""
+    rows, end = np.zeros((sum(map(len, tables)), max(each.shape[1] for each in tables)), np.float32), 0
+    for each in tables:
+        rows[end : (end := end + len(each)), : each.shape[1]] = each
+    return rows
 
 
 def mixed(a: Array, b: Array, part: Array) -> Array:

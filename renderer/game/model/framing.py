@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 import renderer as gx
-from renderer.arrays import Array
+from renderer.arrays import Array, finite
 from renderer.game.model.animation import Animation, MaterialValues
 from renderer.game.model.batch_material import FAINTEST, ModelBatches
 from renderer.game.model.posed_vertices import PosedVertices
@@ -101,7 +101,7 @@ def _best_angle(skinned: SkinnedMesh) -> Angle:
     fronts = np.maximum(VIEWS[:, 2] @ np.cross(b - a, c - a).T, 0).sum(axis=1) / 2
     # Triangles can hide each other, so the visible area is capped by the size of the silhouette.
     outlines = np.ptp(VIEWS[:, :2] @ positions[np.flatnonzero(np.bincount(skinned.corners))].T, axis=2)
-    seen = np.nan_to_num(np.fmin(fronts, outlines.prod(axis=1) / 2))
+    seen = finite(np.fmin(fronts, outlines.prod(axis=1) / 2))
     return list(ANGLES)[int(np.argmax(seen / list(ANGLES.values())))]
 
 

@@ -25,7 +25,7 @@ class PosedVertices:
         # Sorted by bone, a block of vertices follows few bones, and one matrix product skins it.
         self._skinned, self._order = skinned, bones[:, 0].argsort(kind="stable")
         self.sections, self._blocks = skinned.pairs[self._order] >> 16, list[tuple[Array, Array]]()
-        points = np.pad(positions, ((0, 0), (0, 1)), constant_values=1)[self._order].T
+        points = np.vstack([positions[self._order].T, np.ones(len(positions), np.float32)])
         shares = (weights / weights.sum(axis=1, keepdims=True, dtype=np.float32))[self._order]
         for start in range(0, len(bones), _BLOCK):
             block = slice(start, start + _BLOCK)

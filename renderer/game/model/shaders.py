@@ -79,7 +79,7 @@ def batch_shader(pixel: str, *, keyed: bool, only_vertex: str | None) -> gx.Shad
         pixel,  # the name that users see; a define below makes it shade_batch
         vertex="\n".join(f'#include "{file}"' for file in files),
         constants=_BATCH_CONSTANTS | (_BONE_CONSTANTS if has_bones else {}),
-        switches=["is_plain", "posing", *["has_palette"] * has_bones],
+        switches=["is_plain", "has_own_light", "posing", *["has_palette"] * has_bones],
         defines={
             pixel: "shade_batch",
             "M2_PIXEL_SHADER": pixel_call if has_bones else f"{pixel}()",

@@ -101,6 +101,7 @@ class AnimatedModel(Prototype):
     def columns(self) -> dict[str, Any]:
         animation, effects = self.animation, self.effects
         return {
+            "are_models": True,
             "boxes": self.extents.stored_box,
             "static": self._is_static() and (self.poses is not None or not self.posed),
             "sorted_whole": len({part.priority for part in self.parts}) > 1,

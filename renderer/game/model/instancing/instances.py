@@ -164,7 +164,7 @@ class Instances:
         self._groups.follow_edits(time)
         table.refresh()
         if self._model_count[0] != table.changes:
-            are_models = self.library.rows.clock_lengths[:, 0] > 0
+            are_models = self.library.rows.are_models
             self._model_count = table.changes, int(are_models.take(table.prototypes[table.used]).sum())
         return bool(self._model_count[1] > FEW_MODELS)
 

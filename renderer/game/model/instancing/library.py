@@ -21,6 +21,7 @@ from renderer.spans import SpanAllocator
 
 PROTOTYPE = np.dtype(
     [
+        ("are_models", bool),
         ("first_parts", np.intp),
         ("part_counts", np.intp),
         ("versions", np.int64),  # a new one says that its bounds have changed

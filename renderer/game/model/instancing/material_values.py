@@ -11,6 +11,8 @@ from renderer.game.model.curves import Curves
 # four weights, two translations and two scales, which all mix linearly, and then two rotations.
 _KINDS = (0, 1, 2, 2, 2, 2, 2, 3, 3, 5, 5, 4, 4)
 _ROTATION, LINEAR, TRACKS = 4, 11, len(_KINDS)
+# Each kind gets a last track with its default, for the parts that name track -1.
+_DEFAULTS = [Curves.still([default]) for default in VALUE_DEFAULTS]
 _SAMPLED = Tracks(0, 0, (1, 2, 3, 4), (0, 1))  # where a part's values lie once its own tracks are sampled
 
 
@@ -36,21 +38,18 @@ class PartValues:
 
     def _join(self, animation: Animation) -> None:
         """Join the curves of all linear kinds, and make `tracks` count within the joined ones."""
-        # The last track of each kind has its default, for the parts that name track -1.
-        kinds = [
-            Curves.joined([curves, Curves.still([default])])
-            for curves, default in zip(animation.value_curves, VALUE_DEFAULTS, strict=True)
-        ]
-        moving = np.array([kinds[kind].periods[self.tracks[:, n]] != 0 for n, kind in enumerate(_KINDS)])
+        periods = [np.append(curves.periods, 0) for curves in animation.value_curves]
+        moving = np.array([periods[kind][self.tracks[:, n]] != 0 for n, kind in enumerate(_KINDS)])
         self.moves = np.asarray(moving.any(axis=0))
         self.wide |= moving[3:].any(axis=0)
-        counts = np.array([len(curves.periods) for curves in kinds])
+        counts = np.array([len(each) for each in periods])
         self.tracks %= counts.take(_KINDS)
         counts[_ROTATION] = 0
         self.tracks[:, :LINEAR] += (counts.cumsum() - counts).take(_KINDS[:LINEAR])
         if self.moves.any():
-            rotations = kinds.pop(_ROTATION)
-            self.curves = Curves.joined([curves.widened(3) for curves in kinds]), rotations
+            kinds = list(zip(animation.value_curves, _DEFAULTS, strict=True))
+            rotations = Curves.joined(kinds.pop(_ROTATION))
+            self.curves = Curves.joined([curves for pair in kinds for curves in pair]), rotations
 
 
 def from_samples(linear: Array, rotations: Array) -> Array:
