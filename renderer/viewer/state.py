@@ -73,7 +73,7 @@ class Viewer:
 
     @property
     def is_map(self) -> bool:
-        return self.location.day_night is not None
+        return self.location.ground is not None
 
     @property
     def map_id(self) -> int | None:

@@ -117,6 +117,13 @@ def test_a_place_is_typed_or_pasted_and_then_shown(device, game):
     assert "7.0 yards under the ground" in next(iter(viewer.messages))
 
 
+def test_a_building_alone_has_no_place_on_a_map(device, game):
+    viewer = Viewer(gx.load(game / "slab.wmo").scene(size=(64, 64)))
+    Screen(device, viewer).run()
+    assert viewer.location.in_scenery
+    assert "Place" not in dict(camera_status(viewer))
+
+
 @pytest.mark.parametrize(("has_input", "steps_done"), [(False, 102), (True, 3)])
 def test_a_resting_camera_waits_for_its_picture_until_there_is_input(
     device, monkeypatch, has_input, steps_done
