@@ -1,18 +1,15 @@
 """The points of a model that other models hang on: a hand, the head, a saddle."""
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 import renderer as gx
-from renderer.arrays import Array, box_corners, box_of, finite, transformed
+from renderer.arrays import Array, finite
 from renderer.formats.m2.model import M2
 from renderer.formats.m2.names import attachment_name
-from renderer.game.model.animation import Animation
 from renderer.game.model.dressing.items import Worn
-from renderer.game.model.framing import MOMENTS
 
 
 class AttachmentPoint(NamedTuple):
@@ -65,15 +62,3 @@ def find_point(m2: M2, wanted: int | str) -> AttachmentPoint:
             return point
     names = ", ".join(point.name for point in points) or "none"
     raise gx.GxError(f"there is no attachment point {wanted!r}; it has {names}")
-
-
-def swept(
-    point: AttachmentPoint, points: Array, animation: Animation, facing: Array, time: float
-) -> Iterator[Array]:
-    """The corners of an attached model's bounding box, at `time` and throughout its holder's animation."""
-    if len(points):
-        corners = box_corners(box_of(points))
-        moments = np.array([time, *(animation.duration * np.arange(MOMENTS) / MOMENTS)])
-        shown = animation.attachments_shown(moments)[:, point.number]
-        for pose in animation.bones(moments, facing)[shown]:
-            yield transformed(corners, point.matrix(pose))

@@ -1,7 +1,7 @@
 """Choosing the camera and the time that show a model best."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 import renderer as gx
-from renderer.arrays import Array, finite
+from renderer.arrays import Array, box_corners, box_of, finite, transformed
 from renderer.game.model.animation import Animation, MaterialValues
+from renderer.game.model.attachments import AttachmentPoint
 from renderer.game.model.batch_material import FAINTEST, ModelBatches
 from renderer.game.model.posed_vertices import PosedVertices
 from renderer.game.model.skeleton import facing
@@ -78,6 +79,18 @@ def survey(
 def facing_at(azimuth: float, elevation: float) -> Array:
     """The axes that billboards take for a camera at this angle."""
     return facing(gx.Camera.framing([], azimuth, elevation).view)
+
+
+def attached_corners(
+    point: AttachmentPoint, points: Array, animation: Animation, facing: Array, time: float
+) -> Iterator[Array]:
+    """The corners of an attached model's bounding box, at `time` and throughout its holder's animation."""
+    if len(points):
+        corners = box_corners(box_of(points))
+        moments = np.array([time, *(animation.duration * np.arange(MOMENTS) / MOMENTS)])
+        shown = animation.attachments_shown(moments)[:, point.number]
+        for pose in animation.bones(moments, facing)[shown]:
+            yield transformed(corners, point.matrix(pose))
 
 
 def _size(cloud: Array) -> float:

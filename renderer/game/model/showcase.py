@@ -12,7 +12,6 @@ from renderer import validate
 from renderer.arrays import Array
 from renderer.errors import warn
 from renderer.game.model import cameras, framing, lights
-from renderer.game.model.attachments import swept
 from renderer.game.model.effects.survey import FROM_THE_SIDE, with_effects
 from renderer.game.model.shown_model import ShownModel
 from renderer.scene_options import (
@@ -208,7 +207,7 @@ def _with_attached_points(model: "gx.Model", number: int, survey: framing.Survey
         other, own = each.model, each.model._animation_number(each.animation)
         seen = _survey_of(other, own, survey.angle, time, 0.0, thorough=False)
         points = _with_attached_points(other, own, seen, time) * (each.scale_on(model) / other.scale)
-        clouds += swept(each.point, points, model._animation(number), towards, time)
+        clouds += framing.attached_corners(each.point, points, model._animation(number), towards, time)
     scaled: Array = np.concatenate(clouds) * model.scale
     return scaled
 

@@ -101,7 +101,7 @@ class TileContents:
 
     def _sort_buildings(self, seen_from: Viewpoint) -> list[int]:
         """Take out those beyond the disc, and give the numbers of those that should be added."""
-        if not self._buildings:
+        if not self._buildings or (self._standing.all() and not seen_from.view.is_cut):
             return []
         boxes, view = self._building_boxes, seen_from.view
         near = view.disc.distances(boxes) < (view.disc.radius if view.is_cut else math.inf)

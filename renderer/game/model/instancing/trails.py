@@ -102,9 +102,7 @@ class TrailKeeper:
         histories, self._histories = self._histories, {}
         history_lengths = library.rows.history_lengths.take(visible.prototypes)
         history_lengths *= ~table.is_scenery.take(visible.rows) | (visible.attachment_paths > 0)
-        for length in (
-            np.unique(history_lengths[history_lengths > 0]).tolist() if history_lengths.any() else ()
-        ):
+        for length in sorted(set(history_lengths[history_lengths > 0].tolist())):
             some, times = (history_lengths == length).nonzero()[0], Trails.sample_times(frame.time, length)
             for group in groups.with_known_past:
                 paths, places = (
