@@ -17,6 +17,7 @@ from renderer import records, validate
 from renderer.arrays import Array, box_of
 from renderer.caches import BoundedCache
 from renderer.errors import naming, warn
+from renderer.files.folder import holding_listings
 from renderer.files.lookup import DataLike
 from renderer.files.search import Search, SourceLike
 from renderer.formats.m2.names import attachment_name
@@ -107,6 +108,7 @@ class Model(validate.ReadOnly):
         self._is_made = True
 
     @classmethod
+    @holding_listings()
     def open(
         cls,
         source: SourceLike | None = None,

@@ -103,13 +103,14 @@ class TrailKeeper:
         history_lengths = library.rows.history_lengths.take(visible.prototypes)
         history_lengths *= ~table.is_scenery.take(visible.rows) | (visible.attachment_paths > 0)
         for length in sorted(set(history_lengths[history_lengths > 0].tolist())):
-            some, times = (history_lengths == length).nonzero()[0], Trails.sample_times(frame.time, length)
+            some = (history_lengths == length).nonzero()[0]
             for group in groups.with_known_past:
                 paths, places = (
                     visible.attachment_paths[some],
                     _places(groups.rows[group], visible.rows[some]),
                 )
                 if (known := (places >= 0) & ((paths == 0) | few)).any() and group._past:
+                    times = Trails.sample_times(frame.time, length)
                     past = group._past(table.transforms[groups.rows[group]], times)[places[known]]
                     samples = _carried_along(library, table, visible, some[known], past, times, frame)
                     if (moved := (samples != samples[:, :1]).any(axis=(1, 2, 3))).any():
@@ -121,7 +122,7 @@ class TrailKeeper:
                 now = Snapshot(frame.time, ids, visible.matrices[some], visible.data[some, PLACE_ROW, :3])
                 moved, samples = history.record(now)
                 if len(moved):
-                    yield some[moved], Trails.through(samples, times)
+                    yield some[moved], Trails.through(samples, Trails.sample_times(frame.time, length))
 
 
 def _carried_along(
