@@ -2,6 +2,8 @@
 // Places are in the framebuffer's pixels. `origin` is the viewport's corner, and `region` the least and the greatest
 // place that may be read.
 
+flat in vec2 wave_phase;
+
 vec3 sharp(vec2 pixel) {
     return textureLod(texture0, clamp(pixel, region.xy, region.zw) / vec2(textureSize(texture0, 0)), 0.0).rgb;
 }
@@ -53,7 +55,7 @@ Shaded FFXGlowWave() {
     const float turn = radians(10.0);
     vec2 uv = (gl_FragCoord.xy - viewport.xy) / viewport.zw * vec2(1.0, -1.0) + vec2(0.0, 1.0);
     vec2 phase = mat2(cos(turn), sin(turn), -sin(turn), cos(turn)) * uv * viewport.zw * vec2(1.0, 0.88) / 128.0;
-    vec2 shift = 3.0 * sin(radians(360.0) * (phase + cycle_phase(1.0 / vec2(3.174, 2.805))));
+    vec2 shift = 3.0 * sin(radians(360.0) * (phase + wave_phase));
     vec2 pixel = gl_FragCoord.xy + shift * vec2(1.0, -1.0);
     return opaque(glowing(sharp(pixel), pixel, max(blur, 84.0 / 255.0)));
 }

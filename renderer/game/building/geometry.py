@@ -58,6 +58,8 @@ class Geometry:
                     self.groups[-1].ranges.append(_Range(material, first, length := sum(map(len, pieces))))
                     chunks += pieces
                     first += length
+        used = {each.material for group in self.groups for each in group.ranges}
+        self.parts = {material: _part(material) for material in used}
         self.mesh = _mesh(wmo, np.concatenate(chunks))
 
 
@@ -67,7 +69,7 @@ class GroupPrototype(Prototype):
     def __init__(self, geometry: Geometry, group: GroupRanges, room_ambient: Array | None) -> None:
         super().__init__()
         self._mesh, self._ranges, self._room_ambient = geometry.mesh, group.ranges, room_ambient
-        self.parts = [_part(each.material) for each in group.ranges]
+        self.parts = [geometry.parts[each.material] for each in group.ranges]
 
     def new_draw(self, part: int, variant: int, frame_table: gx.Buffer) -> tuple[Any, ...]:
         own, first, length = self._ranges[part]

@@ -135,7 +135,8 @@ def tightest_eye(points: Array, axes: Array, aspect: float, fov: float, cut_off:
 
     Each side of the picture is a plane, which is pushed in until it cuts off this share of the points.
     """
-    right, up, back = axes @ points.T
+    # As a matrix product, this would wake BLAS's threads, which then spin for far longer than it takes.
+    right, up, back = np.einsum("ij,jn->in", axes, np.ascontiguousarray(points.T))
     slopes = math.tan(math.radians(fov) / 2) * np.array([[aspect], [1.0]])
     sides = np.stack([right, up]) / slopes
     reaches = np.stack([back + sides, back - sides])

@@ -14,7 +14,7 @@ _DOWNSCALE = 4
 _MAX_KEPT = 16  # final passes that are cached, one for each amount of glow and blur
 
 _WHOLE_VIEWPORT = gx.Mesh.from_arrays([(-1, -1, 0), (3, -1, 0), (-1, 3, 0)])
-_VERTEX = "void end_vertex(Vertex v) { gl_Position = vec4(position, 1.0); }"
+_VERTEX = '#include "effects/screen.vert"'
 
 
 @dataclass(frozen=True)

@@ -129,7 +129,7 @@ def _frames(
 @np.errstate(all="ignore")
 def _errors(watched: Array, low: Array, high: Array, differences: Array) -> Array:
     """For each frame, a bound on how far any point of the box is moved, as a share of its longest side."""
-    rows = differences.reshape(-1, 4)
+    rows = differences.reshape(len(differences), -1, 4)  # one large product would wake BLAS's threads
     middle, half = (np.pad(each / 2, (0, 1)).astype(np.float32) for each in (high + low, high - low))
     middle[3] = 1
     along = (abs(rows @ middle) + abs(rows) @ half).reshape(differences.shape[:3])
