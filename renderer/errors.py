@@ -6,7 +6,6 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from pathlib import Path
 
 
 class GxError(Exception):
@@ -100,8 +99,9 @@ def _callers_level() -> int:
     """The `stacklevel` of the innermost call from outside this package, which is the user's own line."""
     import inspect
 
-    package, frame, level = str(Path(__file__).parent), inspect.currentframe(), 0
-    while frame and frame.f_code.co_filename.startswith(package):
+    ours = "renderer", "contextlib", "functools", "numpy"  # the last three decorate our functions
+    frame, level = inspect.currentframe(), 0
+    while frame and frame.f_globals.get("__name__", "").partition(".")[0] in ours:
         frame, level = frame.f_back, level + 1
     return level
 

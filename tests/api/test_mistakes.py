@@ -3,6 +3,7 @@
 import pytest
 
 import renderer as gx
+from tests.support.m2_files import M2File, Quad
 
 
 @pytest.mark.parametrize(
@@ -41,3 +42,10 @@ def test_a_camera_in_place_of_an_animation(paths):
 def test_a_wrong_keyword_of_add_names_no_internal_call(paths, kind, wrong, right):
     with pytest.raises(TypeError, match=rf"^World\.add for a {kind} takes no .*; did you mean {right}\?"):
         gx.World().add(gx.load(paths[kind]), **{wrong: 0})
+
+
+def test_a_warning_points_at_the_users_own_line(tmp_path):
+    path = M2File(quads=[Quad()], textures=[(0, 0, "Absent.blp")]).write(tmp_path, "model")
+    with pytest.warns(gx.GxWarning, match="Absent") as caught:
+        gx.load(path)
+    assert [each.filename for each in caught] == [__file__]
