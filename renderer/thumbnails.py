@@ -82,6 +82,7 @@ def picture_of(
     """RGB, or RGBA if it is `transparent`. If the picture is blank, a warning about `file` says why."""
     pixels = gx.photograph(_devices.get(scene, samples), scene, time, transparent=transparent)
     warn_if_blank(file, pixels, scene, time)
+    # Pillow drops the alpha faster than it can take in a slice of three channels.
     return pixels if transparent else np.asarray(Image.fromarray(pixels).convert("RGB"))
 
 

@@ -108,11 +108,8 @@ class DrawList:
         code = self._catalog.code(mesh if whole else MeshRange.of(mesh, first, length, bones), material)
         number = len(self._codes)
         if number == len(self._transforms):
-            self._transforms, self._data, self._origin = (
-                _doubled(self._transforms),
-                _doubled(self._data),
-                None,
-            )
+            self._transforms, self._data = _doubled(self._transforms), _doubled(self._data)
+            self._origin = None
         self._transforms[number] = transform
         if data is not None:
             rows = _shaped("data", data, None, 4)
@@ -135,25 +132,16 @@ class DrawList:
             codes = np.frombuffer(self._codes, np.int64)[picks]
         except (IndexError, TypeError):
             raise validate.wrong("numbers", f"whole numbers below {len(self)}", numbers) from None
-        taken, count = DrawList.__new__(DrawList), len(picks)
-        taken._catalog, taken._codes = self._catalog, array("q", codes.tobytes())
-        taken.frozen, taken._origin = False, None
         if transforms is None:
             transforms = self.transforms.take(picks, axis=0)
-        taken._transforms = _shaped("transforms", transforms, count, 4, 4)
-        taken._data = _shaped("data", self.data.take(picks, axis=0) if data is None else data, count, None, 4)
-        return taken
+        if data is None:
+            data = self.data.take(picks, axis=0)
+        matrices = _shaped("transforms", transforms, len(picks), 4, 4)
+        return self._with_same_catalog(array("q", codes.tobytes()), matrices, data, origin=None)
 
     def with_data(self, data: ArrayLike) -> DrawList:
         """A new list of the same draws with other data. It shares its transforms with this one."""
-        other = DrawList.__new__(DrawList)
-        other._catalog, other._codes, other._transforms = self._catalog, self._codes[:], self.transforms
-        other._data, other.frozen, other._origin = (
-            _shaped("data", data, len(self), None, 4),
-            False,
-            self._origin,
-        )
-        return other
+        return self._with_same_catalog(self._codes[:], self.transforms, data, self._origin)
 
     def freeze(self) -> None:
         """Make the transforms and the data read-only, so that a device keeps its copy of them."""
@@ -243,6 +231,15 @@ class DrawList:
 
     def __iter__(self) -> Iterator[Draw]:
         return map(self.__getitem__, range(len(self)))
+
+    def _with_same_catalog(
+        self, codes: array[int], transforms: Floats, data: ArrayLike, origin: _Frozen | None
+    ) -> DrawList:
+        other = DrawList.__new__(DrawList)
+        other._catalog, other._codes, other._transforms = self._catalog, codes, transforms
+        other._data = _shaped("data", data, len(codes), None, 4)
+        other.frozen, other._origin = False, origin
+        return other
 
     def _codes_in(self, catalog: Catalog) -> array[int]:
         """The draws' codes in another catalog, which gains the entries that it lacks."""

@@ -17,11 +17,18 @@ _DECLARATION = re.compile(r"\b(in|out|uniform)\s+(\w+)\s+([^;(){}]+);")
 
 def is_optional(key):
     """These programs are compiled only where the driver says that it has more than OpenGL 3.3 promises."""
-    return key.output.by_fetch or key.output.tests_depth or key.drawing is Drawing.INDIRECT_BY_BASE_INSTANCE
+    return key.output.by_fetch or key.output.tests_depth
+
+
+def _as_on_other_drivers(key):
+    """The reference compiler refuses gl_BaseInstanceARB in 3.30. The twin differs only in `draw_number`."""
+    by_base_instance = key.drawing is Drawing.INDIRECT_BY_BASE_INSTANCE
+    return key._replace(drawing=Drawing.INDIRECT) if by_base_instance else key
 
 
 def faults(programs):
     """What is wrong with programs, each given as its key and the names that its driver found to be in use."""
+    programs = [(_as_on_other_drivers(key), used) for key, used in programs]
     sources = [
         (source.vertex_shader(key), source.fragment_shader(key), used, key.drawing is Drawing.MERGED)
         for key, used in programs

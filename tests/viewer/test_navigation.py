@@ -44,7 +44,7 @@ def test_held_keys_fly_at_the_scenes_speed_whatever_the_frame_rate(keys, travel)
     assert (viewer.camera.angles, viewer.wireframe, viewer.messages) == (NORTHWARD.angles, False, {})
 
 
-def test_a_tap_between_two_frames_moves_and_the_wheel_sets_the_speed_is_steering():
+def test_a_tap_between_two_frames_moves_and_the_wheel_sets_the_speed_while_steering():
     viewer = flier(Key("W"), Wheel(1), Release("W"))
     for now in (0, 1):
         viewer.tick(now)

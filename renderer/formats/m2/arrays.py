@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from renderer.arrays import Array
+from renderer.arrays import Array, finite
 from renderer.errors import GxError, UnsupportedError
 from renderer.limits import MAX_MODEL_RECORDS
 
@@ -50,7 +50,7 @@ def check_indexes(indexes: Array, count: int, what: str, among: str) -> None:
 
 def tamed(values: Array) -> Array:
     """The floats, with 0 for any that is not finite, and with none so large that arithmetic overflows."""
-    return np.where(np.isfinite(values), values, 0).clip(-1e9, 1e9)
+    return finite(values).clip(-1e9, 1e9)
 
 
 def text(data: bytes, where: Any, what: str) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from renderer.arrays import Array
+from renderer.arrays import Array, finite
 from renderer.errors import GxError
 from renderer.formats.m2 import layouts
 from renderer.formats.m2.arrays import chunks, gather
@@ -141,4 +141,4 @@ def _decoded(values: Array, kind: KeyType) -> Array:
         return np.hstack([across * np.abs(length), up * length])
     if kind is KeyType.FRACTION:
         return values / 32767
-    return np.where(np.isfinite(values), values, 0)
+    return finite(values)
